@@ -1,0 +1,1 @@
+"""Graded lessons on CUDA memory mistakes."""

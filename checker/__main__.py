@@ -1,0 +1,3 @@
+from checker.commands import main
+
+main(prog_name="pitfalls")

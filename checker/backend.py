@@ -1,0 +1,76 @@
+"""Chooses between real PyCUDA and the emulator, and makes `import pycuda` find the one chosen."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+
+from checker import portable
+from checker.errors import UsageError
+
+CHOICES = ("auto", "emulator", "gpu")
+
+
+@dataclass(frozen=True)
+class Backend:
+    judge: str  # "emulator" or "gpu": whose verdict counts
+    gpu: str | None  # the GPU that `import pycuda` reaches, if any
+    reason: str = ""
+
+    def __str__(self) -> str:
+        if self.judge == "gpu":
+            return (
+                f"Back end: real PyCUDA on {self.gpu}. Checks compare outputs only, so they miss most memory mistakes."
+            )
+        if self.gpu:
+            return f"Back end: cells run on {self.gpu}. The emulator judges each check, and the GPU confirms it."
+        return f"Back end: the emulator, on this CPU ({self.reason})."
+
+
+_active: Backend | None = None
+
+
+def requested() -> str:
+    choice = os.environ.get("PITFALLS_BACKEND") or "auto"
+    if choice not in CHOICES:
+        raise UsageError(f"PITFALLS_BACKEND is {choice!r}; it must be one of {', '.join(CHOICES)}.")
+    return choice
+
+
+def activate(choice: str | None = None) -> Backend:
+    """The first call decides, since a process cannot change its `pycuda` afterwards."""
+    global _active
+    if _active is None:
+        _active = _choose(choice or requested())
+        portable.wrap_source_module()
+    return _active
+
+
+def _choose(choice: str) -> Backend:
+    gpu, reason = (None, "PITFALLS_BACKEND asks for it") if choice == "emulator" else _find_gpu()
+    if gpu:
+        return Backend("gpu" if choice == "gpu" else "emulator", gpu)
+    if choice == "gpu":
+        raise UsageError(f"The gpu back end cannot be used: {reason}.")
+
+    from checker.emulator.pycuda._install import install
+
+    for name in [name for name in sys.modules if name.partition(".")[0] == "pycuda"]:
+        del sys.modules[name]
+    install()
+    return Backend("emulator", None, reason)
+
+
+def _find_gpu() -> tuple[str | None, str]:
+    """The GPU's name, or why there is none to use."""
+    if importlib.util.find_spec("pycuda") is None:
+        return None, "PyCUDA is not installed"
+    try:
+        cuda = importlib.import_module("pycuda.driver")
+        cuda.init()
+        name = cuda.Device(0).name()
+    except Exception as error:
+        return None, f"PyCUDA is installed but finds no GPU: {error}"
+    return (name, "") if shutil.which("nvcc") else (None, f"PyCUDA finds {name}, but nvcc is not on the PATH")

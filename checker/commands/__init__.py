@@ -1,0 +1,30 @@
+"""The `pitfalls` command. Each subcommand is a module here, loaded only when it is used."""
+
+import importlib
+from typing import Any
+
+import click
+
+from checker.errors import UsageError
+
+_COMMANDS = ("lab", "list", "run", "verify", "build")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="cuda-pitfalls")
+def main() -> None:
+    """Learn CUDA memory from the mistakes that people really make."""

@@ -1,0 +1,1 @@
+"""Turns the emulator's events into findings. Each detector is one file, listed in `diagnose.py`."""

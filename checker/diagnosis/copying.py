@@ -1,0 +1,103 @@
+"""Copies and memsets that miss their buffer, scramble their data, or fetch bytes that nothing wrote."""
+
+from collections.abc import Iterator
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Copied, Span
+
+
+def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    for span, verb in ((copy.source, "read"), (copy.destination, "wrote")):
+        if span and (finding := _judge_span(copy, span, verb, ledger)):
+            yield finding
+
+
+def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding | None:
+    target, buffer, here = span.target, span.target.buffer, copy.where
+    actor = "a copy" if copy.host or copy.source else "a memset"
+    effect = "A GPU refuses the call." if copy.refused else "Another allocation lies there, so a GPU says nothing."
+    if buffer is None:
+        what = {"null": "a null pointer", "host": "a host address"}.get(
+            target.kind, "an address that nothing allocated"
+        )
+        detail = f"The device side of this call is {target.address:#x}, {what}. {effect}"
+        return Finding(
+            "invalid-pointer", f"{actor} was given {what}", here, detail, "where did this address come from?", 2
+        )
+    subject, name = wording.introduce(buffer, here), wording.name_of(buffer)
+    if target.kind == "freed":
+        detail = f"{subject} {wording.how_freed(buffer, ledger, here)}. {effect}"
+        advice = wording.advice_on_lifetime(buffer, ledger)
+        return Finding("use-after-free", f"{actor} {verb} {name} after it was freed", here, detail, advice, 3)
+    if buffer.owner == "kernel":
+        detail = f"{subject} came from a kernel's malloc, which the host's copies cannot reach. {effect}"
+        advice = "let a kernel copy it into memory that the host allocated."
+        return Finding("invalid-pointer", f"{actor} was given memory from a kernel's malloc", here, detail, advice, 11)
+    if 0 <= target.offset <= buffer.size - span.extent:
+        return None
+
+    element = copy.host.type if copy.host else ledger.element(buffer)
+    reach = f"bytes {wording.interval(target.offset, target.offset + span.extent - 1)}"
+    if span.rows > 1:
+        reach += f" ({span.rows:,} rows of {span.width:,} bytes, {span.pitch:,} apart)"
+    elif copy.host and copy.host.type.size:
+        reach += f", for the {wording.elements(span.width // copy.host.type.size, copy.host.type)} of "
+        reach += wording.quoted(copy.host.name, "the host array")
+    detail = f"{subject} {wording.holds(buffer.size, element)}. This call covers {reach}. {effect}"
+    advice, lesson = "is each size counted in bytes, or in elements?", 5
+    if buffer.type and buffer.type.target and buffer.owner == "module":
+        advice, lesson = "this symbol is a pointer, with room for one address. Where should the data itself live?", 11
+    elif span.rows > 1:
+        advice, lesson = "which pitch and height belong to this side of the copy?", 10
+    elif target.offset:
+        advice, lesson = "how far has this pointer moved, and in which unit?", 3
+    side = "before the start" if target.offset < 0 else "past the end"
+    return Finding("copy-overrun", f"{actor} {verb} {side} of {name}", here, detail, advice, lesson)
+
+
+def host_layout(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    host = copy.host
+    if host is None or host.layout == "rows":
+        return
+    name = wording.quoted(host.name, "the host array")
+    if host.layout == "objects":
+        headline = f"{name} holds Python objects, not numbers"
+        detail = "Its bytes are the host addresses of its items, and a copy moves those bytes. A GPU says nothing."
+        advice = "how would you gather the rows into one block of numbers first?"
+    else:
+        headline = f"{name} lies in memory column by column"
+        detail = (
+            f"It has shape {host.shape} but is a transposed or Fortran-order array. A copy moves bytes in memory "
+            "order, so the device sees its columns where you see rows. A GPU says nothing."
+        )
+        advice = "what does np.ascontiguousarray do?"
+    yield Finding("host-layout", headline, copy.where, detail, advice, 8, "warning")
+
+
+def unset_result(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    buffer = copy.source and copy.source.target.buffer
+    if not (copy.unset_bytes and buffer and copy.host and copy.source):
+        return
+    element = copy.host.type
+    first = f"element {copy.first_unset // max(element.size, 1):,} (byte {copy.first_unset:,})"
+    detail = (
+        f"Of the {copy.source.width * copy.source.rows:,} bytes copied from {wording.introduce(buffer, copy.where)}, "
+        f"{copy.unset_bytes:,} were never written; the first is {first}. "
+        "A GPU says nothing and returns whatever was there, often zeros."
+    )
+    advice = "which thread or copy should have written that element?"
+    headline = f"copied back parts of {wording.name_of(buffer)} that nothing wrote"
+    yield Finding("uninitialized", headline, copy.where, detail, advice, 4 if copy.kernel_bytes else 1, "warning")
+
+
+def unread_result(ledger: Ledger) -> Iterator[Finding]:
+    storing = [launch for launch in ledger.launches if launch.global_writes]
+    if storing and not ledger.has_read_result:
+        detail = (
+            f"{storing[-1].kernel} wrote to device memory, but the program ended with no kernel's result copied back or "
+            "printed. Host arrays do not change by themselves, and a GPU says nothing."
+        )
+        headline, advice = "the result never left the device", "which call brings it to the host?"
+        yield Finding("unread-result", headline, storing[-1].where, detail, advice, 1, "warning", event=storing[-1])

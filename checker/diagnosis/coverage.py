@@ -1,0 +1,116 @@
+"""Launches that leave their data untouched."""
+
+from collections.abc import Iterator
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Argument, Guard, Launched
+from checker.source.texts import Location
+
+# A stencil over so few elements is all border, and rightly stores nothing.
+_ALL_BORDER = 2
+
+
+def untouched(ledger: Ledger) -> Iterator[Finding]:
+    """Judged over all of a kernel's launches, since each may do one share of the work."""
+    by_kernel: dict[str, list[Launched]] = {}
+    for launch in ledger.launches:
+        by_kernel.setdefault(launch.kernel, []).append(launch)
+    for launches in by_kernel.values():
+        if any(launch.faults for launch in launches):
+            continue
+        if all(map(_did_nothing, launches)):
+            yield _stored_nothing(launches[0])
+            continue
+        reached = {(it.where, it.axes, it.size) for launch in launches for it in launch.guards if _reached_end(it)}
+        furthest: dict[int, int] = {}
+        for use in (use for launch in launches for use in launch.uses):
+            furthest[use.buffer.number] = max(furthest.get(use.buffer.number, 0), use.read_end, use.write_end)
+        for launch in launches:
+            yield from _ran_out(launch, reached, furthest)
+
+
+def _did_nothing(launch: Launched) -> bool:
+    # A kernel that read its data and chose to store nothing, such as a search, may well be right.
+    is_idle = launch.can_store and not (launch.global_writes or launch.global_reads or launch.services)
+    has_buffer = any(it.target and it.target.buffer for it in launch.arguments + launch.variables)
+    bounds = {guard.parameter for guard in launch.guards}
+    is_tiny = any(it.integer is not None and it.integer <= _ALL_BORDER for it in launch.arguments if it.name in bounds)
+    return is_idle and has_buffer and not is_tiny
+
+
+def _stored_nothing(launch: Launched) -> Finding:
+    guard = next(iter(launch.guards), None)
+    test = (
+        f" Each thread turned back at a test, such as the one {wording.line(guard.where, launch.where)}."
+        if guard
+        else ""
+    )
+    detail = (
+        f"None of its {wording.count(launch.thread_count, 'thread')} wrote to global memory.{test} A GPU says nothing."
+    )
+    advice = "for which indices is the guard true, and for which should it be?"
+    return Finding(
+        "untouched", f"{launch.kernel} stored nothing", launch.where, detail, advice, 4, "warning", event=launch
+    )
+
+
+def _reached_end(guard: Guard) -> bool:
+    return guard.highest + guard.stride >= guard.size
+
+
+def _ran_out(launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int]) -> Iterator[Finding]:
+    unfinished = [it for it in launch.arguments if _has_rest(it, furthest)]
+    for axis, letter in enumerate("xyz"):
+        extent = launch.grid[axis] * launch.block[axis]
+        guards = [guard for guard in launch.guards if guard.axes >> axis & 1]
+        if not (unfinished and launch.global_writes) or launch.last_storing[axis] != extent - 1:
+            continue
+        if any((guard.where, guard.axes, guard.size) in reached for guard in guards):
+            continue
+        sizes = [(guard.parameter, guard.size, guard.highest) for guard in guards]
+        if not launch.guards and axis == 0:
+            sizes = _sizes_without_guard(launch, unfinished, furthest)
+        for name, size, highest in sizes:
+            if buffer := next((it for it in unfinished if it.entries or _capacity(it) >= size), None):
+                detail = (
+                    f"The launch has {wording.count(extent, 'thread')} along {letter} ({launch.grid[axis]:,} x "
+                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But `{name}` calls for {size:,}, and "
+                    f"`{buffer.name}` reaches that far. No thread exists for the rest, and a GPU says nothing."
+                )
+                advice = f"how many blocks along {letter} does it take to cover {size:,}?"
+                headline = f"the grid of {launch.kernel} ran out before the data did"
+                yield Finding(
+                    "untouched", headline, launch.where, detail, advice, 6 if axis else 4, "warning", event=launch
+                )
+                return
+
+
+def _sizes_without_guard(
+    launch: Launched, unfinished: list[Argument], furthest: dict[int, int]
+) -> list[tuple[str, int, int]]:
+    """With no comparison to watch, an argument counts as a size when it equals a buffer's length."""
+    one_each = [it for it in unfinished if _capacity(it, furthest) == launch.thread_count == launch.global_writes]
+    lengths = {_capacity(it) for it in one_each}
+    return [
+        (it.name, it.integer, launch.thread_count - 1)
+        for it in launch.arguments
+        if it.integer and it.integer in lengths
+    ]
+
+
+def _capacity(argument: Argument, ends: dict[int, int] | None = None) -> int:
+    """In elements, from where the argument points to the buffer's end, or to its end in `ends`."""
+    target, element = argument.target, argument.type.target
+    if not (target and target.buffer and element):
+        return 0
+    end = target.buffer.size if ends is None else ends.get(target.buffer.number, 0)
+    return (end - target.offset) // max(element.size, 1)
+
+
+def _has_rest(argument: Argument, furthest: dict[int, int]) -> bool:
+    rows = (entry.buffer for entry in argument.entries if entry.buffer)
+    if any(0 < furthest.get(row.number, 0) < row.size for row in rows):
+        return True
+    return 0 < _capacity(argument, furthest) < _capacity(argument)

@@ -1,0 +1,67 @@
+"""Host arrays whose element type is not the one that the kernel declares."""
+
+import math
+from collections.abc import Iterator
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar
+from checker.emulator.events import Copied, HostData, Launched
+from checker.source.texts import Location
+
+
+def same_kind(a: Scalar, b: Scalar) -> bool:
+    """A pointer travels as an integer of its size, and signedness changes no bytes."""
+    return a.size == b.size and (a.kind == "float") == (b.kind == "float")
+
+
+def agree(declared: DataType, host: DataType) -> bool:
+    """Whether each scalar that the kernel declares finds its like on the host, as `float4` does in float32."""
+    if declared.is_raw_bytes or not host.scalars or host.name in ("uint8", "int8"):
+        return True
+    if MAX_SCALARS in (len(declared.scalars), len(host.scalars)):
+        return True
+    at_offset = {scalar.offset: scalar for scalar in host.scalars}
+    return all(
+        (found := at_offset.get((start + scalar.offset) % host.size)) and same_kind(found, scalar)
+        for start in range(0, math.lcm(declared.size, host.size), declared.size)
+        for scalar in declared.scalars
+    )
+
+
+def _finding(where: Location | None, kernel: str, name: str, declared: DataType, host: HostData) -> Finding:
+    array = wording.quoted(host.name, "the host array")
+    detail = (
+        f"{kernel} treats `{name}` as {declared.name}, {wording.count(declared.size, 'byte')} each, but {array} holds "
+        f"{host.type.name}, {wording.count(host.type.size, 'byte')} each. Copies move bytes and convert nothing, so a "
+        "GPU says nothing and the numbers come out as nonsense."
+    )
+    advice, lesson = f"which numpy dtype has the same bytes as {declared.name}?", 9 if declared.target else 5
+    headline = f"`{name}` is declared with {declared.name} elements, but the host has {host.type.name}"
+    return Finding("dtype-mismatch", headline, where, detail, advice, lesson, "warning")
+
+
+def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
+    used = {use.buffer.number for use in launch.uses if use.read_end}
+    for argument in launch.arguments + launch.variables:
+        if not (argument.target and (declared := argument.type.target)):
+            continue
+        views = [(argument.name, argument.target, declared)]
+        views += [(f"{argument.name}[...]", entry, declared.target) for entry in argument.entries if declared.target]
+        for name, target, element in views:
+            number = target.buffer.number if target.buffer else 0
+            host = ledger.uploads.get(number) if number in used and number not in ledger.writers else None
+            if host and not agree(element, host.type):
+                yield _finding(launch.where, launch.kernel, name, element.element or element, host)
+                break
+
+
+def on_copy_back(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    buffer = copy.source and copy.source.target.buffer
+    if buffer and copy.host and copy.kernel_bytes and buffer.number in ledger.writers:
+        kernel, argument = ledger.writers[buffer.number]
+        declared = argument.type.target
+        # One member of a struct may be fetched by itself.
+        if declared and copy.source and copy.source.width >= declared.size and not agree(declared, copy.host.type):
+            yield _finding(copy.where, kernel, argument.name, declared, copy.host)

@@ -1,0 +1,86 @@
+"""Threads that collide, part ways, give up or never finish."""
+
+from checker import limits
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.kernel_memory import VERBS, Access
+from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Action, Space
+
+
+def race(it: Access) -> Finding:
+    fault, launch = it.fault, it.launch
+    assert fault.other and fault.target
+    index = fault.target.offset // it.element.size
+    detail = (
+        f"In {it.subject}, {wording.thread(launch, fault.thread)} {it.verb} element {index:,}, which "
+        f"{wording.thread(launch, fault.other_thread)} {VERBS[fault.other.action]} {wording.line(fault.other.where, it.here)}. "
+        f"Nothing puts the two in order; {fault.threads:,} of {launch.thread_count:,} threads met such a clash. "
+        "A GPU says nothing, and the result can change from run to run."
+    )
+    if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
+        advice = "no barrier spans blocks. Could this be an atomic, a second buffer or a second launch?"
+    elif fault.other.action == fault.operation.action == Action.WRITE:
+        advice = "should each thread have an element of its own?"
+    elif it.space == Space.SHARED and fault.other.where != it.here:
+        advice = "what makes every thread finish the one line before any starts the other?"
+    else:
+        advice = "one thread reads what another is changing. Does it need an atomic, a barrier or a second buffer?"
+    return it.finding("race", f"has threads racing on {it.name}", detail, advice, 13)
+
+
+def split_barrier(it: Access) -> Finding:
+    assert it.fault.other
+    other = f"{wording.thread(it.launch, it.fault.other_thread)} waited {wording.line(it.fault.other.where, it.here)}"
+    detail = f"{it.who(f'waited here while {other}')} CUDA leaves that undefined: a GPU may go on, or hang."
+    advice = "can the barrier move out of the branch, to where every thread meets it?"
+    return it.finding("divergent-barrier", "has threads waiting at different barriers", detail, advice, 13)
+
+
+def split_warp(it: Access) -> Finding:
+    detail = (
+        f"The mask names lanes that never make this call, so {wording.thread(it.launch, it.fault.thread)} would wait for "
+        "them. CUDA leaves that undefined: a GPU may go on, or hang."
+    )
+    advice = "which lanes reach this line, and does the mask name exactly those?"
+    return it.finding("divergent-barrier", "has a warp call that not all its lanes reach", detail, advice, 13)
+
+
+def left_early(it: Access) -> Finding:
+    detail = (
+        "Some threads of a block returned before a barrier, so they never stored their share. "
+        f"{it.who(f'then read {it.indices} of {it.subject}')} A GPU says nothing."
+    )
+    advice = "can the spare threads stay to help with the loading, and skip only their own result?"
+    return it.finding("divergent-barrier", "has threads that return before a barrier", detail, advice, 13, "warning")
+
+
+def failed_assert(it: Access) -> Finding:
+    detail = f"{it.who('stopped here')} A GPU aborts the launch; the next call that waits fails, and so does every later one."
+    return it.finding(
+        "device-assert", "stopped itself on a failed check", detail, "what made it false for that thread?", 7
+    )
+
+
+def division_by_zero(it: Access) -> Finding:
+    detail = f"{it.who('divided an integer by zero')} A GPU says nothing and goes on with a meaningless value."
+    return it.finding("division-by-zero", "divided by zero", detail, "where does the divisor get its value?", 7)
+
+
+def stack_overflow(it: Access) -> Finding:
+    detail = (
+        f"{it.who(f'ran out of stack here, or went {MAX_CALL_DEPTH} calls deep')} "
+        "A GPU's stack is small, and overflowing it aborts the launch with an illegal access."
+    )
+    return it.finding(
+        "stack-overflow", "ran out of stack", detail, "what ends the recursion? Could a loop replace it?", 7
+    )
+
+
+def endless(it: Access) -> Finding:
+    detail = (
+        f"In {wording.thread(it.launch, it.fault.thread)}, this was still running at {limits.BLOCK_STEPS}. "
+        "If it never ends, a GPU hangs at the next call that waits."
+    )
+    return it.finding(
+        "never-ends", "did not finish", detail, "what changes on each turn to make the condition false?", 4
+    )

@@ -1,0 +1,1 @@
+"""CUDA C++ to checked machine code: clang, the IR reader, instrumentation and the JIT."""

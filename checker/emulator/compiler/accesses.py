@@ -1,0 +1,135 @@
+"""Rewrites variables, loads, stores and copies as checked calls into the runtime."""
+
+from checker.emulator.compiler import analysis
+from checker.emulator.compiler.ir import Instruction, Type, Value
+from checker.emulator.compiler.writer import Writer
+from checker.emulator.runtime.abi import Action, Problem, SiteFlag
+from checker.errors import Unsupported
+
+# LLVM takes minutes over a larger struct in registers.
+_MAX_VALUE_BYTES = 4096
+_WIDEST_ACCESS = 16
+
+
+class Accesses:
+    def __init__(self, writer: Writer) -> None:
+        self.out, self.function = writer, writer.function
+        self.private = analysis.private_slots(self.function)
+        self._is_set: dict[str, str] = {}
+
+    def declare(self, slot: str, kind: Type, initial: str = "null") -> str:
+        """A checked local variable, and its address."""
+        record = self.function.variables.get(slot, "")
+        declared = self.out.unit.debug.variable(record)
+        self.out.debug = record or self.function.debug
+        element = self.out.unit.debug.type(declared["type"]) if "type" in declared else None
+        site = self.out.site(Action.DECLARE, size=kind.size, name=declared.get("name", ""), element=element)
+        return self.out.runtime("local", site, f"ptr {initial}", returns="i64")
+
+    def declare_private(self, slot: Instruction) -> None:
+        name = self.out.value(Value(slot.type, slot.result))
+        self.out.entry += [f"{name} = alloca {slot.type}", f"store {slot.type} zeroinitializer, ptr {name}"]
+        if slot.result in self.function.variables and not slot.result.endswith(".addr"):
+            # The optimiser removes this flag wherever the variable is plainly set before it is read.
+            self._is_set[slot.result] = self.out.temporary("i1")
+            self.out.entry.append(f"store i1 false, ptr {self._is_set[slot.result]}")
+
+    def offset(self, step: Instruction) -> str:
+        address, kind = self.out.value(step.operands[0]), Type("array", (step.type,))
+        for index in step.operands[1:]:
+            if index.integer is not None:
+                kind, constant = kind.step(index.integer)
+                distance = str((constant + 2**63) % 2**64 - 2**63)
+            else:
+                kind = kind.members[0]
+                distance = self.out.let(f"mul i64 {self.out.widen(index, signed=True)}, {kind.size}")
+            if distance != "0":
+                address = self.out.let(f"add i64 {address}, {distance}")
+        return address
+
+    def place(self, pointer: Value, action: Action, size: int, align: int, flags: int = 0) -> tuple[str, str, int]:
+        """The base pointer, address and site that the runtime takes for an access."""
+        base, steps = analysis.address_chain(self.function, pointer)
+        align = min(align, size & -size or 1, _WIDEST_ACCESS)
+        site = self.out.site(action, size=size, align=align, flags=int(flags), name=self._name(base))
+        if action == Action.WRITE and self.function.is_kernel and not analysis.is_local(self.function, pointer):
+            # With every lane's loads done before any lane's store, updates get lost as they do on a GPU.
+            self.out.let_others_run(site)
+        elif flags & SiteFlag.VOLATILE or action == Action.ATOMIC:
+            self.out.let_others_run(site)
+        if size:
+            self._check_subscripts(steps)
+        return self.out.value(base), self.out.value(pointer), site
+
+    def load(self, it: Instruction) -> str:
+        pointer, is_carried = it.operands[0], analysis.is_only_carried(self.function, it)
+        if pointer.text in self.private:
+            if pointer.text in self._is_set and not is_carried:
+                self._check_is_set(pointer)
+            return self.out.let(f"load {it.type}, ptr {self.out.value(pointer)}")
+        flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MAY_BE_UNSET * is_carried
+        place = self.place(pointer, Action.READ, it.type.size, it.align, flags)
+        if not it.type.is_aggregate:
+            return self.out.narrow(self.out.runtime(f"load{it.type.size}", *place, returns="i64"), it.type)
+        copy = self._temporary(it.type)
+        self.out.runtime("read", *place, f"ptr {copy}")
+        return self.out.let(f"load {it.type}, ptr {copy}")
+
+    def store(self, it: Instruction) -> None:
+        value, pointer = it.operands
+        if pointer.text in self.private:
+            self.out.emit(f"store {self.out.typed(value)}, ptr {self.out.value(pointer)}")
+            if pointer.text in self._is_set:
+                self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
+            return
+        place = self.place(pointer, Action.WRITE, it.type.size, it.align, SiteFlag.VOLATILE * it.volatile)
+        if it.type.is_aggregate:
+            copy = self._temporary(it.type)
+            self.out.emit(f"store {self.out.typed(value)}, ptr {copy}")
+            self.out.runtime("write", *place, it.type.size, f"ptr {copy}", 0)
+        else:
+            self.out.runtime(f"store{it.type.size}", *place, self.out.widen(value))
+
+    def copy(self, it: Instruction) -> None:
+        """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
+        target, source, length = it.operands[:3]
+        size, count = length.integer or 0, self.out.widen(length)
+        # The write's site comes first: it may suspend, and nothing may come between the two halves.
+        to = self.place(target, Action.WRITE, size, target.align)
+        if it.detail.startswith("llvm.memset"):
+            self.out.runtime("write", *to, count, "ptr null", self.out.widen(source))
+            return
+        self.out.runtime("copy_to", *to)
+        self.out.runtime("copy_from", *self.place(source, Action.READ, size, source.align), count)
+
+    def _temporary(self, kind: Type) -> str:
+        if kind.size > _MAX_VALUE_BYTES:
+            raise Unsupported(f"returning a struct of more than {_MAX_VALUE_BYTES:,} bytes")
+        return self.out.temporary(kind)
+
+    def _name(self, base: Value) -> str:
+        """The variable that a pointer was read from, such as `out`, or `table[...]` for one of its entries."""
+        if base.text in self.out.unit.variables:
+            return self.out.unit.variables[base.text].name
+        load = self.function.definitions.get(base.text)
+        if load is None or load.opcode != "load":
+            return self.out.unit.debug.variable(self.function.variables.get(base.text, "")).get("name", "")
+        holder, steps = analysis.address_chain(self.function, load.operands[0])
+        name = self._name(holder)
+        return f"{name}[...]" if name and steps else name
+
+    def _check_is_set(self, slot: Value) -> None:
+        is_set = self.out.let(f"load i1, ptr {self._is_set[slot.text]}")
+        after = self.out.begin_if(self.out.let(f"xor i1 {is_set}, true"))
+        self.out.runtime("problem", Problem.UNSET_VARIABLE.value, self.out.site(Action.READ, name=self._name(slot)))
+        self.out.end_if(after)
+
+    def _check_subscripts(self, steps: list[Instruction]) -> None:
+        """`tile[0][i]` can leave its row and stay inside `tile`, where the bounds check would not see it."""
+        for step in steps:
+            # Arrays of 0 or 1 elements are C's way to declare one of unknown length.
+            if step.type.name == "array" and step.type.count > 1 and len(step.operands) == 3:
+                index = self.out.widen(step.operands[2], signed=True)
+                after = self.out.begin_if(self.out.let(f"icmp uge i64 {index}, {step.type.count}"))
+                self.out.runtime("bad_index", index, step.type.count)
+                self.out.end_if(after)

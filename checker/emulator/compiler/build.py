@@ -1,0 +1,107 @@
+"""From a module's source to a `Program`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from checker.emulator import cache
+from checker.emulator.compiler import analysis, clang, jit
+from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines
+from checker.emulator.compiler.ir import Function, Module, round_up
+from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
+from checker.emulator.compiler.reader import UnsupportedAt, read_module
+from checker.emulator.compiler.variables import read_variables
+from checker.emulator.compiler.writer import Unit
+from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
+from checker.emulator.runtime.abi import Space
+
+_INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+
+
+def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
+    if extern_c:
+        source = f'extern "C" {{\n#line 1\n{source}\n}}\n'
+    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+    key = [source, *flags, *_included_texts(source, folders, set())]
+    return cache.remember(key, lambda: _build(source, flags))
+
+
+def _included_texts(text: str, folders: list[Path], seen: set[Path]) -> Iterator[str]:
+    """The student's own headers, so that editing one rebuilds the module."""
+    for name in _INCLUDE.findall(text):
+        for path in [(folder / name).resolve() for folder in folders] + [Path(name)] * Path(name).is_absolute():
+            if path not in seen and path.is_file():
+                seen.add(path)
+                yield (header := path.read_text(encoding="utf-8-sig", errors="replace"))
+                yield from _included_texts(header, [path.parent, *folders], seen)
+
+
+def _build(source: str, flags: Sequence[str]) -> Program:
+    text, diagnostics = clang.compile_cuda(source, flags)
+    if text is None:
+        return Program(diagnostics)
+    try:
+        return _instrument(read_module(text), diagnostics)
+    except UnsupportedAt as error:
+        return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
+
+
+def _instrument(module: Module, diagnostics: list[Diagnostic]) -> Program:
+    debug = DebugInfo(module.metadata)
+    unit = Unit(module, debug, read_variables(module, debug), find_coroutines(module))
+    kernels = {name: _kernel(unit, function) for name, function in module.functions.items() if function.is_kernel}
+    if errors := list(_link_errors(unit, kernels)):
+        return Program(diagnostics + errors)
+    used = {it.name: it for name in kernels for it in analysis.reachable(module, module.functions[name])}
+    functions = [
+        FunctionRewriter(unit, it, [p.offset for p in kernels[name].parameters] if it.is_kernel else []).text()
+        for name, it in module.functions.items()
+        if name in used
+    ]
+    machine_code = jit.machine_code("\n".join([MODULE_PREAMBLE, *unit.declarations.values(), *functions]))
+    return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code)
+
+
+def _kernel(unit: Unit, function: Function) -> Kernel:
+    parameters, end = [], 0
+    for value, kind in zip(function.parameters, unit.debug.parameter_types(function.debug), strict=True):
+        offset = round_up(end, value.align if value.by_value else value.type.align)
+        parameters.append(Parameter(value.text[1:].strip('"'), kind, offset))
+        end = offset + (value.by_value or value.type).size
+    functions = analysis.reachable(unit.module, function)
+    instructions = [it for reached in functions for it in reached.instructions]
+    named = {operand.text for it in instructions for operand in it.operands}
+    variables = enumerate(unit.variables.items())
+    return Kernel(
+        symbol=function.name,
+        name=unit.debug.fields(function.debug).get("name", function.name),
+        entry=unit.host_name(function.name),
+        line=unit.debug.line(function.debug),
+        parameters=tuple(parameters),
+        argument_bytes=end,
+        shared=tuple(number for number, (name, it) in variables if it.space == Space.SHARED and name in named),
+        local_bytes=sum(it.type.size for it in instructions if it.opcode == "alloca"),
+        max_threads=function.max_threads,
+        stores=any(analysis.may_store_globally(reached) for reached in functions),
+    )
+
+
+def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]:
+    """What clang lets through and nvcc's assembler refuses."""
+    variables = list(unit.variables.values())
+    for kernel in kernels.values():
+        if (size := sum(variables[number].size for number in kernel.shared)) > SHARED_BYTES:
+            message = f"`{kernel.name}` declares {size:,} bytes of shared memory; a block may have {SHARED_BYTES:,}"
+            yield Diagnostic("error", kernel.line, message)
+        for function in analysis.reachable(unit.module, unit.module.functions[kernel.symbol]):
+            for call in function.instructions:
+                is_provided = call.detail.startswith(("pf.", "llvm.", "vprintf", "__"))
+                if call.opcode == "call" and not is_provided and call.detail not in unit.module.functions:
+                    yield Diagnostic(
+                        "error", unit.debug.line(call.debug), f"`{call.detail}` is declared but has no body"
+                    )
+    constants = [it for it in variables if it.space == Space.CONSTANT and it.symbol]
+    if (size := sum(it.size for it in constants)) > CONSTANT_BYTES:
+        line = constants[-1].line if constants[-1].line.number else SourceLine(MAIN_FILE, 1)
+        yield Diagnostic("error", line, f"{size:,} bytes of `__constant__` data; a module may have {CONSTANT_BYTES:,}")

@@ -1,0 +1,78 @@
+"""Source lines, variable names and C types, from the metadata that `clang -g` emits."""
+
+import os
+import re
+
+from checker.emulator.compiler.program import SourceLine
+from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar, repeated, shifted
+
+_FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]+)')
+_VOID = DataType("void", 1)
+
+
+class DebugInfo:
+    def __init__(self, metadata: dict[str, str]) -> None:
+        self._metadata = metadata
+
+    def fields(self, node: str) -> dict[str, str]:
+        return {key: value.strip('"') for key, value in _FIELD.findall(self._metadata.get(node, ""))}
+
+    def line(self, node: str) -> SourceLine:
+        fields = self.fields(node)
+        number = int(fields.get("line", 0))
+        while fields and "file" not in fields:
+            fields = self.fields(fields.get("scope", ""))
+        file = self.fields(fields.get("file", ""))
+        escaped = file.get("filename", "").encode()
+        name = re.sub(rb"\\(\\|\w\w)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), escaped)
+        return SourceLine(os.fsdecode(name), number)
+
+    def variable(self, node: str) -> dict[str, str]:
+        fields = self.fields(node)
+        return self.fields(fields["var"]) if "var" in fields else fields
+
+    def parameter_types(self, subprogram: str) -> list[DataType]:
+        signature = self.fields(self.fields(subprogram)["type"])
+        return [self.type(node) for node in self._list(signature["types"])[1:]]
+
+    def type(self, node: str, pointer_depth: int = 0) -> DataType:
+        fields = self.fields(node)
+        tag, size = fields.get("tag", "").removeprefix("DW_TAG_"), int(fields.get("size", 0)) // 8
+        if "encoding" in fields:
+            kind = "float" if fields["encoding"] == "DW_ATE_float" else "int"
+            return DataType(fields["name"], size, (Scalar(0, size, kind),))
+        if tag in ("pointer_type", "reference_type", "rvalue_reference_type"):
+            # A list node points at its own type, so stop following at some depth.
+            target = self.type(fields["baseType"], pointer_depth + 1) if pointer_depth < 3 else _VOID
+            name = target.name + ("*" if target.target else " *")
+            return DataType(name, 8, (Scalar(0, 8, "pointer"),), target=target)
+        if tag == "array_type":
+            element = self.type(fields["baseType"], pointer_depth)
+            scalars = repeated(element, size // max(element.size, 1))
+            return DataType(f"{element.name}[]", size, scalars, element=element.element or element)
+        if tag in ("structure_type", "class_type"):
+            return DataType(fields.get("name", "struct"), size, self._members(fields, pointer_depth))
+        if tag == "union_type":
+            return DataType(fields.get("name", "union"), size)
+        if "baseType" not in fields:
+            return _VOID
+        inner = self.type(fields["baseType"], pointer_depth)
+        if inner.name == "struct" and tag == "typedef":
+            return DataType(fields["name"], inner.size, inner.scalars)
+        return inner
+
+    def _members(self, record: dict[str, str], pointer_depth: int) -> tuple[Scalar, ...]:
+        scalars: list[Scalar] = []
+        for member in map(self.fields, self._list(record.get("elements", ""))):
+            flags = member.get("flags", "")
+            if "BitField" in flags:
+                return ()
+            if member.get("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and "StaticMember" not in flags:
+                inner = self.type(member["baseType"], pointer_depth + 2)
+                if not inner.scalars and inner.size > 1:
+                    return ()
+                scalars += shifted(inner.scalars, int(member.get("offset", 0)) // 8)
+        return tuple(scalars[:MAX_SCALARS])
+
+    def _list(self, node: str) -> list[str]:
+        return re.findall(r"!\d+|null", self._metadata.get(node, ""))

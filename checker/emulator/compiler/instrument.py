@@ -1,0 +1,197 @@
+"""Rewrites a device function as a host function in which every access is checked.
+
+A function that may have to wait for other threads becomes a coroutine, and so does whatever calls it. It
+returns its handle, stores its result through an extra pointer, and sets `pf_returned` when it is done.
+"""
+
+from checker.emulator.compiler import analysis, arithmetic, intrinsics
+from checker.emulator.compiler.accesses import Accesses
+from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
+from checker.emulator.compiler.reader import UnsupportedAt
+from checker.emulator.compiler.writer import Unit, Writer
+from checker.emulator.runtime.abi import Action, Problem, SiteFlag
+from checker.errors import Unsupported
+
+MODULE_PREAMBLE = """
+@pf_builtins = external global [12 x i32]
+@pf_variables = external global ptr
+@pf_fuel = external global i64
+@pf_returned = external global i64
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare ptr @llvm.coro.begin(token, ptr)
+declare i64 @llvm.coro.size.i64()
+declare void @llvm.coro.end(ptr, i1, token)
+declare void @llvm.coro.resume(ptr)
+declare ptr @pf_frame(i64, i64)
+define void @resume(ptr %handle) {
+  call void @llvm.coro.resume(ptr %handle)
+  ret void
+}
+"""
+
+
+def find_coroutines(module: Module) -> set[str]:
+    waiting = {
+        name
+        for name, function in module.functions.items()
+        if function.is_kernel or any(it.volatile or intrinsics.suspends(it) for it in function.instructions)
+    }
+    return {
+        name
+        for name, function in module.functions.items()
+        if any(callee.name in waiting for callee in analysis.reachable(module, function))
+    }
+
+
+def _cost(instructions: list[Instruction]) -> int:
+    return sum(intrinsics.MATHS_COST if it.detail.startswith("pf.maths.") else 1 for it in instructions)
+
+
+def _block(label: str, part: str = "") -> str:
+    name = label[1:].strip('"')
+    return f'%"block.{name}{part}"'
+
+
+class FunctionRewriter:
+    def __init__(self, unit: Unit, function: Function, offsets: list[int]) -> None:
+        """`offsets` places a kernel's parameters in the launch's argument bytes."""
+        self.unit, self.function, self.offsets = unit, function, offsets
+        self.out = Writer(unit, function)
+        self.accesses = Accesses(self.out)
+        self.guards = analysis.guards(function, self.accesses.private) if function.is_kernel else {}
+
+    def text(self) -> str:
+        out, function = self.out, self.function
+        start = out.site(Action.CALL)
+        parameters = self._receive_parameters()
+        out.emit(f"br label {_block(next(iter(function.blocks)))}")
+        for label, block in function.blocks.items():
+            out.label(_block(label))
+            for it in block:
+                out.debug = it.debug or out.debug
+                try:
+                    self._rewrite(it, label)
+                except Unsupported as error:
+                    raise UnsupportedAt(str(error), out.debug, self.unit.module) from None
+
+        name, linkage = self.unit.host_name(function.name), "" if function.is_kernel else "internal"
+        if not out.is_coroutine:
+            head = [f"define {linkage} {function.returns} @{name}({', '.join(parameters)}) {{"]
+            tail = ["pf.return:", "ret void" if function.returns == VOID else f"ret {function.returns} zeroinitializer"]
+        else:
+            head = [
+                f"define {linkage} ptr @{name}({', '.join([*parameters, 'ptr %pf.result'])}) presplitcoroutine {{",
+                "%pf.id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)",
+                "%pf.size = call i64 @llvm.coro.size.i64()",
+                f"%pf.frame = call ptr @pf_frame(i64 %pf.size, i64 {start})",
+                "%pf.handle = call ptr @llvm.coro.begin(token %pf.id, ptr %pf.frame)",
+            ]
+            tail = ["pf.return:", "store i64 1, ptr @pf_returned", "br label %pf.suspended", "pf.suspended:"]
+            tail += ["call void @llvm.coro.end(ptr %pf.handle, i1 false, token none)", "ret ptr %pf.handle"]
+        return "\n".join([*head, *out.entry, *out.body, *tail, "}"])
+
+    def _receive_parameters(self) -> list[str]:
+        out = self.out
+        if self.function.is_kernel:
+            for parameter, offset in zip(self.function.parameters, self.offsets, strict=True):
+                source = out.let(f"getelementptr i8, ptr %pf.arguments, i64 {offset}")
+                if parameter.by_value:
+                    self._bind(parameter, self.accesses.declare(parameter.text, parameter.by_value, source))
+                else:
+                    self._bind(parameter, out.let(f"load {parameter.type}, ptr {source}, align 1"))
+            return ["ptr %pf.arguments"]
+        # clang hands a by-value struct to a device function as a pointer to a fresh copy, which will do.
+        return [out.typed(parameter) for parameter in self.function.parameters]
+
+    def _bind(self, register: Value, result: str) -> None:
+        self.out.emit(f"{self.out.value(register)} = freeze {register.type} {result}")
+
+    def _rewrite(self, it: Instruction, label: str) -> None:
+        out, register = self.out, Value(it.type, it.result)
+        match it.opcode:
+            case "alloca" if it.result in self.accesses.private:
+                self.accesses.declare_private(it)
+            case "alloca":
+                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.declare(it.result, it.type)}")
+            case "getelementptr":
+                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.offset(it)}")
+            case "load":
+                self._bind(register, self.accesses.load(it))
+            case "store":
+                self.accesses.store(it)
+            case "phi":
+                edges = zip(it.operands, it.labels, strict=True)
+                incoming = ", ".join(f"[{out.value(value)}, {_block(source, '.exit')}]" for value, source in edges)
+                out.emit(f"{out.value(register)} = phi {it.type} {incoming}")
+            case "call":
+                is_ours = it.detail in self.unit.module.functions
+                result = self._call(it) if is_ours else intrinsics.rewrite(out, self.accesses, it)
+                if result:
+                    self._bind(register, result)
+            case "br" | "switch":
+                self._branch(it, label)
+            case "ret" if it.operands and not out.is_coroutine:
+                out.emit(f"ret {out.typed(it.operands[0])}")
+            case "ret" | "unreachable":
+                if it.operands:
+                    out.emit(f"store {out.typed(it.operands[0])}, ptr %pf.result")
+                elif it.opcode == "unreachable":
+                    out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
+                out.emit("br label %pf.return")
+            case _:
+                if guard := self.guards.get(it.result):
+                    flags = int(SiteFlag.INCLUSIVE * guard.is_inclusive)
+                    site = out.site(Action.GUARD, flags=flags, name=guard.parameter, axes=guard.axes)
+                    out.runtime(
+                        "guard", *(out.widen(side, guard.is_signed) for side in (guard.index, guard.bound)), site
+                    )
+                self._bind(register, arithmetic.rewrite(out, it))
+
+    def _branch(self, it: Instruction, label: str) -> None:
+        out, order = self.out, list(self.function.blocks)
+        here, earliest = order.index(label), min(map(order.index, it.labels))
+        if earliest <= here:
+            # Every cycle holds a backward branch, so this is where an endless kernel is stopped.
+            cost = sum(_cost(self.function.blocks[name]) for name in order[earliest : here + 1])
+            fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {max(cost, 4)}")
+            out.emit(f"store i64 {fuel}, ptr @pf_fuel")
+            after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
+            must_stop = out.runtime("refuel", out.site(Action.LOOP), returns="i64")
+            out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
+            out.end_if(after)
+        # Checks split a block, so its branch gets a block of its own for a phi to name.
+        out.end_if(_block(label, ".exit"))
+        targets = [f"label {_block(target)}" for target in it.labels]
+        operands = [out.typed(operand) for operand in it.operands]
+        if it.opcode == "br":
+            out.emit("br " + ", ".join(operands + targets))
+        else:
+            cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
+            out.emit(f"switch {operands[0]}, {targets[0]} [{cases}]")
+
+    def _call(self, it: Instruction) -> str:
+        out, callee = self.out, self.unit.module.functions[it.detail]
+        if callee.is_kernel:
+            raise Unsupported("launching a kernel from a kernel")
+        height = out.runtime("enter", out.site(Action.CALL), 8 + _cost(callee.instructions), returns="i64")
+        out.give_up_if(out.let(f"icmp slt i64 {height}, 0"))
+        name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in it.operands]
+        if callee.name in self.unit.coroutines:
+            slot = out.temporary(it.type) if it.result else "null"
+            self._await(out.let(f"call ptr @{name}({', '.join([*arguments, f'ptr {slot}'])})"))
+            result = out.let(f"load {it.type}, ptr {slot}") if it.result else ""
+        else:
+            result = out.fresh() if it.result else ""
+            out.emit(f"{result}{' = ' * bool(result)}call {it.type} @{name}({', '.join(arguments)})")
+        out.runtime("leave", height)
+        return result
+
+    def _await(self, handle: str) -> None:
+        out, test = self.out, self.out.fresh()
+        out.end_if(test)
+        after = out.begin_if(out.let(f"icmp eq i64 {out.let('load i64, ptr @pf_returned')}, 0"))
+        out.suspend()
+        out.emit(f"call void @llvm.coro.resume(ptr {handle})")
+        out.emit(f"br label {test}")
+        out.label(after)
+        out.emit("store i64 0, ptr @pf_returned")

@@ -1,0 +1,87 @@
+"""Rewrites calls of what the prelude and LLVM declare: built-in variables, barriers, atomics and maths."""
+
+from checker.emulator.compiler.accesses import Accesses
+from checker.emulator.compiler.ir import Instruction
+from checker.emulator.compiler.writer import Writer
+from checker.emulator.runtime.abi import Action, Atomic, Problem, Service, SiteFlag, Sync
+from checker.errors import Unsupported
+
+_BUILTINS = ["threadIdx", "blockIdx", "blockDim", "gridDim"]
+_EXACT_MATHS = {name: name for name in ["sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "copysign", "fma"]}
+_EXACT_MATHS |= {"fmin": "minnum", "fmax": "maxnum"}
+_PORTABLE = {*_EXACT_MATHS.values(), "ctpop", "ctlz", "cttz", "bitreverse", "bswap", "smin", "smax", "umin", "umax"}
+_PORTABLE |= {"fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
+_RETRYING = {Atomic.CAS, Atomic.MIN, Atomic.MAX, Atomic.UMIN, Atomic.UMAX}
+MATHS_COST = 40
+
+
+def suspends(call: Instruction) -> bool:
+    return call.detail.startswith(("pf.sync.", "pf.atomic.")) or call.detail == "vprintf"
+
+
+def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
+    """Emits the call and returns its result, if it has one."""
+    match call.detail.split("."):
+        case ["pf", "builtin", name, axis]:
+            index = 3 * _BUILTINS.index(name) + "xyz".index(axis)
+            return out.let(f"load i32, ptr getelementptr (i32, ptr @pf_builtins, i64 {index})")
+        case ["pf", "sync", operation, *_]:
+            return _sync(out, Sync[operation], call)
+        case ["pf", "atomic", operation, _]:
+            flags = SiteFlag.RETRIES * (Atomic[operation] in _RETRYING)
+            place = accesses.place(call.operands[0], Action.ATOMIC, call.type.size, call.type.size, flags)
+            values = out.widen(call.operands[1]), out.widen(call.operands[-1])
+            return out.narrow(out.runtime("atomic", *place, Atomic[operation].value, *values, returns="i64"), call.type)
+        case ["pf", "maths", name, _]:
+            return _maths(out, name, call)
+        case ["pf", "fence"]:
+            return out.runtime("fence")
+        case ["pf", "clock"]:
+            return out.runtime("clock", returns="i64")
+        case ["pf", "assert"]:
+            return out.runtime("problem", Problem.ASSERT.value, out.site(Action.CALL))
+        case ["pf" | "llvm", "trap"]:
+            return out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
+        case ["pf", "malloc" | "free" as name]:
+            return _service(out, Service[name.upper()], out.site(Action.READ), call)
+        case ["vprintf"]:
+            # A warp's lanes each print one line before any prints its next, as on a GPU.
+            out.let_others_run(site := out.site(Action.READ, size=1))
+            return _service(out, Service.PRINTF, site, call)
+        case ["llvm", "memcpy" | "memmove" | "memset", *_]:
+            accesses.copy(call)
+            return ""
+        case ["llvm", "lifetime" | "assume" | "invariant" | "experimental", *_]:
+            return ""
+        case ["llvm", "fmuladd", suffix]:
+            # nvcc fuses these, whether or not this CPU has an instruction for it.
+            return out.external(call.type, f"llvm.fma.{suffix}", *map(out.typed, call.operands))
+        case ["llvm", name, *_] if name in _PORTABLE:
+            return out.external(call.type, call.detail, *map(out.typed, call.operands))
+    raise Unsupported(f"the function `{call.detail}`")
+
+
+def _service(out: Writer, service: Service, site: int, call: Instruction) -> str:
+    first, last = out.widen(call.operands[0]), out.widen(call.operands[-1])
+    result = out.runtime("service", service.value, site, first, last, returns="i64")
+    return out.narrow(result, call.type) if call.result else ""
+
+
+def _sync(out: Writer, operation: Sync, call: Instruction) -> str:
+    # The runtime takes a mask, a value, a lane and a width. Block barriers have no mask.
+    given = ["0"] * (operation < Sync.WARP) + [out.widen(operand) for operand in call.operands]
+    out.runtime("sync", out.site(Action.SYNC), operation.value, *[*given, "0", "0", "0", "0"][:4])
+    out.suspend()
+    return out.narrow(out.runtime("sync_result", returns="i64"), call.type) if call.result else ""
+
+
+def _maths(out: Writer, name: str, call: Instruction) -> str:
+    if name in _EXACT_MATHS:
+        return out.external(call.type, f"llvm.{_EXACT_MATHS[name]}.f{call.type.bits}", *map(out.typed, call.operands))
+    # Working in double and rounding once gives the same float on every platform's C library.
+    arguments = [
+        "double " + out.let(f"fpext {out.typed(it)} to double") if it.type.name == "float" else out.typed(it)
+        for it in call.operands
+    ]
+    result = out.external("double", name, *arguments)
+    return out.let(f"fptrunc double {result} to float") if call.type.name == "float" else result

@@ -1,0 +1,141 @@
+"""The part of LLVM IR that clang emits for unoptimised CUDA, as data."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
+@dataclass(frozen=True)
+class Type:
+    """A scalar (`name`), an array (`count` of one member) or a struct (`members`)."""
+
+    name: str
+    members: tuple["Type", ...] = ()
+    count: int = 0
+    packed: bool = False
+
+    @property
+    def is_aggregate(self) -> bool:
+        return self.name in ("array", "struct")
+
+    @cached_property
+    def bits(self) -> int:
+        return {"ptr": 64, "double": 64, "float": 32}.get(self.name) or int(self.name[1:])
+
+    @cached_property
+    def align(self) -> int:
+        if self.is_aggregate:
+            return 1 if self.packed else max((member.align for member in self.members), default=1)
+        return 1 << (round_up(self.bits, 8) // 8 - 1).bit_length()
+
+    @cached_property
+    def size(self) -> int:
+        if self.name == "array":
+            return self.count * self.members[0].size
+        if self.name == "struct" and self.members:
+            return round_up(self.offsets[-1] + self.members[-1].size, self.align)
+        return 0 if self.name == "struct" else self.align
+
+    @cached_property
+    def offsets(self) -> tuple[int, ...]:
+        offsets, end = [], 0
+        for member in self.members:
+            offsets.append(end if self.packed else round_up(end, member.align))
+            end = offsets[-1] + member.size
+        return tuple(offsets)
+
+    def step(self, index: int) -> tuple["Type", int]:
+        """The type and byte offset of one member or element."""
+        if self.name == "array":
+            return self.members[0], index * self.members[0].size
+        return self.members[index], self.offsets[index]
+
+    def __str__(self) -> str:
+        """As the host sees it. Device pointers are plain numbers there, so nothing can follow one unchecked."""
+        if self.name == "array":
+            return f"[{self.count} x {self.members[0]}]"
+        if self.name == "struct":
+            body = "{" + ", ".join(map(str, self.members)) + "}"
+            return f"<{body}>" if self.packed else body
+        return "i64" if self.name == "ptr" else self.name
+
+
+VOID, I1, I64, POINTER = Type("void"), Type("i1"), Type("i64"), Type("ptr")
+
+
+@dataclass(frozen=True)
+class Value:
+    """A register (`%x`), a global's address (`@g` plus `offset`), a literal, or an aggregate of `parts`."""
+
+    type: Type
+    text: str
+    offset: int = 0
+    parts: tuple["Value", ...] = ()
+    data: bytes = b""
+    align: int = 1
+    by_value: Type | None = None
+
+    @property
+    def integer(self) -> int | None:
+        return int(self.text) if self.text.lstrip("-").isdigit() else None
+
+
+@dataclass
+class Instruction:
+    opcode: str
+    result: str = ""
+    type: Type = VOID  # of the result; for alloca and getelementptr, of what is pointed at
+    operands: list[Value] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    indices: list[int] = field(default_factory=list)
+    detail: str = ""  # a comparison's predicate or a call's target
+    align: int = 1
+    volatile: bool = False
+    debug: str = ""
+
+
+@dataclass
+class Function:
+    name: str
+    returns: Type
+    parameters: list[Value]
+    is_kernel: bool
+    debug: str
+    max_threads: int
+    blocks: dict[str, list[Instruction]] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)  # a stack slot's debug record
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        return [instruction for block in self.blocks.values() for instruction in block]
+
+    @cached_property
+    def definitions(self) -> dict[str, Instruction]:
+        return {instruction.result: instruction for instruction in self.instructions if instruction.result}
+
+    @cached_property
+    def users(self) -> dict[str, list[Instruction]]:
+        users: dict[str, list[Instruction]] = {}
+        for instruction in self.instructions:
+            for operand in instruction.operands:
+                users.setdefault(operand.text, []).append(instruction)
+        return users
+
+
+@dataclass
+class Global:
+    name: str
+    type: Type
+    address_space: int
+    initial: Value | None
+    debug: str
+
+
+@dataclass
+class Module:
+    globals: dict[str, Global] = field(default_factory=dict)
+    functions: dict[str, Function] = field(default_factory=dict)
+    metadata: dict[str, str] = field(default_factory=dict)

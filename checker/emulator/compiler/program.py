@@ -1,0 +1,79 @@
+"""What compiling a module produces. All of it is plain data, so that it can be cached on disk."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from checker.emulator.datatypes import DataType
+from checker.emulator.runtime.abi import Action, Space
+
+MAIN_FILE = "kernel.cu"
+
+
+class SourceLine(NamedTuple):
+    file: str
+    number: int
+
+
+class Diagnostic(NamedTuple):
+    severity: str  # "error", "warning" or "unsupported"
+    line: SourceLine
+    message: str
+
+
+@dataclass(frozen=True)
+class Site:
+    """One place in the code that calls the runtime. Sites are numbered in the order of the source."""
+
+    action: Action
+    line: SourceLine
+    size: int = 0
+    align: int = 1
+    flags: int = 0
+    name: str = ""  # the variable that is declared, followed or compared with here
+    element: DataType | None = None
+    axes: int = 0  # for a guard, a bit for each of x, y and z that its index depends on
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A `__device__`, `__constant__` or `__shared__` variable, or a literal that lives in memory."""
+
+    symbol: str
+    name: str
+    space: Space
+    size: int  # 0 for `extern __shared__`
+    align: int
+    line: SourceLine
+    type: DataType | None
+    initial: bytes = b""  # zeros follow
+    pointers: tuple[tuple[int, int, int], ...] = ()  # at this offset, that variable's address plus so much
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: DataType
+    offset: int
+
+
+@dataclass(frozen=True)
+class Kernel:
+    symbol: str
+    name: str
+    entry: str
+    line: SourceLine
+    parameters: tuple[Parameter, ...]
+    argument_bytes: int
+    shared: tuple[int, ...]  # indices of the variables that it uses
+    local_bytes: int
+    max_threads: int
+    stores: bool  # whether it holds a store that could reach global memory
+
+
+@dataclass
+class Program:
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    kernels: dict[str, Kernel] = field(default_factory=dict)
+    variables: list[Variable] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
+    machine_code: bytes = b""

@@ -1,0 +1,292 @@
+"""Reads clang's textual IR. Whatever is not understood is refused by name, never guessed at."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from checker.emulator.compiler.ir import I1, POINTER, VOID, Function, Global, Instruction, Module, Type, Value
+from checker.errors import Unsupported
+
+T = TypeVar("T")
+
+BINARY = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv", "srem", "urem"}
+BINARY |= {"fadd", "fsub", "fmul", "fdiv", "frem"}
+CASTS = {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
+CASTS |= {"ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
+
+_TOKEN = re.compile(r'[%@c]?"[^"]*"|[%@!#]?[-\w.$+]+|\S')
+_SCALAR = re.compile(r"void|ptr|float|double|i([1-9]|[1-5]\d|6[0-4])")
+_TYPE_START = re.compile(r"[%\[{<]|(void|ptr|float|double|half|bfloat|fp128|i\d+)$")
+_FLAGS = {"nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "volatile"}
+_FLAGS |= {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
+_ATTRIBUTES = {"noundef", "zeroext", "signext", "nonnull", "noalias", "readonly", "writeonly", "writable", "returned"}
+_ATTRIBUTES |= {"dead_on_unwind", "dead_on_return", "dereferenceable", "dereferenceable_or_null", "captures", "sret"}
+_LITERALS = {"null": "0", "true": "1", "false": "0", "undef": "zeroinitializer", "poison": "zeroinitializer"}
+
+
+class _Line:
+    """A cursor over one line's tokens."""
+
+    def __init__(self, text: str, named_types: dict[str, str]) -> None:
+        self.tokens = [*_TOKEN.findall(text), ""]
+        self.position = 0
+        self.named_types = named_types
+
+    @property
+    def peek(self) -> str:
+        return self.tokens[self.position]
+
+    def take(self, expected: str | None = None) -> str:
+        token = self.peek
+        if not token or expected not in (None, token):
+            raise Unsupported(f"the compiler construct `{token or ' '.join(self.tokens)}`")
+        self.position += 1
+        return token
+
+    def accept(self, token: str) -> bool:
+        found = self.peek == token
+        self.position += found
+        return found
+
+    def after(self, token: str) -> str:
+        return self.tokens[self.tokens.index(token) + 1] if token in self.tokens else ""
+
+    def sequence(self, item: Callable[[], T], close: str) -> list[T]:
+        items = []
+        while not self.accept(close):
+            items.append(item())
+            self.accept(",")
+        return items
+
+    def skip(self, words: set[str]) -> None:
+        while self.peek in words:
+            self.take()
+
+    def skip_to_type(self) -> None:
+        while not _TYPE_START.match(self.peek):
+            self.take()
+            if self.accept("("):
+                self.sequence(self.take, ")")
+
+    def type(self) -> Type:
+        token = self.take()
+        if token == "[":
+            count = int(self.take())
+            self.take("x")
+            return Type("array", tuple(self.sequence(self.type, "]")), count)
+        if token == "{":
+            return Type("struct", tuple(self.sequence(self.type, "}")))
+        if token == "<" and self.peek == "{":
+            return replace(self.sequence(self.type, ">")[0], packed=True)
+        if token in self.named_types:
+            return _Line(self.named_types[token], self.named_types).type()
+        if not _SCALAR.fullmatch(token):
+            names = {"<": "compiler vector types", "i128": "128-bit integers", "...": "variadic functions"}
+            raise Unsupported(names.get(token, f"the type `{token}`"))
+        if self.accept("addrspace"):
+            self.sequence(self.take, ")")
+        return Type(token)
+
+    def operand(self) -> Value:
+        kind, align, by_value = self.type(), 1, None
+        while True:
+            if self.accept("align"):
+                align = int(self.take())
+            elif self.accept("byval"):
+                self.take("(")
+                by_value = self.sequence(self.type, ")")[0]
+            elif self.peek in _ATTRIBUTES:
+                self.take()
+                if self.accept("("):
+                    self.sequence(self.take, ")")
+            else:
+                return replace(self.value(kind), align=align, by_value=by_value)
+
+    def operands(self) -> list[Value]:
+        values = [self.operand()]
+        while self.peek == "," and _TYPE_START.match(self.tokens[self.position + 1]):
+            self.take()
+            values.append(self.operand())
+        return values
+
+    def value(self, kind: Type) -> Value:
+        token = self.take()
+        if token == "<":
+            return self.sequence(lambda: self.value(kind), ">")[0]
+        if token in ("[", "{"):
+            return Value(kind, "parts", parts=tuple(self.sequence(self.operand, "]" if token == "[" else "}")))
+        if token.startswith('c"'):
+            data = re.sub(rb"\\(\\|\w\w)", _unescape, token[2:-1].encode())
+            return Value(kind, "data", data=data)
+        if token == "getelementptr":
+            return self.constant_address()
+        if token in ("addrspacecast", "ptrtoint", "inttoptr") and kind.size == 8:
+            self.take("(")
+            inner = self.operand()
+            self.sequence(self.take, ")")
+            return replace(inner, type=kind)
+        if token in _LITERALS or token == "zeroinitializer" or re.match(r"[-\d%@]", token):
+            return Value(kind, _LITERALS.get(token, token))
+        raise Unsupported("virtual functions" if token == "inrange" else f"a constant expression with `{token}`")
+
+    def constant_address(self) -> Value:
+        self.skip(_FLAGS)
+        if self.peek == "inrange":
+            raise Unsupported("virtual functions")
+        self.take("(")
+        kind = Type("array", (self.type(),))
+        self.take(",")
+        base, *indices = self.sequence(self.operand, ")")
+        offset = base.offset
+        for index in indices:
+            kind, step = kind.step(int(index.text))
+            offset += step
+        return Value(POINTER, str(base.integer + offset)) if base.integer is not None else replace(base, offset=offset)
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    return b"\\" if match[1] == b"\\" else bytes.fromhex(match[1].decode())
+
+
+def _instruction(line: _Line) -> Instruction:
+    result = line.take() if line.tokens[1] == "=" else ""
+    line.accept("=")
+    line.skip({"tail", "notail"})
+    it = Instruction(line.take(), result, volatile="volatile" in line.tokens, debug=line.after("!dbg"))
+    line.skip(_FLAGS)
+    if line.peek == "atomic":
+        raise Unsupported("C++ atomic types")
+    match it.opcode:
+        case "alloca":
+            it.type = line.type()
+            if line.tokens[line.position + 1] != "align":
+                raise Unsupported("alloca")
+        case "load" | "getelementptr":
+            it.type = line.type()
+            line.take(",")
+            it.operands = line.operands()
+        case "store" | "fneg" | "freeze" | "select":
+            it.operands = line.operands()
+            it.type = it.operands[it.opcode == "select"].type
+        case opcode if opcode in BINARY or opcode in ("icmp", "fcmp"):
+            it.detail = "" if opcode in BINARY else line.take()
+            left = line.operand()
+            line.take(",")
+            it.operands, it.type = [left, line.value(left.type)], left.type if opcode in BINARY else I1
+        case opcode if opcode in CASTS:
+            it.operands = [line.operand()]
+            line.take("to")
+            it.type = line.type()
+        case "extractvalue" | "insertvalue":
+            it.operands = line.operands()
+            it.type = it.operands[0].type
+            while line.accept(",") and line.peek.isdigit():
+                it.indices.append(int(line.take()))
+                it.type = it.type.step(it.indices[-1])[0] if it.opcode == "extractvalue" else it.type
+        case "call":
+            _read_call(line, it)
+        case "phi":
+            it.type = line.type()
+            while line.accept("["):
+                it.operands.append(line.value(it.type))
+                it.labels.append(line.sequence(line.take, "]")[-1])
+                line.accept(",")
+        case "br" | "switch":
+            while line.peek:
+                if line.accept("label"):
+                    it.labels.append(line.take())
+                elif _SCALAR.fullmatch(line.peek):
+                    it.operands.append(line.operand())
+                else:
+                    line.take()
+        case "ret":
+            it.operands = [] if line.peek == "void" else [line.operand()]
+        case "unreachable":
+            pass
+        case other:
+            raise Unsupported(f"the instruction `{other}`")
+    if it.opcode in ("load", "store"):
+        it.align = int(line.after("align"))
+    return it
+
+
+def _read_call(line: _Line, call: Instruction) -> None:
+    line.skip_to_type()
+    call.type = line.type()
+    if line.peek == "(":
+        raise Unsupported("variadic functions")
+    call.detail = line.take()
+    if not call.detail.startswith("@"):
+        raise Unsupported("inline assembly" if call.detail == "asm" else "function pointers and virtual functions")
+    call.detail = _symbol(call.detail)
+    line.take("(")
+    call.operands = line.sequence(line.operand, ")")
+
+
+def _symbol(token: str) -> str:
+    return token[1:].strip('"').removeprefix("\\01")
+
+
+def _function(line: _Line, attribute_groups: dict[str, str]) -> Function:
+    line.skip_to_type()
+    returns = line.type()
+    name = _symbol(line.take())
+    line.take("(")
+    parameters = line.sequence(line.operand, ")")
+    attributes = " ".join(attribute_groups.get(token, "") for token in line.tokens)
+    bound = re.search(r'"nvvm.maxntid"="(\d+)', attributes)
+    is_kernel = "ptx_kernel" in line.tokens and returns == VOID
+    return Function(name, returns, parameters, is_kernel, line.after("!dbg"), int(bound[1]) if bound else 1024)
+
+
+def _global(line: _Line) -> Global:
+    name = line.take()
+    while line.take() not in ("global", "constant"):
+        pass
+    before = line.tokens[: line.position]
+    space = int(before[before.index("addrspace") + 2]) if "addrspace" in before else 0
+    kind = line.type()
+    is_external = "external" in before or "extern_weak" in before
+    return Global(name, kind, space, None if is_external else line.value(kind), line.after("!dbg"))
+
+
+class UnsupportedAt(Unsupported):
+    """An unsupported construct, with what is needed to find its source line."""
+
+    def __init__(self, feature: str, debug: str, module: Module) -> None:
+        super().__init__(feature)
+        self.debug, self.module = debug, module
+
+
+def read_module(text: str) -> Module:
+    # Only a switch spans lines.
+    lines = re.sub(r"\n    (?=i\d)|\n  (?=\])", " ", text).split("\n")
+    pairs = [line.partition(" = ") for line in lines if line[:1] in ("%", "!", "a")]
+    named_types = {name: body.removeprefix("type ") for name, _, body in pairs if name[0] == "%"}
+    attribute_groups = {name.split()[1]: body for name, _, body in pairs if name.startswith("attributes ")}
+    module = Module(metadata={name: body for name, _, body in pairs if name[0] == "!"})
+
+    function: Function | None = None
+    block: list[Instruction] = []
+    for source in lines:
+        if not (function or source.startswith(("define ", "@"))) or source.startswith("@llvm."):
+            continue
+        line = _Line(source, named_types)
+        try:
+            if function is None and source[0] == "@":
+                module.globals[line.tokens[0]] = _global(line)
+            elif function is None:
+                function = _function(line, attribute_groups)
+                module.functions[function.name] = function
+            elif source == "}":
+                function = None
+            elif line.peek == "#dbg_declare":
+                function.variables[line.tokens[3]] = next(token for token in line.tokens if token[:1] == "!")
+            elif source.startswith(" ") and not line.peek.startswith("#dbg_"):
+                block.append(_instruction(line))
+            elif source and not source.startswith(" "):
+                block = function.blocks["%" + line.peek] = []
+        except Unsupported as error:
+            raise UnsupportedAt(str(error), line.after("!dbg"), module) from None
+    return module

@@ -1,0 +1,59 @@
+"""Turns a module's globals into variables that the device can place in its memory."""
+
+import struct
+
+from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.ir import Global, Module, Value
+from checker.emulator.compiler.program import Variable
+from checker.emulator.runtime.abi import Space
+from checker.errors import Unsupported
+
+_SPACES = {3: Space.SHARED, 4: Space.CONSTANT}
+
+
+def read_variables(module: Module, debug: DebugInfo) -> dict[str, Variable]:
+    # `threadIdx` and its kin are declared but never defined, and have no storage.
+    stored = [it for it in module.globals.values() if it.initial or it.address_space == 3]
+    numbers = {it.name: number for number, it in enumerate(stored)}
+    return {it.name: _variable(it, debug, numbers) for it in stored}
+
+
+def _variable(it: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable:
+    data = bytearray()
+    pointers: list[tuple[int, int, int]] = []
+
+    def place(value: Value, offset: int) -> None:
+        for index, part in enumerate(value.parts):
+            place(part, offset + value.type.step(index)[1])
+        if value.text in numbers:
+            pointers.append((offset, numbers[value.text], value.offset))
+        elif value.text.startswith("@"):
+            raise Unsupported("function pointers and virtual functions")
+        elif value.text not in ("parts", "zeroinitializer"):
+            data.extend(bytes(offset - len(data)) + (value.data or _scalar_bytes(value)))
+
+    if it.initial:
+        place(it.initial, 0)
+    symbol, declared = it.name[1:].strip('"'), debug.variable(it.debug)
+    # The compiler's own constants are left out of the 64 KiB that `__constant__` may use.
+    space = _SPACES.get(it.address_space, Space.GLOBAL if it.address_space else Space.CONSTANT)
+    return Variable(
+        symbol=symbol if it.address_space else "",
+        name=declared.get("name", symbol if it.address_space else "a literal"),
+        space=space,
+        size=it.type.size,
+        align=max(it.type.align, 4),
+        line=debug.line(debug.fields(it.debug).get("var", "")),
+        type=debug.type(declared["type"]) if "type" in declared else None,
+        initial=bytes(data),
+        pointers=tuple(pointers),
+    )
+
+
+def _scalar_bytes(value: Value) -> bytes:
+    if value.integer is not None:
+        return (value.integer % (1 << 8 * value.type.size)).to_bytes(value.type.size, "little")
+    # LLVM prints an inexact float as the bits of the equal double.
+    is_hex = value.text.startswith("0x")
+    number = struct.unpack(">d", int(value.text, 16).to_bytes(8, "big"))[0] if is_hex else float(value.text)
+    return struct.pack("<f" if value.type.name == "float" else "<d", number)

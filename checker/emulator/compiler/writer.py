@@ -1,0 +1,140 @@
+"""Builds the text of one host function: registers, calls into the runtime, and coroutine plumbing."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.ir import Function, Module, Type, Value
+from checker.emulator.compiler.program import Site, Variable
+from checker.emulator.runtime.abi import MAX_SITES, Action
+from checker.errors import Unsupported
+
+
+@dataclass
+class Unit:
+    """What the functions of one module share while they are rewritten."""
+
+    module: Module
+    debug: DebugInfo
+    variables: dict[str, Variable]
+    coroutines: set[str]
+    sites: list[Site] = field(default_factory=list)
+    declarations: dict[str, str] = field(default_factory=dict)
+
+    def host_name(self, function: str) -> str:
+        # Numbered, so that a kernel called `main` or `sin` clashes with nothing.
+        return f"function{list(self.module.functions).index(function)}"
+
+
+class Writer:
+    def __init__(self, unit: Unit, function: Function) -> None:
+        self.unit, self.function = unit, function
+        self.is_coroutine = function.name in unit.coroutines
+        self.entry: list[str] = []
+        self.body: list[str] = []
+        self.debug = function.debug
+        self._numbers = itertools.count()
+        self._addresses: dict[tuple[str, int], str] = {}
+
+    def fresh(self) -> str:
+        return f"%pf.{next(self._numbers)}"
+
+    def emit(self, text: str) -> None:
+        self.body.append(text)
+
+    def let(self, expression: str) -> str:
+        self.emit(f"{(name := self.fresh())} = {expression}")
+        return name
+
+    def label(self, name: str) -> None:
+        self.emit(f"{name[1:]}:")
+
+    def temporary(self, kind: Type | str) -> str:
+        self.entry.append(f"{(name := self.fresh())} = alloca {kind}, align 8")
+        return name
+
+    def site(self, action: Action, **details: Any) -> int:
+        if len(self.unit.sites) == MAX_SITES:
+            raise Unsupported(f"a module with more than {MAX_SITES:,} checked operations")
+        self.unit.sites.append(Site(action, self.unit.debug.line(self.debug), **details))
+        return len(self.unit.sites) - 1
+
+    def value(self, value: Value) -> str:
+        if value.parts:
+            inner = ", ".join(map(self.typed, value.parts))
+            return f"[{inner}]" if value.type.name == "array" else f"{{{inner}}}"
+        if value.text.startswith("@"):
+            return self._address(value)
+        # Numbered registers must count up without gaps, which they no longer would.
+        return "%n." + value.text[1:] if value.text[1:].isdigit() and value.text[0] == "%" else value.text
+
+    def typed(self, value: Value) -> str:
+        return f"{value.type} {self.value(value)}"
+
+    def _address(self, value: Value) -> str:
+        if value.text not in self.unit.module.globals:
+            raise Unsupported("function pointers and virtual functions")
+        if value.text not in self.unit.variables:
+            return "0"
+        key = value.text, value.offset
+        if key not in self._addresses:
+            table, cell, start, self._addresses[key] = (self.fresh() for _ in range(4))
+            self.entry += [
+                f"{table} = load ptr, ptr @pf_variables",
+                f"{cell} = getelementptr i64, ptr {table}, i64 {list(self.unit.variables).index(value.text)}",
+                f"{start} = load i64, ptr {cell}",
+                f"{self._addresses[key]} = add i64 {start}, {value.offset}",
+            ]
+        return self._addresses[key]
+
+    def external(self, returns: Type | str, name: str, *arguments: str) -> str:
+        """Calls a function outside the module. Each argument is a type and a value."""
+        types = ", ".join(argument.split()[0] for argument in arguments)
+        self.unit.declarations[name] = f"declare {returns} @{name}({types})"
+        call = f"call {returns} @{name}({', '.join(arguments)})"
+        if str(returns) == "void":
+            self.emit(call)
+            return ""
+        return self.let(call)
+
+    def runtime(self, name: str, *arguments: str | int, returns: str = "void") -> str:
+        """Calls the runtime. Arguments are 64-bit integers unless they start with `ptr`."""
+        typed = (it if str(it).startswith("ptr ") else f"i64 {it}" for it in map(str, arguments))
+        return self.external(returns, f"pf_{name}", *typed)
+
+    def widen(self, value: Value, signed: bool = False) -> str:
+        """Any scalar's bits as an i64."""
+        text, bits = self.value(value), value.type.bits
+        if value.type.name in ("float", "double"):
+            text = self.let(f"bitcast {value.type} {text} to i{bits}")
+        return text if bits == 64 else self.let(f"{'sext' if signed else 'zext'} i{bits} {text} to i64")
+
+    def narrow(self, bits: str, kind: Type) -> str:
+        if kind.bits < 64:
+            bits = self.let(f"trunc i64 {bits} to i{kind.bits}")
+        return self.let(f"bitcast i{kind.bits} {bits} to {kind}") if kind.name in ("float", "double") else bits
+
+    def begin_if(self, condition: str) -> str:
+        then, after = self.fresh(), self.fresh()
+        self.emit(f"br i1 {condition}, label {then}, label {after}")
+        self.label(then)
+        return after
+
+    def end_if(self, after: str) -> None:
+        self.emit(f"br label {after}")
+        self.label(after)
+
+    def give_up_if(self, condition: str) -> None:
+        after = self.fresh()
+        self.emit(f"br i1 {condition}, label %pf.return, label {after}")
+        self.label(after)
+
+    def suspend(self) -> None:
+        state, resumed = self.external("i8", "llvm.coro.suspend", "token none", "i1 false"), self.fresh()
+        self.emit(f"switch i8 {state}, label %pf.suspended [i8 0, label {resumed}]")
+        self.label(resumed)
+
+    def let_others_run(self, site: int) -> None:
+        self.runtime("yield", site)
+        self.suspend()

@@ -1,0 +1,62 @@
+"""C and numpy element types in one form, so that they can be named and compared."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# Enough scalars to compare any record that a course declares, without unrolling huge member arrays.
+MAX_SCALARS = 256
+
+
+class Scalar(NamedTuple):
+    offset: int
+    size: int
+    kind: str  # "int", "float" or "pointer"
+
+
+@dataclass(frozen=True)
+class DataType:
+    name: str
+    size: int
+    scalars: tuple[Scalar, ...] = ()  # none for void and unions, whose bytes may hold anything
+    target: "DataType | None" = None  # what a pointer points at
+    element: "DataType | None" = None  # the innermost element of an array
+
+    @property
+    def is_raw_bytes(self) -> bool:
+        return not self.scalars or self.size == 1
+
+    def used_bytes(self) -> "np.ndarray[Any, Any]":
+        """For each byte of one element, whether it belongs to a member rather than to padding."""
+        used = np.full(self.size, not 0 < len(self.scalars) < MAX_SCALARS)
+        for scalar in self.scalars:
+            used[scalar.offset : scalar.offset + scalar.size] = True
+        return used
+
+
+def shifted(scalars: tuple[Scalar, ...], offset: int) -> list[Scalar]:
+    return [scalar._replace(offset=scalar.offset + offset) for scalar in scalars]
+
+
+def repeated(element: DataType, count: int) -> tuple[Scalar, ...]:
+    copies = (shifted(element.scalars, index * element.size) for index in range(min(count, MAX_SCALARS)))
+    return tuple(scalar for copy in copies for scalar in copy)[:MAX_SCALARS]
+
+
+def from_numpy(dtype: "np.dtype[Any]") -> DataType:
+    scalars: tuple[Scalar, ...] = ()
+    if dtype.fields:
+        members = (shifted(from_numpy(field[0]).scalars, field[1]) for field in dtype.fields.values())
+        scalars = tuple(scalar for member in members for scalar in member)
+        name = "{" + ", ".join(f"{key}: {field[0]}" for key, field in dtype.fields.items()) + "}"
+        return DataType(name, dtype.itemsize, scalars)
+    if dtype.subdtype:
+        element = from_numpy(dtype.subdtype[0])
+        scalars = repeated(element, dtype.itemsize // element.size)
+    elif dtype.kind == "c":
+        half = dtype.itemsize // 2
+        scalars = (Scalar(0, half, "float"), Scalar(half, half, "float"))
+    elif dtype.kind in "biuf":
+        scalars = (Scalar(0, dtype.itemsize, "float" if dtype.kind == "f" else "int"),)
+    return DataType(str(dtype), dtype.itemsize, scalars)

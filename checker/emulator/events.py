@@ -1,0 +1,260 @@
+"""What the emulator records. Events state facts; judging them is the work of `checker.diagnosis`."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from checker.emulator.datatypes import DataType
+from checker.emulator.runtime.abi import Abort, Action, Problem, Space
+from checker.source.texts import Location
+
+Array = np.ndarray[Any, Any]
+Dimensions = tuple[int, int, int]
+# "argument" is the temporary behind In, Out or InOut; "raw" is from checker.pointers; "kernel" is device malloc.
+Owner = Literal["pycuda", "argument", "raw", "kernel", "module"]
+
+
+@dataclass(frozen=True)
+class Buffer:
+    number: int  # never reused, unlike an address
+    address: int
+    size: int
+    position: int  # where a GPU would have packed it, relative to its neighbours
+    space: Space
+    owner: Owner
+    name: str | None
+    where: Location | None
+    type: DataType | None = None
+    pitch: int = 0
+    width: int = 0
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an address pointed at when it was used."""
+
+    address: int
+    kind: Literal["device", "freed", "host", "null", "wild", "unset"]
+    buffer: Buffer | None = None
+
+    @property
+    def offset(self) -> int:
+        return self.address - self.buffer.address if self.buffer else 0
+
+
+@dataclass(frozen=True)
+class HostData:
+    name: str | None
+    type: DataType
+    shape: tuple[int, ...]
+    layout: Literal["rows", "columns", "objects"]
+    values: Array | None = None  # in memory order, and only in a detailed run
+
+
+@dataclass(frozen=True)
+class Event:
+    where: Location | None
+
+
+@dataclass(frozen=True)
+class Allocated(Event):
+    buffer: Buffer
+
+
+@dataclass(frozen=True)
+class Freed(Event):
+    """A free was asked for. `released` is what a GPU would free, which need not be the target."""
+
+    target: Target
+    released: Buffer | None
+    how: Literal["call", "collected", "kernel"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """The device side of a copy: `rows` runs of `width` bytes, `pitch` apart."""
+
+    target: Target
+    width: int
+    rows: int = 1
+    pitch: int = 0
+
+    @property
+    def extent(self) -> int:
+        return (self.rows - 1) * self.pitch + self.width
+
+
+@dataclass(frozen=True)
+class Copied(Event):
+    """A copy or a memset. A side that is None is the host, or a memset's constant."""
+
+    call: str
+    source: Span | None
+    destination: Span | None
+    host: HostData | None
+    refused: bool = False
+    unset_bytes: int = 0  # of those that reached the host
+    first_unset: int = 0
+    kernel_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A kernel parameter and what it received, or a module's variable and what it holds."""
+
+    name: str
+    type: DataType
+    target: Target | None = None
+    entries: tuple[Target, ...] = ()  # the first pointers of a table
+    integer: int | None = None
+
+
+@dataclass(frozen=True)
+class Given:
+    """An argument as Python passed it."""
+
+    text: str | None
+    form: Literal["address", "scalar", "record", "array", "invalid"]
+    type: DataType
+    offset: int
+
+
+@dataclass(frozen=True)
+class ArgumentsPassed(Event):
+    kernel: str
+    parameters: tuple[tuple[str, DataType, int], ...]  # name, type and offset
+    given: tuple[Given, ...]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A place in a kernel's source, and what it does."""
+
+    where: Location | None
+    action: Action
+    size: int
+    name: str
+    element: DataType | None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Every thread of one launch that made the same mistake at the same place."""
+
+    problem: Problem
+    operation: Operation
+    target: Target | None
+    variable: Operation | None  # the declaration, when the memory is a local variable
+    low: int  # byte offsets
+    high: int
+    thread: int  # the first, counted through the grid
+    threads: int
+    other: Operation | None
+    other_thread: int
+    index: int  # a subscript that left its row, and the row's length
+    bound: int
+    neighbour: Buffer | None  # what the stray access landed on
+
+
+@dataclass(frozen=True)
+class Use:
+    """How far into a buffer a launch read and wrote, in bytes."""
+
+    buffer: Buffer
+    read_end: int
+    write_end: int
+
+
+@dataclass(frozen=True)
+class Guard:
+    """What a comparison of the thread's index with a size argument saw."""
+
+    where: Location | None
+    parameter: str
+    axes: int
+    highest: int
+    stride: int
+    size: int  # one past the last index that it lets through
+
+
+@dataclass(frozen=True)
+class LineCounts:
+    where: Location | None
+    load_requests: int = 0
+    load_sectors: int = 0
+    store_requests: int = 0
+    store_sectors: int = 0
+    shared_requests: int = 0
+    bank_conflicts: int = 0
+
+
+@dataclass(frozen=True)
+class Launched(Event):
+    kernel: str
+    grid: Dimensions
+    block: Dimensions
+    shared_bytes: int
+    arguments: tuple[Argument, ...]
+    variables: tuple[Argument, ...]
+    faults: tuple[Fault, ...]
+    abort: Abort
+    uses: tuple[Use, ...]
+    guards: tuple[Guard, ...]
+    can_store: bool
+    global_reads: int
+    global_writes: int
+    services: int  # calls of printf, malloc and free
+    last_storing: Dimensions
+    # Only in a detailed run. `accesses` has thread, buffer (its number), offset, size, writes and line; it is a
+    # random one in `access_stride` of them.
+    counts: tuple[LineCounts, ...] = ()
+    accesses: Array | None = None
+    access_stride: int = 1
+
+    @property
+    def block_size(self) -> int:
+        return self.block[0] * self.block[1] * self.block[2]
+
+    @property
+    def thread_count(self) -> int:
+        return self.block_size * self.grid[0] * self.grid[1] * self.grid[2]
+
+
+@dataclass(frozen=True)
+class Printed(Event):
+    """Device printf output reached the host."""
+
+
+@dataclass(frozen=True)
+class Synchronized(Event):
+    """An explicit wait, or any call that reported an earlier launch's error."""
+
+    call: str
+    error: str | None
+
+
+@dataclass(frozen=True)
+class CompilerSaid(Event):
+    severity: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Refused(Event):
+    """A call that PyCUDA or the driver turns down. `reason` picks the wording, and `facts` fill it in."""
+
+    reason: str
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NotSupported(Event):
+    feature: str
+
+
+@dataclass(frozen=True)
+class HostFaulted(Event):
+    """The host followed a bad address, and the process is about to die."""
+
+    target: Target

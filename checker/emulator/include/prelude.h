@@ -1,0 +1,124 @@
+// What nvcc declares before a kernel's first line.
+//
+// A declaration labelled PF_RUNTIME has no body: the instrumenter replaces each call of it. Functions with
+// bodies are inlined without debug information, so that a finding names the caller's line.
+#pragma clang system_header
+
+#define __CUDACC__ 1
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device))
+#define __forceinline__ inline
+#define __noinline__
+#define __grid_constant__
+#define __align__(n) __attribute__((aligned(n)))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+#define PF_RUNTIME(name) __asm("pf." name)
+#define PF_INLINE __device__ inline __attribute__((always_inline, nodebug))
+#define PF_ANYWHERE __host__ PF_INLINE
+
+#define NULL nullptr
+#define offsetof __builtin_offsetof
+typedef __SIZE_TYPE__ size_t;
+typedef long ssize_t, ptrdiff_t, clock_t;
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#define CHAR_BIT 8
+#define CHAR_MAX 127
+#define CHAR_MIN (-128)
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
+#define INT_MAX __INT_MAX__
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX (~0u)
+#define LONG_MAX 0x7fffffffffffffffL
+#define LONG_MIN (-LONG_MAX - 1)
+#define ULONG_MAX (~0ul)
+#define LLONG_MAX __LONG_LONG_MAX__
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define ULLONG_MAX (~0ull)
+#define RAND_MAX INT_MAX
+
+#define PF_VECTORS(name, T, align2, align4)                                                   \
+    struct name##1 { T x; };                                                                  \
+    struct __align__(align2) name##2 { T x, y; };                                             \
+    struct name##3 { T x, y, z; };                                                            \
+    struct __align__(align4) name##4 { T x, y, z, w; };                                       \
+    PF_ANYWHERE name##1 make_##name##1(T x) { return {x}; }                                   \
+    PF_ANYWHERE name##2 make_##name##2(T x, T y) { return {x, y}; }                           \
+    PF_ANYWHERE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                   \
+    PF_ANYWHERE name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+PF_VECTORS(char, signed char, 2, 4)
+PF_VECTORS(uchar, unsigned char, 2, 4)
+PF_VECTORS(short, short, 4, 8)
+PF_VECTORS(ushort, unsigned short, 4, 8)
+PF_VECTORS(int, int, 8, 16)
+PF_VECTORS(uint, unsigned, 8, 16)
+PF_VECTORS(long, long, 16, 16)
+PF_VECTORS(ulong, unsigned long, 16, 16)
+PF_VECTORS(longlong, long long, 16, 16)
+PF_VECTORS(ulonglong, unsigned long long, 16, 16)
+PF_VECTORS(float, float, 8, 16)
+PF_VECTORS(double, double, 16, 16)
+
+struct dim3 {
+    unsigned x, y, z;
+    PF_ANYWHERE constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+    PF_ANYWHERE constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    PF_ANYWHERE constexpr operator uint3() const { return {x, y, z}; }
+};
+
+// Properties make `threadIdx.x` a call, so that it needs no memory and no check.
+#define PF_AXIS(name, axis)                                                     \
+    static __device__ unsigned get_##axis() PF_RUNTIME("builtin." #name "." #axis); \
+    __declspec(property(get = get_##axis)) unsigned axis;
+#define PF_BUILTIN(name)                                                        \
+    struct pf_##name {                                                          \
+        PF_AXIS(name, x) PF_AXIS(name, y) PF_AXIS(name, z)                      \
+        PF_INLINE operator uint3() const { return {x, y, z}; }                  \
+        PF_INLINE operator dim3() const { return {x, y, z}; }                   \
+    };                                                                          \
+    extern const __device__ pf_##name name;
+PF_BUILTIN(threadIdx) PF_BUILTIN(blockIdx) PF_BUILTIN(blockDim) PF_BUILTIN(gridDim)
+constexpr int warpSize = 32;
+
+extern "C" {
+__device__ int printf(const char *, ...) __attribute__((format(printf, 1, 2)));
+__device__ void *malloc(size_t) PF_RUNTIME("malloc");
+__device__ void free(void *) PF_RUNTIME("free");
+}
+PF_INLINE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
+PF_INLINE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
+__device__ void *operator new(size_t) PF_RUNTIME("malloc");
+__device__ void *operator new[](size_t) PF_RUNTIME("malloc");
+__device__ void operator delete(void *) noexcept PF_RUNTIME("free");
+__device__ void operator delete[](void *) noexcept PF_RUNTIME("free");
+PF_INLINE void *operator new(size_t, void *place) noexcept { return place; }
+
+__device__ void pf_assert_failed() PF_RUNTIME("assert");
+__device__ void __trap() PF_RUNTIME("trap");
+__device__ long long clock64() PF_RUNTIME("clock");
+PF_INLINE clock_t clock() { return clock64(); }
+PF_INLINE void __nanosleep(unsigned) {}
+#ifdef NDEBUG
+#define assert(condition) ((void)0)
+#else
+#define assert(condition) ((condition) ? (void)0 : pf_assert_failed())
+#endif
+
+#include "prelude_threads.h"
+#include "prelude_maths.h"

@@ -1,0 +1,157 @@
+// Maths and integer intrinsics. A label `maths.NAME` stands for the C library's double-precision NAME.
+
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define HUGE_VALF __builtin_inff()
+#define HUGE_VAL __builtin_inf()
+#define M_E 2.718281828459045
+#define M_LOG2E 1.4426950408889634
+#define M_LOG10E 0.4342944819032518
+#define M_LN2 0.6931471805599453
+#define M_LN10 2.302585092994046
+#define M_PI 3.141592653589793
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_1_PI 0.3183098861837907
+#define M_2_PI 0.6366197723675814
+#define M_2_SQRTPI 1.1283791670955126
+#define M_SQRT2 1.4142135623730951
+#define M_SQRT1_2 0.7071067811865476
+
+#define PF_MATHS(name, floats, doubles)                              \
+    __device__ float name##f floats PF_RUNTIME("maths." #name ".f"); \
+    __device__ float name floats PF_RUNTIME("maths." #name ".f");    \
+    __device__ double name doubles PF_RUNTIME("maths." #name ".d");  \
+    namespace std { using ::name; using ::name##f; }
+#define PF_UNARY(name) PF_MATHS(name, (float), (double))
+#define PF_BINARY(name) PF_MATHS(name, (float, float), (double, double))
+PF_UNARY(sqrt) PF_UNARY(cbrt) PF_UNARY(fabs) PF_UNARY(floor) PF_UNARY(ceil) PF_UNARY(trunc) PF_UNARY(round)
+PF_UNARY(rint) PF_UNARY(nearbyint) PF_UNARY(exp) PF_UNARY(exp2) PF_UNARY(expm1) PF_UNARY(log) PF_UNARY(log2)
+PF_UNARY(log10) PF_UNARY(log1p) PF_UNARY(logb) PF_UNARY(sin) PF_UNARY(cos) PF_UNARY(tan) PF_UNARY(asin) PF_UNARY(acos)
+PF_UNARY(atan) PF_UNARY(sinh) PF_UNARY(cosh) PF_UNARY(tanh) PF_UNARY(asinh) PF_UNARY(acosh) PF_UNARY(atanh)
+PF_UNARY(erf) PF_UNARY(erfc) PF_UNARY(tgamma) PF_UNARY(lgamma)
+PF_BINARY(pow) PF_BINARY(atan2) PF_BINARY(hypot) PF_BINARY(fmod) PF_BINARY(remainder) PF_BINARY(fdim)
+PF_BINARY(fmin) PF_BINARY(fmax) PF_BINARY(copysign)
+PF_MATHS(fma, (float, float, float), (double, double, double))
+PF_MATHS(ldexp, (float, int), (double, int)) PF_MATHS(scalbn, (float, int), (double, int))
+
+#define PF_DERIVED_FOR(T, f)                                                                        \
+    PF_INLINE T rsqrt##f(T x) { return 1 / sqrt((double)x); }                                       \
+    PF_INLINE T rcbrt##f(T x) { return 1 / cbrt((double)x); }                                       \
+    PF_INLINE T exp10##f(T x) { return pow(10.0, (double)x); }                                      \
+    PF_INLINE T sinpi##f(T x) { return x == rint(x) ? 0 * x : sin(M_PI * fmod((double)x, 2.0)); }   \
+    PF_INLINE T cospi##f(T x) { return fabs(x - trunc(x)) == (T)0.5 ? 0 : cos(M_PI * fmod((double)x, 2.0)); } \
+    PF_INLINE T normcdf##f(T x) { return erfc(-x * M_SQRT1_2) / 2; }                                \
+    PF_INLINE T norm3d##f(T x, T y, T z) { return hypot(hypot((double)x, (double)y), (double)z); }  \
+    PF_INLINE T modf##f(T x, T *whole) { return x - (*whole = trunc(x)); }                          \
+    PF_INLINE T frexp##f(T x, int *power) { return ldexp(x, -(*power = x == 0 || x - x != 0 ? 0 : (int)logb(x) + 1)); } \
+    PF_INLINE void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }                         \
+    PF_INLINE void sincospi##f(T x, T *s, T *c) { *s = sinpi##f(x), *c = cospi##f(x); }             \
+    PF_INLINE long lround##f(T x) { return round(x); }                                              \
+    PF_INLINE long lrint##f(T x) { return rint(x); }                                                \
+    PF_INLINE long long llround##f(T x) { return round(x); }                                        \
+    PF_INLINE long long llrint##f(T x) { return rint(x); }
+PF_DERIVED_FOR(float, f) PF_DERIVED_FOR(float, ) PF_DERIVED_FOR(double, )
+
+#define PF_FLOAT_TESTS(T)                                              \
+    PF_INLINE bool isnan(T x) { return x != x; }                       \
+    PF_INLINE bool isinf(T x) { return fabs(x) == INFINITY; }          \
+    PF_INLINE bool isfinite(T x) { return fabs(x) < INFINITY; }        \
+    PF_INLINE bool signbit(T x) { return copysign((T)1, x) < 0; }      \
+    PF_INLINE T abs(T x) { return fabs(x); }                           \
+    PF_INLINE T pow(T x, int n) { return pow((double)x, (double)n); }
+PF_FLOAT_TESTS(float) PF_FLOAT_TESTS(double)
+
+#define PF_INTEGER_ORDER(R, A, B)                                             \
+    PF_INLINE R min(A a, B b) { return __builtin_elementwise_min((R)a, (R)b); } \
+    PF_INLINE R max(A a, B b) { return __builtin_elementwise_max((R)a, (R)b); }
+#define PF_INTEGERS(T)                                                                               \
+    PF_INTEGER_ORDER(T, T, T) PF_INTEGER_ORDER(unsigned T, unsigned T, unsigned T)                   \
+    PF_INTEGER_ORDER(unsigned T, T, unsigned T) PF_INTEGER_ORDER(unsigned T, unsigned T, T)          \
+    PF_INLINE T abs(T x) { return x < 0 ? -x : x; }
+PF_INTEGERS(int) PF_INTEGERS(long) PF_INTEGERS(long long)
+#define PF_FLOAT_ORDER(R, A, B)                            \
+    PF_INLINE R min(A a, B b) { return fmin((R)a, (R)b); } \
+    PF_INLINE R max(A a, B b) { return fmax((R)a, (R)b); }
+PF_FLOAT_ORDER(float, float, float) PF_FLOAT_ORDER(double, double, double)
+PF_FLOAT_ORDER(double, float, double) PF_FLOAT_ORDER(double, double, float)
+PF_INLINE unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+PF_INLINE unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+PF_INLINE long labs(long x) { return abs(x); }
+PF_INLINE long long llabs(long long x) { return abs(x); }
+namespace std {
+using ::abs; using ::pow; using ::isnan; using ::isinf; using ::isfinite; using ::signbit; using ::size_t;
+using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset; using ::malloc; using ::free;
+}
+
+// A GPU's fast forms are less exact than these, by a few units in the last place.
+#define PF_FAST(name) PF_INLINE float __##name(float x) { return name(x); }
+PF_FAST(expf) PF_FAST(exp10f) PF_FAST(logf) PF_FAST(log2f) PF_FAST(log10f) PF_FAST(sinf) PF_FAST(cosf) PF_FAST(tanf)
+PF_INLINE float __powf(float x, float y) { return powf(x, y); }
+PF_INLINE void __sincosf(float x, float *s, float *c) { sincosf(x, s, c); }
+PF_INLINE float __fdividef(float x, float y) { return x / y; }
+PF_INLINE float fdividef(float x, float y) { return x / y; }
+PF_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
+PF_INLINE float __frsqrt_rn(float x) { return rsqrtf(x); }
+PF_INLINE float __fmaf_rn(float x, float y, float z) { return fma(x, y, z); }
+PF_INLINE double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
+#define PF_ROUNDED(T, p)                                   \
+    PF_INLINE T __##p##add_rn(T x, T y) { return x + y; }  \
+    PF_INLINE T __##p##sub_rn(T x, T y) { return x - y; }  \
+    PF_INLINE T __##p##mul_rn(T x, T y) { return x * y; }  \
+    PF_INLINE T __##p##div_rn(T x, T y) { return x / y; }  \
+    PF_INLINE T __##p##rcp_rn(T x) { return 1 / x; }       \
+    PF_INLINE T __##p##sqrt_rn(T x) { return sqrt(x); }
+PF_ROUNDED(float, f) PF_ROUNDED(double, d)
+
+#define PF_CONVERT(F, I, name)                            \
+    PF_INLINE I __##F##2##name##_rn(F x) { return rint(x); }  \
+    PF_INLINE I __##F##2##name##_rz(F x) { return x; }        \
+    PF_INLINE I __##F##2##name##_rd(F x) { return floor(x); } \
+    PF_INLINE I __##F##2##name##_ru(F x) { return ceil(x); }  \
+    PF_INLINE F __##name##2##F##_rn(I x) { return x; }
+PF_CONVERT(float, int, int) PF_CONVERT(float, unsigned, uint) PF_CONVERT(float, long long, ll)
+PF_CONVERT(double, int, int) PF_CONVERT(double, unsigned, uint) PF_CONVERT(double, long long, ll)
+PF_INLINE float __double2float_rn(double x) { return x; }
+#define PF_REINTERPRET(F, I, name)                                          \
+    PF_INLINE I __##F##_as_##name(F x) { return __builtin_bit_cast(I, x); } \
+    PF_INLINE F __##name##_as_##F(I x) { return __builtin_bit_cast(F, x); }
+PF_REINTERPRET(float, int, int) PF_REINTERPRET(float, unsigned, uint) PF_REINTERPRET(double, long long, longlong)
+PF_INLINE int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+PF_INLINE int __double2loint(double x) { return __double_as_longlong(x); }
+PF_INLINE double __hiloint2double(int high, int low) { return __longlong_as_double((long long)high << 32 | (unsigned)low); }
+
+PF_INLINE int __popc(unsigned x) { return __builtin_popcount(x); }
+PF_INLINE int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+PF_INLINE int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+PF_INLINE int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+PF_INLINE int __ffs(int x) { return x ? __builtin_ctz(x) + 1 : 0; }
+PF_INLINE int __ffsll(long long x) { return x ? __builtin_ctzll(x) + 1 : 0; }
+PF_INLINE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
+PF_INLINE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
+PF_INLINE int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
+PF_INLINE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+PF_INLINE int __mulhi(int a, int b) { return (long long)a * b >> 32; }
+PF_INLINE unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
+PF_INLINE unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+    unsigned long long a0 = (unsigned)a, a1 = a >> 32, b0 = (unsigned)b, b1 = b >> 32;
+    unsigned long long middle = a1 * b0 + (a0 * b0 >> 32);
+    return a1 * b1 + (middle >> 32) + ((a0 * b1 + (unsigned)middle) >> 32);
+}
+PF_INLINE long long __mul64hi(long long a, long long b) { return __umul64hi(a, b) - (a < 0 ? b : 0) - (b < 0 ? a : 0); }
+PF_INLINE int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
+PF_INLINE int __rhadd(int a, int b) { return ((long long)a + b + 1) >> 1; }
+PF_INLINE unsigned __sad(int a, int b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
+PF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
+PF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+    return ((unsigned long long)high << 32 | low) << (by & 31) >> 32;
+}
+PF_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
+    return ((unsigned long long)high << 32 | low) >> (by & 31);
+}
+PF_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    unsigned long long bytes = (unsigned long long)high << 32 | low;
+    unsigned result = 0;
+    for (int i = 0; i < 4; i++) result |= (bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
+    return result;
+}

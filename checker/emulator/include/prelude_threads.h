@@ -1,0 +1,52 @@
+// Barriers, warp calls and atomics. The labels name members of Sync and Atomic in runtime/abi.py.
+
+__device__ void pf_syncthreads() PF_RUNTIME("sync.BLOCK");
+#define __syncthreads pf_syncthreads
+__device__ int __syncthreads_count(int) PF_RUNTIME("sync.BLOCK_COUNT");
+__device__ int __syncthreads_and(int) PF_RUNTIME("sync.BLOCK_AND");
+__device__ int __syncthreads_or(int) PF_RUNTIME("sync.BLOCK_OR");
+__device__ void __threadfence() PF_RUNTIME("fence");
+__device__ void __threadfence_block() PF_RUNTIME("fence");
+__device__ void __threadfence_system() PF_RUNTIME("fence");
+
+__device__ void __syncwarp(unsigned mask = ~0u) PF_RUNTIME("sync.WARP");
+__device__ unsigned __ballot_sync(unsigned mask, int) PF_RUNTIME("sync.BALLOT");
+__device__ int __all_sync(unsigned mask, int) PF_RUNTIME("sync.ALL");
+__device__ int __any_sync(unsigned mask, int) PF_RUNTIME("sync.ANY");
+__device__ unsigned __activemask() PF_RUNTIME("sync.ACTIVE");
+
+#define PF_WARP_CALLS(T, tag)                                                                                  \
+    __device__ T __shfl_sync(unsigned, T, int, int width = 32) PF_RUNTIME("sync.SHUFFLE." tag);                \
+    __device__ T __shfl_up_sync(unsigned, T, unsigned, int width = 32) PF_RUNTIME("sync.SHUFFLE_UP." tag);     \
+    __device__ T __shfl_down_sync(unsigned, T, unsigned, int width = 32) PF_RUNTIME("sync.SHUFFLE_DOWN." tag); \
+    __device__ T __shfl_xor_sync(unsigned, T, int, int width = 32) PF_RUNTIME("sync.SHUFFLE_XOR." tag);        \
+    __device__ unsigned __match_any_sync(unsigned, T) PF_RUNTIME("sync.MATCH." tag);                           \
+    PF_INLINE unsigned __match_all_sync(unsigned mask, T value, int *agree) {                                  \
+        return (*agree = __match_any_sync(mask, value) == mask) ? mask : 0;                                    \
+    }
+PF_WARP_CALLS(int, "i") PF_WARP_CALLS(unsigned, "u") PF_WARP_CALLS(long, "l") PF_WARP_CALLS(unsigned long, "ul")
+PF_WARP_CALLS(long long, "ll") PF_WARP_CALLS(unsigned long long, "ull") PF_WARP_CALLS(float, "f") PF_WARP_CALLS(double, "d")
+
+#define PF_ATOMIC(name, operation, T, tag)                                  \
+    __device__ T name(T *, T) PF_RUNTIME("atomic." #operation "." tag);     \
+    __device__ T name##_block(T *, T) PF_RUNTIME("atomic." #operation "." tag); \
+    __device__ T name##_system(T *, T) PF_RUNTIME("atomic." #operation "." tag);
+#define PF_INTEGER_ATOMICS(T, tag, min, max)                                                    \
+    PF_ATOMIC(atomicMin, min, T, tag) PF_ATOMIC(atomicMax, max, T, tag)                         \
+    PF_ATOMIC(atomicAnd, AND, T, tag) PF_ATOMIC(atomicOr, OR, T, tag) PF_ATOMIC(atomicXor, XOR, T, tag)
+#define PF_WORD_ATOMICS(T, tag)                                             \
+    PF_ATOMIC(atomicAdd, ADD, T, tag) PF_ATOMIC(atomicExch, EXCH, T, tag)   \
+    __device__ T atomicCAS(T *, T, T) PF_RUNTIME("atomic.CAS." tag);
+PF_INTEGER_ATOMICS(int, "i", MIN, MAX) PF_INTEGER_ATOMICS(unsigned, "u", UMIN, UMAX)
+PF_INTEGER_ATOMICS(long long, "ll", MIN, MAX) PF_INTEGER_ATOMICS(unsigned long long, "ull", UMIN, UMAX)
+PF_WORD_ATOMICS(int, "i") PF_WORD_ATOMICS(unsigned, "u") PF_WORD_ATOMICS(unsigned long long, "ull")
+PF_ATOMIC(atomicSub, SUB, int, "i") PF_ATOMIC(atomicSub, SUB, unsigned, "u")
+PF_ATOMIC(atomicInc, INC, unsigned, "u") PF_ATOMIC(atomicDec, DEC, unsigned, "u")
+PF_ATOMIC(atomicAdd, FADD, float, "f") PF_ATOMIC(atomicAdd, FADD, double, "d") PF_ATOMIC(atomicExch, EXCH, float, "f")
+__device__ unsigned short atomicCAS(unsigned short *, unsigned short, unsigned short) PF_RUNTIME("atomic.CAS.us");
+
+// Cache hints change nothing here.
+template <class T> PF_INLINE T __ldg(const T *address) { return *address; }
+template <class T> PF_INLINE T __ldcg(const T *address) { return *address; }
+template <class T> PF_INLINE T __ldca(const T *address) { return *address; }
+template <class T> PF_INLINE T __ldcs(const T *address) { return *address; }

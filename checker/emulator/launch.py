@@ -1,0 +1,173 @@
+"""Runs one kernel launch in the native runtime, and serves the calls that it makes back to Python."""
+
+import ctypes
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, lru_cache
+
+import numpy as np
+
+from checker import limits
+from checker.emulator import exceptions, hardware, printf
+from checker.emulator.arena import untouched_zeros
+from checker.emulator.compiler.ir import round_up
+from checker.emulator.compiler.program import Kernel
+from checker.emulator.events import Allocated, Array, Dimensions
+from checker.emulator.launch_report import LaunchReport
+from checker.emulator.module import LoadedModule
+from checker.emulator.runtime import abi
+from checker.emulator.runtime.abi import Abort, Problem, Service
+from checker.emulator.runtime.native import runtime
+
+# Room for coroutine frames and recursion, beside the variables that the kernel declares.
+_SPARE_STACK = 64 << 10
+_MAX_STACK = 2 << 20
+
+
+@cache
+def _kernel_thread() -> ThreadPoolExecutor:
+    # Kernels run off the main thread so that Ctrl-C is heard, and on one thread because the runtime has one state.
+    return ThreadPoolExecutor(1, "kernel")
+
+
+@lru_cache(maxsize=4)
+def _scratch(purpose: str, size: int) -> Array:
+    return untouched_zeros(size)
+
+
+class Launch:
+    def __init__(
+        self, module: LoadedModule, kernel: Kernel, grid: Dimensions, block: Dimensions, shared: int, arguments: bytes
+    ) -> None:
+        self.module, self.kernel, self.device = module, kernel, module.device
+        self._shared = shared
+        self._arguments = np.frombuffer(arguments.ljust(kernel.argument_bytes + 1, b"\0"), np.uint8)
+        self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments)
+        self._request = np.zeros((), abi.LAUNCH)
+        self._set(**{f"{name}_{axis}": size for name, sizes in (("grid", grid), ("block", block))
+                     for axis, size in zip("xyz", sizes, strict=True)})  # fmt: skip
+        self._passed_limit: str | None = None
+
+    def _set(self, **fields: int | Array) -> None:
+        for name, value in fields.items():
+            self._request[name] = value.ctypes.data if isinstance(value, np.ndarray) else value
+
+    def run(self) -> None:
+        memory, code = self.device.memory, self.module.code
+        sites = self.module.sites.copy()
+        faults, accesses = np.empty(abi.MAX_FAULTS, abi.FAULT), np.empty(abi.SAMPLED_ACCESSES, abi.ACCESS)
+        touched = _scratch("touched", 4 * abi.WINDOW_COUNT).view(np.int32)
+        stack_bytes = min(round_up(2 * self.kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK)
+        # The odd size keeps the threads' stacks from sharing cache sets.
+        stack_bytes -= 192
+        stacks = _scratch("stacks", hardware.MAX_THREADS * stack_bytes)
+        service = abi.SERVICE(self._serve)
+        shared_memory = self._place_shared_variables()
+        self._set(
+            entry=code.address(self.kernel.entry),
+            resume=code.address("resume"),
+            service=ctypes.cast(service, ctypes.c_void_p).value or 0,
+            arguments=self._arguments,
+            variables=self.module.addresses,
+            windows=memory.windows,
+            buffers=memory.records,
+            sites=sites,
+            site_count=len(sites),
+            stacks=stacks,
+            stack_bytes=stack_bytes,
+            shared_state=shared_memory[1],
+            shared_bytes=shared_memory.shape[1],
+            block_steps=limits.BLOCK_STEPS.value,
+            launch_steps=limits.LAUNCH_STEPS.value,
+            detailed=self.device.detailed,
+            faults=faults,
+            touched=touched,
+            accesses=accesses,
+            access_stride=1,
+        )
+        self._execute()
+        request = self._request
+        found = faults[: request["fault_count"]]
+        used, sampled = touched[: request["touched_count"]], accesses[: request["access_count"]]
+        self.device.record(self._report.event(request, sites, found, used, sampled))
+        self._finish(found)
+
+    def _execute(self) -> None:
+        running = _kernel_thread().submit(runtime().launch, self._request.ctypes.data)
+        try:
+            while not wait([running], timeout=0.1).done:
+                pass
+        except BaseException:
+            self._set(interrupted=1)
+            wait([running])
+            raise
+
+    def _finish(self, faults: Array) -> None:
+        if self._request["out_of_memory"]:
+            self.device.unsupported("a launch whose checks need more memory than this machine has")
+        if self._passed_limit:
+            self.device.unsupported(self._passed_limit)
+        if Problem.TOO_LONG in faults["problem"]:
+            self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}")
+        abort = Abort(int(self._request["abort"]))
+        if abort == Abort.STOPPED:
+            raise exceptions.KernelStopped(f"{self.kernel.name} was still running at {limits.BLOCK_STEPS}")
+        self.device.abort = abort
+
+    def _place_shared_variables(self) -> Array:
+        """Packs this kernel's shared variables into one block's memory. Returns its bytes and their states."""
+        module, placed, end = self.module, [], 0
+        for number in self.kernel.shared:
+            if number not in module.dynamic_shared:
+                variable = module.program.variables[number]
+                placed.append((number, round_up(end, variable.align), variable.size))
+                end = placed[-1][1] + variable.size
+        placed += [(number, round_up(end, 16), self._shared) for number in module.dynamic_shared[:1]]
+        end = round_up(end, 16) + self._shared
+        length = hardware.SHARED_SILENT_BEFORE + round_up(end, hardware.SHARED_GRANULE) if placed else 0
+        shared_memory = np.zeros((2, length), np.uint8)
+        for number, start, size in placed:
+            window, start = module.allocations[number].window, start + hardware.SHARED_SILENT_BEFORE
+            self.device.memory.drop_race_history(window)
+            record = self.device.memory.records[window]
+            record["data"], record["state"] = (row.ctypes.data + start for row in shared_memory)
+            record["size"], record["floor"], record["ceiling"] = size, -start, length - start
+        return shared_memory
+
+    def _serve(self, service: int, site: int, first: int, second: int) -> int:
+        try:
+            if service == Service.PRINTF:
+                return self._print(site, first, second)
+            return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
+        except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
+            self._passed_limit = str(error)
+            self._set(interrupted=1)
+            return 0
+
+    def _print(self, site: int, template: int, arguments: int) -> int:
+        text, count = printf.format_call(lambda address, size: runtime().peek(address, site, size), template, arguments)
+        self.device.printed.append(text)
+        self.device.printed_size += len(text)
+        if self.device.printed_size > limits.OUTPUT.value << 10:
+            self.device.printed.clear()
+            self.device.printed_size = 0
+            raise OverflowError(f"printf output that passes {limits.OUTPUT}")
+        return count
+
+    def _malloc(self, site: int, size: int) -> int:
+        device, where = self.device, self.module.locate(self.module.program.sites[site].line)
+        fits = 0 < size <= device.kernel_heap_bytes - device.kernel_heap_used
+        allocation = device.memory.allocate(size, "kernel", None, where) if fits else None
+        if allocation is None:
+            return 0
+        device.kernel_heap_used += size
+        device.record(Allocated(where, allocation.buffer))
+        return allocation.buffer.address
+
+    def _free(self, site: int, address: int) -> int:
+        """Returns whether a GPU would abort the launch, as it does on a second free."""
+        device, where = self.device, self.module.locate(self.module.program.sites[site].line)
+        reached, is_stale = device.memory.reached_by(address), device.memory.describe(address).kind == "freed"
+        if address and device.free(address, where, by_kernel=True) and reached:
+            device.kernel_heap_used -= reached[0].buffer.size
+            return 0
+        return is_stale

@@ -1,0 +1,158 @@
+"""Turns the runtime's records of one launch into a `Launched` event."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from checker.emulator import events
+from checker.emulator.compiler.program import Kernel
+from checker.emulator.datatypes import DataType
+from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operation, Target
+from checker.emulator.memory import Allocation
+from checker.emulator.module import LoadedModule
+from checker.emulator.runtime.abi import Abort, Action, Problem, SiteFlag, Space
+from checker.source.calls import current_call
+from checker.source.texts import Location
+
+_TABLE_ENTRIES = 256
+_LISTED_USES = 4096
+ACCESS = np.dtype([(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line")])
+
+
+class LaunchReport:
+    """Made before the launch, to see the arguments as the kernel finds them."""
+
+    def __init__(
+        self, module: LoadedModule, kernel: Kernel, grid: Dimensions, block: Dimensions, shared: int, arguments: Array
+    ) -> None:
+        self.module, self.memory, self.kernel = module, module.device.memory, kernel
+        self.grid, self.block, self.shared = grid, block, shared
+        self.arguments = tuple(self._argument(it.name, it.type, arguments[it.offset :]) for it in kernel.parameters)
+        self.variables = tuple(
+            self._variable(variable.type, allocation)
+            for variable, allocation in zip(module.program.variables, module.allocations, strict=True)
+            if variable.symbol and variable.type and variable.space != Space.SHARED
+        )
+
+    def _argument(self, name: str, kind: DataType, raw: Array) -> Argument:
+        if kind.target:
+            return self._pointer(name, kind, int.from_bytes(raw[:8].tobytes(), "little"))
+        is_integer = [scalar.kind for scalar in kind.scalars] == ["int"]
+        integer = int.from_bytes(raw[: kind.size].tobytes(), "little", signed=True) if is_integer else None
+        return Argument(name, kind, integer=integer)
+
+    def _variable(self, kind: DataType, allocation: Allocation) -> Argument:
+        name = allocation.buffer.name or ""
+        if kind.target:
+            return self._argument(name, kind, allocation.data)
+        element = kind.element or kind
+        return self._pointer(name, DataType(kind.name, 8, target=element), allocation.buffer.address)
+
+    def _pointer(self, name: str, kind: DataType, address: int) -> Argument:
+        target, allocation = self.memory.describe(address), self.memory.owner_of(address)
+        entries: list[Target] = []
+        if allocation and kind.target and target.kind == "device":
+            allocation.element = kind.target.element or kind.target
+            if kind.target.target and target.offset >= 0:
+                for start in range(target.offset, allocation.buffer.size - 7, 8)[:_TABLE_ENTRIES]:
+                    entry = int.from_bytes(allocation.data[start : start + 8].tobytes(), "little")
+                    is_set = allocation.state[start : start + 8].all()
+                    entries.append(self.memory.describe(entry) if is_set else Target(entry, "unset"))
+        return Argument(name, kind, target, tuple(entries))
+
+    def event(self, request: Array, sites: Array, faults: Array, touched: Array, accesses: Array) -> events.Launched:
+        records, is_detailed = self.memory.records, self.module.device.detailed
+        return events.Launched(
+            where=current_call().where,
+            kernel=self.kernel.name,
+            grid=self.grid,
+            block=self.block,
+            shared_bytes=self.shared,
+            arguments=self.arguments,
+            variables=self.variables,
+            faults=tuple(self._fault(dict(zip(faults.dtype.names or (), row, strict=True))) for row in faults.tolist()),
+            abort=Abort(int(request["abort"])),
+            uses=tuple(
+                events.Use(self._buffer(window), int(records["read_end"][window]), int(records["write_end"][window]))
+                for window in touched[:_LISTED_USES].tolist()
+            ),
+            guards=tuple(self._guard(number, sites[number]) for number in np.flatnonzero(sites["evaluated"]).tolist()),
+            can_store=self.kernel.stores,
+            global_reads=int(request["global_reads"]),
+            global_writes=int(request["global_writes"]),
+            services=int(request["services"]),
+            last_storing=(
+                int(request["last_storing_x"]),
+                int(request["last_storing_y"]),
+                int(request["last_storing_z"]),
+            ),
+            counts=self._counts(sites),
+            accesses=self._accesses(accesses, sites) if is_detailed else None,
+            access_stride=int(request["access_stride"]),
+        )
+
+    def _buffer(self, window: int) -> Buffer:
+        buffer = self.memory.by_window[window].buffer
+        # Dynamic shared memory takes its size from the launch.
+        return (
+            replace(buffer, size=int(self.memory.records["size"][window])) if buffer.space == Space.SHARED else buffer
+        )
+
+    def _where(self, number: int) -> Location | None:
+        return self.module.locate(self.module.program.sites[number].line)
+
+    def _operation(self, number: int) -> Operation:
+        site = self.module.program.sites[number]
+        return Operation(self._where(number), site.action, site.size, site.name, site.element)
+
+    def _fault(self, row: dict[str, Any]) -> events.Fault:
+        problem, address, target, neighbour = Problem(row["problem"]), row["address"] % 2**64, None, None
+        if row["buffer"] >= 0:
+            allocation = self.memory.by_window[row["buffer"]]
+            kind = "freed" if problem == Problem.FREED else "device"
+            target = Target(row["address"], kind, self._buffer(row["buffer"]))  # type: ignore[arg-type]
+            if allocation.buffer.space == Space.GLOBAL:
+                start = allocation.buffer.position
+                allocation.arena.note_stray_writes(start + row["high"] + 16)
+                reached = (self.memory.occupant(allocation.arena, start + row[end]) for end in ("low", "high"))
+                neighbour = next((it.buffer for it in reached if it and it is not allocation), None)
+        elif problem == Problem.INVALID_POINTER:
+            target = self.memory.describe(address)
+        return events.Fault(
+            problem=problem,
+            operation=self._operation(row["site"]),
+            target=target,
+            variable=self._operation(row["variable"]) if row["variable"] >= 0 else None,
+            other=self._operation(row["other_site"]) if row["other_site"] >= 0 else None,
+            neighbour=neighbour,
+            **{name: row[name] for name in ("low", "high", "thread", "threads", "other_thread", "index", "bound")},
+        )
+
+    def _guard(self, number: int, seen: Array) -> events.Guard:
+        site, highest = self.module.program.sites[number], int(seen["highest"])
+        stride, size = highest - int(seen["second_highest"]), int(seen["bound"]) + bool(site.flags & SiteFlag.INCLUSIVE)
+        return events.Guard(self._where(number), site.name, site.axes, highest, stride or 1, size)
+
+    def _counts(self, sites: Array) -> tuple[events.LineCounts, ...]:
+        lines: dict[Location | None, Counter[str]] = {}
+        for number in np.flatnonzero(sites["requests"] + sites["shared_requests"]).tolist():
+            site = sites[number]
+            way = "load" if site["action"] == Action.READ else "store"
+            counts = lines.setdefault(self._where(number), Counter())
+            counts.update({f"{way}_{name}": int(site[name]) for name in ("requests", "sectors")})
+            counts.update({name: int(site[name]) for name in ("shared_requests", "bank_conflicts")})
+        return tuple(events.LineCounts(where, **counts) for where, counts in lines.items())
+
+    def _accesses(self, sampled: Array, sites: Array) -> Array:
+        accesses = np.empty(len(sampled), ACCESS)
+        for name in ("thread", "offset", "size"):
+            accesses[name] = sampled[name]
+        accesses["writes"] = sites["action"][sampled["site"]] != Action.READ
+        windows, which = np.unique(sampled["buffer"], return_inverse=True)
+        accesses["buffer"] = np.array([self._buffer(window).number for window in windows.tolist()], int)[which]
+        numbers, which = np.unique(sampled["site"], return_inverse=True)
+        places = map(self._where, numbers.tolist())
+        accesses["line"] = np.array([where.line if where else 0 for where in places], int)[which]
+        return accesses

@@ -1,0 +1,159 @@
+"""Device addresses and the buffers behind them.
+
+Each buffer has windows of address space to itself, so a stray or stale pointer still names its own buffer.
+The bytes behind the windows are packed, so the same pointer has the effect that it would have on a GPU.
+"""
+
+import bisect
+import ctypes
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from checker import limits
+from checker.emulator import hardware
+from checker.emulator.arena import Arena, untouched_zeros
+from checker.emulator.datatypes import DataType
+from checker.emulator.events import Array, Buffer, Owner, Target
+from checker.emulator.runtime import abi
+from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN, Space
+from checker.errors import Unsupported
+from checker.source.texts import Location
+
+
+@dataclass
+class Allocation:
+    buffer: Buffer
+    arena: Arena
+    window: int
+    is_freed: bool = False
+    element: DataType | None = None  # as the last kernel declared it
+
+    @property
+    def data(self) -> Array:
+        return self.arena.data[self.buffer.position : self.buffer.position + self.buffer.size]
+
+    @property
+    def state(self) -> Array:
+        return self.arena.state[self.buffer.position : self.buffer.position + self.buffer.size]
+
+
+def _is_readable_on_host(address: int) -> bool:
+    """Asks the operating system to read a byte there, which fails cleanly where we would crash."""
+    reader, writer = os.pipe()
+    try:
+        return os.write(writer, (ctypes.c_char * 1).from_address(address)) == 1
+    except OSError:
+        return False
+    finally:
+        os.close(reader)
+        os.close(writer)
+
+
+class Memory:
+    def __init__(self) -> None:
+        capacity = limits.DEVICE_MEMORY.value << 20
+        self.heap = Arena(capacity)
+        # Module variables and device malloc lie apart from what the host allocates.
+        self.statics = Arena(capacity // 4)
+        self.windows = untouched_zeros(WINDOW_COUNT, np.int32)
+        self.records = untouched_zeros(WINDOW_COUNT, abi.BUFFER)
+        self.by_window: dict[int, Allocation] = {}
+        self.forget_races: Callable[[int], None] | None = None
+        self._live: dict[Arena, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
+        self._next_window = 1
+        self._count = 0
+
+    def allocate(
+        self,
+        size: int,
+        owner: Owner,
+        name: str | None,
+        where: Location | None,
+        space: Space = Space.GLOBAL,
+        **more: Any,
+    ) -> Allocation | None:
+        """None when there is no room."""
+        arena = self.statics if owner in ("module", "kernel") else self.heap
+        position = arena.take(size)
+        if position is None:
+            return None
+        window = self._take_windows(1 + (size + 2 * WINDOW_MARGIN) // WINDOW_BYTES)
+        self._count += 1
+        address = FIRST_ADDRESS + window * WINDOW_BYTES + WINDOW_MARGIN
+        buffer = Buffer(self._count, address, size, position, space, owner, name, where, **more)
+        self.by_window[window] = allocation = Allocation(buffer, arena, window)
+        bisect.insort(self._live[arena], (position, window))
+        data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
+        ceiling = min(arena.high_water + hardware.SILENT_AFTER, len(arena.data)) - position
+        self.records[window] = (
+            address,
+            size,
+            space,
+            data,
+            state,
+            -position,
+            ceiling,
+            0,
+            buffer.pitch,
+            buffer.width,
+            *[0] * 5,
+        )
+        return allocation
+
+    def _take_windows(self, count: int) -> int:
+        # Only after all of them have been used does a window come round again.
+        for _ in range(WINDOW_COUNT):
+            first = self._next_window if self._next_window + count <= WINDOW_COUNT else 1
+            owners = self.windows[first : first + count].tolist()
+            if all(not owner or self.by_window[owner].is_freed for owner in owners):
+                self.windows[first : first + count] = first
+                self._next_window = first + count
+                return first
+            self._next_window = first + 1
+        raise Unsupported(f"more than {WINDOW_COUNT - 1:,} live allocations")
+
+    def release(self, allocation: Allocation) -> None:
+        buffer, live = allocation.buffer, self._live[allocation.arena]
+        allocation.is_freed = True
+        self.records["freed"][allocation.window] = 1
+        self.drop_race_history(allocation.window)
+        del live[bisect.bisect_left(live, (buffer.position, allocation.window))]
+        allocation.arena.give_back(buffer.position, buffer.size)
+
+    def drop_race_history(self, window: int) -> None:
+        if self.forget_races:
+            self.forget_races(self.records.ctypes.data + window * abi.BUFFER.itemsize)
+
+    def close(self) -> None:
+        for window in self.by_window:
+            self.drop_race_history(window)
+
+    def owner_of(self, address: int) -> Allocation | None:
+        """The allocation that a pointer came from, however stale or far out it is."""
+        window = (address - FIRST_ADDRESS) // WINDOW_BYTES
+        return self.by_window.get(int(self.windows[window])) if 0 <= window < WINDOW_COUNT else None
+
+    def occupant(self, arena: Arena, position: int) -> Allocation | None:
+        live = self._live[arena]
+        index = bisect.bisect(live, (position, WINDOW_COUNT)) - 1
+        found = self.by_window[live[index][1]] if index >= 0 else None
+        return found if found and position < found.buffer.position + found.buffer.size else None
+
+    def reached_by(self, address: int) -> tuple[Allocation, int] | None:
+        """The live allocation that a GPU would find at this address, and the offset in it."""
+        if (owner := self.owner_of(address)) is None:
+            return None
+        position = owner.buffer.position + address - owner.buffer.address
+        found = self.occupant(owner.arena, position)
+        return (found, position - found.buffer.position) if found else None
+
+    def describe(self, address: int) -> Target:
+        if owner := self.owner_of(address):
+            return Target(address, "freed" if owner.is_freed else "device", owner.buffer)
+        if 0 <= address < 1 << 16:
+            return Target(address, "null")
+        return Target(address, "host" if 0 < address < 1 << 62 and _is_readable_on_host(address) else "wild")

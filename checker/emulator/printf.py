@@ -1,0 +1,49 @@
+"""Formats a kernel's printf call."""
+
+import re
+import struct
+from collections.abc import Callable
+
+_CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
+_LONGEST = 1 << 16
+
+
+def format_call(peek: Callable[[int, int], int], template: int, arguments: int) -> tuple[str, int]:
+    """The text, and how many arguments it used. `peek(address, size)` reads device memory, with checks."""
+    offset = count = 0
+
+    def string(address: int) -> bytes:
+        text = bytearray()
+        while len(text) < _LONGEST and (byte := peek(address + len(text), 1)):
+            text.append(byte)
+        return bytes(text)
+
+    def take(size: int, signed: bool = False, keep: int = 8) -> int:
+        nonlocal offset, count
+        offset, count = -(-offset // size) * size + size, count + 1
+        bits = peek(arguments + offset - size, size) % 2**64 if arguments else 0
+        return int.from_bytes(bits.to_bytes(8, "little")[: min(size, keep)], "little", signed=signed)
+
+    def convert(match: re.Match[bytes]) -> bytes:
+        flags, width, precision, length, kind = match.groups()
+        if kind == b"%":
+            return b"%"
+        columns = take(4, signed=True) if width == b"*" else int(width or 0)
+        field = b"%" + flags + b"-" * (columns < 0) + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
+        digits = take(4, signed=True) if precision == b"*" else -1 if precision is None else int(precision or 0)
+        exact = field + (b".%d" % min(digits, _LONGEST) if digits >= 0 else b"")
+        if kind in b"aA":
+            text = re.sub(r"\.?0*p", "p", struct.unpack("<d", take(8).to_bytes(8, "little"))[0].hex())
+            return (field + b"s") % (text.upper() if kind == b"A" else text).encode()
+        if kind in b"fFeEgG":
+            return (exact + kind) % struct.unpack("<d", take(8).to_bytes(8, "little"))
+        if kind == b"s":
+            return (exact + b"s") % (string(address) if (address := take(8)) else b"(null)")
+        if kind == b"p":
+            return (field + b"s") % (b"%#x" % address if (address := take(8)) else b"(nil)")
+        if kind == b"c":
+            return (field + b"c") % take(4, keep=1)
+        number = take(8 if length in (b"l", b"ll", b"z") else 4, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
+        return (exact + kind) % number
+
+    return _CONVERSION.sub(convert, string(template)).decode(errors="replace"), count

@@ -1,0 +1,159 @@
+"""A kernel as Python calls it, with the driver's checks on each launch."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from checker.emulator import hardware
+from checker.emulator.compiler.program import Kernel
+from checker.emulator.events import ArgumentsPassed, Dimensions
+from checker.emulator.exceptions import ArgumentError, LaunchError, LogicError
+from checker.emulator.launch import Launch
+from checker.emulator.module import LoadedModule
+from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, pack_by_format, pack_values
+from checker.emulator.pycuda._context import enumeration
+from checker.emulator.pycuda._strict import missing_names, unsigned
+from checker.source.calls import current_call
+
+function_attribute = enumeration(
+    "function_attribute", {"MAX_THREADS_PER_BLOCK": 0, "SHARED_SIZE_BYTES": 1, "MAX_DYNAMIC_SHARED_SIZE_BYTES": 8}
+)
+_INVALID_LAUNCH = "cuLaunchKernel failed: invalid argument"
+
+
+class Function:
+    __getattr__ = missing_names(
+        "Function", "num_regs local_size_bytes const_size_bytes ptx_version binary_version param_set_texref "
+        "prepared_async_call"
+    )  # fmt: skip
+
+    def __init__(self, module: LoadedModule, kernel: Kernel) -> None:
+        self._module, self._kernel, self._device = module, kernel, module.device
+        self.max_threads_per_block = kernel.max_threads
+        self.shared_size_bytes = sum(module.program.variables[number].size for number in kernel.shared)
+        self.max_dynamic_shared_size_bytes = hardware.SHARED_BYTES - self.shared_size_bytes
+
+    def get_attribute(self, attribute: int) -> int:
+        return int(getattr(self, function_attribute(attribute).name.lower()))
+
+    def set_attribute(self, attribute: int, value: int) -> None:
+        is_settable = attribute == function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
+        if not is_settable or value + self.shared_size_bytes > hardware.SHARED_BYTES_OPT_IN:
+            raise LogicError("cuFuncSetAttribute failed: invalid argument")
+        self.max_dynamic_shared_size_bytes = value
+
+    def set_cache_config(self, preference: int) -> None:
+        """A hint about speed, so it changes nothing here."""
+
+    def __call__(
+        self,
+        *args: Any,
+        block: Any = None,
+        grid: Any = (1, 1),
+        shared: Any = 0,
+        stream: None = None,
+        texrefs: Any = (),
+        time_kernel: bool = False,
+        **unknown: Any,
+    ) -> float | None:
+        if unknown:
+            raise ValueError(f"extra keyword arguments: {','.join(unknown)}")
+        if block is None:
+            self._device.refuse(ValueError("must specify block size"), "block-form", block=block)
+        threads = self._block(block)
+        packed = pack_values(args, current_call().arguments)
+        self._announce(packed)
+        handlers = [argument for argument in args if isinstance(argument, ArgumentHandler)]
+        for handler in handlers:
+            handler.before_launch()
+        seconds = self._launch(grid, threads, shared, packed)
+        if time_kernel or any(handler.copies_down for handler in handlers):
+            self._device.synchronize("cuCtxSynchronize")
+        for handler in handlers:
+            handler.after_launch()
+        return seconds if time_kernel else None
+
+    def prepare(self, arg_types: Any, texrefs: Any = ()) -> Self:
+        codes = (it if isinstance(it, str) else "P" if it is None else np.dtype(it).char for it in arg_types)
+        self.arg_format = "".join(codes)
+        return self
+
+    def prepared_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> None:
+        self.prepared_timed_call(grid, block, *args, shared_size=shared_size)
+
+    def prepared_timed_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> Callable[[], float]:
+        threads = self._block(block)
+        packed = pack_by_format(self.arg_format, args)
+        self._announce(packed)
+        seconds = self._launch(grid, threads, shared_size, packed)
+
+        def elapsed() -> float:
+            self._device.synchronize("cuEventSynchronize")
+            return seconds
+
+        return elapsed
+
+    def _announce(self, packed: Packed) -> None:
+        parameters = tuple((it.name, it.type, it.offset) for it in self._kernel.parameters)
+        self._device.record(ArgumentsPassed(current_call().where, self._kernel.name, parameters, tuple(packed.given)))
+        for index, given in enumerate(packed.given):
+            if given.form == "invalid":
+                raise TypeError(f"invalid type on parameter #{index} (0-based)")
+
+    def _block(self, block: Any) -> Dimensions:
+        gpu = self._device
+        if not hasattr(block, "__iter__"):
+            error = TypeError(f"argument after * must be an iterable, not {type(block).__name__}")
+            gpu.refuse(error, "block-form", block=repr(block))
+        if not isinstance(block, tuple) or len(block) != 3 or not all(isinstance(size, int) for size in block):
+            error = ArgumentError(
+                "Python argument types in\n    Function._set_block_shape\ndid not match C++ signature"
+            )
+            gpu.refuse(error, "block-form", block=repr(block))
+        gpu.enter("cuFuncSetBlockShape")
+        invalid = LogicError("cuFuncSetBlockShape failed: invalid argument")
+        if min(block) > 0 and math.prod(block) > self.max_threads_per_block:
+            gpu.refuse(invalid, "block-size", block=block, threads=math.prod(block), most=self.max_threads_per_block)
+        if not all(0 < size <= most for size, most in zip(block, hardware.MAX_BLOCK, strict=True)):
+            gpu.refuse(invalid, "dimensions", what="block", given=block, most=hardware.MAX_BLOCK)
+        return block
+
+    def _grid(self, grid: Any) -> Dimensions:
+        gpu = self._device
+        if not isinstance(grid, tuple):
+            error = ArgumentError("Python argument types in\n    Function._launch_kernel\ndid not match C++ signature")
+            gpu.refuse(error, "grid-form", grid=repr(grid))
+        if len(grid) > 3:
+            text = "function::launch_kernel failed: invalid resource handle - too many grid dimensions in kernel launch"
+            gpu.refuse(LogicError(text), "grid-form", grid=repr(grid))
+        for size in grid:
+            if not isinstance(size, int):
+                text = "No registered converter was able to produce a C++ rvalue of type unsigned int from this Python"
+                gpu.refuse(TypeError(f"{text} object of type {type(size).__name__}"), "grid-form", grid=repr(grid))
+            unsigned("a launch", "the grid", size, 32)
+        x, y, z = (*grid, 1, 1, 1)[:3]
+        if not all(0 < size <= most for size, most in zip((x, y, z), hardware.MAX_GRID, strict=True)):
+            gpu.refuse(LogicError(_INVALID_LAUNCH), "dimensions", what="grid", given=grid, most=hardware.MAX_GRID)
+        return x, y, z
+
+    def _launch(self, grid: Any, block: Dimensions, shared: Any, packed: Packed) -> float:
+        gpu, kernel = self._device, self._kernel
+        blocks = self._grid(grid)
+        gpu.enter("cuLaunchKernel")
+        if unsigned("a launch", "`shared`", shared, 32) > self.max_dynamic_shared_size_bytes:
+            gpu.refuse(LogicError(_INVALID_LAUNCH), "shared-size", size=shared, most=self.max_dynamic_shared_size_bytes)
+        if kernel.local_bytes > hardware.LOCAL_BYTES:
+            facts = {"kernel": kernel.name, "size": kernel.local_bytes, "most": hardware.LOCAL_BYTES}
+            gpu.refuse(LogicError(_INVALID_LAUNCH), "local-size", **facts)
+        if len(packed.bytes) > kernel.argument_bytes:
+            raise LaunchError("cuLaunchKernel failed: too many resources requested for launch")
+        if kernel.argument_bytes and not packed.bytes:
+            raise LogicError(_INVALID_LAUNCH)
+        start = time.perf_counter()
+        # After a launch has failed, those queued behind it never run.
+        if not gpu.abort:
+            Launch(self._module, kernel, blocks, block, shared, packed.bytes).run()
+        return time.perf_counter() - start

@@ -1,0 +1,168 @@
+"""Allocation, plain copies and memsets."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from checker.emulator import copies, device, hardware
+from checker.emulator.compiler.ir import round_up
+from checker.emulator.copies import DeviceRange, HostBuffer
+from checker.emulator.events import Array, Freed
+from checker.emulator.exceptions import LogicError
+from checker.emulator.memory import Allocation
+from checker.emulator.pycuda._strict import missing_names, unsigned, wrong_types
+from checker.source.calls import current_call
+
+
+class PointerHolderBase:
+    def get_pointer(self) -> int:
+        raise NotImplementedError
+
+    def __index__(self) -> int:
+        return self.get_pointer()
+
+
+class DeviceAllocation:
+    __getattr__ = missing_names("DeviceAllocation", "as_buffer")
+
+    def __init__(self, allocation: Allocation) -> None:
+        self._device, self._allocation, self._is_valid = device.current(), allocation, True
+
+    def __index__(self) -> int:
+        return self._allocation.buffer.address
+
+    def free(self) -> None:
+        where = current_call().where
+        if not self._is_valid:
+            self._device.record(Freed(where, self._device.memory.describe(int(self)), None, "call"))
+            raise LogicError("device_allocation::free failed: invalid resource handle")
+        self._is_valid = False
+        self._device.release_collected()
+        self._device.wait()
+        self._device.free(int(self), where)
+
+    def __del__(self) -> None:
+        if self._is_valid:
+            self._device.collect(self._allocation)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("cannot pickle a DeviceAllocation")
+
+
+def address_of(function: str, role: str, pointer: object) -> int:
+    if not isinstance(pointer, int | DeviceAllocation | PointerHolderBase):
+        wrong_types(function, role, pointer, "an allocation, or its address as a Python int")
+    return unsigned(function, role, int(pointer))
+
+
+def mem_alloc(size: int) -> DeviceAllocation:
+    return DeviceAllocation(device.current().allocate("cuMemAlloc", unsigned("mem_alloc", "the size", size), "pycuda"))
+
+
+def mem_alloc_like(ary: Array) -> DeviceAllocation:
+    return mem_alloc(ary.nbytes)
+
+
+def mem_alloc_pitch(width: int, height: int, access_size: int) -> tuple[DeviceAllocation, int]:
+    gpu = device.current()
+    for role, number in (("the width", width), ("the height", height), ("the access size", access_size)):
+        unsigned("mem_alloc_pitch", role, number)
+    if access_size not in (4, 8, 16):
+        gpu.refuse(LogicError("cuMemAllocPitch failed: invalid argument"), "access-size", size=access_size)
+    pitch = round_up(width, hardware.PITCH_ALIGNMENT)
+    return DeviceAllocation(gpu.allocate("cuMemAllocPitch", pitch * height, "pycuda", pitch=pitch, width=width)), pitch
+
+
+def mem_get_info() -> tuple[int, int]:
+    gpu = device.current()
+    gpu.enter("cuMemGetInfo")
+    return gpu.memory.heap.free_bytes, gpu.memory.heap.capacity
+
+
+def mem_get_address_range(pointer: object) -> tuple[int, int]:
+    address, gpu = address_of("mem_get_address_range", "the pointer", pointer), device.current()
+    gpu.enter("cuMemGetAddressRange")
+    if (reached := gpu.memory.reached_by(address)) is None:
+        raise LogicError("cuMemGetAddressRange failed: named symbol not found")
+    return reached[0].buffer.address, reached[0].buffer.size
+
+
+def copy_up(address: int, source: object, name: str | None) -> None:
+    gpu = device.current()
+    host = HostBuffer(gpu, source, name)
+    gpu.enter("cuMemcpyHtoD", waits=True)
+    copies.upload(gpu, "cuMemcpyHtoD", DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+
+
+def copy_down(destination: object, address: int, name: str | None) -> None:
+    gpu = device.current()
+    host = HostBuffer(gpu, destination, name, writable=True)
+    gpu.enter("cuMemcpyDtoH", waits=True)
+    copies.download(gpu, "cuMemcpyDtoH", DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+
+
+def memcpy_htod(dest: object, src: object) -> None:
+    copy_up(address_of("memcpy_htod", "the first argument", dest), src, current_call().argument(1))
+
+
+def memcpy_dtoh(dest: object, src: object) -> None:
+    copy_down(dest, address_of("memcpy_dtoh", "the second argument", src), current_call().argument(0))
+
+
+def memcpy_dtod(dest: object, src: object, size: int) -> None:
+    gpu, size = device.current(), unsigned("memcpy_dtod", "the size", size)
+    to, source = address_of("memcpy_dtod", "the destination", dest), address_of("memcpy_dtod", "the source", src)
+    gpu.enter("cuMemcpyDtoD")
+    copies.copy_on_device(gpu, "cuMemcpyDtoD", DeviceRange(gpu, source, size), DeviceRange(gpu, to, size))
+
+
+def to_device(bf_obj: Any) -> DeviceAllocation:
+    name = current_call().argument(0)
+    if isinstance(bf_obj, list | tuple):
+        kind = type(bf_obj).__name__
+        error = TypeError(f"memoryview: a bytes-like object is required, not '{kind}'")
+        device.current().refuse(error, "not-a-buffer", name=name, type=kind)
+    allocation = mem_alloc(memoryview(bf_obj).nbytes)
+    # Unlike memcpy_htod, this gathers any view into row order first.
+    copy_up(int(allocation), np.ascontiguousarray(bf_obj) if isinstance(bf_obj, np.ndarray) else bf_obj, name)
+    return allocation
+
+
+def from_device(devptr: object, shape: Any, dtype: Any, order: Any = "C") -> Array:
+    result: Array = np.empty(shape, dtype, order)
+    copy_down(result, address_of("from_device", "the pointer", devptr), current_call().assigned_to)
+    return result
+
+
+def from_device_like(devptr: object, other_ary: Array) -> Array:
+    return from_device(devptr, other_ary.shape, other_ary.dtype, "F" if np.isfortran(other_ary) else "C")
+
+
+def _fill(function: str, call: str, bits: int, dest: object, data: int, width: int, height: int, pitch: int) -> None:
+    gpu, size, address = device.current(), bits // 8, address_of(function, "the destination", dest)
+    pattern = unsigned(function, "the value", data, bits).to_bytes(size, "little")
+    for role, number in (("the count", width), ("the height", height), ("the pitch", pitch)):
+        unsigned(function, role, number)
+    gpu.enter(call)
+    invalid = LogicError(f"{call} failed: invalid argument")
+    if address % size or pitch % size:
+        gpu.refuse(invalid, "misaligned-memset", function=function, size=size)
+    if height > 1 and pitch < width * size:
+        gpu.refuse(invalid, "pitch-too-small", side="destination", pitch=pitch, width=width * size)
+    copies.fill(gpu, call, DeviceRange(gpu, address, width * size, height, pitch), pattern)
+
+
+def _memsets(bits: int) -> tuple[Callable[..., None], Callable[..., None]]:
+    def flat(dest: object, data: int, size: int) -> None:
+        _fill(f"memset_d{bits}", f"cuMemsetD{bits}", bits, dest, data, size, 1, 0)
+
+    def pitched(dest: object, pitch: int, data: int, width: int, height: int) -> None:
+        _fill(f"memset_d2d{bits}", f"cuMemsetD2D{bits}", bits, dest, data, width, height, pitch)
+
+    return flat, pitched
+
+
+memset_d8, memset_d2d8 = _memsets(8)
+memset_d16, memset_d2d16 = _memsets(16)
+memset_d32, memset_d2d32 = _memsets(32)

@@ -1,0 +1,1 @@
+"""The native half of the emulator: the thread scheduler and the checks on each access."""

@@ -1,0 +1,313 @@
+// Every load, store and copy of a kernel comes through here.
+//
+// Each comes with the pointer that its address was computed from, and that `base` picks the buffer. So
+// however far an index strays, the right buffer is blamed.
+
+typedef struct {
+    u8 *data, *state;  // null when the access has no effect
+    Buffer *buffer;    // null for a local variable, and for an access that has been reported
+    i64 offset, variable;
+    int is_sound;
+} Place;
+
+// A local variable lives on its thread's stack: this header, its bytes, then a state for each byte.
+typedef struct {
+    i64 tag, size, site, padding;
+} Local;
+
+// A pointer to one: bit 62, then 10 bits of thread, 6 of generation, 16 of stack position, 30 of offset.
+#define LOCAL_BIT (1LL << 62)
+#define LOCAL_MIDDLE (1LL << 29)
+enum { STACK_UNIT = 32 };
+
+static u8 *push(i64 size, i64 site) {
+    size = (size + STACK_UNIT - 1) / STACK_UNIT * STACK_UNIT;
+    if (current->stack_top + size > launch->stack_bytes) {
+        if (current->status != DEAD) report_here(PROBLEM_STACK_OVERFLOW, site);
+        kill_thread(ABORT_ILLEGAL_ADDRESS);
+        return 0;
+    }
+    current->stack_top += size;
+    return current->stack + current->stack_top - size;
+}
+
+// `initial` holds a kernel's by-value argument; every other variable starts unset.
+i64 pf_local(i64 site, const u8 *initial) {
+    i64 size = sites[site].size, position = current->stack_top / STACK_UNIT;
+    Local *local = (Local *)push(sizeof(Local) + 2 * size, site);
+    if (!local) return 0;
+    i64 tag = LOCAL_BIT | (i64)current->number << 52 | (current->generation++ & 63) << 46 | position << 30;
+    *local = (Local){tag, size, site, 0};
+    u8 *data = (u8 *)(local + 1);
+    __builtin_memset(data, 0, 2 * size);
+    if (initial) __builtin_memcpy(data, initial, size), __builtin_memset(data + size, BYTE_WRITTEN, size);
+    pf_fuel -= ACCESS_COST + size / 8;
+    return tag + LOCAL_MIDDLE;
+}
+
+COLD Place refuse(i64 problem, i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 abort) {
+    report(problem, site, window, variable, address, offset, -1);
+    if (abort) kill_thread(abort);
+    return (Place){0};
+}
+
+COLD void report_row(i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 bound) {
+    Fault *fault = report(PROBLEM_PAST_ROW, site, window, variable, address, offset, -1);
+    if (fault) fault->index = current->bad_index, fault->bound = bound;
+}
+
+static Place find_local(i64 base, i64 address, i64 size, i64 site, i64 bad_bound) {
+    i64 tag = base >> 30 << 30, position = (base >> 30 & 0xffff) * STACK_UNIT;
+    if ((base >> 52 & (MAX_THREADS - 1)) != current->number)
+        return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
+    Local *local = (Local *)(current->stack + position);
+    if (position >= current->stack_top || local->tag != tag || (u64)local->site >= (u64)launch->site_count ||
+        local->size != sites[local->site].size || position + 2 * local->size > current->stack_top)
+        return refuse(PROBLEM_DEAD_LOCAL, site, -1, -1, address, 0, 0);
+    i64 offset = address - tag - LOCAL_MIDDLE;
+    if (offset < 0 || offset > local->size - size)
+        return refuse(offset < 0 ? PROBLEM_BEFORE_START : PROBLEM_PAST_END, site, -1, local->site, address, offset, 0);
+    if (offset & (sites[site].align - 1))
+        return refuse(PROBLEM_MISALIGNED, site, -1, local->site, address, offset, ABORT_MISALIGNED);
+    if (bad_bound) report_row(site, -1, local->site, address, offset, bad_bound);
+    u8 *data = (u8 *)(local + 1) + offset;
+    return (Place){data, data + local->size, 0, offset, local->site, !bad_bound};
+}
+
+// Reports a bad access, then lets it do what it would on a GPU: fault, or land on whatever lies there.
+COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i64 bad_bound) {
+    i64 window = buffer - AT(Buffer, launch->buffers), offset = address - buffer->start;
+    int is_mapped = offset >= buffer->floor && offset <= buffer->ceiling - size;
+    int is_aligned = !(address & (sites[site].align - 1));
+    i64 problem = buffer->freed                  ? PROBLEM_FREED
+                  : offset < 0                   ? PROBLEM_BEFORE_START
+                  : offset > buffer->size - size ? PROBLEM_PAST_END
+                  : !is_aligned                  ? PROBLEM_MISALIGNED
+                  : bad_bound                    ? PROBLEM_PAST_ROW
+                  : buffer->pitch                ? PROBLEM_IN_PADDING
+                                                 : PROBLEM_READ_ONLY;
+    int is_constant = buffer->space == SPACE_CONSTANT;
+    i64 abort = !is_aligned ? ABORT_MISALIGNED : is_constant ? writes * ABORT_FAILURE : !is_mapped * ABORT_ILLEGAL_ADDRESS;
+    if (problem == PROBLEM_PAST_ROW && !abort)
+        report_row(site, window, -1, address, offset, bad_bound);
+    else
+        refuse(problem, site, window, -1, address, offset, abort);
+    if (launch->detailed) sample(site, window, offset, size);
+    if (abort || !is_mapped) return (Place){0};
+    return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), 0, offset, -1, 0};
+}
+
+INLINE void note_use(Buffer *buffer, i64 end, int writes) {
+    if (UNLIKELY(buffer->launch != launch_number)) {
+        buffer->launch = launch_number;
+        buffer->read_end = buffer->write_end = 0;
+        if (launch->touched_count < WINDOW_COUNT)
+            AT(int, launch->touched)[launch->touched_count++] = buffer - AT(Buffer, launch->buffers);
+    }
+    i64 *reach = writes ? &buffer->write_end : &buffer->read_end;
+    if (end > *reach) *reach = end;
+    if (buffer->space == SPACE_GLOBAL && !writes) launch->global_reads++;
+}
+
+INLINE void note_global_store(void) {
+    launch->global_writes++;
+    for (int axis = 0; axis < 3; axis++) {
+        i64 position = (i64)pf_builtins[3 + axis] * pf_builtins[6 + axis] + pf_builtins[axis];
+        if (position > (&launch->last_storing_x)[axis]) (&launch->last_storing_x)[axis] = position;
+    }
+}
+
+INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
+    i64 bad_bound = current->bad_bound;
+    current->bad_bound = 0;
+    pf_fuel -= ACCESS_COST;
+    if (UNLIKELY(current->status == DEAD)) return (Place){0};
+    if (base >> 62 == 1) return find_local(base, address, size, site, bad_bound);
+
+    u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
+    i64 first = window < WINDOW_COUNT ? AT(int, launch->windows)[window] : 0;
+    if (UNLIKELY(!first)) return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
+    Buffer *buffer = AT(Buffer, launch->buffers) + first;
+    i64 offset = address - buffer->start;
+    if (writes && buffer->space == SPACE_GLOBAL) note_global_store();
+    if (UNLIKELY(offset < 0 || offset > buffer->size - size || buffer->freed || address & (sites[site].align - 1) ||
+                 bad_bound || (writes && buffer->space == SPACE_CONSTANT) ||
+                 (buffer->pitch && offset % buffer->pitch >= buffer->width)))
+        return stray(buffer, address, size, site, writes, bad_bound);
+    note_use(buffer, offset + size, writes);
+    if (launch->detailed) observe(buffer, offset, size, site);
+    return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), buffer, offset, -1, 1};
+}
+
+COLD void report_unset(Place place, i64 address, i64 site) {
+    if (!place.is_sound || sites[site].flags & SITE_MAY_BE_UNSET) return;
+    int after_exit = exited_before_barrier && place.buffer && place.buffer->space == SPACE_SHARED;
+    i64 window = place.buffer ? place.buffer - AT(Buffer, launch->buffers) : -1;
+    report(after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET, site, window, place.variable, address, place.offset, -1);
+}
+
+INLINE void note_read(Place place, i64 size, i64 site) {
+    if (place.buffer && place.buffer->space != SPACE_CONSTANT) check_races(place.buffer, place.offset, size, site, 0, 0);
+}
+
+INLINE u64 every_byte(u8 state, i64 size) { return 0x0101010101010101ull * state >> (64 - 8 * size); }
+
+INLINE u64 bytes_at(const u8 *bytes, i64 size) {
+    u64 value = 0;
+    __builtin_memcpy(&value, bytes, size);
+    return value;
+}
+
+INLINE int is_set(Place place, i64 size) {
+    return (bytes_at(place.state, size) & every_byte(BYTE_WRITTEN, size)) == every_byte(BYTE_WRITTEN, size);
+}
+
+INLINE void put(Place place, u64 value, i64 size) {
+    u64 state = every_byte(BYTE_WRITTEN | BYTE_FROM_KERNEL, size);
+    __builtin_memcpy(place.data, &value, size);
+    __builtin_memcpy(place.state, &state, size);
+}
+
+INLINE u64 load(i64 base, i64 address, i64 site, i64 size) {
+    Place place = find(base, address, size, site, 0);
+    if (UNLIKELY(!place.data)) return 0;
+    if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
+    if (UNLIKELY(release_clock > launch_clock) && sites[site].flags & SITE_VOLATILE) current->acquired = release_clock;
+    note_read(place, size, site);
+    return bytes_at(place.data, size);
+}
+
+INLINE void store(i64 base, i64 address, i64 site, u64 value, i64 size) {
+    Place place = find(base, address, size, site, 1);
+    if (UNLIKELY(!place.data)) return;
+    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, bytes_at(place.data, size) == value);
+    put(place, value, size);
+}
+
+#define SIZED(size)                                                                                \
+    u64 pf_load##size(i64 base, i64 address, i64 site) { return load(base, address, site, size); } \
+    void pf_store##size(i64 base, i64 address, i64 site, u64 value) { store(base, address, site, value, size); }
+SIZED(1) SIZED(2) SIZED(4) SIZED(8)
+
+void pf_bad_index(i64 index, i64 bound) { current->bad_index = index, current->bad_bound = bound; }
+
+static Place find_range(i64 base, i64 address, i64 size, i64 site, int writes) {
+    if (!size) return (Place){0};
+    // A negative length is a huge one, and must not wrap around the bounds test.
+    Place place = find(base, address, (u64)size >> 48 ? 1LL << 48 : size, site, writes);
+    if (place.data) pf_fuel -= size;
+    return place;
+}
+
+// A struct may be moved with unset members or padding. Only a range with nothing set in it is reported.
+static Place read_range(i64 base, i64 address, i64 site, i64 size) {
+    Place from = find_range(base, address, size, site, 0);
+    if (!from.buffer) return from;
+    i64 unset = 0;
+    while (unset < size && !from.state[unset]) unset++;
+    if (unset == size) report_unset(from, address, site);
+    note_read(from, size, site);
+    return from;
+}
+
+static Place write_range(i64 base, i64 address, i64 site, i64 size, const u8 *data, u8 filler) {
+    Place to = find_range(base, address, size, site, 1);
+    if (!to.data) return to;
+    i64 same = 0;
+    while (same < size && to.data[same] == (data ? data[same] : filler)) same++;
+    if (to.buffer) check_races(to.buffer, to.offset, size, site, 1, same == size);
+    if (data) __builtin_memmove(to.data, data, size);
+    else __builtin_memset(to.data, filler, size);
+    return to;
+}
+
+void pf_read(i64 base, i64 address, i64 site, u8 *value) {
+    Place from = read_range(base, address, site, sites[site].size);
+    if (from.data) __builtin_memcpy(value, from.data, sites[site].size);
+    else __builtin_memset(value, 0, sites[site].size);
+}
+
+// Writes `data`, or `filler` throughout when there is none.
+void pf_write(i64 base, i64 address, i64 site, i64 size, const u8 *data, i64 filler) {
+    Place to = write_range(base, address, site, size, data, filler);
+    if (to.data) __builtin_memset(to.state, BYTE_WRITTEN | BYTE_FROM_KERNEL, size);
+}
+
+// A copy is two calls, because either side may have a bad subscript of its own to announce.
+static struct { i64 base, address, site, bad_index, bad_bound; } target;
+
+void pf_copy_to(i64 base, i64 address, i64 site) {
+    target.base = base, target.address = address, target.site = site;
+    target.bad_index = current->bad_index, target.bad_bound = current->bad_bound;
+    current->bad_bound = 0;
+}
+
+void pf_copy_from(i64 base, i64 address, i64 site, i64 size) {
+    Place copied = read_range(base, address, site, size);
+    pf_bad_index(target.bad_index, target.bad_bound);
+    Place to = write_range(target.base, target.address, target.site, size, copied.data, 0);
+    if (!to.data) return;
+    // Unset bytes stay unset in a local variable. Elsewhere they are taken for padding, unless all are unset.
+    int any_set = !copied.is_sound || copied.buffer;
+    for (i64 i = 0; i < size && !any_set; i++) any_set = copied.state[i];
+    for (i64 i = 0; i < size; i++) {
+        int set = to.variable >= 0 && copied.is_sound ? copied.state[i] : any_set;
+        to.state[i] = set ? BYTE_WRITTEN | BYTE_FROM_KERNEL : 0;
+    }
+}
+
+static u64 float_sum(u64 a, u64 b, i64 size) {
+    union { u64 bits; float narrow; double wide; } x = {a}, y = {b};
+    if (size == 4) x.narrow += y.narrow;
+    else x.wide += y.wide;
+    return x.bits;
+}
+
+static u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size) {
+    int is_less = size == 4 ? (int)value < (int)old : (i64)value < (i64)old;
+    switch (operation) {
+    case ATOMIC_ADD: return old + value;
+    case ATOMIC_FADD: return float_sum(old, value, size);
+    case ATOMIC_SUB: return old - value;
+    case ATOMIC_CAS: return old == value ? replacement : old;
+    case ATOMIC_MIN: return is_less ? value : old;
+    case ATOMIC_MAX: return is_less ? old : value;
+    case ATOMIC_UMIN: return value < old ? value : old;
+    case ATOMIC_UMAX: return value < old ? old : value;
+    case ATOMIC_INC: return old >= value ? 0 : old + 1;
+    case ATOMIC_DEC: return old == 0 || old > value ? value : old - 1;
+    case ATOMIC_AND: return old & value;
+    case ATOMIC_OR: return old | value;
+    case ATOMIC_XOR: return old ^ value;
+    default: return value;
+    }
+}
+
+u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
+    i64 size = sites[site].size;
+    Place place = find(base, address, size, site, 1);
+    if (!place.data) return 0;
+    pf_fuel -= 2 * ACCESS_COST;
+    if (!is_set(place, size)) report_unset(place, address, site);
+    if (release_clock > launch_clock) current->acquired = release_clock;
+    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, 0);
+    u64 old = bytes_at(place.data, size);
+    put(place, combine(operation, old, value, replacement, size), size);
+    if (operation == ATOMIC_EXCH || operation == ATOMIC_CAS) pf_fence();
+    return old;
+}
+
+// Copies what printf's arguments point at, since only the runtime can follow a pointer to a local.
+i64 pf_peek(i64 address, i64 site, i64 size) {
+    Place place = find(address, address, size, site, 0);
+    return place.data ? bytes_at(place.data, size) : 0;
+}
+
+i64 pf_service(i64 service, i64 site, i64 first, i64 second) {
+    if (current->status == DEAD) return 0;
+    pf_fuel -= SERVICE_COST;
+    launch->services++;
+    i64 result = ((i64(*)(i64, i64, i64, i64))launch->service)(service, site, first, second);
+    if (service == SERVICE_FREE && result) kill_thread(ABORT_FAILURE);
+    return result;
+}

@@ -1,0 +1,113 @@
+// Finds two threads that use the same bytes, at least one of them writing, with nothing to order them.
+//
+// Blocks run one after another, and a clock ticks at each block, barrier, warp call and fence. Each word
+// remembers its last writer and two readers, each as a stamp of time, site and thread.
+
+static u64 clock_now = 1, launch_clock, block_clock, barrier_clock, release_clock;
+
+// Start times of the first blocks, to name the other block in a report.
+enum { REMEMBERED_BLOCKS = 1 << 16 };
+static u64 block_clocks[REMEMBERED_BLOCKS];
+
+// A stamp: 39 bits of time, 1 that says several threads stored this same value, 14 of site, 10 of thread.
+#define AGREED (1ull << 24)
+INLINE u64 stamp_time(u64 stamp) { return stamp >> 25; }
+INLINE i64 stamp_site(u64 stamp) { return stamp >> 10 & (MAX_SITES - 1); }
+INLINE u32 stamp_thread(u64 stamp) { return stamp & (MAX_THREADS - 1); }
+
+INLINE int in_same_warp(u64 stamp) {
+    return stamp_time(stamp) >= block_clock && stamp_thread(stamp) / WARP == current->number / WARP;
+}
+
+INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
+    u64 time = stamp_time(stamp);
+    if (time < launch_clock || time < current->acquired) return 0;
+    if (time < block_clock) return buffer->space != SPACE_SHARED;
+    if (time < barrier_clock || stamp_thread(stamp) == current->number) return 0;
+    return !(in_same_warp(stamp) && time < current->warp_clock);
+}
+
+static int is_accepted_idiom(u64 stamp, i64 site) {
+    i64 other = stamp_site(stamp), a = sites[site].action, b = sites[other].action;
+    if (a == ACTION_ATOMIC && b == ACTION_ATOMIC) return 1;
+    // A look at the word before a compare-and-swap, minimum or maximum on it.
+    if (a == ACTION_READ && sites[other].flags & SITE_RETRIES && site < other) return 1;
+    if (b == ACTION_READ && sites[site].flags & SITE_RETRIES && other < site) return 1;
+    // Polling a counter that others update atomically.
+    if (a == ACTION_READ && b == ACTION_ATOMIC && sites[site].flags & SITE_VOLATILE) return 1;
+    if (b == ACTION_READ && a == ACTION_ATOMIC && sites[other].flags & SITE_VOLATILE) return 1;
+    // The classic warp reduction, which relies on lanes moving in step.
+    return a != b && sites[site].flags & sites[other].flags & SITE_VOLATILE && in_same_warp(stamp);
+}
+
+COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
+    if (is_accepted_idiom(stamp, site)) return 0;
+    i64 window = buffer - AT(Buffer, launch->buffers);
+    Fault *fault = report(PROBLEM_RACE, site, window, -1, buffer->start + offset, offset, stamp_site(stamp));
+    if (!fault) return 1;
+    i64 block = block_number;
+    if (stamp_time(stamp) < block_clock) {
+        if (block >= REMEMBERED_BLOCKS) block = REMEMBERED_BLOCKS - 1;
+        while (block_clocks[block] > stamp_time(stamp)) block--;
+    }
+    int is_known = block == block_number || block < REMEMBERED_BLOCKS - 1;
+    fault->other_thread = is_known ? block * block_size + stamp_thread(stamp) : -1;
+    return 1;
+}
+
+INLINE i64 cell_count(const Buffer *buffer) { return (buffer->size >> buffer->cell_shift) + 1; }
+
+// Cells start one to a word, and split into bytes when a buffer first sees a narrower access.
+COLD void make_cells(Buffer *buffer, i64 shift) {
+    u64 *old = AT(u64, buffer->cells);
+    i64 old_count = cell_count(buffer);
+    buffer->cell_shift = shift;
+    i64 count = cell_count(buffer);
+    u64 *cells = zeroed(3 * count, sizeof(u64));
+    for (int plane = 0; old && cells && plane < 3; plane++)
+        for (i64 byte = 0; byte < count; byte++)
+            if (old[plane * old_count + byte / 4]) cells[plane * count + byte] = old[plane * old_count + byte / 4];
+    free(old);
+    buffer->cells = (i64)cells;
+}
+
+void pf_forget(Buffer *buffer) {
+    free(AT(void, buffer->cells));
+    buffer->cells = 0;
+}
+
+INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
+    int is_narrow = (offset | size) & 3;
+    if (UNLIKELY(!buffer->cells || (is_narrow && buffer->cell_shift))) make_cells(buffer, is_narrow ? 0 : 2);
+    if (UNLIKELY(!buffer->cells)) return;
+    i64 count = cell_count(buffer), last = (offset + size - 1) >> buffer->cell_shift;
+    u64 now = clock_now << 25 | site << 10 | current->number;
+    for (i64 cell = offset >> buffer->cell_shift; cell <= last; cell++) {
+        // Three planes, so that a buffer that is only read never touches the pages of the other two.
+        u64 *writer = AT(u64, buffer->cells) + cell, *reader = writer + count, *second_reader = reader + count;
+        int after_write = is_concurrent(*writer, buffer);
+        if (!writes) {
+            if (UNLIKELY(after_write) && !(*writer & AGREED)) conflict(*writer, site, buffer, offset);
+            *(is_concurrent(*reader, buffer) ? second_reader : reader) = now;
+            continue;
+        }
+        int after_read = is_concurrent(*reader, buffer);
+        if (UNLIKELY(after_write) && changes_nothing && sites[stamp_site(*writer)].action == ACTION_WRITE &&
+            !(after_read && sites[site].flags & SITE_VOLATILE)) {
+            *writer |= AGREED;
+            continue;
+        }
+        if (!(UNLIKELY(after_read) && conflict(*reader, site, buffer, offset)) &&
+            !(*reader && is_concurrent(*second_reader, buffer) && conflict(*second_reader, site, buffer, offset)) &&
+            UNLIKELY(after_write))
+            conflict(*writer, site, buffer, offset);
+        // A thread that repeats an agreed store, or adds to a total that others add to, hides nobody.
+        if (!(changes_nothing && *writer & AGREED && stamp_time(*writer) >= barrier_clock) &&
+            !(after_write && sites[site].action == ACTION_ATOMIC && sites[stamp_site(*writer)].action == ACTION_ATOMIC &&
+              stamp_time(*writer) < block_clock))
+            *writer = now;
+    }
+}
+
+// Locks and fences are judged leniently: whoever then uses an atomic is ordered after everything before them.
+void pf_fence(void) { release_clock = ++clock_now; }

@@ -1,0 +1,233 @@
+// Runs a grid: one block at a time, a warp at a time, each thread a coroutine.
+
+enum { PORTION = 1 << 20, ROUNDS_PER_TURN = 1 << 14, FAIR_ROUND = 64 };
+static i64 block_steps_start, endless_site, endless_depth;
+
+static int should_stop(void) { return launch->abort == ABORT_STOPPED || *(volatile i64 *)&launch->interrupted; }
+
+COLD void stop(i64 problem, i64 site) {
+    // A thread that faulted may have left others waiting for ever; the fault is the cause.
+    if (!launch->abort) report_here(problem, site);
+    else launch->interrupted = 1;
+    kill_thread(ABORT_STOPPED);
+}
+
+// Called from a loop or a call that has run out of fuel. Returns whether the thread must give up.
+i64 pf_refuel(i64 site) {
+    refill(0);
+    if (current->status == DEAD) return 1;
+    if (should_stop()) return current->status = DEAD, 1;
+    i64 excess = launch->steps - block_steps_start - launch->block_steps;
+    if (excess < 0) return refill(-excess < PORTION ? -excess : PORTION), 0;
+    // Watch a little longer: the loop that never ends is the outermost one still turning.
+    if (current->depth < endless_depth || (current->depth == endless_depth && site > endless_site))
+        if (sites[site].action == ACTION_LOOP || endless_site < 0)
+            endless_site = site, endless_depth = sites[site].action == ACTION_LOOP ? current->depth : MAX_CALL_DEPTH;
+    if (excess < launch->block_steps / 32) return 0;
+    stop(PROBLEM_ENDLESS, endless_site);
+    return 1;
+}
+
+// Brackets a call of a device function. Returns the stack's height for pf_leave, or -1 to give up.
+i64 pf_enter(i64 site, i64 cost) {
+    if ((pf_fuel -= cost) < 0 && pf_refuel(site)) return -1;
+    if (current->depth == MAX_CALL_DEPTH) {
+        report_here(PROBLEM_STACK_OVERFLOW, site);
+        kill_thread(ABORT_ILLEGAL_ADDRESS);
+        return -1;
+    }
+    current->depth++;
+    return current->stack_top;
+}
+
+void pf_leave(i64 height) { current->depth--, current->stack_top = height; }
+
+// A coroutine needs its frame even when the stack is full. That thread is dead, so a spare one will do.
+void *pf_frame(i64 size, i64 site) {
+    static void *spare;
+    void *frame = push(size, site);
+    return frame ? frame : (spare = realloc(spare, size));
+}
+
+void pf_yield(i64 site) { current->site = site; }
+
+void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i64 width) {
+    if (current->status == DEAD) return;
+    current->status = operation < SYNC_WARP ? AT_BARRIER : AT_WARP_SYNC;
+    current->site = site, current->operation = operation, current->mask = (u32)mask;
+    current->value = value, current->lane_argument = (int)lane_argument, current->width = (int)width;
+}
+
+i64 pf_sync_result(void) { return current->result; }
+i64 pf_clock(void) { return launch->steps + portion - pf_fuel; }
+
+INLINE void run_thread(Thread *thread) {
+    current = thread;
+    __builtin_memcpy(pf_builtins, thread->index, sizeof thread->index);
+    pf_fuel -= SWITCH_COST;
+    if (thread->status == NEW) {
+        thread->status = READY;
+        thread->coroutine = ((void *(*)(i64))launch->entry)(launch->arguments);
+    } else {
+        ((void (*)(void *))launch->resume)(thread->coroutine);
+    }
+    if (pf_returned && thread->status != DEAD) thread->status = DONE;
+    pf_returned = 0;
+}
+
+static i64 source_lane(const Thread *thread, i64 lane) {
+    i64 width = thread->width > 0 && thread->width <= WARP ? thread->width : WARP;
+    i64 first = lane & ~(width - 1), last = first + width - 1, step = thread->lane_argument & (WARP - 1);
+    switch (thread->operation) {
+    case SYNC_SHUFFLE: return first | (step & (width - 1));
+    case SYNC_SHUFFLE_UP: return lane - step >= first ? lane - step : lane;
+    case SYNC_SHUFFLE_DOWN: return lane + step <= last ? lane + step : lane;
+    default: return (lane ^ step) <= last ? lane ^ step : lane;
+    }
+}
+
+static void finish_warp_call(Thread *lanes, u32 group) {
+    u32 ballot = 0;
+    clock_now++;
+    for (u32 rest = group; rest; rest &= rest - 1)
+        if (lanes[__builtin_ctz(rest)].value) ballot |= rest & -rest;
+    for (u32 rest = group; rest; rest &= rest - 1) {
+        i64 lane = __builtin_ctz(rest), source;
+        Thread *it = &lanes[lane];
+        it->status = READY;
+        if (it->operation != SYNC_ACTIVE) it->warp_clock = clock_now;
+        switch (it->operation) {
+        case SYNC_BALLOT: it->result = ballot; break;
+        case SYNC_ALL: it->result = ballot == group; break;
+        case SYNC_ANY: it->result = ballot != 0; break;
+        case SYNC_ACTIVE: it->result = group; break;
+        case SYNC_MATCH:
+            it->result = 0;
+            for (i64 other = 0; other < WARP; other++)
+                if (group >> other & 1 && lanes[other].value == it->value) it->result |= 1LL << other;
+            break;
+        default:
+            source = source_lane(it, lane);
+            it->result = source < WARP && group >> source & 1 ? lanes[source].value : 0;
+        }
+    }
+}
+
+// Completes the warp calls whose lanes have all arrived. With `is_stuck`, nobody else is coming.
+static int finish_warp_calls(Thread *lanes, int count, int is_stuck) {
+    u32 alive = 0, seen = 0;
+    int finished = 0;
+    for (int lane = 0; lane < count; lane++) alive |= (u32)(lanes[lane].status < DONE) << lane;
+    for (int lane = 0; lane < count; lane++) {
+        Thread *it = &lanes[lane];
+        if (it->status != AT_WARP_SYNC || seen >> lane & 1) continue;
+        u32 group = 0;
+        for (int other = lane; other < count; other++)
+            if (lanes[other].status == AT_WARP_SYNC && lanes[other].operation == it->operation &&
+                lanes[other].mask == it->mask && (it->operation != SYNC_ACTIVE || lanes[other].site == it->site))
+                group |= 1u << other;
+        seen |= group;
+        if (it->mask & alive & ~group) {
+            if (!is_stuck) continue;
+            current = it;
+            if (!launch->abort) report_here(PROBLEM_SPLIT_WARP, it->site);
+        }
+        finish_warp_call(lanes, group);
+        finished = 1;
+    }
+    return finished;
+}
+
+// Runs the lanes that are earliest in the source, which brings a diverged warp back together as a GPU
+// does. Now and then every lane runs, so that one holding a lock gets to release it.
+// Returns whether the warp could still run when its turn ended.
+static int run_warp(Thread *lanes, int count) {
+    for (int round = 1; round < ROUNDS_PER_TURN && !should_stop(); round++) {
+        i64 earliest = MAX_SITES;
+        int waiting = 0, is_fair = round % FAIR_ROUND == 0;
+        for (Thread *it = lanes; it < lanes + count; it++) {
+            if (it->status <= READY && it->site < earliest) earliest = it->site;
+            waiting |= it->status == AT_WARP_SYNC;
+        }
+        if (waiting && (earliest == MAX_SITES || is_fair) && finish_warp_calls(lanes, count, 0)) continue;
+        if (earliest == MAX_SITES && !(waiting && finish_warp_calls(lanes, count, 1))) return 0;
+        for (Thread *it = lanes; it < lanes + count; it++)
+            if (it->status <= READY && (it->site == earliest || is_fair)) run_thread(it);
+        pf_fuel -= WARP;
+    }
+    return 1;
+}
+
+// Releases the threads at a barrier, and returns whether there were any.
+static int finish_barrier(void) {
+    Thread *first = 0;
+    i64 arrived = 0, agreeing = 0;
+    u64 acquired = 0;
+    for (Thread *it = threads; it < threads + block_size; it++) {
+        if (it->status != AT_BARRIER) continue;
+        if (!first) first = it;
+        arrived++, agreeing += it->value != 0;
+        if (it->acquired > acquired) acquired = it->acquired;
+        if (it->site == first->site || launch->abort) continue;
+        current = it;
+        Fault *fault = report(PROBLEM_SPLIT_BARRIER, it->site, -1, -1, 0, 0, first->site);
+        if (fault) fault->other_thread = block_number * block_size + first->number;
+    }
+    if (!first) return 0;
+    exited_before_barrier |= arrived < block_size;
+    barrier_clock = ++clock_now;
+    for (Thread *it = first; it < threads + block_size; it++) {
+        if (it->status != AT_BARRIER) continue;
+        it->status = READY, it->acquired = acquired;
+        it->result = it->operation == SYNC_BLOCK_AND ? agreeing == arrived : it->operation == SYNC_BLOCK_OR ? agreeing > 0 : agreeing;
+    }
+    return 1;
+}
+
+static void run_block(void) {
+    block_clock = barrier_clock = ++clock_now;
+    if (block_number < REMEMBERED_BLOCKS) block_clocks[block_number] = block_clock;
+    exited_before_barrier = 0;
+    endless_site = -1, endless_depth = MAX_CALL_DEPTH + 1;
+    __builtin_memset(AT(u8, launch->shared_state), 0, launch->shared_bytes);
+    pf_fuel -= launch->shared_bytes / 16;
+    refill(0);
+    block_steps_start = launch->steps;
+    for (Thread *it = threads; it < threads + block_size; it++)
+        it->status = NEW, it->site = -1, it->depth = it->stack_top = it->generation = it->acquired = it->bad_bound = 0;
+    for (int is_running = 1; is_running && !should_stop();) {
+        is_running = 0;
+        for (i64 first = 0; first < block_size; first += WARP) {
+            is_running |= run_warp(threads + first, block_size - first < WARP ? block_size - first : WARP);
+            count_requests();
+        }
+        if (!is_running) is_running = finish_barrier();
+    }
+}
+
+void pf_launch(Launch *request) {
+    enum { STEPS_AFTER_ABORT = 200000000 };
+    launch = request, sites = AT(Site, launch->sites), pf_variables = AT(i64, launch->variables);
+    launch_number++, launch_clock = ++clock_now;
+    portion = pf_fuel = sampler = 0;
+    block_size = launch->block_x * launch->block_y * launch->block_z;
+    for (int axis = 0; axis < 3; axis++)
+        pf_builtins[6 + axis] = (&launch->block_x)[axis], pf_builtins[9 + axis] = (&launch->grid_x)[axis];
+    for (u32 number = 0; number < block_size; number++) {
+        u32 row = number / launch->block_x;
+        threads[number] = (Thread){.number = number, .stack = AT(u8, launch->stacks + number * launch->stack_bytes),
+                                   .index = {number % launch->block_x, row % launch->block_y, row / launch->block_y}};
+    }
+    i64 blocks = launch->grid_x * launch->grid_y * launch->grid_z;
+    for (block_number = 0; block_number < blocks && !should_stop(); block_number++) {
+        i64 row = block_number / launch->grid_x;
+        pf_builtins[3] = block_number % launch->grid_x, pf_builtins[4] = row % launch->grid_y, pf_builtins[5] = row / launch->grid_y;
+        run_block();
+        refill(0);
+        if (launch->abort && launch->steps > STEPS_AFTER_ABORT) break;
+        // Refuse early once the blocks so far show that the rest cannot fit.
+        double expected = (double)launch->steps / (block_number + 1) * blocks;
+        if (launch->steps > launch->launch_steps / 64 && expected > launch->launch_steps && !should_stop())
+            stop(PROBLEM_TOO_LONG, 0);
+    }
+}

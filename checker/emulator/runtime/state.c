@@ -1,0 +1,119 @@
+// The state of the running launch, and the record of what went wrong in it.
+// The runtime's files are compiled as one unit, in the order that native.py lists, after the header from abi.py.
+
+typedef unsigned long long u64;
+typedef unsigned int u32;
+typedef unsigned char u8;
+
+void *calloc(u64, u64);
+void *realloc(void *, u64);
+void free(void *);
+
+#define AT(type, address) ((type *)(address))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline, cold))
+
+enum { WARP = 32, MAX_THREADS = 1024 };
+enum { NEW, READY, AT_WARP_SYNC, AT_BARRIER, DONE, DEAD };
+
+typedef struct {
+    u32 status, number, index[3], depth;
+    i64 site;  // where it is suspended
+    void *coroutine;
+    u8 *stack;
+    i64 stack_top, generation;
+    i64 operation, mask, value, lane_argument, width, result;  // of the barrier or warp call that it is in
+    u64 warp_clock, acquired;  // accesses before these times are ordered before its own; see races.c
+    i64 bad_index, bad_bound;  // a subscript of the next access left its array
+} Thread;
+
+static Launch *launch;
+static Site *sites;
+static Thread threads[MAX_THREADS], *current;
+static i64 block_number, block_size, launch_number;
+static int exited_before_barrier;
+static u32 counted_threads[MAX_FAULTS][MAX_THREADS / 32];
+
+// Compiled kernels use these directly.
+u32 pf_builtins[12];  // threadIdx, blockIdx, blockDim, gridDim
+i64 *pf_variables;
+i64 pf_fuel;
+i64 pf_returned;
+
+// Fuel is handed out in portions, so that a loop only has to test one number.
+static i64 portion;
+enum { ACCESS_COST = 16, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
+
+INLINE void refill(i64 amount) {
+    launch->steps += portion - pf_fuel;
+    portion = pf_fuel = amount;
+}
+
+INLINE i64 thread_in_grid(void) { return block_number * block_size + current->number; }
+
+// Counts the current thread in the group of faults with the same cause, and returns the group if it is new.
+COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site) {
+    enum { BUFFERS_PER_SITE = 8 };
+    Fault *faults = AT(Fault, launch->faults), *fault = 0, *fresh = 0;
+    int alike = 0;
+    pf_fuel -= REPORT_COST;
+    for (i64 next = sites[site].first_fault; next && !fault; next = faults[next - 1].next) {
+        Fault *it = &faults[next - 1];
+        if (it->problem != problem || it->other_site != other_site) continue;
+        if ((it->buffer == buffer && it->variable == variable) || ++alike == BUFFERS_PER_SITE) fault = it;
+    }
+    if (!fault) {
+        if (launch->fault_count == MAX_FAULTS) return 0;
+        fault = fresh = &faults[launch->fault_count++];
+        *fault = (Fault){.problem = problem, .site = site, .buffer = buffer, .variable = variable,
+                         .address = address, .low = offset, .high = offset, .thread = thread_in_grid(),
+                         .other_site = other_site, .next = sites[site].first_fault, .block = -1};
+        sites[site].first_fault = launch->fault_count;
+    }
+    if (fault->buffer == buffer && offset < fault->low) fault->low = offset;
+    if (fault->buffer == buffer && offset > fault->high) fault->high = offset;
+
+    u32 *counted = counted_threads[fault - faults], bit = 1u << current->number % 32;
+    if (fault->block != block_number) __builtin_memset(counted, 0, sizeof counted_threads[0]);
+    fault->block = block_number;
+    fault->threads += !(counted[current->number / 32] & bit);
+    counted[current->number / 32] |= bit;
+    return fresh;
+}
+
+COLD Fault *report_here(i64 problem, i64 site) { return report(problem, site, -1, -1, 0, 0, -1); }
+
+// A dead thread's accesses do nothing, and it returns at its next loop or call. The others run on, so that
+// a finding can say how many made the mistake.
+COLD void kill_thread(i64 reason) {
+    if (!launch->abort) launch->abort = reason;
+    current->status = DEAD;
+    refill(0);
+}
+
+void pf_problem(i64 problem, i64 site) {
+    if (current->status == DEAD) return;
+    report_here(problem, site);
+    if (problem == PROBLEM_ASSERT) kill_thread(ABORT_ASSERT);
+    if (problem == PROBLEM_TRAP) kill_thread(ABORT_FAILURE);
+}
+
+// Keeps the two highest indices that a guard saw: their difference is the stride between threads.
+void pf_guard(i64 index, i64 bound, i64 site) {
+    Site *it = &sites[site];
+    if (!it->evaluated++) it->highest = it->second_highest = index;
+    it->bound = bound;
+    if (index > it->highest) {
+        it->second_highest = it->highest;
+        it->highest = index;
+    } else if (index < it->highest && (index > it->second_highest || it->second_highest == it->highest)) {
+        it->second_highest = index;
+    }
+}
+
+static void *zeroed(i64 count, i64 size) {
+    void *memory = calloc(count, size);
+    if (!memory) launch->out_of_memory = launch->interrupted = 1;
+    return memory;
+}

@@ -1,0 +1,13 @@
+"""Errors that are ours, as opposed to PyCUDA's."""
+
+
+class UsageError(Exception):
+    """A command or function was given something that it cannot use. The message names the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback through our code.
+        return [str(self)]
+
+
+class Unsupported(Exception):
+    """The program needs something that the emulator lacks, or more than a limit allows."""

@@ -1,0 +1,35 @@
+"""The limits on a run. Each is read from an environment variable, so workers inherit them."""
+
+import os
+from dataclasses import dataclass
+
+from checker.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: int
+    unit: str
+
+    @property
+    def value(self) -> int:
+        text = os.environ.get(self.variable, str(self.default))
+        if not text.isdecimal() or int(text) < 1:
+            raise UsageError(f"{self.variable} must be a positive whole number, not {text!r}.")
+        return int(text)
+
+    def __str__(self) -> str:
+        return f"the limit of {self.value:,} {self.unit} (set {self.variable} to change it)"
+
+
+DEVICE_MEMORY = Limit("PITFALLS_DEVICE_MB", 1024, "MiB of device memory")
+BLOCK_STEPS = Limit("PITFALLS_BLOCK_STEPS", 1_000_000_000, "steps in one block")
+LAUNCH_STEPS = Limit("PITFALLS_LAUNCH_STEPS", 30_000_000_000, "steps in one launch")
+TRACE = Limit("PITFALLS_TRACE_EVENTS", 200_000, "traced calls")
+OUTPUT = Limit("PITFALLS_OUTPUT_KB", 4096, "KiB of output")
+COMPILE_TIME = Limit("PITFALLS_COMPILE_SECONDS", 20, "seconds to compile a module")
+CHECK_TIME = Limit("PITFALLS_CHECK_SECONDS", 10, "seconds for one run of an answer")
+HOST_MEMORY = Limit("PITFALLS_HOST_MB", 2048, "MiB of host memory for an answer")
+
+ALL = (DEVICE_MEMORY, BLOCK_STEPS, LAUNCH_STEPS, TRACE, OUTPUT, COMPILE_TIME, CHECK_TIME, HOST_MEMORY)

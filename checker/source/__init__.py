@@ -1,0 +1,1 @@
+"""Where things are in the student's files and cells."""

@@ -1,0 +1,103 @@
+"""Maps each line of a kernel's source to the line of Python where the student typed it."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from checker.source.calls import current_call, student_frames
+from checker.source.texts import Location, cells, locate, parse, text_of
+
+
+@dataclass(frozen=True)
+class _Literal:
+    file: str
+    text: str
+    line_numbers: tuple[int, ...]
+
+
+def locate_lines(source: str) -> tuple[Location, ...]:
+    """One location for each line of `source`. A line that no literal holds is placed at the call."""
+    call = current_call().where or Location("", "kernel source", 0, "")
+    lines = [line.strip() for line in source.split("\n")]
+    placed = [replace(call, text=text, line=call.line or number) for number, text in enumerate(lines, 1)]
+
+    literals = _literals_nearest_first(call)
+    literals = [literal for literal in literals if literal.text == source][:1] or literals
+    typed = [text.strip() for literal in literals for text in literal.text.split("\n")]
+    origins = [(literal.file, number) for literal in literals for number in literal.line_numbers]
+    for index, match in _align(lines, typed).items():
+        placed[index] = replace(locate(*origins[match]), text=lines[index])
+    return tuple(placed)
+
+
+def _align(lines: list[str], typed: list[str]) -> dict[int, int]:
+    """Pairs equal runs of lines, longest first, then the templated lines that lie beside them."""
+    matches: dict[int, int] = {}
+    matcher = SequenceMatcher(None, lines, typed, autojunk=False)
+    gaps = [(0, len(lines))]
+    while gaps:
+        low, high = gaps.pop()
+        start, match, size = matcher.find_longest_match(low, high, 0, len(typed))
+        # A lone brace or blank line matches anywhere, so it proves nothing.
+        if any(len(line) > 2 for line in lines[start : start + size]):
+            matches.update((start + step, match + step) for step in range(size))
+            gaps += [(low, start), (start + size, high)]
+
+    def likeness(index: int, match: int) -> float:
+        return SequenceMatcher(None, lines[index], typed[match]).ratio() if 0 <= match < len(typed) else 0
+
+    for index, line in enumerate(lines):
+        expected = matches[index - 1] + 1 if index - 1 in matches else -1
+        if index in matches and (matches[index] == expected or likeness(index, expected) < 1):
+            continue
+        if likeness(index, expected) > 0.5:
+            matches[index] = expected
+        elif len(line) > 2 and typed and len(lines) * len(typed) < 100_000:
+            best = max(range(len(typed)), key=lambda match: likeness(index, match))
+            if likeness(index, best) > 0.6:
+                matches[index] = best
+    return matches
+
+
+def _literals_nearest_first(call: Location) -> list[_Literal]:
+    files = [frame.f_code.co_filename for frame in student_frames()] + [cell.file for cell in reversed(cells())]
+    literals = [literal for file in dict.fromkeys(files) for literal in _literals(file, text_of(file))]
+    return sorted(literals, key=lambda it: abs(it.line_numbers[0] - call.line) if it.file == call.file else 10**9)
+
+
+@lru_cache(maxsize=256)
+def _literals(file: str, text: str) -> list[_Literal]:
+    physical = text.split("\n")
+    return [
+        _Literal(file, value, _line_numbers(value, physical, node.lineno, node.end_lineno or node.lineno))
+        for node, value in _strings(parse(text))
+        if any(mark in value for mark in ";{#")
+    ]
+
+
+def _strings(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node, node.value
+    elif isinstance(node, ast.JoinedStr):
+        yield node, "".join(str(part.value) if isinstance(part, ast.Constant) else "_" for part in node.values)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _strings(child)
+
+
+def _line_numbers(value: str, physical: list[str], first: int, last: int) -> tuple[int, ...]:
+    """Escapes, continuations and adjacent literals all put a string's lines out of step with the file's."""
+    lines = value.split("\n")
+    if len(lines) == last - first + 1 and not any("\\" in line for line in physical[first - 1 : last]):
+        return tuple(range(first, last + 1))
+    numbers, current, column = [], first, 0
+    for line in map(str.strip, lines):
+        for number in range(current, last + 1):
+            found = physical[number - 1].find(line, column if number == current else 0)
+            if found >= 0:
+                current, column = number, found + len(line)
+                break
+        numbers.append(current)
+    return tuple(numbers)

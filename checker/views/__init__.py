@@ -1,0 +1,1 @@
+"""Findings, runs and verdicts as terminal text, notebook HTML and JSON."""

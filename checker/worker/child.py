@@ -1,0 +1,145 @@
+"""The worker process itself.
+
+It reads a line of standard input for each job, finds the job in its folder, and writes events and the
+ending to what was its standard output. The job's own output goes to files, which the parent watches.
+"""
+
+import builtins
+import contextlib
+import ctypes
+import importlib
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from checker import backend
+from checker.emulator import device
+from checker.emulator.events import HostFaulted
+from checker.emulator.pycuda._install import forget_context
+from checker.source.calls import current_call, is_students
+from checker.source.texts import locate
+from checker.worker import segfault
+from checker.worker.jobs import Finished, Job, Raised, Whereabouts
+
+_LONGEST_MESSAGE = 4000
+
+
+class Child:
+    def __init__(self, folder: Path, backend_name: str) -> None:
+        self.folder, self.backend_name = folder, backend_name
+        self.is_emulated = backend_name == "emulator"
+        self._channel = os.fdopen(os.dup(1), "wb")
+        self._sending = threading.RLock()
+        for number, name in ((1, "stdout"), (2, "stderr")):
+            with open(folder / name, "ab") as file:
+                os.dup2(file.fileno(), number)
+        if self.is_emulated:
+            segfault.watch(self._report_fault)
+
+    def send(self, message: object) -> None:
+        data = pickle.dumps(message)
+        with self._sending:
+            self._channel.write(data)
+            self._channel.flush()
+
+    def _report_fault(self, address: int) -> None:
+        device.current().release_collected()
+        self.send(HostFaulted(current_call().where, device.current().memory.describe(address)))
+
+    def serve(self) -> NoReturn:
+        requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        orders = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        builtins.input = _refuse_input
+        threading.Thread(target=self._listen, args=(orders, requests), daemon=True).start()
+        with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
+            self._warm_up()
+        while True:
+            requests.get()
+            self.run_job()
+            _forget_student_modules()
+
+    def _warm_up(self) -> None:
+        backend.activate(self.backend_name)
+        if self.is_emulated:
+            importlib.import_module("checker.emulator.runtime.native").runtime()
+
+    def _listen(self, orders: BinaryIO, requests: "queue.SimpleQueue[bytes]") -> None:
+        for order in orders:
+            if order.strip() == b"run":
+                requests.put(order)
+                continue
+            stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
+            places = (locate(it.f_code.co_filename, line) for it, line in stack if is_students(it.f_code.co_filename))
+            self.send(Whereabouts(next(places, None)))
+        os._exit(0)  # The parent has gone.
+
+    def run_job(self) -> None:
+        working_folder, path, environment, job = pickle.loads((self.folder / "job").read_bytes())
+        os.chdir(working_folder)
+        os.environ.update(environment)
+        sys.path += [entry for entry in path if entry not in sys.path]
+        try:
+            ending = Finished(0, self._perform(job))
+        except SystemExit as request:
+            if not isinstance(request.code, int | None):
+                print(request.code, file=sys.stderr)
+            ending = Finished(request.code or 0 if isinstance(request.code, int | None) else 1, is_spoilt=True)
+        except BaseException as error:
+            ending = Finished(1, raised=_describe(error), is_spoilt=not self.is_emulated)
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        if self.is_emulated:
+            device.current().wait()
+        elif sys.platform != "win32":
+            ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
+        self.send(ending)
+
+    def _perform(self, job: Job) -> object:
+        backend.activate(self.backend_name)
+        if self.is_emulated:
+            device.switch_to(device.Device(self.send, job.detailed, job.scramble))
+            forget_context()
+        if not job.needs_context:
+            return job.perform()
+        context = importlib.import_module("pycuda.autoinit").context
+        value = job.perform()
+        if not self.is_emulated:
+            context.synchronize()  # A late error belongs to this job, not to the next.
+        return value
+
+
+def _refuse_input(prompt: object = "") -> NoReturn:
+    raise EOFError("input() was called, but nobody can type here")
+
+
+def _forget_student_modules() -> None:
+    """They may be edited before the next job, and their kernels belong to this job's device."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and is_students(file) and Path(file).is_relative_to(Path.cwd()):
+            del sys.modules[name]
+
+
+def _describe(error: BaseException) -> Raised:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_students(frame.filename)]
+    places = [locate(frame.filename, frame.lineno or 0) for frame in frames]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        places.append(locate(error.filename, error.lineno))
+    message = str(error)[:_LONGEST_MESSAGE]
+    lines = [f"  {place}\n    {place.text}" for place in places[-8:]]
+    text = "\n".join(["Traceback (most recent call last):", *lines, f"{type(error).__name__}: {message}"])
+    return Raised(type(error).__name__, message, places[-1] if places else None, text)
+
+
+def main() -> None:
+    folder, backend_name, mode = sys.argv[1:]
+    child = Child(Path(folder), backend_name)
+    if mode == "once":
+        child.run_job()
+    else:
+        child.serve()

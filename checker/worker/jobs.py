@@ -1,0 +1,102 @@
+"""What the worker can be asked to run, and what it sends back."""
+
+import builtins
+import runpy
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from checker.emulator.runtime.abi import ByteState
+from checker.portable import Parcel
+from checker.source.texts import Cell, Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    detailed: bool = True
+    scramble: ByteState | None = None
+    needs_context: bool = True
+
+    def perform(self) -> object:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RunScript(Job):
+    path: str
+    arguments: tuple[str, ...] = ()
+
+    def perform(self) -> None:
+        sys.argv = [self.path, *self.arguments]
+        sys.path.insert(0, str(Path(self.path).parent))
+        runpy.run_path(self.path, run_name="__main__")
+
+
+@dataclass(frozen=True)
+class RunCell(Job):
+    cell: Cell
+    names: Parcel
+
+    def perform(self) -> None:
+        self.cell.register()
+        names = {**self.names.open(), "__name__": "__main__", "__builtins__": builtins}
+        exec(compile(self.cell.text, self.cell.file, "exec"), names)
+
+
+@dataclass(frozen=True)
+class CallAnswer(Job):
+    answer: Parcel
+    harness: Parcel
+    inputs: tuple[Any, ...]
+
+    def perform(self) -> object:
+        harness: Callable[..., object] = self.harness.open()
+        return plain(harness(self.answer.open(), *self.inputs))
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A result that is not plain data, known by its type's name."""
+
+    type: str
+
+    def __repr__(self) -> str:
+        return f"a {self.type}"
+
+
+def plain(value: object) -> object:
+    """Only data leaves the worker, so that reading a result runs none of the student's code."""
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        return np.array(value) if isinstance(value, np.ndarray) else value
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(plain, value))
+    if isinstance(value, dict):
+        return {plain(key): plain(item) for key, item in value.items()}
+    return value if value is None or type(value) in (bool, int, float, str, bytes) else Opaque(type(value).__name__)
+
+
+@dataclass(frozen=True)
+class Raised:
+    type: str
+    message: str
+    where: Location | None
+    traceback: str  # the student's frames only
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit: int
+    value: object = None
+    raised: Raised | None = None
+    is_spoilt: bool = False  # the process should not be used again
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """The reply to "where are you?", asked of a job that is about to be stopped."""
+
+    where: Location | None

@@ -1,0 +1,227 @@
+"""The caller's side of a worker: starts it, watches each job's limits, and replaces it when it is spent."""
+
+import codecs
+import contextlib
+import os
+import pickle
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import weakref
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+import psutil
+
+from checker import limits
+from checker.emulator.events import Event, NotSupported
+from checker.worker.jobs import Finished, Job, Whereabouts
+from checker.worker.run import Run, Stopped
+
+_POLL_SECONDS = 0.02
+_WINDOWS_ACCESS_VIOLATION = 0xC0000005
+_DATA_MODULES = {
+    "checker.emulator.datatypes",
+    "checker.emulator.events",
+    "checker.emulator.runtime.abi",
+    "checker.source.texts",
+    "checker.worker.jobs",
+}
+_NUMPY_NAMES = {"dtype", "ndarray", "_reconstruct", "_frombuffer", "scalar"}
+
+
+class _DataOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if module in _DATA_MODULES or (module.partition(".")[0] == "numpy" and name in _NUMPY_NAMES):
+            found = super().find_class(module, name)
+            if module not in _DATA_MODULES or (isinstance(found, type) and found.__module__ == module):
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not data")
+
+
+def _read_messages(channel: IO[bytes], messages: "queue.SimpleQueue[object]") -> None:
+    with contextlib.suppress(Exception), channel:  # A dying worker may leave half a message.
+        while True:
+            messages.put(_DataOnly(channel).load())
+    messages.put(None)
+
+
+class _Output:
+    """Follows one of the worker's output files."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("w+b")
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self.begin(None)
+
+    def begin(self, echo: TextIO | None) -> None:
+        self._echo, self._parts, self.size = echo, [""], 0
+
+    def catch_up(self) -> None:
+        data = self._file.read(max((limits.OUTPUT.value << 10) + 1 - self.size, 0))
+        self.size += len(data)
+        self._parts.append(text := self._decoder.decode(data).replace("\r\n", "\n"))
+        if self._echo and text:
+            print(text, end="", file=self._echo, flush=True)
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts)
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Path) -> None:
+    with contextlib.suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
+            child.kill()
+    if process.stdin and sys.platform != "win32":
+        # Reaches what it started even when it has died first and left them orphans.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    with contextlib.suppress(OSError):
+        if process.stdin:
+            process.stdin.close()
+    for output in outputs:
+        output.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+class Worker:
+    """Kept warm between jobs. With `attached`, it runs one job on the caller's terminal, with no time limit."""
+
+    def __init__(self, backend: str, attached: bool = False) -> None:
+        self.backend, self.attached = backend, attached
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self, first_job: Job | None = None) -> "subprocess.Popen[bytes]":
+        if self._process and self._process.poll() is None:
+            return self._process
+        self.close()
+        self._folder = Path(tempfile.mkdtemp(prefix="pitfalls-"))
+        self._outputs = [_Output(self._folder / name) for name in ("stdout", "stderr")]
+        if first_job:
+            self._post(first_job)
+        # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
+        root = str(Path(__file__).parents[2])
+        start = f"import sys; sys.path.append({root!r}); from checker.worker.child import main; main()"
+        mode = "once" if self.attached else "serve"
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self._folder), self.backend, mode],
+            stdin=None if self.attached else subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"},
+            start_new_session=not self.attached,
+        )
+        self._messages: queue.SimpleQueue[object] = queue.SimpleQueue()
+        threading.Thread(target=_read_messages, args=(process.stdout, self._messages), daemon=True).start()
+        self._end = weakref.finalize(self, _kill, process, self._outputs, self._folder)
+        return process
+
+    def close(self) -> None:
+        if self._process:
+            self._end()
+            self._process = None
+
+    def run(self, job: Job) -> Run:
+        process = self.start(job if self.attached else None)
+        for output, terminal in zip(self._outputs, (sys.stdout, sys.stderr), strict=True):
+            output.begin(terminal if self.attached else None)
+        run = Run(self.backend)
+        try:
+            if not self.attached:
+                self._post(job)
+                self._order(process, b"run")
+            is_reusable = self._follow(process, run)
+            for output in self._outputs:
+                output.catch_up()
+            run.stopped = run.stopped or self._output_flood()
+            run.stdout, run.stderr = (output.text for output in self._outputs)
+        except BaseException:
+            self.close()
+            raise
+        if run.stopped:
+            run.exit, run.has_returned = "SIGKILL", False
+            if self.attached:
+                run.events.append(NotSupported(run.stopped.where, f"a program that passes {run.stopped.limit}"))
+        if run.stopped or not is_reusable:
+            self.close()
+        return run
+
+    def _post(self, job: Job) -> None:
+        settings = {limit.variable: str(limit.value) for limit in limits.ALL}
+        (self._folder / "job").write_bytes(
+            pickle.dumps((os.getcwd(), [] if self.attached else sys.path, settings, job))
+        )
+
+    def _order(self, process: "subprocess.Popen[bytes]", order: bytes) -> None:
+        with contextlib.suppress(OSError):
+            if process.stdin:
+                process.stdin.write(order + b"\n")
+                process.stdin.flush()
+
+    def _follow(self, process: "subprocess.Popen[bytes]", run: Run) -> bool:
+        """Fills in the run as its messages arrive. Returns whether the process can take another job."""
+        started = checked = time.monotonic()
+        while True:
+            try:
+                message = self._messages.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                # Something that it started may be holding the pipe open.
+                message = None if process.poll() is not None and self._messages.empty() else False
+            if isinstance(message, Event):
+                run.events.append(message)
+            elif isinstance(message, Finished):
+                run.exit, run.value, run.raised = message.exit, message.value, message.raised
+                run.has_returned = not (message.raised or message.is_spoilt)
+                if self.attached:
+                    process.wait()  # for the program's atexit functions and threads
+                return not (message.is_spoilt or self.attached)
+            elif message is None:
+                run.exit = _exit_status(process)
+                return False
+            if time.monotonic() - checked >= _POLL_SECONDS:
+                checked = time.monotonic()
+                run.stopped = self._passed_limit(process, checked - started)
+                if run.stopped:
+                    return False
+
+    def _output_flood(self) -> Stopped | None:
+        is_flood = any(output.size > limits.OUTPUT.value << 10 for output in self._outputs)
+        return Stopped("output-limit", str(limits.OUTPUT), None) if is_flood else None
+
+    def _passed_limit(self, process: "subprocess.Popen[bytes]", seconds: float) -> Stopped | None:
+        for output in self._outputs:
+            output.catch_up()
+        if self.attached or self._output_flood():
+            return self._output_flood()
+        with contextlib.suppress(psutil.Error):
+            if psutil.Process(process.pid).memory_info().rss > limits.HOST_MEMORY.value << 20:
+                return Stopped("memory-limit", str(limits.HOST_MEMORY), None)
+        if seconds < limits.CHECK_TIME.value:
+            return None
+        self._order(process, b"where")
+        deadline = time.monotonic() + 0.5
+        with contextlib.suppress(queue.Empty):
+            while (left := deadline - time.monotonic()) > 0:
+                if isinstance(reply := self._messages.get(timeout=left), Whereabouts):
+                    return Stopped("time-limit", str(limits.CHECK_TIME), reply.where)
+        return Stopped("time-limit", str(limits.CHECK_TIME), None)
+
+
+def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
+    try:
+        status = process.wait(timeout=5)
+    except subprocess.TimeoutExpired:
+        return "SIGKILL"
+    if status == _WINDOWS_ACCESS_VIOLATION:
+        return "SIGSEGV"
+    return signal.Signals(-status).name if status < 0 else status

@@ -1,0 +1,58 @@
+"""Everything that one run of student code produced. Verdicts, reports and pictures are views of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from checker.diagnosis.diagnose import diagnose
+from checker.diagnosis.findings import Finding
+from checker.emulator.events import Event
+from checker.source.texts import Location
+from checker.worker.jobs import Raised
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(frozen=True)
+class Stopped:
+    cause: str  # "time-limit", "output-limit" or "memory-limit"
+    limit: str
+    where: Location | None
+
+
+@dataclass
+class Run:
+    backend: str
+    exit: int | str = 0  # the status, or the name of the signal that ended it
+    stdout: str = ""
+    stderr: str = ""
+    value: object = None
+    raised: Raised | None = None
+    stopped: Stopped | None = None
+    has_returned: bool = False  # false when it raised, or left by any other way
+    events: list[Event] = field(default_factory=list)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return diagnose(self.events, is_complete=self.exit == 0)
+
+    def of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def ending(self) -> str:
+        """How it ended, in a sentence."""
+        if self.stopped:
+            return f"It was stopped{_at(self.stopped.where)}, at {self.stopped.limit}."
+        if self.raised:
+            first_line = self.raised.message.replace(" in\n    ", " in ").partition("\n")[0]
+            return f"It raised {self.raised.type}{': ' * bool(first_line)}{first_line}{_at(self.raised.where, ' ({})')}"
+        if self.exit == "SIGSEGV":
+            return "The process died of a segmentation fault (SIGSEGV)."
+        if isinstance(self.exit, str):
+            return f"The process was killed by {self.exit}."
+        return "It ran to its end." if self.has_returned else f"It made the process exit, with status {self.exit}."
+
+
+def _at(where: Location | None, form: str = " in {}") -> str:
+    return form.format(where) if where else ""
