@@ -1,0 +1,5 @@
+"""Not drawn yet."""
+
+
+def draw(*arrays: object) -> None:
+    return None

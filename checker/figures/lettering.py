@@ -1,0 +1,67 @@
+"""Text as outlines.
+
+Cached outlines draw many times faster than matplotlib's text artists, can be measured before there is a figure,
+and give no meaning to `$`.
+"""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path as FilePath
+
+import matplotlib
+import numpy as np
+from matplotlib.font_manager import get_font
+from matplotlib.path import Path
+
+from checker.emulator.events import Array
+
+_FILES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "code": "DejaVuSansMono.ttf"}
+_EM = 200  # so large that hinting changes nothing
+
+
+@dataclass(frozen=True)
+class Font:
+    size: float = 12
+    face: str = "plain"
+
+
+@cache
+def _glyph(character: str, face: str) -> tuple[Array, Array, float]:
+    """Its vertices, codes and advance, for a size of 1, with y pointing down."""
+    font = get_font(str(FilePath(matplotlib.get_data_path(), "fonts", "ttf", _FILES[face])))
+    if not font.get_char_index(ord(character)):
+        return _glyph(" " if character.isspace() else "?", face)
+    font.set_size(_EM, 72)
+    glyph = font.load_char(ord(character))
+    vertices, codes = font.get_path()
+    return vertices.reshape(-1, 2) * (1 / _EM, -1 / _EM), codes, glyph.linearHoriAdvance / 65536 / _EM
+
+
+def width(text: str, font: Font) -> float:
+    return font.size * sum(_glyph(character, font.face)[2] for character in text)
+
+
+@lru_cache(maxsize=4096)
+def outline(text: str, font: Font) -> Path:
+    """Starts at x = 0, on the baseline."""
+    glyphs = [_glyph(character, font.face) for character in text]
+    starts = np.cumsum([0, *(advance for _, _, advance in glyphs)])
+    vertices = np.concatenate([glyph[0] + (start, 0) for glyph, start in zip(glyphs, starts, strict=False)])
+    return Path(vertices * font.size, np.concatenate([codes for _, codes, _ in glyphs]))
+
+
+def shorten(text: str, font: Font, room: float) -> str:
+    if width(text, font) <= room + 0.01:
+        return text
+    ends = np.cumsum([width(character, font) for character in text[:400]])
+    return text[: int(np.searchsorted(ends, room - width("…", font)))].rstrip() + "…"
+
+
+def wrap(text: str, font: Font, room: float) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and width(f"{lines[-1]} {word}", font) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(shorten(word, font, room))
+    return lines

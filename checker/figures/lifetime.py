@@ -1,0 +1,205 @@
+"""One allocation's life, step by step: where each call's pointer was, and whether the memory was still there."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, HostFaulted, Launched, Span
+from checker.figures import facts, lettering, looks
+from checker.figures.picture import Picture
+from checker.figures.sheet import LEFT, RIGHT, Sheet
+from checker.source.texts import Location
+from checker.worker.run import Run
+
+_BAR_X, _STEP, _BAR, _MOST_STEPS = 330, 46, 18, 8
+
+
+@dataclass(frozen=True)
+class _Step:
+    where: Location | None
+    deed: str
+    pointer: int | None = None  # in bytes from the allocation's start
+    extent: int = 0
+    is_bad: bool = False
+    releases: Buffer | None = None
+    event: Event | None = None
+
+
+def draw(run: Run, finding: Finding | None) -> Picture | None:
+    buffer = _subject(run, finding)
+    if buffer is None:
+        return None
+    steps = list(_steps(run, buffer))
+    is_leaked = buffer.owner in ("raw", "kernel") and not any(step.releases == buffer for step in steps)
+    if is_leaked and run.exit == 0:
+        steps.append(_Step(None, "the program ends: never freed, a leak", is_bad=True))
+    if not steps:
+        return None
+    neighbour = next((step.releases for step in steps if step.releases and step.releases != buffer), None)
+    if neighbour:
+        later = [it for it in _steps(run, neighbour) if isinstance(it.event, Freed) and it.event.target.kind == "freed"]
+        deed = f"free of {facts.name_of(neighbour)} refused: already gone"
+        steps += [_Step(it.where, deed, neighbour.position - buffer.position, is_bad=True) for it in later[:1]]
+
+    name, size = facts.name_of(buffer), facts.size_of(buffer.size, facts.ledger_of(run.events).element(buffer))
+    sheet = Sheet(f"The life of {name}", f"{size}. Time runs down the page; ▼ is the pointer that each call was given.")
+    marked = [at for at, step in enumerate(steps) if step.releases or (finding and step.event is finding.event)]
+    marked += [at for at, step in enumerate(steps) if step.is_bad][:2]
+    rows = list(facts.elide(len(steps), _MOST_STEPS, [*marked, *(at - 1 for at in marked)]))
+    scale = _Scale(buffer, [steps[at] for at in rows if isinstance(at, int)], neighbour)
+    for it in filter(None, (buffer, neighbour)):
+        left, right = scale.ends(it)
+        sheet.text((left + right) / 2, sheet.y + 4, facts.name_of(it), looks.BOLD, align="centre", room=right - left)
+    sheet.y += 14
+    for row in rows:
+        if isinstance(row, range):
+            sheet.text(LEFT + 8, sheet.y + 11, f"⋮  {len(row):,} more steps", looks.SMALL, looks.MUTED)
+            sheet.y += 24
+        else:
+            _draw_step(sheet, steps[row], scale, {step.releases for step in steps[: row + 1]})
+    sheet.y += 8
+    legend = [(looks.HELD, "allocated", True), (looks.USED, "bytes used", any(it.extent for it in steps))]
+    legend += [(looks.FREED, "freed", any(it.releases for it in steps))]
+    legend += [(looks.WRONG, "bytes wrongly used", any(it.extent and it.is_bad for it in steps))]
+    sheet.legend((look, label) for look, label, is_used in legend if is_used)
+
+    guilty = next((step for step in steps if step.is_bad), None)
+    caption = f"The life of {name}, {size}, in {wording.count(len(steps), 'step')}."
+    if guilty:
+        caption += f" What went wrong: {_tell(guilty)}."
+    story = "; ".join(_tell(steps[at]) for at in rows if isinstance(at, int))
+    return sheet.finish("lifetime", caption, f"One bar for {name} at each step, with the pointer marked: {story}.")
+
+
+def _tell(step: _Step) -> str:
+    pointer = f", with the pointer at byte {step.pointer:,}" if step.pointer else ""
+    return f"{step.deed}{f' (line {step.where.line})' if step.where else ''}{pointer}"
+
+
+def _subject(run: Run, finding: Finding | None) -> Buffer | None:
+    buffers = [event.buffer for event in run.of(Allocated) if event.buffer.owner != "module"]
+    if finding and finding.kind == "leak":
+        live = facts.ledger_of(run.events).live
+        return next((it for it in buffers if it.number in live and it.where == finding.where), None)
+    if finding:
+        return facts.buffer_of(finding)
+    copies = Counter(it.target.buffer for copy in run.of(Copied) for it in (copy.source, copy.destination) if it)
+    return max(buffers, key=lambda it: (copies[it], it.owner != "argument"), default=None)
+
+
+def _steps(run: Run, buffer: Buffer) -> Iterator[_Step]:
+    for event in run.events:
+        if isinstance(event, Allocated) and event.buffer == buffer:
+            yield _Step(event.where, "allocated", 0)
+        elif isinstance(event, Copied):
+            for span in (event.source, event.destination):
+                if span and span.target.buffer == buffer:
+                    yield _copy(event, span, buffer)
+        elif isinstance(event, Freed) and buffer in (event.target.buffer, event.released):
+            yield _free(event, buffer)
+        elif isinstance(event, Launched):
+            yield from _launch(event, buffer)
+        elif isinstance(event, HostFaulted) and event.target.buffer == buffer:
+            yield _Step(event.where, "the host follows the pointer", event.target.offset, is_bad=True, event=event)
+
+
+def _copy(copy: Copied, span: Span, buffer: Buffer) -> _Step:
+    is_stale, offset = span.target.kind == "freed", span.target.offset
+    is_outside = not 0 <= offset <= buffer.size - span.extent
+    deed = "copy out" if span is copy.source else "copy in" if copy.host or copy.source else "memset"
+    deed += ", after the free" if is_stale else ", out of range" if is_outside else ""
+    deed += f": {wording.count(span.width * span.rows, 'byte')}"
+    return _Step(copy.where, deed, offset, span.extent, is_stale or is_outside, event=copy)
+
+
+def _free(free: Freed, buffer: Buffer) -> _Step:
+    offset = free.target.offset
+    if free.target.buffer != buffer:
+        deed, offset = "freed by accident, by another pointer", 0
+    elif free.how == "collected":
+        return _Step(free.where, "freed: its last reference went", releases=buffer, event=free)
+    elif free.released == buffer:
+        return _Step(free.where, "freed", 0, releases=buffer, event=free)
+    elif free.released:
+        deed = f"frees {facts.name_of(free.released)} instead"
+    elif offset:
+        deed = "free refused: the pointer has moved"
+    else:
+        deed = "free refused: already freed" if free.target.kind == "freed" else "free refused: the wrong side"
+    return _Step(free.where, deed, offset, is_bad=True, releases=free.released, event=free)
+
+
+def _launch(launch: Launched, buffer: Buffer) -> Iterator[_Step]:
+    kernel = facts.clip(launch.kernel)
+    for fault in launch.faults:
+        if fault.target and fault.target.buffer == buffer and fault.target.kind == "freed":
+            symbols = (it.name for it in launch.variables if it.target and it.target.buffer == buffer)
+            through = next((f" through {facts.clip(name)}" for name in symbols), "")
+            deed = f"{kernel} {facts.verb_of(fault.operation.action)} it{through}, after the free"
+            yield _Step(
+                launch.where, deed, fault.low, fault.high + fault.operation.size - fault.low, True, event=launch
+            )
+            return
+    for use in launch.uses:
+        if use.buffer == buffer:
+            start = next((it.target.offset for it in launch.arguments if it.target and it.target.buffer == buffer), 0)
+            extent = max(max(use.read_end, use.write_end) - start, 0)
+            yield _Step(
+                launch.where, f"{kernel} {'wrote' if use.write_end else 'read'} it", start, extent, event=launch
+            )
+
+
+class _Scale:
+    """The allocation keeps most of the room, however far outside it a pointer strays."""
+
+    def __init__(self, buffer: Buffer, steps: list[_Step], neighbour: Buffer | None) -> None:
+        self.buffer, self.neighbour = buffer, neighbour
+        reached = [0, buffer.size, *((step.pointer or 0) + end for step in steps for end in (0, step.extent))]
+        if neighbour:
+            reached += [neighbour.position - buffer.position + end for end in (0, neighbour.size)]
+        self.before, self.after = -min(reached), max(reached) - buffer.size
+        shares = [min(max(it / buffer.size, 0.25), 1) if it else 0 for it in (self.before, self.after)]
+        self.width = (RIGHT - 14 - _BAR_X) / (1 + sum(shares))
+        self.before_width, self.after_width = (self.width * share for share in shares)
+
+    def x(self, offset: int) -> float:
+        start = _BAR_X + self.before_width
+        if offset < 0:
+            return start + self.before_width * offset / self.before
+        if offset > self.buffer.size:
+            return start + self.width + self.after_width * (offset - self.buffer.size) / self.after
+        return start + self.width * offset / self.buffer.size
+
+    def ends(self, buffer: Buffer) -> tuple[float, float]:
+        start = buffer.position - self.buffer.position
+        return self.x(start), self.x(start + buffer.size)
+
+
+def _draw_step(sheet: Sheet, step: _Step, scale: _Scale, gone: set[Buffer | None]) -> None:
+    top, colour, room = sheet.y, looks.RED if step.is_bad else looks.INK, _BAR_X - LEFT - 24
+    sheet.line([(LEFT, top), (RIGHT, top)], "#e3e7ec")
+    deed = "✗ " * step.is_bad + step.deed
+    font = looks.BOLD if step.is_bad and lettering.width(deed, looks.BOLD) < room else looks.BODY
+    sheet.text(LEFT, top + (15 if step.where else 28), deed, font, colour, room=room)
+    if step.where:
+        sheet.text(
+            LEFT, top + 32, f"line {step.where.line}: {step.where.text}", looks.SMALL_CODE, looks.MUTED, room=room
+        )
+    y = top + _STEP - _BAR - 6
+    for buffer in filter(None, (scale.buffer, scale.neighbour)):
+        left, right = scale.ends(buffer)
+        sheet.box(left, y, right - left, _BAR, looks.FREED if buffer in gone else looks.HELD)
+    if step.pointer is not None:
+        x = scale.x(step.pointer)
+        if step.extent:
+            width = max(scale.x(step.pointer + step.extent) - x, 2)
+            sheet.box(x, y, width, _BAR, looks.WRONG if step.is_bad else looks.USED)
+        sheet.polygon([(x - 6, y - 12), (x + 6, y - 12), (x, y - 1)], looks.Look(colour, layer=4))
+        label = f"start {'+' if step.pointer > 0 else '-'} {abs(step.pointer):,} bytes" if step.pointer else "start"
+        if x + 10 + lettering.width(label, looks.SMALL) < RIGHT:
+            sheet.text(x + 10, y - 9, label, looks.SMALL, colour)
+        else:
+            sheet.text(x - 10, y - 9, label, looks.SMALL, colour, "right")
+    sheet.y += _STEP

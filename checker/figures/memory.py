@@ -1,0 +1,234 @@
+"""Host and device memory side by side, with the pointers and copies between them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Allocated, Buffer, Copied, Event, HostData, HostFaulted, Launched, Target
+from checker.emulator.runtime.abi import Problem, Space
+from checker.figures import facts, looks
+from checker.figures.looks import Look
+from checker.figures.picture import Picture
+from checker.figures.sheet import LEFT, RIGHT, Sheet
+from checker.worker.run import Run
+
+_HOST_X, _DEVICE_X, _CARD, _BORDER = 30, 480, 232, 371
+_STEP, _HEIGHT = 44, 38
+_MOST_BANDS, _MOST_LINKS = 5, 4
+_ADDRESSES = {"host": "a host address", "null": "a null pointer"}
+
+
+@dataclass
+class _Link:
+    """Something on the host, and how it relates to the device."""
+
+    way: Literal["points", "up", "down", "missing", "follows", "followed"]
+    heading: str
+    detail: str
+    label: str
+    look: Look = looks.HOST
+
+
+@dataclass
+class _Band:
+    """Something on the device, with its links."""
+
+    heading: str
+    lines: list[str]
+    look: Look
+    links: list[_Link] = field(default_factory=list)
+    buffers: list[Buffer] = field(default_factory=list)
+    points_at: Buffer | None = None
+
+
+def draw(run: Run, finding: Finding | None) -> Picture | None:
+    is_unread = bool(finding and finding.kind == "unread-result")
+    events = run.events if is_unread else facts.until(run, finding)
+    bands = _bands(events, finding)
+    if not bands:
+        return None
+    title, caption = _mark(bands, finding, events)
+    focus = facts.buffer_of(finding)
+    pointed = {band.points_at for band in bands}
+    ranked = sorted(bands, key=lambda it: not (_is_marked(it) or it.points_at or {focus, *pointed} & {*it.buffers}))
+    shown = [band for band in bands if any(band is it for it in ranked[:_MOST_BANDS])]
+
+    sheet = Sheet(title, "The host may hold a device address, but only a copy moves data across.")
+    top = sheet.y
+    sheet.text(_HOST_X, top + 16, "Host (CPU) memory", looks.BOLD)
+    sheet.text(_DEVICE_X, top + 16, "Device (GPU) memory", looks.BOLD)
+    sheet.y += 34
+    middles = [_draw_band(sheet, band, bool(pointed - {None})) for band in shown]
+    for lane, (band, y) in enumerate(zip(shown, middles, strict=True)):
+        for other, other_y in zip(shown, middles, strict=True):
+            if band.points_at in other.buffers and other is not band:
+                edge, x = _DEVICE_X + _CARD, RIGHT - 6 - 3 * lane
+                colour = looks.RED if other.look == looks.FREED else looks.INK
+                sheet.arrow([(edge, y + 7), (x, y + 7), (x, other_y - 7), (edge, other_y - 7)], colour, is_dashed=True)
+    if len(bands) > len(shown):
+        sheet.text(_DEVICE_X, sheet.y + 2, f"and {len(bands) - len(shown):,} more", looks.SMALL, looks.MUTED)
+        sheet.y += 18
+    sheet.box(LEFT, top, _CARD + 20, sheet.y - top, looks.PANEL)
+    sheet.box(_DEVICE_X - 10, top, RIGHT - _DEVICE_X + 10, sheet.y - top, looks.PANEL)
+    sheet.y += 4
+    contents = "; ".join(f"{band.heading}, {', '.join(filter(None, band.lines))}" for band in shown)
+    alt = f"Host memory on the left and device memory on the right. {title}. On the device: {contents}."
+    return sheet.finish("memory", caption, alt)
+
+
+def _is_marked(band: _Band) -> bool:
+    return band.look == looks.ALERT or any(link.look == looks.ALERT for link in band.links)
+
+
+def _bands(events: list[Event], finding: Finding | None) -> list[_Band]:
+    # With no finding to date the picture, the frees at the program's end would only hide what it built.
+    ledger, focus = facts.ledger_of(events), facts.buffer_of(finding)
+    last_use = max((at for at, it in enumerate(events) if isinstance(it, Copied | Launched | HostFaulted)), default=0)
+    freed = facts.ledger_of(events[:last_use]).frees
+    copies = [event for event in events if isinstance(event, Copied)]
+    groups: dict[object, list[Buffer]] = {}
+    for event in events:
+        if isinstance(event, Allocated) and event.buffer.owner != "module":
+            name = event.buffer.name if event.buffer.owner == "argument" else None
+            groups.setdefault((event.buffer.where, name, event.buffer == focus), []).append(event.buffer)
+    symbols = {it.name: it for launch in ledger.launches for it in launch.variables}
+    sides = [span.target for copy in copies for span in (copy.source, copy.destination) if span]
+    used = {use.buffer for launch in ledger.launches for use in launch.uses}
+    for buffer in [*(side.buffer for side in sides), *sorted(used, key=lambda it: it.number), focus]:
+        if buffer and buffer.owner == "module" and buffer.space != Space.SHARED:
+            groups[buffer.number] = [buffer]
+
+    bands = []
+    for group in groups.values():
+        for buffers in [group] if len(group) > 2 else [[buffer] for buffer in group]:
+            band = _band(buffers, ledger, copies)
+            if all(buffer.number in freed for buffer in buffers):
+                band.look, band.lines[1] = looks.FREED, f"freed on {facts.line_of(freed[buffers[0].number].where)}"
+            symbol = symbols.get(buffers[0].name or "") if buffers[0].owner == "module" else None
+            if symbol and symbol.target and symbol.target.buffer != buffers[0]:
+                band.points_at, band.lines[1] = symbol.target.buffer, f"holds {_address(symbol.target)}"
+            bands.append(band)
+    return bands
+
+
+def _address(target: Target) -> str:
+    if target.buffer:
+        return f"the address of {facts.name_of(target.buffer)}"
+    return _ADDRESSES.get(target.kind, "a wild pointer")
+
+
+def _band(buffers: list[Buffer], ledger: Ledger, copies: list[Copied]) -> _Band:
+    first, numbers = buffers[0], {buffer.number for buffer in buffers}
+    name, size = facts.name_of(first), facts.size_of(first.size, ledger.element(first))
+    uses = [(launch, use) for launch in ledger.launches for use in launch.uses if use.buffer.number in numbers]
+    writer = next((launch for launch, use in uses if use.write_end), None)
+    usage = f"written by {writer.kernel}" if writer else f"read by {uses[0][0].kernel}" if uses else ""
+    band = _Band(f"{name}'s data" if first.name else "a buffer", [size, usage], looks.HELD, buffers=buffers)
+    if first.owner == "module":
+        kind = "__constant__" if first.space == Space.CONSTANT else "__device__"
+        band.heading, band.lines[0] = (
+            f"{kind} {name}",
+            f"{first.type.name}, {first.size:,} bytes" if first.type else size,
+        )
+    elif len(buffers) > 1:
+        band.heading = f"{len(buffers):,} buffers from {facts.line_of(first.where)}"
+        band.lines[0] = f"{sum(buffer.size for buffer in buffers):,} bytes in all"
+    if first.owner == "argument":
+        band.heading = "a temporary, for one launch" if len(buffers) == 1 else band.heading
+    elif first.owner in ("pycuda", "raw"):
+        heading = f"{len(buffers):,} pointers" if len(buffers) > 1 else facts.clip(first.name or "a pointer")
+        detail = f"just a number: {first.address:#x}" if len(buffers) == 1 else "just numbers"
+        band.links.append(_Link("points", heading, detail, "points at", looks.PLAIN))
+
+    moves: dict[tuple[Literal["up", "down"], str | None, bool], list[tuple[HostData, int]]] = {}
+    for copy in copies:
+        span = copy.source or copy.destination
+        if copy.host and span and span.target.buffer and span.target.buffer.number in numbers:
+            moved = copy.host, span.width * span.rows
+            moves.setdefault(("down" if copy.source else "up", copy.host.name, copy.refused), []).append(moved)
+    for (way, array, is_refused), moved_all in list(moves.items())[-(_MOST_LINKS - 1) :]:
+        label = "copy" if len(moved_all) == 1 else f"{len(moved_all):,} copies"
+        label = f"{label}{' refused' * is_refused}, {wording.count(sum(size for _, size in moved_all), 'byte')}"
+        look = looks.ALERT if is_refused else looks.HOST
+        band.links.append(
+            _Link(way, facts.clip(array or "an array"), _contents(moved_all[-1][0], is_refused), label, look)
+        )
+    return band
+
+
+def _contents(host: HostData, is_refused: bool) -> str:
+    kind = f"{' x '.join(map(str, host.shape)) or 1} {host.type.name}"
+    if host.values is None or is_refused or host.values.dtype.kind not in "iuf" or host.type.name == "uint64":
+        return kind
+    return f"{kind}: {', '.join(facts.number(it) for it in host.values[:4])}{', …' * (host.values.size > 4)}"
+
+
+def _mark(bands: list[_Band], finding: Finding | None, events: list[Event]) -> tuple[str, str]:
+    """Adds the finding to the bands, and returns the title and the caption."""
+    buffers = [buffer for band in bands for buffer in band.buffers]
+    copies = sum(isinstance(it, Copied) and it.host is not None and not it.refused for it in events)
+    totals = (
+        f"The device has {wording.count(len(buffers), 'buffer')}, {sum(it.size for it in buffers):,} bytes in all; "
+        f"{copies:,} {'copy' if copies == 1 else 'copies'} crossed between host and device."
+    )
+    if finding is None:
+        return "Two memories, and what crossed between them", totals
+    event, target, place = finding.event, facts.target_of(finding), facts.line_of(finding.where)
+    band = next((band for band in bands if target and target.buffer in band.buffers), None)
+    code = finding.where.text if finding.where else ""
+    if isinstance(event, HostFaulted) and band and target and target.buffer:
+        band.links.append(_Link("follows", f"{place}, on the host", code, "segmentation fault", looks.ALERT))
+        deed = f"touched byte {target.offset:,} of {facts.name_of(target.buffer)}, which is in device memory"
+        return "The host followed a device pointer", f"The host ({place}) {deed}. Only a copy can reach it."
+    if isinstance(event, Launched) and finding.fault and finding.fault.problem == Problem.INVALID_POINTER and target:
+        name, what = facts.clip(finding.fault.operation.name or "a pointer"), _address(target)
+        guilty = _Band(f"kernel {event.kernel}, {place}", [f"follows {name}, {what}", code], looks.ALERT)
+        if target.kind == "host":
+            guilty.links.append(_Link("followed", "host data", f"at {target.address:#x}", "illegal address"))
+        elif not any(it.name == name for it in event.variables):
+            guilty.lines[1] = f"nothing lies at {target.address:#x}"
+        bands.append(guilty)
+        return f"The kernel followed {what}", f"{event.kernel} followed {name} to {target.address:#x}, {what}."
+    if isinstance(event, Launched) and finding.kind == "unread-result":
+        written = {use.buffer for use in event.uses if use.write_end}
+        for it in bands:
+            if written & {*it.buffers}:
+                it.links.append(
+                    _Link("missing", "no result", "the host's arrays are unchanged", "never copied back", looks.ALERT)
+                )
+        return "The result never left the device", f"{event.kernel} wrote its result, and no copy fetched it. {totals}"
+    headline = finding.headline.replace("`", "")
+    if band and band.look != looks.FREED:
+        band.look = looks.ALERT
+        if finding.kind == "uninitialized" and not any(link.way == "up" for link in band.links):
+            band.lines.append("nothing was copied in")
+    elif target and not band:
+        link = _Link("follows", f"{place}, on the host", code, "refused", looks.ALERT)
+        bands.append(_Band("no allocation", [f"{target.address:#x}", f"is {_address(target)}"], looks.ABSENT, [link]))
+    return (headline[0].upper() + headline[1:] if headline.startswith(("a ", "copied", "freed")) else headline), totals
+
+
+def _draw_band(sheet: Sheet, band: _Band, has_lanes: bool) -> float:
+    """Returns the height of its middle."""
+    needed = max(len(band.links) * _STEP - (_STEP - _HEIGHT), 24 + 15 * len(list(filter(None, band.lines))))
+    top, left, right = sheet.y, _HOST_X + _CARD, _DEVICE_X
+    sheet.card(right, top, _CARD if has_lanes else _CARD + 18, needed, band.look, band.heading, *band.lines)
+    for number, link in enumerate(band.links):
+        y = top + needed / 2 + (number - (len(band.links) - 1) / 2) * _STEP
+        sheet.card(_HOST_X, y - _HEIGHT / 2, _CARD, _HEIGHT, link.look, link.heading, link.detail)
+        is_bad = link.look == looks.ALERT or link.way == "followed"
+        start, end = (left, right) if link.way in ("points", "up", "follows") else (right, left)
+        if is_bad:
+            stop = _BORDER + (12 if start == right else -12)
+            sheet.arrow([(start, y + 5), (stop, y + 5)], looks.RED, 2, link.way == "missing")
+            sheet.cross(_BORDER, y + 5)
+        elif link.way == "points":
+            sheet.arrow([(start, y + 5), (end, y + 5)], looks.MUTED, is_dashed=True)
+        else:
+            sheet.arrow([(start, y + 5), (end, y + 5)], looks.BLUE, 2.4)
+        font, colour = (looks.BOLD, looks.RED) if is_bad and len(link.label) < 24 else (looks.SMALL, looks.INK)
+        sheet.text(_BORDER, y - (11 if is_bad else 7), link.label, font, colour, "centre", right - left - 24)
+    sheet.y += needed + 14
+    return top + needed / 2

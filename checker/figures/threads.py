@@ -1,0 +1,281 @@
+"""Threads against the elements of one array, with the overrun and the untouched elements marked."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from checker.diagnosis import wording
+from checker.diagnosis.findings import Finding
+from checker.emulator.events import Array, Buffer, Copied, Fault, Launched
+from checker.emulator.runtime.abi import Problem
+from checker.figures import facts, lettering, looks
+from checker.figures.looks import Look
+from checker.figures.picture import Picture
+from checker.figures.sheet import LEFT, RIGHT, Sheet
+from checker.worker.run import Run
+
+_X, _ALL_COLUMNS, _ZOOM_COLUMNS, _BINS = 84, 34, 24, 200
+_OUTSIDE = (Problem.PAST_END, Problem.BEFORE_START, Problem.PAST_ROW)
+_UNSET = (Problem.UNSET, Problem.UNSET_AFTER_EXIT)
+
+
+@dataclass
+class _Scene:
+    launch: Launched
+    view: facts.View
+    length: int
+    verb: str
+    fault: Fault | None
+    bad: range = range(0)
+    reach: range = range(0)  # from the first element used to the last, inside the array
+    touched: Array | None = None  # sorted; only when every access was recorded
+    owners: dict[int, int] = field(default_factory=dict)  # a thread that used each element
+    shift: int | None = None  # element minus thread, if one such rule fits
+
+    def is_touched(self, element: int) -> bool:
+        return element in (self.reach if self.touched is None else self.owners)
+
+    def owner(self, element: int) -> int | None:
+        if self.touched is None and self.shift is not None and (element in self.reach or element in self.bad):
+            return element - self.shift if 0 <= element - self.shift < self.launch.thread_count else None
+        return self.owners.get(element)
+
+    def look(self, element: int) -> Look | None:
+        if element in self.bad and (self.touched is None or element in self.owners):
+            return looks.WRONG
+        if not 0 <= element < self.length:
+            return None
+        return looks.USED if self.is_touched(element) else looks.PLAIN
+
+    @property
+    def untouched(self) -> int:
+        return self.length - (len(self.reach) if self.touched is None else len(self.touched))
+
+    @property
+    def edge(self) -> int:
+        """Where things start to go wrong, or else where the array ends."""
+        if self.bad:
+            return self.bad[-1] + 1 if self.bad[0] < 0 else self.bad[0]
+        if self.touched is None:
+            return self.reach.stop
+        gaps = np.flatnonzero(self.touched != np.arange(len(self.touched)))
+        return int(gaps[0]) if gaps.size else len(self.touched)
+
+
+def draw(run: Run, finding: Finding | None) -> Picture | None:
+    fault = finding.fault if finding else None
+    if fault and fault.problem not in _OUTSIDE + _UNSET:
+        return None
+    for launch in facts.launches(run, finding):
+        buffer = facts.subject(launch, finding)
+        if fault and fault.problem in _UNSET and buffer and _was_never_filled(run, finding, buffer, launch):
+            return None
+        if scene := _scene(launch, buffer, fault):
+            return _draw(scene)
+    return None
+
+
+def _was_never_filled(run: Run, finding: Finding | None, buffer: Buffer, launch: Launched) -> bool:
+    """Then a copy is missing, and the threads are not to blame."""
+    copies = (it.destination for it in facts.until(run, finding) if isinstance(it, Copied))
+    is_written = any(use.buffer == buffer and use.write_end for it in run.of(Launched) for use in it.uses)
+    return buffer.owner != "module" and not is_written and not any(it and it.target.buffer == buffer for it in copies)
+
+
+def _scene(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> _Scene | None:
+    if buffer:
+        view, size = facts.view(launch, buffer), buffer.size
+    elif fault and fault.variable and (declared := fault.variable.element) and declared.size:
+        view, size = facts.View(facts.clip(fault.variable.name), declared.element or declared), fault.variable.size
+    else:
+        return None
+    unit = max(view.element.size, 1)
+    scene = _Scene(launch, view, size // unit, facts.verb_of(fault.operation.action) if fault else "wrote", fault)
+    if fault and fault.problem == Problem.PAST_ROW:
+        scene.view, scene.length = facts.View(f"a row of {view.name}", view.element), fault.bound
+        scene.bad, scene.owners = range(fault.index, fault.index + 1), {fault.index: fault.thread}
+        return scene
+    if fault:
+        scene.bad = range(fault.low // unit, (fault.high + max(fault.operation.size, 1) - 1) // unit + 1)
+    if buffer:
+        _add_accesses(scene, buffer, unit)
+    if fault and fault.target and fault.target.buffer:
+        scene.owners[fault.target.offset // unit] = fault.thread
+    elif fault and len(scene.bad) == 1:
+        scene.owners[scene.bad[0]] = fault.thread
+    return scene
+
+
+def _add_accesses(scene: _Scene, buffer: Buffer, unit: int) -> None:
+    launch, fault = scene.launch, scene.fault
+    use = next((use for use in launch.uses if use.buffer == buffer), None)
+    if use and not fault and not use.write_end:
+        scene.verb = "read"
+    end = -(-(use.read_end if scene.verb == "read" else use.write_end) // unit) if use else 0
+    scene.reach = range(min(end, scene.length))
+    found = facts.accesses(launch, [buffer], fault)
+    if found is None:
+        return
+    # A wide access, such as a float4 in an array of floats, covers several elements.
+    spans = np.clip(found["size"] // unit, 1, 16)
+    within = np.arange(spans.sum()) - np.repeat(spans.cumsum() - spans, spans)
+    elements, threads = np.repeat(found["offset"] // unit, spans) + within, np.repeat(found["thread"], spans)
+    shifts, counts = np.unique(elements - threads, return_counts=True)
+    first = fault.target.offset // unit - fault.thread if fault and fault.target else 0
+    # A stencil has a few such rules. Take the one that went wrong, or else the plainest.
+    if len(shifts) <= 9 and counts.sum() >= min(2 * len(shifts), launch.thread_count * len(shifts)):
+        scene.shift = int(min(shifts, key=lambda shift: abs(shift - first), default=0))
+    order = np.lexsort((-threads, elements - threads == scene.shift))
+    scene.owners = dict(zip(elements[order].tolist(), threads[order].tolist(), strict=True))
+    if launch.access_stride == 1:
+        scene.touched = np.unique(elements[(elements >= 0) & (elements < scene.length)])
+
+
+def _draw(scene: _Scene) -> Picture:
+    launch, name = scene.launch, scene.view.name
+    title, outcome = _words(scene)
+    blocks = wording.count(launch.thread_count // launch.block_size, "block")
+    setting = (
+        f"{facts.clip(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "
+        f"{launch.block_size:,}); {name} holds {wording.elements(scene.length, scene.view.element)}."
+    )
+    sheet = Sheet(title, setting)
+    spare = [scene.shift, scene.shift + launch.thread_count] if scene.shift is not None else []
+    ends = [0, max(scene.length, 1), *spare, *([scene.bad.start, scene.bad.stop] if scene.bad else [])]
+    whole = window = range(min(ends), max(ends))
+    if len(whole) > _ALL_COLUMNS:
+        start = max(min(scene.edge - _ZOOM_COLUMNS // 2, whole.stop - _ZOOM_COLUMNS), whole.start)
+        window = range(start, start + _ZOOM_COLUMNS)
+        _draw_overview(sheet, scene, window)
+    seen = _draw_columns(sheet, scene, window)
+    is_unset = bool(scene.fault and scene.fault.problem in _UNSET)
+    done = {"wrote": "written"}.get(scene.verb, scene.verb)
+    legend = [
+        (looks.USED, done),
+        (looks.PLAIN, f"not {done}" if scene.owners or scene.reach or not scene.fault else "element"),
+    ]
+    if scene.fault:
+        legend.append((looks.WRONG, f"{done} before it was set" if is_unset else f"{done} out of bounds"))
+    if looks.ABSENT in seen:
+        legend.append((looks.ABSENT, f"a thread that {scene.verb} nothing here"))
+    sheet.legend(legend)
+    sheet.paragraph(facts.sampling_note(launch), looks.SMALL)
+    alt = f"A row of threads above the elements of {name}, with an arrow from each thread to its element. {outcome}"
+    return sheet.finish("threads", f"{setting} {outcome}", alt)
+
+
+def _words(scene: _Scene) -> tuple[str, str]:
+    name, fault, verb = scene.view.name, scene.fault, scene.verb
+    if fault:
+        where = f"element{'s' * (len(scene.bad) > 1)} {facts.span_of(scene.bad[0], scene.bad[-1])}"
+        side = "before the start of" if scene.bad[0] < 0 else "past the end of"
+        what = "unset elements of" if fault.problem in _UNSET else side
+        who = wording.count(fault.threads, "thread")
+        return f"{who} {verb} {what} {name}", f"{who} {verb} {what} {name}: {where}."
+    if scene.untouched:
+        amount = (
+            f"{'At least ' * (scene.touched is None)}{scene.untouched:,} of {wording.count(scene.length, 'element')}"
+        )
+        return f"No thread {verb} {amount.lower()} of {name}", f"{amount} went untouched, from element {scene.edge:,}."
+    if scene.touched is None:
+        return f"The threads reach the end of {name}", f"They {verb} up to its last element, and nothing past it."
+    return f"The threads cover {name} exactly", f"They {verb} every element, and nothing outside."
+
+
+def _draw_overview(sheet: Sheet, scene: _Scene, window: range) -> None:
+    """The whole array to scale. What lies outside gets enough room to be seen."""
+    length = max(scene.length, 1)
+    before = max(0, -min([*scene.bad[:1], window.start]))
+    after = max(0, max([*scene.bad[-1:], window.stop - 1]) + 1 - length)
+    shares = [min(max(it / length, 0.06), 1.5) if it else 0 for it in (before, after)]
+    places = _X + (RIGHT - _X) * np.cumsum([0, shares[0], 1, shares[1]]) / (1 + sum(shares))
+
+    def x(element: float) -> float:
+        return float(np.interp(element, [-before - 1e-6, 0, length, length + after + 1e-6], places))
+
+    y = sheet.y + 16
+    sheet.text(LEFT, y + 11, "overview", looks.SMALL, looks.MUTED)
+    sheet.box(x(0), y, x(length) - x(0), 22, looks.PLAIN)
+    runs = [(scene.reach.start, scene.reach.stop)] if scene.reach else []
+    if scene.touched is not None:
+        breaks = np.flatnonzero(np.diff(scene.touched) > max(1, length // _BINS)) + 1
+        runs = [(it[0], it[-1] + 1) for it in np.split(scene.touched, breaks) if it.size]
+    for start, stop in runs:
+        sheet.box(x(start), y, max(x(stop) - x(start), 1), 22, looks.USED)
+    marks = [(x(length), f"end: {scene.length:,}"), (x(0), "0")]
+    if scene.bad:
+        sheet.box(x(scene.bad.start), y, max(x(scene.bad.stop) - x(scene.bad.start), 3), 22, looks.WRONG)
+        marks += [(x(end), f"{end:,}") for end in (scene.bad[-1], scene.bad[0])]
+    sheet.box(x(0), y, x(length) - x(0), 22, looks.OUTLINE)
+    sheet.ticks(y - 9, [*marks, (x(scene.edge), f"{scene.edge:,}")], looks.SMALL)
+    sheet.polygon([(x(window.start), y + 23), (x(window.stop), y + 23), (RIGHT, y + 56), (_X, y + 56)], _LENS)
+    sheet.text(LEFT, y + 50, "close up", looks.SMALL, looks.MUTED)
+    sheet.y = y + 62
+
+
+_LENS = Look("#e8ecf1", looks.RULE, layer=0)
+
+
+def _draw_columns(sheet: Sheet, scene: _Scene, window: range) -> set[Look]:
+    launch, top = scene.launch, sheet.y
+    step = min((RIGHT - _X) / len(window), 40)
+    radius, thread_y, cell_y = min(step / 2 - 0.8, 13), top + 38, top + 76
+    columns: list[tuple[float, int]] = []
+    seen = set()
+    for element in window:
+        x, look, thread = _X + (element - window.start + 0.5) * step, scene.look(element), scene.owner(element)
+        if look:
+            sheet.box(x - step / 2, cell_y, step, 26, look)
+        if thread is not None and look:
+            is_bad = look == looks.WRONG
+            sheet.arrow(
+                [(x, thread_y + radius), (x, cell_y - 2)], looks.RED if is_bad else looks.BLUE, 1 + 0.6 * is_bad
+            )
+            look = looks.ALERT if is_bad else looks.HELD
+        elif scene.shift is not None and 0 <= element - scene.shift < launch.thread_count:
+            thread, look = element - scene.shift, looks.ABSENT
+        else:
+            continue
+        seen.add(look)
+        sheet.circle(x, thread_y, radius, look)
+        label = str(thread % launch.block_size)
+        font = lettering.Font(min(10.0, 10 * (2 * radius - 3) / lettering.width(label, lettering.Font(10))))
+        sheet.text(x, thread_y, label, font, align="centre")
+        columns.append((x, thread // launch.block_size))
+    for block, group in groupby(columns, key=lambda column: column[1]):
+        xs = [x for x, _ in group]
+        left, right = xs[0] - step / 2 + 2, xs[-1] + step / 2 - 2
+        sheet.bracket(left, right, top + 17, 4)
+        fitting = [
+            it for it in (f"block {block:,}", str(block)) if lettering.width(it, looks.SMALL) <= right - left + 2
+        ]
+        sheet.text((left + right) / 2, top + 8, fitting[0] if fitting else "", looks.SMALL, looks.MUTED, "centre")
+    inside = range(max(window.start, 0), min(window.stop, scene.length))
+    if inside:
+        sheet.box(_X + (inside.start - window.start) * step, cell_y, len(inside) * step, 26, looks.OUTLINE)
+    sheet.text(LEFT, thread_y, "thread", looks.SMALL, looks.MUTED)
+    sheet.text(LEFT, cell_y + 13, "element", looks.SMALL, looks.MUTED)
+    every = int((lettering.width(f"{max(window.stop, -window.start * 10):,}", looks.TINY) + 4) // step) + 1
+    labelled = [it for it in window if (it - scene.edge) % every == 0]
+    sheet.ticks(cell_y + 36, [(_X + (it - window.start + 0.5) * step, f"{it:,}") for it in labelled])
+    sheet.y = cell_y + 48
+    _draw_regions(sheet, scene, window, step)
+    return seen
+
+
+def _draw_regions(sheet: Sheet, scene: _Scene, window: range, step: float) -> None:
+    neighbour = scene.fault.neighbour if scene.fault else None
+    outside = f"not {scene.view.name}" + (f": reaches {facts.name_of(neighbour)}" if neighbour else "")
+    for start, stop, label in (
+        (window.start, 0, "before the start"),
+        (0, scene.length, scene.view.name),
+        (scene.length, window.stop, outside if neighbour else "past the end"),
+    ):
+        start, stop = max(start, window.start), min(stop, window.stop)
+        left, right = (_X + (end - window.start) * step for end in (start, stop))
+        if start < stop:
+            sheet.bracket(left + 2, right - 2, sheet.y + 2, -4)
+            if right - left > min(lettering.width(label, looks.SMALL), 90):
+                sheet.text((left + right) / 2, sheet.y + 13, label, looks.SMALL, align="centre", room=right - left - 2)
+    sheet.y += 30

@@ -1,0 +1,5 @@
+"""Not drawn yet."""
+
+
+def draw(run: object, finding: object) -> None:
+    return None
