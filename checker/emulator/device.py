@@ -9,7 +9,7 @@ from checker.emulator import events, exceptions, hardware
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.runtime.abi import Abort, ByteState
 from checker.errors import Unsupported
-from checker.source.calls import current_call
+from checker.source.calls import current_call, current_line
 from checker.source.texts import Location
 
 _ABORTS: dict[Abort, tuple[type[exceptions.Error], str]] = {
@@ -105,7 +105,7 @@ class Device:
 
     def collect(self, allocation: Allocation) -> None:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
-        self._collected.append((allocation, current_call().where))
+        self._collected.append((allocation, current_line()))
 
     def release_collected(self) -> None:
         while self._collected:

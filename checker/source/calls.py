@@ -44,6 +44,12 @@ def student_frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def current_line() -> Location | None:
+    """Safe in a finalizer, which may run in the middle of a parse. Python 3.11 fails if one parse starts another."""
+    frame = next(student_frames(), None)
+    return locate(frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
 def current_call() -> Call:
     frame = next(student_frames(), None)
     if frame is None:
