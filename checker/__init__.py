@@ -1,1 +1,16 @@
-"""Graded lessons on CUDA memory mistakes."""
+"""Graded lessons on CUDA memory mistakes. The names here are the student's verbs."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from checker.notebook.verbs import CheckFailed, animate, check, hint, progress, recording, setup, solution, starter
+
+__all__ = ["CheckFailed", "animate", "check", "hint", "progress", "recording", "setup", "solution", "starter"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that the command line and the worker start without them.
+    if name in __all__:
+        return getattr(importlib.import_module("checker.notebook.verbs"), name)
+    raise AttributeError(f"module 'checker' has no attribute {name!r}")

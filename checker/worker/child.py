@@ -8,6 +8,7 @@ import builtins
 import contextlib
 import ctypes
 import importlib
+import linecache
 import os
 import pickle
 import queue
@@ -63,6 +64,7 @@ class Child:
             requests.get()
             self.run_job()
             _forget_student_modules()
+            linecache.clearcache()
 
     def _warm_up(self) -> None:
         backend.activate(self.backend_name)

@@ -1,6 +1,6 @@
 """What the worker can be asked to run, and what it sends back."""
 
-import builtins
+import contextlib
 import runpy
 import sys
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from checker.emulator.runtime.abi import ByteState
-from checker.portable import Parcel
+from checker.portable import Parcel, pack
 from checker.source.texts import Cell, Location
 
 
@@ -42,9 +42,31 @@ class RunCell(Job):
     names: Parcel
 
     def perform(self) -> None:
-        self.cell.register()
-        names = {**self.names.open(), "__name__": "__main__", "__builtins__": builtins}
-        exec(compile(self.cell.text, self.cell.file, "exec"), names)
+        _execute(self.cell, {**self.names.open(), "__name__": "__main__"})
+
+
+@dataclass(frozen=True)
+class CollectAnswer(Job):
+    """Runs cells in order, and returns what `name` then holds."""
+
+    cells: tuple[Cell, ...]
+    name: str
+    as_data: bool
+
+    def perform(self) -> object:
+        names: dict[str, Any] = {"__name__": "__main__"}
+        for cell in self.cells[:-1]:
+            with contextlib.suppress(Exception):
+                _execute(cell, names)
+        _execute(self.cells[-1], names)
+        if self.name not in names:
+            raise NameError(f"name {self.name!r} is not defined")
+        return plain(names[self.name]) if self.as_data else pack(names[self.name])
+
+
+def _execute(cell: Cell, names: dict[str, Any]) -> None:
+    cell.register()
+    exec(compile(cell.text, cell.file, "exec"), names)
 
 
 @dataclass(frozen=True)
@@ -74,6 +96,12 @@ def plain(value: object) -> object:
         return np.array(value) if isinstance(value, np.ndarray) else value
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(plain, value))
+    if isinstance(value, set | frozenset):
+        return frozenset(map(plain, value))
+    if isinstance(value, range) and len(value) < 10**6:
+        return list(value)
+    if isinstance(value, np.ndarray):
+        return plain(value.tolist())
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     return value if value is None or type(value) in (bool, int, float, str, bytes) else Opaque(type(value).__name__)

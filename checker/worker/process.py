@@ -29,6 +29,7 @@ _DATA_MODULES = {
     "checker.emulator.datatypes",
     "checker.emulator.events",
     "checker.emulator.runtime.abi",
+    "checker.portable",
     "checker.source.texts",
     "checker.worker.jobs",
 }

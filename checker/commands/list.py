@@ -1,0 +1,32 @@
+"""`pitfalls list`."""
+
+import json
+
+import click
+
+from checker.course import catalogue
+from checker.views import text
+
+
+@click.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(as_json: bool) -> None:
+    """List the lessons and their exercises."""
+    lessons = catalogue.lessons()
+    if as_json:
+        listing = [
+            {
+                "lesson": lesson.name,
+                "title": lesson.title,
+                "exercises": [
+                    {"id": it.exercise.id, "points": it.exercise.points, "form": it.exercise.form}
+                    for it in lesson.entries
+                ],
+            }
+            for lesson in lessons
+        ]
+        click.echo(json.dumps(listing, indent=1))
+        return
+    for lesson in lessons:
+        click.echo(f"{lesson.name}: {lesson.title}")
+        click.echo(text.table([(" ", it.exercise.id, it.exercise.form, it.exercise.points) for it in lesson.entries]))

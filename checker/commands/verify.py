@@ -1,0 +1,45 @@
+"""`pitfalls verify`."""
+
+import sys
+
+import click
+
+from checker import backend
+from checker.course import catalogue, verifying
+from checker.judging.judge import Judge
+
+
+@click.command("verify")
+@click.argument("names", metavar="[LESSON_OR_EXERCISE]...", nargs=-1)
+@click.option("--mutants", is_flag=True, help="Also make small slips in each solution; every harmful one must fail.")
+@click.option("--outputs-only", is_flag=True, help="Also count the wrong answers that a check of outputs would pass.")
+def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
+    """Prove that each starter fails, each right answer passes, and each known wrong one fails for its own reason."""
+    chosen = backend.activate()
+    click.echo(chosen)
+    judge, naive = Judge(chosen), Judge(backend.Backend("emulator", None), outputs_only=True)
+    proofs, fooled = [], []
+    for entry in _entries(names):
+        proofs.append(proof := verifying.verify(judge, entry, mutants))
+        click.echo(f"{'FAIL' if proof.broken_rules else 'ok  '} {entry.exercise.id}")
+        for rule in proof.broken_rules:
+            click.echo(f"       {rule}")
+        if outputs_only:
+            fooled.append(verifying.fooled_by_outputs(naive, entry))
+    failures = sum(bool(proof.broken_rules) for proof in proofs)
+    right, wrong, refused = (sum(getattr(it, name) for it in proofs) for name in ("right", "wrong", "mutants"))
+    tried = f"{right} right answers, {wrong} wrong ones" + f", {refused} mutants refused" * mutants
+    click.echo(f"{len(proofs) - failures} of {len(proofs)} exercises hold ({tried}).")
+    if outputs_only:
+        passed, total = map(sum, zip(*fooled, strict=True))
+        click.echo(f"A check of outputs alone passes {passed} of the {total} wrong answers that are code.")
+    sys.exit(1 if failures else 0)
+
+
+def _entries(names: tuple[str, ...]) -> list[catalogue.Entry]:
+    lessons = catalogue.lessons()
+    if not names:
+        return [entry for lesson in lessons for entry in lesson.entries]
+    ids = {it for lesson in lessons for it in lesson.exercise_ids}
+    groups = ([catalogue.find_exercise(name)] if name in ids else catalogue.find_lesson(name).entries for name in names)
+    return [entry for group in groups for entry in group]

@@ -1,0 +1,1 @@
+"""The lessons: finding them, building their notebooks, proving their exercises, and tracking progress."""

@@ -1,0 +1,81 @@
+"""Proves that an exercise accepts right answers and refuses wrong ones for the intended reason."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from checker.course.catalogue import Entry
+from checker.course.mutating import mutants
+from checker.exercises.model import Edit, Task
+from checker.judging.judge import Judge, is_starter
+from checker.judging.replay import judge_cells
+from checker.judging.verdict import Verdict
+from checker.source.texts import Cell
+
+
+@dataclass
+class Proof:
+    broken_rules: list[str] = field(default_factory=list)
+    right: int = 0
+    wrong: int = 0
+    mutants: int = 0
+
+
+def text_of(entry: Entry, variant: Edit | str) -> str:
+    return variant.apply(entry.solution) if isinstance(variant, Edit) else textwrap.dedent(variant).strip("\n")
+
+
+def attempt(judge: Judge, entry: Entry, answer: str) -> Verdict:
+    """Judges `answer` as if it were typed into the exercise's cell, with no other exercise done."""
+    texts = enumerate([*entry.preamble, answer], 1)
+    cells = [Cell(f"<{entry.lesson.name} {number}>", f"cell [{number}]", text) for number, text in texts]
+    return judge_cells(judge, entry.exercise, cells, entry.starter)
+
+
+def _told(verdict: Verdict) -> str:
+    details = [verdict.cause, verdict.case, verdict.message, *(it.headline for it in verdict.findings)]
+    return f"{verdict.status} ({'; '.join(filter(None, details))})"
+
+
+def verify(judge: Judge, entry: Entry, with_mutants: bool = False) -> Proof:
+    exercise, proof = entry.exercise, Proof(right=1 + len(entry.exercise.also_right), wrong=len(entry.exercise.wrong))
+    problems = proof.broken_rules
+    if not exercise.also_right or len(exercise.wrong) < 2:
+        problems.append("it needs one more right answer and two wrong ones")
+    if (verdict := attempt(judge, entry, entry.starter)).status != "not-attempted":
+        problems.append(f"the starter must fail as not attempted, but it is {_told(verdict)}")
+
+    rights = {f"right answer {number}": text_of(entry, it) for number, it in enumerate(exercise.also_right, 1)}
+    problems += [f"{name} is the solution again" for name, text in rights.items() if is_starter(text, entry.solution)]
+    for name, text in {"the solution": entry.solution, **rights}.items():
+        verdict = attempt(judge, entry, text)
+        if verdict.status != "passed" or verdict.findings or "disagreed" in verdict.note:
+            problems.append(f"{name} must pass cleanly, but it is {_told(verdict)} {verdict.note}")
+
+    # Outputs alone cannot give a diagnosis, and a faulty answer is not sent to a GPU.
+    for wrong in () if judge.outputs_only else exercise.wrong:
+        verdict = attempt(judge, entry, text_of(entry, wrong.answer))
+        causes = {verdict.cause, *(finding.kind for finding in verdict.findings[:1])}
+        if verdict.status == "passed" or wrong.cause not in causes:
+            problems.append(f"{wrong.mistake!r} must fail with {wrong.cause}, but it is {_told(verdict)}")
+    if with_mutants and isinstance(exercise, Task) and not judge.outputs_only:
+        problems += _surviving_mutants(judge, entry, exercise, proof)
+    return proof
+
+
+def _surviving_mutants(judge: Judge, entry: Entry, task: Task, proof: Proof) -> Iterator[str]:
+    unused = set(task.harmless)
+    for mutant in mutants(entry.solution):
+        excuses = {part for part in task.harmless if part in mutant.line}
+        unused -= excuses
+        has_passed = attempt(judge, entry, mutant.text).status == "passed"
+        proof.mutants += not has_passed
+        if has_passed and not excuses:
+            yield f"this mutant passes; add a case that catches it, or list it as harmless: {mutant.line}"
+    yield from (f"no mutant holds the harmless text {part!r}" for part in unused)
+
+
+def fooled_by_outputs(judge: Judge, entry: Entry) -> tuple[int, int]:
+    """How many of a task's known wrong answers `judge` passes, and how many there are."""
+    wrong = entry.exercise.wrong if isinstance(entry.exercise, Task) else ()
+    return sum(attempt(judge, entry, text_of(entry, it.answer)).status == "passed" for it in wrong), len(wrong)

@@ -1,0 +1,6 @@
+"""Exercises as data, one module for each lesson. The names here are what a lesson's author needs."""
+
+from checker.exercises.inputs import distinct
+from checker.exercises.model import Case, Complaint, Edit, Exercise, Question, Task, Wrong
+
+__all__ = ["Case", "Complaint", "Edit", "Exercise", "Question", "Task", "Wrong", "distinct"]

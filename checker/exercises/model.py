@@ -1,0 +1,89 @@
+"""What an exercise is. Its prompt, starter and solution are in the lesson's text; the rest is declared here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from checker.errors import UsageError
+from checker.worker.run import Run
+
+# The arguments of one call, in order, by the names that the student sees.
+Case = dict[str, Any]
+# Looks at a run that gave the right result, and says what is wrong with how it got there, if anything.
+Rule = Callable[[Run, Case], str | None]
+
+
+class Complaint(Exception):
+    """Raised by a harness to fail an answer with this message."""
+
+
+class Edit:
+    """A variant of the solution: pairs of old and new text. Each old text must occur in it."""
+
+    def __init__(self, *old_and_new: str) -> None:
+        self.replacements = list(zip(old_and_new[::2], old_and_new[1::2], strict=True))
+
+    def apply(self, solution: str) -> str:
+        for old, new in self.replacements:
+            if old not in solution:
+                raise UsageError(f"An Edit looks for {old!r}, which the solution does not hold.")
+            solution = solution.replace(old, new)
+        return solution
+
+
+@dataclass(frozen=True)
+class Wrong:
+    """A known wrong answer, and the cause that its verdict must give: a finding's kind, or one in `verdict.py`."""
+
+    mistake: str
+    answer: Edit | str
+    cause: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    id: str
+    name: str  # of the function or variable that holds the answer
+    form: Literal["predict", "repair", "write", "review"]
+    points: int
+    hints: tuple[str, str, str]  # a question, the concept, the place
+    also_right: Sequence[Edit | str]
+    wrong: Sequence[Wrong]
+
+
+def call(answer: Callable[..., object], *inputs: object) -> object:
+    return answer(*inputs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Exercise):
+    """Answered by code, which runs in the worker on each case."""
+
+    cases: Callable[[np.random.Generator], Sequence[Case]]
+    reference: Callable[..., object]
+    # Runs in the worker, with a context. It may set up device memory, and returns what is compared.
+    harness: Callable[..., object] = call
+    # Who must have produced the result: a kernel, any device memory, or anyone.
+    result_from: Literal["kernel", "device"] | None = "kernel"
+    # Whether the host may upload values that it has worked out from the input arrays.
+    host_may_compute: bool = False
+    # The kinds of warning that fail an answer. Errors always do.
+    forbids: tuple[str, ...] = ("leak", "dtype-mismatch", "host-layout")
+    rules: Sequence[Rule] = ()
+    tolerance: float = 1e-4
+    # Mutants of the solution that are still right, each named by a part of its changed line.
+    harmless: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Exercise):
+    """Answered by a value: a number, a word, a list, a set, or a dict with one of those for each part."""
+
+    # The right value, or a function that says what is wrong with a value and returns None for a right one.
+    expected: object
+    # What to say to a likely wrong value. For a dict, the keys are the names of its parts.
+    feedback: Mapping[Any, str] = field(default_factory=dict)
+    # The only values, of the whole or of each part, that count as an attempt rather than as a slip of the pen.
+    choices: Sequence[object] = ()

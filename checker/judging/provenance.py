@@ -1,0 +1,119 @@
+"""Finds out whether a right result was really made on the device, by experiment rather than by reading code.
+
+1. Scramble what the device hands back. A result that stays the same never depended on it.
+2. Look for the finished result among the uploads.
+3. Run again on other values. Whatever changes in the uploads must be input, or something fetched earlier.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from checker.emulator.events import Array, Copied, Launched
+from checker.emulator.runtime.abi import ByteState
+from checker.exercises.model import Case, Task
+from checker.judging.comparing import arrays_in, as_numbers, matches
+from checker.worker.run import Run
+
+# Fewer values than this can coincide by chance.
+_ENOUGH_VALUES = 8
+# The host may fill in the two ends of a stencil, or return a count beside an array.
+_HOST_ALLOWANCE = 2
+
+Rerun = Callable[[Case, ByteState | None], Run]
+
+
+def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str | None:
+    """`run` gave the right result for `case`. `twin` is the same case from another seed."""
+    if task.result_from is None:
+        return None
+    by_kernel = task.result_from == "kernel"
+    scrambled = rerun(case, ByteState.FROM_KERNEL if by_kernel else ByteState.WRITTEN)
+    if scrambled.has_returned and _is_unmoved(task, case, run.value, scrambled.value):
+        source = "what a kernel wrote" if by_kernel else "device memory"
+        return f"The numbers are right, but they do not come from {source}. Return what you copy back from the device."
+    if by_kernel and (
+        _uploads_result(case, run) or (not task.host_may_compute and _host_computes(case, twin, run, rerun))
+    ):
+        return "The numbers are right, but the host worked them out. Upload the inputs, and let the kernel do the work."
+    return None
+
+
+def _flat(value: Any) -> Array:
+    """All the numbers in a result, in order."""
+    if (array := as_numbers(value)) is not None:
+        return array.astype(float).ravel()
+    parts = value if isinstance(value, list | tuple) else arrays_in(value)
+    return np.concatenate([np.zeros(0), *map(_flat, parts)])
+
+
+def _is_unmoved(task: Task, case: Case, result: object, scrambled: object) -> bool:
+    with np.errstate(all="ignore"):
+        before, after = _flat(result), _flat(scrambled)
+    if before.shape != after.shape:
+        return False
+    # Zeros, and elements that stay as they were, need nobody to write them.
+    is_work = before != 0
+    if task.result_from == "kernel":
+        for array in arrays_in(case):
+            if array.size == before.size:
+                is_work &= before != array.ravel()
+    is_same = matches(before, after, 1e-7)
+    _, which, counts = np.unique(before, return_inverse=True, return_counts=True)
+    # A repeated value may be a filler that the host put there, so those are held to a lower bar.
+    is_unique = is_work & (counts[which] == 1)
+    return bool(is_same[is_work].sum() > is_work.sum() / 2 or is_same[is_unique].sum() > _HOST_ALLOWANCE)
+
+
+def _values(copies: Iterable[Copied]) -> list[Array]:
+    return [array.ravel() for it in copies if it.host for array in arrays_in(it.host.values) if array.itemsize > 1]
+
+
+def _uploads(run: Run) -> list[Array]:
+    """Those that a kernel read. An output made by np.empty may go up too, holding any leftovers at all."""
+    read = {use.buffer.number for launch in run.of(Launched) for use in launch.uses if use.read_end}
+    targets = ((it, it.destination.target.buffer) for it in run.of(Copied) if it.destination)
+    return _values(copy for copy, buffer in targets if buffer and buffer.number in read)
+
+
+def _among(values: Array, arrays: Iterable[Array]) -> Array:
+    with np.errstate(all="ignore"):
+        return np.isin(values, np.concatenate([values[:0], *(array.ravel().astype(values.dtype) for array in arrays)]))
+
+
+def _uploads_result(case: Case, run: Run) -> bool:
+    result, inputs = _flat(run.value), list(arrays_in(case))
+    if len(np.unique(result)) < _ENOUGH_VALUES or any(np.array_equal(result, array.ravel()) for array in inputs):
+        return False
+    uploads = [it for it in _uploads(run) if not _was_fetched(it, run)]
+    if any(it.size == result.size and matches(result, it, 1e-6).all() for it in uploads):
+        return True
+    fresh = np.unique(result[~_among(result, inputs)])
+    return not inputs and fresh.size >= _ENOUGH_VALUES and bool(_among(fresh, uploads).all())
+
+
+def _was_fetched(upload: Array, run: Run) -> bool:
+    """Whether a kernel's earlier result came down and is only going back up."""
+    for copy in run.of(Copied):
+        values = copy.host.values if copy.host else None
+        if values is not None and np.array_equal(values, upload):
+            return copy.kernel_bytes > 0
+    return False
+
+
+def _shapes(case: Case) -> list[tuple[int, ...]]:
+    return [array.shape for array in arrays_in(case)]
+
+
+def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
+    if not _shapes(case) or _shapes(case) != _shapes(twin):
+        return False
+    twin = {name: twin[name] if any(True for _ in arrays_in(value)) else value for name, value in case.items()}
+    other = rerun(twin, None)
+    ours, theirs = _uploads(run), _uploads(other)
+    if not other.has_returned or [(it.shape, it.dtype) for it in ours] != [(it.shape, it.dtype) for it in theirs]:
+        return False
+    known = [*arrays_in(twin), *_values(it for it in other.of(Copied) if it.kernel_bytes)]
+    changed = [second[first != second] for first, second in zip(ours, theirs, strict=True)]
+    return any(not _among(values, known).all() for values in changed)

@@ -1,0 +1,28 @@
+"""The outcome of a check, apart from how it is shown."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from checker.diagnosis.findings import Finding
+from checker.judging.comparing import Difference
+from checker.worker.run import Run
+
+Status = Literal["passed", "failed", "not-attempted", "unsupported"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`cause` is the leading finding's kind, or one of: wrong-result, wrong-value, not-on-device, technique,
+    complaint, exception, crash, time-limit, output-limit, memory-limit, unusable.
+    """
+
+    exercise: str
+    status: Status
+    cause: str = ""
+    message: str = ""
+    case: str = ""  # the inputs on which it failed
+    findings: tuple[Finding, ...] = ()
+    run: Run | None = None
+    difference: Difference | None = None
+    judged_by: str = ""
+    note: str = ""  # what the GPU had to add

@@ -1,0 +1,62 @@
+"""`%%observe`: runs a cell in the worker, so that whatever it does, the notebook lives on."""
+
+import contextlib
+import dis
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from checker import figures
+from checker.errors import UsageError
+from checker.notebook.session import is_being_graded, session, shell, show
+from checker.portable import pack
+from checker.source.texts import Cell
+from checker.views import panels
+from checker.worker.jobs import RunCell
+
+
+def observe(line: str, text: str) -> None:
+    """Run this cell in a separate process and show its output, ending, findings and picture.
+
+    It can use what earlier cells defined, but not their device memory, and it leaves no names behind.
+    Words after %%observe choose the pictures; `counters` adds the counts of memory requests.
+    """
+    wanted, known = line.split(), (*figures.NAMES, "counters")
+    if unknown := [word for word in wanted if word not in known]:
+        raise UsageError(f"%%observe does not know {unknown[0]!r}. It knows: {', '.join(known)}.")
+    if is_being_graded():
+        return
+    # The blank line stands in for the magic's own, so that line numbers match the editor's.
+    cell = Cell("<observed cell>", "cell", "\n" + text)
+    current = session()
+    run = current.judge.worker.run(RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+    place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
+    show(panels.observation(run, place, wanted))
+
+
+def _needed_values(cell: Cell, notebook: dict[str, Any]) -> dict[str, Any]:
+    code = None
+    with contextlib.suppress(SyntaxError):  # The worker reports it like any other error.
+        code = compile(cell.text, cell.file, "exec")
+    values = {name: notebook[name] for name in (_read_first(code, set()) if code else ()) if name in notebook}
+    for name, value in values.items():
+        try:
+            pack(value)
+        except Exception as error:
+            raise UsageError(
+                f"`{name}` comes from another cell and cannot go to a separate process ({error}). "
+                "Make it inside this cell."
+            ) from None
+    return values
+
+
+def _read_first(code: CodeType, assigned: set[str]) -> Iterator[str]:
+    """The global names that the code reads before it has given them a value of its own."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "STORE_NAME":
+            assigned.add(instruction.argval)
+        elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and instruction.argval not in assigned:
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _read_first(constant, assigned)

@@ -1,0 +1,101 @@
+"""What a notebook shows, as a list of blocks that can be rendered as HTML or as plain text."""
+
+import base64
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from checker.diagnosis.findings import Finding
+from checker.figures import Picture
+from checker.views import text
+
+Tone = Literal["good", "bad", "caution", "plain"]
+# Only borders and faint tints are coloured, so the text keeps the theme's own contrast.
+_COLOURS = {"good": "46,160,67", "bad": "229,83,75", "caution": "210,153,34", "plain": "128,128,128"}
+_PRE = "margin:6px 0;padding:6px 8px;background:rgba(128,128,128,.12);overflow-x:auto;white-space:pre;line-height:1.3"
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Aside:
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Sequence[Sequence[object]]
+
+
+Block = str | Code | Aside | Table | Finding | Picture
+
+
+def _prose(words: str) -> str:
+    code = r'<code style="background:rgba(128,128,128,.18);color:inherit;padding:0 3px">\1</code>'
+    return re.sub(r"`([^`]+)`", code, html.escape(words))
+
+
+def _box(tone: Tone, body: str) -> str:
+    colour = _COLOURS[tone]
+    style = f"border-left:4px solid rgb({colour});background:rgba({colour},.07);padding:6px 12px;margin:6px 0"
+    return f'<div style="{style}">{body}</div>'
+
+
+def _html(block: Block) -> str:
+    match block:
+        case Code():
+            return f'<pre style="{_PRE}">{html.escape(block.text.rstrip())}</pre>'
+        case Aside():
+            return f'<div style="margin:4px 0;opacity:.8;font-size:90%">{_prose(block.text)}</div>'
+        case Table(rows=[header, *rows]):
+            lines = [("th", header), *(("td", row) for row in rows)]
+            cells = (
+                "".join(f'<{tag} style="text-align:left">{_prose(str(it))}</{tag}>' for it in row) for tag, row in lines
+            )
+            return f'<table style="margin:6px 0"><tr>{"</tr><tr>".join(cells)}</tr></table>'
+        case Finding():
+            place = f'<span style="float:right;margin-left:1em;opacity:.8">{html.escape(str(block.where or ""))}</span>'
+            parts: list[Block] = [Code(block.where.text)] if block.where and block.where.text else []
+            body = "".join(map(_html, [*parts, block.explanation, block.advice]))
+            return _box(
+                "bad" if block.severity == "error" else "caution", f"{place}<b>{_prose(text.title(block))}</b>{body}"
+            )
+        case Picture():
+            source = f"data:{block.mime};base64,{base64.b64encode(block.data).decode()}"
+            style = "max-width:100%;height:auto;margin:6px 0 0"
+            image = f'<img src="{source}" alt="{html.escape(block.alt)}" width="{block.width}" style="{style}">'
+            return image + _html(Aside(block.caption))
+    return f'<div style="margin:4px 0">{_prose(str(block))}</div>'
+
+
+def _text(block: Block) -> str:
+    match block:
+        case Code() | Aside():
+            return block.text.rstrip()
+        case Table():
+            return text.table(block.rows)
+        case Finding():
+            return text.finding(block)
+        case Picture():
+            return f"[Picture: {block.caption}]"
+    return block
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    tone: Tone
+    blocks: Sequence[Block] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [self.title, *map(_text, self.blocks)]))
+
+    def _repr_html_(self) -> str:
+        heading = _box(self.tone, f"<b>{_prose(self.title)}</b>") if self.title else ""
+        body = heading + "".join(map(_html, self.blocks))
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:56em;overflow-wrap:anywhere">{body}</div>'
