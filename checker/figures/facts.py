@@ -9,20 +9,23 @@ from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import Array, Buffer, Copied, Event, Fault, Freed, HostFaulted, Launched, Target
+from checker.emulator.events import Argument, Array, Buffer, Copied, Event, Fault, Freed, HostFaulted, Launched, Target
 from checker.emulator.runtime.abi import Action, Space
 from checker.source.texts import Location
 from checker.worker.run import Run
 
-_LONGEST_NAME = 32
+_LONGEST_NAME = 26
 
 
-def clip(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+def quoted(name: str | None, otherwise: str = "") -> str:
+    """A name from the student's code, cut to a length that leaves room for the words around it."""
+    if name and len(name) > _LONGEST_NAME:
+        name = name[: _LONGEST_NAME - 1] + "…"
+    return wording.quoted(name, otherwise)
 
 
 def name_of(buffer: Buffer) -> str:
-    return clip(buffer.name or (f"the buffer of line {buffer.where.line}" if buffer.where else "the buffer"))
+    return quoted(buffer.name, f"the buffer of line {buffer.where.line}" if buffer.where else "the buffer")
 
 
 def line_of(where: Location | None) -> str:
@@ -41,12 +44,21 @@ def span_of(low: int, high: int) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
-def number(value: object) -> str:
-    return f"{value:.5g}" if isinstance(value, float | complex | np.inexact) else str(value)
+def number(value: object, digits: int = 5) -> str:
+    return f"{value:.{digits}g}" if isinstance(value, float | complex | np.inexact) else str(value)
 
 
 def verb_of(action: Action) -> str:
     return {Action.READ: "read", Action.WRITE: "wrote", Action.ATOMIC: "updated"}.get(action, "used")
+
+
+def participle(verb: str) -> str:
+    return "written" if verb == "wrote" else verb
+
+
+def table_length(table: Argument) -> int:
+    """How many pointers there is room for. Only the first of them are recorded as entries."""
+    return max(table.target.buffer.size - table.target.offset, 0) // 8 if table.target and table.target.buffer else 0
 
 
 def until(run: Run, finding: Finding | None) -> list[Event]:
@@ -119,10 +131,10 @@ def view(launch: Launched, buffer: Buffer) -> View:
     for argument in launch.arguments + launch.variables:
         element = argument.type.target
         if element and element.size and argument.target and argument.target.buffer == buffer:
-            return View(clip(argument.name), element.element or element)
+            return View(quoted(argument.name), element.element or element)
         for row, entry in enumerate(argument.entries):
             if entry.buffer == buffer and element and element.target and element.target.size:
-                return View(f"{clip(argument.name)}[{row}]", element.target)
+                return View(f"{quoted(argument.name)[:-1]}[{row}]`", element.target)
     declared = buffer.type and (buffer.type.element or buffer.type)
     return View(name_of(buffer), declared if declared and declared.size else wording.BYTE)
 

@@ -1,9 +1,11 @@
 """Text as outlines.
 
 Cached outlines draw many times faster than matplotlib's text artists, can be measured before there is a figure,
-and give no meaning to `$`.
+and give no meaning to `$`. Text between backticks is set as code.
 """
 
+import bisect
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path as FilePath
@@ -15,7 +17,14 @@ from matplotlib.path import Path
 
 from checker.emulator.events import Array
 
-_FILES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "code": "DejaVuSansMono.ttf"}
+_FILES = {
+    "plain": "DejaVuSans.ttf",
+    "bold": "DejaVuSans-Bold.ttf",
+    "code": "DejaVuSansMono.ttf",
+    "bold code": "DejaVuSansMono-Bold.ttf",
+}
+_CODE_FACES = {"plain": "code", "bold": "bold code"}
+_SMALLEST = 7.5
 _EM = 200  # so large that hinting changes nothing
 
 
@@ -37,14 +46,26 @@ def _glyph(character: str, face: str) -> tuple[Array, Array, float]:
     return vertices.reshape(-1, 2) * (1 / _EM, -1 / _EM), codes, glyph.linearHoriAdvance / 65536 / _EM
 
 
+def _glyphs(text: str, face: str) -> list[tuple[Array, Array, float]]:
+    parts = text.split("`") if face in _CODE_FACES else [text]
+    return [
+        _glyph(character, _CODE_FACES[face] if at % 2 else face) for at, part in enumerate(parts) for character in part
+    ]
+
+
 def width(text: str, font: Font) -> float:
-    return font.size * sum(_glyph(character, font.face)[2] for character in text)
+    return font.size * sum(advance for _, _, advance in _glyphs(text, font.face))
+
+
+def fitted(text: str, font: Font, room: float) -> Font:
+    """The font, made smaller if that helps the text to fit, but still legible."""
+    return Font(max(min(font.size, font.size * room / (width(text, font) or 1)), _SMALLEST), font.face)
 
 
 @lru_cache(maxsize=4096)
 def outline(text: str, font: Font) -> Path:
     """Starts at x = 0, on the baseline."""
-    glyphs = [_glyph(character, font.face) for character in text]
+    glyphs = _glyphs(text, font.face)
     starts = np.cumsum([0, *(advance for _, _, advance in glyphs)])
     vertices = np.concatenate([glyph[0] + (start, 0) for glyph, start in zip(glyphs, starts, strict=False)])
     return Path(vertices * font.size, np.concatenate([codes for _, codes, _ in glyphs]))
@@ -53,13 +74,13 @@ def outline(text: str, font: Font) -> Path:
 def shorten(text: str, font: Font, room: float) -> str:
     if width(text, font) <= room + 0.01:
         return text
-    ends = np.cumsum([width(character, font) for character in text[:400]])
-    return text[: int(np.searchsorted(ends, room - width("…", font)))].rstrip() + "…"
+    kept = bisect.bisect(range(1, min(len(text), 400)), room, key=lambda end: width(text[:end] + "…", font))
+    return text[:kept].rstrip() + "…"
 
 
 def wrap(text: str, font: Font, room: float) -> list[str]:
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"(?:`[^`]*`|\S)+", text):
         if lines and width(f"{lines[-1]} {word}", font) <= room:
             lines[-1] += f" {word}"
         else:

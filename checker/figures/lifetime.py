@@ -9,6 +9,7 @@ from checker.diagnosis.findings import Finding
 from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, HostFaulted, Launched, Span
 from checker.figures import facts, lettering, looks
 from checker.figures.picture import Picture
+from checker.figures.scales import Scale
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.source.texts import Location
 from checker.worker.run import Run
@@ -48,9 +49,12 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     marked = [at for at, step in enumerate(steps) if step.releases or (finding and step.event is finding.event)]
     marked += [at for at, step in enumerate(steps) if step.is_bad][:2]
     rows = list(facts.elide(len(steps), _MOST_STEPS, [*marked, *(at - 1 for at in marked)]))
-    scale = _Scale(buffer, [steps[at] for at in rows if isinstance(at, int)], neighbour)
-    for it in filter(None, (buffer, neighbour)):
-        left, right = scale.ends(it)
+    buffers = [buffer, neighbour] if neighbour else [buffer]
+    reached = [(steps[at].pointer or 0) + end for at in rows if isinstance(at, int) for end in (0, steps[at].extent)]
+    reached += [it.position - buffer.position + end for it in buffers for end in (0, it.size)]
+    scale = Scale(_BAR_X, RIGHT - 14 - _BAR_X, buffer.size, reached, least=0.25, most=1)
+    for it in buffers:
+        left, right = _ends(scale, buffer, it)
         sheet.text((left + right) / 2, sheet.y + 4, facts.name_of(it), looks.BOLD, align="centre", room=right - left)
     sheet.y += 14
     for row in rows:
@@ -58,7 +62,7 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
             sheet.text(LEFT + 8, sheet.y + 11, f"⋮  {len(row):,} more steps", looks.SMALL, looks.MUTED)
             sheet.y += 24
         else:
-            _draw_step(sheet, steps[row], scale, {step.releases for step in steps[: row + 1]})
+            _draw_step(sheet, steps[row], scale, buffers, {step.releases for step in steps[: row + 1]})
     sheet.y += 8
     legend = [(looks.HELD, "allocated", True), (looks.USED, "bytes used", any(it.extent for it in steps))]
     legend += [(looks.FREED, "freed", any(it.releases for it in steps))]
@@ -132,11 +136,11 @@ def _free(free: Freed, buffer: Buffer) -> _Step:
 
 
 def _launch(launch: Launched, buffer: Buffer) -> Iterator[_Step]:
-    kernel = facts.clip(launch.kernel)
+    kernel = facts.quoted(launch.kernel)
     for fault in launch.faults:
         if fault.target and fault.target.buffer == buffer and fault.target.kind == "freed":
             symbols = (it.name for it in launch.variables if it.target and it.target.buffer == buffer)
-            through = next((f" through {facts.clip(name)}" for name in symbols), "")
+            through = next((f" through {facts.quoted(name)}" for name in symbols), "")
             deed = f"{kernel} {facts.verb_of(fault.operation.action)} it{through}, after the free"
             yield _Step(
                 launch.where, deed, fault.low, fault.high + fault.operation.size - fault.low, True, event=launch
@@ -151,33 +155,12 @@ def _launch(launch: Launched, buffer: Buffer) -> Iterator[_Step]:
             )
 
 
-class _Scale:
-    """The allocation keeps most of the room, however far outside it a pointer strays."""
-
-    def __init__(self, buffer: Buffer, steps: list[_Step], neighbour: Buffer | None) -> None:
-        self.buffer, self.neighbour = buffer, neighbour
-        reached = [0, buffer.size, *((step.pointer or 0) + end for step in steps for end in (0, step.extent))]
-        if neighbour:
-            reached += [neighbour.position - buffer.position + end for end in (0, neighbour.size)]
-        self.before, self.after = -min(reached), max(reached) - buffer.size
-        shares = [min(max(it / buffer.size, 0.25), 1) if it else 0 for it in (self.before, self.after)]
-        self.width = (RIGHT - 14 - _BAR_X) / (1 + sum(shares))
-        self.before_width, self.after_width = (self.width * share for share in shares)
-
-    def x(self, offset: int) -> float:
-        start = _BAR_X + self.before_width
-        if offset < 0:
-            return start + self.before_width * offset / self.before
-        if offset > self.buffer.size:
-            return start + self.width + self.after_width * (offset - self.buffer.size) / self.after
-        return start + self.width * offset / self.buffer.size
-
-    def ends(self, buffer: Buffer) -> tuple[float, float]:
-        start = buffer.position - self.buffer.position
-        return self.x(start), self.x(start + buffer.size)
+def _ends(scale: Scale, origin: Buffer, buffer: Buffer) -> tuple[float, float]:
+    start = buffer.position - origin.position
+    return scale(start), scale(start + buffer.size)
 
 
-def _draw_step(sheet: Sheet, step: _Step, scale: _Scale, gone: set[Buffer | None]) -> None:
+def _draw_step(sheet: Sheet, step: _Step, scale: Scale, buffers: list[Buffer], gone: set[Buffer | None]) -> None:
     top, colour, room = sheet.y, looks.RED if step.is_bad else looks.INK, _BAR_X - LEFT - 24
     sheet.line([(LEFT, top), (RIGHT, top)], "#e3e7ec")
     deed = "✗ " * step.is_bad + step.deed
@@ -188,13 +171,13 @@ def _draw_step(sheet: Sheet, step: _Step, scale: _Scale, gone: set[Buffer | None
             LEFT, top + 32, f"line {step.where.line}: {step.where.text}", looks.SMALL_CODE, looks.MUTED, room=room
         )
     y = top + _STEP - _BAR - 6
-    for buffer in filter(None, (scale.buffer, scale.neighbour)):
-        left, right = scale.ends(buffer)
+    for buffer in buffers:
+        left, right = _ends(scale, buffers[0], buffer)
         sheet.box(left, y, right - left, _BAR, looks.FREED if buffer in gone else looks.HELD)
     if step.pointer is not None:
-        x = scale.x(step.pointer)
+        x = scale(step.pointer)
         if step.extent:
-            width = max(scale.x(step.pointer + step.extent) - x, 2)
+            width = max(scale(step.pointer + step.extent) - x, 2)
             sheet.box(x, y, width, _BAR, looks.WRONG if step.is_bad else looks.USED)
         sheet.polygon([(x - 6, y - 12), (x + 6, y - 12), (x, y - 1)], looks.Look(colour, layer=4))
         label = f"start {'+' if step.pointer > 0 else '-'} {abs(step.pointer):,} bytes" if step.pointer else "start"

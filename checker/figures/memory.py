@@ -47,9 +47,9 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     is_unread = bool(finding and finding.kind == "unread-result")
     events = run.events if is_unread else facts.until(run, finding)
     bands = _bands(events, finding)
+    title, caption = _mark(bands, finding, events)
     if not bands:
         return None
-    title, caption = _mark(bands, finding, events)
     focus = facts.buffer_of(finding)
     pointed = {band.points_at for band in bands}
     ranked = sorted(bands, key=lambda it: not (_is_marked(it) or it.points_at or {focus, *pointed} & {*it.buffers}))
@@ -124,8 +124,14 @@ def _band(buffers: list[Buffer], ledger: Ledger, copies: list[Copied]) -> _Band:
     name, size = facts.name_of(first), facts.size_of(first.size, ledger.element(first))
     uses = [(launch, use) for launch in ledger.launches for use in launch.uses if use.buffer.number in numbers]
     writer = next((launch for launch, use in uses if use.write_end), None)
-    usage = f"written by {writer.kernel}" if writer else f"read by {uses[0][0].kernel}" if uses else ""
-    band = _Band(f"{name}'s data" if first.name else "a buffer", [size, usage], looks.HELD, buffers=buffers)
+    usage = (
+        f"written by {facts.quoted(writer.kernel)}"
+        if writer
+        else f"read by {facts.quoted(uses[0][0].kernel)}"
+        if uses
+        else ""
+    )
+    band = _Band(f"the data of {name}" if first.name else "a buffer", [size, usage], looks.HELD, buffers=buffers)
     if first.owner == "module":
         kind = "__constant__" if first.space == Space.CONSTANT else "__device__"
         band.heading, band.lines[0] = (
@@ -138,7 +144,7 @@ def _band(buffers: list[Buffer], ledger: Ledger, copies: list[Copied]) -> _Band:
     if first.owner == "argument":
         band.heading = "a temporary, for one launch" if len(buffers) == 1 else band.heading
     elif first.owner in ("pycuda", "raw"):
-        heading = f"{len(buffers):,} pointers" if len(buffers) > 1 else facts.clip(first.name or "a pointer")
+        heading = f"{len(buffers):,} pointers" if len(buffers) > 1 else facts.quoted(first.name, "a pointer")
         detail = f"just a number: {first.address:#x}" if len(buffers) == 1 else "just numbers"
         band.links.append(_Link("points", heading, detail, "points at", looks.PLAIN))
 
@@ -153,7 +159,7 @@ def _band(buffers: list[Buffer], ledger: Ledger, copies: list[Copied]) -> _Band:
         label = f"{label}{' refused' * is_refused}, {wording.count(sum(size for _, size in moved_all), 'byte')}"
         look = looks.ALERT if is_refused else looks.HOST
         band.links.append(
-            _Link(way, facts.clip(array or "an array"), _contents(moved_all[-1][0], is_refused), label, look)
+            _Link(way, facts.quoted(array, "an array"), _contents(moved_all[-1][0], is_refused), label, look)
         )
     return band
 
@@ -177,20 +183,23 @@ def _mark(bands: list[_Band], finding: Finding | None, events: list[Event]) -> t
         return "Two memories, and what crossed between them", totals
     event, target, place = finding.event, facts.target_of(finding), facts.line_of(finding.where)
     band = next((band for band in bands if target and target.buffer in band.buffers), None)
-    code = finding.where.text if finding.where else ""
+    code = f"`{finding.where.text}`" if finding.where else ""
     if isinstance(event, HostFaulted) and band and target and target.buffer:
         band.links.append(_Link("follows", f"{place}, on the host", code, "segmentation fault", looks.ALERT))
         deed = f"touched byte {target.offset:,} of {facts.name_of(target.buffer)}, which is in device memory"
         return "The host followed a device pointer", f"The host ({place}) {deed}. Only a copy can reach it."
     if isinstance(event, Launched) and finding.fault and finding.fault.problem == Problem.INVALID_POINTER and target:
-        name, what = facts.clip(finding.fault.operation.name or "a pointer"), _address(target)
-        guilty = _Band(f"kernel {event.kernel}, {place}", [f"follows {name}, {what}", code], looks.ALERT)
+        name, what = facts.quoted(finding.fault.operation.name, "a pointer"), _address(target)
+        guilty = _Band(f"kernel {facts.quoted(event.kernel)}, {place}", [f"follows {name}, {what}", code], looks.ALERT)
         if target.kind == "host":
             guilty.links.append(_Link("followed", "host data", f"at {target.address:#x}", "illegal address"))
-        elif not any(it.name == name for it in event.variables):
+        elif not any(it.name == finding.fault.operation.name for it in event.variables):
             guilty.lines[1] = f"nothing lies at {target.address:#x}"
         bands.append(guilty)
-        return f"The kernel followed {what}", f"{event.kernel} followed {name} to {target.address:#x}, {what}."
+        return (
+            f"The kernel followed {what}",
+            f"{facts.quoted(event.kernel)} followed {name} to {target.address:#x}, {what}.",
+        )
     if isinstance(event, Launched) and finding.kind == "unread-result":
         written = {use.buffer for use in event.uses if use.write_end}
         for it in bands:
@@ -198,8 +207,11 @@ def _mark(bands: list[_Band], finding: Finding | None, events: list[Event]) -> t
                 it.links.append(
                     _Link("missing", "no result", "the host's arrays are unchanged", "never copied back", looks.ALERT)
                 )
-        return "The result never left the device", f"{event.kernel} wrote its result, and no copy fetched it. {totals}"
-    headline = finding.headline.replace("`", "")
+        return (
+            "The result never left the device",
+            f"{facts.quoted(event.kernel)} wrote its result, and no copy fetched it. {totals}",
+        )
+    headline = finding.headline
     if band and band.look != looks.FREED:
         band.look = looks.ALERT
         if finding.kind == "uninitialized" and not any(link.way == "up" for link in band.links):

@@ -1,6 +1,7 @@
 """A page to draw on, measured in CSS pixels from its top left, that grows downwards."""
 
 import io
+import re
 import string
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -101,7 +102,7 @@ class Sheet:
         A `plate` is a clear patch behind it, for text over hatching.
         """
         text = lettering.shorten(text, font, room)
-        if not text.strip():
+        if not text.strip("` "):
             return x
         width = lettering.width(text, font)
         x = min(max(x - width * {"left": 0, "centre": 0.5, "right": 1}[align], 6), WIDTH - 6 - width)
@@ -172,7 +173,8 @@ class Sheet:
     ) -> Picture:
         file = io.BytesIO()
         self.image().save(file, "PNG", compress_level=3)
-        return Picture(name, file.getvalue(), "image/png", f"{caption} {source}".strip(), alt, WIDTH)
+        caption, alt = (re.sub("`([^`]*)`", r"'\1'", it).strip() for it in (f"{caption} {source}", alt))
+        return Picture(name, file.getvalue(), "image/png", caption, alt, WIDTH)
 
 
 def _patches(path: Path, look: Look) -> Iterable[PathPatch]:

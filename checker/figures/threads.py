@@ -12,6 +12,7 @@ from checker.emulator.runtime.abi import Problem
 from checker.figures import facts, lettering, looks
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
+from checker.figures.scales import Scale
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
@@ -87,7 +88,7 @@ def _scene(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> _Sce
     if buffer:
         view, size = facts.view(launch, buffer), buffer.size
     elif fault and fault.variable and (declared := fault.variable.element) and declared.size:
-        view, size = facts.View(facts.clip(fault.variable.name), declared.element or declared), fault.variable.size
+        view, size = facts.View(facts.quoted(fault.variable.name), declared.element or declared), fault.variable.size
     else:
         return None
     unit = max(view.element.size, 1)
@@ -137,7 +138,7 @@ def _draw(scene: _Scene) -> Picture:
     title, outcome = _words(scene)
     blocks = wording.count(launch.thread_count // launch.block_size, "block")
     setting = (
-        f"{facts.clip(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "
+        f"{facts.quoted(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "
         f"{launch.block_size:,}); {name} holds {wording.elements(scene.length, scene.view.element)}."
     )
     sheet = Sheet(title, setting)
@@ -150,7 +151,7 @@ def _draw(scene: _Scene) -> Picture:
         _draw_overview(sheet, scene, window)
     seen = _draw_columns(sheet, scene, window)
     is_unset = bool(scene.fault and scene.fault.problem in _UNSET)
-    done = {"wrote": "written"}.get(scene.verb, scene.verb)
+    done = facts.participle(scene.verb)
     legend = [
         (looks.USED, done),
         (looks.PLAIN, f"not {done}" if scene.owners or scene.reach or not scene.fault else "element"),
@@ -186,14 +187,7 @@ def _words(scene: _Scene) -> tuple[str, str]:
 def _draw_overview(sheet: Sheet, scene: _Scene, window: range) -> None:
     """The whole array to scale. What lies outside gets enough room to be seen."""
     length = max(scene.length, 1)
-    before = max(0, -min([*scene.bad[:1], window.start]))
-    after = max(0, max([*scene.bad[-1:], window.stop - 1]) + 1 - length)
-    shares = [min(max(it / length, 0.06), 1.5) if it else 0 for it in (before, after)]
-    places = _X + (RIGHT - _X) * np.cumsum([0, shares[0], 1, shares[1]]) / (1 + sum(shares))
-
-    def x(element: float) -> float:
-        return float(np.interp(element, [-before - 1e-6, 0, length, length + after + 1e-6], places))
-
+    x = Scale(_X, RIGHT - _X, length, [window.start, window.stop, scene.bad.start, scene.bad.stop])
     y = sheet.y + 16
     sheet.text(LEFT, y + 11, "overview", looks.SMALL, looks.MUTED)
     sheet.box(x(0), y, x(length) - x(0), 22, looks.PLAIN)
@@ -240,7 +234,7 @@ def _draw_columns(sheet: Sheet, scene: _Scene, window: range) -> set[Look]:
         seen.add(look)
         sheet.circle(x, thread_y, radius, look)
         label = str(thread % launch.block_size)
-        font = lettering.Font(min(10.0, 10 * (2 * radius - 3) / lettering.width(label, lettering.Font(10))))
+        font = lettering.fitted(label, looks.TINY, 2 * radius - 3)
         sheet.text(x, thread_y, label, font, align="centre")
         columns.append((x, thread // launch.block_size))
     for block, group in groupby(columns, key=lambda column: column[1]):

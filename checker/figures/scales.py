@@ -1,0 +1,97 @@
+"""Axes that run on past their data, and grids of cells on two of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from checker.emulator.events import Array
+from checker.figures import lettering, looks
+from checker.figures.looks import Look
+from checker.figures.sheet import Sheet
+
+Layer = tuple[Look, Array, Array]  # with the rows and the columns of its cells
+
+
+class Scale:
+    """Lays 0..length, and whatever else is `reached`, along `room` pixels.
+
+    What lies outside is to scale, but takes between `least` and `most` times the data's room, so that an
+    overrun of one element in a million shows, and one of a gigabyte leaves the data in sight.
+    """
+
+    def __init__(
+        self,
+        start: float,
+        room: float,
+        length: int,
+        reached: Iterable[int] = (),
+        least: float = 0.06,
+        most: float = 1.5,
+    ) -> None:
+        self.length = max(length, 1)
+        ends = [0, self.length, *map(int, reached)]
+        self.low, self.high = min(ends), max(ends)
+        before, after = (
+            min(max(it / self.length, least), most) * (it > 0) for it in (-self.low, self.high - self.length)
+        )
+        self._places = start + room * np.cumsum([0, before, 1, after]) / (before + 1 + after)
+
+    def __call__(self, value: float) -> float:
+        return float(np.interp(value, [self.low - 1e-6, 0, self.length, self.high + 1e-6], self._places))
+
+    def edges(self, pixels: float) -> Array:
+        """Divides the axis into bins at least this wide. None straddles an end of the data."""
+        parts = []
+        for low, high in pairwise([self.low, 0, self.length, self.high]):
+            bins = max(min(high - low, int((self(high) - self(low)) / pixels + 0.01)), 1)
+            parts.append(np.linspace(low, high, bins + 1).round().astype(np.int64))
+        return np.unique(np.concatenate(parts))
+
+    def marks(self, unit: int = 1) -> list[tuple[float, str]]:
+        """Labels for the cells, the most telling first."""
+        every = range(self.low, self.high) if self.high - self.low <= 20 else ()
+        return [(self(at + 0.5), f"{at * unit:,}") for at in (0, self.length - 1, self.high - 1, self.low, *every)]
+
+
+def draw_grid(sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer], pixels: float = 6) -> bool:
+    """Later layers cover earlier ones. Returns whether cells had to be merged, each bin showing its top layer."""
+    columns, rows = across.edges(pixels), down.edges(pixels)
+    codes = np.zeros((len(rows) - 1, len(columns) - 1), int)
+    for code, (_, ys, xs) in enumerate(layers, 1):
+        inside = (ys >= rows[0]) & (ys < rows[-1]) & (xs >= columns[0]) & (xs < columns[-1])
+        codes[np.searchsorted(rows, ys[inside], "right") - 1, np.searchsorted(columns, xs[inside], "right") - 1] = code
+    lefts, tops = [across(it) for it in columns], [down(it) for it in rows]
+    for row, line in enumerate(codes.tolist()):
+        start = 0
+        for code, run in groupby(line):
+            stop = start + len(list(run))
+            if code:
+                look = replace(layers[code - 1][0], edge="none", layer=2)
+                sheet.box(lefts[start], tops[row], lefts[stop] - lefts[start], tops[row + 1] - tops[row], look)
+            start = stop
+    left, right, top, bottom = across(0), across(across.length), down(0), down(down.length)
+    # Lines are drawn only where they part true cells.
+    if (right - left) / across.length >= pixels:
+        for at in range(1, across.length):
+            sheet.box(across(at), top, 0, bottom - top, _CELL_LINE)
+    if (bottom - top) / down.length >= pixels:
+        for at in range(1, down.length):
+            sheet.box(left, down(at), right - left, 0, _CELL_LINE)
+    sheet.box(left, top, right - left, bottom - top, replace(looks.OUTLINE, layer=4))
+    return codes.shape != (down.high - down.low, across.high - across.low)
+
+
+_CELL_LINE = Look(edge="#8793a1", weight=0.6, layer=3)
+
+
+def label_grid(sheet: Sheet, across: Scale, down: Scale, unit: int = 1) -> None:
+    """Numbers the columns above the grid and the rows to its left."""
+    sheet.ticks(down(down.low) - 9, across.marks(unit))
+    taken: list[float] = []
+    for y, label in down.marks():
+        if all(abs(y - other) >= 11 for other in taken):
+            taken.append(y)
+            font = lettering.fitted(label, looks.TINY, 48)
+            sheet.text(across(across.low) - 5, y, label, font, looks.MUTED, "right")
