@@ -123,7 +123,8 @@ EXERCISES = [
 
             def smoothed(values):
                 a, b = cuda.to_device(values), cuda.to_device(values)
-                module.get_function("inner")(a, b, np.int32(len(values)), block=(32, 1, 1), grid=(len(values) // 32 + 1, 1))
+                n = len(values)
+                module.get_function("inner")(a, b, np.int32(n), block=(32, 1, 1), grid=(n // 32 + 1, 1))
                 return cuda.from_device_like(b, values)
             '''
         ],

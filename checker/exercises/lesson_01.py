@@ -1,0 +1,163 @@
+"""Your first kernel."""
+
+from collections.abc import Callable
+from typing import Any
+
+from checker.emulator.events import Array, Copied
+from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.worker.run import Run
+
+COPY_BACK = "cuda.memcpy_dtoh(result, d_values)"
+WRAPPERS = "cuda.InOut(balances), cuda.Out(old), cuda.In(amounts)"
+
+
+def with_partial_download(download_works: Callable[..., object], values: Array, fetched: int) -> object:
+    import pycuda.driver as cuda
+
+    def download(target: Array, d_values: Any) -> None:
+        cuda.memcpy_dtoh(target[:fetched], d_values)
+
+    return download_works(values, download)
+
+
+def two_copies_each_way(run: Run, case: Case) -> str | None:
+    up = sum(bool(copy.host and copy.destination) for copy in run.of(Copied))
+    down = sum(bool(copy.host and copy.source) for copy in run.of(Copied))
+    if max(up, down) <= 2:
+        return None
+    return f"The result is right, but {up} arrays went up and {down} came back. Which of those copies did nobody need?"
+
+
+EXERCISES = [
+    Question(
+        id="01_two_copies",
+        name="held",
+        form="predict",
+        points=1,
+        hints=(
+            "Which of those lines touch host memory, and which touch device memory?",
+            "A copy is a snapshot. Afterwards the two sides have nothing to do with each other.",
+            "Note the value of `a[0]` at the moment of `memcpy_htod`. Is there any copy after that line?",
+        ),
+        expected={"host": 7, "device": 10},
+        feedback={
+            "host": "Only a line of Python, or a copy back, can change a host array.",
+            "device": "What did the device receive, and what did the kernel then do to it?",
+        },
+        also_right=["held = dict(device=5.0 * 2, host=np.float32(7))"],
+        wrong=[
+            Wrong("expects the result to come back by itself", 'held = {"host": 10, "device": 10}', "wrong-value"),
+            Wrong("expects the copy to stay linked", 'held = {"host": 7, "device": 14}', "wrong-value"),
+        ],
+    ),
+    Task(
+        id="01_copy_back",
+        name="doubled",
+        form="repair",
+        points=1,
+        hints=(
+            "Which of the four steps is missing?",
+            "The kernel changes device memory only. `result` is host memory, and nothing writes to it.",
+            "One line belongs between the launch and the `return`. Mind the order of its arguments.",
+        ),
+        cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 32, 1001)],
+        reference=lambda values: 2 * values,
+        also_right=[Edit(COPY_BACK, "result = cuda.from_device(d_values, values.shape, values.dtype)")],
+        wrong=[
+            Wrong("waits, but does not copy", Edit(COPY_BACK, "cuda.Context.synchronize()"), "unread-result"),
+            Wrong("swaps the arguments", Edit(COPY_BACK, "cuda.memcpy_dtoh(d_values, result)"), "argument-mismatch"),
+            Wrong("copies the wrong way", Edit(COPY_BACK, "cuda.memcpy_htod(d_values, result)"), "unread-result"),
+            Wrong("doubles in numpy", Edit("return result", "return 2 * values"), "not-on-device"),
+        ],
+    ),
+    Task(
+        id="01_round_trip",
+        name="download_works",
+        form="review",
+        points=2,
+        hints=(
+            "What would this function return if `download` did nothing at all?",
+            "A test proves something only if it would fail without the thing that it tests.",
+            "Look at what `target` holds before `download` is called.",
+        ),
+        cases=lambda rng: [
+            {"values": distinct(rng, n), "elements that download copies": fetched}
+            for n, fetched in ((1, 1), (1, 0), (20, 20), (20, 19), (20, 1))
+        ],
+        reference=lambda values, fetched: fetched == values.size,
+        harness=with_partial_download,
+        result_from=None,
+        also_right=[
+            Edit("np.zeros_like(values)", "-values", "np.array_equal(target, values)", "(target == values).all()")
+        ],
+        wrong=[
+            Wrong("never clears the target", Edit("np.zeros_like(values)", "values + 0"), "wrong-result"),
+            Wrong(
+                "compares one element", Edit("np.array_equal(target, values)", "target[0] == values[0]"), "wrong-result"
+            ),
+            Wrong(
+                "clears the original too",
+                Edit("target = np.zeros_like(values)", "target = values\n    target[:] = 0"),
+                "wrong-result",
+            ),
+        ],
+    ),
+    Task(
+        id="01_wrappers",
+        name="deposit",
+        form="repair",
+        points=2,
+        hints=(
+            "For each array: does the kernel need its old contents, and do you need its new ones?",
+            "`In` copies up, `Out` copies back, and `InOut` does both. `+=` reads before it writes.",
+            "All three wrappers in the launch are wrong. Nothing else is.",
+        ),
+        cases=lambda rng: [{"balances": distinct(rng, n), "amounts": distinct(rng, n)} for n in (1, 20, 333)],
+        reference=lambda balances, amounts: (balances + amounts, balances),
+        rules=[two_copies_each_way],
+        also_right=[Edit("cuda.In(amounts)", "cuda.to_device(amounts)")],
+        wrong=[
+            Wrong("Out for an array that is read", Edit("cuda.InOut(balances)", "cuda.Out(balances)"), "uninitialized"),
+            Wrong("In for a result", Edit("cuda.Out(old)", "cuda.In(old)"), "wrong-result"),
+            Wrong(
+                "InOut for everything",
+                Edit(WRAPPERS, "cuda.InOut(balances), cuda.InOut(old), cuda.InOut(amounts)"),
+                "technique",
+            ),
+        ],
+    ),
+    Task(
+        id="01_areas",
+        name="areas",
+        form="write",
+        points=3,
+        hints=(
+            "Which arrays must reach the device, and which one must come back?",
+            "A kernel takes a `float *` for each array and an `int` for the length. Each thread does one element.",
+            "Copy the `twice` kernel and its launch, and give them two more arrays. Keep the `if` and the block count.",
+        ),
+        cases=lambda rng: [{"widths": distinct(rng, n), "heights": distinct(rng, n)} for n in (1, 20, 64, 2500)],
+        reference=lambda widths, heights: widths * heights,
+        also_right=[
+            """
+            def areas(widths, heights):
+                source = "__global__ void times(float *a, float *b) { a[blockIdx.x] *= b[blockIdx.x]; }"
+                times = SourceModule(source).get_function("times")
+                times(cuda.InOut(widths), cuda.In(heights), block=(1, 1, 1), grid=(len(widths), 1))
+                return widths
+            """
+        ],
+        wrong=[
+            Wrong("no copy back", Edit("cuda.from_device(d_out, n, np.float32)", "np.zeros(n)"), "unread-result"),
+            Wrong("no copy up", Edit("cuda.to_device(heights)", "cuda.mem_alloc(heights.nbytes)"), "uninitialized"),
+            Wrong("only numpy", "def areas(widths, heights):\n    return widths * heights", "not-on-device"),
+            Wrong(
+                "a kernel that only copies what numpy worked out",
+                Edit(
+                    "widths[i] * heights[i]", "widths[i]", "cuda.to_device(widths)", "cuda.to_device(widths * heights)"
+                ),
+                "not-on-device",
+            ),
+        ],
+    ),
+]
