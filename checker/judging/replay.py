@@ -1,6 +1,9 @@
 """Judges an answer that is given as the text of notebook cells, which run only in the worker."""
 
+import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from checker.exercises.model import Exercise, Question, Task
 from checker.judging.judge import Judge, is_starter, verdict_on_ending
@@ -9,19 +12,62 @@ from checker.judging.verdict import Verdict
 from checker.portable import Parcel
 from checker.source.texts import Cell
 from checker.worker.jobs import CollectAnswer
+from checker.worker.run import Run
+
+_MOST_TRIES = 8
+
+
+class Replay:
+    """One notebook's replays. A statement that crashes, hangs or floods ends its cell, as an exception would."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        # By each cell's file: the line at which it must stop, and the run that showed it.
+        self._cuts: dict[str, tuple[int, Run]] = {}
+
+    def judge(self, exercise: Exercise, cells: Sequence[Cell], answer: Cell, starter: str) -> Verdict:
+        """`answer` is the one of `cells` that should define the exercise's name."""
+        run = self._collect(exercise, cells, cells.index(answer))
+        if not run.has_returned:
+            if answer.file in self._cuts:
+                run = self._cuts[answer.file][1]
+            if is_starter(answer.text, starter):
+                return Verdict(exercise.id, "not-attempted", "exception", run.ending)
+            own = (
+                it for it in run.findings if it.severity == "unsupported" or (it.where and it.where.file == answer.file)
+            )
+            verdict = verdict_on_ending(exercise.id, run, tuple(own))
+            assert verdict
+            return verdict
+        if isinstance(exercise, Question):
+            return judge_question(exercise, run.value)
+        assert isinstance(exercise, Task) and isinstance(run.value, Parcel)
+        verdict = self._judge.judge(exercise, run.value, starter)
+        # A helper that the emulator could not build is our limit, though the answer only sees a missing name.
+        limits = tuple(it for it in run.findings if it.severity == "unsupported")
+        if limits and verdict.status == "failed" and verdict.cause == "exception":
+            return replace(verdict, status="unsupported", cause=limits[0].kind, findings=limits)
+        return verdict
+
+    def _collect(self, exercise: Exercise, cells: Sequence[Cell], answer: int) -> Run:
+        with tempfile.TemporaryDirectory() as folder:
+            trail = Path(folder, "trail")
+            for _ in range(_MOST_TRIES):
+                trail.write_text("")
+                runnable = tuple(map(self._before_cut, cells))
+                job = CollectAnswer(runnable, answer, exercise.name, isinstance(exercise, Question), str(trail))
+                run = self._judge.worker.run(job)
+                if run.has_returned or not (culprit := job.culprit()):
+                    break
+                self._cuts[cells[culprit[0]].file] = culprit[1], run
+        return run
+
+    def _before_cut(self, cell: Cell) -> Cell:
+        if cell.file not in self._cuts:
+            return cell
+        return replace(cell, text="\n".join(cell.text.split("\n")[: self._cuts[cell.file][0] - 1]))
 
 
 def judge_cells(judge: Judge, exercise: Exercise, cells: Sequence[Cell], starter: str) -> Verdict:
     """The last cell holds the answer. An error in one before it is passed over, as a notebook would."""
-    run = judge.worker.run(CollectAnswer(tuple(cells), exercise.name, as_data=isinstance(exercise, Question)))
-    if not run.has_returned:
-        if is_starter(cells[-1].text, starter):
-            return Verdict(exercise.id, "not-attempted", "exception", run.ending)
-        own = tuple(it for it in run.findings if it.where and it.where.file == cells[-1].file)
-        verdict = verdict_on_ending(exercise.id, run, own)
-        assert verdict
-        return verdict
-    if isinstance(exercise, Question):
-        return judge_question(exercise, run.value)
-    assert isinstance(exercise, Task) and isinstance(run.value, Parcel)
-    return judge.judge(exercise, run.value, starter)
+    return Replay(judge).judge(exercise, cells, cells[-1], starter)

@@ -1,18 +1,25 @@
 """What the worker can be asked to run, and what it sends back."""
 
-import contextlib
+import ast
+import codeop
+import importlib
+import os
 import runpy
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
+import checker
 from checker.emulator.runtime.abi import ByteState
 from checker.portable import Parcel, pack
 from checker.source.texts import Cell, Location
+from checker.worker.patches import Originals
+
+_NO_CULPRIT = "0 0"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,31 +49,74 @@ class RunCell(Job):
     names: Parcel
 
     def perform(self) -> None:
-        _execute(self.cell, {**self.names.open(), "__name__": "__main__"})
+        names = {**self.names.open(), "__name__": "__main__"}
+        self.cell.register()
+        exec(compile(self.cell.text, self.cell.file, "exec"), names)
 
 
 @dataclass(frozen=True)
 class CollectAnswer(Job):
-    """Runs cells in order, and returns what `name` then holds."""
+    """Runs cells in order as a notebook would, and returns what `name` then holds.
+
+    Before each statement it writes the cell's position and the line to the file `trail`, so that the caller knows
+    what to leave out if the process or its context does not survive.
+    """
 
     cells: tuple[Cell, ...]
+    answer: int  # the position of the cell that should define `name`
     name: str
     as_data: bool
+    trail: str
 
     def perform(self) -> object:
-        names: dict[str, Any] = {"__name__": "__main__"}
-        for cell in self.cells[:-1]:
-            with contextlib.suppress(Exception):
-                _execute(cell, names)
-        _execute(self.cells[-1], names)
+        # Checks and hints are for a reader, and nobody is reading.
+        silent = dict.fromkeys(checker.__all__, _do_nothing)
+        vars(checker).update(silent)
+        if os.getcwd() not in sys.path:
+            sys.path.append(os.getcwd())  # Last, so that a file beside the notebook shadows nothing.
+        names: dict[str, Any] = {"__name__": "__main__", "display": _do_nothing, **silent}
+        originals, compiler = Originals(), codeop.Compile()
+        with open(self.trail, "w", buffering=1) as trail:
+            for position in range(len(self.cells)):
+                before = names.get(self.name)
+                error = self._run_cell(position, names, compiler, trail)
+                originals.restore()
+                if error and position == self.answer and names.get(self.name) is before:
+                    print(_NO_CULPRIT, file=trail)
+                    raise error
+            print(_NO_CULPRIT, file=trail)
         if self.name not in names:
             raise NameError(f"name {self.name!r} is not defined")
         return plain(names[self.name]) if self.as_data else pack(names[self.name])
 
+    def _run_cell(
+        self, position: int, names: dict[str, Any], compiler: codeop.Compile, trail: TextIO
+    ) -> Exception | None:
+        cell, context = self.cells[position], importlib.import_module("pycuda.autoinit").context
+        cell.register()
+        try:
+            statements = ast.parse(cell.text, cell.file).body
+        except SyntaxError as error:
+            return error
+        for statement in statements:
+            print(position, statement.lineno, file=trail)
+            try:
+                exec(compiler(ast.Module([statement], []), cell.file, "exec"), names)  # type: ignore[arg-type]
+            except Exception as error:
+                return error
+            finally:
+                context.synchronize()  # A kernel's fault would make every later statement fail.
+        return None
 
-def _execute(cell: Cell, names: dict[str, Any]) -> None:
-    cell.register()
-    exec(compile(cell.text, cell.file, "exec"), names)
+    def culprit(self) -> tuple[int, int] | None:
+        """After a run that failed: the cell and line that ended it, if any did."""
+        last = Path(self.trail).read_text().splitlines()[-1:]
+        position, line = map(int, (last or [_NO_CULPRIT])[0].split())
+        return (position, line) if line else None
+
+
+def _do_nothing(*arguments: object, **options: object) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -77,7 +127,14 @@ class CallAnswer(Job):
 
     def perform(self) -> object:
         harness: Callable[..., object] = self.harness.open()
-        return plain(harness(self.answer.open(), *self.inputs))
+        originals = Originals()
+        try:
+            result = plain(harness(self.answer.open(), *self.inputs))
+        finally:
+            patched = originals.restore()
+        if patched:
+            raise RuntimeError(f"the answer replaced `{patched[0]}`, which is part of the checker")
+        return result
 
 
 @dataclass(frozen=True)

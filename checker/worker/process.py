@@ -101,6 +101,9 @@ class Worker:
 
     def __init__(self, backend: str, attached: bool = False) -> None:
         self.backend, self.attached = backend, attached
+        # A grader gives each submission a folder and variables of its own.
+        self.working_folder: Path | None = None
+        self.environment: dict[str, str] = {}
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self, first_job: Job | None = None) -> "subprocess.Popen[bytes]":
@@ -119,7 +122,8 @@ class Worker:
             [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self._folder), self.backend, mode],
             stdin=None if self.attached else subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"},
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"}
+            | self.environment,
             start_new_session=not self.attached,
         )
         self._messages: queue.SimpleQueue[object] = queue.SimpleQueue()
@@ -160,7 +164,7 @@ class Worker:
     def _post(self, job: Job) -> None:
         settings = {limit.variable: str(limit.value) for limit in limits.ALL}
         (self._folder / "job").write_bytes(
-            pickle.dumps((os.getcwd(), [] if self.attached else sys.path, settings, job))
+            pickle.dumps((self.working_folder or os.getcwd(), [] if self.attached else sys.path, settings, job))
         )
 
     def _order(self, process: "subprocess.Popen[bytes]", order: bytes) -> None:

@@ -1,0 +1,34 @@
+"""Undoes what student code does to our own functions and classes. It stops the casual patch; it is no sandbox."""
+
+import sys
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
+
+# PyCUDA's stand-ins are the student's to wrap, as the real ones would be.
+_OPEN_TO_ALL = "checker.emulator.pycuda"
+
+
+def _owners() -> Iterator[ModuleType | type]:
+    for name, module in list(sys.modules.items()):
+        if name.startswith("checker.") and not name.startswith(_OPEN_TO_ALL):
+            yield module
+            yield from (it for it in vars(module).values() if isinstance(it, type) and it.__module__ == name)
+
+
+class Originals:
+    """What our modules and classes held when this was made."""
+
+    def __init__(self) -> None:
+        self._held = [
+            (owner, name, value)
+            for owner in _owners()
+            for name, value in vars(owner).items()
+            if isinstance(value, FunctionType | type | property)
+        ]
+
+    def restore(self) -> list[str]:
+        """Returns the names that had been replaced."""
+        changed = [(owner, name, value) for owner, name, value in self._held if vars(owner).get(name) is not value]
+        for owner, name, value in changed:
+            setattr(owner, name, value)
+        return [f"{owner.__name__}.{name}" for owner, name, _ in changed]
