@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Copied, Span
+from checker.emulator.events import Buffer, Copied, Launched, Span
+from checker.emulator.runtime.abi import Space
 
 
 def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
@@ -16,7 +17,7 @@ def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
 
 def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding | None:
     target, buffer, here = span.target, span.target.buffer, copy.where
-    actor = "a copy" if copy.host or copy.source else "a memset"
+    actor = _actor(copy)
     effect = "A GPU refuses the call." if copy.refused else "Another allocation lies there, so a GPU says nothing."
     if buffer is None:
         what = {"null": "a null pointer", "host": "a host address"}.get(
@@ -49,6 +50,8 @@ def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding 
     advice, lesson = "is each size counted in bytes, or in elements?", 5
     if buffer.type and buffer.type.target and buffer.owner == "module":
         advice, lesson = "this symbol is a pointer, with room for one address. Where should the data itself live?", 11
+    elif _is_one_of_the_rows(copy, buffer, ledger):
+        advice, lesson = "each row is an allocation of its own. Does the next one start where this one ends?", 8
     elif span.rows > 1:
         advice, lesson = "which pitch and height belong to this side of the copy?", 10
     elif target.offset:
@@ -57,10 +60,48 @@ def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding 
     return Finding("copy-overrun", f"{actor} {verb} {side} of {name}", here, detail, advice, lesson)
 
 
+def _is_one_of_the_rows(copy: Copied, buffer: Buffer, ledger: Ledger) -> bool:
+    has_siblings = any(it.where == buffer.where and it != buffer for it in ledger.live.values())
+    return bool(buffer.where) and has_siblings and _host_row_bytes(copy) == buffer.size
+
+
+def _host_row_bytes(copy: Copied) -> int | None:
+    return copy.host.shape[-1] * copy.host.type.size if copy.host and len(copy.host.shape) > 1 else None
+
+
+def wrong_pitch(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    """Rows taken to lie back to back, or any other distance apart than the pitch. Padding alone may be copied."""
+    for span, verb in ((copy.source, "read"), (copy.destination, "wrote")):
+        buffer = span and span.target.buffer
+        if copy.refused or not (span and buffer and buffer.pitch > buffer.width):
+            continue
+        if span.rows > 1:
+            step = span.pitch
+            is_wrong = step % buffer.pitch != 0 and span.target.offset % buffer.pitch + span.extent > buffer.width
+        else:
+            step, packed = buffer.width, buffer.width * (buffer.size // buffer.pitch)
+            is_wrong = span.width > buffer.width and (span.width == packed or _host_row_bytes(copy) == buffer.width)
+        if is_wrong:
+            detail = (
+                f"{wording.introduce(buffer, copy.where)} has rows of {buffer.width:,} bytes that start "
+                f"{buffer.pitch:,} bytes apart, but this call takes them to be {step:,} apart. A GPU says nothing."
+            )
+            advice = "which call takes a pitch for each side, and which pitch is the device's?"
+            headline = f"{_actor(copy)} {verb} the pitch padding of {wording.name_of(buffer)}"
+            yield Finding("out-of-bounds", headline, copy.where, detail, advice, 10)
+
+
+def _actor(copy: Copied) -> str:
+    return "a copy" if copy.host or copy.source else "a memset"
+
+
 def host_layout(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
     host = copy.host
     if host is None or host.layout == "rows":
         return
+    source = copy.source and copy.source.target.buffer
+    if source and (sent := ledger.uploads.get(source.number)) and sent.layout == host.layout:
+        return  # Said when it went up.
     name = wording.quoted(host.name, "the host array")
     if host.layout == "objects":
         headline = f"{name} holds Python objects, not numbers"
@@ -93,11 +134,25 @@ def unset_result(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
 
 
 def unread_result(ledger: Ledger) -> Iterator[Finding]:
+    headline = "the result never left the device"
     storing = [launch for launch in ledger.launches if launch.global_writes]
-    if storing and not ledger.has_read_result:
+    if wasted := next((launch for launch in storing if _wrote_only_inputs(launch, ledger)), None):
         detail = (
-            f"{storing[-1].kernel} wrote to device memory, but the program ended with no kernel's result copied back or "
-            "printed. Host arrays do not change by themselves, and a GPU says nothing."
+            f"{wasted.kernel} wrote only to what was passed with `In`, which copies to the device and never back. "
+            "The host array is unchanged, and a GPU says nothing."
         )
-        headline, advice = "the result never left the device", "which call brings it to the host?"
+        advice = "which wrapper brings an array back?"
+        yield Finding("unread-result", headline, wasted.where, detail, advice, 1, "warning", event=wasted)
+    elif storing and not ledger.has_read_result:
+        detail = (
+            f"{storing[-1].kernel} wrote to device memory, but the program ended with no kernel's result copied back "
+            "or printed. Host arrays do not change by themselves, and a GPU says nothing."
+        )
+        advice = "which call brings it to the host?"
         yield Finding("unread-result", headline, storing[-1].where, detail, advice, 1, "warning", event=storing[-1])
+
+
+def _wrote_only_inputs(launch: Launched, ledger: Ledger) -> bool:
+    written = [use.buffer for use in launch.uses if use.write_end and use.buffer.space == Space.GLOBAL]
+    is_lost = all(it.owner == "argument" and it.number not in ledger.downloaded for it in written)
+    return bool(written) and is_lost and not (launch.services or launch.abort)

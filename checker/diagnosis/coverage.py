@@ -10,6 +10,7 @@ from checker.source.texts import Location
 
 # A stencil over so few elements is all border, and rightly stores nothing.
 _ALL_BORDER = 2
+_WIDEST_BORDER = 4
 
 
 def untouched(ledger: Ledger) -> Iterator[Finding]:
@@ -27,6 +28,9 @@ def untouched(ledger: Ledger) -> Iterator[Finding]:
         furthest: dict[int, int] = {}
         for use in (use for launch in launches for use in launch.uses):
             furthest[use.buffer.number] = max(furthest.get(use.buffer.number, 0), use.read_end, use.write_end)
+        # One launch that is told where to start was meant to do one part.
+        if len(launches) == 1:
+            reached |= {(it.where, it.axes, it.size) for it in launches[0].guards if _is_one_part(it)}
         for launch in launches:
             yield from _ran_out(launch, reached, furthest)
 
@@ -37,7 +41,8 @@ def _did_nothing(launch: Launched) -> bool:
     has_buffer = any(it.target and it.target.buffer for it in launch.arguments + launch.variables)
     bounds = {guard.parameter for guard in launch.guards}
     is_tiny = any(it.integer is not None and it.integer <= _ALL_BORDER for it in launch.arguments if it.name in bounds)
-    return is_idle and has_buffer and not is_tiny
+    is_switched_off = not launch.guards and any(it.integer == 0 for it in launch.arguments)
+    return is_idle and has_buffer and not (is_tiny or is_switched_off)
 
 
 def _stored_nothing(launch: Launched) -> Finding:
@@ -57,10 +62,18 @@ def _stored_nothing(launch: Launched) -> Finding:
 
 
 def _reached_end(guard: Guard) -> bool:
-    return guard.highest + guard.stride >= guard.size
+    # Threads that start inside a border may stop as far from the other side.
+    border = guard.lowest if 0 < guard.lowest <= _WIDEST_BORDER else 0
+    return guard.highest + guard.stride + border >= guard.size
 
 
-def _ran_out(launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int]) -> Iterator[Finding]:
+def _is_one_part(guard: Guard) -> bool:
+    return guard.is_shifted and guard.lowest > 0
+
+
+def _ran_out(
+    launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int]
+) -> Iterator[Finding]:
     unfinished = [it for it in launch.arguments if _has_rest(it, furthest)]
     for axis, letter in enumerate("xyz"):
         extent = launch.grid[axis] * launch.block[axis]
@@ -76,14 +89,13 @@ def _ran_out(launch: Launched, reached: set[tuple[Location | None, int, int]], f
             if buffer := next((it for it in unfinished if it.entries or _capacity(it) >= size), None):
                 detail = (
                     f"The launch has {wording.count(extent, 'thread')} along {letter} ({launch.grid[axis]:,} x "
-                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But `{name}` calls for {size:,}, and "
-                    f"`{buffer.name}` reaches that far. No thread exists for the rest, and a GPU says nothing."
+                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But `{name}` calls for {size:,}, "
+                    f"and `{buffer.name}` reaches that far. No thread exists for the rest, and a GPU says nothing."
                 )
                 advice = f"how many blocks along {letter} does it take to cover {size:,}?"
+                lesson = 6 if any(guard.axes > 1 for guard in launch.guards) else 4
                 headline = f"the grid of {launch.kernel} ran out before the data did"
-                yield Finding(
-                    "untouched", headline, launch.where, detail, advice, 6 if axis else 4, "warning", event=launch
-                )
+                yield Finding("untouched", headline, launch.where, detail, advice, lesson, "warning", event=launch)
                 return
 
 

@@ -12,7 +12,13 @@ from checker.emulator import events
 _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Finding]]]] = {
     events.ArgumentsPassed: [arguments.mismatch],
     events.CompilerSaid: [refusals.compiler_said],
-    events.Copied: [copying.bad_range, copying.host_layout, element_types.on_copy_back, copying.unset_result],
+    events.Copied: [
+        copying.bad_range,
+        copying.wrong_pitch,
+        copying.host_layout,
+        element_types.on_copy_back,
+        copying.unset_result,
+    ],
     events.Freed: [freeing.bad_free],
     events.HostFaulted: [host_access.host_dereference],
     events.Launched: [element_types.on_launch, kernel_faults.faults],
@@ -45,17 +51,25 @@ def diagnose(trace: Iterable[events.Event], is_complete: bool, ledger: Ledger | 
     grouped: dict[object, Finding] = {}
     for _, finding in sorted(found, key=lambda pair: pair[0]):
         key = finding.kind, finding.where, finding.headline
+        if _is_echo(finding, grouped.values()):
+            continue
         if key in grouped:
             grouped[key] = replace(grouped[key], repeats=grouped[key].repeats + 1)
         elif not _is_symptom(finding, grouped.values()):
             grouped[key] = finding
-    return list(grouped.values())
+    # What the run saw at a line says more than what the compiler suspected there.
+    faulty = {it.where for it in grouped.values() if it.fault}
+    return [it for it in grouped.values() if not (it.kind == "compile-warning" and it.where in faulty)]
+
+
+def _is_echo(finding: Finding, earlier: Iterable[Finding]) -> bool:
+    """The copy back meets the same mismatch that the launch did."""
+    is_on_copy_back = finding.kind == "dtype-mismatch" and isinstance(finding.event, events.Copied)
+    return is_on_copy_back and any(it.headline == finding.headline for it in earlier)
 
 
 def _is_symptom(finding: Finding, earlier: Iterable[Finding]) -> bool:
     if finding.severity != "warning":
         return False
-    if finding.kind == "dtype-mismatch" and isinstance(finding.event, events.Copied):
-        return any(it.headline == finding.headline for it in earlier)
     causes = {"dtype-mismatch", "untouched"} - {finding.kind}
     return finding.kind in _SYMPTOMS and any(it.severity == "error" or it.kind in causes for it in earlier)

@@ -30,6 +30,14 @@ def agree(declared: DataType, host: DataType) -> bool:
     )
 
 
+def _could_be_addresses(host: HostData) -> bool:
+    return host.type.name == "uint64"
+
+
+def _offsets(record: DataType) -> str:
+    return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
+
+
 def _finding(where: Location | None, kernel: str, name: str, declared: DataType, host: HostData) -> Finding:
     array = wording.quoted(host.name, "the host array")
     detail = (
@@ -38,6 +46,13 @@ def _finding(where: Location | None, kernel: str, name: str, declared: DataType,
         "GPU says nothing and the numbers come out as nonsense."
     )
     advice, lesson = f"which numpy dtype has the same bytes as {declared.name}?", 9 if declared.target else 5
+    if declared.target and not _could_be_addresses(host):
+        advice = "the kernel follows each element as an address. Which array holds the rows' 8-byte device addresses?"
+    elif _could_be_addresses(host) and any(scalar.kind == "float" for scalar in declared.scalars[:1]):
+        advice, lesson = "if those are addresses, does the kernel expect addresses here, or the data itself?", 9
+    elif len(declared.scalars) > 1 and len(host.type.scalars) > 1:
+        detail += f" The kernel's members start at bytes {_offsets(declared)}; the host's at {_offsets(host.type)}."
+        advice = "do the members have the same types and order? C pads a struct as `align=True` does."
     headline = f"`{name}` is declared with {declared.name} elements, but the host has {host.type.name}"
     return Finding("dtype-mismatch", headline, where, detail, advice, lesson, "warning")
 

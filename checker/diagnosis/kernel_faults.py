@@ -36,14 +36,21 @@ _BAD_READS = {Problem.PAST_END, Problem.BEFORE_START, Problem.FREED, Problem.UNS
 
 
 def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
-    seen = set()
+    groups: dict[object, list[Fault]] = {}
     for position, fault in enumerate(launch.faults):
         places = frozenset([fault.operation.where, fault.other and fault.other.where])
         # Rows of one table are separate buffers with one mistake; so are the read and the write of `a[i] += 1`.
         key = fault.problem, places, None if fault.other else fault.operation.name
-        if key not in seen and not _is_consequence(fault, launch.faults[:position], launch.faults):
-            seen.add(key)
-            yield from (word(Access(launch, fault, ledger)) for word in _WORDINGS[fault.problem])
+        if not _is_consequence(fault, launch.faults[:position], launch.faults):
+            groups.setdefault(key, []).append(fault)
+    for group in groups.values():
+        fault = group[0] if group[0].other else min(group, key=_telling_order)
+        yield from (word(Access(launch, fault, ledger)) for word in _WORDINGS[fault.problem])
+
+
+def _telling_order(fault: Fault) -> tuple[bool, int]:
+    """A stray write does more harm than the read beside it."""
+    return fault.operation.action == Action.READ, fault.thread
 
 
 def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[Fault, ...]) -> bool:

@@ -1,5 +1,8 @@
 """A kernel's accesses that miss, mistreat or precede their data."""
 
+import itertools
+import math
+
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding, Severity
 from checker.diagnosis.ledger import Ledger
@@ -30,6 +33,9 @@ class Access:
         else:
             self.size, self.name = 0, wording.quoted(fault.operation.name, "a pointer")
             self.subject = self.name
+        if element is None or (element.size == 1 and fault.operation.size > 1):
+            # Nothing declares it, or only as bytes, so go by what this line takes it for.
+            element = fault.operation.element
         self.element = element if element and element.size else wording.BYTE
         self.space = self.buffer.space if self.buffer else Space.LOCAL
 
@@ -48,10 +54,32 @@ class Access:
     @property
     def indices(self) -> str:
         unit, last = self.element.size, self.fault.high + max(self.fault.operation.size, 1) - 1
-        return "byte " * (unit == 1) + wording.interval(self.fault.low // unit, last // unit)
+        if self.buffer and self.buffer.pitch:
+            return "in " + wording.labelled("row", self.fault.low // self.buffer.pitch, last // self.buffer.pitch)
+        low, high = self.fault.low // unit, last // unit
+        if unit == 1 or low == high:
+            return wording.labelled("byte" if unit == 1 else "element", low, high)
+        return wording.interval(low, high)
+
+    @property
+    def holds(self) -> str:
+        if self.buffer and self.buffer.pitch:
+            rows = self.size // self.buffer.pitch
+            return f"holds {wording.count(rows, 'row')}, {wording.interval(0, rows - 1)}, {self.buffer.pitch:,} bytes apart"
+        return wording.holds(self.size, self.element)
 
     def who(self, deed: str) -> str:
-        return wording.threads_did(self.launch, self.fault.threads, self.fault.thread, deed)
+        fault = self.fault
+        if fault.site_threads > fault.threads:
+            deed += f", or did the like in other {'rows' if self.is_row else 'buffers'}"
+        return wording.threads_did(self.launch, fault.site_threads, fault.thread, deed)
+
+    @property
+    def is_sized_in_elements(self) -> bool:
+        """Whether the buffer has as many bytes as the launch or its arguments call for elements."""
+        sizes = [argument.integer for argument in self.launch.arguments if argument.integer][:8]
+        products = {math.prod(some) for count in (1, 2, 3) for some in itertools.combinations(sizes, count)}
+        return self.element.size > 1 and self.size in (products or {self.launch.thread_count})
 
     def finding(
         self, kind: str, deed: str, detail: str, advice: str, lesson: int, severity: Severity = "error"
@@ -72,7 +100,7 @@ class Access:
 
 def out_of_bounds(it: Access) -> Finding:
     side = "before the start" if it.fault.problem == Problem.BEFORE_START else "past the end"
-    detail = f"{it.subject} {wording.holds(it.size, it.element)}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
+    detail = f"{it.subject} {it.holds}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
     advice, lesson = "which threads have no element of their own?", 4
     if it.space == Space.SHARED:
         is_dynamic = it.size == it.launch.shared_bytes
@@ -85,10 +113,12 @@ def out_of_bounds(it: Access) -> Finding:
         advice, lesson = "how many 8-byte entries does the table have, and which index picks the row?", 9
     elif it.fault.problem == Problem.BEFORE_START:
         advice = "which threads have no neighbour on that side?"
-    elif any(argument.integer == it.size and it.element.size > 1 for argument in it.launch.arguments):
+    elif it.is_sized_in_elements:
         advice, lesson = "was the allocation's size counted in bytes, or in elements?", 5
+    elif it.is_row:
+        advice, lesson = "how long is each row, and which index runs along it?", 9
     elif it.launch.block[1] * it.launch.grid[1] > 1:
-        advice, lesson = "does the guard hold each of x and y to its own limit?", 6
+        advice, lesson = "does the guard hold each of x and y to its own limit, and which of them picks the row?", 6
     return it.finding("out-of-bounds", f"{it.verb} {side} of {it.name}", detail, advice, lesson)
 
 
@@ -114,7 +144,8 @@ def past_row(it: Access) -> Finding:
 
 def freed(it: Access) -> Finding:
     assert it.buffer
-    detail = f"{it.subject} {wording.how_freed(it.buffer, it.ledger, it.here)}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
+    ending = wording.how_freed(it.buffer, it.ledger, it.here)
+    detail = f"{it.subject} {ending}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
     is_symbol = any(variable.target and variable.target.buffer == it.buffer for variable in it.launch.variables)
     advice, lesson = wording.advice_on_lifetime(it.buffer, it.ledger), 9 if it.is_row else 11 if is_symbol else 3
     return it.finding("use-after-free", f"{it.verb} {it.name} after it was freed", detail, advice, lesson)
@@ -135,6 +166,8 @@ def invalid_pointer(it: Access) -> Finding:
     detail = f"{it.who(f'followed {it.name} to {it.fault.target.address:#x}, which is not device memory')} {_ABORTS}"
     is_symbol = any(variable.name == it.fault.operation.name for variable in it.launch.variables)
     lesson = 11 if is_symbol else 9 if it.fault.operation.name.endswith("]") else 2
+    if is_symbol and it.fault.target.kind == "wild":
+        advice = "this symbol holds an address. Was the data copied into it instead?"
     return it.finding("invalid-pointer", f"{it.verb} through {what}", detail, advice, lesson)
 
 
@@ -154,15 +187,17 @@ def misaligned(it: Access) -> Finding:
 
 
 def unset(it: Access) -> Finding:
-    detail = (
-        f"{it.who(f'{it.verb} {it.indices} of {it.subject} before anything was stored there')} "
-        "A GPU says nothing and uses whatever was left there, which is often zero the first time."
-    )
+    effect = "A GPU says nothing and uses whatever was left there, which is often zero the first time."
+    if it.element.target:
+        effect = "A GPU takes whatever was left there for an address, and following that usually aborts the launch."
+    detail = f"{it.who(f'{it.verb} {it.indices} of {it.subject} before anything was stored there')} {effect}"
     is_total = it.space != Space.GLOBAL or it.fault.operation.action == Action.ATOMIC
     advice = (
         "what should it hold at the start, and who stores that?" if is_total else "which copy should have filled it?"
     )
-    lesson = 13 if is_total else 10 if it.buffer and it.buffer.pitch else 1
+    lesson = 13 if is_total else 10 if it.buffer and it.buffer.pitch else 9 if it.element.target else 1
+    if it.buffer and it.buffer.owner == "argument" and it.buffer.number not in it.ledger.uploads:
+        advice, lesson = "`Out` copies nothing to the device. Which wrapper copies both ways?", 1
     return it.finding("uninitialized", f"{it.verb} {it.name} before it was set", detail, advice, lesson)
 
 

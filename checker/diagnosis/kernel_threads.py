@@ -11,14 +11,18 @@ def race(it: Access) -> Finding:
     fault, launch = it.fault, it.launch
     assert fault.other and fault.target
     index = fault.target.offset // it.element.size
+    other = f"{wording.thread(launch, fault.other_thread)} {VERBS[fault.other.action]}"
     detail = (
         f"In {it.subject}, {wording.thread(launch, fault.thread)} {it.verb} element {index:,}, which "
-        f"{wording.thread(launch, fault.other_thread)} {VERBS[fault.other.action]} {wording.line(fault.other.where, it.here)}. "
-        f"Nothing puts the two in order; {fault.threads:,} of {launch.thread_count:,} threads met such a clash. "
+        f"{other} {wording.line(fault.other.where, it.here)}. "
+        f"Nothing puts the two in order; {fault.site_threads:,} of {launch.thread_count:,} threads met such a clash. "
         "A GPU says nothing, and the result can change from run to run."
     )
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
-        advice = "no barrier spans blocks. Could this be an atomic, a second buffer or a second launch?"
+        advice = (
+            "no barrier spans blocks. If these two should not share an element, check the index; "
+            "if they should, would an atomic, a second buffer or a second launch order them?"
+        )
     elif fault.other.action == fault.operation.action == Action.WRITE:
         advice = "should each thread have an element of its own?"
     elif it.space == Space.SHARED and fault.other.where != it.here:
@@ -38,8 +42,8 @@ def split_barrier(it: Access) -> Finding:
 
 def split_warp(it: Access) -> Finding:
     detail = (
-        f"The mask names lanes that never make this call, so {wording.thread(it.launch, it.fault.thread)} would wait for "
-        "them. CUDA leaves that undefined: a GPU may go on, or hang."
+        f"The mask names lanes that never make this call, so {wording.thread(it.launch, it.fault.thread)} would "
+        "wait for them. CUDA leaves that undefined: a GPU may go on, or hang."
     )
     advice = "which lanes reach this line, and does the mask name exactly those?"
     return it.finding("divergent-barrier", "has a warp call that not all its lanes reach", detail, advice, 13)
@@ -55,7 +59,8 @@ def left_early(it: Access) -> Finding:
 
 
 def failed_assert(it: Access) -> Finding:
-    detail = f"{it.who('stopped here')} A GPU aborts the launch; the next call that waits fails, and so does every later one."
+    effect = "A GPU aborts the launch; the next call that waits fails, and so does every later one."
+    detail = f"{it.who('stopped here')} {effect}"
     return it.finding(
         "device-assert", "stopped itself on a failed check", detail, "what made it false for that thread?", 7
     )

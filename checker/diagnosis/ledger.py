@@ -16,6 +16,7 @@ class Ledger:
     # The kernel and parameter through which a buffer was last written.
     writers: dict[int, tuple[str, Argument]] = field(default_factory=dict)
     launches: list[Launched] = field(default_factory=list)
+    downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
 
     def update(self, event: Event) -> None:
@@ -41,6 +42,8 @@ class Ledger:
 
     def _note_copy(self, copy: Copied) -> None:
         self.has_read_result |= copy.kernel_bytes > 0
+        if copy.source and copy.source.target.buffer:
+            self.downloaded.add(copy.source.target.buffer.number)
         if not (copy.destination and (buffer := copy.destination.target.buffer)):
             return
         self.writers.pop(buffer.number, None)

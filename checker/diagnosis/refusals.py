@@ -40,6 +40,10 @@ _WORDINGS = {
         "argument-mismatch", 5, "{role} of {function} has the type {type}", "It must be {wanted}." + _PYCUDA,
         "are the arguments in order, destination first? A numpy integer needs int(...).",
     ),
+    "scalar-type": _Wording(
+        "argument-mismatch", 5, "a {type} cannot be passed by value", "Launches have no format for it." + _PYCUDA,
+        "pass a float32 or a float64, and convert it in the kernel.",
+    ),
     "not-host-data": _Wording(
         "argument-mismatch", 1, "the host side of this copy has the type {type}", "It must be a host array." + _PYCUDA,
         "which way does this call copy? The destination comes first.",
@@ -59,7 +63,8 @@ _WORDINGS = {
         "what does np.ascontiguousarray do?",
     ),
     "pitch-too-small": _Wording(
-        "copy-overrun", 10, "the {side}'s rows overlap", "Its pitch is {pitch:,} bytes, but a row takes {width:,}." + _GPU,
+        "copy-overrun", 10, "the {side}'s rows overlap",
+        "Its pitch is {pitch:,} bytes, but a row takes {width:,}." + _GPU,
         "is the pitch counted in bytes?",
     ),
     "host-overrun": _Wording(
@@ -82,7 +87,8 @@ _WORDINGS = {
         "which of `block` and `grid` should grow with the data?",
     ),
     "dimensions": _Wording(
-        "invalid-launch", 6, "the {what} {given} is out of range", "Each size must be at least 1 and at most {most}." + _GPU,
+        "invalid-launch", 6, "the {what} {given} is out of range",
+        "Each size must be at least 1 and at most {most}." + _GPU,
         "did a division round down to zero, or are the axes swapped?",
     ),
     "shared-size": _Wording(

@@ -25,10 +25,15 @@ def interval(low: int, high: int) -> str:
     return str(low) if low == high else f"{low}..{high}"
 
 
+def labelled(noun: str, low: int, high: int) -> str:
+    """Such as: byte 4, or bytes 4..7."""
+    return f"{noun}{'s' * (low != high)} {interval(low, high)}"
+
+
 def line(where: Location | None, here: Location | None) -> str:
     """`on line 10`, with the file or cell too if that is not the one under discussion."""
     if where is None:
-        return "by the exercise"
+        return "outside your code"
     return f"on line {where.line}" if here and here.file == where.file else f"in {where}"
 
 
@@ -92,5 +97,7 @@ def thread(launch: Launched, number: int) -> str:
 
 def threads_did(launch: Launched, number: int, first: int, deed: str) -> str:
     """Such as: 12 of 32 threads wrote 20..31; the first was block 1, thread 4."""
+    if launch.thread_count == 1:
+        return f"The launch's one thread {deed}."
     who = f"{number:,} of {count(launch.thread_count, 'thread')}"
-    return f"{who} {deed}{'; the first was' if number > 1 else ':'} {thread(launch, first)}."
+    return f"{who} {deed}; {'the first' if number > 1 else 'it'} was {thread(launch, first)}."

@@ -25,7 +25,7 @@ class DataType:
 
     @property
     def is_raw_bytes(self) -> bool:
-        return not self.scalars or self.size == 1
+        return all(scalar.size == 1 for scalar in self.scalars)
 
     def used_bytes(self) -> "np.ndarray[Any, Any]":
         """For each byte of one element, whether it belongs to a member rather than to padding."""
@@ -57,6 +57,8 @@ def from_numpy(dtype: "np.dtype[Any]") -> DataType:
     elif dtype.kind == "c":
         half = dtype.itemsize // 2
         scalars = (Scalar(0, half, "float"), Scalar(half, half, "float"))
+    elif dtype.kind == "S":
+        scalars = repeated(from_numpy(np.dtype(np.uint8)), dtype.itemsize)
     elif dtype.kind in "biuf":
         scalars = (Scalar(0, dtype.itemsize, "float" if dtype.kind == "f" else "int"),)
     return DataType(str(dtype), dtype.itemsize, scalars)

@@ -35,6 +35,7 @@ class Device:
         self.has_reported_abort = False
         self.printed: list[str] = []
         self.printed_size = 0
+        self._has_printed = False
         self.kernel_heap_bytes = hardware.KERNEL_HEAP_BYTES
         self.kernel_heap_used = 0
         self.is_initialised = False
@@ -69,10 +70,16 @@ class Device:
             self.record(events.Synchronized(current_call().where, call, text))
             raise kind(f"{call} failed: {text}{suffix}")
 
-    def wait(self) -> None:
+    def _flush_printf(self) -> None:
         if self.printed:
-            sys.stdout.write("".join(self.printed))
-            self.printed, self.printed_size = [], 0
+            text, self.printed, self.printed_size = "".join(self.printed), [], 0
+            sys.stdout.write(text)
+            self._has_printed = True
+
+    def wait(self) -> None:
+        self._flush_printf()
+        if self._has_printed:
+            self._has_printed = False
             self.record(events.Printed(current_call().where))
         self.has_reported_abort = bool(self.abort)
 
@@ -100,12 +107,16 @@ class Device:
         released = reached[0] if reached and reached[1] == 0 and reached[0].buffer.owner in owners else None
         if released:
             self.memory.release(released)
-        self.record(events.Freed(where, target, released.buffer if released else None, "kernel" if by_kernel else "call"))
+        self.record(
+            events.Freed(where, target, released.buffer if released else None, "kernel" if by_kernel else "call")
+        )
         return released is not None
 
     def collect(self, allocation: Allocation) -> None:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
         self._collected.append((allocation, current_line()))
+        # Freeing memory and unloading a module both wait for the device.
+        self._flush_printf()
 
     def release_collected(self) -> None:
         while self._collected:

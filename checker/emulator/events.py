@@ -148,13 +148,14 @@ class Fault:
     variable: Operation | None  # the declaration, when the memory is a local variable
     low: int  # byte offsets
     high: int
-    thread: int  # the first, counted through the grid
+    thread: int  # the lowest-numbered, counted through the grid
     threads: int
     other: Operation | None
     other_thread: int
     index: int  # a subscript that left its row, and the row's length
     bound: int
     neighbour: Buffer | None  # what the stray access landed on
+    site_threads: int = 0  # as `threads`, but over every buffer, such as all the rows of a table
 
 
 @dataclass(frozen=True)
@@ -176,6 +177,8 @@ class Guard:
     highest: int
     stride: int
     size: int  # one past the last index that it lets through
+    lowest: int = 0
+    is_shifted: bool = False  # another argument goes into the index, as the start of a chunk does
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,8 @@ class Launch:
         self._set(
             entry=code.address(self.kernel.entry),
             resume=code.address("resume"),
-            service=ctypes.cast(service, ctypes.c_void_p).value or 0,
+            # ctypes.cast would make a cycle, and the module would outlive its last name.
+            service=ctypes.c_size_t.from_address(ctypes.addressof(service)).value,
             arguments=self._arguments,
             variables=self.module.addresses,
             windows=memory.windows,
@@ -121,7 +122,10 @@ class Launch:
                 variable = module.program.variables[number]
                 placed.append((number, round_up(end, variable.align), variable.size))
                 end = placed[-1][1] + variable.size
-        placed += [(number, round_up(end, 16), self._shared) for number in module.dynamic_shared[:1]]
+        # Every `extern __shared__` array is the same memory, known by the first name that this kernel has for it.
+        if dynamic := [number for number in self.kernel.shared if number in module.dynamic_shared]:
+            placed.append((dynamic[0], round_up(end, 16), self._shared))
+            module.addresses[dynamic] = module.allocations[dynamic[0]].buffer.address
         end = round_up(end, 16) + self._shared
         length = hardware.SHARED_SILENT_BEFORE + round_up(end, hardware.SHARED_GRANULE) if placed else 0
         shared_memory = np.zeros((2, length), np.uint8)
@@ -155,8 +159,9 @@ class Launch:
 
     def _malloc(self, site: int, size: int) -> int:
         device, where = self.device, self.module.locate(self.module.program.sites[site].line)
+        name = self.module.program.sites[site].name
         fits = 0 < size <= device.kernel_heap_bytes - device.kernel_heap_used
-        allocation = device.memory.allocate(size, "kernel", None, where) if fits else None
+        allocation = device.memory.allocate(size, "kernel", name or None, where) if fits else None
         if allocation is None:
             return 0
         device.kernel_heap_used += size

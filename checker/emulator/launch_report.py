@@ -72,7 +72,7 @@ class LaunchReport:
             shared_bytes=self.shared,
             arguments=self.arguments,
             variables=self.variables,
-            faults=tuple(self._fault(dict(zip(faults.dtype.names or (), row, strict=True))) for row in faults.tolist()),
+            faults=self._faults(faults),
             abort=Abort(int(request["abort"])),
             uses=tuple(
                 events.Use(self._buffer(window), int(records["read_end"][window]), int(records["write_end"][window]))
@@ -95,10 +95,9 @@ class LaunchReport:
 
     def _buffer(self, window: int) -> Buffer:
         buffer = self.memory.by_window[window].buffer
-        # Dynamic shared memory takes its size from the launch.
-        return (
-            replace(buffer, size=int(self.memory.records["size"][window])) if buffer.space == Space.SHARED else buffer
-        )
+        if not any(self.module.allocations[number].window == window for number in self.module.dynamic_shared):
+            return buffer
+        return replace(buffer, size=self.shared, where=self.module.locate(self.kernel.dynamic_shared_line))
 
     def _where(self, number: int) -> Location | None:
         return self.module.locate(self.module.program.sites[number].line)
@@ -106,6 +105,14 @@ class LaunchReport:
     def _operation(self, number: int) -> Operation:
         site = self.module.program.sites[number]
         return Operation(self._where(number), site.action, site.size, site.name, site.element)
+
+    def _faults(self, faults: Array) -> tuple[events.Fault, ...]:
+        rows = [dict(zip(faults.dtype.names or (), row, strict=True)) for row in faults.tolist()]
+        totals: dict[tuple[int, int, int], int] = {}
+        for row in rows:
+            cause = row["problem"], row["site"], row["other_site"]
+            row["site_threads"] = totals.setdefault(cause, row["site_threads"])
+        return tuple(map(self._fault, rows))
 
     def _fault(self, row: dict[str, Any]) -> events.Fault:
         problem, address, target, neighbour = Problem(row["problem"]), row["address"] % 2**64, None, None
@@ -127,13 +134,15 @@ class LaunchReport:
             variable=self._operation(row["variable"]) if row["variable"] >= 0 else None,
             other=self._operation(row["other_site"]) if row["other_site"] >= 0 else None,
             neighbour=neighbour,
-            **{name: row[name] for name in ("low", "high", "thread", "threads", "other_thread", "index", "bound")},
+            **{name: row[name] for name in "low high thread threads site_threads other_thread index bound".split()},
         )
 
     def _guard(self, number: int, seen: Array) -> events.Guard:
         site, highest = self.module.program.sites[number], int(seen["highest"])
         stride, size = highest - int(seen["second_highest"]), int(seen["bound"]) + bool(site.flags & SiteFlag.INCLUSIVE)
-        return events.Guard(self._where(number), site.name, site.axes, highest, stride or 1, size)
+        return events.Guard(
+            self._where(number), site.name, site.axes, highest, stride or 1, size, int(seen["lowest"]), site.is_shifted
+        )
 
     def _counts(self, sites: Array) -> tuple[events.LineCounts, ...]:
         lines: dict[Location | None, Counter[str]] = {}

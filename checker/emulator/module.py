@@ -43,14 +43,12 @@ class LoadedModule:
 
         self.allocations = [self._allocate(variable) for variable in self.program.variables]
         self.addresses = np.array([it.buffer.address for it in self.allocations], np.int64)
-        # Every `extern __shared__` array is the same memory.
         self.dynamic_shared = [number for number, it in enumerate(self.program.variables) if is_dynamic_shared(it)]
-        self.addresses[self.dynamic_shared] = self.addresses[self.dynamic_shared[:1]]
         for variable, allocation in zip(self.program.variables, self.allocations, strict=True):
             self._initialise(variable, allocation)
             weakref.finalize(self, device.collect, allocation).atexit = False
         self.sites = np.zeros(len(self.program.sites), abi.SITE)
-        for field in ("action", "size", "align", "flags"):
+        for field in ("action", "size", "align", "flags", "partner"):
             self.sites[field] = [getattr(site, field) for site in self.program.sites]
 
     def locate(self, line: SourceLine) -> Location | None:

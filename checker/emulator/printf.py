@@ -1,11 +1,26 @@
 """Formats a kernel's printf call."""
 
+import math
 import re
 import struct
 from collections.abc import Callable
 
 _CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
 _LONGEST = 1 << 16
+
+
+def _integer(number: int, kind: bytes, flags: bytes, digits: int, columns: int) -> bytes:
+    """All but the padding with spaces. Python's own `%` differs from C's on zeros, prefixes and precision."""
+    body = (b"%" + kind) % abs(number) if number or digits else b""
+    prefix = b""
+    if kind in b"di":
+        prefix = b"-" if number < 0 else b"+" if b"+" in flags else b" " * (b" " in flags)
+    elif b"#" in flags and kind in b"xX" and number:
+        prefix = b"0" + kind
+    elif b"#" in flags and kind == b"o" and not body.startswith(b"0"):
+        body = b"0" + body
+    fills_field = digits < 0 and b"0" in flags and b"-" not in flags
+    return prefix + body.rjust(columns - len(prefix) if fills_field else digits, b"0")
 
 
 def format_call(peek: Callable[[int, int], int], template: int, arguments: int) -> tuple[str, int]:
@@ -29,14 +44,17 @@ def format_call(peek: Callable[[int, int], int], template: int, arguments: int) 
         if kind == b"%":
             return b"%"
         columns = take(4, signed=True) if width == b"*" else int(width or 0)
-        field = b"%" + flags + b"-" * (columns < 0) + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
+        padding = b"-" * (columns < 0) + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
+        field = b"%" + flags + padding
         digits = take(4, signed=True) if precision == b"*" else -1 if precision is None else int(precision or 0)
         exact = field + (b".%d" % min(digits, _LONGEST) if digits >= 0 else b"")
         if kind in b"aA":
             text = re.sub(r"\.?0*p", "p", struct.unpack("<d", take(8).to_bytes(8, "little"))[0].hex())
             return (field + b"s") % (text.upper() if kind == b"A" else text).encode()
         if kind in b"fFeEgG":
-            return (exact + kind) % struct.unpack("<d", take(8).to_bytes(8, "little"))
+            (value,) = struct.unpack("<d", take(8).to_bytes(8, "little"))
+            # Unlike Python, C pads an infinity with spaces.
+            return ((exact if math.isfinite(value) else b"%" + flags.replace(b"0", b"") + padding) + kind) % value
         if kind == b"s":
             return (exact + b"s") % (string(address) if (address := take(8)) else b"(null)")
         if kind == b"p":
@@ -44,6 +62,6 @@ def format_call(peek: Callable[[int, int], int], template: int, arguments: int) 
         if kind == b"c":
             return (field + b"c") % take(4, keep=1)
         number = take(8 if length in (b"l", b"ll", b"z") else 4, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
-        return (exact + kind) % number
+        return (field + b"s") % _integer(number, kind, flags, min(digits, _LONGEST), min(columns, _LONGEST))
 
     return _CONVERSION.sub(convert, string(template)).decode(errors="replace"), count

@@ -1,7 +1,10 @@
 """Rewrites variables, loads, stores and copies as checked calls into the runtime."""
 
+from typing import Any
+
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Instruction, Type, Value
+from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag
 from checker.errors import Unsupported
@@ -15,6 +18,7 @@ class Accesses:
     def __init__(self, writer: Writer) -> None:
         self.out, self.function = writer, writer.function
         self.private = analysis.private_slots(self.function)
+        self.load_sites: dict[str, int] = {}
         self._is_set: dict[str, str] = {}
 
     def declare(self, slot: str, kind: Type, initial: str = "null") -> str:
@@ -47,11 +51,13 @@ class Accesses:
                 address = self.out.let(f"add i64 {address}, {distance}")
         return address
 
-    def place(self, pointer: Value, action: Action, size: int, align: int, flags: int = 0) -> tuple[str, str, int]:
+    def place(
+        self, pointer: Value, action: Action, size: int, align: int, flags: int = 0, **details: Any
+    ) -> tuple[str, str, int]:
         """The base pointer, address and site that the runtime takes for an access."""
         base, steps = analysis.address_chain(self.function, pointer)
         align = min(align, size & -size or 1, _WIDEST_ACCESS)
-        site = self.out.site(action, size=size, align=align, flags=int(flags), name=self._name(base))
+        site = self.out.site(action, size=size, align=align, flags=int(flags), name=self.name(base), **details)
         if action == Action.WRITE and self.function.is_kernel and not analysis.is_local(self.function, pointer):
             # With every lane's loads done before any lane's store, updates get lost as they do on a GPU.
             self.out.let_others_run(site)
@@ -68,21 +74,27 @@ class Accesses:
                 self._check_is_set(pointer)
             return self.out.let(f"load {it.type}, ptr {self.out.value(pointer)}")
         flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MAY_BE_UNSET * is_carried
-        place = self.place(pointer, Action.READ, it.type.size, it.align, flags)
+        place = self.place(pointer, Action.READ, it.type.size, it.align, flags, element=plain_type(it.type))
+        self.load_sites[it.result] = place[2]
         if not it.type.is_aggregate:
             return self.out.narrow(self.out.runtime(f"load{it.type.size}", *place, returns="i64"), it.type)
         copy = self._temporary(it.type)
         self.out.runtime("read", *place, f"ptr {copy}")
         return self.out.let(f"load {it.type}, ptr {copy}")
 
-    def store(self, it: Instruction) -> None:
+    def store(self, it: Instruction, tested_by: str | None) -> None:
+        """`tested_by` is the load that this store is the mark for."""
         value, pointer = it.operands
         if pointer.text in self.private:
             self.out.emit(f"store {self.out.typed(value)}, ptr {self.out.value(pointer)}")
             if pointer.text in self._is_set:
                 self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
             return
-        place = self.place(pointer, Action.WRITE, it.type.size, it.align, SiteFlag.VOLATILE * it.volatile)
+        flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MARKS * bool(tested_by)
+        details = {"element": plain_type(it.type), "partner": self.load_sites[tested_by] if tested_by else 0}
+        place = self.place(pointer, Action.WRITE, it.type.size, it.align, flags, **details)
+        if tested_by:
+            self.out.runtime("value", place[2], self.out.widen(value))
         if it.type.is_aggregate:
             copy = self._temporary(it.type)
             self.out.emit(f"store {self.out.typed(value)}, ptr {copy}")
@@ -107,21 +119,30 @@ class Accesses:
             raise Unsupported(f"returning a struct of more than {_MAX_VALUE_BYTES:,} bytes")
         return self.out.temporary(kind)
 
-    def _name(self, base: Value) -> str:
+    def name(self, base: Value) -> str:
         """The variable that a pointer was read from, such as `out`, or `table[...]` for one of its entries."""
         if base.text in self.out.unit.variables:
             return self.out.unit.variables[base.text].name
         load = self.function.definitions.get(base.text)
         if load is None or load.opcode != "load":
             return self.out.unit.debug.variable(self.function.variables.get(base.text, "")).get("name", "")
-        holder, steps = analysis.address_chain(self.function, load.operands[0])
-        name = self._name(holder)
-        return f"{name}[...]" if name and steps else name
+        return self.name_of_place(load.operands[0])
+
+    def name_of_place(self, pointer: Value) -> str:
+        holder, steps = analysis.address_chain(self.function, pointer)
+        name, joint = self.name(holder), "." if analysis.is_local(self.function, pointer) else "->"
+        for step in reversed(steps if name else []):
+            if step.type.name == "struct" and len(step.operands) == 3:
+                name += joint + self.out.unit.debug.member_called(step.result[1:])
+            elif not (step.opcode == "addrspacecast" or step.result.startswith("%arraydecay")):
+                name += "[...]"
+            joint = "."
+        return name
 
     def _check_is_set(self, slot: Value) -> None:
         is_set = self.out.let(f"load i1, ptr {self._is_set[slot.text]}")
         after = self.out.begin_if(self.out.let(f"xor i1 {is_set}, true"))
-        self.out.runtime("problem", Problem.UNSET_VARIABLE.value, self.out.site(Action.READ, name=self._name(slot)))
+        self.out.runtime("problem", Problem.UNSET_VARIABLE.value, self.out.site(Action.READ, name=self.name(slot)))
         self.out.end_if(after)
 
     def _check_subscripts(self, steps: list[Instruction]) -> None:

@@ -1,10 +1,6 @@
 """What the instrumenter needs to know about the IR before it rewrites it."""
 
-from dataclasses import dataclass
-
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
-
-_ARITHMETIC = {"add", "sub", "mul", "shl", "sdiv", "udiv", "ashr", "lshr", "sext", "zext", "trunc"}
 
 
 def callees(module: Module, function: Function) -> list[Function]:
@@ -65,60 +61,3 @@ def is_only_carried(function: Function, load: Instruction) -> bool:
     users = function.users.get(load.result, [])
     is_offered = all(use.detail.startswith("pf.sync.SHUFFLE") and use.operands[1].text == load.result for use in users)
     return load.result.startswith("%bf.load") or is_offered
-
-
-@dataclass(frozen=True)
-class Guard:
-    """A comparison of a thread's index with a bound that comes from the kernel's integer arguments."""
-
-    index: Value
-    bound: Value
-    is_signed: bool
-    is_inclusive: bool
-    axes: int
-    parameter: str
-
-
-@dataclass(frozen=True)
-class _Origin:
-    axes: int = 0
-    parameter: str = ""
-    is_opaque: bool = False
-
-    def __or__(self, other: "_Origin") -> "_Origin":
-        return _Origin(self.axes | other.axes, self.parameter or other.parameter, self.is_opaque or other.is_opaque)
-
-
-def guards(kernel: Function, private: set[str]) -> dict[str, Guard]:
-    origins = {
-        parameter.text: _Origin(parameter=parameter.text[1:], is_opaque=not parameter.type.name.startswith("i"))
-        for parameter in kernel.parameters
-    }
-
-    def origin(value: Value) -> _Origin:
-        return origins.get(value.text, _Origin())
-
-    # Twice, so that what a loop stores reaches the loads above it.
-    for it in kernel.instructions * 2:
-        if it.opcode == "store" and it.operands[1].text in private:
-            origins[it.operands[1].text] = origin(it.operands[1]) | origin(it.operands[0])
-        elif it.detail.startswith("pf.builtin."):
-            _, _, name, axis = it.detail.split(".")
-            origins[it.result] = _Origin(axes=1 << "xyz".index(axis) if name.endswith("Idx") else 0)
-        elif it.opcode in _ARITHMETIC or (it.opcode == "load" and it.operands[0].text in private):
-            origins[it.result] = origin(it.operands[0]) | origin(it.operands[-1])
-        elif it.result and it.result not in private:
-            origins[it.result] = _Origin(is_opaque=True)
-
-    found = {}
-    for it in kernel.instructions:
-        if it.opcode != "icmp" or it.detail in ("eq", "ne") or it.operands[0].type.name == "ptr":
-            continue
-        for (index, bound), inclusive in ((it.operands, ("le", "gt")), (it.operands[::-1], ("ge", "lt"))):
-            left, right = origin(index), origin(bound)
-            if left.axes and right.parameter and not (right.axes or left.is_opaque or right.is_opaque):
-                is_signed = it.detail[0] == "s"
-                found[it.result] = Guard(
-                    index, bound, is_signed, it.detail[1:] in inclusive, left.axes, right.parameter
-                )
-    return found

@@ -17,11 +17,13 @@ from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
 from checker.emulator.runtime.abi import Space
 
 _INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+_DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
+_EXTERN_C = 'extern "C" {\n#line 1\n'
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     if extern_c:
-        source = f'extern "C" {{\n#line 1\n{source}\n}}\n'
+        source = f"{_EXTERN_C}{source}\n}}\n"
     folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
     key = [source, *flags, *_included_texts(source, folders, set())]
     return cache.remember(key, lambda: _build(source, flags))
@@ -42,15 +44,17 @@ def _build(source: str, flags: Sequence[str]) -> Program:
     if text is None:
         return Program(diagnostics)
     try:
-        return _instrument(read_module(text), diagnostics)
+        return _instrument(read_module(text), diagnostics, source)
     except UnsupportedAt as error:
         return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
 
 
-def _instrument(module: Module, diagnostics: list[Diagnostic]) -> Program:
+def _instrument(module: Module, diagnostics: list[Diagnostic], source: str) -> Program:
     debug = DebugInfo(module.metadata)
     unit = Unit(module, debug, read_variables(module, debug), find_coroutines(module))
-    kernels = {name: _kernel(unit, function) for name, function in module.functions.items() if function.is_kernel}
+    kernels = {
+        name: _kernel(unit, function, source) for name, function in module.functions.items() if function.is_kernel
+    }
     if errors := list(_link_errors(unit, kernels)):
         return Program(diagnostics + errors)
     used = {it.name: it for name in kernels for it in analysis.reachable(module, module.functions[name])}
@@ -63,7 +67,7 @@ def _instrument(module: Module, diagnostics: list[Diagnostic]) -> Program:
     return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code)
 
 
-def _kernel(unit: Unit, function: Function) -> Kernel:
+def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
     parameters, end = [], 0
     for value, kind in zip(function.parameters, unit.debug.parameter_types(function.debug), strict=True):
         offset = round_up(end, value.align if value.by_value else value.type.align)
@@ -84,7 +88,20 @@ def _kernel(unit: Unit, function: Function) -> Kernel:
         local_bytes=sum(it.type.size for it in instructions if it.opcode == "alloca"),
         max_threads=function.max_threads,
         stores=any(analysis.may_store_globally(reached) for reached in functions),
+        dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )
+
+
+def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
+    """clang keeps no record of an `extern` declaration. Takes the first in the kernel, or else the last above it."""
+    lines = source.removeprefix(_EXTERN_C).split("\n")
+    declarations = [number for number, line in enumerate(lines, 1) if _DYNAMIC_SHARED.search(line)]
+    later_kernels = (number for number, line in enumerate(lines, 1) if number > kernel.number and "__global__" in line)
+    end = next(later_kernels, len(lines) + 1)
+    inside = [number for number in declarations if kernel.number <= number < end]
+    above = [number for number in declarations if number < kernel.number]
+    found = inside[:1] or above[-1:]
+    return SourceLine(MAIN_FILE, found[0]) if found and kernel.file == MAIN_FILE else kernel
 
 
 def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]:

@@ -20,17 +20,29 @@ _CUDA_FLAGS = (
     "--target=x86_64-unknown-linux-gnu -std=c++17 -fdeclspec -fno-sized-deallocation "
     # Optimisation would delete the very mistakes that we look for.
     "-S -emit-llvm -g -fstandalone-debug -O0 -fno-discard-value-names -fno-strict-return "
-    "-fno-caret-diagnostics -fno-color-diagnostics -Wall -Wno-unknown-cuda-version -Wno-unused -Wno-unknown-pragmas "
-    "-Wno-misleading-indentation -Wno-missing-braces -Wno-logical-op-parentheses -Wno-bitwise-op-parentheses "
-    "-Wno-shift-op-parentheses -Wno-char-subscripts -Wno-dangling-else -Wno-sometimes-uninitialized -Wno-comment "
-    "-Wno-implicit-const-int-float-conversion -Wno-return-type-c-linkage -Wno-reorder-ctor "
+    "-fno-caret-diagnostics -fno-color-diagnostics -Wall -Wno-unknown-cuda-version "
     # Where nvcc is more lenient than clang, and where it is stricter.
     "-Wno-c++11-narrowing -Wno-register -Werror=vla-cxx-extension"
 ).split()
+# The warnings that point at a mistake. The rest are about style, and correct programs earn them.
+_TELLING_WARNINGS = re.compile(
+    r"array-bounds.*|bool-operation|constant-conversion|constant-logical-operand|division-by-zero|empty-body"
+    r"|format|format-extra-args|format-insufficient-args|format-invalid-specifier|infinite-recursion"
+    r"|int-to-pointer-cast|integer-overflow|literal-conversion|logical-not-parentheses|loop-analysis"
+    r"|for-loop-analysis|memset-transposed-args|null-dereference|parentheses|pointer-bool-conversion"
+    r"|return-stack-address|return-type|shift-count-.*|sizeof-.*|string-compare|tautological-(compare|overlap-compare)"
+    r"|uninitialized|unsequenced|unused-comparison|unused-value|xor-used-as-pow"
+)
+# `long` and `long long` are the same here, so either format prints either.
+_HARMLESS_FORMAT = re.compile(r"type '(unsigned )?long( long)?'.* has type .*'(unsigned )?long( long)?'")
 
 # The prelude already declares what these hold.
-_EMPTY_HEADERS = ["stdio.h", "stdlib.h", "string.h", "math.h", "assert.h", "limits.h", "stddef.h", "stdbool.h", "time.h", "cstdio", "cstdlib", "cstring", "cmath", "cassert", "climits", "cstddef", "ctime", "cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h", "device_atomic_functions.h", "vector_types.h", "vector_functions.h", "math_functions.h", "builtin_types.h"]
-_HEADER_ALIASES = {"cstdint": "stdint.h", "inttypes.h": "stdint.h", "cinttypes": "stdint.h", "cfloat": "float.h"}
+_EMPTY_HEADERS = (
+    "stdio.h stdlib.h string.h math.h assert.h limits.h stddef.h stdbool.h time.h cstdio cstdlib cstring cmath cassert "
+    "climits cstddef ctime new cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
+    "device_atomic_functions.h vector_types.h vector_functions.h math_functions.h builtin_types.h"
+).split()
+_HEADER_ALIASES = {"cstdint": "stdint.h", "cinttypes": "inttypes.h", "cfloat": "float.h"}
 
 # Real parts of CUDA that the prelude lacks: their absence is our limit, not the student's mistake.
 _MISSING_HEADER = re.compile(
@@ -39,10 +51,11 @@ _MISSING_HEADER = re.compile(
 )
 _MISSING_NAME = re.compile(
     r"(?:undeclared identifier|unknown type name|no template named) '((?:texture|surface|tex[123]D\w*|surf[123]D\w*"
-    r"|cuda[A-Z]\w+|__(?:half|nv|reduce_|v[a-z]+[24]|dp[24]a|ld|st[cw]|is[A-Z]|fns|uhadd|urhadd|funnel|pipeline)\w*"
-    r"|__\w+_r[nzud]|(?:erfc?inv|erfcx|normcdfinv|nextafter|[jy][01n]|ilogb|remquo|nan|rhypot|r?norm[34]?d?)f?))'"
+    r"|cuda[A-Z]\w+|__(?:h|low|high|nv|v[a-z]+[24]|dp2a|ld|st[cw]|is[A-Z]|fns|pipeline|cvta|builtin_|prof|brkpt)\w*"
+    r"|__\w+_r[nzud]|__\w*half\w*|h2?(?:exp|log|sin|cos|tanh|rsqrt|rcp|ceil|floor|rint|trunc|sqrt)\d*"
+    r"|(?:[jy][01n]|remquo|r?norm|cyl_bessel_i[01]|scalbln)f?))'"
 )
-_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning): (.*?)(?: \[-W.*\])?$", re.MULTILINE)
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning): (.*?)(?: \[-W(.*)\])?$", re.MULTILINE)
 
 
 def run(arguments: Sequence[str], folder: Path) -> subprocess.CompletedProcess[str]:
@@ -76,7 +89,11 @@ def compile_cuda(source: str, flags: Sequence[str]) -> tuple[str | None, list[Di
                 (folder / "standard" / header).write_text(f"#include <{alias}>\n" if alias else "")
         headers = ["-isystem", str(INCLUDE), "-isystem", "standard", "-include", str(INCLUDE / "prelude.h")]
         done = run([*_CUDA_FLAGS, *headers, *flags, MAIN_FILE, "-o", "-"], folder)
-    diagnostics = [_diagnostic(*match) for match in _DIAGNOSTIC.findall(done.stderr)]
+    diagnostics = [
+        _diagnostic(file, number, severity, message)
+        for file, number, severity, message, flag in _DIAGNOSTIC.findall(done.stderr)
+        if severity == "error" or (_TELLING_WARNINGS.fullmatch(flag) and not _HARMLESS_FORMAT.search(message))
+    ]
     if done.returncode and all(diagnostic.severity == "warning" for diagnostic in diagnostics):
         raise Unsupported(f"a module that clang gives up on ({done.stderr.strip()[:200]})")
     return None if done.returncode else done.stdout, diagnostics

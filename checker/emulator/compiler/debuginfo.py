@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 
 from checker.emulator.compiler.program import SourceLine
 from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar, repeated, shifted
@@ -31,6 +32,17 @@ class DebugInfo:
         fields = self.fields(node)
         return self.fields(fields["var"]) if "var" in fields else fields
 
+    @cached_property
+    def _member_names(self) -> set[str]:
+        members = (node for node, text in self._metadata.items() if "DW_TAG_member" in text)
+        return {self.fields(node).get("name", "") for node in members}
+
+    def member_called(self, register: str) -> str:
+        """clang names a member's address after the member, and adds digits when the name is taken."""
+        while register not in self._member_names and register[-1:].isdigit():
+            register = register[:-1]
+        return register
+
     def parameter_types(self, subprogram: str) -> list[DataType]:
         signature = self.fields(self.fields(subprogram)["type"])
         return [self.type(node) for node in self._list(signature["types"])[1:]]
@@ -50,6 +62,8 @@ class DebugInfo:
             element = self.type(fields["baseType"], pointer_depth)
             scalars = repeated(element, size // max(element.size, 1))
             return DataType(f"{element.name}[]", size, scalars, element=element.element or element)
+        if fields.get("name") == "__half":
+            return DataType("half", 2, (Scalar(0, 2, "float"),))
         if tag in ("structure_type", "class_type"):
             return DataType(fields.get("name", "struct"), size, self._members(fields, pointer_depth))
         if tag == "union_type":

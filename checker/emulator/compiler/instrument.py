@@ -6,6 +6,7 @@ returns its handle, stores its result through an extra pointer, and sets `pf_ret
 
 from checker.emulator.compiler import analysis, arithmetic, intrinsics
 from checker.emulator.compiler.accesses import Accesses
+from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
 from checker.emulator.compiler.reader import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer
@@ -58,7 +59,7 @@ class FunctionRewriter:
         self.unit, self.function, self.offsets = unit, function, offsets
         self.out = Writer(unit, function)
         self.accesses = Accesses(self.out)
-        self.guards = analysis.guards(function, self.accesses.private) if function.is_kernel else {}
+        self.idioms = Idioms(function, self.accesses.private)
 
     def text(self) -> str:
         out, function = self.out, self.function
@@ -118,7 +119,7 @@ class FunctionRewriter:
             case "load":
                 self._bind(register, self.accesses.load(it))
             case "store":
-                self.accesses.store(it)
+                self.accesses.store(it, self.idioms.marks.get(it.operands[1].text))
             case "phi":
                 edges = zip(it.operands, it.labels, strict=True)
                 incoming = ", ".join(f"[{out.value(value)}, {_block(source, '.exit')}]" for value, source in edges)
@@ -139,13 +140,20 @@ class FunctionRewriter:
                     out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
                 out.emit("br label %pf.return")
             case _:
-                if guard := self.guards.get(it.result):
-                    flags = int(SiteFlag.INCLUSIVE * guard.is_inclusive)
-                    site = out.site(Action.GUARD, flags=flags, name=guard.parameter, axes=guard.axes)
-                    out.runtime(
-                        "guard", *(out.widen(side, guard.is_signed) for side in (guard.index, guard.bound)), site
-                    )
+                self._watch_comparison(it)
                 self._bind(register, arithmetic.rewrite(out, it))
+
+    def _watch_comparison(self, it: Instruction) -> None:
+        out = self.out
+        if guard := self.idioms.guards.get(it.result):
+            flags = int(SiteFlag.INCLUSIVE * guard.is_inclusive)
+            site = out.site(
+                Action.GUARD, flags=flags, name=guard.parameter, axes=guard.axes, is_shifted=guard.is_shifted
+            )
+            out.runtime("guard", *(out.widen(side, guard.is_signed) for side in (guard.index, guard.bound)), site)
+        elif it.result in self.idioms.matches:
+            load, wanted = self.idioms.matches[it.result]
+            out.runtime("value", self.accesses.load_sites[load], out.widen(wanted))
 
     def _branch(self, it: Instruction, label: str) -> None:
         out, order = self.out, list(self.function.blocks)

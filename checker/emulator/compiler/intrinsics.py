@@ -2,12 +2,13 @@
 
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.ir import Instruction
+from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Atomic, Problem, Service, SiteFlag, Sync
 from checker.errors import Unsupported
 
 _BUILTINS = ["threadIdx", "blockIdx", "blockDim", "gridDim"]
-_EXACT_MATHS = {name: name for name in ["sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "copysign", "fma"]}
+_EXACT_MATHS = {name: name for name in "sqrt fabs floor ceil trunc round rint nearbyint copysign fma".split()}
 _EXACT_MATHS |= {"fmin": "minnum", "fmax": "maxnum"}
 _PORTABLE = {*_EXACT_MATHS.values(), "ctpop", "ctlz", "cttz", "bitreverse", "bswap", "smin", "smax", "umin", "umax"}
 _PORTABLE |= {"fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
@@ -29,7 +30,10 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _sync(out, Sync[operation], call)
         case ["pf", "atomic", operation, _]:
             flags = SiteFlag.RETRIES * (Atomic[operation] in _RETRYING)
-            place = accesses.place(call.operands[0], Action.ATOMIC, call.type.size, call.type.size, flags)
+            if Atomic[operation] == Atomic.EXCH and call.result not in out.function.users:
+                flags |= SiteFlag.MAY_BE_UNSET
+            size, element = call.type.size, plain_type(call.type)
+            place = accesses.place(call.operands[0], Action.ATOMIC, size, size, flags, element=element)
             values = out.widen(call.operands[1]), out.widen(call.operands[-1])
             return out.narrow(out.runtime("atomic", *place, Atomic[operation].value, *values, returns="i64"), call.type)
         case ["pf", "maths", name, _]:
@@ -43,7 +47,9 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
         case ["pf" | "llvm", "trap"]:
             return out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
         case ["pf", "malloc" | "free" as name]:
-            return _service(out, Service[name.upper()], out.site(Action.READ), call)
+            homes = (use.operands[1] for use in out.function.users.get(call.result, []) if use.opcode == "store")
+            site = out.site(Action.READ, name=next(map(accesses.name_of_place, homes), ""))
+            return _service(out, Service[name.upper()], site, call)
         case ["vprintf"]:
             # A warp's lanes each print one line before any prints its next, as on a GPU.
             out.let_others_run(site := out.site(Action.READ, size=1))

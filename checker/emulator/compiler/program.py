@@ -32,6 +32,8 @@ class Site:
     name: str = ""  # the variable that is declared, followed or compared with here
     element: DataType | None = None
     axes: int = 0  # for a guard, a bit for each of x, y and z that its index depends on
+    is_shifted: bool = False  # for a guard, whether an argument goes into its index too
+    partner: int = 0  # see SiteFlag.MARKS
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Kernel:
     local_bytes: int
     max_threads: int
     stores: bool  # whether it holds a store that could reach global memory
+    dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
 
 
 @dataclass

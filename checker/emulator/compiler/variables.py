@@ -3,12 +3,24 @@
 import struct
 
 from checker.emulator.compiler.debuginfo import DebugInfo
-from checker.emulator.compiler.ir import Global, Module, Value
+from checker.emulator.compiler.ir import Global, Module, Type, Value
 from checker.emulator.compiler.program import Variable
+from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.runtime.abi import Space
 from checker.errors import Unsupported
 
 _SPACES = {3: Space.SHARED, 4: Space.CONSTANT}
+_C_NAMES = {"i8": "char", "i16": "short", "i32": "int", "i64": "long", "float": "float", "double": "double"}
+
+
+def plain_type(kind: Type) -> DataType | None:
+    """As much of a C type as the IR keeps, for what has no debug record."""
+    if kind.name == "array":
+        return plain_type(kind.members[0])
+    if kind.name == "struct":
+        return DataType("struct", kind.size)
+    scalar = Scalar(0, kind.size, "int" if kind.name[0] == "i" else "float")
+    return DataType(_C_NAMES[kind.name], kind.size, (scalar,)) if kind.name in _C_NAMES else None
 
 
 def read_variables(module: Module, debug: DebugInfo) -> dict[str, Variable]:
@@ -44,7 +56,7 @@ def _variable(it: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable
         size=it.type.size,
         align=max(it.type.align, 4),
         line=debug.line(debug.fields(it.debug).get("var", "")),
-        type=debug.type(declared["type"]) if "type" in declared else None,
+        type=debug.type(declared["type"]) if "type" in declared else plain_type(it.type),
         initial=bytes(data),
         pointers=tuple(pointers),
     )

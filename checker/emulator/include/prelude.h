@@ -100,9 +100,9 @@ extern "C" {
 __device__ int printf(const char *, ...) __attribute__((format(printf, 1, 2)));
 __device__ void *malloc(size_t) PF_RUNTIME("malloc");
 __device__ void free(void *) PF_RUNTIME("free");
-}
 PF_INLINE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
 PF_INLINE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
+}
 __device__ void *operator new(size_t) PF_RUNTIME("malloc");
 __device__ void *operator new[](size_t) PF_RUNTIME("malloc");
 __device__ void operator delete(void *) noexcept PF_RUNTIME("free");

@@ -35,6 +35,32 @@ PF_BINARY(fmin) PF_BINARY(fmax) PF_BINARY(copysign)
 PF_MATHS(fma, (float, float, float), (double, double, double))
 PF_MATHS(ldexp, (float, int), (double, int)) PF_MATHS(scalbn, (float, int), (double, int))
 
+// Newton's method on the logarithm, which is concave, so it converges from any start.
+PF_INLINE double pf_erfcinv(double y) {
+    if (!(y > 0 && y < 2)) return y == 0 ? HUGE_VAL : y == 2 ? -HUGE_VAL : NAN;
+    double tail = y > 1 ? 2 - y : y, x = sqrt(-log(tail));
+    for (int turn = 0; turn < 8; turn++) x += log(erfc(x) / tail) * erfc(x) / (M_2_SQRTPI * exp(-x * x));
+    return y > 1 ? -x : x;
+}
+PF_INLINE double pf_erfinv(double y) {
+    double x = copysign(pf_erfcinv(1 - fabs(y)), y);
+    // Near zero, 1 - y has lost digits, and one more step restores them.
+    return fabs(y) < 0.5 ? x - (erf(x) - y) / (M_2_SQRTPI * exp(-x * x)) : x;
+}
+PF_INLINE double pf_erfcx(double x) {
+    double h = 0.5 / (x * x);
+    return x < 25 ? exp(x * x) * erfc(x) : M_2_SQRTPI / (2 * x) * (1 - h * (1 - 3 * h * (1 - 5 * h * (1 - 7 * h))));
+}
+#define PF_NEXT_AFTER(T, I, name)                                                              \
+    PF_INLINE T name(T x, T y) {                                                               \
+        if (!(x < y || x > y)) return x == y ? y : x + y;                                      \
+        if (x == 0) return copysign(__builtin_bit_cast(T, (I)1), y);                           \
+        return __builtin_bit_cast(T, __builtin_bit_cast(I, x) + ((x < y) == (x > 0) ? 1 : -1)); \
+    }
+PF_NEXT_AFTER(float, int, nextafterf) PF_NEXT_AFTER(float, int, nextafter) PF_NEXT_AFTER(double, long, nextafter)
+PF_INLINE float nanf(const char *) { return NAN; }
+PF_INLINE double nan(const char *) { return NAN; }
+
 #define PF_DERIVED_FOR(T, f)                                                                        \
     PF_INLINE T rsqrt##f(T x) { return 1 / sqrt((double)x); }                                       \
     PF_INLINE T rcbrt##f(T x) { return 1 / cbrt((double)x); }                                       \
@@ -43,6 +69,15 @@ PF_MATHS(ldexp, (float, int), (double, int)) PF_MATHS(scalbn, (float, int), (dou
     PF_INLINE T cospi##f(T x) { return fabs(x - trunc(x)) == (T)0.5 ? 0 : cos(M_PI * fmod((double)x, 2.0)); } \
     PF_INLINE T normcdf##f(T x) { return erfc(-x * M_SQRT1_2) / 2; }                                \
     PF_INLINE T norm3d##f(T x, T y, T z) { return hypot(hypot((double)x, (double)y), (double)z); }  \
+    PF_INLINE T norm4d##f(T x, T y, T z, T w) { return hypot(hypot((double)x, (double)y), hypot((double)z, (double)w)); } \
+    PF_INLINE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                        \
+    PF_INLINE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                \
+    PF_INLINE T rhypot##f(T x, T y) { return 1 / hypot((double)x, (double)y); }                     \
+    PF_INLINE T erfinv##f(T x) { return pf_erfinv(x); }                                             \
+    PF_INLINE T erfcinv##f(T x) { return pf_erfcinv(x); }                                           \
+    PF_INLINE T erfcx##f(T x) { return pf_erfcx(x); }                                               \
+    PF_INLINE T normcdfinv##f(T x) { return -M_SQRT2 * pf_erfcinv(2.0 * x); }                       \
+    PF_INLINE int ilogb##f(T x) { return x != x ? INT_MIN : (int)logb(x); }                         \
     PF_INLINE T modf##f(T x, T *whole) { return x - (*whole = trunc(x)); }                          \
     PF_INLINE T frexp##f(T x, int *power) { return ldexp(x, -(*power = x == 0 || x - x != 0 ? 0 : (int)logb(x) + 1)); } \
     PF_INLINE void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }                         \
@@ -77,6 +112,10 @@ PF_FLOAT_ORDER(float, float, float) PF_FLOAT_ORDER(double, double, double)
 PF_FLOAT_ORDER(double, float, double) PF_FLOAT_ORDER(double, double, float)
 PF_INLINE unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 PF_INLINE unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+PF_INLINE long long llmin(long long a, long long b) { return min(a, b); }
+PF_INLINE long long llmax(long long a, long long b) { return max(a, b); }
+PF_INLINE unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+PF_INLINE unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 PF_INLINE long labs(long x) { return abs(x); }
 PF_INLINE long long llabs(long long x) { return abs(x); }
 namespace std {
@@ -112,6 +151,7 @@ PF_ROUNDED(float, f) PF_ROUNDED(double, d)
     PF_INLINE F __##name##2##F##_rn(I x) { return x; }
 PF_CONVERT(float, int, int) PF_CONVERT(float, unsigned, uint) PF_CONVERT(float, long long, ll)
 PF_CONVERT(double, int, int) PF_CONVERT(double, unsigned, uint) PF_CONVERT(double, long long, ll)
+PF_CONVERT(float, unsigned long long, ull) PF_CONVERT(double, unsigned long long, ull)
 PF_INLINE float __double2float_rn(double x) { return x; }
 #define PF_REINTERPRET(F, I, name)                                          \
     PF_INLINE I __##F##_as_##name(F x) { return __builtin_bit_cast(I, x); } \
@@ -141,6 +181,14 @@ PF_INLINE unsigned long long __umul64hi(unsigned long long a, unsigned long long
 PF_INLINE long long __mul64hi(long long a, long long b) { return __umul64hi(a, b) - (a < 0 ? b : 0) - (b < 0 ? a : 0); }
 PF_INLINE int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
 PF_INLINE int __rhadd(int a, int b) { return ((long long)a + b + 1) >> 1; }
+PF_INLINE unsigned __uhadd(unsigned a, unsigned b) { return ((long long)a + b) >> 1; }
+PF_INLINE unsigned __urhadd(unsigned a, unsigned b) { return ((long long)a + b + 1) >> 1; }
+#define PF_DOT_OF_BYTES(T, Byte)                                                       \
+    PF_INLINE T __dp4a(T a, T b, T sum) {                                              \
+        for (int bit = 0; bit < 32; bit += 8) sum += (Byte)(a >> bit) * (Byte)(b >> bit); \
+        return sum;                                                                    \
+    }
+PF_DOT_OF_BYTES(int, signed char) PF_DOT_OF_BYTES(unsigned, unsigned char)
 PF_INLINE unsigned __sad(int a, int b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
 PF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
 PF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
@@ -149,6 +197,8 @@ PF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
 PF_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
     return ((unsigned long long)high << 32 | low) >> (by & 31);
 }
+PF_INLINE unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) { return by < 32 ? __funnelshift_l(low, high, by) : low; }
+PF_INLINE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) { return by < 32 ? __funnelshift_r(low, high, by) : high; }
 PF_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
     unsigned long long bytes = (unsigned long long)high << 32 | low;
     unsigned result = 0;

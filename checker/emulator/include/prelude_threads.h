@@ -27,6 +27,19 @@ __device__ unsigned __activemask() PF_RUNTIME("sync.ACTIVE");
 PF_WARP_CALLS(int, "i") PF_WARP_CALLS(unsigned, "u") PF_WARP_CALLS(long, "l") PF_WARP_CALLS(unsigned long, "ul")
 PF_WARP_CALLS(long long, "ll") PF_WARP_CALLS(unsigned long long, "ull") PF_WARP_CALLS(float, "f") PF_WARP_CALLS(double, "d")
 
+#define PF_REDUCE(name, T, combined)                                    \
+    PF_INLINE T __reduce_##name##_sync(unsigned mask, T value) {        \
+        T a = __shfl_sync(mask, value, __builtin_ctz(mask));            \
+        for (unsigned rest = mask; rest &= rest - 1;) {                 \
+            T b = __shfl_sync(mask, value, __builtin_ctz(rest));        \
+            a = combined;                                               \
+        }                                                               \
+        return a;                                                       \
+    }
+#define PF_REDUCTIONS(T) PF_REDUCE(add, T, a + b) PF_REDUCE(min, T, a < b ? a : b) PF_REDUCE(max, T, a < b ? b : a)
+PF_REDUCTIONS(int) PF_REDUCTIONS(unsigned)
+PF_REDUCE(and, unsigned, a & b) PF_REDUCE(or, unsigned, a | b) PF_REDUCE(xor, unsigned, a ^ b)
+
 #define PF_ATOMIC(name, operation, T, tag)                                  \
     __device__ T name(T *, T) PF_RUNTIME("atomic." #operation "." tag);     \
     __device__ T name##_block(T *, T) PF_RUNTIME("atomic." #operation "." tag); \

@@ -33,7 +33,7 @@ class ArgumentHandler:
             error = TypeError(f"could not determine array length of '{kind}': unsupported array type or not an array")
             gpu.refuse(error, "not-a-buffer", name=self.name, type=kind.__name__)
         if self.dev_alloc is None:
-            label = f"{type(self).__name__}({self.name or '...'})"
+            label = f"{type(self).__name__}({self.name if self.name and '(' not in self.name else '...'})"
             self.dev_alloc = DeviceAllocation(gpu.allocate("cuMemAlloc", self.array.nbytes, "argument", label))
         return self.dev_alloc
 
@@ -69,7 +69,9 @@ class Packed:
         self.bytes = self.bytes.ljust(offset, b"\0") + data
 
     def add_value(self, value: Any, text: str | None) -> None:
-        if isinstance(value, np.number):
+        if isinstance(value, np.float16 | np.longdouble):
+            device.current().refuse(struct.error("bad char in struct format"), "scalar-type", type=value.dtype.name)
+        elif isinstance(value, np.number):
             self.add(text, "scalar", datatypes.from_numpy(value.dtype), value.tobytes(), value.dtype.alignment)
         elif isinstance(value, np.ndarray | np.void):
             kind = datatypes.from_numpy(value.dtype)

@@ -46,6 +46,7 @@ class SiteFlag(IntFlag):
     MAY_BE_UNSET = 2  # the value read is only carried along, as a struct's padding is
     RETRIES = 4  # an atomic that is usually preceded by a plain look at the same word
     INCLUSIVE = 8  # a guard whose bound is the last valid index
+    MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
 
 
 class Problem(IntEnum):
@@ -135,11 +136,11 @@ BUFFER = _record(
 )
 # The fields from `first_fault` on are results.
 SITE = _record(
-    "action size align flags first_fault highest second_highest bound evaluated "
+    "action size align flags partner first_fault lowest highest second_highest bound evaluated value has_value "
     "requests sectors shared_requests bank_conflicts"
 )
 FAULT = _record(
-    "problem site buffer variable address low high thread threads other_site other_thread index bound next block"
+    "problem site buffer variable address low high thread threads site_threads other_site other_thread index bound next"
 )
 ACCESS = _record("thread site buffer offset size")
 LAUNCH = _record(

@@ -27,9 +27,18 @@ INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
     return !(in_same_warp(stamp) && time < current->warp_clock);
 }
 
+// Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
+static int ignores_mark(i64 read, i64 write) {
+    if (sites[read].action != ACTION_READ || !(sites[write].flags & SITE_MARKS)) return 0;
+    const Site *test = &sites[read], *marked = &sites[write], *unmarked = &sites[marked->partner];
+    return test == unmarked ||
+           (test->has_value && unmarked->has_value && test->value != unmarked->value && test->value != marked->value);
+}
+
 static int is_accepted_idiom(u64 stamp, i64 site) {
     i64 other = stamp_site(stamp), a = sites[site].action, b = sites[other].action;
     if (a == ACTION_ATOMIC && b == ACTION_ATOMIC) return 1;
+    if (ignores_mark(site, other) || ignores_mark(other, site)) return 1;
     // A look at the word before a compare-and-swap, minimum or maximum on it.
     if (a == ACTION_READ && sites[other].flags & SITE_RETRIES && site < other) return 1;
     if (b == ACTION_READ && sites[site].flags & SITE_RETRIES && other < site) return 1;
@@ -101,6 +110,10 @@ INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writ
             !(*reader && is_concurrent(*second_reader, buffer) && conflict(*second_reader, site, buffer, offset)) &&
             UNLIKELY(after_write))
             conflict(*writer, site, buffer, offset);
+        // An atomic must not hide the store that set its word up, which other blocks may be racing with.
+        if (sites[site].action == ACTION_ATOMIC && stamp_time(*writer) >= launch_clock &&
+            sites[stamp_site(*writer)].action == ACTION_WRITE)
+            *reader = *writer;
         // A thread that repeats an agreed store, or adds to a total that others add to, hides nobody.
         if (!(changes_nothing && *writer & AGREED && stamp_time(*writer) >= barrier_clock) &&
             !(after_write && sites[site].action == ACTION_ATOMIC && sites[stamp_site(*writer)].action == ACTION_ATOMIC &&

@@ -33,7 +33,12 @@ static Site *sites;
 static Thread threads[MAX_THREADS], *current;
 static i64 block_number, block_size, launch_number;
 static int exited_before_barrier;
-static u32 counted_threads[MAX_FAULTS][MAX_THREADS / 32];
+
+typedef struct {
+    i64 block;
+    u32 threads[MAX_THREADS / 32];
+} Tally;
+static Tally tallies[MAX_FAULTS], site_tallies[MAX_FAULTS];
 
 // Compiled kernels use these directly.
 u32 pf_builtins[12];  // threadIdx, blockIdx, blockDim, gridDim
@@ -52,34 +57,45 @@ INLINE void refill(i64 amount) {
 
 INLINE i64 thread_in_grid(void) { return block_number * block_size + current->number; }
 
-// Counts the current thread in the group of faults with the same cause, and returns the group if it is new.
+// Returns whether the current thread is new to the tally. Blocks run in turn, so one block's bits are enough.
+static int join_tally(Tally *tally) {
+    u32 *word = &tally->threads[current->number / 32], bit = 1u << current->number % 32;
+    if (tally->block != block_number) *tally = (Tally){block_number};
+    int is_new = !(*word & bit);
+    *word |= bit;
+    return is_new;
+}
+
+// Counts the current thread in the fault with this cause and buffer, and in the total over all buffers, which
+// the site's oldest such fault keeps. Returns the fault if this is the lowest-numbered thread in it so far.
 COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site) {
     enum { BUFFERS_PER_SITE = 8 };
-    Fault *faults = AT(Fault, launch->faults), *fault = 0, *fresh = 0;
+    Fault *faults = AT(Fault, launch->faults), *fault = 0, *oldest = 0;
     int alike = 0;
     pf_fuel -= REPORT_COST;
-    for (i64 next = sites[site].first_fault; next && !fault; next = faults[next - 1].next) {
+    for (i64 next = sites[site].first_fault; next; next = faults[next - 1].next) {
         Fault *it = &faults[next - 1];
         if (it->problem != problem || it->other_site != other_site) continue;
-        if ((it->buffer == buffer && it->variable == variable) || ++alike == BUFFERS_PER_SITE) fault = it;
+        if (it->buffer == buffer && it->variable == variable) fault = it;
+        oldest = it, alike++;
     }
-    if (!fault) {
-        if (launch->fault_count == MAX_FAULTS) return 0;
-        fault = fresh = &faults[launch->fault_count++];
+    if (!fault && alike < BUFFERS_PER_SITE && launch->fault_count < MAX_FAULTS) {
+        fault = &faults[launch->fault_count++];
         *fault = (Fault){.problem = problem, .site = site, .buffer = buffer, .variable = variable,
-                         .address = address, .low = offset, .high = offset, .thread = thread_in_grid(),
-                         .other_site = other_site, .next = sites[site].first_fault, .block = -1};
+                         .low = offset, .high = offset, .thread = __LONG_LONG_MAX__,
+                         .other_site = other_site, .next = sites[site].first_fault};
+        tallies[fault - faults].block = site_tallies[fault - faults].block = -1;
         sites[site].first_fault = launch->fault_count;
+        if (!oldest) oldest = fault;
     }
-    if (fault->buffer == buffer && offset < fault->low) fault->low = offset;
-    if (fault->buffer == buffer && offset > fault->high) fault->high = offset;
-
-    u32 *counted = counted_threads[fault - faults], bit = 1u << current->number % 32;
-    if (fault->block != block_number) __builtin_memset(counted, 0, sizeof counted_threads[0]);
-    fault->block = block_number;
-    fault->threads += !(counted[current->number / 32] & bit);
-    counted[current->number / 32] |= bit;
-    return fresh;
+    if (oldest) oldest->site_threads += join_tally(&site_tallies[oldest - faults]);
+    if (!fault) return 0;
+    if (offset < fault->low) fault->low = offset;
+    if (offset > fault->high) fault->high = offset;
+    fault->threads += join_tally(&tallies[fault - faults]);
+    if (thread_in_grid() >= fault->thread) return 0;
+    fault->thread = thread_in_grid(), fault->address = address;
+    return fault;
 }
 
 COLD Fault *report_here(i64 problem, i64 site) { return report(problem, site, -1, -1, 0, 0, -1); }
@@ -102,14 +118,21 @@ void pf_problem(i64 problem, i64 site) {
 // Keeps the two highest indices that a guard saw: their difference is the stride between threads.
 void pf_guard(i64 index, i64 bound, i64 site) {
     Site *it = &sites[site];
-    if (!it->evaluated++) it->highest = it->second_highest = index;
+    if (!it->evaluated++) it->lowest = it->highest = it->second_highest = index;
     it->bound = bound;
+    if (index < it->lowest) it->lowest = index;
     if (index > it->highest) {
         it->second_highest = it->highest;
         it->highest = index;
     } else if (index < it->highest && (index > it->second_highest || it->second_highest == it->highest)) {
         it->second_highest = index;
     }
+}
+
+// The value, the same in every thread, that a site stores or that its result is compared with.
+void pf_value(i64 site, u64 value) {
+    sites[site].value = value << (64 - 8 * sites[site].size);
+    sites[site].has_value = 1;
 }
 
 static void *zeroed(i64 count, i64 size) {

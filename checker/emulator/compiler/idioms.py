@@ -1,0 +1,138 @@
+"""Recognises guards and marks in a kernel, from where its values come from."""
+
+from dataclasses import dataclass
+
+from checker.emulator.compiler.analysis import address_chain
+from checker.emulator.compiler.ir import Function, Instruction, Value
+
+_RESIZING = {"sext", "zext", "trunc"}
+_ARITHMETIC = {"add", "sub", "mul", "shl", "sdiv", "udiv", "ashr", "lshr", *_RESIZING}
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A comparison of a thread's index with a bound that comes from the kernel's integer arguments."""
+
+    index: Value
+    bound: Value
+    is_signed: bool
+    is_inclusive: bool
+    axes: int
+    parameter: str
+    is_shifted: bool
+
+
+@dataclass(frozen=True)
+class _Origin:
+    axes: int = 0
+    parameter: str = ""
+    is_opaque: bool = False
+
+    def __or__(self, other: "_Origin") -> "_Origin":
+        return _Origin(self.axes | other.axes, self.parameter or other.parameter, self.is_opaque or other.is_opaque)
+
+
+class Idioms:
+    def __init__(self, function: Function, private: set[str]) -> None:
+        self._function, self._private = function, private
+        self._origins: dict[str, _Origin] = {}
+        self.guards: dict[str, Guard] = {}
+        # A comparison that is a load's only use: the load, and the uniform value that it is matched against.
+        self.matches: dict[str, tuple[str, Value]] = {}
+        # By its address, the store of `if (a[i] == unmarked) a[i] = marked`, and its load.
+        self.marks: dict[str, str] = {}
+        if not function.is_kernel:
+            return
+        self._trace_origins()
+        for it in function.instructions:
+            if it.opcode == "icmp" and it.operands[0].type.name != "ptr":
+                (self._find_match if it.detail in ("eq", "ne") else self._find_guard)(it)
+        for it in function.instructions:
+            if it.opcode == "br" and it.operands:
+                self._find_mark(it)
+
+    def _origin(self, value: Value) -> _Origin:
+        return self._origins.get(value.text, _Origin())
+
+    def _is_uniform(self, value: Value) -> bool:
+        return not (self._origin(value).axes or self._origin(value).is_opaque)
+
+    def _trace_origins(self) -> None:
+        origins, origin = self._origins, self._origin
+        for parameter in self._function.parameters:
+            is_integer = parameter.type.name.startswith("i")
+            origins[parameter.text] = _Origin(parameter=parameter.text[1:], is_opaque=not is_integer)
+        # Twice, so that what a loop stores reaches the loads above it.
+        for it in self._function.instructions * 2:
+            if it.opcode == "store" and it.operands[1].text in self._private:
+                origins[it.operands[1].text] = origin(it.operands[1]) | origin(it.operands[0])
+            elif it.detail.startswith("pf.builtin."):
+                _, _, name, axis = it.detail.split(".")
+                origins[it.result] = _Origin(axes=1 << "xyz".index(axis) if name.endswith("Idx") else 0)
+            elif it.opcode in _ARITHMETIC or (it.opcode == "load" and it.operands[0].text in self._private):
+                origins[it.result] = origin(it.operands[0]) | origin(it.operands[-1])
+            elif it.result and it.result not in self._private:
+                origins[it.result] = _Origin(is_opaque=True)
+
+    def _find_guard(self, it: Instruction) -> None:
+        for (index, bound), inclusive in ((it.operands, ("le", "gt")), (it.operands[::-1], ("ge", "lt"))):
+            left, right = self._origin(index), self._origin(bound)
+            if left.axes and right.parameter and self._is_uniform(bound) and not left.is_opaque:
+                is_signed, is_inclusive = it.detail[0] == "s", it.detail[1:] in inclusive
+                is_shifted = left.parameter not in ("", right.parameter)
+                self.guards[it.result] = Guard(
+                    index, bound, is_signed, is_inclusive, left.axes, right.parameter, is_shifted
+                )
+
+    def _sole_load(self, value: Value) -> Instruction | None:
+        """The load from memory that gave this value and feeds nothing else."""
+        it = self._function.definitions.get(value.text)
+        if it is None or len(self._function.users[it.result]) > 1:
+            return None
+        if it.opcode in _RESIZING:
+            return self._sole_load(it.operands[0])
+        return it if it.opcode == "load" and it.operands[0].text not in self._private else None
+
+    def _find_match(self, it: Instruction) -> None:
+        for loaded, wanted in (it.operands, it.operands[::-1]):
+            if (load := self._sole_load(loaded)) and self._is_uniform(wanted):
+                self.matches[it.result] = load.result, wanted
+
+    def _find_mark(self, branch: Instruction) -> None:
+        """The guarded statements may only store uniform values: a thread that learns that it won is in a race."""
+        function, condition = self._function, branch.operands[0]
+        test = function.definitions[condition.text] if condition.text in self.matches else None
+        load = function.definitions[self.matches[test.result][0]] if test else self._sole_load(condition)
+        if load is None:
+            return
+        for taken, (label, skipped) in enumerate((branch.labels, branch.labels[::-1])):
+            block = function.blocks[label]
+            stores = [it for it in block if it.opcode == "store"]
+            if block[-1].labels != [skipped] or any(it.opcode == "call" for it in block):
+                continue
+            if not all(self._is_idempotent(store, load) for store in stores):
+                continue
+            for store in stores:
+                if self._is_same(store.operands[1], load.operands[0]):
+                    self.marks[store.operands[1].text] = load.result
+                    if test and (test.detail == "ne") != taken:
+                        # It stores when the two differ, so the old mark could be anything.
+                        self.matches.pop(test.result, None)
+
+    def _is_idempotent(self, store: Instruction, load: Instruction) -> bool:
+        value, pointer = store.operands
+        indices, tested = (
+            [index for step in address_chain(self._function, it)[1] for index in step.operands[1:]]
+            for it in (pointer, load.operands[0])
+        )
+        is_same_place = len(indices) == len(tested) and all(map(self._is_same, indices, tested))
+        is_shared_place = pointer.text not in self._private and (is_same_place or all(map(self._is_uniform, indices)))
+        return is_shared_place and self._is_uniform(value)
+
+    def _is_same(self, a: Value, b: Value) -> bool:
+        """Whether the two are computed by the same expression."""
+        first, second = (self._function.definitions.get(it.text) for it in (a, b))
+        if not (first and second) or first.opcode in ("alloca", "phi"):
+            return (a.text, a.offset) == (b.text, b.offset)
+        shapes = [(it.opcode, it.detail, it.type, len(it.operands)) for it in (first, second)]
+        return shapes[0] == shapes[1] and all(map(self._is_same, first.operands, second.operands))

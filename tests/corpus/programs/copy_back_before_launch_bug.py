@@ -1,0 +1,13 @@
+import numpy as np
+import pycuda.autoinit
+import pycuda.driver as cuda
+from pycuda.compiler import SourceModule
+
+twice = SourceModule("""
+__global__ void twice(float *a) { a[threadIdx.x] *= 2; }
+""").get_function("twice")
+a = np.ones(8, np.float32)
+d = cuda.to_device(a)
+cuda.memcpy_dtoh(a, d)
+twice(d, block=(8, 1, 1))
+print(a)

@@ -1,0 +1,12 @@
+import numpy as np
+import pycuda.autoinit
+import pycuda.driver as cuda
+from pycuda.compiler import SourceModule
+
+a = np.ones((6, 10), np.float32)
+d, pitch = cuda.mem_alloc_pitch(40, 6, 4)
+cuda.memcpy_htod(d, a)
+bump = SourceModule("""
+__global__ void bump(char *a, size_t pitch) { ((float *)(a + threadIdx.y * pitch))[threadIdx.x] += 1; }
+""").get_function("bump")
+bump(d, np.uintp(pitch), block=(10, 6, 1))
