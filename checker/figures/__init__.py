@@ -28,6 +28,7 @@ _EXPLAINED_BY = {
     "host-dereference": ("memory",),
     "host-layout": ("rows",),
     "invalid-free": ("lifetime", "memory"),
+    "invalid-launch": ("threads",),
     "invalid-pointer": ("table", "memory", "timeline"),
     "leak": ("table", "lifetime"),
     "misaligned": ("bytes", "timeline"),
@@ -66,7 +67,7 @@ def illustrate(run: "Run") -> Picture | None:
 
 
 def compare(expected: "Array", actual: "Array", wrong: "Array") -> Picture | None:
-    """Expected against actual cells, marked where `wrong` is true. None unless all are numbers of one 1D or 2D shape."""
+    """Expected against actual cells, marked where `wrong` is true. None unless they share a 1D or 2D shape."""
     from checker.figures import comparison
 
     return comparison.draw(expected, actual, wrong)

@@ -19,7 +19,7 @@ from checker.figures.scales import Scale
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
-_MOST_BYTES, _MOST_ARGUMENT_BYTES = 32, 64
+_MOST_BYTES, _MOST_LAUNCHES = 32, 4
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,8 @@ class _Field:
 def draw(run: Run, finding: Finding | None) -> Picture | None:
     events = facts.until(run, finding)
     if finding is None:
-        pictures = (
-            _reading(events[: at + 1], False) for at in range(len(events))[::-1] if isinstance(events[at], Launched)
-        )
+        ends = [at + 1 for at, event in enumerate(events) if isinstance(event, Launched)]
+        pictures = (_reading(events[:end], False) for end in ends[::-1][:_MOST_LAUNCHES])
         return next(filter(None, pictures), None)
     event, fault, buffer = finding.event, finding.fault, facts.buffer_of(finding)
     if isinstance(event, ArgumentsPassed):
@@ -75,11 +74,6 @@ def _strip(sheet: Sheet, scale: Scale, fields: Sequence[_Field]) -> None:
             font = lettering.fitted(text, font, room)
             sheet.text((left + right) / 2, y, text, font, align="centre", room=room, plate=bool(it.look.hatch))
     sheet.y += height + 4
-
-
-def _heading(sheet: Sheet, text: str, colour: str = looks.INK) -> None:
-    sheet.text(LEFT, sheet.y + 9, text, looks.BOLD, colour)
-    sheet.y += 22
 
 
 def _ruler(sheet: Sheet, scale: Scale, offsets: Sequence[int]) -> None:
@@ -137,6 +131,11 @@ def _reading(events: list[Event], wants_mismatch: bool) -> Picture | None:
     return None
 
 
+def _type_name(kind: DataType) -> str:
+    """A numpy record is named by its members, which is too long to read."""
+    return "numpy record" if kind.name.startswith("{") else facts.quoted(kind.name)
+
+
 def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: bool, is_wrong: bool) -> Picture:
     total = math.prod(host.shape) * host.type.size
     count = min(total, _MOST_BYTES, 8 * min(declared.size, host.type.size))
@@ -145,12 +144,11 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
     (writer, written), (reader, read) = sides if is_upload else sides[::-1]
     meant = _decode(raw, written, count, looks.HOST if is_upload else looks.HELD)
     found = _decode(raw, read, count, looks.ALERT if is_wrong else looks.HELD)
-    title = f"{facts.quoted(written.name)} bytes, read as {facts.quoted(read.name)}"
+    title = f"{_type_name(written)} bytes, read as {_type_name(read)}"
     sheet = Sheet(title, "A copy moves bytes and converts nothing. Only the reader's type says what they mean.")
     scale = Scale(LEFT, min(RIGHT - LEFT, 44 * count), count)
-    _heading(
-        sheet,
-        f"{writer} {'holds' if is_upload else 'wrote'} {facts.quoted(written.name)}, {wording.count(written.size, 'byte')} each",
+    sheet.heading(
+        f"{writer} {'holds' if is_upload else 'wrote'} {_type_name(written)}, {wording.count(written.size, 'byte')} each",
     )
     _strip(sheet, scale, meant)
     for at in range(count):
@@ -159,18 +157,17 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
     sheet.y += 26
     _strip(sheet, scale, found)
     sheet.y -= 2
-    _heading(
-        sheet,
-        f"{reader} reads {facts.quoted(read.name)}, {wording.count(read.size, 'byte')} each",
+    sheet.heading(
+        f"{reader} reads {_type_name(read)}, {wording.count(read.size, 'byte')} each",
         looks.RED if is_wrong else looks.INK,
     )
     has_padding = any(it.look == looks.PADDING for it in meant + found)
     sheet.paragraph(
-        f"The middle row is the first {count} of the {total:,} bytes, in hexadecimal.{' Dots are padding.' * has_padding}",
+        f"In the middle are {count} of the {total:,} bytes, in hexadecimal.{' Dots are padding.' * has_padding}",
         looks.SMALL,
     )
-    caption = f"{reader} reads as {read.name} the bytes that {writer} stored as {written.name}."
-    if raw is not None and meant and found:
+    caption = f"The bytes of {writer} are {written.name}, and {reader} reads them as {read.name}."
+    if raw is not None and is_wrong and meant and found:
         first, second = (", ".join([it.label for it in fields if it.label][:4]) for fields in (meant, found))
         caption += f" The values begin {first}, and are read as {second}."
     return sheet.finish("bytes", caption, f"One row of bytes, divided in one way above and in another below. {caption}")
@@ -196,16 +193,14 @@ def _arguments(call: ArgumentsPassed) -> Picture | None:
         f"reads {wording.count(len(wanted), 'parameter')} from {needed:,}."
     )
     sheet = Sheet("The arguments do not line up with the parameters", caption)
-    scale = Scale(LEFT + 10, RIGHT - LEFT - 20, needed or sent, [sent], least=0.1, most=1)
-    _heading(sheet, "What PyCUDA packed, going by the Python types")
+    scale = Scale(LEFT, RIGHT - LEFT, needed or sent, [sent], least=0.1, most=1)
+    sheet.heading("What PyCUDA packed, going by the Python types")
     _strip(sheet, scale, passed)
     _ruler(sheet, scale, [0, needed, sent, *(it.start for it in wanted + passed)])
     _strip(sheet, scale, wanted)
-    _heading(sheet, "What the kernel reads, going by its declaration")
-    sheet.legend(
-        [(looks.ALERT, "heavy border: differs from the parameter below it")]
-        * any(it.look == looks.ALERT for it in passed)
-    )
+    sheet.heading("What the kernel reads, going by its declaration")
+    if any(it.look == looks.ALERT for it in passed):
+        sheet.legend([(looks.ALERT, "differs from the parameter below it")])
     return sheet.finish(
         "bytes", caption, f"The packed arguments above the kernel's parameters, byte for byte. {caption}"
     )
@@ -224,7 +219,7 @@ def _unsized(call: ArgumentsPassed) -> Picture:
         else _Field(at, 1, facts.quoted(it.text, "argument"), wording.count(it.type.size, "byte"), looks.HOST)
         for at, it in enumerate(call.given[first:])
     ]
-    _heading(sheet, "What the call passed")
+    sheet.heading("What the call passed")
     _strip(sheet, scale, passed)
     parameters = enumerate(call.parameters[first:])
     _strip(
@@ -232,7 +227,7 @@ def _unsized(call: ArgumentsPassed) -> Picture:
         scale,
         [_Field(at, 1, facts.quoted(name), f"{kind.name}, {kind.size} bytes") for at, (name, kind, _) in parameters],
     )
-    _heading(sheet, f"What {facts.quoted(call.kernel)} declares")
+    sheet.heading(f"What {facts.quoted(call.kernel)} declares")
     return sheet.finish("bytes", caption, f"The call's arguments above the kernel's parameters. {caption}")
 
 
@@ -250,12 +245,12 @@ def _too_small(name: str, size: int, needed: int, element: DataType, user: str, 
         f"{name} has {wording.count(size, 'byte')}, room for {room}; {user} needs {facts.size_of(needed, element)}."
     )
     sheet = Sheet(f"{name} is {wording.count(needed - size, 'byte')} too small", caption)
-    scale = Scale(LEFT + 10, RIGHT - LEFT - 20, size, [needed], least=0.2, most=7)
-    _heading(sheet, "What was declared: a pointer" if is_symbol else "What was allocated")
+    scale = Scale(LEFT, RIGHT - LEFT, size, [needed], least=0.2, most=7)
+    sheet.heading("What was declared: a pointer" if is_symbol else "What was allocated")
     _strip(
         sheet,
         scale,
-        [_Field(0, size, wording.count(size, "byte")), _Field(size, needed - size, "not yours", look=looks.WRONG)],
+        [_Field(0, size, wording.count(size, "byte")), _Field(size, needed - size, "not allocated", look=looks.WRONG)],
     )
     _ruler(sheet, scale, [0, needed, size])
     count = -(-needed // element.size)
@@ -269,8 +264,8 @@ def _too_small(name: str, size: int, needed: int, element: DataType, user: str, 
             _Field(fit * element.size, needed - fit * element.size, f"{count - fit:,} do not", look=looks.ALERT),
         ]
     _strip(sheet, scale, fields)
-    _heading(
-        sheet, f"What {user} needs: {count:,} x {wording.count(element.size, 'byte')} = {count * element.size:,} bytes"
+    sheet.heading(
+        f"What {user} needs: {count:,} x {wording.count(element.size, 'byte')} = {count * element.size:,} bytes"
     )
     return sheet.finish(
         "bytes", caption, f"A short allocation above the longer run of elements that it should hold. {caption}"
@@ -280,10 +275,11 @@ def _too_small(name: str, size: int, needed: int, element: DataType, user: str, 
 def _misaligned(fault: Fault, name: str) -> Picture:
     size = max(fault.operation.size, 1)
     base = max(fault.low // size - 1, 0) * size
-    caption = f"A value of {size} bytes was {facts.participle(facts.verb_of(fault.operation.action))} at byte {fault.low:,} of {name}, which is not aligned for it."
+    done = facts.participle(facts.verb_of(fault.operation.action))
+    caption = f"A value of {size} bytes was {done} at byte {fault.low:,} of {name}, which is not aligned for it."
     sheet = Sheet("The access straddles two slots", caption)
-    scale = Scale(LEFT + 10, RIGHT - LEFT - 20, 4 * size)
-    _heading(sheet, f"Where a value of {size} bytes may lie")
+    scale = Scale(LEFT, RIGHT - LEFT, 4 * size)
+    sheet.heading(f"Where a value of {size} bytes may lie")
     _strip(
         sheet,
         scale,
@@ -297,7 +293,7 @@ def _misaligned(fault: Fault, name: str) -> Picture:
         scale,
         [_Field(fault.low - base, size, f"bytes {facts.span_of(fault.low, fault.low + size - 1)}", look=looks.WRONG)],
     )
-    _heading(sheet, "Where the kernel reached", looks.RED)
+    sheet.heading("Where the kernel reached", looks.RED)
     return sheet.finish(
         "bytes", caption, f"Four aligned slots, and below them an access that lies across two. {caption}"
     )

@@ -36,7 +36,8 @@ def draw(expected: Array, actual: Array, wrong: Array) -> Picture | None:
         _draw_overview(sheet, arrays[2], rows, columns, is_flat)
     _draw_cells(sheet, arrays, rows, columns, is_flat)
     caption = f"{title}. {detail}".strip()
-    alt = f"The expected values {'above' if is_flat else 'beside'} the actual ones, with the wrong cells marked. {caption}"
+    place = "above" if is_flat else "beside"
+    alt = f"The expected values {place} the actual ones, with the wrong cells marked. {caption}"
     return sheet.finish("compare", caption, alt, "")
 
 

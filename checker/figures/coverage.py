@@ -16,6 +16,7 @@ from checker.figures.sheet import Sheet
 from checker.worker.run import Run
 
 _THREADS_X, _DATA_X, _ROOM, _TALLEST, _LARGEST_CELL = 70, 445, 288, 250, 26
+_MOST_BINS = 80
 _SHARED = Look("#3f6fa3", looks.BLUE, hatch="....", hatch_colour=looks.PAPER)
 
 
@@ -46,8 +47,8 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
         if not buffer or buffer.space != Space.GLOBAL or launch.accesses is None or _extent(launch, 2) > 1:
             continue
         table = next((it for it in launch.arguments + launch.variables if _is_part_of(buffer, it)), None)
-        if table and fault and table.target and buffer == table.target.buffer:
-            continue  # The table itself is at fault, and has a picture of its own.
+        if table and fault and table.target and buffer == table.target.buffer and not _has_size(launch, table):
+            continue  # The table may be too short, which its own picture shows.
         is_2d = table or _extent(launch, 1) > 1 or any(guard.axes & 2 for guard in launch.guards)
         if finding and not is_2d:
             continue
@@ -58,6 +59,10 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
 
 def _extent(launch: Launched, axis: int) -> int:
     return launch.grid[axis] * launch.block[axis]
+
+
+def _has_size(launch: Launched, table: Argument) -> bool:
+    return any(it.integer == len(table.entries) for it in launch.arguments)
 
 
 def _is_part_of(buffer: Buffer, table: Argument) -> bool:
@@ -81,7 +86,9 @@ def _through_table(launch: Launched, table: Argument, fault: Fault | None) -> _R
     if len(rows) < len(table.entries) or facts.table_length(table) > len(rows):
         return None
     unit = facts.view(launch, rows[0][0]).element.size
-    numbers, offsets, threads, verb = _touches(launch, [buffer for buffer, _ in rows], fault)
+    assert table.target and table.target.buffer
+    is_table_overrun = bool(fault and fault.target and fault.target.buffer == table.target.buffer)
+    numbers, offsets, threads, verb = _touches(launch, [it for it, _ in rows], None if is_table_overrun else fault)
     row_of, start_of = np.zeros(len(numbers), int), np.zeros(len(numbers), int)
     # Rows may be views into one block, so an access belongs to the last row that starts at or before it.
     seen = set()
@@ -90,7 +97,17 @@ def _through_table(launch: Launched, table: Argument, fault: Fault | None) -> _R
         row_of[mine], start_of[mine] = row, start
         seen.add(buffer)
     width = max(max(buffer.size - start for buffer, start in rows) // (len(rows) if len(seen) == 1 else 1) // unit, 1)
-    return _Reach(facts.quoted(table.name), (len(rows), width), row_of, (offsets - start_of) // unit, threads, verb)
+    columns = (offsets - start_of) // unit
+    if is_table_overrun:
+        # These threads asked for a row that does not exist, and never got as far as a column.
+        _, fetched, fetchers, _ = _touches(launch, [table.target.buffer], fault)
+        wanted = (fetched - table.target.offset) // 8
+        is_stray = (wanted < 0) | (wanted >= len(rows))
+        across = np.unique(np.linspace(0, width - 1, _MOST_BINS).astype(int))
+        row_of = np.append(row_of, wanted[is_stray].repeat(len(across)))
+        columns = np.append(columns, np.tile(across, is_stray.sum()))
+        threads = np.append(threads, fetchers[is_stray].repeat(len(across)))
+    return _Reach(facts.quoted(table.name), (len(rows), width), row_of, columns, threads, verb)
 
 
 def _in_block(run: Run, launch: Launched, buffer: Buffer, fault: Fault | None) -> _Reach | None:
@@ -133,7 +150,8 @@ def _draw(launch: Launched, reach: _Reach, fault: Fault | None) -> Picture:
     if fault:
         title += ", and strayed outside" if is_exact else ", inside and outside"
     setting = (
-        f"{facts.quoted(launch.kernel)} ran {_extent(launch, 0):,} threads along x and {_extent(launch, 1):,} along y; "
+        f"{facts.quoted(launch.kernel)} ran {wording.count(_extent(launch, 0), 'thread')} along x "
+        f"and {_extent(launch, 1):,} along y; "
         f"{reach.name} has {wording.count(width, 'column')} and {wording.count(height, 'row')}."
     )
     sheet = Sheet(title, setting)
@@ -175,11 +193,15 @@ def _draw(launch: Launched, reach: _Reach, fault: Fault | None) -> Picture:
     legend = [(looks.USED, f"thread at work; cell {done}"), (looks.PLAIN, f"idle thread; cell not {done}")]
     legend += [(_SHARED, "written by several threads")] * bool(crowded.size)
     sheet.legend(legend + [(looks.WRONG, "out of bounds")] * (not inside.all()))
-    blocks = f"The grid is {launch.grid[0]:,} x {launch.grid[1]:,} blocks, each of {launch.block[0]} x {launch.block[1]} threads."
+    blocks = f"The launch has grid={launch.grid[:2]} and block={launch.block}."
     merged = " Neighbouring cells are merged: a patch is marked if any of its cells is." * is_merged
     sheet.paragraph(f"{blocks}{merged} {facts.sampling_note(launch)}", looks.SMALL)
     alt = f"The grid of threads beside the grid of data, with the cells that were {done} filled in. {title}."
-    return sheet.finish("coverage", f"{setting} {title}.", alt)
+    caption = f"{setting} {title}."
+    if reach.rows.size:
+        rows, columns = (facts.span_of(it.min(), it.max()) for it in (reach.rows, reach.columns))
+        caption += f" The {'' if is_exact else 'sampled '}accesses span rows {rows} and columns {columns}."
+    return sheet.finish("coverage", caption, alt)
 
 
 def _draw_blocks(sheet: Sheet, launch: Launched, across: Scale, down: Scale) -> None:

@@ -24,6 +24,7 @@ _FILES = {
     "bold code": "DejaVuSansMono-Bold.ttf",
 }
 _CODE_FACES = {"plain": "code", "bold": "bold code"}
+_CODE_MARGIN = 0.18
 _SMALLEST = 7.5
 _EM = 200  # so large that hinting changes nothing
 
@@ -47,10 +48,18 @@ def _glyph(character: str, face: str) -> tuple[Array, Array, float]:
 
 
 def _glyphs(text: str, face: str) -> list[tuple[Array, Array, float]]:
-    parts = text.split("`") if face in _CODE_FACES else [text]
-    return [
-        _glyph(character, _CODE_FACES[face] if at % 2 else face) for at, part in enumerate(parts) for character in part
-    ]
+    if face not in _CODE_FACES:
+        return [_glyph(character, face) for character in text]
+    margin = (*_glyph(" ", face)[:2], _CODE_MARGIN)
+    glyphs = []
+    for at, part in enumerate(text.split("`")):
+        glyphs += [margin, *(_glyph(character, _CODE_FACES[face] if at % 2 else face) for character in part)]
+    return glyphs[1:]
+
+
+def code_spans(text: str, font: Font) -> list[tuple[float, float]]:
+    """Where each stretch of code starts and ends, with its margins."""
+    return [(width(text[: it.start()], font), width(text[: it.end()], font)) for it in re.finditer("`[^`]*`?", text)]
 
 
 def width(text: str, font: Font) -> float:

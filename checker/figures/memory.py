@@ -6,7 +6,7 @@ from typing import Literal
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Allocated, Buffer, Copied, Event, HostData, HostFaulted, Launched, Target
+from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, HostData, HostFaulted, Launched, Target
 from checker.emulator.runtime.abi import Problem, Space
 from checker.figures import facts, looks
 from checker.figures.looks import Look
@@ -44,6 +44,11 @@ class _Band:
 
 
 def draw(run: Run, finding: Finding | None) -> Picture | None:
+    target = facts.target_of(finding)
+    if finding and finding.fault and (target is None or (target.buffer and target.buffer.space == Space.SHARED)):
+        return None  # The memory at fault is a thread's or a block's own.
+    if finding and isinstance(finding.event, Freed) and finding.event.how == "kernel":
+        return None  # The host has no part in it.
     is_unread = bool(finding and finding.kind == "unread-result")
     events = run.events if is_unread else facts.until(run, finding)
     bands = _bands(events, finding)
@@ -55,7 +60,8 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     ranked = sorted(bands, key=lambda it: not (_is_marked(it) or it.points_at or {focus, *pointed} & {*it.buffers}))
     shown = [band for band in bands if any(band is it for it in ranked[:_MOST_BANDS])]
 
-    sheet = Sheet(title, "The host may hold a device address, but only a copy moves data across.")
+    rule = "The host may hold a device address, but only a copy moves data across."
+    sheet = Sheet(title, caption if finding and finding.fault else rule)
     top = sheet.y
     sheet.text(_HOST_X, top + 16, "Host (CPU) memory", looks.BOLD)
     sheet.text(_DEVICE_X, top + 16, "Device (GPU) memory", looks.BOLD)
@@ -102,14 +108,17 @@ def _bands(events: list[Event], finding: Finding | None) -> list[_Band]:
 
     bands = []
     for group in groups.values():
-        for buffers in [group] if len(group) > 2 else [[buffer] for buffer in group]:
+        for buffers in [group] if len(group) > 3 else [[buffer] for buffer in group]:
             band = _band(buffers, ledger, copies)
             if all(buffer.number in freed for buffer in buffers):
                 band.look, band.lines[1] = looks.FREED, f"freed on {facts.line_of(freed[buffers[0].number].where)}"
             symbol = symbols.get(buffers[0].name or "") if buffers[0].owner == "module" else None
             if symbol and symbol.target and symbol.target.buffer != buffers[0]:
                 band.points_at, band.lines[1] = symbol.target.buffer, f"holds {_address(symbol.target)}"
-            bands.append(band)
+                if finding and finding.fault and finding.fault.operation.name == symbol.name and not band.points_at:
+                    band.look = looks.ALERT
+            if band.links or band.lines[1] or buffers[0].owner != "argument":
+                bands.append(band)
     return bands
 
 
@@ -136,10 +145,12 @@ def _band(buffers: list[Buffer], ledger: Ledger, copies: list[Copied]) -> _Band:
         kind = "__constant__" if first.space == Space.CONSTANT else "__device__"
         band.heading, band.lines[0] = (
             f"{kind} {name}",
-            f"{first.type.name}, {first.size:,} bytes" if first.type else size,
+            f"{first.type.name}, {wording.count(first.size, 'byte')}" if first.type else size,
         )
     elif len(buffers) > 1:
         band.heading = f"{len(buffers):,} buffers from {facts.line_of(first.where)}"
+        if 0 < len({use.buffer.number for _, use in uses if use.write_end or not writer}) < len(buffers):
+            band.lines[1] = f"some {usage}"
         band.lines[0] = f"{sum(buffer.size for buffer in buffers):,} bytes in all"
     if first.owner == "argument":
         band.heading = "a temporary, for one launch" if len(buffers) == 1 else band.heading
@@ -203,7 +214,7 @@ def _mark(bands: list[_Band], finding: Finding | None, events: list[Event]) -> t
     if isinstance(event, Launched) and finding.kind == "unread-result":
         written = {use.buffer for use in event.uses if use.write_end}
         for it in bands:
-            if written & {*it.buffers}:
+            if not written.isdisjoint(it.buffers):
                 it.links.append(
                     _Link("missing", "no result", "the host's arrays are unchanged", "never copied back", looks.ALERT)
                 )

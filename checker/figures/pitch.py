@@ -7,7 +7,7 @@ from checker.diagnosis.findings import Finding
 from checker.emulator.events import Allocated, Array, Buffer, Copied, Launched, Refused, Span
 from checker.figures import facts, looks
 from checker.figures.picture import Picture
-from checker.figures.scales import Layer, Scale, draw_grid, label_grid
+from checker.figures.scales import Layer, Scale, draw_grid, label_rows
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
@@ -43,7 +43,15 @@ def _of_launch(launch: Launched, buffer: Buffer, finding: Finding | None) -> Pic
     verb = facts.verb_of(fault.operation.action) if fault else "wrote" if found["writes"].all() else "read"
     unit = max(int(found["size"].min()) if found.size else 1, 1)
     unit = unit if buffer.width % unit == buffer.pitch % unit == 0 else 1
-    return _draw(buffer, unit, offsets, verb, facts.quoted(launch.kernel), facts.sampling_note(launch))
+    return _draw(
+        buffer,
+        unit,
+        offsets,
+        verb,
+        facts.quoted(launch.kernel),
+        facts.sampling_note(launch),
+        is_sample=launch.access_stride > 1,
+    )
 
 
 def _of_copy(span: Span, buffer: Buffer, verb: str, is_refused: bool) -> Picture:
@@ -56,32 +64,52 @@ def _of_copy(span: Span, buffer: Buffer, verb: str, is_refused: bool) -> Picture
     note = f"The copy is {wording.count(span.rows, 'row')} of {span.width:,} bytes"
     note += f", {span.pitch:,} apart." if span.rows > 1 else "."
     return _draw(
-        buffer, unit, offsets.ravel(), verb, "The refused copy" if is_refused else "The copy", note, is_refused
+        buffer,
+        unit,
+        offsets.ravel(),
+        verb,
+        "The refused copy" if is_refused else "The copy",
+        note,
+        is_refused=is_refused,
+        is_sample=columns > limit,
     )
 
 
 def _draw(
-    buffer: Buffer, unit: int, offsets: Array, verb: str, actor: str, note: str, is_refused: bool = False
+    buffer: Buffer,
+    unit: int,
+    offsets: Array,
+    verb: str,
+    actor: str,
+    note: str,
+    *,
+    is_refused: bool = False,
+    is_sample: bool = False,
 ) -> Picture:
     height, width, pitch = buffer.size // buffer.pitch, buffer.width // unit, buffer.pitch // unit
     rows, columns = offsets // buffer.pitch, offsets % buffer.pitch // unit
     is_outside = (rows < 0) | (rows >= height)
     in_padding = ~is_outside & (columns >= width)
     places = [
-        place for place, hit in (("in the padding", in_padding), ("outside the allocation", is_outside)) if hit.any()
+        place
+        for place, hit in (
+            (f"{'from' if verb == 'read' and not is_refused else 'into'} the padding", in_padding),
+            ("outside the allocation", is_outside),
+        )
+        if hit.any()
     ]
     deed = f"{actor} {'reaches' if is_refused else verb}"
     title = f"{deed} {' and '.join(places)}" if places else f"{deed} data and no padding"
     title = title if offsets.size else "Rows with padding between them"
     setting = (
-        f"{facts.name_of(buffer)} has {wording.count(height, 'row')} of {wording.count(buffer.width, 'byte')}. The pitch is "
-        f"{buffer.pitch:,} bytes, so {buffer.pitch - buffer.width:,} bytes of padding follow each row."
+        f"{facts.name_of(buffer)} has {wording.count(height, 'row')} of {wording.count(buffer.width, 'byte')}. "
+        f"The pitch is {buffer.pitch:,} bytes, so {buffer.pitch - buffer.width:,} bytes of padding follow each row."
     )
     sheet = Sheet(title, setting)
     across = Scale(_X, RIGHT - _X, width, [pitch], least=0.25, most=2.5)
     reached = [int(rows.min(initial=0)), int(rows.max(initial=0)) + 1]
     span = min(max(reached[1], height) - reached[0], 2 * height)
-    down = Scale(sheet.y + 62, min(span * _ROW, _TALLEST), height, reached, least=0.1, most=1)
+    down = Scale(sheet.y + 48, min(span * _ROW, _TALLEST), height, reached, least=0.1, most=1)
     sheet.bracket(_X, RIGHT, sheet.y + 14, 5)
     sheet.text((_X + RIGHT) / 2, sheet.y + 4, f"pitch: {buffer.pitch:,} bytes", looks.BOLD, align="centre")
     sheet.bracket(_X, across(width), sheet.y + 38, 5)
@@ -94,17 +122,15 @@ def _draw(
             sheet.box(across(width), down(0) + band * step, RIGHT - across(width), step, looks.PADDING)
     is_wrong = is_outside | in_padding
     layers: list[Layer] = [(looks.USED, rows, columns), (looks.WRONG, rows[is_wrong], columns[is_wrong])]
-    draw_grid(sheet, across, down, layers, 13 if "random" in note else 4)
-    label_grid(sheet, across, down, unit=unit)
-    sheet.text(LEFT, down(down.low) - 9, "byte", looks.TINY, looks.MUTED)
-    sheet.text(LEFT - 8, down(0.5), "row", looks.TINY, looks.MUTED)
+    draw_grid(sheet, across, down, layers, 26 if is_sample else 4)
+    label_rows(sheet, _X - 5, down, "row ")
     sheet.y = down(down.high) + 12
     done = "covered" if is_refused else facts.participle(verb)
     legend = [(looks.USED, f"data {done}"), (looks.PLAIN, f"data not {done}"), (looks.PADDING, "padding")]
     sheet.legend(legend + [(looks.WRONG, f"{done}, but not data")] * bool(places))
-    is_squeezed = pitch > width and not 0.25 <= (pitch - width) / width <= 2.5
+    is_squeezed = pitch > width and not 0.25 <= (pitch - width) / max(width, 1) <= 2.5
     sheet.paragraph(f"{'The padding is not to scale. ' * is_squeezed}{note}", looks.SMALL)
-    alt = f"The rows of {facts.name_of(buffer)}, one under another, with data on the left and padding on the right. {title}."
+    alt = f"The rows of {facts.name_of(buffer)}, with data on the left and padding on the right. {title}."
     return sheet.finish("pitch", f"{setting} {title}.", alt)
 
 

@@ -1,5 +1,7 @@
 """Two threads side by side: the accesses that race, or the barriers at which they part."""
 
+import textwrap
+
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Fault, Launched, Operation
@@ -9,7 +11,7 @@ from checker.figures.picture import Picture
 from checker.figures.sheet import LEFT, RIGHT, WIDTH, Sheet
 from checker.worker.run import Run
 
-_CARD, _CARD_HEIGHT, _CELL, _NEIGHBOURS = 316, 62, 64, 4
+_CARD, _CODE_COLUMNS, _CELL, _NEIGHBOURS = 316, 47, 64, 4
 _MIDDLE = WIDTH / 2
 _DOES = {Action.READ: "reads", Action.WRITE: "writes", Action.ATOMIC: "updates"}
 
@@ -23,14 +25,18 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
 
 
 def _draw_threads(sheet: Sheet, launch: Launched, sides: list[tuple[int, Operation, str]]) -> None:
-    for x, (thread, operation, deed) in zip((LEFT, RIGHT - _CARD), sides, strict=True):
-        sheet.box(x, sheet.y, _CARD, _CARD_HEIGHT, looks.HELD)
+    codes = [
+        textwrap.wrap(it.where.text if it.where else "", _CODE_COLUMNS, max_lines=3, placeholder=" …")
+        for _, it, _ in sides
+    ]
+    height = 46 + 15 * max(map(len, codes))
+    for x, (thread, operation, deed), code in zip((LEFT, RIGHT - _CARD), sides, codes, strict=True):
+        sheet.box(x, sheet.y, _CARD, height, looks.HELD)
         sheet.text(x + 9, sheet.y + 14, wording.thread(launch, thread), looks.BOLD, room=_CARD - 18)
         sheet.text(x + 9, sheet.y + 31, f"{deed} on {facts.line_of(operation.where)}:", looks.SMALL, room=_CARD - 18)
-        sheet.text(
-            x + 9, sheet.y + 48, operation.where.text if operation.where else "", looks.SMALL_CODE, room=_CARD - 18
-        )
-    sheet.y += _CARD_HEIGHT
+        for number, line in enumerate(code):
+            sheet.text(x + 9, sheet.y + 48 + 15 * number, line, looks.SMALL_CODE, room=_CARD - 18)
+    sheet.y += height
 
 
 def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
@@ -43,7 +49,8 @@ def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
         f"{wording.thread(launch, thread)} {_DOES.get(it.action, 'uses')} it on {facts.line_of(it.where)}"
         for thread, it in sides
     ]
-    caption = f"Two threads meet at element {index:,} of {view.name}: {deeds[0]}, and {deeds[1]}. Nothing puts the two in order."
+    meeting = f"Two threads meet at element {index:,} of {view.name}"
+    caption = f"{meeting}: {deeds[0]}, and {deeds[1]}. Nothing puts the two in order."
     memory = "shared" if buffer.space == Space.SHARED else "global"
     sheet = Sheet(
         f"Two threads race for element {index:,} of {view.name}",
@@ -63,16 +70,32 @@ def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
         sheet.arrow(ends[::-1] if is_read else ends, looks.BLUE if is_read else looks.RED, 2, is_read)
         sheet.text(_MIDDLE + side * 150, sheet.y + 32, _DOES.get(operation.action, "uses"), looks.BOLD, align="centre")
     sheet.y = top + 46
-    for x, name, (_, first), (_, second) in ((LEFT, "left", *sides), (RIGHT - _CARD, "right", *sides[::-1])):
-        sheet.card(x, sheet.y, _CARD, 42, looks.PANEL, f"If the {name} thread is first", _outcome(first, second))
+    for x, name, outcome in (
+        (LEFT, "left", _outcome(other, fault.operation)),
+        (RIGHT - _CARD, "right", _outcome(fault.operation, other)),
+    ):
+        sheet.card(x, sheet.y, _CARD, 42, looks.PANEL, f"If the {name} thread is first", outcome)
     sheet.y += 46
+    if other.where == fault.operation.where and other.action != fault.operation.action and _writes_clash(launch, fault):
+        sheet.paragraph(
+            "This line reads and then writes. If both threads read before either writes, one update is lost."
+        )
     return sheet.finish("race", caption, f"Two threads, each with an arrow to or from the same element. {caption}")
+
+
+def _writes_clash(launch: Launched, fault: Fault) -> bool:
+    return any(
+        it.problem == Problem.RACE and it.other == it.operation and it.operation.where == fault.operation.where
+        for it in launch.faults
+    )
 
 
 def _outcome(first: Operation, second: Operation) -> str:
     if first.action == Action.READ:
         return "the read gets the old value"
-    return "the read gets the new value" if second.action == Action.READ else "its value is overwritten by the other's"
+    if second.action == Action.WRITE:
+        return "its value is overwritten by the other's"
+    return f"the {'read' if second.action == Action.READ else 'update'} gets the new value"
 
 
 def _barriers(launch: Launched, fault: Fault, other: Operation) -> Picture:
@@ -83,11 +106,12 @@ def _barriers(launch: Launched, fault: Fault, other: Operation) -> Picture:
     first, second = (f"{wording.thread(launch, thread)} waits on {facts.line_of(it.where)}" for thread, it, _ in sides)
     caption = f"In {facts.quoted(launch.kernel)}, {first} while {second}."
     sheet = Sheet(
-        "Two threads wait at different barriers", "A barrier opens only when the whole block has reached that same one."
+        "Two threads wait at different barriers",
+        "A block's threads must all reach the same barrier. Otherwise a GPU may go on, or hang.",
     )
     _draw_threads(sheet, launch, sides)
     for x in (LEFT, RIGHT - _CARD):
         sheet.arrow([(x + _CARD / 2, sheet.y), (x + _CARD / 2, sheet.y + 28)])
-        sheet.labelled_box(x, sheet.y + 30, _CARD, 26, looks.WRONG, "waiting for the other thread")
+        sheet.labelled_box(x, sheet.y + 30, _CARD, 26, looks.WRONG, "the other thread never comes here")
     sheet.y += 62
     return sheet.finish("race", caption, f"Two threads, each stopped at a barrier of its own. {caption}")

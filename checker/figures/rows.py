@@ -1,5 +1,7 @@
 """Scattered rows against contiguous ones: what a copy, with its one address and one length, really moves."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from checker.diagnosis import wording
@@ -9,13 +11,14 @@ from checker.figures import facts, lettering, looks
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.sheet import LEFT, RIGHT, Sheet
+from checker.source.texts import Location
 from checker.worker.run import Run
 
 _CELL, _STRIP_CELLS, _MOST_ROWS = 26, 16, 4
 _RULE = "A copy takes one address and one length, and moves the bytes that lie there."
 _SKETCH = "A sketch of the layout, not of your array's sizes."
 # Neighbouring rows differ in lightness, so that a row can be followed without colour.
-_ROW_LOOKS = (Look("#8fb8e3", looks.MUTED), Look("#fff7e3", looks.MUTED), Look("#cfe3cf", looks.MUTED))
+_ROW_LOOKS = (Look("#7fa9d8", looks.MUTED), Look("#fff7e3", looks.MUTED), Look("#bfdcbf", looks.MUTED))
 
 
 def draw(run: Run, finding: Finding | None) -> Picture | None:
@@ -31,27 +34,25 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
             return _scattered(facts.quoted(host.name, "the array"), "an object array", int(np.prod(host.shape)))
         return _in_order(host)
     copies = ([event] if isinstance(event, Copied) else []) if finding else run.of(Copied)
+    families = _families(run)
     for copy in copies:
         span = copy.source or copy.destination
-        if span and span.target.buffer and len(siblings := _siblings(run, span.target.buffer)) > 1:
-            is_across_rows = span.extent >= 2 * span.target.buffer.size and span.target.buffer == siblings[0]
+        if span and (buffer := span.target.buffer) and (siblings := families.get((buffer.where, buffer.size))):
+            is_across_rows = span.extent >= 2 * buffer.size and buffer == siblings[0]
             if is_across_rows or not finding:
                 return _separate(siblings, span, copies)
     hosts = (copy.host for copy in copies if copy.host and len(copy.host.shape) == 2 and not finding)
     return next(map(_in_order, hosts), None)
 
 
-def _siblings(run: Run, buffer: Buffer) -> list[Buffer]:
+def _families(run: Run) -> dict[tuple[Location | None, int], list[Buffer]]:
     """Allocations of one size from one line, as a loop over rows makes."""
-    like = buffer.where, buffer.size, buffer.owner
-    found = [it.buffer for it in run.of(Allocated) if (it.where, it.buffer.size, it.buffer.owner) == like]
+    families: dict[tuple[Location | None, int], list[Buffer]] = {}
+    for event in run.of(Allocated):
+        if event.buffer.owner in ("pycuda", "raw"):
+            families.setdefault((event.buffer.where, event.buffer.size), []).append(event.buffer)
     # Buffers that took turns at one place are not rows of anything.
-    return found if buffer.owner != "argument" and len({it.position for it in found}) == len(found) else []
-
-
-def _heading(sheet: Sheet, text: str, colour: str = looks.INK) -> None:
-    sheet.text(LEFT, sheet.y + 8, text, looks.BOLD, colour)
-    sheet.y += 22
+    return {like: rows for like, rows in families.items() if 1 < len(rows) == len({it.position for it in rows})}
 
 
 def _cell(sheet: Sheet, x: float, y: float, width: float, look: Look, label: str) -> None:
@@ -59,7 +60,7 @@ def _cell(sheet: Sheet, x: float, y: float, width: float, look: Look, label: str
 
 
 def _contiguous(sheet: Sheet, rows: int) -> None:
-    _heading(sheet, "What one copy needs: the rows end to end, in one block")
+    sheet.heading("What one copy needs: the rows end to end, in one block")
     shown = list(facts.elide(rows, _MOST_ROWS))
     for at, row in enumerate(shown):
         look, label = (looks.PLAIN, "…") if isinstance(row, range) else (_ROW_LOOKS[row % 3], f"row {row:,}")
@@ -71,7 +72,7 @@ def _contiguous(sheet: Sheet, rows: int) -> None:
 def _scattered(name: str, what: str, count: int | None) -> Picture:
     """`count` is None for a sequence that PyCUDA refused, whose length is not recorded."""
     sheet = Sheet(f"{name} holds the addresses of its rows, not their numbers", _RULE)
-    _heading(sheet, f"{name}, {what}, in host memory")
+    sheet.heading(f"{name}, {what}, in host memory")
     shown = list(facts.elide(count or 3, 3))
     top = sheet.y + 20
     for at, row in enumerate(shown):
@@ -105,7 +106,7 @@ def _scattered(name: str, what: str, count: int | None) -> Picture:
 
 def _strided(name: str) -> Picture:
     sheet = Sheet(f"{name} is a view with gaps in it", _RULE)
-    _heading(sheet, f"{name}, inside the array that it views")
+    sheet.heading(f"{name}, inside the array that it views")
     top, step = sheet.y + 4, (RIGHT - LEFT) / 3
     for row in range(3):
         _cell(sheet, LEFT + row * step, top, 120, _ROW_LOOKS[row], f"row {row}")
@@ -150,7 +151,7 @@ def _in_order(host: HostData) -> Picture | None:
             position = column * height + row if is_transposed and not is_device else row * width + column
             cell(left + 50 * column, top + _CELL * row, 50, position)
     sheet.text(
-        370,
+        (LEFT + 50 * columns + 420) / 2,
         top + _CELL * rows / 2,
         "≠" if is_transposed else "=",
         lettering.Font(26, "bold"),
@@ -159,7 +160,7 @@ def _in_order(host: HostData) -> Picture | None:
     )
     sheet.y = top + _CELL * rows + 12
     size, count = height * width * host.type.size, min(height * width, _STRIP_CELLS)
-    _heading(sheet, f"The {size:,} bytes that the copy moves, in order")
+    sheet.heading(f"The {size:,} bytes that the copy moves, in order")
     for position in range(count):
         cell(LEFT + 44 * position, sheet.y, 44, position)
     sheet.text(LEFT + 44 * count + 3, sheet.y + 13, "…" * (count < height * width))
@@ -175,9 +176,9 @@ def _separate(rows: list[Buffer], span: Span, copies: list[Copied]) -> Picture:
     size, placed = rows[0].size, sorted(rows, key=lambda it: it.position)[:_MOST_ROWS]
     is_across = span.extent > size
     sheet = Sheet(f"{len(rows):,} separate allocations are not one block", _RULE)
-    _heading(sheet, "The rows in device memory" + f" (the first {len(placed)})" * (len(placed) < len(rows)))
+    sheet.heading("The rows in device memory" + f" (the first {len(placed)})" * (len(placed) < len(rows)))
     starts = [buffer.position - placed[0].position for buffer in placed]
-    gaps = [following - start - size for start, following in zip(starts, starts[1:], strict=False)]
+    gaps = [following - start - size for start, following in pairwise(starts)]
     # Rows and gaps get even room, since a gap can be a hundred times its row.
     bytes_, places, top = [0], [float(LEFT)], sheet.y + 14
     for buffer, start, gap in zip(placed, starts, [*gaps, 0], strict=True):
@@ -189,11 +190,12 @@ def _separate(rows: list[Buffer], span: Span, copies: list[Copied]) -> Picture:
         bytes_ += [start + size, start + size + gap]
         places += [places[-1] + 102, places[-1] + 102 * (1 + (gap > 0))]
     reach = max(float(np.interp(span.extent, bytes_, places)), LEFT + 102 + 14 * is_across)
-    spans = [it for copy in copies for it in (copy.source, copy.destination) if it and it.target.buffer in rows]
+    family = set(rows)
+    spans = [it for copy in copies for it in (copy.source, copy.destination) if it and it.target.buffer in family]
     outcome = (
         f"one copy of {span.extent:,} bytes runs off the end of its row"
         if is_across
-        else f"a copy reaches one row; this run made {len(spans):,} such copies"
+        else f"a copy reaches one row; this run made {len(spans):,} of them"
     )
     colour = looks.RED if is_across else looks.INK
     sheet.bracket(LEFT, reach, top + _CELL + 8, -4, colour)
@@ -201,7 +203,8 @@ def _separate(rows: list[Buffer], span: Span, copies: list[Copied]) -> Picture:
     sheet.y = top + _CELL + 42
     _contiguous(sheet, len(rows))
     sheet.paragraph("Not to scale.", looks.SMALL)
-    caption = f"{wording.count(len(rows), 'row')} of {size:,} bytes were allocated separately, and the first two start {starts[1]:,} bytes apart: {outcome}."
+    allocated = f"{wording.count(len(rows), 'row')} of {size:,} bytes were allocated separately"
+    caption = f"{allocated}, and the first two start {starts[1]:,} bytes apart: {outcome}."
     return sheet.finish(
         "rows", caption, f"Separate rows at their device addresses, above the same rows in one block. {caption}"
     )

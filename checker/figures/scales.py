@@ -49,10 +49,10 @@ class Scale:
             parts.append(np.linspace(low, high, bins + 1).round().astype(np.int64))
         return np.unique(np.concatenate(parts))
 
-    def marks(self, unit: int = 1) -> list[tuple[float, str]]:
+    def marks(self) -> list[tuple[float, str]]:
         """Labels for the cells, the most telling first."""
         every = range(self.low, self.high) if self.high - self.low <= 20 else ()
-        return [(self(at + 0.5), f"{at * unit:,}") for at in (0, self.length - 1, self.high - 1, self.low, *every)]
+        return [(self(at + 0.5), f"{at:,}") for at in (0, self.length - 1, self.high - 1, self.low, *every)]
 
 
 def draw_grid(sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer], pixels: float = 6) -> bool:
@@ -68,7 +68,9 @@ def draw_grid(sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer],
         for code, run in groupby(line):
             stop = start + len(list(run))
             if code:
-                look = replace(layers[code - 1][0], edge="none", layer=2)
+                look = layers[code - 1][0]
+                # A mistake keeps its border, which still shows when a bin is too thin for hatching.
+                look = replace(look, layer=3) if look == looks.WRONG else replace(look, edge="none", layer=2)
                 sheet.box(lefts[start], tops[row], lefts[stop] - lefts[start], tops[row + 1] - tops[row], look)
             start = stop
     left, right, top, bottom = across(0), across(across.length), down(0), down(down.length)
@@ -86,12 +88,16 @@ def draw_grid(sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer],
 _CELL_LINE = Look(edge="#8793a1", weight=0.6, layer=3)
 
 
-def label_grid(sheet: Sheet, across: Scale, down: Scale, unit: int = 1) -> None:
+def label_grid(sheet: Sheet, across: Scale, down: Scale) -> None:
     """Numbers the columns above the grid and the rows to its left."""
-    sheet.ticks(down(down.low) - 9, across.marks(unit))
+    sheet.ticks(down(down.low) - 9, across.marks())
+    label_rows(sheet, across(across.low) - 5, down)
+
+
+def label_rows(sheet: Sheet, x: float, down: Scale, prefix: str = "") -> None:
     taken: list[float] = []
     for y, label in down.marks():
         if all(abs(y - other) >= 11 for other in taken):
             taken.append(y)
-            font = lettering.fitted(label, looks.TINY, 48)
-            sheet.text(across(across.low) - 5, y, label, font, looks.MUTED, "right")
+            font = lettering.fitted(prefix + label, looks.TINY, 60)
+            sheet.text(x, y, prefix + label, font, looks.MUTED, "right")

@@ -50,11 +50,9 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     if launch is None:
         return None
     requests = _requests(launch)
-    has_conflicts = any(it.bank_conflicts for it in launch.counts)
     if requests:
-        request = max(
-            requests, key=lambda it: (it.waste, (it.buffer.space == Space.SHARED) == has_conflicts, len(it.units(1)))
-        )
+        # The most wasteful. Among equals shared memory wins, so that a mended conflict is seen to be gone.
+        request = max(requests, key=lambda it: (it.waste, it.buffer.space == Space.SHARED, len(it.units(1))))
         sheet, caption = (_banks if request.buffer.space == Space.SHARED else _sectors)(launch, request)
         alt = f"A warp's threads in a row, each with a line to the part of memory that it uses. {caption}"
     else:
@@ -64,10 +62,11 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
         )
         sectors = sum(it.load_sectors + it.store_sectors for it in launch.counts)
         requested = sum(it.load_requests + it.store_requests for it in launch.counts)
-        caption = f"{facts.quoted(launch.kernel)} made {wording.count(requested, 'request')} of global memory, for {wording.count(sectors, 'sector')}."
+        made = f"{facts.quoted(launch.kernel)} made {wording.count(requested, 'request')} of global memory"
+        caption = f"{made}, for {wording.count(sectors, 'sector')}."
         alt = f"A bar for each line of the kernel, as long as the cost of its average request. {caption}"
     _draw_counts(sheet, launch.counts)
-    return sheet.finish("sectors", caption, alt, "Counted by the emulator, not measured on a GPU.")
+    return sheet.finish("sectors", caption, alt, "From the emulator's counts, not measured on a GPU.")
 
 
 def _requests(launch: Launched) -> list[_Request]:
@@ -101,7 +100,8 @@ def _requests(launch: Launched) -> list[_Request]:
 
 def _begin(launch: Launched, request: _Request, title: str, caption: str) -> tuple[Sheet, str]:
     name = facts.view(launch, request.buffer).name.replace("[0]", "[…]")
-    caption = f"On line {request.line}, one warp of {wording.count(len(request.lanes), 'thread')} {request.verb} {name}. {caption}"
+    warp = f"one warp of {wording.count(len(request.lanes), 'thread')}"
+    caption = f"On line {request.line}, {warp} {request.verb} {name}. {caption}"
     sheet = Sheet(title, caption)
     sheet.text(LEFT, sheet.y + 10, "thread", looks.SMALL, looks.MUTED)
     for lane in range(_WARP):
@@ -118,9 +118,8 @@ def _lane_x(lane: int) -> float:
 def _sectors(launch: Launched, request: _Request) -> tuple[Sheet, str]:
     sectors, used = request.units(_SECTOR).tolist(), request.units(1)
     fetched = len(sectors) * _SECTOR
-    title = (
-        f"One request, {wording.count(len(sectors), 'sector')}: {len(used) / fetched:.0%} of the bytes moved are used"
-    )
+    share = f"{100 * len(used) / fetched:.3g}%"
+    title = f"One request, {wording.count(len(sectors), 'sector')}: {share} of the bytes moved are used"
     sheet, caption = _begin(
         launch,
         request,
@@ -185,18 +184,18 @@ def _draw_counts(sheet: Sheet, counts: tuple[LineCounts, ...]) -> None:
         (cost / requests, it.where, words)
         for it in counts
         for cost, requests, words in (
-            (it.load_sectors, it.load_requests, "sectors a read"),
-            (it.store_sectors, it.store_requests, "sectors a write"),
-            (it.bank_conflicts + it.shared_requests, it.shared_requests, "bank turns an access"),
+            (it.load_sectors, it.load_requests, "sectors per read"),
+            (it.store_sectors, it.store_requests, "sectors per write"),
+            (it.bank_conflicts + it.shared_requests, it.shared_requests, "bank turns per access"),
         )
         if requests
     ]
     sheet.text(LEFT, sheet.y + 10, "The average request of a warp, over the whole launch", looks.BOLD)
     sheet.y += 24
     for cost, where, words in sorted(bars, key=lambda bar: -bar[0])[:_MOST_LINES]:
-        y, width = sheet.y + 9, 190 * min(cost, _WARP) / _WARP
+        y, width = sheet.y + 9, 150 * min(cost, _WARP) / _WARP
         sheet.text(LEFT, y, f"line {where.line}: {where.text}" if where else "", looks.SMALL_CODE, room=360)
         sheet.box(392, y - 6, width, 12, looks.USED)
-        label = f"{cost:.3g} {words}"
+        label = f"{words}: {cost:.3g}"
         sheet.text(398 + width, y, label, lettering.fitted(label, looks.SMALL, RIGHT - 398 - width))
         sheet.y += 20

@@ -28,6 +28,7 @@ _POINTS = SCALE * 72 / _DPI
 _SETTINGS = {
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
+    "hatch.color": matplotlib.rcParamsDefault["hatch.color"],
     "hatch.linewidth": 0.7,
     "path.effects": [],
     "path.sketch": None,
@@ -144,7 +145,13 @@ class Sheet:
     def paragraph(self, text: str, font: Font = looks.BODY, colour: str = looks.MUTED) -> None:
         for line in lettering.wrap(text, font, RIGHT - LEFT):
             self.text(LEFT, self.y + font.size * 0.75, line, font, colour)
+            for left, right in lettering.code_spans(line, font):
+                self.box(LEFT + left, self.y + font.size * 0.1, right - left, font.size * 1.3, looks.CHIP)
             self.y += font.size * 1.5
+
+    def heading(self, text: str, colour: str = looks.INK) -> None:
+        self.paragraph(text, looks.BOLD, colour)
+        self.y += 4
 
     def legend(self, entries: Iterable[tuple[Look, str]]) -> None:
         x: float = LEFT

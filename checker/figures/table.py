@@ -10,21 +10,12 @@ from checker.diagnosis.ledger import Ledger
 from checker.emulator.events import Allocated, Buffer, Copied, Event, Fault, Launched, Target
 from checker.emulator.runtime.abi import Problem
 from checker.figures import facts, looks
-from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
 _X, _WIDTH, _ROW_X, _STEP, _MOST_ENTRIES, _POINTER = 84, 170, 380, 28, 9, 8
-_STATES = {
-    "device": "good",
-    "freed": "dangling",
-    "host": "host",
-    "null": "null",
-    "wild": "wild",
-    "unset": "unset",
-    "leaked": "leaked",
-}
+_STATES = {"device": "good", "freed": "dangling"}
 _MEANINGS = {
     "host": "in host memory, which a kernel cannot reach",
     "null": "null: it points at nothing",
@@ -43,9 +34,9 @@ class _Table:
 
 
 def draw(run: Run, finding: Finding | None) -> Picture | None:
-    events = facts.until(run, finding)
-    ledger = facts.ledger_of(events)
     is_leak = bool(finding and finding.kind == "leak")
+    events = run.events if is_leak else facts.until(run, finding)
+    ledger = facts.ledger_of(events)
     table = next((it for it in _tables(events, None if is_leak else finding) if _explains(it, finding)), None)
     if table is None:
         return None
@@ -55,7 +46,7 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     is_overrun = fault and fault.problem == Problem.PAST_END and facts.buffer_of(finding) == table.buffer
     overrun = fault if is_overrun else None
 
-    tally = ", ".join(f"{count:,} {_STATES[kind]}" for kind, count in Counter(kinds).items())
+    tally = _tally(kinds)
     if len(kinds) < table.length:
         tally = f"of the first {len(kinds):,}, {tally}"
     summary = f"{table.name} has room for {wording.count(table.length, 'pointer')} in {table.buffer.size:,} bytes"
@@ -70,8 +61,7 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     firsts = [kinds.index(kind) for kind in dict.fromkeys(kinds)]
     for row in facts.elide(len(kinds), _MOST_ENTRIES, firsts) if kinds else ():
         if isinstance(row, range):
-            left_out = ", ".join(f"{n:,} {_STATES[kind]}" for kind, n in Counter(kinds[at] for at in row).items())
-            _draw_gap(sheet, f"{len(row):,} more: {left_out}")
+            _draw_gap(sheet, f"and {_tally(kinds[row.start : row.stop])}")
         else:
             _draw_entry(sheet, row, table.entries[row], kinds[row], ledger)
     if len(kinds) < table.length:
@@ -81,6 +71,10 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     sheet.y += 4
     alt = f"A column of pointers, each with an arrow to its row or a cross where it leads nowhere. {summary}"
     return sheet.finish("table", f"{moment[0].upper()}{moment[1:]}, {summary}", alt)
+
+
+def _tally(kinds: list[str]) -> str:
+    return ", ".join(f"{count:,} {_STATES.get(kind, kind)}" for kind, count in Counter(kinds).items())
 
 
 def _tables(events: list[Event], finding: Finding | None) -> Iterator[_Table]:
@@ -135,7 +129,7 @@ def _draw_entry(sheet: Sheet, row: int, entry: Target, kind: str, ledger: Ledger
     if buffer := entry.buffer:
         label = facts.size_of(buffer.size, ledger.element(buffer))
         label = f"byte {entry.offset:,} of {facts.name_of(buffer)}" if entry.offset else f"a buffer of {label}"
-        row_look: Look = looks.USED
+        row_look = looks.USED
         if kind == "freed":
             free = ledger.frees.get(buffer.number)
             how = "collected" if free and free.how == "collected" else "freed"

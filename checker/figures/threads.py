@@ -7,7 +7,8 @@ import numpy as np
 
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import Array, Buffer, Copied, Fault, Launched
+from checker.emulator.datatypes import DataType
+from checker.emulator.events import Array, Buffer, Copied, Fault, Launched, Refused
 from checker.emulator.runtime.abi import Problem
 from checker.figures import facts, lettering, looks
 from checker.figures.looks import Look
@@ -32,6 +33,8 @@ class _Scene:
     reach: range = range(0)  # from the first element used to the last, inside the array
     touched: Array | None = None  # sorted; only when every access was recorded
     owners: dict[int, int] = field(default_factory=dict)  # a thread that used each element
+    is_shared: bool = False  # some element was used by several threads
+    strays: list[range] = field(default_factory=list)  # every overrun of this array, the fault's or not
     shift: int | None = None  # element minus thread, if one such rule fits
 
     def is_touched(self, element: int) -> bool:
@@ -46,12 +49,16 @@ class _Scene:
         if element in self.bad and (self.touched is None or element in self.owners):
             return looks.WRONG
         if not 0 <= element < self.length:
-            return None
+            return looks.WRONG if element in self.owners else None
         return looks.USED if self.is_touched(element) else looks.PLAIN
 
     @property
+    def ends(self) -> list[int]:
+        return [end for stray in (self.bad, *self.strays) for end in (stray.start, stray.stop)]
+
+    @property
     def untouched(self) -> int:
-        return self.length - (len(self.reach) if self.touched is None else len(self.touched))
+        return self.length - (self.reach.stop if self.touched is None else len(self.touched))
 
     @property
     def edge(self) -> int:
@@ -65,6 +72,8 @@ class _Scene:
 
 
 def draw(run: Run, finding: Finding | None) -> Picture | None:
+    if finding and isinstance(refusal := finding.event, Refused):
+        return _draw_block(**refusal.facts) if refusal.reason == "block-size" else None
     fault = finding.fault if finding else None
     if fault and fault.problem not in _OUTSIDE + _UNSET:
         return None
@@ -75,6 +84,17 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
         if scene := _scene(launch, buffer, fault):
             return _draw(scene)
     return None
+
+
+def _draw_block(block: tuple[int, ...], threads: int, most: int, **_: object) -> Picture:
+    caption = f"A block of {' x '.join(map(str, block))} is {threads:,} threads, and the limit is {most:,} in all."
+    sheet = Sheet("The block has too many threads", caption)
+    x = Scale(LEFT, RIGHT - LEFT, most, [threads], least=0.3, most=4)
+    sheet.labelled_box(LEFT, sheet.y, x(most) - LEFT, 30, looks.USED, f"{most:,} fit in a block")
+    sheet.labelled_box(x(most), sheet.y, RIGHT - x(most), 30, looks.WRONG, f"{threads - most:,} too many")
+    sheet.y += 38
+    sheet.paragraph("The launch is refused, and no thread runs. More threads need more blocks.", looks.SMALL)
+    return sheet.finish("threads", caption, f"A bar of threads that runs past the limit for one block. {caption}")
 
 
 def _was_never_filled(run: Run, finding: Finding | None, buffer: Buffer, launch: Launched) -> bool:
@@ -91,6 +111,11 @@ def _scene(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> _Sce
         view, size = facts.View(facts.quoted(fault.variable.name), declared.element or declared), fault.variable.size
     else:
         return None
+    if view.element == wording.BYTE and fault and fault.operation.size > 1:
+        # Dynamic shared memory has no declared length, but the access tells how wide its elements are.
+        view = facts.View(
+            view.name, fault.operation.element or DataType(f"{fault.operation.size}-byte", fault.operation.size)
+        )
     unit = max(view.element.size, 1)
     scene = _Scene(launch, view, size // unit, facts.verb_of(fault.operation.action) if fault else "wrote", fault)
     if fault and fault.problem == Problem.PAST_ROW:
@@ -98,7 +123,10 @@ def _scene(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> _Sce
         scene.bad, scene.owners = range(fault.index, fault.index + 1), {fault.index: fault.thread}
         return scene
     if fault:
-        scene.bad = range(fault.low // unit, (fault.high + max(fault.operation.size, 1) - 1) // unit + 1)
+        scene.bad = _elements(fault, unit)
+        overruns = (it for it in launch.faults if it.problem in (Problem.PAST_END, Problem.BEFORE_START))
+        alike = (it for it in overruns if it.operation.action == fault.operation.action)
+        scene.strays = [_elements(it, unit) for it in alike if it.target and it.target.buffer == buffer]
     if buffer:
         _add_accesses(scene, buffer, unit)
     if fault and fault.target and fault.target.buffer:
@@ -106,6 +134,10 @@ def _scene(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> _Sce
     elif fault and len(scene.bad) == 1:
         scene.owners[scene.bad[0]] = fault.thread
     return scene
+
+
+def _elements(fault: Fault, unit: int) -> range:
+    return range(fault.low // unit, (fault.high + max(fault.operation.size, 1) - 1) // unit + 1)
 
 
 def _add_accesses(scene: _Scene, buffer: Buffer, unit: int) -> None:
@@ -129,21 +161,26 @@ def _add_accesses(scene: _Scene, buffer: Buffer, unit: int) -> None:
         scene.shift = int(min(shifts, key=lambda shift: abs(shift - first), default=0))
     order = np.lexsort((-threads, elements - threads == scene.shift))
     scene.owners = dict(zip(elements[order].tolist(), threads[order].tolist(), strict=True))
+    scene.is_shared = bool(np.any(threads != [scene.owners[element] for element in elements.tolist()]))
     if launch.access_stride == 1:
         scene.touched = np.unique(elements[(elements >= 0) & (elements < scene.length)])
+    elif elements.size and elements.min() > scene.length // 10:
+        # A sample misses the first few elements by chance, but not the first tenth.
+        scene.reach = range(int(elements.min()), scene.reach.stop)
 
 
 def _draw(scene: _Scene) -> Picture:
     launch, name = scene.launch, scene.view.name
     title, outcome = _words(scene)
     blocks = wording.count(launch.thread_count // launch.block_size, "block")
+    holds = wording.elements(scene.length, scene.view.element) if scene.length else "no elements"
     setting = (
         f"{facts.quoted(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "
-        f"{launch.block_size:,}); {name} holds {wording.elements(scene.length, scene.view.element)}."
+        f"{launch.block_size:,}); {name} holds {holds}."
     )
     sheet = Sheet(title, setting)
     spare = [scene.shift, scene.shift + launch.thread_count] if scene.shift is not None else []
-    ends = [0, max(scene.length, 1), *spare, *([scene.bad.start, scene.bad.stop] if scene.bad else [])]
+    ends = [0, max(scene.length, 1), *spare, *scene.ends]
     whole = window = range(min(ends), max(ends))
     if len(whole) > _ALL_COLUMNS:
         start = max(min(scene.edge - _ZOOM_COLUMNS // 2, whole.stop - _ZOOM_COLUMNS), whole.start)
@@ -152,16 +189,15 @@ def _draw(scene: _Scene) -> Picture:
     seen = _draw_columns(sheet, scene, window)
     is_unset = bool(scene.fault and scene.fault.problem in _UNSET)
     done = facts.participle(scene.verb)
-    legend = [
-        (looks.USED, done),
-        (looks.PLAIN, f"not {done}" if scene.owners or scene.reach or not scene.fault else "element"),
-    ]
-    if scene.fault:
-        legend.append((looks.WRONG, f"{done} before it was set" if is_unset else f"{done} out of bounds"))
-    if looks.ABSENT in seen:
-        legend.append((looks.ABSENT, f"a thread that {scene.verb} nothing here"))
-    sheet.legend(legend)
-    sheet.paragraph(facts.sampling_note(launch), looks.SMALL)
+    legend = {
+        looks.USED: done if scene.touched is not None else f"within the stretch {done}",
+        looks.PLAIN: f"not {done}" if scene.reach or scene.touched is not None else "inside the array",
+        looks.WRONG: f"the stretch in which unset elements were {done}" if is_unset else f"{done} out of bounds",
+        looks.ABSENT: f"a thread that {scene.verb} nothing here",
+    }
+    sheet.legend((look, label) for look, label in legend.items() if look in seen)
+    shared = "Where several threads used an element, one of them is shown. " * scene.is_shared
+    sheet.paragraph(shared + facts.sampling_note(launch), looks.SMALL)
     alt = f"A row of threads above the elements of {name}, with an arrow from each thread to its element. {outcome}"
     return sheet.finish("threads", f"{setting} {outcome}", alt)
 
@@ -178,7 +214,8 @@ def _words(scene: _Scene) -> tuple[str, str]:
         amount = (
             f"{'At least ' * (scene.touched is None)}{scene.untouched:,} of {wording.count(scene.length, 'element')}"
         )
-        return f"No thread {verb} {amount.lower()} of {name}", f"{amount} went untouched, from element {scene.edge:,}."
+        title = f"{amount} of {name} went untouched"
+        return title, f"{amount} went untouched, from element {scene.edge:,}."
     if scene.touched is None:
         return f"The threads reach the end of {name}", f"They {verb} up to its last element, and nothing past it."
     return f"The threads cover {name} exactly", f"They {verb} every element, and nothing outside."
@@ -186,8 +223,9 @@ def _words(scene: _Scene) -> tuple[str, str]:
 
 def _draw_overview(sheet: Sheet, scene: _Scene, window: range) -> None:
     """The whole array to scale. What lies outside gets enough room to be seen."""
-    length = max(scene.length, 1)
-    x = Scale(_X, RIGHT - _X, length, [window.start, window.stop, scene.bad.start, scene.bad.stop])
+    length = scene.length
+    reached = [window.start, window.stop, *scene.ends]
+    x = Scale(_X, RIGHT - _X, length or max(reached), reached)
     y = sheet.y + 16
     sheet.text(LEFT, y + 11, "overview", looks.SMALL, looks.MUTED)
     sheet.box(x(0), y, x(length) - x(0), 22, looks.PLAIN)
@@ -196,11 +234,13 @@ def _draw_overview(sheet: Sheet, scene: _Scene, window: range) -> None:
         breaks = np.flatnonzero(np.diff(scene.touched) > max(1, length // _BINS)) + 1
         runs = [(it[0], it[-1] + 1) for it in np.split(scene.touched, breaks) if it.size]
     for start, stop in runs:
-        sheet.box(x(start), y, max(x(stop) - x(start), 1), 22, looks.USED)
+        # However few elements are left at the end, the gap shows.
+        right = x(stop) if stop == length else min(x(stop), x(length) - 5)
+        sheet.box(x(start), y, max(right - x(start), 1), 22, looks.USED)
     marks = [(x(length), f"end: {scene.length:,}"), (x(0), "0")]
-    if scene.bad:
-        sheet.box(x(scene.bad.start), y, max(x(scene.bad.stop) - x(scene.bad.start), 3), 22, looks.WRONG)
-        marks += [(x(end), f"{end:,}") for end in (scene.bad[-1], scene.bad[0])]
+    for stray in filter(None, dict.fromkeys([scene.bad, *scene.strays])):
+        sheet.box(x(stray.start), y, max(x(stray.stop) - x(stray.start), 3), 22, looks.WRONG)
+        marks += [(x(end + 0.5), f"{end:,}") for end in (stray[-1], stray[0])]
     sheet.box(x(0), y, x(length) - x(0), 22, looks.OUTLINE)
     sheet.ticks(y - 9, [*marks, (x(scene.edge), f"{scene.edge:,}")], looks.SMALL)
     sheet.polygon([(x(window.start), y + 23), (x(window.stop), y + 23), (RIGHT, y + 56), (_X, y + 56)], _LENS)
@@ -214,12 +254,14 @@ _LENS = Look("#e8ecf1", looks.RULE, layer=0)
 def _draw_columns(sheet: Sheet, scene: _Scene, window: range) -> set[Look]:
     launch, top = scene.launch, sheet.y
     step = min((RIGHT - _X) / len(window), 40)
-    radius, thread_y, cell_y = min(step / 2 - 0.8, 13), top + 38, top + 76
+    has_threads = scene.shift is not None or any(element in scene.owners for element in window)
+    radius, thread_y, cell_y = min(step / 2 - 0.8, 13), top + 38, top + 76 * has_threads
     columns: list[tuple[float, int]] = []
     seen = set()
     for element in window:
         x, look, thread = _X + (element - window.start + 0.5) * step, scene.look(element), scene.owner(element)
         if look:
+            seen.add(look)
             sheet.box(x - step / 2, cell_y, step, 26, look)
         if thread is not None and look:
             is_bad = look == looks.WRONG
@@ -248,11 +290,16 @@ def _draw_columns(sheet: Sheet, scene: _Scene, window: range) -> set[Look]:
     inside = range(max(window.start, 0), min(window.stop, scene.length))
     if inside:
         sheet.box(_X + (inside.start - window.start) * step, cell_y, len(inside) * step, 26, looks.OUTLINE)
-    sheet.text(LEFT, thread_y, "thread", looks.SMALL, looks.MUTED)
+    if has_threads:
+        label = "threadIdx" if launch.block[0] == launch.block_size else "thread"
+        sheet.text(LEFT, thread_y, label, looks.SMALL, looks.MUTED)
     sheet.text(LEFT, cell_y + 13, "element", looks.SMALL, looks.MUTED)
     every = int((lettering.width(f"{max(window.stop, -window.start * 10):,}", looks.TINY) + 4) // step) + 1
     labelled = [it for it in window if (it - scene.edge) % every == 0]
-    sheet.ticks(cell_y + 36, [(_X + (it - window.start + 0.5) * step, f"{it:,}") for it in labelled])
+    sheet.ticks(cell_y + 37, [(_X + (it - window.start + 0.5) * step, f"{it:,}") for it in labelled])
+    for element in labelled if every > 1 else ():
+        x = _X + (element - window.start + 0.5) * step
+        sheet.line([(x, cell_y + 26), (x, cell_y + 31)])
     sheet.y = cell_y + 48
     _draw_regions(sheet, scene, window, step)
     return seen
@@ -270,6 +317,6 @@ def _draw_regions(sheet: Sheet, scene: _Scene, window: range, step: float) -> No
         left, right = (_X + (end - window.start) * step for end in (start, stop))
         if start < stop:
             sheet.bracket(left + 2, right - 2, sheet.y + 2, -4)
-            if right - left > min(lettering.width(label, looks.SMALL), 90):
+            if right - left > min(lettering.width(label, looks.SMALL) + 2, 90):
                 sheet.text((left + right) / 2, sheet.y + 13, label, looks.SMALL, align="centre", room=right - left - 2)
     sheet.y += 30

@@ -115,9 +115,7 @@ def _words(calls: list[_Call], guilty: int | None, failures: list[int]) -> tuple
             "The kernel failed, and nothing reported it",
             f"{cause}. No later call waited for it, so no error was raised.",
         )
-    later = {1: "", 2: ", and so did the 1 call after it"}.get(
-        len(failures), f", and so did the {len(failures) - 1:,} calls after it"
-    )
+    later = {1: "", 2: ", as did the next call"}.get(len(failures), f", as did {len(failures) - 1:,} more calls")
     reporter = calls[failures[0]]
     return (
         "The error surfaces after the launch that caused it",
@@ -129,7 +127,9 @@ def _draw_call(sheet: Sheet, call: _Call, is_reporter: bool, is_late: bool) -> N
     y = sheet.y + _STEP / 2
     if call.where:
         sheet.text(LEFT, y, f"line {call.where.line}", looks.SMALL, looks.MUTED, room=_CODE_X - LEFT - 2)
-    sheet.text(_CODE_X, y, (call.where and call.where.text) or call.name, looks.SMALL_CODE, room=_RESULT_X - _CODE_X - 12)
+    sheet.text(
+        _CODE_X, y, (call.where and call.where.text) or call.name, looks.SMALL_CODE, room=_RESULT_X - _CODE_X - 12
+    )
     if call.role == "fails":
         end = sheet.text(
             _RESULT_X, y, "✗ raises the error" if is_reporter else "✗ raises it again", looks.BOLD, looks.RED
