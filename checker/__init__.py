@@ -4,9 +4,31 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from checker.notebook.verbs import CheckFailed, animate, check, hint, progress, recording, setup, solution, starter
+    from checker.notebook.verbs import (
+        CheckFailed,
+        animate,
+        check,
+        hint,
+        progress,
+        recording,
+        setup,
+        solution,
+        starter,
+        timings,
+    )
 
-__all__ = ["CheckFailed", "animate", "check", "hint", "progress", "recording", "setup", "solution", "starter"]
+__all__ = [
+    "CheckFailed",
+    "animate",
+    "check",
+    "hint",
+    "progress",
+    "recording",
+    "setup",
+    "solution",
+    "starter",
+    "timings",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 
 from checker import figures
-from checker.course import catalogue, recordings
+from checker.course import catalogue, layout_timings, recordings
 from checker.course import progress as saved
 from checker.emulator.events import Array
 from checker.errors import UsageError
@@ -136,6 +136,17 @@ def recording(name: str) -> None:
     """Show output that was recorded on a real GPU."""
     label, text = recordings.read(name)
     show(Panel(f"Recording: {name}", "plain", [Code(text), Aside(label)]))
+
+
+def timings() -> None:
+    """Show how long lesson 12's layouts take: measured now if there is a GPU, and otherwise as recorded on one."""
+    if is_being_graded():
+        return
+    if session().backend.gpu is None:
+        recording(layout_timings.RECORDING)
+    else:
+        how, text = layout_timings.measure()
+        show(Panel("Timings on your GPU", "plain", [Code(text), Aside(f"Measured just now on {how}.")]))
 
 
 def animate(frames: Sequence[Array], caption: str = "The lattice, step by step.") -> None:
