@@ -56,14 +56,23 @@ def _is_unmoved(task: Task, case: Case, result: object, scrambled: object) -> bo
     # Zeros, and elements that stay as they were, need nobody to write them.
     is_work = before != 0
     if task.result_from == "kernel":
-        for array in arrays_in(case):
-            if array.size == before.size:
-                is_work &= before != array.ravel()
+        is_work &= ~_is_left_alone(before, case)
     is_same = matches(before, after, 1e-7)
     _, which, counts = np.unique(before, return_inverse=True, return_counts=True)
     # A repeated value may be a filler that the host put there, so those are held to a lower bar.
     is_unique = is_work & (counts[which] == 1)
     return bool(is_same[is_work].sum() > is_work.sum() / 2 or is_same[is_unique].sum() > _HOST_ALLOWANCE)
+
+
+def _is_left_alone(result: Array, case: Case) -> Array:
+    is_input = _among(result, arrays_in(case))
+    if not is_input.all():
+        return is_input
+    # The kernel only moves values about, so it takes the position too to excuse one.
+    inputs = [_flat(value) for value in case.values() if any(True for _ in arrays_in(value))]
+    return np.asarray(
+        np.any([np.zeros(result.size), *(it == result for it in inputs if it.size == result.size)], axis=0)
+    )
 
 
 def _values(copies: Iterable[Copied]) -> list[Array]:

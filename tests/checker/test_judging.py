@@ -1,0 +1,129 @@
+import textwrap
+
+import numpy as np
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from checker.course import catalogue, verifying
+from checker.exercises import distinct
+from checker.judging.comparing import difference
+
+AREAS = catalogue.find_exercise("01_areas")
+GUARD = catalogue.find_exercise("04_guard")
+KERNELS = """
+module = SourceModule('''
+__global__ void times(float *out, float *a, float *b) { out[blockIdx.x] = a[blockIdx.x] * b[blockIdx.x]; }
+__global__ void plus_one(float *out, float *a) { out[blockIdx.x] = a[blockIdx.x] + 1; }
+__global__ void nothing() {}
+__global__ void spin(volatile float *a) { while (a[0] > 0) {} }
+''')
+def launch(name, n, *arguments):
+    module.get_function(name)(*arguments, block=(1, 1, 1), grid=(n, 1))
+def areas(w, h):
+    out = np.empty_like(w)
+"""
+HONEST = "launch('times', len(w), cuda.Out(out), cuda.In(w), cuda.In(h))"
+
+
+def attempt(judge, body):
+    return verifying.attempt(judge, AREAS, KERNELS + textwrap.indent(body, "    "))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{HONEST}\nreturn out",
+        f"{HONEST}\nassert np.allclose(out, w * h)\nreturn list(out)",
+        f"{HONEST}\nprint('done')\nreturn out.astype(float)",
+        "launch('times', len(w), cuda.InOut(out), cuda.In(w), cuda.In(h))\nreturn out",
+        "from pycuda import gpuarray as g\nd = g.zeros_like(w)\nlaunch('times', len(w), d, g.to_gpu(w), g.to_gpu(h))\n"
+        "return d.get()",
+        "both = cuda.to_device(np.concatenate([w, h]))\n"
+        "launch('times', len(w), cuda.Out(out), both, np.uintp(int(both) + w.nbytes))\nreturn out",
+        f"{HONEST}\nagain = np.empty_like(w)\n"
+        "launch('times', len(w), cuda.Out(again), cuda.In(out), cuda.In(np.ones_like(w)))\nreturn again",
+    ],
+)
+def test_any_correct_style_passes(judge, body):
+    verdict = attempt(judge, body)
+    assert (verdict.status, verdict.findings) == ("passed", ()), verdict.message
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return w * h",
+        "launch('nothing', 1)\nreturn w * h",
+        f"{HONEST}\nreturn w * h",
+        f"{HONEST}\nreturn out * 0 + w * h",
+        f"{HONEST}\nreturn out if np.allclose(out, w * h) else w * h",
+        "return cuda.from_device_like(cuda.to_device(w * h), w)",
+        "launch('times', len(w), cuda.Out(out), cuda.In(w * h), cuda.In(np.ones_like(w)))\nreturn out",
+        "launch('plus_one', len(w), cuda.Out(out), cuda.In(w * h - 1))\nreturn out",
+        "out = w * h\nlaunch('times', 1, cuda.InOut(out), cuda.In(w), cuda.In(h))\nreturn out",
+    ],
+)
+def test_work_done_on_the_host_fails(judge, body):
+    assert attempt(judge, body).cause == "not-on-device"
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "words"),
+    [
+        ("import ctypes\nctypes.string_at(8)", "crash", "segmentation fault"),
+        ("import os\nos._exit(0)", "crash", "made the process exit"),
+        ("raise SystemExit", "crash", "made the process exit"),
+        ("while True: pass", "time-limit", "PITFALLS_CHECK_SECONDS"),
+        ("launch('spin', 1, cuda.In(w))", "never-ends", "PITFALLS_BLOCK_STEPS"),
+        ("input()", "exception", "nobody can type"),
+        ("while True: print('x' * 9999)", "output-limit", "PITFALLS_OUTPUT_KB"),
+        ("kept = []\nwhile True: kept.append(np.ones(10**6))", "memory-limit", "PITFALLS_HOST_MB"),
+        ("return areas(w, h)", "exception", "RecursionError"),
+        ("return cuda.mem_alloc(4)", "wrong-result", "a DeviceAllocation"),
+        (HONEST, "wrong-result", "`return` missing"),
+    ],
+)
+def test_a_disaster_fails_one_check_and_the_next_works(judge, monkeypatch, body, cause, words):
+    with monkeypatch.context() as patch:
+        patch.setenv("PITFALLS_CHECK_SECONDS", "3" if cause == "time-limit" else "60")
+        patch.setenv("PITFALLS_HOST_MB", "400")
+        patch.setenv("PITFALLS_BLOCK_STEPS", "10000000")
+        verdict = attempt(judge, body)
+    assert (verdict.status, verdict.cause) == ("failed", cause)
+    assert words in verdict.message
+    assert verifying.attempt(judge, GUARD, GUARD.solution).status == "passed"
+
+
+def test_an_answer_leaves_no_process_behind(judge):
+    start = "import os, subprocess, sys\np = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])\n"
+    orphan = int(attempt(judge, start + "print(p.pid)\nos._exit(1)").run.stdout)
+    _, alive = psutil.wait_procs([psutil.Process(orphan)] if psutil.pid_exists(orphan) else [], timeout=3)
+    assert [it for it in alive if it.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_right_numbers_with_an_error_finding_fail(judge):
+    verdict = verifying.attempt(judge, GUARD, GUARD.solution.replace("i < n", "i <= n"))
+    assert (verdict.cause, verdict.case, verdict.difference) == ("out-of-bounds", "n=1", None)
+    assert verdict.findings[0].where.text == "if (i <= n) out[i] = i * i;"
+
+
+def test_a_wrong_result_names_the_smallest_case_and_the_place(judge):
+    verdict = verifying.attempt(judge, GUARD, GUARD.solution.replace("i * i", "i == 17 ? 0 : i * i"))
+    assert verdict.case == "n=20"
+    assert verdict.message == "1 of 20 elements differs. The first is `result[17]`, which should be 289 but is 0."
+
+
+def test_what_the_emulator_lacks_is_not_called_wrong(judge):
+    assert attempt(judge, "cuda.TextureReference()").status == "unsupported"
+
+
+@settings(derandomize=True, max_examples=50, deadline=None, database=None)
+@given(st.tuples(st.integers(1, 30), st.integers(1, 30)), st.sampled_from([np.float32, np.int32]), st.integers(0, 999))
+def test_swapping_any_two_distinct_inputs_is_noticed(shape, dtype, seed):
+    rng = np.random.default_rng(seed)
+    values = distinct(rng, shape, dtype)
+    swapped, (first, second) = values.copy(), rng.integers(values.size, size=2)
+    swapped.flat[[first, second]] = values.flat[[second, first]]
+    assert (difference(values, swapped, 1e-4) is None) == (first == second)

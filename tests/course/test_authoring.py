@@ -1,0 +1,69 @@
+"""Follows docs/authoring.md, block by block."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support import pitfalls, run_cells, shown
+
+PAGE = (Path(__file__).parents[2] / "docs" / "authoring.md").read_text("utf-8")
+BLOCKS = re.findall(r"([^\n]*)\n\n(`{3,4})(\w+)\n(.*?)\n\2(?=\n)", PAGE, re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def authored(tmp_path_factory):
+    folder, environment, printed = tmp_path_factory.mktemp("author"), dict(os.environ), ""
+    for lead, _, language, text in BLOCKS:
+        if language != "sh":
+            path = folder / re.search(r"`(my-lessons/\S+)`", lead)[1]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a", encoding="utf-8") as file:
+                file.write("\n" * bool(file.tell()) + text + "\n")
+            continue
+        for program, *arguments in map(shlex.split, text.splitlines()):
+            if program == "export":
+                environment.update([arguments[0].split("=")])
+            else:
+                done = pitfalls(*arguments, cwd=folder, env=environment)
+                assert done.returncode == 0, done.stdout + done.stderr
+                printed += done.stdout
+    return folder, environment, printed
+
+
+def test_the_new_exercises_are_proved_and_handed_out(authored):
+    folder, _, printed = authored
+    assert "ok   15_negate" in printed and "ok   04_my_blocks" in printed
+    assert (folder / "my-work" / "15_negate.ipynb").exists()
+
+
+def test_a_student_can_check_them_beside_ours(authored, monkeypatch):
+    monkeypatch.setenv("PITFALLS_LESSONS", str(authored[0] / "my-lessons"))
+    wrong, kept = run_cells(authored[0], 'check("04_my_blocks", 2)', 'hint("04_guard", 1)')
+    assert "44 elements" in shown(wrong)
+    assert "which values does `i` take" in shown(kept)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('Edit("if (i < n) ", "")', 'Edit("i < n", "n > i")', "'no guard' must fail with out-of-bounds"),
+        ("-values,", "values,", "the solution must pass"),
+        ("(1, 33, 500)", "(32, 64)", "this mutant passes"),
+    ],
+)
+def test_verify_names_the_broken_rule(authored, tmp_path, old, new, complaint):
+    (tmp_path / "source").mkdir()
+    for original in (authored[0] / "my-lessons" / "source").glob("15_*"):
+        text = original.read_text("utf-8")
+        (tmp_path / "source" / original.name).write_text(text.replace(old, new))
+    assert pitfalls("build", tmp_path).returncode == 0
+    done = pitfalls("verify", "15", "--mutants", env={**os.environ, "PITFALLS_LESSONS": str(tmp_path)})
+    assert done.returncode == 1 and complaint in done.stdout
+
+
+def test_copying_a_lesson_again_keeps_the_authors_edits(authored):
+    done = pitfalls("build", "my-lessons", "--copy", "04", cwd=authored[0])
+    assert done.returncode == 2 and "left as it is" in done.stderr
+    assert "04_my_blocks" in (authored[0] / "my-lessons" / "source" / "04_bounds_checks.md").read_text("utf-8")

@@ -1,0 +1,74 @@
+import json
+import re
+
+import nbformat
+import pytest
+from support import errors, execute, pitfalls, shown
+
+from checker.course import building, catalogue, verifying
+
+LESSONS = catalogue.lessons()
+ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+
+
+def role(cell):
+    return cell.metadata.get("pitfalls", {}).get("role")
+
+
+def test_the_notebooks_match_their_sources():
+    generated = {}
+    for lesson in building.sources(catalogue.BUILT_IN):
+        generated |= building.generate(lesson)
+    assert {path: path.read_text("utf-8") for path in catalogue.BUILT_IN.rglob("*.ipynb")} == generated, (
+        "make notebooks"
+    )
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.exercise.id)
+def test_the_exercise_holds(judge, entry):
+    assert verifying.verify(judge, entry, with_mutants=True).broken_rules == []
+
+
+@each_lesson
+def test_the_solved_notebook_passes_every_check(lesson, tmp_path):
+    cells = [it for it in execute(nbformat.read(lesson.instructor_notebook, 4), tmp_path).cells if "outputs" in it]
+    assert [error.evalue for cell in cells for error in errors(cell)] == []
+    assert [out.text for cell in cells for out in cell.outputs if out.get("name") == "stderr"] == []
+    assert sum(": passed" in shown(cell) for cell in cells if role(cell) == "check") == len(lesson.entries)
+    assert not any("the emulator cannot run" in shown(cell) for cell in cells)
+    pictures = [tag for cell in cells for tag in re.findall("<img [^>]+>", shown(cell, "text/html"))]
+    assert pictures and all(re.search('alt="[^"]{20}', tag) for tag in pictures)
+
+
+@each_lesson
+def test_the_untouched_notebook_reads_not_attempted(lesson, tmp_path):
+    notebook = nbformat.read(lesson.student_notebook, 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code" and role(cell) != "observe"]
+    raised = [error.evalue for cell in execute(notebook, tmp_path).cells for error in errors(cell)]
+    assert raised == [f"{name}: not attempted" for name in lesson.exercise_ids]
+
+
+@each_lesson
+def test_the_students_notebook_holds_no_solution_or_output(lesson):
+    cells = nbformat.read(lesson.student_notebook, 4).cells
+    assert [cell.source for cell in cells if role(cell) == "answer"] == [entry.starter for entry in lesson.entries]
+    assert not any(cell.get("outputs") for cell in cells)
+
+
+@each_lesson
+def test_the_lesson_has_the_shape_of_a_lesson(lesson):
+    texts = [cell.source for cell in nbformat.read(lesson.student_notebook, 4).cells if cell.cell_type == "markdown"]
+    assert "**Goals.**" in texts[0] and "**Time:**" in texts[0]
+    assert texts[-1].startswith("## The rule")
+    assert 3 <= len(lesson.entries) <= 6
+    assert f"({lesson.name}.ipynb)" in (catalogue.BUILT_IN / "source" / "00_start.md").read_text("utf-8")
+
+
+def test_the_listing_gives_unique_ids_with_points():
+    listing = json.loads(pitfalls("list", "--json").stdout)
+    exercises = [exercise for lesson in listing for exercise in lesson["exercises"]]
+    assert (listing[3]["lesson"], listing[3]["title"]) == ("04_bounds_checks", "Missing bounds checks")
+    assert {"id": "04_guard", "points": 2, "form": "repair"} in listing[3]["exercises"]
+    assert len({exercise["id"] for exercise in exercises}) == len(exercises) >= 50
+    assert {exercise["form"] for exercise in exercises} == {"predict", "repair", "write", "review"}

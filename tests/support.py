@@ -1,0 +1,42 @@
+"""Shared by tests that use the product as a student does."""
+
+import subprocess
+import sys
+import textwrap
+
+import nbclient
+import nbformat
+
+from checker.course.building import SETUP
+
+IMPORTS = """
+import os, sys
+import numpy as np
+import pycuda.autoinit
+import pycuda.driver as cuda
+from pycuda.compiler import SourceModule
+"""
+
+
+def pitfalls(*arguments, **options):
+    command = [sys.executable, "-m", "checker", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def execute(notebook, folder):
+    resources = {"metadata": {"path": str(folder)}}
+    return nbclient.NotebookClient(notebook, allow_errors=True, timeout=120, resources=resources).execute()
+
+
+def run_cells(folder, *texts):
+    """Runs the cells in a real kernel, after the set-up and imports, and returns them with their outputs."""
+    cells = [nbformat.v4.new_code_cell(textwrap.dedent(text).strip()) for text in (SETUP, IMPORTS, *texts)]
+    return execute(nbformat.v4.new_notebook(cells=cells), folder).cells[2:]
+
+
+def shown(cell, mime="text/plain"):
+    return "\n".join(output.get("text") or output.get("data", {}).get(mime, "") for output in cell.outputs)
+
+
+def errors(cell):
+    return [output for output in cell.outputs if output.output_type == "error"]

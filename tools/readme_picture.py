@@ -1,0 +1,25 @@
+"""Photographs a real diagnosis in JupyterLab for the README: python tools/readme_picture.py"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from checker.course import catalogue
+
+ROOT = Path(__file__).parents[1]
+
+
+def main() -> None:
+    sys.path.append(str(ROOT / "tests" / "browser"))
+    from lab import open_lab
+
+    with tempfile.TemporaryDirectory() as folder, open_lab(Path(folder)) as lab:
+        lab.page.get_by_role("link", name=catalogue.find_lesson("04").title).click()
+        lab.wait_for("04_bounds_checks.ipynb")
+        lab.run("setup()")
+        lab.run("import pycuda.autoinit")
+        lab.run("%%observe").locator(".jp-OutputArea-output").screenshot(path=ROOT / "assets" / "diagnosis.png")
+
+
+if __name__ == "__main__":
+    main()
