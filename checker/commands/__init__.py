@@ -7,7 +7,7 @@ import click
 
 from checker.errors import UsageError
 
-_COMMANDS = ("lab", "list", "run", "verify", "build")
+_COMMANDS = ("lab", "list", "run", "verify", "build", "check", "course")
 
 
 class _Commands(click.Group):

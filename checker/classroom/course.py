@@ -1,0 +1,85 @@
+"""An nbgrader course on disk, found through nbgrader's own configuration."""
+
+import logging
+import os
+import sqlite3
+import sysconfig
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import PyFileConfigLoader
+
+from checker.classroom.assignment import Assignment
+from checker.errors import UsageError
+
+CONFIG_FILE = "nbgrader_config.py"
+SEED_FILE = "seed.txt"
+
+
+def read_seed(root: Path) -> str:
+    file = root / SEED_FILE
+    if not file.is_file() or not (seed := file.read_text(encoding="utf-8-sig").strip()):
+        raise UsageError(f"{root} is not a course: it has no {SEED_FILE}. Make one with `pitfalls course DIR`.")
+    return seed
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.seed = read_seed(self.root)
+        try:
+            self.config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()  # type: ignore[no-untyped-call]
+        except Exception as error:
+            raise UsageError(f"{self.root / CONFIG_FILE} cannot be loaded: {error!r}") from None
+        self.config.CourseDirectory.root = str(self.root)
+        self.log = logging.getLogger(__name__)
+        self.log.addHandler(logging.NullHandler())
+        self.directory = CourseDirectory(config=self.config, log=self.log)
+        # nbgrader runs `alembic` by name to make a gradebook, and our environment may not be on the PATH.
+        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
+            os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
+
+    def folder(self, step: str, lesson: str, student: str = ".") -> Path:
+        """`step` is source, release, submitted, autograded or feedback."""
+        return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, lesson))
+
+    def notebook(self, step: str, lesson: str, student: str = ".") -> Path:
+        return self.folder(step, lesson, student) / f"{lesson}.ipynb"
+
+    def results(self, lesson: str) -> Path:
+        return self.root / "results" / lesson
+
+    def lessons(self) -> list[str]:
+        folders = self.root.glob(self.folder("source", "*").relative_to(self.root).as_posix())
+        return sorted(it.name for it in folders if self.notebook("source", it.name).is_file())
+
+    def assignment(self, name: str) -> Assignment:
+        """By the lesson's full name or its number."""
+        for lesson in self.lessons():
+            if name == lesson or name.zfill(2) == lesson.partition("_")[0]:
+                return Assignment.load(self.notebook("source", lesson))
+        raise UsageError(f"{self.root} has no lesson {name!r}. It has: {', '.join(self.lessons()) or 'none'}.")
+
+    def submitters(self, lesson: str) -> list[str]:
+        pattern = self.folder("submitted", lesson, "*").relative_to(self.root)
+        place = pattern.parts.index("*")
+        folders = (it for it in self.root.glob(pattern.as_posix()) if it.is_dir() and any(it.iterdir()))
+        return sorted(it.relative_to(self.root).parts[place] for it in folders)
+
+    def gradebook(self) -> Any:
+        return Gradebook(self.directory.db_url, self.directory.course_id)
+
+    @contextmanager
+    def alone(self, lesson: str) -> Iterator[None]:
+        """Keeps a second grader off the lesson. SQLite's lock works on every system, and dies with its holder."""
+        self.results(lesson).mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.results(lesson) / ".lock", timeout=0)) as lock:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise UsageError(f"Another `pitfalls grade` is at work on {lesson} in {self.root}.") from None
+            yield

@@ -1,0 +1,156 @@
+"""Marks one submission. `pitfalls grade`, `pitfalls check` and the Gradescope autograder all come through here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from checker.classroom import names, reading
+from checker.classroom.assignment import Assignment
+from checker.classroom.reading import Unreadable, Written
+from checker.classroom.restoring import Placed, attempted, restore
+from checker.classroom.scratch import private_judge
+from checker.judging.judge import Judge
+from checker.judging.replay import Replay
+from checker.judging.verdict import Verdict
+from checker.source.texts import Cell
+from checker.views import panels
+from checker.views.blocks import Aside, Panel
+
+# Feedback shows a run on these inputs, so that it gives away none of those that earn the points.
+_EXAMPLE_SEED = "feedback"
+_SLOW_CAUSES = ("time-limit", "memory-limit")
+GRADER_ERROR = "grader-error"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # a verdict's
+    cause: str = ""
+    summary: str = ""  # one line
+    text: str = ""
+    html: str = ""
+
+
+@dataclass(frozen=True)
+class Marked:
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    file: str = ""
+    unreadable: str = ""  # why nothing could be graded
+    doubts: tuple[str, ...] = ()  # about the submission as a whole, for a person to settle
+
+
+def choose(assignment: Assignment, folder: Path) -> tuple[list[Placed], Marked]:
+    """The notebook to grade, restored: of several, the one with most exercises attempted."""
+    found = list(reading.notebooks_in(folder))
+    broken = [str(it) for it in found if isinstance(it, Unreadable)]
+    options = [(it, restore(assignment, it)) for it in found if isinstance(it, Written)]
+    if not options:
+        held = ", ".join(it.name for it in reading.files_in(folder)[:5])
+        reason = "; ".join(broken) or f"there is no notebook among the files ({held or 'none'})"
+        return restore(assignment, Written("", ())), Marked(unreadable=reason)
+
+    def rank(option: tuple[Written, list[Placed]]) -> tuple[int, ...]:
+        return len(attempted(option[1])), _has_answers(option[1]), option[0].name == f"{assignment.name}.ipynb"
+
+    written, placed = max(options, key=rank)
+    answers = attempted(placed).items()
+    rivals = [it.name for it, other in options if not attempted(other).items() <= answers]
+    doubts = [f"{written.name} was graded, but {it}" for it in broken]
+    doubts += [f"{written.name} was graded, but {it} holds different answers" for it in rivals]
+    if not _has_answers(placed):
+        other = written.about.get("lesson")
+        hint = f"; it is lesson {other}" if other and other != assignment.name else ""
+        doubts.append(f"{written.name} holds none of this lesson's exercises{hint}")
+    return placed, Marked(file=written.name, doubts=tuple(doubts))
+
+
+def _has_answers(placed: Sequence[Placed]) -> bool:
+    return any(it.slot and it.slot.role == "answer" and it.written for it in placed)
+
+
+def mark_folder(
+    assignment: Assignment, folder: Path, seed: str, handouts: Path | None = None, with_pictures: bool = True
+) -> tuple[list[Placed], Marked]:
+    placed, marked = choose(assignment, folder)
+    if marked.unreadable:
+        return placed, marked
+    companions = {
+        file.relative_to(source).as_posix(): file
+        for source in filter(None, (folder, handouts))
+        for file in reading.files_in(source)
+        if not reading.is_notebook(file.name)
+    }
+    with private_judge(seed, companions) as judge:
+        return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures)))
+
+
+def mark(
+    assignment: Assignment, placed: Sequence[Placed], judge: Judge, with_pictures: bool
+) -> Iterator[tuple[str, Outcome]]:
+    replay = Replay(judge)
+    for exercise in assignment.answers:
+        try:
+            yield exercise, _mark_exercise(assignment, exercise, placed, judge, replay, with_pictures)
+        except Exception as error:
+            # Whatever an answer provokes in the grader, the other exercises and students go on.
+            judge.close()
+            yield exercise, failure(f"{type(error).__name__}: {error}"[:200])
+
+
+def failure(reason: str) -> Outcome:
+    """For an exercise on which the grader itself failed."""
+    panel = Panel("This answer could not be judged. Your instructor will look at it.", "caution")
+    return Outcome("unsupported", GRADER_ERROR, f"the grader failed ({reason})", repr(panel), panel._repr_html_())
+
+
+def _cell(position: int, placed: Placed) -> Cell:
+    label = f"cell {placed.written.number}" if placed.written else "the lesson's cell"
+    return Cell(f"<submitted cell {position}>", label, placed.code.text)
+
+
+def _mark_exercise(
+    assignment: Assignment, name: str, placed: Sequence[Placed], judge: Judge, replay: Replay, with_pictures: bool
+) -> Outcome:
+    exercise, slot = assignment.exercises[name], assignment.answers[name]
+    answer = next(number for number, it in enumerate(placed) if it.slot is slot)
+    check = next(number for number, it in enumerate(placed) if it.slot and it.slot.id == name)
+    if not placed[answer].written:
+        return _outcome(Verdict(name, "not-attempted"), f"No cell defines `{exercise.name}`.")
+    positions = names.needed([it.code for it in placed], answer, max(answer + 1, check), exercise.name)
+    cells = {it: _cell(it, placed[it]) for it in positions}
+    verdict = replay.judge(exercise, list(cells.values()), cells[answer], slot.text)
+    if verdict.status == "not-attempted":
+        return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
+    if verdict.status == "passed":
+        return _outcome(verdict, verdict.message)
+
+    example = verdict
+    if judge.seed and verdict.run and verdict.case:
+        example = Verdict(name, verdict.status, verdict.cause, _hidden_failure(verdict))
+        if verdict.cause not in _SLOW_CAUSES:
+            private, judge.seed = judge.seed, _EXAMPLE_SEED
+            try:
+                shown = replay.judge(exercise, list(cells.values()), cells[answer], slot.text)
+            finally:
+                judge.seed = private
+            example = shown if shown.status == verdict.status else example
+    panel = panels.verdict(example, with_pictures)
+    panel = replace(panel, title=_title(verdict), blocks=panel.blocks[:-1])  # Hints are over by now.
+    is_explained = example.findings and example.findings[0].kind == example.cause
+    summary = example.findings[0].headline if is_explained else example.message
+    return Outcome(verdict.status, verdict.cause, summary.partition("\n")[0][:300], repr(panel), panel._repr_html_())
+
+
+def _hidden_failure(verdict: Verdict) -> str:
+    stopped = verdict.run and verdict.run.stopped
+    return verdict.run.ending if verdict.run and stopped else f"It failed on a hidden input ({verdict.cause})."
+
+
+def _title(verdict: Verdict) -> str:
+    words = {"passed": "✓ Passed", "failed": "✗ Not passed", "not-attempted": "Not attempted"}
+    return words.get(verdict.status, "The emulator could not judge this answer. Your instructor will look at it.")
+
+
+def _outcome(verdict: Verdict, message: str) -> Outcome:
+    panel = Panel(_title(verdict), "good" if verdict.status == "passed" else "plain", [Aside(message)] * bool(message))
+    return Outcome(verdict.status, "", message, repr(panel), panel._repr_html_())

@@ -1,0 +1,88 @@
+"""`pitfalls check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from checker.classroom import marking, reading
+from checker.classroom.assignment import Assignment
+from checker.classroom.names import analyse
+from checker.classroom.restoring import restore
+from checker.classroom.scratch import private_judge
+from checker.course import catalogue
+from checker.errors import UsageError
+from checker.views import text
+
+
+@click.command("check")
+@click.argument(
+    "files",
+    metavar="NOTEBOOK...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option("--lesson", help="Which lesson they are, if that cannot be told from their cells.")
+@click.option("--details", is_flag=True, help="Also print the whole diagnosis of each answer that fails.")
+def command(files: tuple[Path, ...], lesson: str | None, details: bool) -> None:
+    """Score saved notebooks as the class grader does.
+
+    Exits 0 on full marks, 1 otherwise, and 2 if one is unreadable.
+    """
+    status = 0
+    for file in files:
+        try:
+            status = max(status, int(not _check(file, lesson, details)))
+        except UsageError as error:
+            click.echo(f"Error: {error}", err=True)
+            status = 2
+    sys.exit(status)
+
+
+def _lesson_of(written: reading.Written) -> catalogue.Lesson:
+    ids = {it for cell in written.cells for it in (*cell.ids, *analyse(cell.text).checks)}
+
+    def evidence(lesson: catalogue.Lesson) -> tuple[int, ...]:
+        shared = len(ids.intersection(lesson.exercise_ids))
+        return written.about.get("lesson") == lesson.name, shared, lesson.name in written.name
+
+    best = max(catalogue.lessons(), key=evidence)
+    if not any(evidence(best)):
+        raise UsageError(f"{written.name} holds no exercise that we know. Name its lesson with --lesson.")
+    return best
+
+
+def _points(assignment: Assignment, written: reading.Written) -> dict[str, float]:
+    """A course's release says which exercises its instructor kept, and their worth."""
+    stated = written.about.get("points")
+    if not isinstance(stated, dict):
+        return assignment.points
+    return {it: stated[it] for it in assignment.answers if isinstance(stated.get(it), int | float)} or assignment.points
+
+
+def _check(file: Path, lesson: str | None, details: bool) -> bool:
+    written = reading.read(file)
+    assignment = Assignment.load((catalogue.find_lesson(lesson) if lesson else _lesson_of(written)).instructor_notebook)
+    points = _points(assignment, written)
+    helpers = {it.name: it for pattern in ("*.py", "*.h", "*.cuh", "*.cu") for it in file.parent.glob(pattern)}
+    with private_judge(None, helpers) as judge:
+        marked = marking.mark(assignment, restore(assignment, written), judge, with_pictures=False)
+        outcomes = {exercise: outcome for exercise, outcome in marked if exercise in points}
+    earned = {it: points[it] * (outcome.status == "passed") for it, outcome in outcomes.items()}
+    rows = [
+        (
+            it,
+            f"{earned[it]:g}/{points[it]:g}",
+            outcome.status,
+            f"{outcome.cause}: {outcome.summary}" * bool(outcome.cause),
+        )
+        for it, outcome in outcomes.items()
+    ]
+    total = ("total", f"{sum(earned.values()):g}/{sum(points.values()):g}", "", "")
+    click.echo(f"{file}: {assignment.title}, judged by the emulator")
+    click.echo(text.table([("exercise", "points", "result", "why"), *rows, total]) + "\n")
+    for exercise, outcome in outcomes.items():
+        if details and outcome.cause:
+            click.echo(f"{exercise}: {outcome.text}\n")
+    return all(it.status == "passed" for it in outcomes.values())
