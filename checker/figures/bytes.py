@@ -147,9 +147,8 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
     title = f"{_type_name(written)} bytes, read as {_type_name(read)}"
     sheet = Sheet(title, "A copy moves bytes and converts nothing. Only the reader's type says what they mean.")
     scale = Scale(LEFT, min(RIGHT - LEFT, 44 * count), count)
-    sheet.heading(
-        f"{writer} {'holds' if is_upload else 'wrote'} {_type_name(written)}, {wording.count(written.size, 'byte')} each",
-    )
+    verb = "holds" if is_upload else "wrote"
+    sheet.heading(f"{writer} {verb} {_type_name(written)}, {wording.count(written.size, 'byte')} each")
     _strip(sheet, scale, meant)
     for at in range(count):
         label = "" if raw is None else f"{raw[at]:02x}"
