@@ -4,7 +4,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from checker.emulator.events import Array, Buffer, Launched
+from checker.emulator.events import Allocated, Array, Buffer, Freed, Launched
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
 from checker.worker.run import Run
 
@@ -31,7 +31,7 @@ def read_and_free(upload: Any, rows: list[Array]) -> list[Array]:
     seen = [np.empty_like(row) for row in rows]
     table = upload(list(rows))
     if not isinstance(table, Pointer | int):
-        raise Complaint(f"`upload` should return the table's pointer from `malloc`, not a {type(table).__name__}.")
+        raise Complaint("`upload` should return the pointer that `malloc` gave you for the device's table.")
     gather = SourceModule(GATHER).get_function("gather")
     for y, out in enumerate(seen):
         gather(cuda.Out(out), np.uintp(int(table)), np.int32(y), block=(out.size, 1, 1))
@@ -99,6 +99,18 @@ def frees_by_hand(run: Run, case: Case) -> str | None:
     if all(row.owner == "raw" for row in rows_read_through_tables(run)):
         return None
     return "PyCUDA is freeing these rows for you. Take them from `checker.pointers.malloc`, and free them yourself."
+
+
+def frees_everything(run: Run, case: Case) -> str | None:
+    """A leak finding could not say which of the harness's buffers is the table and which are rows."""
+    freed = {it.released.number for it in run.of(Freed) if it.released}
+    raw = [it.buffer.number for it in run.of(Allocated) if it.buffer.owner == "raw"]
+    height = case["height"]
+    if rows_left := len(set(raw[:height]) - freed):
+        return f"Rows still allocated: {rows_left} of {height}. Freeing a table does not free what it points at."
+    if raw[height] not in freed:
+        return "The rows are freed, but the table is an allocation too."
+    return None if freed >= set(raw) else "Your function leaks memory that it allocated itself."
 
 
 EXERCISES = [
@@ -276,6 +288,8 @@ EXERCISES = [
         reference=lambda height: None,
         harness=offer_for_release,
         result_from=None,
+        forbids=(),
+        rules=[frees_everything],
         also_right=[
             """
             def release(table, height):
@@ -286,15 +300,15 @@ EXERCISES = [
             """
         ],
         wrong=[
-            Wrong("frees only the table", "def release(table, height):\n    free(table)", "leak"),
-            Wrong("frees only the rows", Edit("    free(table)", ""), "leak"),
+            Wrong("frees only the table", "def release(table, height):\n    free(table)", "technique"),
+            Wrong("frees only the rows", Edit("    free(table)", ""), "technique"),
             Wrong(
                 "frees the table first",
                 Edit("    free(table)", "", FETCH_TABLE, f"    free(table)\n{FETCH_TABLE}"),
                 "use-after-free",
             ),
             Wrong("frees table[y]", Edit("in staging", "in (table[y] for y in range(height))"), "host-dereference"),
-            Wrong("frees table + y", Edit("in staging", "in (table + y for y in range(1, height))"), "leak"),
+            Wrong("frees table + y", Edit("in staging", "in (table + y for y in range(height))"), "double-free"),
         ],
     ),
     Task(
