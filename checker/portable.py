@@ -2,10 +2,13 @@
 
 import importlib
 import io
+import marshal
+import pickle
 import sys
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
-from types import FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -14,6 +17,8 @@ from checker.source.kernel_lines import locate_lines
 from checker.source.texts import Cell, Location, cells
 
 _PUBLIC_MODULES = ("pycuda.driver", "pycuda.compiler", "pycuda.gpuarray", "pycuda.autoinit")
+# A variable's address is a plain int, but it only means something together with its module.
+_symbols: dict[int, tuple["weakref.ref[Any]", str]] = {}
 
 
 def wrap_source_module() -> None:
@@ -27,6 +32,13 @@ def wrap_source_module() -> None:
             self.source_lines = self.source_lines or locate_lines(source)
             self.pitfalls_recipe = _rebuild_module, (source, args, options, self.source_lines)
             super().__init__(source, *args, **options)
+            # Real PyCUDA binds this to the instance, so the method cannot simply be overridden.
+            self._find_global = vars(self).pop("get_global", None)
+
+        def get_global(self, name: str) -> Any:
+            address, size = (self._find_global or super().get_global)(name)
+            _symbols[address] = weakref.ref(self), name
+            return address, size
 
         def get_function(self, name: str) -> Any:
             function = super().get_function(name)
@@ -61,7 +73,13 @@ class Parcel:
     def open(self) -> Any:
         for cell in self.cells:
             cell.register()
-        return cloudpickle.loads(self.data)
+        return _Unpickler(io.BytesIO(self.data)).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, symbol: Any) -> Any:
+        module, name = symbol
+        return module.get_global(name)[0]
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -75,10 +93,17 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if not name.startswith("_") and (callable(value) or module == "pycuda.autoinit")
         }
 
+    def persistent_id(self, value: Any) -> Any:
+        if type(value) is int and value in _symbols and (module := _symbols[value][0]()):
+            return module, _symbols[value][1]
+        return None
+
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, FunctionType):
-            self.files.add(value.__code__.co_filename)
-        elif isinstance(value, Location):
+        if isinstance(value, CodeType):
+            # cloudpickle would drop the file name, and with it the line's text in every finding.
+            self.files.add(value.co_filename)
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, Location):
             self.files.add(value.file)
         if id(value) in self._public and not isinstance(value, ModuleType):
             return _look_up, self._public[id(value)]

@@ -44,7 +44,13 @@ class Lab:
         if replacement:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(replacement)
-        self.page.keyboard.press("ControlOrMeta+Enter")
+        # JupyterLab drops the keystroke while it is still connecting to the kernel.
+        for _ in range(30):
+            self.page.keyboard.press("ControlOrMeta+Enter")
+            with contextlib.suppress(AssertionError):
+                expect(prompt).not_to_have_text(before, timeout=3000)
+                break
+            cell.locator(".cm-content").click()
         expect(prompt).to_have_text(re.compile(rf"^(?!{re.escape(before)})\[\d+\]:"))
         return cell.locator(".jp-OutputArea")
 

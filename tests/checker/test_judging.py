@@ -127,3 +127,22 @@ def test_swapping_any_two_distinct_inputs_is_noticed(shape, dtype, seed):
     swapped, (first, second) = values.copy(), rng.integers(values.size, size=2)
     swapped.flat[[first, second]] = values.flat[[second, first]]
     assert (difference(values, swapped, 1e-4) is None) == (first == second)
+
+
+def test_a_finding_inside_the_answers_function_has_its_line_and_names(judge):
+    (finding,) = attempt(judge, "small = cuda.mem_alloc(1)\ncuda.memcpy_htod(small, w)").findings
+    assert (finding.where.text, finding.headline) == (
+        "cuda.memcpy_htod(small, w)",
+        "a copy wrote past the end of `small`",
+    )
+
+
+def test_a_symbols_address_may_be_fetched_outside_the_function(judge):
+    source = GUARD.solution.replace("__global__", "__constant__ int one;\n__global__").replace("i * i", "one * i * i")
+    answer = "unused = SourceModule('__device__ int first;')\n" + source.replace('.get_function("square")', "").replace(
+        "def squares(n):",
+        "module, square_kernel = square_kernel, square_kernel.get_function('square')\n"
+        "address = module.get_global('one')[0]\n"
+        "def squares(n):\n    cuda.memcpy_htod(address, np.int32(1))",
+    )
+    assert verifying.attempt(judge, GUARD, answer).status == "passed"
