@@ -24,7 +24,7 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     A file that is already in the folder is never overwritten.
     """
     folder = (folder or Path.home() / "cuda-pitfalls-work").expanduser().resolve()
-    files = {it.name: it for source in catalogue.folders() for it in (*source.glob("*.ipynb"), *source.glob("*.md"))}
+    files = {it.name: it for source in catalogue.folders() for it in source.glob("*.ipynb")}
     if folder in (source.resolve() for source in catalogue.folders()):
         raise UsageError(f"{folder} holds the originals. Choose a folder of your own.")
     missing = [name for name in sorted(files) if not os.path.lexists(folder / name)]

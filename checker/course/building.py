@@ -66,7 +66,8 @@ def instructor_notebook(lesson: Lesson) -> Notebook:
             cells.append(_cell(cell.cell_type, cell.source, name, {"role": "observe"} if is_demonstration else None))
     if unfinished := [*starters, *(set(lesson.declared) - set(used))]:
         raise UsageError(f"In {lesson.source.name}, there is no solution for {', '.join(unfinished)}.")
-    cells.insert(1, _cell("code", SETUP, "setup", {"role": "setup"}, locked=True))
+    if any(cell.cell_type == "code" for cell in cells):
+        cells.insert(1, _cell("code", SETUP, "setup", {"role": "setup"}, locked=True))
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
         "language_info": {"name": "python"},

@@ -5,7 +5,9 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from checker.diagnosis.findings import Finding
 from checker.figures import Picture
@@ -46,6 +48,14 @@ def _box(tone: Tone, body: str) -> str:
     return f'<div style="{style}">{body}</div>'
 
 
+def _link_lesson(markup: str, lesson: int | None) -> str:
+    """Links "lesson 04" to the student's own copy, where one lies beside this notebook."""
+    notebook = min(Path().glob(f"{lesson:02}_*.ipynb"), key=lambda it: len(it.name), default=None) if lesson else None
+    if notebook is None:
+        return markup
+    return markup.replace(f"See lesson {lesson:02}", f'See <a href="{quote(notebook.name)}">lesson {lesson:02}</a>')
+
+
 def _html(block: Block) -> str:
     match block:
         case Code():
@@ -61,7 +71,7 @@ def _html(block: Block) -> str:
         case Finding():
             place = f'<span style="float:right;margin-left:1em;opacity:.8">{html.escape(str(block.where or ""))}</span>'
             parts: list[Block] = [Code(block.where.text)] if block.where and block.where.text else []
-            body = "".join(map(_html, [*parts, block.explanation, block.advice]))
+            body = "".join(map(_html, [*parts, block.explanation])) + _link_lesson(_html(block.advice), block.lesson)
             return _box(
                 "bad" if block.severity == "error" else "caution", f"{place}<b>{_prose(text.title(block))}</b>{body}"
             )

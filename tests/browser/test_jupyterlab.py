@@ -23,6 +23,7 @@ def test_a_student_goes_from_a_wrong_answer_to_a_pass(tmp_path):
         failed = lab.run('check("04_guard"')
         expect(failed).to_contain_text("out-of-bounds: square wrote past the end of out")
         expect(failed).not_to_contain_text("Traceback")
+        expect(failed.get_by_role("link", name="lesson 04")).to_be_visible()
         picture = failed.locator("img")
         assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 500
         assert len(picture.get_attribute("alt")) > 20
