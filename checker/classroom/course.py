@@ -32,7 +32,7 @@ class Course:
         self.root = root.resolve()
         self.seed = read_seed(self.root)
         try:
-            self.config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()  # type: ignore[no-untyped-call]
+            self.config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
         except Exception as error:
             raise UsageError(f"{self.root / CONFIG_FILE} cannot be loaded: {error!r}") from None
         self.config.CourseDirectory.root = str(self.root)
@@ -53,6 +53,9 @@ class Course:
     def results(self, lesson: str) -> Path:
         return self.root / "results" / lesson
 
+    def record(self, lesson: str, student: str) -> Path:
+        return self.results(lesson) / "students" / f"{student}.json"
+
     def lessons(self) -> list[str]:
         folders = self.root.glob(self.folder("source", "*").relative_to(self.root).as_posix())
         return sorted(it.name for it in folders if self.notebook("source", it.name).is_file())
@@ -65,10 +68,13 @@ class Course:
         raise UsageError(f"{self.root} has no lesson {name!r}. It has: {', '.join(self.lessons()) or 'none'}.")
 
     def submitters(self, lesson: str) -> list[str]:
-        pattern = self.folder("submitted", lesson, "*").relative_to(self.root)
-        place = pattern.parts.index("*")
-        folders = (it for it in self.root.glob(pattern.as_posix()) if it.is_dir() and any(it.iterdir()))
-        return sorted(it.relative_to(self.root).parts[place] for it in folders)
+        return [it for it in self.folder_owners() if any(self.folder("submitted", lesson, it).glob("*"))]
+
+    def folder_owners(self) -> list[str]:
+        """Every student with a folder in `submitted`, whatever it holds."""
+        marker = self.folder("submitted", "*", "\0").relative_to(self.root).parts
+        pattern = "/".join(marker[: marker.index("\0")]) + "/*"
+        return sorted({it.name for it in self.root.glob(pattern) if it.is_dir() and not it.name.startswith(".")})
 
     def gradebook(self) -> Any:
         return Gradebook(self.directory.db_url, self.directory.course_id)

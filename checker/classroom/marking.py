@@ -38,6 +38,10 @@ class Marked:
     unreadable: str = ""  # why nothing could be graded
     doubts: tuple[str, ...] = ()  # about the submission as a whole, for a person to settle
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return *filter(None, [self.unreadable]), *self.doubts
+
 
 def choose(assignment: Assignment, folder: Path) -> tuple[list[Placed], Marked]:
     """The notebook to grade, restored: of several, the one with most exercises attempted."""

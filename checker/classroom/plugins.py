@@ -100,7 +100,11 @@ class QuotedExport(ExportPlugin):  # type: ignore[misc]
                 if lesson.name in (wanted_lessons or [lesson.name]) and student.id in (wanted_students or [student.id]):
                     work = submissions.get(student.id)
                     penalty = work and (work.late_submission_penalty or 0.0)
-                    scores = [work.score, penalty, max(0.0, work.score - penalty)] if _is_scored(work) else [None] * 3
+                    scores = (
+                        [work.score, penalty, max(0.0, work.score - penalty)]
+                        if work and _is_scored(work)
+                        else [None] * 3
+                    )
                     person = [student.id, student.last_name, student.first_name, student.email]
                     rows.append(
                         [lesson.name, lesson.duedate, work and work.timestamp, *person, *scores, lesson.max_score]
@@ -109,5 +113,5 @@ class QuotedExport(ExportPlugin):  # type: ignore[misc]
 
 
 def _is_scored(submission: Any) -> bool:
-    grades = (grade for notebook in (submission.notebooks if submission else ()) for grade in notebook.grades)
+    grades = (grade for notebook in submission.notebooks for grade in notebook.grades)
     return any(it.auto_score is not None or it.manual_score is not None for it in grades)

@@ -90,7 +90,8 @@ def restore(assignment: Assignment, written: Written) -> list[Placed]:
             filled[slot] = answer
     answered = {cell: slot for slot, cell in filled.items()}
 
-    before, after = defaultdict(list), defaultdict(list)
+    before: dict[Slot, list[WrittenCell]] = defaultdict(list)
+    after: dict[Slot | None, list[WrittenCell]] = defaultdict(list)
     previous: Slot | None = None
     for cell in written.cells:
         match = answered.get(cell) or matches.get(cell)
@@ -134,7 +135,7 @@ def attempted(placed: Sequence[Placed]) -> dict[str, str]:
 
 def as_notebook(assignment: Assignment, placed: Sequence[Placed]) -> dict[str, Any]:
     """A valid notebook with the instructor's metadata and no outputs."""
-    cells = []
+    cells: list[dict[str, Any]] = []
     for number, it in enumerate(placed):
         text, kind = it.text, it.kind if it.kind in ("code", "markdown") else "markdown"
         if it.written and kind == "markdown":

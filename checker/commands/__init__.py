@@ -7,7 +7,20 @@ import click
 
 from checker.errors import UsageError
 
-_COMMANDS = ("lab", "list", "run", "verify", "build", "check", "course")
+_COMMANDS = (
+    "lab",
+    "list",
+    "run",
+    "verify",
+    "build",
+    "check",
+    "course",
+    "grade",
+    "feedback",
+    "report",
+    "export",
+    "gradescope",
+)
 
 
 class _Commands(click.Group):

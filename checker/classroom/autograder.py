@@ -1,0 +1,45 @@
+"""What runs inside Gradescope's container. It loads neither nbgrader nor matplotlib, to stay within its memory."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from checker.classroom import files, marking
+from checker.classroom.assignment import Assignment
+
+
+def results(root: Path, submission: Path) -> dict[str, Any]:
+    handouts = root / "source" / "lesson"
+    assignment = Assignment.load(next(handouts.glob("*.ipynb")))
+    seed = (root / "source" / "seed.txt").read_text(encoding="utf-8")
+    _, marked = marking.mark_folder(assignment, submission, seed, handouts, with_pictures=False)
+    if marked.unreadable:
+        return {"score": 0, "output": f"unreadable: {marked.unreadable}. Submit the saved .ipynb file.", "tests": []}
+    tests = [
+        {
+            "name": name,
+            "score": assignment.points[name] * (outcome.status == "passed"),
+            "max_score": assignment.points[name],
+            "output": outcome.text,
+            "visibility": "visible",
+        }
+        for name, outcome in marked.outcomes.items()
+    ]
+    unjudged = (f"{name}: {it.summary}" for name, it in marked.outcomes.items() if it.status == "unsupported")
+    doubts = "; ".join([*marked.doubts, *unjudged])
+    return {"output": f"needs-review: {doubts}. Tell your instructor." if doubts else "graded", "tests": tests}
+
+
+def main() -> None:
+    root = Path(sys.argv[1])
+    if "--self-test" not in sys.argv:
+        files.write(root / "results" / "results.json", json.dumps(results(root, root / "submission"), indent=1))
+        return
+    report = results(root, root / "source" / "lesson")
+    if not report["tests"] or any(it["score"] != it["max_score"] for it in report["tests"]):
+        sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
+
+
+if __name__ == "__main__":
+    main()

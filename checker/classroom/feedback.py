@@ -1,0 +1,64 @@
+"""One page for each student: the points, the answers, their diagnoses and pictures, and the instructor's comments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from checker.classroom import files, grading, pages, records
+from checker.classroom.assignment import Assignment
+from checker.classroom.course import Course
+from checker.classroom.records import Record
+from checker.classroom.standings import Standing
+from checker.classroom.tables import number
+from checker.views.blocks import Code, Panel
+
+_LONGEST_ANSWER = 20_000
+
+
+def write_all(course: Course, assignment: Assignment, standings: list[Standing]) -> int:
+    written = 0
+    with course.gradebook() as book:
+        for standing in standings:
+            file = course.notebook("feedback", assignment.name, standing.student).with_suffix(".html")
+            record = records.load(course.record(assignment.name, standing.student))
+            if standing.status == "missing" or not record:
+                file.unlink(missing_ok=True)
+                continue
+            parts = _parts(assignment, standing, record, _comments(book, assignment, standing.student))
+            files.write(file, pages.page(f"Feedback: {assignment.title}", parts))
+            grading.copy_receipts(course, assignment.name, standing.student, "feedback")
+            written += 1
+    return written
+
+
+def _comments(book: Any, assignment: Assignment, student: str) -> dict[str, str]:
+    exercises = {slot.id: name for name, slot in assignment.answers.items()}
+    comments = book.find_submission_notebook(assignment.name, assignment.name, student).comments
+    return {exercises.get(it.name, it.name): it.manual_comment for it in comments if it.manual_comment}
+
+
+def _parts(assignment: Assignment, standing: Standing, record: Record, comments: dict[str, str]) -> Iterator[str]:
+    if standing.status == "unreadable":
+        yield pages.paragraph(f"{standing.student}: your submission could not be read, so it has no score yet.")
+        yield pages.paragraph(f"The reason: {standing.reason}. Please tell your instructor.")
+        return
+    late = f", after a late penalty of {number(standing.penalty)}" * bool(standing.penalty)
+    most = number(sum(assignment.points.values()))
+    yield pages.paragraph(f"{standing.student}: {number(standing.score)} of {most} points{late}.")
+    if standing.status == "needs-review":
+        yield pages.paragraph("Your instructor has yet to look at part of this, so the score may change.")
+    if any(it.cause for it in record.marked.outcomes.values()):
+        yield pages.paragraph("The emulator judged your answers on hidden inputs. The runs below use example inputs.")
+    for name, points in assignment.points.items():
+        score, outcome = standing.scores.get(name), record.marked.outcomes.get(name)
+        yield pages.heading(name, f"{number(score) or '?'} / {number(points)}")
+        if outcome:
+            yield outcome.html
+            if score is not None and score != points * (outcome.status == "passed"):
+                yield pages.paragraph("Your instructor set these points.")
+        if name in comments:
+            yield pages.paragraph(f"From your instructor: {comments[name]}")
+        if name in record.answers:
+            lines = enumerate(record.answers[name][:_LONGEST_ANSWER].split("\n"), 1)
+            listing = Panel("", "plain", [Code("\n".join(f"{line:>3}  {text}" for line, text in lines))])
+            is_open = " open" * bool(outcome and outcome.cause)
+            yield f"<details{is_open}><summary>Your answer</summary>{listing._repr_html_()}</details>"

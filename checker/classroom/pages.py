@@ -1,0 +1,45 @@
+"""The frame of a page that stands alone: no script, and nothing fetched."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; background: #fff; max-width: 52em; margin: 2em auto;
+       padding: 0 1em; overflow-wrap: anywhere }
+h1 { font-size: 1.5em; margin-bottom: .2em }
+h2 { font-size: 1.1em; margin: 2em 0 .4em; padding-top: .6em; border-top: 1px solid #b9c1cb }
+h2 span { float: right }
+table { border-collapse: collapse; margin: .6em 0 }
+th, td { text-align: left; vertical-align: top; padding: 3px 20px 3px 0; border-bottom: 1px solid #e3e7ec }
+th, td:not(:last-child) { overflow-wrap: normal }
+pre { font-size: 13px }
+summary { cursor: pointer; color: #1d5c9e; margin: 6px 0 }
+.text { white-space: pre-wrap }
+"""
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+START = (
+    f'<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+    f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+)
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    """`parts` are HTML."""
+    return (
+        f'{START}<meta name="viewport" content="width=device-width"><title>{html.escape(title)}</title>'
+        f"<style>{_STYLE}</style><h1>{html.escape(title)}</h1>\n" + "\n".join(parts) + "\n</html>\n"
+    )
+
+
+def paragraph(text: str) -> str:
+    return f'<p class="text">{html.escape(text)}</p>'
+
+
+def heading(text: str, beside: str = "") -> str:
+    return f"<h2>{html.escape(text)} <span>{html.escape(beside)}</span></h2>"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [("th", header), *(("td", row) for row in rows)]
+    cells = ("".join(f"<{tag}>{html.escape(str(it))}</{tag}>" for it in row) for tag, row in lines)
+    return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"

@@ -1,0 +1,105 @@
+"""Which mistakes how many students made in each exercise."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from checker.classroom import pages, records
+from checker.classroom.assignment import Assignment
+from checker.classroom.course import Course
+from checker.classroom.standings import STATUSES, Standing
+from checker.diagnosis.wording import count
+from checker.figures import Picture, looks
+from checker.figures.sheet import LEFT, RIGHT, Sheet
+from checker.views.blocks import Panel
+
+_MOST_BARS = 6
+_BAR_START, _ROW = 190, 20
+
+
+@dataclass
+class Tally:
+    """One exercise. Each student counts once, under the leading mistake."""
+
+    passed: int = 0
+    not_attempted: int = 0
+    # For each cause, how often each diagnosis was given.
+    mistakes: dict[str, Counter[str]] = field(default_factory=dict)
+
+    @property
+    def causes(self) -> list[tuple[str, int]]:
+        return sorted(((cause, it.total()) for cause, it in self.mistakes.items()), key=lambda it: (-it[1], it[0]))
+
+    @property
+    def students(self) -> int:
+        return self.passed + self.not_attempted + sum(students for _, students in self.causes)
+
+
+def tally(course: Course, assignment: Assignment, standings: list[Standing]) -> dict[str, Tally]:
+    tallies = {name: Tally() for name in assignment.answers}
+    for standing in standings:
+        record = (
+            None if standing.status == "missing" else records.load(course.record(assignment.name, standing.student))
+        )
+        for name, outcome in record.marked.outcomes.items() if record else ():
+            tallies[name].passed += outcome.status == "passed"
+            tallies[name].not_attempted += outcome.status == "not-attempted"
+            if outcome.status in ("failed", "unsupported"):
+                tallies[name].mistakes.setdefault(outcome.cause, Counter())[outcome.summary] += 1
+    return tallies
+
+
+def chart(tallies: dict[str, Tally]) -> Picture:
+    students = max((it.students for it in tallies.values()), default=0)
+    sheet = Sheet("What went wrong in each exercise", f"Students, out of {students} with a readable notebook.")
+    step = (RIGHT - _BAR_START - 70) / max(students, 1)
+    for name, it in tallies.items():
+        causes = it.causes
+        if len(causes) > _MOST_BARS:
+            causes = [*causes[: _MOST_BARS - 1], ("other mistakes", sum(n for _, n in causes[_MOST_BARS - 1 :]))]
+        bars = [("passed", it.passed, looks.USED), *((cause, n, looks.WRONG) for cause, n in causes)]
+        bars += [("not attempted", it.not_attempted, looks.ABSENT)] * bool(it.not_attempted)
+        sheet.text(LEFT, sheet.y + 8, name, looks.BOLD)
+        sheet.y += _ROW
+        for label, size, look in bars:
+            sheet.text(_BAR_START - 10, sheet.y + 7, label, align="right", room=_BAR_START - LEFT - 10)
+            sheet.box(_BAR_START, sheet.y, size * step, 14, look)
+            share = f"{size} ({size / max(students, 1):.0%})"
+            sheet.text(_BAR_START + size * step + 6, sheet.y + 7, share, looks.SMALL, looks.MUTED)
+            sheet.y += _ROW
+        sheet.y += 8
+    alt = "; ".join(f"{name}: {it.passed} of {it.students} passed" for name, it in tallies.items())
+    return sheet.finish("class", "Each student counts once in an exercise, under the leading mistake.", alt, source="")
+
+
+def summary(assignment: Assignment, standings: list[Standing]) -> str:
+    statuses = Counter(it.status for it in standings)
+    line = f"{count(len(standings), 'student')}: {', '.join(f'{statuses[it]} {it}' for it in STATUSES)}."
+    if scores := [it.score for it in standings if it.score is not None]:
+        line += f" Mean {statistics.mean(scores):.1f}, median {statistics.median(scores):g}"
+        line += f", of {sum(assignment.points.values()):g} points."
+    return line
+
+
+def page(assignment: Assignment, standings: list[Standing], tallies: dict[str, Tally]) -> str:
+    return pages.page(f"Class report: {assignment.title}", _parts(assignment, standings, tallies))
+
+
+def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str, Tally]) -> Iterator[str]:
+    yield pages.paragraph(summary(assignment, standings))
+    yield Panel("", "plain", [chart(tallies)])._repr_html_()
+    for name, it in tallies.items():
+        yield pages.heading(name, f"{it.passed} of {it.students} passed")
+        rows = [(n, cause, text) for cause, _ in it.causes for text, n in _commonest(it.mistakes[cause])]
+        yield (
+            pages.table(("students", "mistake", "what they were told"), rows)
+            if rows
+            else pages.paragraph("No mistakes.")
+        )
+
+
+def _commonest(diagnoses: Counter[str]) -> list[tuple[str, int]]:
+    shown = diagnoses.most_common(3)
+    rest = diagnoses.total() - sum(n for _, n in shown)
+    return shown + [("(other forms of it)", rest)] * bool(rest)

@@ -1,0 +1,22 @@
+"""`pitfalls feedback`."""
+
+from pathlib import Path
+
+import click
+
+from checker.commands._classroom import course_option
+from checker.diagnosis.wording import count
+
+
+@click.command("feedback")
+@click.argument("lesson")
+@course_option
+def command(lesson: str, folder: Path) -> None:
+    """Write each student's HTML page of points, diagnoses and pictures, with your manual grades and comments."""
+    from checker.classroom import feedback, standings
+    from checker.classroom.course import Course
+
+    course = Course(folder)
+    assignment = course.assignment(lesson)
+    written = feedback.write_all(course, assignment, standings.of_class(course, assignment))
+    click.echo(f"Wrote {count(written, 'page')}, in {course.folder('feedback', assignment.name, 'STUDENT')}.")

@@ -1,0 +1,40 @@
+"""`pitfalls gradescope`."""
+
+import secrets
+import zipfile
+from pathlib import Path
+
+import click
+
+from checker.classroom import files, gradescope
+from checker.commands._classroom import OUTPUT_FILE
+from checker.course import catalogue
+from checker.errors import UsageError
+
+
+@click.command("gradescope")
+@click.argument("lesson")
+@click.option(
+    "--course",
+    "folder",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Use this course's points, exercises and seed. By default, the current folder if it is a course.",
+)
+@click.option("--output", "-o", type=OUTPUT_FILE, help="By default, LESSON-autograder.zip.")
+def command(lesson: str, folder: Path | None, output: Path | None) -> None:
+    """Build a Gradescope autograder zip. It holds the solutions and the seed, so keep it private."""
+    from checker.classroom.course import SEED_FILE, Course
+
+    if folder or Path(SEED_FILE).exists():
+        course = Course(folder or Path())
+        source = course.notebook("source", course.assignment(lesson).name)
+        data = gradescope.build(source, course.seed, source.parent)
+    else:
+        source = catalogue.find_lesson(lesson).instructor_notebook
+        data = gradescope.build(source, secrets.token_hex(16), None)
+    output = output or Path(f"{source.stem}-autograder.zip")
+    if output.exists() and not (zipfile.is_zipfile(output) and zipfile.Path(output, "run_autograder").exists()):
+        raise UsageError(f"{output} exists and is not an autograder, so it was left as it is. Choose another name.")
+    files.write(output, data)
+    click.echo(f"Wrote {output}. Upload it under Configure Autograder in a Gradescope programming assignment.")

@@ -1,0 +1,33 @@
+"""`pitfalls report`."""
+
+from pathlib import Path
+
+import click
+
+from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace
+from checker.views import text
+
+
+@click.command("report")
+@click.argument("lesson")
+@course_option
+@click.option("--output", "-o", type=OUTPUT_FILE, help="The HTML page. By default, reports/LESSON.html in the course.")
+def command(lesson: str, folder: Path, output: Path | None) -> None:
+    """Show which mistakes how many students made in each exercise. It names no student, so it can go on a slide."""
+    from checker.classroom import files, pages, report, standings
+    from checker.classroom.course import Course
+
+    course = Course(folder)
+    assignment = course.assignment(lesson)
+    output = output or folder / "reports" / f"{assignment.name}.html"
+    refuse_to_replace(output, pages.START, "an earlier report")
+    everyone = standings.of_class(course, assignment)
+    tallies = report.tally(course, assignment, everyone)
+    files.write(output, report.page(assignment, everyone, tallies))
+    rows = [
+        (name, it.passed, it.not_attempted, ", ".join(f"{cause} {students}" for cause, students in it.causes))
+        for name, it in tallies.items()
+    ]
+    click.echo(report.summary(assignment, everyone))
+    click.echo(text.table([("exercise", "passed", "not attempted", "mistakes"), *rows]))
+    click.echo(f"Wrote {output}.")
