@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from checker.errors import UsageError
 
+_LARGEST = 10**18  # The runtime counts in 64 bits.
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -15,8 +17,8 @@ class Limit:
     @property
     def value(self) -> int:
         text = os.environ.get(self.variable, str(self.default))
-        if not text.isdecimal() or int(text) < 1:
-            raise UsageError(f"{self.variable} must be a positive whole number, not {text!r}.")
+        if not text.isdecimal() or not 0 < int(text) <= _LARGEST:
+            raise UsageError(f"{self.variable} must be a whole number from 1 to {_LARGEST:.0e}, not {text!r}.")
         return int(text)
 
     def __str__(self) -> str:

@@ -24,13 +24,13 @@ def untouched(ledger: Ledger) -> Iterator[Finding]:
         if all(map(_did_nothing, launches)):
             yield _stored_nothing(launches[0])
             continue
-        reached = {(it.where, it.axes, it.size) for launch in launches for it in launch.guards if _reached_end(it)}
+        guards = [guard for launch in launches for guard in launch.guards + launch.fixed_guards]
+        # A lone launch that is told where to start was meant to do one part.
+        done = [it for it in guards if _reached_end(it) or (len(launches) == 1 and _is_one_part(it))]
+        reached = {(it.where, it.axes, it.size) for it in done}
         furthest: dict[int, int] = {}
         for use in (use for launch in launches for use in launch.uses):
             furthest[use.buffer.number] = max(furthest.get(use.buffer.number, 0), use.read_end, use.write_end)
-        # One launch that is told where to start was meant to do one part.
-        if len(launches) == 1:
-            reached |= {(it.where, it.axes, it.size) for it in launches[0].guards if _is_one_part(it)}
         for launch in launches:
             yield from _ran_out(launch, reached, furthest)
 
@@ -46,7 +46,7 @@ def _did_nothing(launch: Launched) -> bool:
 
 
 def _stored_nothing(launch: Launched) -> Finding:
-    guard = next(iter(launch.guards), None)
+    guard = next(iter(launch.guards + launch.fixed_guards), None)
     test = (
         f" Each thread turned back at a test, such as the one {wording.line(guard.where, launch.where)}."
         if guard
@@ -75,28 +75,45 @@ def _ran_out(
     launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int]
 ) -> Iterator[Finding]:
     unfinished = [it for it in launch.arguments if _has_rest(it, furthest)]
-    for axis, letter in enumerate("xyz"):
+    for axis, letter in enumerate("xyz" if unfinished and launch.global_writes else ""):
         extent = launch.grid[axis] * launch.block[axis]
-        guards = [guard for guard in launch.guards if guard.axes >> axis & 1]
-        if not (unfinished and launch.global_writes) or launch.last_storing[axis] != extent - 1:
+        guards = [it for it in launch.guards or _fixed_sizes(launch, unfinished) if it.axes >> axis & 1]
+        if launch.last_storing[axis] != extent - 1 and not _read_one_each(guards, unfinished, furthest):
             continue
         if any((guard.where, guard.axes, guard.size) in reached for guard in guards):
             continue
         sizes = [(guard.parameter, guard.size, guard.highest) for guard in guards]
-        if not launch.guards and axis == 0:
+        if not (launch.guards or sizes) and axis == 0:
             sizes = _sizes_without_guard(launch, unfinished, furthest)
         for name, size, highest in sizes:
             if buffer := next((it for it in unfinished if it.entries or _capacity(it) >= size), None):
                 detail = (
                     f"The launch has {wording.count(extent, 'thread')} along {letter} ({launch.grid[axis]:,} x "
-                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But `{name}` calls for {size:,}, "
-                    f"and `{buffer.name}` reaches that far. No thread exists for the rest, and a GPU says nothing."
+                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But "
+                    f"{wording.quoted(name, 'the guard')} calls for {size:,}, and `{buffer.name}` reaches that far. "
+                    "No thread exists for the rest, and a GPU says nothing."
                 )
                 advice = f"how many blocks along {letter} does it take to cover {size:,}?"
-                lesson = 6 if any(guard.axes > 1 for guard in launch.guards) else 4
+                lesson = 6 if any(guard.axes > 1 for guard in launch.guards + launch.fixed_guards) else 4
                 headline = f"the grid of {launch.kernel} ran out before the data did"
                 yield Finding("untouched", headline, launch.where, detail, advice, lesson, "warning", event=launch)
                 return
+
+
+def _fixed_sizes(launch: Launched, unfinished: list[Argument]) -> list[Guard]:
+    """A constant counts as a size when it is a buffer's length, alone or times another axis's constant."""
+    lengths, guards = set(map(_capacity, unfinished)), launch.fixed_guards
+    return [
+        guard
+        for guard in guards
+        if lengths & {guard.size, *(guard.size * other.size for other in guards if not other.axes & guard.axes)}
+    ]
+
+
+def _read_one_each(guards: list[Guard], unfinished: list[Argument], furthest: dict[int, int]) -> bool:
+    """In a reduction the last threads store nothing, but the reads stop exactly where the grid does."""
+    reaches = {(_capacity(it, furthest), _capacity(it)) for it in unfinished}
+    return any((guard.highest + 1, guard.size) in reaches for guard in guards)
 
 
 def _sizes_without_guard(

@@ -1,6 +1,7 @@
 """Sends each fault of a launch to its wording, and drops those that only follow from another."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from checker.diagnosis import kernel_memory, kernel_threads
 from checker.diagnosis.findings import Finding
@@ -24,6 +25,7 @@ _WORDINGS: dict[Problem, list[Callable[[Access], Finding]]] = {
     Problem.UNSET_VARIABLE: [kernel_memory.unset_variable],
     Problem.RACE: [kernel_threads.race],
     Problem.SPLIT_BARRIER: [kernel_threads.split_barrier],
+    Problem.SKIPPED_BARRIER: [kernel_threads.skipped_barrier],
     Problem.SPLIT_WARP: [kernel_threads.split_warp],
     Problem.DIVISION_BY_ZERO: [kernel_threads.division_by_zero],
     Problem.STACK_OVERFLOW: [kernel_threads.stack_overflow],
@@ -32,6 +34,7 @@ _WORDINGS: dict[Problem, list[Callable[[Access], Finding]]] = {
     Problem.TRAP: [kernel_threads.failed_assert],
     Problem.TOO_LONG: [],  # The emulator reports its own limit as unsupported.
 }
+_BAD_BARRIERS = {Problem.SPLIT_BARRIER, Problem.SKIPPED_BARRIER}
 _BAD_READS = {Problem.PAST_END, Problem.BEFORE_START, Problem.FREED, Problem.UNSET, Problem.UNSET_VARIABLE}
 
 
@@ -43,8 +46,11 @@ def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
         key = fault.problem, places, None if fault.other else fault.operation.name
         if not _is_consequence(fault, launch.faults[:position], launch.faults):
             groups.setdefault(key, []).append(fault)
-    for group in groups.values():
+    # A barrier that went wrong is noticed only after the races that it caused.
+    for group in sorted(groups.values(), key=lambda group: group[0].problem not in _BAD_BARRIERS):
         fault = group[0] if group[0].other else min(group, key=_telling_order)
+        if fault.problem == Problem.UNSET_AFTER_EXIT and any(it.problem in _BAD_BARRIERS for it in launch.faults):
+            fault = replace(fault, problem=Problem.UNSET)
         yield from (word(Access(launch, fault, ledger)) for word in _WORDINGS[fault.problem])
 
 

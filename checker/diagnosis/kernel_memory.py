@@ -64,8 +64,8 @@ class Access:
     @property
     def holds(self) -> str:
         if self.buffer and self.buffer.pitch:
-            rows = self.size // self.buffer.pitch
-            return f"holds {wording.count(rows, 'row')}, {wording.interval(0, rows - 1)}, {self.buffer.pitch:,} bytes apart"
+            rows, pitch = self.size // self.buffer.pitch, self.buffer.pitch
+            return f"holds {wording.count(rows, 'row')}, {wording.interval(0, rows - 1)}, {pitch:,} bytes apart"
         return wording.holds(self.size, self.element)
 
     def who(self, deed: str) -> str:
@@ -196,6 +196,8 @@ def unset(it: Access) -> Finding:
         "what should it hold at the start, and who stores that?" if is_total else "which copy should have filled it?"
     )
     lesson = 13 if is_total else 10 if it.buffer and it.buffer.pitch else 9 if it.element.target else 1
+    if lesson == 10:
+        advice = "which copy should have filled it, and does that copy count its width in bytes?"
     if it.buffer and it.buffer.owner == "argument" and it.buffer.number not in it.ledger.uploads:
         advice, lesson = "`Out` copies nothing to the device. Which wrapper copies both ways?", 1
     return it.finding("uninitialized", f"{it.verb} {it.name} before it was set", detail, advice, lesson)

@@ -40,6 +40,15 @@ def split_barrier(it: Access) -> Finding:
     return it.finding("divergent-barrier", "has threads waiting at different barriers", detail, advice, 13)
 
 
+def skipped_barrier(it: Access) -> Finding:
+    detail = (
+        f"{it.who('went around this barrier while others of the block waited at it')} CUDA leaves that undefined: "
+        "a GPU may go on, or hang."
+    )
+    advice = "can the barrier move out of the branch or loop, to where every thread meets it?"
+    return it.finding("divergent-barrier", "has a barrier that only some threads reach", detail, advice, 13, "warning")
+
+
 def split_warp(it: Access) -> Finding:
     detail = (
         f"The mask names lanes that never make this call, so {wording.thread(it.launch, it.fault.thread)} would "
@@ -86,6 +95,8 @@ def endless(it: Access) -> Finding:
         f"In {wording.thread(it.launch, it.fault.thread)}, this was still running at {limits.BLOCK_STEPS}. "
         "If it never ends, a GPU hangs at the next call that waits."
     )
+    if it.launch.can_poll and it.launch.thread_count > it.launch.block_size:
+        detail += " The emulator runs one block at a time, as CUDA allows, so waiting for a later block never ends."
     return it.finding(
         "never-ends", "did not finish", detail, "what changes on each turn to make the condition false?", 4
     )

@@ -124,6 +124,11 @@ def refused(call: Refused, ledger: Ledger) -> Iterator[Finding]:
 def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
     if said.severity == "error":
         advice = "mend the first error first; the later ones often follow from it."
+        if "linkage" in said.message or "conflicting types" in said.message:
+            advice = (
+                'SourceModule wraps its source in extern "C", which forbids templates and overloads. '
+                'If you need them, pass no_extern_c=True and declare each kernel `extern "C"`.'
+            )
         yield Finding("compile-error", said.message, said.where, "The kernel does not compile.", advice, 1)
     else:
         detail = "The kernel compiles, but this is rarely what was meant."

@@ -214,6 +214,8 @@ class Launched(Event):
     counts: tuple[LineCounts, ...] = ()
     accesses: Array | None = None
     access_stride: int = 1
+    can_poll: bool = False
+    fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`
 
     @property
     def block_size(self) -> int:

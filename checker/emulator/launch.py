@@ -148,7 +148,7 @@ class Launch:
             return 0
 
     def _print(self, site: int, template: int, arguments: int) -> int:
-        text, count = printf.format_call(lambda address, size: runtime().peek(address, site, size), template, arguments)
+        text, count = printf.format_call(site, template, arguments)
         self.device.printed.append(text)
         self.device.printed_size += len(text)
         if self.device.printed_size > limits.OUTPUT.value << 10:

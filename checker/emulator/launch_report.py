@@ -64,6 +64,7 @@ class LaunchReport:
 
     def event(self, request: Array, sites: Array, faults: Array, touched: Array, accesses: Array) -> events.Launched:
         records, is_detailed = self.memory.records, self.module.device.detailed
+        guards = [self._guard(number, sites[number]) for number in np.flatnonzero(sites["evaluated"]).tolist()]
         return events.Launched(
             where=current_call().where,
             kernel=self.kernel.name,
@@ -78,7 +79,9 @@ class LaunchReport:
                 events.Use(self._buffer(window), int(records["read_end"][window]), int(records["write_end"][window]))
                 for window in touched[:_LISTED_USES].tolist()
             ),
-            guards=tuple(self._guard(number, sites[number]) for number in np.flatnonzero(sites["evaluated"]).tolist()),
+            guards=tuple(guard for guard in guards if guard.parameter),
+            fixed_guards=tuple(guard for guard in guards if not guard.parameter),
+            can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
             global_reads=int(request["global_reads"]),
             global_writes=int(request["global_writes"]),

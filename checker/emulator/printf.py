@@ -3,7 +3,8 @@
 import math
 import re
 import struct
-from collections.abc import Callable
+
+from checker.emulator.runtime.native import runtime
 
 _CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
 _LONGEST = 1 << 16
@@ -23,20 +24,17 @@ def _integer(number: int, kind: bytes, flags: bytes, digits: int, columns: int) 
     return prefix + body.rjust(columns - len(prefix) if fills_field else digits, b"0")
 
 
-def format_call(peek: Callable[[int, int], int], template: int, arguments: int) -> tuple[str, int]:
-    """The text, and how many arguments it used. `peek(address, size)` reads device memory, with checks."""
+def format_call(site: int, template: int, arguments: int) -> tuple[str, int]:
+    """The text, and how many arguments it used. What it reads is checked as an access at `site`."""
     offset = count = 0
 
     def string(address: int) -> bytes:
-        text = bytearray()
-        while len(text) < _LONGEST and (byte := peek(address + len(text), 1)):
-            text.append(byte)
-        return bytes(text)
+        return runtime().peek_string(address, site)
 
     def take(size: int, signed: bool = False, keep: int = 8) -> int:
         nonlocal offset, count
         offset, count = -(-offset // size) * size + size, count + 1
-        bits = peek(arguments + offset - size, size) % 2**64 if arguments else 0
+        bits = runtime().peek_argument(arguments, site, offset - size, size) % 2**64 if arguments else 0
         return int.from_bytes(bits.to_bytes(8, "little")[: min(size, keep)], "little", signed=signed)
 
     def convert(match: re.Match[bytes]) -> bytes:
@@ -52,9 +50,10 @@ def format_call(peek: Callable[[int, int], int], template: int, arguments: int) 
             text = re.sub(r"\.?0*p", "p", struct.unpack("<d", take(8).to_bytes(8, "little"))[0].hex())
             return (field + b"s") % (text.upper() if kind == b"A" else text).encode()
         if kind in b"fFeEgG":
-            (value,) = struct.unpack("<d", take(8).to_bytes(8, "little"))
+            value: float = struct.unpack("<d", take(8).to_bytes(8, "little"))[0]
             # Unlike Python, C pads an infinity with spaces.
-            return ((exact if math.isfinite(value) else b"%" + flags.replace(b"0", b"") + padding) + kind) % value
+            form: bytes = exact if math.isfinite(value) else b"%" + flags.replace(b"0", b"") + padding
+            return bytes((form + kind) % value)
         if kind == b"s":
             return (exact + b"s") % (string(address) if (address := take(8)) else b"(null)")
         if kind == b"p":

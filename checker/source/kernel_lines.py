@@ -1,13 +1,20 @@
 """Maps each line of a kernel's source to the line of Python where the student typed it."""
 
 import ast
+import linecache
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
+from pathlib import Path
 
 from checker.source.calls import current_call, student_frames
 from checker.source.texts import Location, cells, locate, parse, text_of
+
+# What `%`, `format`, an f-string, `string.Template` or Jinja fills in.
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-.\d]*[sdifgr]|\$\{\w+\}|\$\w+|\{\{ *\w+ *\}\}|\{[\w.:!\[\]]*\}")
+_MOST_FILES = 64
 
 
 @dataclass(frozen=True)
@@ -24,12 +31,39 @@ def locate_lines(source: str) -> tuple[Location, ...]:
     placed = [replace(call, text=text, line=call.line or number) for number, text in enumerate(lines, 1)]
 
     literals = _literals_nearest_first(call)
-    literals = [literal for literal in literals if literal.text == source][:1] or literals
-    typed = [text.strip() for literal in literals for text in literal.text.split("\n")]
-    origins = [(literal.file, number) for literal in literals for number in literal.line_numbers]
-    for index, match in _align(lines, typed).items():
-        placed[index] = replace(locate(*origins[match]), text=lines[index])
+    origins = _origins(lines, [literal for literal in literals if literal.text == source][:1] or literals)
+    if 2 * len(origins) < len(lines):
+        # Most of it was not typed in Python, so it may have been read from a file.
+        in_files = _origins(lines, _kernel_files(call))
+        origins |= in_files if 2 * len(in_files) >= len(lines) else {}
+    for index, origin in origins.items():
+        placed[index] = replace(locate(*origin), text=lines[index])
     return tuple(placed)
+
+
+def _origins(lines: list[str], literals: list[_Literal]) -> dict[int, tuple[str, int]]:
+    typed = [text.strip() for literal in literals for text in literal.text.split("\n")]
+    places = [(literal.file, number) for literal in literals for number in literal.line_numbers]
+    return {index: places[match] for index, match in _align(lines, typed).items()}
+
+
+def _kernel_files(call: Location) -> list[_Literal]:
+    folders = dict.fromkeys([Path(call.file).parent.resolve(), Path.cwd()])
+    files = [str(path) for folder in folders for path in sorted(folder.glob("*.cu"))][:_MOST_FILES]
+    for file in files:
+        linecache.checkcache(file)
+    return [_Literal(file, text := text_of(file), tuple(range(1, text.count("\n") + 2))) for file in files]
+
+
+@lru_cache(maxsize=4096)
+def _as_template(typed: str) -> re.Pattern[str] | None:
+    """Matches whatever the line can become once it is filled in."""
+    fixed = _PLACEHOLDER.split(typed)
+    if len(fixed) == 1 or len("".join(fixed)) < 3:
+        return None
+    return re.compile(
+        ".*".join(re.escape(re.sub(r"([{}%$])\1", r"\1", part)) for part in fixed[:8]) + ".*" * (len(fixed) > 8)
+    )
 
 
 def _align(lines: list[str], typed: list[str]) -> dict[int, int]:
@@ -46,7 +80,10 @@ def _align(lines: list[str], typed: list[str]) -> dict[int, int]:
             gaps += [(low, start), (start + size, high)]
 
     def likeness(index: int, match: int) -> float:
-        return SequenceMatcher(None, lines[index], typed[match]).ratio() if 0 <= match < len(typed) else 0
+        if not 0 <= match < len(typed):
+            return 0
+        ratio, template = SequenceMatcher(None, lines[index], typed[match]).ratio(), _as_template(typed[match])
+        return 0.9 + ratio / 10 if template and template.fullmatch(lines[index]) else ratio
 
     for index, line in enumerate(lines):
         expected = matches[index - 1] + 1 if index - 1 in matches else -1
@@ -81,7 +118,7 @@ def _strings(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node, node.value
     elif isinstance(node, ast.JoinedStr):
-        yield node, "".join(str(part.value) if isinstance(part, ast.Constant) else "_" for part in node.values)
+        yield node, "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in node.values)
     else:
         for child in ast.iter_child_nodes(node):
             yield from _strings(child)

@@ -18,15 +18,13 @@ from checker.emulator.runtime.abi import Space
 
 _INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
-_EXTERN_C = 'extern "C" {\n#line 1\n'
+_HOST_ARRAY = re.compile(r"\s*(static\s+)?const\s+((unsigned|long|short|char|int|float|double)\s+)+(?!__)\w+\s*\[")
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
-    if extern_c:
-        source = f"{_EXTERN_C}{source}\n}}\n"
     folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-    key = [source, *flags, *_included_texts(source, folders, set())]
-    return cache.remember(key, lambda: _build(source, flags))
+    key = [source, str(extern_c), *flags, *_included_texts(source, folders, set())]
+    return cache.remember(key, lambda: _build(source, flags, extern_c))
 
 
 def _included_texts(text: str, folders: list[Path], seen: set[Path]) -> Iterator[str]:
@@ -39,8 +37,8 @@ def _included_texts(text: str, folders: list[Path], seen: set[Path]) -> Iterator
                 yield from _included_texts(header, [path.parent, *folders], seen)
 
 
-def _build(source: str, flags: Sequence[str]) -> Program:
-    text, diagnostics = clang.compile_cuda(source, flags)
+def _build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
+    text, diagnostics = clang.compile_cuda(source, flags, extern_c)
     if text is None:
         return Program(diagnostics)
     try:
@@ -55,7 +53,7 @@ def _instrument(module: Module, diagnostics: list[Diagnostic], source: str) -> P
     kernels = {
         name: _kernel(unit, function, source) for name, function in module.functions.items() if function.is_kernel
     }
-    if errors := list(_link_errors(unit, kernels)):
+    if errors := [*_link_errors(unit, kernels), *_host_arrays(unit, source), *_constant_stores(unit)]:
         return Program(diagnostics + errors)
     used = {it.name: it for name in kernels for it in analysis.reachable(module, module.functions[name])}
     functions = [
@@ -88,13 +86,14 @@ def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
         local_bytes=sum(it.type.size for it in instructions if it.opcode == "alloca"),
         max_threads=function.max_threads,
         stores=any(analysis.may_store_globally(reached) for reached in functions),
+        polls=any(it.volatile or it.detail.startswith("pf.atomic.") for it in instructions),
         dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )
 
 
 def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
     """clang keeps no record of an `extern` declaration. Takes the first in the kernel, or else the last above it."""
-    lines = source.removeprefix(_EXTERN_C).split("\n")
+    lines = source.split("\n")
     declarations = [number for number, line in enumerate(lines, 1) if _DYNAMIC_SHARED.search(line)]
     later_kernels = (number for number, line in enumerate(lines, 1) if number > kernel.number and "__global__" in line)
     end = next(later_kernels, len(lines) + 1)
@@ -102,6 +101,24 @@ def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
     above = [number for number in declarations if number < kernel.number]
     found = inside[:1] or above[-1:]
     return SourceLine(MAIN_FILE, found[0]) if found and kernel.file == MAIN_FILE else kernel
+
+
+def _host_arrays(unit: Unit, source: str) -> Iterator[Diagnostic]:
+    """clang quietly gives kernels a copy of a host's constant array. nvcc does not."""
+    for it in unit.variables.values():
+        above = it.line._replace(number=it.line.number - 1).text_in(source).rstrip()
+        if it.symbol.startswith("_ZL") and _HOST_ARRAY.match(it.line.text_in(source)) and not above.endswith("__"):
+            message = f"`{it.name}` is a host array; a kernel can use it only if it is `__constant__` or `__device__`"
+            yield Diagnostic("error", it.line, message)
+
+
+def _constant_stores(unit: Unit) -> Iterator[Diagnostic]:
+    """nvcc refuses to assign to a `__constant__` variable, though it lets an array's element through."""
+    for function in unit.module.functions.values():
+        for store in (it for it in function.instructions if it.opcode == "store"):
+            it = unit.variables.get(store.operands[1].text)
+            if it and it.space == Space.CONSTANT and it.type and not it.type.element:
+                yield Diagnostic("error", unit.debug.line(store.debug), f"a kernel cannot change constant `{it.name}`")
 
 
 def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]:

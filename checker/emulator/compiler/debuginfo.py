@@ -71,7 +71,7 @@ class DebugInfo:
         if "baseType" not in fields:
             return _VOID
         inner = self.type(fields["baseType"], pointer_depth)
-        if inner.name == "struct" and tag == "typedef":
+        if tag == "typedef" and (inner.name == "struct" or fields["name"] == "size_t"):
             return DataType(fields["name"], inner.size, inner.scalars)
         return inner
 

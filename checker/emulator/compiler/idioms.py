@@ -7,11 +7,13 @@ from checker.emulator.compiler.ir import Function, Instruction, Value
 
 _RESIZING = {"sext", "zext", "trunc"}
 _ARITHMETIC = {"add", "sub", "mul", "shl", "sdiv", "udiv", "ashr", "lshr", *_RESIZING}
+# A smaller constant is a border's width or the like.
+_SMALLEST_FIXED_SIZE = 5
 
 
 @dataclass(frozen=True)
 class Guard:
-    """A comparison of a thread's index with a bound that comes from the kernel's integer arguments."""
+    """A comparison of a thread's index with a bound that comes from an integer `parameter`, or is a constant."""
 
     index: Value
     bound: Value
@@ -77,7 +79,8 @@ class Idioms:
     def _find_guard(self, it: Instruction) -> None:
         for (index, bound), inclusive in ((it.operands, ("le", "gt")), (it.operands[::-1], ("ge", "lt"))):
             left, right = self._origin(index), self._origin(bound)
-            if left.axes and right.parameter and self._is_uniform(bound) and not left.is_opaque:
+            is_size = right.parameter or (bound.integer or 0) >= _SMALLEST_FIXED_SIZE
+            if left.axes and is_size and self._is_uniform(bound) and not left.is_opaque:
                 is_signed, is_inclusive = it.detail[0] == "s", it.detail[1:] in inclusive
                 is_shifted = left.parameter not in ("", right.parameter)
                 self.guards[it.result] = Guard(

@@ -167,6 +167,8 @@ class FunctionRewriter:
             must_stop = out.runtime("refuel", out.site(Action.LOOP), returns="i64")
             out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
             out.end_if(after)
+        elif out.is_coroutine and len(it.labels) == 1 and earliest > here + 1 and self._only_returns(it.labels[0]):
+            out.runtime("early_return")
         # Checks split a block, so its branch gets a block of its own for a phi to name.
         out.end_if(_block(label, ".exit"))
         targets = [f"label {_block(target)}" for target in it.labels]
@@ -176,6 +178,11 @@ class FunctionRewriter:
         else:
             cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
             out.emit(f"switch {operands[0]}, {targets[0]} [{cases}]")
+
+    def _only_returns(self, label: str) -> bool:
+        # `cleanup` runs destructors on the way out.
+        is_exit = self.function.blocks[label][0].opcode == "ret"
+        return is_exit or label.startswith(("%return", "%cleanup"))
 
     def _call(self, it: Instruction) -> str:
         out, callee = self.out, self.unit.module.functions[it.detail]

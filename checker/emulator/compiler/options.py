@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from checker.emulator.compiler.clang import RELAXED_CONSTEXPR
 from checker.errors import Unsupported
 
 _WITH_VALUE = {"-D": "-D", "--define-macro": "-D", "-U": "-U", "--undefine-macro": "-U"}
@@ -33,6 +34,8 @@ def clang_flags(options: Sequence[str], include_dirs: Sequence[str]) -> list[str
             flags.append(flag + (str(Path(value).resolve()) if flag == "-I" else value))
         elif name.lstrip("-") == "fmad":
             flags.append("-ffp-contract=" + ("on" if value == "true" else "off"))
+        elif name.lstrip("-") == "expt-relaxed-constexpr":
+            flags.append(RELAXED_CONSTEXPR)
         elif name in ("-w", "--disable-warnings"):
             flags.append("-w")
         elif not (_IGNORED.fullmatch(name) or _IGNORED_WITH_VALUE.fullmatch(name)):

@@ -13,6 +13,10 @@ class SourceLine(NamedTuple):
     file: str
     number: int
 
+    def text_in(self, source: str) -> str:
+        """Empty for a line of another file."""
+        return "".join(source.split("\n")[self.number - 1 : self.number]) if self.file == MAIN_FILE else ""
+
 
 class Diagnostic(NamedTuple):
     severity: str  # "error", "warning" or "unsupported"
@@ -70,6 +74,7 @@ class Kernel:
     local_bytes: int
     max_threads: int
     stores: bool  # whether it holds a store that could reach global memory
+    polls: bool  # whether it holds an atomic or a volatile access, with which a block could wait for another
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
 
 

@@ -1,7 +1,9 @@
 // Half precision, in software: each operation works in double and rounds once.
 #pragma once
 #pragma clang system_header
-extern "C++" {
+
+// Like the real header, this one cannot stand inside extern "C".
+template <class> struct pf_needs_cpp_linkage;
 
 PF_INLINE unsigned short pf_half_bits(double x) {
     if (x != x) return 0x7fff;
@@ -76,4 +78,9 @@ PF_INLINE bool __hisnan(half x) { return x != x; }
 PF_INLINE half hsqrt(half x) { return sqrtf(x); }
 PF_INLINE half hexp(half x) { return expf(x); }
 PF_INLINE half hlog(half x) { return logf(x); }
+
+PF_INLINE half atomicAdd(half *address, half value) {
+    unsigned short seen = 0, old;
+    while ((old = atomicCAS(&address->pf_bits, seen, (__ushort_as_half(seen) + value).pf_bits)) != seen) seen = old;
+    return __ushort_as_half(old);
 }

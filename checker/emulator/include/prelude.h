@@ -21,7 +21,12 @@
 #define PF_INLINE __device__ inline __attribute__((always_inline, nodebug))
 #define PF_ANYWHERE __host__ PF_INLINE
 
-#define NULL nullptr
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 13000
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define NULL __null
 #define offsetof __builtin_offsetof
 typedef __SIZE_TYPE__ size_t;
 typedef long ssize_t, ptrdiff_t, clock_t;
@@ -29,9 +34,10 @@ typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
 typedef long int64_t;
-typedef unsigned short ushort;
-typedef unsigned int uint;
-typedef unsigned long ulong;
+typedef unsigned char u_char, u_int8_t;
+typedef unsigned short ushort, u_short, u_int16_t;
+typedef unsigned int uint, u_int, u_int32_t;
+typedef unsigned long ulong, u_long, u_int64_t;
 
 #define CHAR_BIT 8
 #define CHAR_MAX 127
@@ -94,14 +100,18 @@ struct dim3 {
     };                                                                          \
     extern const __device__ pf_##name name;
 PF_BUILTIN(threadIdx) PF_BUILTIN(blockIdx) PF_BUILTIN(blockDim) PF_BUILTIN(gridDim)
-constexpr int warpSize = 32;
+// The casts keep it from sizing an array, which nvcc refuses.
+const int warpSize = (long)(char *)32;
 
 extern "C" {
+__host__ int printf(const char *, ...);
+__host__ void *malloc(size_t);
+__host__ void free(void *);
 __device__ int printf(const char *, ...) __attribute__((format(printf, 1, 2)));
 __device__ void *malloc(size_t) PF_RUNTIME("malloc");
 __device__ void free(void *) PF_RUNTIME("free");
-PF_INLINE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
-PF_INLINE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
+PF_ANYWHERE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
+PF_ANYWHERE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
 }
 __device__ void *operator new(size_t) PF_RUNTIME("malloc");
 __device__ void *operator new[](size_t) PF_RUNTIME("malloc");
@@ -109,7 +119,7 @@ __device__ void operator delete(void *) noexcept PF_RUNTIME("free");
 __device__ void operator delete[](void *) noexcept PF_RUNTIME("free");
 PF_INLINE void *operator new(size_t, void *place) noexcept { return place; }
 
-__device__ void pf_assert_failed() PF_RUNTIME("assert");
+__host__ __device__ void pf_assert_failed() PF_RUNTIME("assert");
 __device__ void __trap() PF_RUNTIME("trap");
 __device__ long long clock64() PF_RUNTIME("clock");
 PF_INLINE clock_t clock() { return clock64(); }

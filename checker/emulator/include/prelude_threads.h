@@ -49,7 +49,9 @@ PF_REDUCE(and, unsigned, a & b) PF_REDUCE(or, unsigned, a | b) PF_REDUCE(xor, un
     PF_ATOMIC(atomicAnd, AND, T, tag) PF_ATOMIC(atomicOr, OR, T, tag) PF_ATOMIC(atomicXor, XOR, T, tag)
 #define PF_WORD_ATOMICS(T, tag)                                             \
     PF_ATOMIC(atomicAdd, ADD, T, tag) PF_ATOMIC(atomicExch, EXCH, T, tag)   \
-    __device__ T atomicCAS(T *, T, T) PF_RUNTIME("atomic.CAS." tag);
+    __device__ T atomicCAS(T *, T, T) PF_RUNTIME("atomic.CAS." tag);        \
+    __device__ T atomicCAS_block(T *, T, T) PF_RUNTIME("atomic.CAS." tag);  \
+    __device__ T atomicCAS_system(T *, T, T) PF_RUNTIME("atomic.CAS." tag);
 PF_INTEGER_ATOMICS(int, "i", MIN, MAX) PF_INTEGER_ATOMICS(unsigned, "u", UMIN, UMAX)
 PF_INTEGER_ATOMICS(long long, "ll", MIN, MAX) PF_INTEGER_ATOMICS(unsigned long long, "ull", UMIN, UMAX)
 PF_WORD_ATOMICS(int, "i") PF_WORD_ATOMICS(unsigned, "u") PF_WORD_ATOMICS(unsigned long long, "ull")

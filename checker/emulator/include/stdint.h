@@ -3,7 +3,10 @@ typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
 typedef unsigned long uint64_t, uintptr_t;
-typedef long intptr_t;
+typedef long intptr_t, intmax_t, int_fast16_t, int_fast32_t, int_fast64_t;
+typedef unsigned long uintmax_t, uint_fast16_t, uint_fast32_t, uint_fast64_t;
+typedef int8_t int_fast8_t;
+typedef uint8_t uint_fast8_t;
 namespace std {
 using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::intptr_t;
 using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::uintptr_t;

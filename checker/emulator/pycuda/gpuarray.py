@@ -14,7 +14,7 @@ from checker.source.calls import current_call
 
 __getattr__ = missing_names(
     "pycuda.gpuarray",
-    "all any arange concatenate dot if_positive logical_and logical_not logical_or max maximum min minimum multi_put "
+    "all any concatenate dot if_positive logical_and logical_not logical_or max maximum min minimum multi_put "
     "multi_take multi_take_put reshape stack subset_dot subset_max subset_min subset_sum sum take to_gpu_async "
     "transpose vec",
 )
@@ -22,8 +22,8 @@ __getattr__ = missing_names(
 
 class GPUArray:
     __getattr__ = missing_names(
-        "GPUArray", "T all any astype bind_to_texref conj get_async imag mul_add real reverse set_async squeeze "
-        "transpose view"
+        "GPUArray", "T all any astype bind_to_texref conj conjugate flags get_async imag mul_add real reverse "
+        "set_async squeeze transpose view"
     )  # fmt: skip
 
     def __init__(
@@ -136,6 +136,13 @@ def ones(
     shape: Any, dtype: Any = np.float64, allocator: Callable[[int], Any] = mem_alloc, order: Any = "C"
 ) -> GPUArray:
     return GPUArray(shape, dtype, allocator, order=order).fill(1)
+
+
+def arange(*bounds: Any, dtype: Any = None, **named: Any) -> GPUArray:
+    if bounds and isinstance(bounds[-1], np.dtype):
+        *numbers, dtype = bounds
+        bounds = tuple(numbers)
+    return to_gpu(np.arange(*bounds, dtype=dtype, **named))
 
 
 def empty_like(other_ary: Any, dtype: Any = None) -> GPUArray:

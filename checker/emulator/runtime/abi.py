@@ -71,6 +71,7 @@ class Problem(IntEnum):
     TOO_LONG = auto()
     ASSERT = auto()
     TRAP = auto()
+    SKIPPED_BARRIER = auto()
 
 
 class Abort(IntEnum):
@@ -137,6 +138,7 @@ BUFFER = _record(
 # The fields from `first_fault` on are results.
 SITE = _record(
     "action size align flags partner first_fault lowest highest second_highest bound evaluated value has_value "
+    "last_offset "
     "requests sectors shared_requests bank_conflicts"
 )
 FAULT = _record(

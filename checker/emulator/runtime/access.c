@@ -134,6 +134,10 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
                  bad_bound || (writes && buffer->space == SPACE_CONSTANT) ||
                  (buffer->pitch && offset % buffer->pitch >= buffer->width)))
         return stray(buffer, address, size, site, writes, bad_bound);
+    // A jump through a large buffer misses this CPU's caches. Charging for it keeps steps in line with time.
+    enum { NEAR = 1 << 16 };
+    if ((u64)(offset - sites[site].last_offset + NEAR) > 2 * NEAR) pf_fuel -= FAR_ACCESS_COST;
+    sites[site].last_offset = offset;
     note_use(buffer, offset + size, writes);
     if (launch->detailed) observe(buffer, offset, size, site);
     return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), buffer, offset, -1, 1};
@@ -297,10 +301,21 @@ u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 rep
     return old;
 }
 
-// Copies what printf's arguments point at, since only the runtime can follow a pointer to a local.
-i64 pf_peek(i64 address, i64 site, i64 size) {
-    Place place = find(address, address, size, site, 0);
-    return place.data ? bytes_at(place.data, size) : 0;
+// printf's arguments are packed in a local variable, which only the runtime can reach. A format that asks for
+// more than there is gets zeros: the compiler has already warned about it.
+i64 pf_peek_argument(i64 arguments, i64 site, i64 offset, i64 size) {
+    Place place = find(arguments, arguments, 1, site, 0);
+    int is_inside = place.data && place.variable >= 0 && place.offset + offset + size <= sites[place.variable].size;
+    return is_inside ? bytes_at(place.data + offset, size) : 0;
+}
+
+i64 pf_peek_string(i64 address, i64 site, u8 *text, i64 room) {
+    i64 length = 0;
+    for (; length < room; length++) {
+        Place place = find(address, address + length, 1, site, 0);
+        if (!place.data || !(text[length] = *place.data)) break;
+    }
+    return length;
 }
 
 i64 pf_service(i64 service, i64 site, i64 first, i64 second) {

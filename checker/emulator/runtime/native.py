@@ -11,6 +11,7 @@ from checker.emulator.compiler import clang, jit
 from checker.emulator.runtime import abi
 
 _FILES = ("state.c", "races.c", "counters.c", "access.c", "scheduler.c")
+_LONGEST_STRING = 1 << 16
 
 
 def _compile() -> tuple[bytes, list[str]]:
@@ -34,7 +35,13 @@ class Runtime:
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
-        self.peek = ctypes.CFUNCTYPE(number, number, number, number)(self._code.address("pf_peek"))
+        self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
+        self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
+        self._text = ctypes.create_string_buffer(_LONGEST_STRING)
+
+    def peek_string(self, address: int, site: int) -> bytes:
+        length = self._peek_string(address, site, ctypes.addressof(self._text), _LONGEST_STRING)
+        return ctypes.string_at(self._text, length)
 
 
 @cache

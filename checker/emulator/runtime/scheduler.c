@@ -49,6 +49,8 @@ void *pf_frame(i64 size, i64 site) {
     return frame ? frame : (spare = realloc(spare, size));
 }
 
+void pf_early_return(void) { current->is_excused = 1; }
+
 void pf_yield(i64 site) { current->site = site; }
 
 void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i64 width) {
@@ -117,6 +119,7 @@ static void finish_warp_call(Thread *lanes, u32 group) {
 static int finish_warp_calls(Thread *lanes, int count, int is_stuck) {
     u32 alive = 0, seen = 0;
     int finished = 0;
+    pf_fuel -= 2 * WARP;
     for (int lane = 0; lane < count; lane++) alive |= (u32)(lanes[lane].status < DONE) << lane;
     for (int lane = 0; lane < count; lane++) {
         Thread *it = &lanes[lane];
@@ -143,6 +146,7 @@ static int finish_warp_calls(Thread *lanes, int count, int is_stuck) {
 // Returns whether the warp could still run when its turn ended.
 static int run_warp(Thread *lanes, int count) {
     for (int round = 1; round < ROUNDS_PER_TURN && !should_stop(); round++) {
+        pf_fuel -= WARP;
         i64 earliest = MAX_SITES;
         int waiting = 0, is_fair = round % FAIR_ROUND == 0;
         for (Thread *it = lanes; it < lanes + count; it++) {
@@ -153,7 +157,6 @@ static int run_warp(Thread *lanes, int count) {
         if (earliest == MAX_SITES && !(waiting && finish_warp_calls(lanes, count, 1))) return 0;
         for (Thread *it = lanes; it < lanes + count; it++)
             if (it->status <= READY && (it->site == earliest || is_fair)) run_thread(it);
-        pf_fuel -= WARP;
     }
     return 1;
 }
@@ -175,10 +178,13 @@ static int finish_barrier(void) {
     }
     if (!first) return 0;
     exited_before_barrier |= arrived < block_size;
+    for (current = threads; arrived < block_size && !launch->abort && current < threads + block_size; current++)
+        if (current->status == DONE && !current->is_excused++) report_here(PROBLEM_SKIPPED_BARRIER, first->site);
+    current = first;
     barrier_clock = ++clock_now;
     for (Thread *it = first; it < threads + block_size; it++) {
         if (it->status != AT_BARRIER) continue;
-        it->status = READY, it->acquired = acquired;
+        it->status = READY, it->acquired = acquired, it->is_excused = 0;
         it->result = it->operation == SYNC_BLOCK_AND ? agreeing == arrived : it->operation == SYNC_BLOCK_OR ? agreeing > 0 : agreeing;
     }
     return 1;
@@ -194,7 +200,7 @@ static void run_block(void) {
     refill(0);
     block_steps_start = launch->steps;
     for (Thread *it = threads; it < threads + block_size; it++)
-        it->status = NEW, it->site = -1, it->depth = it->stack_top = it->generation = it->acquired = it->bad_bound = 0;
+        it->status = NEW, it->site = -1, it->is_excused = it->depth = it->stack_top = it->generation = it->acquired = it->bad_bound = 0;
     for (int is_running = 1; is_running && !should_stop();) {
         is_running = 0;
         for (i64 first = 0; first < block_size; first += WARP) {

@@ -19,6 +19,7 @@ enum { NEW, READY, AT_WARP_SYNC, AT_BARRIER, DONE, DEAD };
 
 typedef struct {
     u32 status, number, index[3], depth;
+    u32 is_excused;  // from barriers, since it left by a `return`
     i64 site;  // where it is suspended
     void *coroutine;
     u8 *stack;
@@ -48,7 +49,7 @@ i64 pf_returned;
 
 // Fuel is handed out in portions, so that a loop only has to test one number.
 static i64 portion;
-enum { ACCESS_COST = 16, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
+enum { ACCESS_COST = 16, FAR_ACCESS_COST = 96, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
 
 INLINE void refill(i64 amount) {
     launch->steps += portion - pf_fuel;

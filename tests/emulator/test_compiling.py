@@ -1,0 +1,81 @@
+"""The emulator accepts and refuses what nvcc does. Each verdict here is nvcc 13.0's."""
+
+import pytest
+
+FLOATS = "float f = n; double d = n; "
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "result"),
+    [
+        ("", FLOATS + "a[0] = pow(f + 1, d + 2) + pow(n + 1, 2) + copysign(1.0, -f);", 11),
+        ("", "int v = NULL; typeof(v) w = 2; a[0] = v + w;", 2),
+        ("", "u_int32_t v = 3; register uint w = 4; a[0] = v + w + EXIT_SUCCESS;", 7),
+        ("", "int v[] = {1.5f * n, 2.5 * n}; a[0] = v[1];", 2),
+        ("", "const int w = warpSize; a[0] = w / 2;", 16),
+        ("", "static const int table[] = {4, 5}; a[0] = table[n];", 5),
+        ("__device__ const int table[] = {4, 5};", "a[0] = table[n];", 5),
+        ("const int size = 4;", "a[0] = size;", 4),
+        ("__device__ int max(int x, int y) { return x > y ? x : y; }", "a[0] = max(n, 9);", 9),
+        ("#define M_PI 3.14", "a[0] = n * M_PI;", 3),
+        ('float on_host(float x) { printf("%f", x); return sqrtf(x); }', "a[0] = 1;", 1),
+        ("", 'if (!n) printf("%lld %llu", (int64_t)n, sizeof n); a[0] = 1;', 1),
+    ],
+)
+def test_accepted_without_a_word(run_kernel, above, body, result):
+    run = run_kernel(body, above, block=1)
+    assert (run.findings, run.stdout) == ([], f"[{result}, 0, 0, 0]\n")
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "line"),
+    [
+        ("", "a[0] = sqrt(n);", 3),
+        ("", FLOATS + "a[0] = fmax(f, 0);", 3),
+        ("", "int v[n];", 3),
+        ("", "__shared__ int s[warpSize];", 3),
+        ("", "__shared__ int total = 0;", 3),
+        ("", "__syncthread();", 3),
+        ("", "a[0] = __shfl_down(n, 1);", 3),
+        ("", "cudaDeviceSynchronize();", 3),
+        ("", "int *p = malloc(4);", 3),
+        ("", "return 1;", 3),
+        ("", "__shared__ int s[20000]; s[n] = 1; __syncthreads(); a[0] = s[t];", 2),
+        ("int on_host(int x) { return x; }", "a[0] = on_host(n);", 3),
+        ("constexpr int square(int x) { return x * x; }", "a[0] = square(n);", 3),
+        ("const int table[] = {4, 5};", "a[0] = table[n];", 1),
+        ("__device__ int later(int);", "a[0] = later(n);", 3),
+        ("#include <absent.h>", "", 1),
+    ],
+)
+def test_refused_at_the_students_line(run_kernel, found, above, body, line):
+    run = run_kernel(body, above)
+    assert run.raised.type == "CompileError"
+    assert found(run)[0] == ("compile-error", line)
+
+
+def test_relaxed_constexpr(run_kernel):
+    above, body = "constexpr int square(int x) { return x * x; }", "a[0] = sqrt(square(n + 2));"
+    assert run_kernel(body, above, block=1, options=["--expt-relaxed-constexpr"]).stdout == "[3, 0, 0, 0]\n"
+
+
+@pytest.mark.parametrize("body", ["if (n = 0) a[0] = 1;", "a[0] == 1;", "a[1, 2] = 0;", 'printf("%f", n);'])
+def test_a_telling_warning_is_passed_on(run_kernel, found, body):
+    assert found(run_kernel(body + " a[3] = 1;", block=1)) == [("compile-warning", 3)]
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "name"),
+    [
+        ("#include <curand_kernel.h>", "", "`curand_kernel.h`"),
+        ("", "a[0] = j0f(n);", "`j0f`"),
+        ("", 'asm("exit;");', "inline assembly"),
+        ("", "void *p = a; p = p + 1;", "`void *`"),
+        ("", "__shared__ dim3 size;", "constructor"),
+        ("__device__ int one() { return 1; }", "int (*f)() = one; a[0] = f();", "function pointers"),
+    ],
+)
+def test_what_only_nvcc_can_do_is_unsupported_by_name(run_kernel, above, body, name):
+    (finding,) = run_kernel(body, above).findings
+    assert finding.severity == "unsupported"
+    assert name in finding.headline

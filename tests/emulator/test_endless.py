@@ -1,0 +1,102 @@
+"""Kernels that never end, and kernels that only take a while."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+ENDLESS = [
+    ("while (n) {}", 3),
+    ("for (;;) __syncthreads();", 3),
+    ("while (n) atomicAdd(a, 1);", 3),
+    ("while (atomicCAS(a, 0, 1)) {}", 3),
+    ("while (((volatile int *)a)[0] == 0) {}", 3),
+    (r'while (n) printf("thread %d is waiting\n", t);', 3),
+    ("double x = t; while (n) x = sin(x) + pow(x, 1.5); a[i] = x;", 3),
+    ("int v = t; while (n) v += __shfl_xor_sync(~0u, v, 1);", 3),
+    ("if (t == 0) while (n) __syncwarp(1);", 3),
+    ("while (n) free(malloc(8));", 3),
+    ("while (n) a[-1 - t]++;", 3),
+    ("while (n) memset(a, t, 4096);", 3),
+    ("for (unsigned j = 5; j >= 0; j--) a[i] += j;", 3),
+    ("while (n) {\nfor (int j = 0; j < 100; j++)\na[i] += j;\n}", 3),
+    ("for (int j = 0; j < 100; j++) {\nwhile (n)\na[i]++;\n}", 4),
+    ("for (int j = 0; j < 100; j++) a[i]++;\nwhile (n) a[i] = sum_to(50);", 4),
+    ("again: a[i]++;\nif (n) goto again;", 4),
+]
+SUM_TO = "__device__ int sum_to(int n) { int sum = 0; for (int j = 0; j < n; j++) sum += j; return sum; }"
+
+
+@pytest.mark.parametrize(("body", "line"), ENDLESS)
+def test_an_endless_kernel_is_stopped_at_its_loop(run_kernel, found, monkeypatch, body, line):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "20000000")
+    run = run_kernel(body, SUM_TO, grid=4, detailed=True)
+    assert found(run)[-1] == ("never-ends", line)
+    assert run.raised.type == "KernelStopped"
+    assert "20,000,000 steps in one block (set PITFALLS_BLOCK_STEPS" in run.findings[-1].detail
+
+
+def test_the_default_limit_stops_it_too(run_kernel, found):
+    assert found(run_kernel("while (n) {}")) == [("never-ends", 3)]
+
+
+def test_waiting_for_a_later_block_is_explained(run_kernel, monkeypatch):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "1000000")
+    (finding,) = run_kernel("atomicAdd(a, 1); while (atomicAdd(a, 0) < 2) {}", block=1, grid=2).findings
+    assert "one block at a time" in finding.detail
+
+
+@pytest.mark.parametrize(
+    ("body", "block", "grid", "first"),
+    [
+        ("a[i] = i + 7;", 256, 4096, 7),
+        ("for (int j = 0; j < 1 << 20; j++) a[j] = j + 7;", 1, 1, 7),
+        ("for (int j = 0; j < 1000; j++) { a[t] += 1; __syncthreads(); }", 1024, 1, 1000),
+    ],
+)
+def test_course_sized_work_fits(run_kernel, body, block, grid, first):
+    run = run_kernel(body, block=block, grid=grid, size=1 << 20)
+    assert (run.findings, run.stdout.partition(",")[0]) == ([], f"[{first}")
+
+
+SPINNING = '''
+module = SourceModule("""
+__global__ void spin(int n) { while (n) {} }
+__global__ void put(int *out) { *out = 7; }
+""")
+try:
+    print("launching", flush=True)
+    module.get_function("spin")(np.int32(1), block=(32, 1, 1))
+except KeyboardInterrupt:
+    out = np.zeros(1, np.int32)
+    module.get_function("put")(cuda.Out(out), block=(1, 1, 1))
+    print(out)
+'''
+IN_PROCESS = "import runpy, sys; from checker import backend; backend.activate(); runpy.run_path(sys.argv[1])"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.parametrize(
+    ("command", "status", "output"), [(["-c", IN_PROCESS], 0, "[7]\n"), (["-m", "checker", "run"], 1, "")]
+)
+def test_ctrl_c_stops_a_kernel(write_program, monkeypatch, command, status, output):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", str(10**15))
+    with subprocess.Popen(
+        [sys.executable, *command, write_program(SPINNING)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background inherits "ignore".
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert process.stdout.readline() == "launching\n"
+            time.sleep(0.3)
+            process.send_signal(signal.SIGINT)
+            stdout, stderr = process.communicate(timeout=30)
+        finally:
+            process.kill()
+    assert (process.returncode, stdout) == (status, output)
+    assert "Traceback" not in stderr
