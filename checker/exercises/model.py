@@ -72,6 +72,8 @@ class Task(Exercise):
     # The kinds of warning that fail an answer. Errors always do.
     forbids: tuple[str, ...] = ("leak", "dtype-mismatch", "host-layout")
     rules: Sequence[Rule] = ()
+    # By cause: a question that suits this exercise better than a finding's general one.
+    advice: Mapping[str, str] = field(default_factory=dict)
     tolerance: float = 1e-4
     # Mutants of the solution that are still right, each named by a part of its changed line.
     harmless: Sequence[str] = ()

@@ -45,7 +45,7 @@ def matches(expected: Array, actual: Array, tolerance: float) -> Array:
 
 def _describe(value: object) -> str:
     if isinstance(value, np.ndarray):
-        return f"an array of {value.dtype} with shape {value.shape}"
+        return f"an array with shape {value.shape}"
     if isinstance(value, list | tuple):
         return f"a {type(value).__name__} of {count(len(value), 'item')}"
     return repr(value)[:80] if value is None or isinstance(value, Opaque | int | float | str) else str(value)[:80]

@@ -83,7 +83,7 @@ class Judge:
         for case, _ in pairs:
             runs.append(run := run_on(case))
             if verdict := self._fault(task, case, run):
-                return replace(verdict, case=_arguments(case), run=run)
+                return _advised(replace(verdict, case=_arguments(case), run=run), task)
         if not self.outputs_only:
             if message := provenance.objection(task, *pairs[-1], runs[-1], run_on):
                 return Verdict(task.id, "failed", "not-on-device", message)
@@ -114,6 +114,16 @@ class Judge:
                 what = wrong.message if wrong and run.has_returned else run.ending
                 return f"The emulator's verdict stands, but {self.backend.gpu} disagreed on {_arguments(case)}. {what}"
         return f"Confirmed on {self.backend.gpu}."
+
+
+def _advised(verdict: Verdict, task: Task) -> Verdict:
+    findings = tuple(
+        replace(it, next_step=task.advice[it.kind], lesson=None) if it.kind in task.advice else it
+        for it in verdict.findings
+    )
+    is_said = verdict.cause not in task.advice or any(it.kind == verdict.cause for it in findings)
+    message = verdict.message if is_said else f"{verdict.message} Next: {task.advice[verdict.cause]}"
+    return replace(verdict, findings=findings, message=message)
 
 
 def _arguments(case: Case) -> str:

@@ -1,7 +1,7 @@
 """Finds out whether a right result was really made on the device, by experiment rather than by reading code.
 
 1. Scramble what the device hands back. A result that stays the same never depended on it.
-2. Look for the finished result among the uploads.
+2. Look for the result among the downloads, where it belongs, and among the uploads, where it does not.
 3. Run again on other values. Whatever changes in the uploads must be input, or something fetched earlier.
 """
 
@@ -32,10 +32,14 @@ def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str
     scrambled = rerun(case, ByteState.FROM_KERNEL if by_kernel else ByteState.WRITTEN)
     if scrambled.has_returned and _is_unmoved(task, case, run.value, scrambled.value):
         source = "what a kernel wrote" if by_kernel else "device memory"
-        return f"The numbers are right, but they do not come from {source}. Return what you copy back from the device."
-    if by_kernel and (
-        _uploads_result(case, run) or (not task.host_may_compute and _host_computes(case, twin, run, rerun))
-    ):
+        return f"The numbers are right, but they do not come from {source}. The device must do the work."
+    if not by_kernel:
+        return None
+    if _host_finishes(case, run):
+        return (
+            "The numbers are right, but the host made them after the copy back. Let the kernel make the result itself."
+        )
+    if _uploads_result(case, run) or (not task.host_may_compute and _host_computes(case, twin, run, rerun)):
         return "The numbers are right, but the host worked them out. Upload the inputs, and let the kernel do the work."
     return None
 
@@ -89,6 +93,21 @@ def _uploads(run: Run) -> list[Array]:
 def _among(values: Array, arrays: Iterable[Array]) -> Array:
     with np.errstate(all="ignore"):
         return np.isin(values, np.concatenate([values[:0], *(array.ravel().astype(values.dtype) for array in arrays)]))
+
+
+def _host_finishes(case: Case, run: Run) -> bool:
+    result, inputs = _flat(run.value), list(arrays_in(case))
+    copies = [it for it in run.of(Copied) if it.kernel_bytes]
+    fetched = _values(copies)
+    if not fetched or any(it.host and it.host.values is None for it in copies):
+        return False
+    uploads = _values(it for it in run.of(Copied) if it.destination)
+    if all(any(np.array_equal(it, upload) for upload in uploads) for it in fetched):
+        # The kernel only handed back what it was given, so any other result is the host's.
+        return not np.array_equal(result, _flat(fetched)) and not any(np.array_equal(result, it) for it in fetched)
+    # The host may add up a kernel's partial results, since they are far fewer than the inputs.
+    is_reduced = 2 * sum(it.size for it in fetched) <= sum(it.size for it in inputs) and result.size < fetched[-1].size
+    return not is_reduced and int((~_among(result, [*fetched, *inputs]) & (result != 0)).sum()) > _HOST_ALLOWANCE
 
 
 def _uploads_result(case: Case, run: Run) -> bool:

@@ -1,5 +1,6 @@
 """Explains the mistakes that ordinary cells make, and keeps our own frames out of their tracebacks."""
 
+import re
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -9,7 +10,7 @@ from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.ledger import Ledger
 from checker.emulator import device
 from checker.emulator.events import Event
-from checker.notebook.session import show
+from checker.notebook.session import session, show
 from checker.views import panels
 from checker.views.blocks import Panel
 
@@ -24,8 +25,31 @@ _RESTART = (
 def install(shell: Any, is_emulated: bool) -> None:
     shell.set_custom_exc((Exception,), _show_without_our_frames)
     shell.events.register("post_run_cell", _advise_restart)
+    definitions = _DefinitionWatcher(shell.user_ns)
+    shell.events.register("pre_run_cell", definitions.before)
+    shell.events.register("post_run_cell", definitions.after)
     if is_emulated:
         shell.events.register("post_run_cell", _CellWatcher().report)
+
+
+class _DefinitionWatcher:
+    """Notices when an answer's cell fails, so that a check does not judge the version before it."""
+
+    def __init__(self, names: dict[str, object]) -> None:
+        self._names = names
+        self._earlier: dict[str, object] = {}
+
+    def before(self, cell: Any) -> None:
+        # By pattern, because the cell may be failing for its syntax.
+        defined = re.findall(r"^(?:def +(\w+)|(\w+) *=)", cell.raw_cell, re.MULTILINE)
+        self._earlier = {name: self._names[name] for name in map("".join, defined) if name in self._names}
+
+    def after(self, result: Any) -> None:
+        for name, value in self._earlier.items():
+            session().stale.pop(name, None)
+            if result and not result.success and self._names.get(name) is value and callable(value):
+                session().stale[name] = value
+        self._earlier = {}
 
 
 class _CellWatcher:

@@ -16,6 +16,8 @@ class Session:
         self.judge = Judge(self.backend)
         self.offers_solutions = True
         self.is_hooked = False
+        # What a name still holds because the cell that should have replaced it raised first.
+        self.stale: dict[str, object] = {}
 
 
 @cache

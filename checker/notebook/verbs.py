@@ -64,6 +64,11 @@ def _judge(entry: catalogue.Entry, answer: object) -> Verdict:
     if isinstance(exercise, Question):
         return judge_question(exercise, plain(answer))
     assert isinstance(exercise, Task)
+    if any(answer is value for value in session().stale.values()):
+        message = (
+            "The cell with your answer raised an error, so this is still its earlier version. Mend that error first."
+        )
+        return Verdict(exercise.id, "failed", "unusable", message)
     try:
         parcel = pack(answer)
     except Exception as error:

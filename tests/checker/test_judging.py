@@ -55,6 +55,8 @@ def test_any_correct_style_passes(judge, body):
     "body",
     [
         "return w * h",
+        "launch('times', len(w), cuda.Out(out), cuda.In(w), cuda.In(np.ones_like(w)))\nreturn out * h",
+        "launch('plus_one', len(w), cuda.Out(out), cuda.In(w))\nreturn (out - 1) * h",
         "launch('nothing', 1)\nreturn w * h",
         f"{HONEST}\nreturn w * h",
         f"{HONEST}\nreturn out * 0 + w * h",

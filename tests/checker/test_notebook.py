@@ -112,3 +112,10 @@ def test_an_unknown_back_end_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PITFALLS_BACKEND", "cloud")
     (cell,) = run_cells(tmp_path, "setup()")
     assert "must be one of auto, emulator, gpu" in errors(cell)[0].evalue
+
+
+def test_a_check_does_not_judge_the_version_before_a_cell_that_failed(tmp_path):
+    broken = GUARD.solution.replace("i * i;", "i * i")
+    _, _, stale, _, fresh = run_cells(tmp_path, GUARD.solution, broken, CHECK, GUARD.solution + "\n1 / 0", CHECK)
+    assert "still its earlier version" in shown(stale)
+    assert "04_guard: passed" in shown(fresh)
