@@ -11,6 +11,7 @@ from checker import portable
 from checker.errors import UsageError
 
 CHOICES = ("auto", "emulator", "gpu")
+DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
 @dataclass(frozen=True)
@@ -43,24 +44,29 @@ def activate(choice: str | None = None) -> Backend:
     """The first call decides, since a process cannot change its `pycuda` afterwards."""
     global _active
     if _active is None:
-        _active = _choose(choice or requested())
+        choice = choice or requested()
+        _active = decide(choice, *((None, "") if choice == "emulator" else _find_gpu()))
+        if _active.gpu is None:
+            _install_emulator()
         portable.wrap_source_module()
     return _active
 
 
-def _choose(choice: str) -> Backend:
-    gpu, reason = (None, "PITFALLS_BACKEND asks for it") if choice == "emulator" else _find_gpu()
-    if gpu:
-        return Backend("gpu" if choice == "gpu" else "emulator", gpu)
-    if choice == "gpu":
+def decide(choice: str, gpu: str | None, reason: str) -> Backend:
+    """`reason` says why there is no `gpu`, if there is none."""
+    if choice == "emulator":
+        return Backend("emulator", None, "PITFALLS_BACKEND asks for it")
+    if choice == "gpu" and gpu is None:
         raise UsageError(f"The gpu back end cannot be used: {reason}.")
+    return Backend("gpu" if choice == "gpu" else "emulator", gpu, reason)
 
+
+def _install_emulator() -> None:
     from checker.emulator.pycuda._install import install
 
     for name in [name for name in sys.modules if name.partition(".")[0] == "pycuda"]:
         del sys.modules[name]
     install()
-    return Backend("emulator", None, reason)
 
 
 def _find_gpu() -> tuple[str | None, str]:

@@ -12,6 +12,7 @@ _COMMANDS = (
     "list",
     "run",
     "verify",
+    "doctor",
     "build",
     "check",
     "course",
