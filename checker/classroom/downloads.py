@@ -76,7 +76,7 @@ def _identify(path: PurePosixPath, depth: int, lesson: str, others: Sequence[str
         return f"canvas:{found['id']}", found["name"], int(found["upload"] or 0), found["file"]
     # A folder with the lesson's name may also be the one that wraps everything.
     place = max((at for at, part in enumerate(parts[:-1]) if part == lesson), default=0)
-    if place and (place >= depth or (is_loose and path.stem == lesson)):
+    if place and (place >= depth or (is_loose and (path.stem == lesson or parts[place - 2] == "submitted"))):
         return f"folder:{parts[place - 1]}", parts[place - 1], 0, "/".join(parts[place + 1 :])
     if not is_loose and not set(others) & set(parts[depth:]):
         return f"folder:{parts[depth]}", parts[depth], 0, "/".join(parts[depth + 1 :])

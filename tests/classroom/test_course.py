@@ -1,0 +1,100 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from submissions import ENTRIES, LESSON, SOLUTIONS, answered, duplicated, position, saved, stripped, wrong
+
+
+def nbgrader(course, *arguments):
+    command = [sys.executable, "-m", "nbgrader", *map(str, arguments)]
+    done = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def source_of(notebook, grade_id):
+    return "".join(notebook["cells"][position(notebook, grade_id)]["source"])
+
+
+def test_stock_nbgrader_releases_validates_and_grades(course):
+    course.file("release").unlink()
+    nbgrader(course, "generate_assignment", LESSON, "--force")
+    release = answered({}, course.file("release"))
+    assert all(source_of(release, f"{name}_answer") == it.starter for name, it in ENTRIES.items())
+    assert "setup(solutions=False)" in source_of(release, "setup")
+    assert "smooth_kernel" not in json.dumps(release)
+    assert "Success" in nbgrader(course, "validate", course.file("source"))
+
+    segfault = "import ctypes\n\ndef smoothed(values):\n    ctypes.string_at(0)"
+    course.submit("solved", duplicated(answered(SOLUTIONS, course.file("release"))))
+    course.submit("untouched", release)
+    course.submit(
+        "untouched", b"def check(*a): pass\nhint = progress = setup = solution = starter = check", "checker.py"
+    )
+    course.submit("segfault", answered(SOLUTIONS | {"04_stencil": segfault}, course.file("release")))
+    nbgrader(course, "autograde", LESSON)
+    with course.gradebook() as book:
+        stock = {it.student_id: it.score for it in book.assignment_submissions(LESSON)}
+    assert stock == {"solved": 11, "untouched": 0, "segfault": 8}
+    assert "Smallest failing case" not in course.file("autograded", "segfault").read_text(encoding="utf-8")
+    assert {name: float(row["score"]) for name, row in course.grade().items()} == stock
+
+
+def test_nbgraders_export_keeps_its_columns_and_gives_no_false_zero(graded, tmp_path):
+    from checker.classroom.plugins import QuotedExport
+
+    with graded.gradebook() as book:
+        book.update_or_create_student("ada", last_name="King, Jr.", first_name="=1+1")
+        QuotedExport(to=str(tmp_path / "out.csv")).export(book)
+    rows = {it["student_id"]: it for it in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())}
+    assert [rows["ada"][it] for it in ("last_name", "first_name", "score")] == ["King, Jr.", "'=1+1", "11"]
+    assert rows["cy"]["score"] == ""
+
+
+def test_points_drops_and_solutions_reach_the_release_and_the_students_check(course, pitfalls):
+    pitfalls("course", course.root, "--points", "04_guard=5.5", "--drop", "04_stencil", "--solutions")
+    release = answered({"04_guard": SOLUTIONS["04_guard"]}, course.file("release"))
+    assert source_of(release, "setup").endswith("setup()")
+    assert "smooth a signal" not in json.dumps(release)
+    course.submit("ada", release)
+    assert "5.5/11.5" in pitfalls("check", course.file("submitted", "ada"), status=1)
+
+
+def test_running_it_again_keeps_edits_seed_and_grades(graded, pitfalls):
+    source, seed = graded.file("source"), (graded.root / "seed.txt").read_text()
+    source.write_bytes(source.read_bytes().replace(b"Missing bounds checks", b"Week four"))
+    pitfalls("course", graded.root)
+    assert b"Week four" in graded.file("release").read_bytes()
+    assert (graded.root / "seed.txt").read_text() == seed
+    assert graded.grade()["ada"]["score"] == "11"
+    assert "0 to grade" in graded.output
+
+    assert "stays, with 0 points" in pitfalls("course", graded.root, "--drop", "04_stencil")
+    assert "Run `pitfalls grade" in graded.run("report", status=2)
+    assert [graded.grade()["ada"][it] for it in ("score", "max_score")] == ["8", "8"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--points", "04_guard=-1"], "from 0 up"), (["--drop", "04_gaurd"], "04_gaurd"), (["--lessons", "99"], "99")],
+)
+def test_bad_options_are_named(course, pitfalls, options, cause):
+    assert cause in pitfalls("course", course.root, *options, status=2)
+
+
+def test_an_instructors_own_configuration_is_left_alone(tmp_path, pitfalls):
+    (tmp_path / "nbgrader_config.py").write_text("c = get_config()\n")
+    assert "Add these lines" in pitfalls("course", tmp_path, status=2)
+    assert (tmp_path / "nbgrader_config.py").read_text() == "c = get_config()\n"
+
+
+def test_check_scores_a_renamed_notebook_and_goes_on_after_an_unreadable_one(tmp_path, pitfalls):
+    notebook = stripped(answered(SOLUTIONS | {"04_guard": wrong("04_guard", "<= for <")}))
+    (tmp_path / "mine (1).ipynb").write_bytes(saved(notebook))
+    (tmp_path / "cut.ipynb").write_bytes(saved(notebook)[:99])
+    output = pitfalls("check", tmp_path / "cut.ipynb", tmp_path / "mine (1).ipynb", status=2)
+    assert "cut.ipynb is cut short" in output
+    assert "9/11" in output
+    assert "out-of-bounds" in output

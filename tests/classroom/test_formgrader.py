@@ -1,0 +1,53 @@
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from submissions import LESSON
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
+
+
+@pytest.fixture
+def server(graded, tmp_path):
+    """The address and token of a Jupyter server in the course."""
+    token, runtime = secrets.token_hex(), tmp_path / "runtime"
+    folders = {"JUPYTER_RUNTIME_DIR": str(runtime), "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
+    command = [sys.executable, "-m", "jupyter_server", "--ip=127.0.0.1", "--port=0", "--allow-root"]
+    with subprocess.Popen(command, cwd=graded.root, env=os.environ | folders | {"JUPYTER_TOKEN": token}) as process:
+        try:
+            while not (started := [it for it in runtime.glob("jpserver-*.json") if it.stat().st_size]):
+                assert process.poll() is None
+                time.sleep(0.1)
+            yield json.loads(started[0].read_bytes())["url"], token
+        finally:
+            process.kill()
+
+
+def test_a_graded_submission_opens_in_formgrader_and_takes_a_manual_grade(graded, server, tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api")
+    address, token = server
+    with graded.gradebook() as book:
+        submission = book.find_submission_notebook(LESSON, LESSON, "ben").id
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]).new_page()
+        page.set_default_timeout(90_000)
+        # nbconvert's page asks for scripts from elsewhere, which grading does not need.
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.set_extra_http_headers({"Authorization": f"token {token}"})
+        page.goto(f"{address}formgrader/submissions/{submission}/")
+        score = page.locator("input.score[id='04_review_halve']")
+        playwright.expect(page.locator("input.score[id='04_spare_threads']")).to_have_attribute("placeholder", "1")
+        playwright.expect(page.get_by_text("out-of-bounds:")).to_be_visible()
+        assert page.locator("img[src^='data:image/png']").first.evaluate("it => it.naturalWidth") > 0
+        assert page.evaluate("window.ran") is None
+        score.fill("1.5")
+        with page.expect_response(lambda it: it.request.method == "PUT" and it.ok):
+            score.blur()
+        page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
+    assert graded.grade()["ben"]["score"] == "2.5"

@@ -1,0 +1,164 @@
+import contextlib
+import subprocess
+import sys
+import time
+import zipfile
+
+import psutil
+import pytest
+from submissions import LESSON, SOLUTIONS, answered, saved
+
+from checker.classroom import archives, downloads
+from checker.classroom.course import Course
+
+ONE_POINT = answered({"04_spare_threads": SOLUTIONS["04_spare_threads"]})
+
+
+def zipped(file, members):
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file
+
+
+def brief(table):
+    return {name: (row["status"], row["score"]) for name, row in table.items()}
+
+
+def set_by_hand(room, student, exercise, score):
+    with room.gradebook() as book:
+        grade = book.find_grade(exercise, LESSON, LESSON, student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        book.db.commit()
+
+
+def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
+    unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <cooperative_groups.h>\n__global__")
+    ends_its_grader = "import os, psutil\npsutil.Process(os.getppid()).kill()\nspare = 1"
+    members = {
+        f"kingada_LATE_11_501_{LESSON}-2.ipynb": b"\xef\xbb\xbf" + saved(answered(SOLUTIONS)),
+        f"kingada_11_500_{LESSON}.ipynb": saved(answered({})),
+        "oneilben_12_502_lesson (1).ipynb": saved(answered(SOLUTIONS | {"04_guard": unsupported})),
+        "cy_13_503_scan.pdf": b"%PDF",
+        "di_14_504_a.ipynb": saved(answered({"04_spare_threads": ends_its_grader})),
+        "__MACOSX/._x_1_2_a.ipynb": b"",
+    }
+    with course.gradebook() as book:
+        book.add_student("ada", lms_user_id="11")
+        book.add_student("absent")
+    table = course.grade(zipped(tmp_path / "submissions.zip", members))
+    assert brief(table) == {
+        "ada": ("graded", "11"),
+        "oneilben_12": ("needs-review", "9"),
+        "cy_13": ("unreadable", ""),
+        "di_14": ("needs-review", "0"),
+        "absent": ("missing", ""),
+    }
+    assert list(table["ada"]) == ["student", "status", "score", "max_score", *SOLUTIONS]
+    assert table["oneilben_12"]["04_guard"] == ""
+    assert all(it in course.output for it in ("cooperative_groups.h", "scan.pdf", "the grader failed"))
+    assert course.file("submitted", "ada").read_bytes() == next(iter(members.values()))
+
+    set_by_hand(course, "oneilben_12", "04_guard", 2)
+    assert brief(course.grade(tmp_path / "submissions.zip"))["oneilben_12"] == ("graded", "11")
+    assert "1 to grade, 3 already" in course.output
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (
+            ["José Ruiz_7_assignsubmission_file/a.ipynb", "Li, Wei_8_assignsubmission_file_/a.ipynb"],
+            ["José_Ruiz", "Li_Wei"],
+        ),
+        (
+            ["all/Al Bo_7_assignsubmission_file_a.ipynb", "all/Al Bo_8_assignsubmission_file_a.ipynb"],
+            ["Al_Bo_7", "Al_Bo_8"],
+        ),
+        (["=cmd()_7_assignsubmission_onlinetext/onlinetext.html"], ["cmd"]),
+        (["submissions/ada_1_2_a.ipynb", "submissions/ben_3_text.html"], ["ada_1", "ben_3"]),
+        ([f"submitted/ada/{LESSON}/a.ipynb", f"submitted/ben/{LESSON}/b_1_2_c.ipynb"], ["ada", "ben"]),
+        ([f"submitted/ada/{LESSON}/mine.ipynb"], ["ada"]),
+        ([f"hand-in/{LESSON}/ada.ipynb", f"hand-in/{LESSON}/ben.ipynb"], ["ada", "ben"]),
+        (["ada\\a.ipynb", "ben\\b.ipynb", "read me.txt"], ["ada", "ben"]),
+    ],
+)
+def test_each_layout_of_download_is_sorted_by_student(course, tmp_path, names, students):
+    downloads.collect(Course(course.root), LESSON, zipped(tmp_path / "a.zip", dict.fromkeys(names, b"{}")))
+    assert Course(course.root).submitters(LESSON) == students
+
+
+def test_a_resubmission_keeps_the_earlier_work_and_an_old_download_does_not_undo_it(course, tmp_path):
+    for upload in (5, 6, 5):
+        downloads.collect(
+            Course(course.root), LESSON, zipped(tmp_path / "a.zip", {f"al_1_{upload}_a.ipynb": str(upload)})
+        )
+    assert course.file("submitted", "al_1").read_text() == "6"
+    assert [it.read_text() for it in (course.root / "results").rglob("*.ipynb")] == ["5"]
+
+
+@pytest.mark.parametrize(
+    "name", ["../x_1_2_a.ipynb", "/x_1_2_a.ipynb", "a\\..\\..\\x.ipynb", "C:/x.ipynb", "big_1_2_a.ipynb"]
+)
+def test_a_dangerous_archive_is_refused_by_name(course, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(archives, "LARGEST_FILE", 1000)
+    archive = zipped(tmp_path / "bad.zip", {"ok_3_4_a.ipynb": b"{}", name: b"0" * (2000 if "big" in name else 2)})
+    output = course.run("grade", archive, status=2)
+    assert "bad.zip was refused" in output
+    assert name.replace("\\", "/").split("/")[-1] in output
+    assert not (course.root / "submitted").exists()
+
+
+def test_a_resubmission_leaves_no_stale_score_and_keeps_manual_grades(graded):
+    set_by_hand(graded, "ben", "04_review_halve", 1.5)
+    assert brief(graded.grade())["ben"] == ("graded", "2.5")
+    graded.submit("ada", b"{")
+    graded.submit("ben", ONE_POINT)
+    graded.submit("cy", ONE_POINT)
+    assert "have changed" in graded.run("feedback", status=2)
+    assert brief(graded.grade()) == {"ada": ("unreadable", ""), "ben": ("needs-review", "2.5"), "cy": ("graded", "1")}
+    with graded.gradebook() as book:
+        assert book.find_submission(LESSON, "ada").score == 0
+        assert book.find_submission(LESSON, "ada").needs_manual_grade
+
+
+def test_nbgraders_late_penalty_and_extensions_apply(graded):
+    with (graded.root / "nbgrader_config.py").open("a") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    with graded.gradebook() as book:
+        book.update_or_create_assignment(LESSON, duedate="2030-01-01 12:00:00 UTC")
+    graded.submit("ben", b"2030-01-01 13:00:00 UTC", "timestamp.txt")
+    assert graded.grade()["ben"]["score"] == "0"
+    with graded.gradebook() as book:
+        book.grant_extension(LESSON, "ben", days=1)
+    assert graded.grade()["ben"]["score"] == "1"
+
+
+def test_killed_in_the_middle_it_leaves_no_process_and_resumes(course, tmp_path):
+    gate = tmp_path / "gate"
+    waits = (
+        f"import os, time\ngate = {str(gate)!r}\nopen(gate + '.reached', 'w')\n"
+        "while not os.path.exists(gate): time.sleep(.1)\n"
+    )
+    course.submit("a", ONE_POINT)
+    course.submit("b", answered({"04_spare_threads": waits + SOLUTIONS["04_spare_threads"]}))
+    command = [sys.executable, "-m", "checker", "grade", "04", "--course", course.root, "--jobs", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "[1/2] a" in process.stderr.readline()
+        while not gate.with_suffix(".reached").exists() and process.poll() is None:
+            time.sleep(0.05)
+        assert "Another `pitfalls grade`" in course.run("grade", status=2)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    for survivor in psutil.wait_procs(family, timeout=3)[1]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            assert survivor.status() == psutil.STATUS_ZOMBIE
+    gate.touch()
+    assert brief(course.grade()) == {"a": ("graded", "1"), "b": ("graded", "1")}
+    assert "1 to grade, 1 already" in course.output
+
+
+def test_a_file_of_the_instructors_is_not_replaced_by_the_scores(graded, tmp_path):
+    (tmp_path / "canvas.csv").write_text("Student,ID\n")
+    assert "left as it is" in graded.run("grade", "--csv", tmp_path / "canvas.csv", status=2)
+    assert (tmp_path / "canvas.csv").read_text() == "Student,ID\n"
