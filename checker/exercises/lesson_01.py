@@ -3,21 +3,48 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from checker.emulator.events import Array, Copied
 from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
 from checker.worker.run import Run
 
 COPY_BACK = "cuda.memcpy_dtoh(result, d_values)"
 WRAPPERS = "cuda.InOut(balances), cuda.Out(old), cuda.In(amounts)"
+CLEARED = "np.zeros_like(values)"
+COMPARED = "np.array_equal(target, values)"
 
 
-def with_partial_download(download_works: Callable[..., object], values: Array, fetched: int) -> object:
+def with_partial_download(download_works: Callable[..., object], values: Array, left_out: list[int]) -> object:
     import pycuda.driver as cuda
 
     def download(target: Array, d_values: Any) -> None:
-        cuda.memcpy_dtoh(target[:fetched], d_values)
+        before = target[left_out]
+        cuda.memcpy_dtoh(target, d_values)
+        target[left_out] = before
 
     return download_works(values, download)
+
+
+def downloads(rng: np.random.Generator) -> list[Case]:
+    gaps: list[tuple[int, list[int]]] = [
+        (1, []),
+        (1, [0]),
+        (20, []),
+        (20, [0]),
+        (20, [int(rng.integers(2, 18))]),
+        (20, [19]),
+    ]
+    trials = [(distinct(rng, n), left_out) for n, left_out in gaps]
+    # A target filled with a value that the data may hold proves nothing.
+    trials.append((np.arange(1, 21, dtype=np.float32), [0]))
+    return [{"values": values, "indices that download leaves out": left_out} for values, left_out in trials]
+
+
+def both_results_come_back(run: Run, case: Case) -> str | None:
+    if sum(copy.kernel_bytes for copy in run.of(Copied) if copy.host) >= 2 * case["balances"].nbytes:
+        return None
+    return "The result is right, but the kernel writes two arrays and only one came back. Fetch both from the device."
 
 
 def two_copies_each_way(run: Run, case: Case) -> str | None:
@@ -80,21 +107,26 @@ EXERCISES = [
             "A test proves something only if it would fail without the thing that it tests.",
             "Look at what `target` holds before `download` is called.",
         ),
-        cases=lambda rng: [
-            {"values": distinct(rng, n), "elements that download copies": fetched}
-            for n, fetched in ((1, 1), (1, 0), (20, 20), (20, 19), (20, 1))
-        ],
-        reference=lambda values, fetched: fetched == values.size,
+        cases=downloads,
+        reference=lambda values, left_out: not left_out,
         harness=with_partial_download,
         result_from=None,
+        advice={
+            "wrong-result": "is every element of `target` certain to be wrong before the download, and is every one "
+            "compared after it? `np.empty` is no guarantee: it may reuse memory that still holds the right numbers.",
+            "copy-overrun": "the device holds float32. Do your arrays have the dtype and length of `values`?",
+        },
         also_right=[
-            Edit("np.zeros_like(values)", "-values", "np.array_equal(target, values)", "(target == values).all()")
+            Edit(CLEARED, "-values", COMPARED, "(target == values).all()"),
+            Edit(CLEARED, "np.full_like(values, np.nan)"),
         ],
         wrong=[
-            Wrong("never clears the target", Edit("np.zeros_like(values)", "values + 0"), "wrong-result"),
-            Wrong(
-                "compares one element", Edit("np.array_equal(target, values)", "target[0] == values[0]"), "wrong-result"
-            ),
+            Wrong("never clears the target", Edit(CLEARED, "values + 0"), "wrong-result"),
+            Wrong("clears only the last", Edit(CLEARED, "values.copy()\n    target[-1] = 0"), "wrong-result"),
+            Wrong("compares only the last", Edit(COMPARED, "target[-1] == values[-1]"), "wrong-result"),
+            Wrong("starts from a legal value", Edit(CLEARED, "np.ones_like(values)"), "wrong-result"),
+            Wrong("a float64 target", Edit(CLEARED, "np.zeros(values.size)"), "copy-overrun"),
+            Wrong("compares one element", Edit(COMPARED, "target[0] == values[0]"), "wrong-result"),
             Wrong(
                 "clears the original too",
                 Edit("target = np.zeros_like(values)", "target = values\n    target[:] = 0"),
@@ -114,11 +146,20 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"balances": distinct(rng, n), "amounts": distinct(rng, n)} for n in (1, 20, 333)],
         reference=lambda balances, amounts: (balances + amounts, balances),
-        rules=[two_copies_each_way],
+        rules=[two_copies_each_way, both_results_come_back],
+        advice={
+            "wrong-result": "`result[0]` is `balances` and `result[1]` is `old`. The kernel writes both. Does each "
+            "have a wrapper that copies it back?"
+        },
         also_right=[Edit("cuda.In(amounts)", "cuda.to_device(amounts)")],
         wrong=[
             Wrong("Out for an array that is read", Edit("cuda.InOut(balances)", "cuda.Out(balances)"), "uninitialized"),
             Wrong("In for a result", Edit("cuda.Out(old)", "cuda.In(old)"), "wrong-result"),
+            Wrong(
+                "keeps the old balances on the host",
+                Edit("np.zeros_like(balances)", "balances.copy()", "cuda.Out(old)", "cuda.mem_alloc(old.nbytes)"),
+                "technique",
+            ),
             Wrong(
                 "InOut for everything",
                 Edit(WRAPPERS, "cuda.InOut(balances), cuda.InOut(old), cuda.InOut(amounts)"),
@@ -150,6 +191,11 @@ EXERCISES = [
         wrong=[
             Wrong("no copy back", Edit("cuda.from_device(d_out, n, np.float32)", "np.zeros(n)"), "unread-result"),
             Wrong("no copy up", Edit("cuda.to_device(heights)", "cuda.mem_alloc(heights.nbytes)"), "uninitialized"),
+            Wrong(
+                "numpy multiplies after a kernel that only copies",
+                Edit("widths[i] * heights[i]", "widths[i]", "n, np.float32)", "n, np.float32) * heights"),
+                "not-on-device",
+            ),
             Wrong("only numpy", "def areas(widths, heights):\n    return widths * heights", "not-on-device"),
             Wrong(
                 "a kernel that only copies what numpy worked out",

@@ -19,7 +19,7 @@ def read_countdown(countdown: Callable[[int], Any], n: int) -> Any:
 
     p = countdown(n)
     if not isinstance(p, Pointer):
-        raise Complaint(f"`countdown` should return the pointer from `malloc`, but returned a {type(p).__name__}.")
+        raise Complaint(f"`countdown` should return the pointer from `malloc`, not this {type(p).__name__} object.")
     if p.dtype != np.float32:
         raise Complaint(f"`countdown` should return a pointer to float32, but it points to {p.dtype}.")
     numbers = cuda.from_device(p, n, np.float32)
@@ -92,7 +92,7 @@ EXERCISES = [
         hints=(
             "Which lines need the number that is stored at an address, rather than the address itself?",
             "Adding, comparing and printing use only the address. A copy passes it on to the driver.",
-            "Look for square brackets.",
+            "Go through the lines with the two bullet points under Pointers. Which of the two does each line do?",
         ),
         expected=names_the_dereferences,
         also_right=['crashing = {"E", "B"}'],
@@ -115,6 +115,12 @@ EXERCISES = [
         cases=lambda rng: [{"n": n} for n in (1, 8, int(rng.integers(200, 400)))],
         reference=lambda n: np.arange(n, 0, -1, dtype=np.float32),
         harness=read_countdown,
+        advice={
+            "copy-overrun": "the buffer should hold `n` float32 numbers of 4 bytes each. Is that what you allocate, "
+            "and what you send? Unless given a dtype, numpy makes 8-byte numbers.",
+            "wrong-result": "does your host array run from `n` down to 1, and is it float32? A copy moves bytes, and "
+            "does not turn integers into floats.",
+        },
         result_from="device",
         also_right=[
             Edit(
@@ -132,6 +138,8 @@ EXERCISES = [
                 Edit("cuda.memcpy_htod(p, numbers)", "ctypes.memmove(int(p), numbers.ctypes.data, 4 * n)"),
                 "host-dereference",
             ),
+            Wrong("numpy's default integers", Edit(", dtype=np.float32", ""), "copy-overrun"),
+            Wrong("integers of the right size", Edit("dtype=np.float32", "dtype=np.int32"), "wrong-result"),
             Wrong(
                 "rebinds the name to the host array", Edit("cuda.memcpy_htod(p, numbers)", "p = numbers"), "complaint"
             ),
@@ -152,6 +160,10 @@ EXERCISES = [
         ),
         reference=np.max,
         harness=ask_for_largest,
+        advice={
+            "copy-overrun": "the allocation holds `n` float32 numbers. Has your host array that length and that "
+            "dtype? Unless given one, numpy makes float64."
+        },
         result_from="device",
         also_right=[Edit(f"values = {FETCH}", "values = np.zeros(n, 'f')\n    cuda.memcpy_dtoh(values, d_values)")],
         wrong=[
@@ -165,6 +177,7 @@ EXERCISES = [
                 Edit(FETCH, "np.array((ctypes.c_float * n).from_address(int(d_values)))"),
                 "host-dereference",
             ),
+            Wrong("fetches float64", Edit("np.float32", "float"), "copy-overrun"),
             Wrong("fetches too few", Edit(FETCH, "cuda.from_device(d_values, 1, np.float32)"), "wrong-result"),
         ],
     ),
@@ -193,6 +206,14 @@ EXERCISES = [
             Wrong(
                 "a host address", Edit("cuda.In(offsets)", "np.uintp(offsets.copy().ctypes.data)"), "invalid-pointer"
             ),
+            Wrong(
+                "adds on the host",
+                """
+                def add_offsets(d_data, offsets):
+                    cuda.memcpy_htod(d_data, cuda.from_device_like(d_data, offsets) + offsets)
+                """,
+                "not-on-device",
+            ),
             Wrong("the array itself", Edit("cuda.In(offsets)", "offsets"), "argument-mismatch"),
             Wrong(
                 "allocates without copying", Edit("cuda.In(offsets)", "cuda.mem_alloc(offsets.nbytes)"), "uninitialized"
@@ -217,6 +238,10 @@ EXERCISES = [
         harness=swap_on_device,
         result_from=None,
         rules=[single_elements],
+        advice={
+            "copy-overrun": "does each copy start at its element, and move one float32? `p + i` already counts "
+            "elements, and numpy makes float64 unless given a dtype."
+        },
         also_right=[
             """
             def swap(p, i, j):
@@ -227,6 +252,7 @@ EXERCISES = [
         ],
         wrong=[
             Wrong("swaps as in Python", "def swap(p, i, j):\n    p[i], p[j] = p[j], p[i]", "host-dereference"),
+            Wrong("float64 holders", Edit("np.empty(1, np.float32)", "np.empty(1)"), "copy-overrun"),
             Wrong("adds bytes to a typed pointer", Edit("p + i", "p + 4 * i", "p + j", "p + 4 * j"), "copy-overrun"),
             Wrong(
                 "copies everything up to the two",

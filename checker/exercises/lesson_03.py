@@ -13,8 +13,30 @@ SWAP = "current, spare = spare, current"
 
 
 def a_copy_back_for_each_row(run: Run, case: Case) -> str | None:
-    copies, wanted = sum(bool(it.source and it.host) for it in run.of(Copied)), len(case["matrix"])
+    copies, wanted = len(download_sizes(run)), len(case["matrix"])
     return None if copies == wanted else f"The result is right, but it took {count(copies, 'download')}, not {wanted}."
+
+
+def download_sizes(run: Run) -> list[int]:
+    return [it.source.width for it in run.of(Copied) if it.source and it.host]
+
+
+def fetches_single_rows(run: Run, case: Case) -> str | None:
+    widest, row = max(download_sizes(run), default=0), case["matrix"][0].nbytes
+    return (
+        f"The result is right, but one copy fetched {widest:,} bytes, and a row has {row:,}." if widest > row else None
+    )
+
+
+def picks_from_the_whole_matrix(run: Run, case: Case) -> str | None:
+    sent, whole = (
+        sum(it.destination.width for it in run.of(Copied) if it.destination and it.host),
+        case["matrix"].nbytes,
+    )
+    if sent < whole:
+        return f"The result is right, but only {sent:,} of the matrix's {whole:,} bytes went up. Send all of it."
+    widest = max(download_sizes(run), default=0)
+    return f"The result is right, but one copy fetched {widest:,} bytes, and an element has 4." if widest > 4 else None
 
 
 def allocates_with_malloc(run: Run, case: Case) -> str | None:
@@ -75,7 +97,7 @@ EXERCISES = [
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in ((1, 1), (3, 4), (7, 2), (4, 128))],
         reference=list,
         result_from="device",
-        rules=[a_copy_back_for_each_row, allocates_with_malloc],
+        rules=[a_copy_back_for_each_row, fetches_single_rows, allocates_with_malloc],
         also_right=[
             Edit("rows = []", "rows, start = [], p", ROW, WALK, "free(p)", "free(start)"),
             Edit(ROW, WALK, "free(p)", "free(p - matrix.size)"),
@@ -92,6 +114,11 @@ EXERCISES = [
                     "free(p + 512)",
                 ),
                 "invalid-free",
+            ),
+            Wrong(
+                "fetches the whole matrix for each row",
+                Edit(ROW, "rows.append(cuda.from_device(p, matrix.shape, np.float32)[r])"),
+                "technique",
             ),
             Wrong("silences the error by not freeing", Edit("free(p)", "pass"), "leak"),
             Wrong("returns the host's own rows", Edit("return rows", "return list(matrix)"), "not-on-device"),
@@ -110,7 +137,7 @@ EXERCISES = [
         cases=lambda rng: [{"matrix": distinct(rng, (n, n))} for n in (1, 2, 5, 12)],
         reference=np.diag,
         result_from="device",
-        rules=[a_copy_back_for_each_row],
+        rules=[a_copy_back_for_each_row, picks_from_the_whole_matrix],
         also_right=[
             """
             def diagonal(matrix):
@@ -121,6 +148,11 @@ EXERCISES = [
         ],
         wrong=[
             Wrong("still rebinds the name", Edit("cursor = int(d)", "cursor = d = int(d)"), "use-after-free"),
+            Wrong(
+                "picks the diagonal on the host",
+                Edit("to_device(matrix)", "to_device(matrix.diagonal().copy())", "(n + 1) * ", ""),
+                "technique",
+            ),
             Wrong("still steps in elements", Edit(" * matrix.itemsize", ""), "wrong-result"),
             Wrong(
                 "keeps only the address",

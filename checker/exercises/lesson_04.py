@@ -4,10 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.events import Array
-from checker.exercises import Edit, Question, Task, Wrong, distinct
+from checker.emulator.events import Array, Launched
+from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.exercises.model import Rule
+from checker.worker.run import Run
 
 GUARD = "if (i < n) out[i] = i * i;"
+LOOP = "for (int i = first; i < n; i += stride)"
 
 
 def smoothed(values: Array) -> Array:
@@ -21,6 +24,37 @@ def launch_add(kernel: Any, data: Array, amount: float, threads: int, blocks: in
 
     kernel(cuda.InOut(data), np.float32(amount), np.int32(data.size), block=(threads, 1, 1), grid=(blocks, 1))
     return data
+
+
+def keeps_blocks_of(threads: int) -> Rule:
+    def rule(run: Run, case: Case) -> str | None:
+        if all(launch.block_size == threads for launch in run.of(Launched)):
+            return None
+        return f"The result is right, but keep the blocks of {threads} threads. What should the spare ones do?"
+
+    return rule
+
+
+def keeps_the_length(run: Run, case: Case) -> str | None:
+    needed = 4 * np.asarray(run.value).size
+    largest = max((use.buffer.size for launch in run.of(Launched) for use in launch.uses), default=0)
+    if largest <= needed:
+        return None
+    return (
+        f"The result is right, but the kernel's array takes {largest:,} bytes where {needed:,} are enough. "
+        "Keep the spare threads out, rather than making room for them."
+    )
+
+
+def shares_the_work(run: Run, case: Case) -> str | None:
+    launch = run.of(Launched)[-1]
+    # With only a few elements for each thread, a fair split may still leave many threads idle.
+    if launch.accesses is None or case["data"].size < 8 * launch.thread_count:
+        return None
+    busy = len(np.unique(launch.accesses["thread"]))
+    if 2 * busy > launch.thread_count:
+        return None
+    return f"The result is right, but only {busy} of the {launch.thread_count} threads did any work. Share it out."
 
 
 EXERCISES = [
@@ -58,14 +92,25 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"n": n} for n in (1, 16, 20, int(rng.integers(3, 60)) * 16 + 5)],
         reference=lambda n: np.arange(n) ** 2,
+        rules=[keeps_blocks_of(16), keeps_the_length],
         also_right=[
             Edit(GUARD, "if (i >= n) return;\n    out[i] = i * i;"),
-            Edit("(16, 1, 1), grid=((n + 15) // 16, 1)", "(1, 1, 1), grid=(n, 1)"),
+            Edit("(n + 15) // 16", "n // 16 + 1", "i < n", "n > i"),
         ],
         wrong=[
             Wrong("no guard", Edit(GUARD, "out[i] = i * i; "), "out-of-bounds"),
             Wrong("<= for <", Edit("i < n", "i <= n"), "out-of-bounds"),
             Wrong("an inverted guard", Edit("i < n", "i > n"), "out-of-bounds"),
+            Wrong(
+                "blocks of one thread, and no guard",
+                Edit("if (i < n) ", "", "(16, 1, 1), grid=((n + 15) // 16, 1)", "(1, 1, 1), grid=(n, 1)"),
+                "technique",
+            ),
+            Wrong(
+                "pads the array, and has no guard",
+                Edit("if (i < n) ", "", "empty(n,", "empty((n + 15) // 16 * 16,", "return out", "return out[:n]"),
+                "technique",
+            ),
             Wrong("guards the thread, not the index", Edit("i < n", "threadIdx.x < n"), "out-of-bounds"),
             Wrong("works it out in numpy", Edit("return out", "return np.arange(n) ** 2"), "not-on-device"),
         ],
@@ -82,9 +127,15 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 33, 64, 1000)],
         reference=lambda values: values / 2,
+        rules=[keeps_blocks_of(32), keeps_the_length],
         also_right=[Edit("(data.size + 31) // 32", "int(np.ceil(data.size / 32))", "i < n", "i <= n - 1")],
         wrong=[
             Wrong("mends only the grid", Edit("i < n", "i <= n"), "out-of-bounds"),
+            Wrong(
+                "blocks of one thread, and the old guard",
+                Edit("i < n", "i <= n", "(data.size + 31) // 32", "data.size", "(32, 1, 1)", "(1, 1, 1)"),
+                "technique",
+            ),
             Wrong("mends only the guard", Edit("(data.size + 31) // 32", "max(1, data.size // 32)"), "untouched"),
             Wrong("an inverted guard", Edit("i < n", "i > n"), "out-of-bounds"),
             Wrong(
@@ -112,6 +163,10 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 2, 3, 20, 128, 1031)],
         reference=smoothed,
+        advice={
+            "wrong-result": "do the two ends keep their values, and does every other element get the mean of three? "
+            "In C, `1 / 3` is 0."
+        },
         also_right=[
             '''
             module = SourceModule("""
@@ -131,6 +186,7 @@ EXERCISES = [
         wrong=[
             Wrong("forgets the left end", Edit("i == 0 || i == n - 1", "i == n - 1"), "out-of-bounds"),
             Wrong("forgets the right end", Edit("i == 0 || i == n - 1", "i == 0"), "out-of-bounds"),
+            Wrong("divides two ints", Edit("/ 3.0f", "* (1 / 3)"), "wrong-result"),
             Wrong("leaves the ends unwritten", Edit("out[i] = in[i];", "return;"), "wrong-result"),
             Wrong(
                 "smooths in place",
@@ -162,6 +218,13 @@ EXERCISES = [
         ],
         reference=lambda data, amount, threads, blocks: data + amount,
         harness=launch_add,
+        rules=[shares_the_work],
+        advice={
+            "untouched": "the launch is not yours to change. How can one thread take several elements, so that "
+            "none is left out?",
+            "race": "each element should belong to one thread. Does each thread start at an index of its own, and "
+            "step by the number of threads in the whole grid?",
+        },
         also_right=[
             Edit(
                 "for (int i = first; i < n; i += stride) data[i] += amount;",
@@ -172,8 +235,14 @@ EXERCISES = [
         wrong=[
             Wrong(
                 "one element a thread",
-                Edit("for (int i = first; i < n; i += stride)", "int i = first; if (i < n)"),
+                Edit(LOOP, "int i = first; if (i < n)"),
                 "untouched",
+            ),
+            Wrong("one thread does it all", Edit(LOOP, "if (first == 0) for (int i = 0; i < n; i++)"), "technique"),
+            Wrong(
+                "one block does it all",
+                Edit(LOOP, "if (blockIdx.x == 0) for (int i = first; i < n; i += blockDim.x)"),
+                "technique",
             ),
             Wrong("steps by one block", Edit("gridDim.x * blockDim.x", "blockDim.x"), "race"),
             Wrong("<= for <", Edit("i < n", "i <= n"), "out-of-bounds"),

@@ -2,9 +2,25 @@
 
 import numpy as np
 
-from checker.exercises import Edit, Question, Task, Wrong, distinct
+from checker.emulator.events import Allocated, Launched
+from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.worker.run import Run
 
 CONVERSION = "values.astype(np.float32)"
+
+
+def allocates_just_enough(run: Run, case: Case) -> str | None:
+    taken = max((it.buffer.size for it in run.of(Allocated)), default=0)
+    if taken <= 8 * case["rows"] * case["columns"]:
+        return None
+    return f"The result is right, but it allocated {taken:,} bytes. How many does this table need?"
+
+
+def keeps_the_parameters(run: Run, case: Case) -> str | None:
+    if all([it.type.size for it in launch.arguments] == [8, 4, 4, 4] for launch in run.of(Launched)):
+        return None
+    return "The result is right, but the kernel's parameters have changed. Leave them, and make the launch fit."
+
 
 EXERCISES = [
     Question(
@@ -41,6 +57,10 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"rows": r, "columns": c} for r, c in ((1, 1), (3, 4), (int(rng.integers(9, 30)), 31))],
         reference=lambda rows, columns: np.outer(np.arange(1.0, rows + 1), np.arange(1.0, columns + 1)),
+        rules=[allocates_just_enough],
+        advice={
+            "out-of-bounds": "the kernel writes `n` doubles. How many bytes is that, and does `n` still count elements?"
+        },
         also_right=[
             Edit("table.nbytes", "rows * columns * 8"),
             Edit("cuda.mem_alloc(table.nbytes)", "cuda.Out(table)", "    cuda.memcpy_dtoh(table, d_table)\n", ""),
@@ -48,6 +68,8 @@ EXERCISES = [
         wrong=[
             Wrong("allocates elements", Edit("table.nbytes", "table.size"), "out-of-bounds"),
             Wrong("four bytes for every type", Edit("table.nbytes", "rows * columns * 4"), "out-of-bounds"),
+            Wrong("allocates plenty", Edit("table.nbytes", "1_000_000"), "technique"),
+            Wrong("multiplies bytes by 8", Edit("table.nbytes", "table.nbytes * 8"), "technique"),
             Wrong("guards in bytes too", Edit("table.size", "table.nbytes"), "out-of-bounds"),
             Wrong(
                 "fetches doubles as floats", Edit("np.float64", "np.float32", ".nbytes", ".size * 8"), "wrong-result"
@@ -99,6 +121,11 @@ EXERCISES = [
             for n, dtype in ((1, np.float32), (6, np.float64), (33, np.int64), (70, np.float32), (300, np.float64))
         ],
         reference=lambda values: np.sqrt(values),
+        advice={
+            "out-of-bounds": "does `n` count the array's elements, and is each as large as the type that the kernel "
+            "declares, whichever dtype the caller brings?",
+            "wrong-result": "does the kernel get the same values in its own type, or only the same bytes?",
+        },
         also_right=[
             Edit(CONVERSION, "np.array(values, dtype='f4')"),
             Edit("float *data", "double *data", "sqrtf", "sqrt", "np.float32", "np.float64"),
@@ -129,6 +156,7 @@ EXERCISES = [
             for start, n in ((3, 1), (-2.5, 32), (7, 45), (0.75, 500))
         ],
         reference=lambda start, step, n: start + step * np.arange(n),
+        rules=[keeps_the_parameters],
         also_right=[
             Edit("np.float32(start), np.float32(step), np.int32(n)", "*np.array([start, step], 'f4'), np.uint32(n)")
         ],
@@ -136,6 +164,11 @@ EXERCISES = [
             Wrong("a Python number", Edit("np.float32(start)", "start"), "argument-mismatch"),
             Wrong("a 64-bit float", Edit("np.float32(step)", "np.float64(step)"), "argument-mismatch"),
             Wrong("a 64-bit integer", Edit("np.int32(n)", "np.int64(n)"), "argument-mismatch"),
+            Wrong(
+                "changes the kernel to suit the launch",
+                Edit("float step", "double step", "np.float32(step)", "np.float64(step)"),
+                "technique",
+            ),
             Wrong("a missing argument", Edit(", np.int32(n)", ""), "argument-mismatch"),
             Wrong("a float for the count", Edit("np.int32(n)", "np.float32(n)"), "argument-mismatch"),
         ],
@@ -155,6 +188,10 @@ EXERCISES = [
             for n in (1, 20, 128, 2000)
         ],
         reference=lambda counts, gain, offset: gain * np.array(counts) + offset,
+        advice={
+            "out-of-bounds": "the kernel reads `n` shorts and writes `n` doubles. Has each array the matching dtype, "
+            "and each buffer that many bytes?"
+        },
         also_right=[
             """
             def to_volts(counts, gain, offset):
@@ -169,6 +206,7 @@ EXERCISES = [
         wrong=[
             Wrong("numpy's default integers", Edit("counts, np.int16", "counts"), "dtype-mismatch"),
             Wrong("sizes the output like the input", Edit("volts.nbytes", "shorts.nbytes"), "out-of-bounds"),
+            Wrong("float32 volts", Edit("size, np.float64", "size, np.float32"), "out-of-bounds"),
             Wrong("float32 out of habit", Edit("np.float64(offset)", "np.float32(offset)"), "argument-mismatch"),
             Wrong("int32 out of habit", Edit("np.int64", "np.int32"), "argument-mismatch"),
             Wrong("works it out in numpy", Edit("return volts", "return gain * shorts + offset"), "not-on-device"),

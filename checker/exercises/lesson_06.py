@@ -90,8 +90,12 @@ EXERCISES = [
             "A thread must leave if it is outside on even one axis. And x has to mean the same thing everywhere.",
             "One line is the kernel's early return. For the other, ask which size each number of `grid` must cover.",
         ),
-        cases=lambda rng: [{"image": distinct(rng, shape)} for shape in SHAPES],
+        cases=lambda rng: [{"image": distinct(rng, shape)} for shape in (*SHAPES, (2, 1500), (1500, 2))],
         reference=lambda image: image + np.arange(len(image))[:, None],
+        advice={
+            "race": "each pixel should have one thread. Where does a thread beyond the right edge land, and does "
+            "the guard test `x` by itself?"
+        },
         also_right=[
             Edit(f"if ({EARLY_EXIT}) return;", "if (x < columns && y < rows)"),
             # Swapping the axes is fine, if it is done everywhere.
@@ -108,6 +112,7 @@ EXERCISES = [
         ],
         wrong=[
             Wrong("mends only the grid", Edit(EARLY_EXIT, "x > columns && y > rows"), "out-of-bounds"),
+            Wrong("a fixed grid", Edit("((columns + 7) // 8, (rows + 7) // 8)", "(13, 13)"), "untouched"),
             Wrong("&& for ||", Edit("||", "&&"), "out-of-bounds"),
             Wrong("> for >=", Edit(">=", ">"), "out-of-bounds"),
             Wrong("guards only the flat index", Edit(EARLY_EXIT, "y * columns + x >= rows * columns"), "race"),
@@ -155,6 +160,12 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda matrix: matrix.T,
+        advice={
+            "out-of-bounds": "how long is a row of the input, and how long a row of the output? Does each index use "
+            "its own, and does the guard hold x and y to their limits?",
+            "race": "each cell of the output should have one thread. How long is a row of the output, and does each "
+            "thread have an x and a y of its own, inside the matrix?",
+        },
         also_right=[
             '''
             flip = SourceModule("""
@@ -176,6 +187,11 @@ EXERCISES = [
             Wrong("one row length for both", Edit("x * rows + y", "x * columns + y"), "out-of-bounds"),
             Wrong("swaps x and y in the index", Edit("in[y * columns + x]", "in[x * columns + y]"), "out-of-bounds"),
             Wrong("the grid in numpy's order", Edit(GRID, SWAPPED_GRID), "untouched"),
+            Wrong(
+                "numpy transposes after a kernel that only copies",
+                Edit("x * rows + y", "y * columns + x", "return out", "return out.reshape(rows, columns).T"),
+                "not-on-device",
+            ),
             Wrong("works it out in numpy", Edit("return out", "return matrix.T.copy()"), "not-on-device"),
         ],
     ),

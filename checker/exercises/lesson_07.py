@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.events import Array, Launched
+from checker.emulator.events import Array, Launched, Printed
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
 from checker.worker.run import Run
 
@@ -36,7 +36,11 @@ def apply_kernel(applied: Callable[..., object], values: Array, kernel_faults: b
     from pycuda.compiler import SourceModule
 
     if not kernel_faults:
-        return applied(SourceModule(_TRIPLE).get_function("triple"), values)
+        before = values.copy()
+        result = applied(SourceModule(_TRIPLE).get_function("triple"), values)
+        if not np.array_equal(values, before):
+            raise Complaint("`applied` changed the caller's array. The kernel should work on a copy.")
+        return result
     launches = 0
 
     def faulting(*arguments: object, **options: object) -> None:
@@ -81,7 +85,10 @@ def hunt(guilty: Callable[..., object], steps: list[str], faulty: list[str]) -> 
     if device.launched != steps[: len(device.launched)]:
         raise Complaint(f"Each step should be called once, in order, but the calls were {device.launched}.")
     if faulty and verdict is None:
-        raise Complaint(f"The kernel of {faulty[0]!r} faulted, but `guilty` returned None. Which call brings the news?")
+        raise Complaint(
+            f"The kernel of {faulty[0]!r} faulted, but `guilty` returned None. Only the `synchronize` that you were "
+            "passed brings news of these stand-ins. Is it called after every step?"
+        )
     return verdict
 
 
@@ -103,6 +110,8 @@ def log_is_in_order(run: Run, case: Case) -> str | None:
         return f"The log should read {wanted}, but it reads {lines[: len(wanted) + 2]}."
     if sum(launch.services for launch in run.of(Launched)) < case["rounds"]:
         return "The log reads right, but the device's lines must come from the kernel's `printf`."
+    if len(run.of(Printed)) < case["rounds"]:
+        return "The log reads right, but Python must print the host's lines, each once the device's line has arrived."
     return None
 
 
@@ -158,6 +167,7 @@ EXERCISES = [
                 Edit(LAUNCH, f"try:\n        {LAUNCH}\n    except cuda.Error as error:\n        print(error)"),
                 "complaint",
             ),
+            Wrong("works on the caller's array", Edit("values.copy()", "values"), "complaint"),
             Wrong(
                 "expects a retry to help",
                 Edit(LAUNCH, f"try:\n        {LAUNCH}\n    except cuda.Error:\n        {LAUNCH}"),
@@ -192,6 +202,7 @@ EXERCISES = [
             """
         ],
         wrong=[
+            Wrong("waits for the wrong device", Edit("synchronize()  #", f"{WAIT}  #"), "complaint"),
             Wrong("expects the launch to raise", Edit("synchronize()  #", "#"), "complaint"),
             Wrong(
                 "waits before the launch",
@@ -232,6 +243,18 @@ EXERCISES = [
             Wrong("never waits", Edit(WAIT, "pass"), "technique"),
             Wrong("waits only at the end", Edit(WAIT, "pass", '{number}")', f'{{number}}")\n    {WAIT}'), "technique"),
             Wrong(
+                "prints both lines from the kernel",
+                Edit(
+                    '", number);',
+                    'host: round %d\\n", number, number);',
+                    WAIT,
+                    "pass",
+                    '    print(f"host: round {number}")',
+                    WAIT,
+                ),
+                "technique",
+            ),
+            Wrong(
                 "prints both lines from the host",
                 Edit("report_kernel(np.int32(number), block=(1, 1, 1))", 'print(f"device: round {number}")'),
                 "technique",
@@ -245,7 +268,7 @@ EXERCISES = [
         points=1,
         hints=(
             "Which values does `i` take, and what happens to the kernel when one thread's assert fails?",
-            "A failed assert is a fault like any other: it ends the whole kernel, and is reported late.",
+            "A guard and an assert test the same condition. They differ in what follows when it is false.",
             "Look at where the `look_up` example raised, and at what the failed copy in the opening case delivered.",
         ),
         expected={"threads": 14, "launch raises": False, "results arrive": False},
