@@ -48,6 +48,8 @@ def _bytes_line_up(call: ArgumentsPassed) -> bool:
     return all(
         any(scalar.offset in bytes_ for bytes_ in opaque)
         or (scalar.offset in offered and same_kind(offered[scalar.offset], scalar))
+        # PyCUDA cannot pass a bool, so any integer stands in for one.
+        or (kind.name == "bool" and scalar.offset in offered and offered[scalar.offset].kind == "int")
         for _, kind, offset in call.parameters
         for scalar in shifted(kind.scalars, offset)
     )

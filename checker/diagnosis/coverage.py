@@ -1,5 +1,7 @@
 """Launches that leave their data untouched."""
 
+import itertools
+import math
 from collections.abc import Iterator
 
 from checker.diagnosis import wording
@@ -15,9 +17,9 @@ _WIDEST_BORDER = 4
 
 def untouched(ledger: Ledger) -> Iterator[Finding]:
     """Judged over all of a kernel's launches, since each may do one share of the work."""
-    by_kernel: dict[str, list[Launched]] = {}
+    by_kernel: dict[tuple[str, Location | None], list[Launched]] = {}
     for launch in ledger.launches:
-        by_kernel.setdefault(launch.kernel, []).append(launch)
+        by_kernel.setdefault((launch.kernel, launch.defined_at), []).append(launch)
     for launches in by_kernel.values():
         if any(launch.faults for launch in launches):
             continue
@@ -37,7 +39,8 @@ def untouched(ledger: Ledger) -> Iterator[Finding]:
 
 def _did_nothing(launch: Launched) -> bool:
     # A kernel that read its data and chose to store nothing, such as a search, may well be right.
-    is_idle = launch.can_store and not (launch.global_writes or launch.global_reads or launch.services)
+    has_chosen = launch.global_reads and launch.decides_by_data
+    is_idle = launch.can_store and not (launch.global_writes or has_chosen or launch.services)
     has_buffer = any(it.target and it.target.buffer for it in launch.arguments + launch.variables)
     bounds = {guard.parameter for guard in launch.guards}
     is_tiny = any(it.integer is not None and it.integer <= _ALL_BORDER for it in launch.arguments if it.name in bounds)
@@ -82,22 +85,19 @@ def _ran_out(
             continue
         if any((guard.where, guard.axes, guard.size) in reached for guard in guards):
             continue
-        sizes = [(guard.parameter, guard.size, guard.highest) for guard in guards]
-        if not (launch.guards or sizes) and axis == 0:
-            sizes = _sizes_without_guard(launch, unfinished, furthest)
-        for name, size, highest in sizes:
-            if buffer := next((it for it in unfinished if it.entries or _capacity(it) >= size), None):
+        for guard in guards:
+            if buffer := next((it for it in unfinished if it.entries or _capacity(it) >= guard.size), None):
                 detail = (
                     f"The launch has {wording.count(extent, 'thread')} along {letter} ({launch.grid[axis]:,} x "
-                    f"{launch.block[axis]:,}), so the highest index was {highest:,}. But "
-                    f"{wording.quoted(name, 'the guard')} calls for {size:,}, and `{buffer.name}` reaches that far. "
-                    "No thread exists for the rest, and a GPU says nothing."
+                    f"{launch.block[axis]:,}), so the highest index was {guard.highest:,}. But "
+                    f"{wording.quoted(guard.parameter, 'the guard')} calls for {guard.size:,}, and `{buffer.name}` "
+                    "reaches that far."
                 )
-                advice = f"how many blocks along {letter} does it take to cover {size:,}?"
-                lesson = 6 if any(guard.axes > 1 for guard in launch.guards + launch.fixed_guards) else 4
-                headline = f"the grid of {launch.kernel} ran out before the data did"
-                yield Finding("untouched", headline, launch.where, detail, advice, lesson, "warning", event=launch)
+                advice = f"how many blocks along {letter} does it take to cover {guard.size:,}?"
+                is_2d = any(it.axes > 1 for it in launch.guards + launch.fixed_guards)
+                yield _short_grid(launch, detail, advice, 6 if is_2d else 4)
                 return
+    yield from _ran_out_unguarded(launch, furthest)
 
 
 def _fixed_sizes(launch: Launched, unfinished: list[Argument]) -> list[Guard]:
@@ -116,17 +116,32 @@ def _read_one_each(guards: list[Guard], unfinished: list[Argument], furthest: di
     return any((guard.highest + 1, guard.size) in reaches for guard in guards)
 
 
-def _sizes_without_guard(
-    launch: Launched, unfinished: list[Argument], furthest: dict[int, int]
-) -> list[tuple[str, int, int]]:
-    """With no comparison to watch, an argument counts as a size when it equals a buffer's length."""
-    one_each = [it for it in unfinished if _capacity(it, furthest) == launch.thread_count == launch.global_writes]
-    lengths = {_capacity(it) for it in one_each}
-    return [
-        (it.name, it.integer, launch.thread_count - 1)
-        for it in launch.arguments
-        if it.integer and it.integer in lengths
-    ]
+def _ran_out_unguarded(launch: Launched, furthest: dict[int, int]) -> Iterator[Finding]:
+    """With no comparison to watch, arguments count as a size when they multiply to a buffer's length."""
+    if launch.guards or launch.global_writes != launch.thread_count:
+        return
+    integers = [it for it in launch.arguments if it.integer and it.integer > 1][:8]
+    sizes = {
+        math.prod(it.integer or 1 for it in some): " * ".join(it.name for it in some)
+        for count in (3, 2, 1)
+        for some in itertools.combinations(integers, count)
+    }
+    for buffer in launch.arguments:
+        size = _capacity(buffer)
+        if size in sizes and _capacity(buffer, furthest) == launch.thread_count < size:
+            detail = (
+                f"The launch has {wording.count(launch.thread_count, 'thread')} in all, and each stored one element. "
+                f"But `{sizes[size]}` calls for {size:,}, and `{buffer.name}` reaches that far."
+            )
+            advice = f"how many blocks does it take to cover {size:,}?"
+            yield _short_grid(launch, detail, advice, 6 if "*" in sizes[size] else 4)
+            return
+
+
+def _short_grid(launch: Launched, detail: str, advice: str, lesson: int) -> Finding:
+    headline = f"the grid of {launch.kernel} ran out before the data did"
+    detail += " No thread exists for the rest, and a GPU says nothing."
+    return Finding("untouched", headline, launch.where, detail, advice, lesson, "warning", event=launch)
 
 
 def _capacity(argument: Argument, ends: dict[int, int] | None = None) -> int:

@@ -24,11 +24,14 @@ def race(it: Access) -> Finding:
             "if they should, would an atomic, a second buffer or a second launch order them?"
         )
     elif fault.other.action == fault.operation.action == Action.WRITE:
-        advice = "should each thread have an element of its own?"
+        advice = "should each thread have an element of its own, or is this a job for an atomic?"
     elif it.space == Space.SHARED and fault.other.where != it.here:
         advice = "what makes every thread finish the one line before any starts the other?"
     else:
-        advice = "one thread reads what another is changing. Does it need an atomic, a barrier or a second buffer?"
+        advice = (
+            "if these two should not share an element, check the index. "
+            "If they should, does it need an atomic, a barrier or a second buffer?"
+        )
     return it.finding("race", f"has threads racing on {it.name}", detail, advice, 13)
 
 

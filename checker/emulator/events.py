@@ -215,6 +215,8 @@ class Launched(Event):
     accesses: Array | None = None
     access_stride: int = 1
     can_poll: bool = False
+    decides_by_data: bool = True
+    defined_at: Location | None = None
     fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`
 
     @property

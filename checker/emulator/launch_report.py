@@ -81,6 +81,8 @@ class LaunchReport:
             ),
             guards=tuple(guard for guard in guards if guard.parameter),
             fixed_guards=tuple(guard for guard in guards if not guard.parameter),
+            defined_at=self.module.locate(self.kernel.line),
+            decides_by_data=self.kernel.decides_by_data,
             can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
             global_reads=int(request["global_reads"]),

@@ -15,6 +15,7 @@ ENDLESS = [
     ("while (((volatile int *)a)[0] == 0) {}", 3),
     (r'while (n) printf("thread %d is waiting\n", t);', 3),
     ("double x = t; while (n) x = sin(x) + pow(x, 1.5); a[i] = x;", 3),
+    ("double x = 1e300 * n; while (n) x = fmod(x, 1e-300) + 1e300; a[i] = x;", 3),
     ("int v = t; while (n) v += __shfl_xor_sync(~0u, v, 1);", 3),
     ("if (t == 0) while (n) __syncwarp(1);", 3),
     ("while (n) free(malloc(8));", 3),

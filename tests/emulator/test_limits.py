@@ -65,7 +65,7 @@ def test_the_manual_gives_each_default(limit):
     [
         ("cuda.Stream()", "`pycuda.driver.Stream`"),
         ("cuda.pagelocked_empty(4, np.int32)", "`pycuda.driver.pagelocked_empty`"),
-        ("import pycuda.curandom", "`pycuda.curandom`"),
+        ("from pycuda import tools, curandom; curandom.rand(4)", "`pycuda.curandom.rand`"),
         ("from pycuda import gpuarray; gpuarray.zeros(4) + 1", "GPUArray arithmetic"),
         ("SourceModule('', options=['--rdc=true'])", "`--rdc=true`"),
     ],

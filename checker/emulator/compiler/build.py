@@ -7,6 +7,7 @@ from pathlib import Path
 from checker.emulator import cache
 from checker.emulator.compiler import analysis, clang, jit
 from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines
 from checker.emulator.compiler.ir import Function, Module, round_up
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
@@ -86,6 +87,7 @@ def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
         local_bytes=sum(it.type.size for it in instructions if it.opcode == "alloca"),
         max_threads=function.max_threads,
         stores=any(analysis.may_store_globally(reached) for reached in functions),
+        decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,
         polls=any(it.volatile or it.detail.startswith("pf.atomic.") for it in instructions),
         dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )

@@ -53,6 +53,17 @@ class Idioms:
             if it.opcode == "br" and it.operands:
                 self._find_mark(it)
 
+    @property
+    def decides_by_data(self) -> bool:
+        """Whether any branch may depend on more than indices and integer arguments."""
+        for it in self._function.instructions:
+            if it.opcode in ("br", "switch") and it.operands:
+                test = self._function.definitions.get(it.operands[0].text)
+                inputs = test.operands if test and test.opcode == "icmp" else it.operands[:1]
+                if any(self._origin(value).is_opaque for value in inputs):
+                    return True
+        return False
+
     def _origin(self, value: Value) -> _Origin:
         return self._origins.get(value.text, _Origin())
 

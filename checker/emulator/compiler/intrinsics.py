@@ -89,5 +89,7 @@ def _maths(out: Writer, name: str, call: Instruction) -> str:
         "double " + out.let(f"fpext {out.typed(it)} to double") if it.type.name == "float" else out.typed(it)
         for it in call.operands
     ]
+    if name in ("fmod", "remainder"):
+        out.runtime("charge_remainder", *(out.let(f"bitcast {argument} to i64") for argument in arguments))
     result = out.external("double", name, *arguments)
     return out.let(f"fptrunc double {result} to float") if call.type.name == "float" else result

@@ -74,6 +74,7 @@ class Kernel:
     local_bytes: int
     max_threads: int
     stores: bool  # whether it holds a store that could reach global memory
+    decides_by_data: bool  # whether what it reads could rightly keep it from storing
     polls: bool  # whether it holds an atomic or a volatile access, with which a block could wait for another
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
 

@@ -3,8 +3,10 @@
 import importlib
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import NoReturn
 
 from checker.emulator import device
 
@@ -12,21 +14,39 @@ _PROVIDED = {"", ".driver", ".compiler", ".gpuarray", ".autoinit", ".autoprimary
 _MISSING = {"characterize", "cumath", "curandom", "debug", "elementwise", "gl", "reduction", "scan", "sparse", "tools"}
 
 
+def _refuse(module: str, name: str) -> NoReturn:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    device.current().unsupported(f"`{module}.{name}`")
+
+
+def _submodule(name: str) -> ModuleType:
+    """`from pycuda import tools` would otherwise look under this package's own name."""
+    if name not in {*_MISSING, "autoprimaryctx"}:
+        raise AttributeError(f"module 'pycuda' has no attribute '{name}'")
+    return importlib.import_module(f"pycuda.{name}")
+
+
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         package, _, module = name.partition(".")
         if package != "pycuda":
             return None
-        if module in _MISSING:
-            device.current().unsupported(f"`{name}`")
-        return ModuleSpec(name, self) if name.removeprefix("pycuda") in _PROVIDED else None  # type: ignore[arg-type]
+        is_real = module in _MISSING or name.removeprefix("pycuda") in _PROVIDED
+        return ModuleSpec(name, self) if is_real else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__.removeprefix("pycuda.") in _MISSING:
+            # Programs often import these and never use them.
+            vars(module)["__getattr__"] = partial(_refuse, module.__name__)
+            return
         ours = f"{__package__}{module.__name__.removeprefix('pycuda')}".replace("autoprimaryctx", "autoinit")
-        sys.modules[module.__name__] = importlib.import_module(ours)
+        sys.modules[module.__name__] = found = importlib.import_module(ours)
+        if module.__name__ == "pycuda":
+            vars(found)["__getattr__"] = _submodule
 
 
 def install() -> None:
@@ -38,3 +58,4 @@ def forget_context() -> None:
     """Makes the next `import pycuda.autoinit` act again, for a fresh device."""
     for name in ("pycuda.autoinit", "pycuda.autoprimaryctx", f"{__package__}.autoinit"):
         sys.modules.pop(name, None)
+        vars(sys.modules[__package__]).pop(name.rpartition(".")[2], None)

@@ -130,6 +130,12 @@ void pf_guard(i64 index, i64 bound, i64 site) {
     }
 }
 
+// A C library works out a remainder one bit of the quotient at a time.
+void pf_charge_remainder(u64 dividend, u64 divisor) {
+    i64 bits = (i64)(dividend >> 52 & 0x7ff) - (i64)(divisor >> 52 & 0x7ff);
+    if (bits > 0) pf_fuel -= 8 * bits;
+}
+
 // The value, the same in every thread, that a site stores or that its result is compared with.
 void pf_value(i64 site, u64 value) {
     sites[site].value = value << (64 - 8 * sites[site].size);
