@@ -33,7 +33,7 @@ def wrap_source_module() -> None:
             self.pitfalls_recipe = _rebuild_module, (source, args, options, self.source_lines)
             super().__init__(source, *args, **options)
             # Real PyCUDA binds this to the instance, so the method cannot simply be overridden.
-            self._find_global = vars(self).pop("get_global", None)
+            self._find_global = self.__dict__.pop("get_global", None)
 
         def get_global(self, name: str) -> Any:
             address, size = (self._find_global or super().get_global)(name)
