@@ -1,8 +1,11 @@
-"""Inputs that leave a wrong index nowhere to hide."""
+"""Inputs that leave a wrong index nowhere to hide, and a way to find the arrays among them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+
+from checker.emulator.events import Array
 
 
 def distinct(rng: np.random.Generator, shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
@@ -11,3 +14,14 @@ def distinct(rng: np.random.Generator, shape: int | tuple[int, ...], dtype: Any 
     numbers = rng.choice(4 * count + 64, count, replace=False) + 1
     values = numbers / 4 + 0.125 if np.dtype(dtype).kind == "f" else numbers
     return np.asarray(values, dtype).reshape(shape)
+
+
+def arrays_in(value: Any) -> Iterator[Array]:
+    """Every array of numbers in a nest of lists, dicts and records."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item)
+    elif isinstance(value, np.ndarray) and (value.dtype.names or value.dtype.hasobject):
+        yield from arrays_in([value[name] for name in value.dtype.names] if value.dtype.names else list(value.flat))
+    elif isinstance(value, np.ndarray):
+        yield value

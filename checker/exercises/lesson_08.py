@@ -40,6 +40,9 @@ def one_malloc(run: Run, case: Case) -> str | None:
 
 def read_upload(upload: Callable[..., Any], rows: list[Array], as_object_array: bool) -> Array:
     import pycuda.driver as cuda
+    from pycuda.gpuarray import GPUArray
+
+    from checker.pointers import Pointer, free
 
     table = np.empty(len(rows), object)
     for number, row in enumerate(rows):
@@ -48,7 +51,9 @@ def read_upload(upload: Callable[..., Any], rows: list[Array], as_object_array: 
     allocation = upload(table if as_object_array else rows)
     if allocation is None or isinstance(allocation, np.ndarray | list | tuple):
         raise Complaint(f"`upload` should return one device allocation, not {type(allocation).__name__}.")
-    cuda.memcpy_dtoh(fetched, allocation)
+    cuda.memcpy_dtoh(fetched, allocation.gpudata if isinstance(allocation, GPUArray) else allocation)
+    if isinstance(allocation, Pointer):
+        free(allocation)
     return fetched
 
 
@@ -101,12 +106,19 @@ EXERCISES = [
         harness=read_upload,
         result_from="device",
         rules=[at_most_uploads(1)],
+        advice={
+            "wrong-result": "the checker reads the block as float32, row after row. What are your block's dtype and "
+            "order?",
+        },
         also_right=[
+            Edit("cuda.mem_alloc(block.nbytes)", "malloc(block.nbytes, np.float32)"),
+            "from pycuda import gpuarray\ndef upload(rows):\n    return gpuarray.to_gpu(np.vstack(list(rows)))",
             "def upload(rows):\n    return cuda.to_device(np.stack(rows))",
             "def upload(rows):\n    return cuda.to_device(b''.join(row.tobytes() for row in rows))",
             Edit(JOINED, "np.array([x for row in rows for x in row], np.float32)"),
         ],
         wrong=[
+            Wrong("a float64 block", Edit(JOINED, f"{JOINED}.astype(float)"), "wrong-result"),
             Wrong("sends the table as an object array", Edit(JOINED, "np.array(rows)"), "host-layout"),
             Wrong("sends the list", Edit("(d_block, block)", "(d_block, rows)"), "host-layout"),
             Wrong("sends the first row for all", Edit("(d_block, block)", "(d_block, rows[0])"), "uninitialized"),
@@ -254,6 +266,22 @@ EXERCISES = [
             '''
         ],
         wrong=[
+            Wrong(
+                "adds up in numpy after a copying kernel",
+                Edit(
+                    "float sum = 0.0f;",
+                    "",
+                    "sum += values[i]",
+                    "out[i] = values[i]",
+                    "out[y] = sum;",
+                    "",
+                    "np.empty(len(rows), np.float32)",
+                    "np.empty_like(values)",
+                    "return out",
+                    "return np.add.reduceat(out, offsets[:-1])",
+                ),
+                "not-on-device",
+            ),
             Wrong("sends the list", Edit("cuda.In(values)", "cuda.to_device(rows)"), "host-layout"),
             Wrong("sends only the first row", Edit("np.concatenate(rows)", "rows[0]"), "out-of-bounds"),
             Wrong("64-bit offsets", Edit(".astype(np.int32)", ""), "dtype-mismatch"),

@@ -1,16 +1,18 @@
 """Pointer tables."""
 
-from typing import Any, SupportsIndex
-
 import numpy as np
 
-from checker.emulator.events import Allocated, Array, Buffer, Freed, Launched
-from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
-from checker.worker.run import Run
+from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.exercises.lesson_09_tables import (
+    frees_by_hand,
+    frees_everything,
+    leaves_the_rows,
+    offer_for_download,
+    offer_for_release,
+    read_and_free,
+    uses_a_table,
+)
 
-GATHER = """
-__global__ void gather(float *out, float **table, int y) { out[threadIdx.x] = table[y][threadIdx.x]; }
-"""
 SEND_TABLE = "    cuda.memcpy_htod(table, staging)"
 KEEP_ROWS = "d_rows = [cuda.to_device(row) for row in rows]"
 FETCH_ROW = "cuda.memcpy_dtoh(row, int(address))"
@@ -20,97 +22,6 @@ FETCH_TABLE = "    staging = cuda.from_device(table, height, np.uintp)"
 def jagged(rng: np.random.Generator) -> list[Case]:
     shapes = ([1], [3, 3], [2, 5, 1], [4, 150, 1, 33, 7], [1 + 5 * y % 11 for y in range(35)])
     return [{"rows": np.split(distinct(rng, sum(lengths)), np.cumsum(lengths)[:-1])} for lengths in shapes]
-
-
-def read_and_free(upload: Any, rows: list[Array]) -> list[Array]:
-    import pycuda.driver as cuda
-    from pycuda.compiler import SourceModule
-
-    from checker.pointers import Pointer, free
-
-    seen = [np.empty_like(row) for row in rows]
-    table = upload(list(rows))
-    if not isinstance(table, Pointer | int):
-        raise Complaint("`upload` should return the pointer that `malloc` gave you for the device's table.")
-    gather = SourceModule(GATHER).get_function("gather")
-    for y, out in enumerate(seen):
-        gather(cuda.Out(out), np.uintp(int(table)), np.int32(y), block=(out.size, 1, 1))
-    addresses = cuda.from_device(table, len(rows), np.uintp).tolist()
-    if len({cuda.mem_get_address_range(address)[0] for address in addresses}) < len(rows):
-        raise Complaint("Some rows share an allocation. Here each needs its own `malloc`, so that each can be freed.")
-    for address in (*addresses, table):
-        free(address)
-    return seen
-
-
-def scattered_table(rows: list[Array]) -> tuple[SupportsIndex, list[SupportsIndex]]:
-    """The rows are allocated out of order, so that only the table can tell where each one is."""
-    import pycuda.driver as cuda
-
-    from checker.pointers import malloc
-
-    d_rows: dict[int, SupportsIndex] = {}
-    for y in [*range(1, len(rows), 2), *range(0, len(rows), 2)]:
-        d_rows[y] = malloc(rows[y].nbytes, np.float32)
-        cuda.memcpy_htod(d_rows[y], rows[y])
-    in_order = [d_rows[y] for y in range(len(rows))]
-    table = malloc(len(rows) * 8, np.uintp)
-    cuda.memcpy_htod(table, np.array([int(d_row) for d_row in in_order], np.uintp))
-    return table, in_order
-
-
-def offer_for_download(download: Any, rows: list[Array]) -> object:
-    from checker.pointers import free
-
-    table, d_rows = scattered_table(rows)
-    result = download(table, [row.size for row in rows])
-    for pointer in (*d_rows, table):
-        free(pointer)
-    return result
-
-
-def offer_for_release(release: Any, height: int) -> None:
-    table, _ = scattered_table([np.ones(3, np.float32)] * height)
-    release(table, height)
-
-
-def rows_read_through_tables(run: Run) -> set[Buffer]:
-    """The allocations that a kernel read, and that a table which it also read points at."""
-    rows: set[Buffer] = set()
-    for launch in run.of(Launched):
-        read = {use.buffer.number for use in launch.uses if use.read_end}
-        for table in launch.arguments:
-            if table.target and table.target.buffer and table.target.buffer.number in read:
-                rows |= {it.buffer for it in table.entries if it.buffer and it.buffer.number in read}
-    return rows
-
-
-def uses_a_table(run: Run, case: Case) -> str | None:
-    # A kernel may have no reason to visit a row of one element.
-    needed, found = sum(row.size > 1 for row in case["rows"]), len(rows_read_through_tables(run))
-    if found >= needed:
-        return None
-    if found == 0:
-        return "The numbers are right, but no kernel reached the rows through a `float **` argument."
-    return "The numbers are right, but the table's rows must each have an allocation of their own."
-
-
-def frees_by_hand(run: Run, case: Case) -> str | None:
-    if all(row.owner == "raw" for row in rows_read_through_tables(run)):
-        return None
-    return "PyCUDA is freeing these rows for you. Take them from `checker.pointers.malloc`, and free them yourself."
-
-
-def frees_everything(run: Run, case: Case) -> str | None:
-    """A leak finding could not say which of the harness's buffers is the table and which are rows."""
-    freed = {it.released.number for it in run.of(Freed) if it.released}
-    raw = [it.buffer.number for it in run.of(Allocated) if it.buffer.owner == "raw"]
-    height = case["height"]
-    if rows_left := len(set(raw[:height]) - freed):
-        return f"Rows still allocated: {rows_left} of {height}. Freeing a table does not free what it points at."
-    if raw[height] not in freed:
-        return "The rows are freed, but the table is an allocation too."
-    return None if freed >= set(raw) else "Your function leaks memory that it allocated itself."
 
 
 EXERCISES = [
@@ -151,6 +62,10 @@ EXERCISES = [
         reference=lambda rows: rows,
         harness=read_and_free,
         result_from=None,
+        advice={
+            "host-layout": "a table's entries are plain numbers. Does each pointer go through `int()`, into an array"
+            " of `np.uintp`?",
+        },
         also_right=[
             Edit("staging[y] = int(d_row)", "cuda.memcpy_htod(table + y, np.uintp(int(d_row)))", SEND_TABLE, ""),
             """
@@ -164,6 +79,11 @@ EXERCISES = [
             """,
         ],
         wrong=[
+            Wrong(
+                "stages the pointer objects",
+                Edit("np.zeros(len(rows), np.uintp)", "np.empty(len(rows), object)", "int(d_row)", "d_row"),
+                "host-layout",
+            ),
             Wrong("allocates into the device's table", Edit("staging[y] =", "table[y] ="), "host-dereference"),
             Wrong("sizes the table with sizeof(int)", Edit("* 8", "* 4"), "copy-overrun"),
             Wrong(
@@ -194,6 +114,10 @@ EXERCISES = [
         cases=lambda rng: [{"rows": list(distinct(rng, shape))} for shape in ((1, 1), (3, 4), (5, 2), (12, 37))],
         reference=lambda rows: np.sum(rows, axis=1),
         rules=[uses_a_table],
+        advice={
+            "use-after-free": "a table holds only numbers. Which Python name still holds each row's allocation at the "
+            "launch?",
+        },
         also_right=[
             Edit(
                 KEEP_ROWS,
@@ -252,6 +176,10 @@ EXERCISES = [
         reference=lambda rows: rows,
         harness=offer_for_download,
         result_from=None,
+        advice={
+            "wrong-result": "each row needs a copy from the address that its entry holds. Is that your source, or is "
+            "it the place where the entry is stored?",
+        },
         also_right=[
             """
             def download(d_table, lengths):
@@ -260,6 +188,7 @@ EXERCISES = [
             """
         ],
         wrong=[
+            Wrong("frees the rows", Edit(FETCH_ROW, f"{FETCH_ROW}\n        free(int(address))"), "complaint"),
             Wrong("expects the rows to come with the table", Edit(FETCH_ROW, "pass"), "wrong-result"),
             Wrong(
                 "follows the copied table",
@@ -325,7 +254,12 @@ EXERCISES = [
         ),
         cases=jagged,
         reference=lambda rows: [row / row.sum() for row in rows],
+        harness=leaves_the_rows,
         rules=[uses_a_table, frees_by_hand],
+        advice={
+            "race": "does one thread change a row while another is still adding it up? What if each row had "
+            "just one thread?",
+        },
         also_right=[
             '''
             share = SourceModule("""
@@ -351,6 +285,16 @@ EXERCISES = [
             '''
         ],
         wrong=[
+            Wrong(
+                "divides in numpy after an idle kernel",
+                Edit("/= sum", "*= 1.0f", "return result", "return [row / row.sum() for row in result]"),
+                "not-on-device",
+            ),
+            Wrong(
+                "overwrites the caller's rows",
+                Edit("cuda.from_device_like(d_row, row)", "cuda.memcpy_dtoh(row, d_row) or row"),
+                "complaint",
+            ),
             Wrong("frees only the table", Edit("free(d_row)", "pass"), "leak"),
             Wrong("sizes the table with sizeof(int)", Edit("height * 8", "height * 4"), "copy-overrun"),
             Wrong("takes the rows to be equally long", Edit("lengths[y]", "lengths[0]"), "out-of-bounds"),

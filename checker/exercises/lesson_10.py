@@ -89,6 +89,13 @@ def kernel_works_on_pitched_memory(run: Run, case: Case) -> str | None:
     return "The numbers are right, but the kernel must both read and write memory from `mem_alloc_pitch`."
 
 
+def pitches_every_row(run: Run, case: Case) -> str | None:
+    read = (use.buffer for launch in run.of(Launched) for use in launch.uses if use.buffer.pitch and use.read_end)
+    if any(buffer.size >= len(case["image"]) * buffer.pitch for buffer in read):
+        return None
+    return "The numbers are right, but each row of the image needs a pitched row of its own."
+
+
 def moves_only_the_window(run: Run, case: Case) -> str | None:
     moved, needed = sum(it.width * it.rows for it in downloads(run)), case["height"] * case["width"] * 4
     return None if moved == needed else f"The copy moved {moved:,} bytes, but the window holds only {needed:,}."
@@ -132,11 +139,16 @@ EXERCISES = [
         cases=lambda rng: [{**case, "factor": float(rng.integers(2, 9))} for case in images(rng)],
         reference=lambda image, factor: image * factor,
         harness=launch_scale,
+        advice={
+            "wrong-result": "reach the row in bytes, and the column in floats. What type does `row` point at, and so "
+            "what is `row[x]`?",
+        },
         also_right=[
             Edit(ROW, "&image[y * (pitch / sizeof(float))]"),
             Edit(ROW, "(float *)((size_t)image + pitch * y)"),
         ],
         wrong=[
+            Wrong("never casts back", Edit("float *row = (float *)", "char *row = "), "wrong-result"),
             Wrong("counts the pitch in elements", Edit(ROW, "image + pitch * y"), "out-of-bounds"),
             Wrong("uses the width as the pitch", Edit(ROW, "image + y * width"), "out-of-bounds"),
             Wrong("casts back too early", Edit(ROW, "(float *)(char *)image + y * pitch"), "out-of-bounds"),
@@ -155,7 +167,11 @@ EXERCISES = [
         ),
         cases=images,
         reference=lambda image: -image,
-        rules=[kernel_works_on_pitched_memory, one_copy_up, one_copy_down],
+        rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
+        advice={
+            "out-of-bounds": "the kernel is right. Is the allocation's width in bytes, and does each copy step the "
+            "device's side by the pitch?",
+        },
         also_right=[
             Edit(
                 "cuda.mem_alloc_pitch(width * 4, height, 4)",
@@ -167,6 +183,11 @@ EXERCISES = [
             )
         ],
         wrong=[
+            Wrong(
+                "one long row",
+                Edit("    height, width = image.shape", "    height, width = 1, image.size"),
+                "technique",
+            ),
             Wrong("allocates the width in elements", Edit("pitch(width * 4,", "pitch(width,"), "out-of-bounds"),
             Wrong("a plain copy up", Edit("up(aligned=False)", "cuda.memcpy_htod(d_image, image)"), "out-of-bounds"),
             Wrong("uses the width as the pitch", Edit("= pitch, width * 4", "= width * 4, width * 4"), "out-of-bounds"),
@@ -243,6 +264,10 @@ EXERCISES = [
         harness=offer_for_crop,
         result_from="device",
         rules=[one_copy_down, moves_only_the_window],
+        advice={
+            "wrong-result": "is the copy called, into a float32 array? Are distances across in bytes, and distances "
+            "down in rows?",
+        },
         also_right=[
             Edit(
                 "set_src_device(d_image)",
@@ -252,6 +277,7 @@ EXERCISES = [
             )
         ],
         wrong=[
+            Wrong("a float64 window", Edit("np.float32", "float"), "wrong-result"),
             Wrong("places the corner in elements", Edit("left * 4, top", "left, top"), "wrong-result"),
             Wrong("swaps top and left", Edit("left * 4, top", "top * 4, left"), "wrong-result"),
             Wrong(
@@ -294,7 +320,13 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"image": distinct(rng, (130, 3))}, *images(rng)],
         reference=np.transpose,
-        rules=[kernel_works_on_pitched_memory, one_copy_up, one_copy_down],
+        rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
+        advice={
+            "out-of-bounds": "how many rows has the output, and how many bytes are in each? Is each image stepped by "
+            "its own pitch, in bytes, and guarded on both axes?",
+            "race": "two threads should never share an output element. Does the kernel step the output by the"
+            " output's own pitch?",
+        },
         also_right=[
             '''
             turn = SourceModule("""
@@ -319,6 +351,22 @@ EXERCISES = [
             '''
         ],
         wrong=[
+            Wrong(
+                "a copying kernel, and .T on the host",
+                Edit(
+                    "x * out_pitch",
+                    "y * out_pitch",
+                    "out_row[y]",
+                    "out_row[x]",
+                    "(height * 4, width, 4)",
+                    "(width * 4, height, 4)",
+                    "    result =",
+                    "    height, width = width, height\n    result =",
+                    "return result",
+                    "return result.T",
+                ),
+                "not-on-device",
+            ),
             Wrong("one pitch for both", Edit("x * out_pitch", "x * in_pitch"), "out-of-bounds"),
             Wrong(
                 "shapes the output like the input",

@@ -1,14 +1,16 @@
 """Device symbols."""
 
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from checker.emulator.events import Array, Buffer, Launched
+from checker.emulator.events import Array, Buffer, Freed, Launched
 from checker.emulator.runtime.abi import Space
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
 from checker.worker.run import Run
 
+LOOKUPS = 3
 GAINS = """
 __device__ float *gains;
 __global__ void read_gains(float *out) { out[blockIdx.x] = gains[blockIdx.x]; }
@@ -26,11 +28,14 @@ MISREADINGS = {
 def read_gains(set_gains: Any, values: Array) -> Array:
     import pycuda.driver as cuda
     from pycuda.compiler import SourceModule
+    from pycuda.gpuarray import GPUArray
 
     module, out = SourceModule(GAINS), np.empty_like(values)
     held = set_gains(module, values)
-    if not isinstance(held, cuda.DeviceAllocation):
-        raise Complaint("Return the allocation itself, from `mem_alloc` or `to_device`. Only that keeps it alive.")
+    if not isinstance(held, cuda.DeviceAllocation | GPUArray):
+        raise Complaint(
+            "Return the allocation itself, from `mem_alloc` or `to_device`. An address keeps nothing alive."
+        )
     module.get_function("read_gains")(cuda.Out(out), block=(1, 1, 1), grid=(out.size, 1))
     return out
 
@@ -55,6 +60,11 @@ def call_twice(polynomial: Any, earlier: Array, c: Array, x: Array) -> object:
     return polynomial(c, x)
 
 
+def call_repeatedly(looked_up: Any, values: Array, indices: Array) -> object:
+    """Only repeated calls tell an allocation that is kept from allocations that pile up."""
+    return [looked_up(values.copy(), indices.copy()) for _ in range(LOOKUPS)][-1]
+
+
 def read_through_symbols(run: Run) -> list[Buffer]:
     """What kernels read that a symbol is, or points at."""
     buffers = []
@@ -68,6 +78,27 @@ def reads_through_a_pointer_symbol(run: Run, case: Case) -> str | None:
     if any(buffer.owner != "module" for buffer in read_through_symbols(run)):
         return None
     return "The numbers are right, but the kernel must reach them through a pointer symbol, which suits any length."
+
+
+def nothing_piles_up(run: Run, case: Case) -> str | None:
+    held = {buffer.number for buffer in read_through_symbols(run) if buffer.owner != "module"}
+    last_launch = run.of(Launched)[-1]
+    for event in takewhile(lambda it: it is not last_launch, run.events):
+        if isinstance(event, Freed) and event.released:
+            held.discard(event.released.number)
+    if len(held) < LOOKUPS:
+        return None
+    return (
+        f"The numbers are right, but after {LOOKUPS} calls all {LOOKUPS} copies of the values were still allocated. "
+        "That is a leak. How long does each one need to live?"
+    )
+
+
+def stash_fits_exactly(run: Run, case: Case) -> str | None:
+    given = max(buffer.size for buffer in read_through_symbols(run) if buffer.owner == "kernel")
+    if given == case["values"].nbytes:
+        return None
+    return f"The numbers are right, but `reserve` took {given:,} bytes, which is not exactly what `n` floats need."
 
 
 def uses_the_kernel_heap(run: Run, case: Case) -> str | None:
@@ -130,15 +161,32 @@ EXERCISES = [
         reference=lambda values: values,
         harness=read_gains,
         result_from=None,
+        advice={
+            "argument-mismatch": "`memcpy_htod` takes a device address, then host data. To send an address as data, "
+            "have you wrapped it, as in `np.uintp(int(d))`?",
+        },
         also_right=[
+            Edit(
+                "cuda.mem_alloc(values.nbytes)",
+                "gpuarray.to_gpu(values)",
+                "cuda.memcpy_htod(d_gains, values)",
+                "",
+                "int(d_gains)",
+                "d_gains.ptr",
+                "def set_gains",
+                "from pycuda import gpuarray\ndef set_gains",
+            ),
             """
             def set_gains(module, values):
                 data = cuda.to_device(values)
                 cuda.memcpy_htod(module.get_global("gains")[0], int(data).to_bytes(8, "little"))
                 return data
-            """
+            """,
         ],
         wrong=[
+            Wrong(
+                "sends a bare int", Edit(SEND_ADDRESS, "cuda.memcpy_htod(symbol, int(d_gains))"), "argument-mismatch"
+            ),
             Wrong(
                 "copies data into the pointer",
                 Edit(SEND_ADDRESS, "cuda.memcpy_htod(symbol, values)"),
@@ -166,7 +214,8 @@ EXERCISES = [
             for length, n in ((1, 1), (8, 5), (3, 32), (700, 70))
         ],
         reference=lambda values, indices: values[indices],
-        rules=[reads_through_a_pointer_symbol],
+        harness=call_repeatedly,
+        rules=[reads_through_a_pointer_symbol, nothing_piles_up],
         also_right=[
             Edit(
                 "def install(values):",
@@ -179,6 +228,11 @@ EXERCISES = [
             Edit("    return out", "    d_levels.free()\n    return out"),
         ],
         wrong=[
+            Wrong(
+                "keeps every allocation for ever",
+                Edit("def install", "kept = []\ndef install", "return d_levels", "kept.append(d_levels)"),
+                "technique",
+            ),
             Wrong("frees the original", Edit("return d_levels", "d_levels.free()"), "use-after-free"),
             Wrong("only drops the free", Edit("    return d_levels", ""), "use-after-free"),
             Wrong("does not keep what is returned", Edit("d_levels = install", "install"), "use-after-free"),
@@ -227,7 +281,11 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 8, 13, 1500)],
         reference=lambda values: values,
         harness=stash_and_load,
-        rules=[uses_the_kernel_heap],
+        rules=[uses_the_kernel_heap, stash_fits_exactly],
+        advice={
+            "invalid-free": "`free` wants the very address that `malloc` returned. Is that what you pass: the value "
+            "of `stash`, with no `&` and nothing added?",
+        },
         also_right=[
             Edit(
                 RESERVE,
@@ -237,6 +295,9 @@ EXERCISES = [
             )
         ],
         wrong=[
+            Wrong("frees the symbol's own address", Edit("free(stash)", "free(&stash)"), "invalid-free"),
+            Wrong("measures the pointer", Edit("sizeof(float)", "sizeof(stash)"), "technique"),
+            Wrong("ignores n", Edit("n * sizeof(float)", "40000"), "technique"),
             Wrong("allocates elements, not bytes", Edit("n * sizeof(float)", "n"), "out-of-bounds"),
             Wrong("hides the symbol behind a local", Edit(RESERVE, f"float *{RESERVE}"), "invalid-pointer"),
             Wrong("frees at the end of reserve", Edit(RESERVE, f"{RESERVE} free(stash);"), "use-after-free"),
@@ -267,6 +328,12 @@ EXERCISES = [
         reference=lambda earlier, c, x: np.polynomial.polynomial.polyval(x.astype(float), c),
         harness=call_twice,
         rules=[reads_constant_memory],
+        advice={
+            "copy-overrun": "does each copy fit its device side? A constant array's size is fixed when it is "
+            "compiled, so it must suit the longest `c`.",
+            "wrong-result": "does `c[k]` meet the k-th power of `x`? And beyond the end of `c`, what did the earlier "
+            "call leave in the constant array?",
+        },
         also_right=[
             '''
             SOURCE = """

@@ -87,6 +87,11 @@ EXERCISES = [
         ],
         wrong=[
             Wrong(
+                "uses numpy after an idle kernel",
+                Edit("*= row", "*= 1", "return result", "return result * np.arange(rows)[:, None]"),
+                "not-on-device",
+            ),
+            Wrong(
                 "warps still run down columns",
                 Edit(*SWAPPED_INDICES, FADE_GRID, "((rows + 15) // 16, (columns + 15) // 16)", "32, 8, 1", "16, 16, 1"),
                 "technique",
@@ -116,7 +121,8 @@ EXERCISES = [
                 ("load_sectors",),
                 800,
                 "sectors of loads",
-                "The floats fill 768. Is each fetched once, and nothing else?",
+                "The floats fill 768. Is each fetched once, and nothing else? A warp that starts inside a sector pays "
+                "for an extra one, so is the block's width a multiple of 32?",
             ),
         ],
         also_right=[
@@ -136,6 +142,11 @@ EXERCISES = [
             '''
         ],
         wrong=[
+            Wrong(
+                "uses numpy after an idle kernel",
+                Edit("*= 2.0f", "*= 1.0f", "return matrix", "return matrix * 2"),
+                "not-on-device",
+            ),
             Wrong(
                 "one block, but a copy per row",
                 Edit(
@@ -181,7 +192,7 @@ EXERCISES = [
         ),
         expected={"s[5]": 1, "s[2 * t]": 2, "s[3 * t]": 1, "s[48 * t]": 16},
         feedback={
-            "s[5]": "All the threads use one bank, but how many different floats do they want from it?",
+            "s[5]": "Count turns, not extra turns. How many different floats do the threads want from their one bank?",
             "s[2 * t]": "How many of the 32 banks can an even index reach?",
             "s[3 * t]": "Banks are not sectors, and gaps cost nothing. Do any two of these threads meet in a bank?",
             "s[48 * t]": "List the banks of threads 0, 1, 2 and 3. Then count turns, not extra turns.",
@@ -237,7 +248,7 @@ EXERCISES = [
             "If each thread adds up one column, which elements does a warp read on one turn of the loop?",
             "What counts is where neighbouring threads are at the same moment. Reading a total back from global "
             "memory on every turn costs sectors too.",
-            "Stack the rows, launch a thread for each column, and keep the running total in a local variable.",
+            "The host side is much like exercise 3's. In the kernel, look at where the running total is kept.",
         ),
         cases=separate_rows,
         reference=lambda rows: np.sum(rows, axis=0),
@@ -269,6 +280,22 @@ EXERCISES = [
             '''
         ],
         wrong=[
+            Wrong(
+                "uses numpy after an idle kernel",
+                Edit(
+                    "const float *a",
+                    "float *a",
+                    "total += a[y * width + x]",
+                    "a[y * width + x] *= 1",
+                    "totals[x] = total;",
+                    "",
+                    "cuda.Out(totals), cuda.In(matrix)",
+                    "cuda.In(totals), cuda.InOut(matrix)",
+                    "return totals",
+                    "return matrix.sum(axis=0)",
+                ),
+                "not-on-device",
+            ),
             Wrong(
                 "gives each thread a contiguous run, as on a CPU",
                 Edit("cuda.In(matrix)", "cuda.In(matrix.T.copy())", "y * width + x", "x * height + y"),

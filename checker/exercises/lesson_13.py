@@ -3,19 +3,21 @@
 import numpy as np
 
 from checker.emulator.events import Array, Launched
+from checker.emulator.runtime.abi import Space
 from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
-from checker.exercises.lesson_12_costs import total
 from checker.worker.run import Run
 
 BUDGETED_DIGITS, MOST_GLOBAL_WRITES = 4000, 2000
+MANY_PAYMENTS = 300
 BARRIER = "__syncthreads();"
 
 
 def uses_shared_memory(run: Run, case: Case) -> str | None:
+    is_read = any(use.read_end and use.buffer.space == Space.SHARED for it in run.of(Launched) for use in it.uses)
     # One element may rightly take a short cut.
-    if next(iter(case.values())).size == 1 or total(run, "shared_requests"):
+    if is_read or next(iter(case.values())).size == 1:
         return None
-    return "The result is right, but no kernel used shared memory, which this exercise asks for."
+    return "The result is right, but no kernel read from shared memory. The values must pass through it."
 
 
 def tile_fits_exactly(run: Run, case: Case) -> str | None:
@@ -31,8 +33,16 @@ def few_global_writes(run: Run, case: Case) -> str | None:
         return None
     return (
         f"The result is right, but it took {writes:,} writes to global memory, and the budget is "
-        f"{MOST_GLOBAL_WRITES:,}. How many does one block need to make, however many digits it counts?"
+        f"{MOST_GLOBAL_WRITES:,}. How many does one block need to make, however many digits it counts? "
+        "And how many blocks are there?"
     )
+
+
+def shares_the_work(run: Run, case: Case) -> str | None:
+    is_shared = any(it.accesses is not None and len(np.unique(it.accesses["thread"])) > 1 for it in run.of(Launched))
+    if is_shared or case["amounts"].size < MANY_PAYMENTS:
+        return None
+    return "The result is right, but one thread did all the work. How can many threads add to one total safely?"
 
 
 def payments(rng: np.random.Generator) -> list[Case]:
@@ -107,8 +117,8 @@ EXERCISES = [
             "while a slow one is still in the inner loop?",
             "A thread without a home still has a share of the tile to load. And a tile must be read to the end "
             "before it is filled again.",
-            "Replace the early `return` with guards on the two accesses that use `i`. Then look at the end of the "
-            "outer loop's body.",
+            "Look at the early `return`: which accesses really need its protection? Then follow one thread from the "
+            "end of the outer loop's body back to its start.",
         ),
         cases=lambda rng: [
             {"homes": distinct(rng, n) * np.float32(m / n) + np.float32(0.1), "stations": distinct(rng, m)}
@@ -128,6 +138,7 @@ EXERCISES = [
             )
         ],
         wrong=[
+            Wrong("fills the tile but never reads it", Edit("tile[k]", "stations[first + k]"), "technique"),
             Wrong(
                 "keeps the early return",
                 Edit("if (i < n) home =", "if (i >= n) return;\n    home ="),
@@ -160,6 +171,10 @@ EXERCISES = [
         cases=lambda rng: [{"scores": distinct(rng, n, np.float64)} for n in (1, 10, 33, 200)],
         reference=lambda scores: scores.argsort().argsort(),
         rules=[uses_shared_memory, tile_fits_exactly],
+        advice={
+            "argument-mismatch": "a kernel's arguments are numpy scalars, but `shared=`, `block=` and `grid=` take "
+            "plain Python ints. Which is this one?",
+        },
         also_right=[Edit("scores.nbytes", "n * np.dtype(np.float64).itemsize")],
         wrong=[
             Wrong("gives no size", Edit(", shared=scores.nbytes", ""), "out-of-bounds"),
@@ -180,6 +195,7 @@ EXERCISES = [
         ),
         cases=payments,
         reference=balances,
+        rules=[shares_the_work],
         also_right=[
             Edit(
                 "np.zeros(size, np.int32)",
@@ -205,6 +221,14 @@ EXERCISES = [
             ''',
         ],
         wrong=[
+            Wrong(
+                "leaves it all to one thread",
+                Edit(
+                    "if (i < n) atomicAdd(&totals[accounts[i]], amounts[i])",
+                    "if (i == 0) for (; i < n; i++) totals[accounts[i]] += amounts[i]",
+                ),
+                "technique",
+            ),
             Wrong(
                 "loses updates",
                 Edit("atomicAdd(&totals[accounts[i]], amounts[i])", "totals[accounts[i]] += amounts[i]"),

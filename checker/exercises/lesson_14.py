@@ -4,8 +4,8 @@ import numpy as np
 
 from checker.emulator.events import Allocated, Array, Copied, Launched
 from checker.exercises import Case, Edit, Question, Task, Wrong
+from checker.exercises.inputs import arrays_in
 from checker.exercises.lesson_12_costs import one_copy_each_way, total
-from checker.judging.comparing import arrays_in
 from checker.worker.run import Run
 
 STATES = 8
@@ -154,6 +154,12 @@ EXERCISES = [
         rules=[keeps_the_tables, uploads_the_start],
         # A pointer's type matters only to arithmetic on it, and the solution does none.
         harmless=["malloc(columns * 4, np.int64)", "malloc(rows * 8, np.uint32)"],
+        advice={
+            "out-of-bounds": "which threads have no cell, and does the guard stop every one of them? Is each row and "
+            "each table as large as the kernel takes it to be?",
+            "copy-overrun": "how many bytes does that one allocation hold, and how many should it? How big is a cell,"
+            " and how big is an address?",
+        },
         also_right=[
             Edit(
                 "malloc(columns * 4, np.int32)",
@@ -237,6 +243,21 @@ EXERCISES = [
             ),
         ],
         wrong=[
+            Wrong(
+                "uploads into both buffers",
+                Edit("cuda.mem_alloc(lattice.nbytes)", "cuda.to_device(lattice)"),
+                "technique",
+            ),
+            Wrong(
+                "uses numpy after a copying kernel",
+                Edit(
+                    "state == 0 ? is_lit : (state + 1) % 8",
+                    "state",
+                    f"return {FETCH}",
+                    f"out = {FETCH}\n    for _ in range(steps):\n        out = next_lattice(out)\n    return out",
+                ),
+                "not-on-device",
+            ),
             Wrong("steps in place", Edit("(d_next, d_now,", "(d_now, d_now,", SWAP, "pass"), "race"),
             Wrong("never swaps", Edit(SWAP, "pass"), "wrong-result"),
             Wrong("copies back the older buffer", Edit("like(d_now", "like(d_next"), "wrong-result"),

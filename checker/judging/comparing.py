@@ -1,6 +1,6 @@
 """Compares a result with the reference, and says where they differ."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,17 +23,6 @@ def as_numbers(value: Any) -> Array | None:
     except ValueError:
         return None
     return array if array.dtype.kind in "biuf" else None
-
-
-def arrays_in(value: Any) -> Iterator[Array]:
-    """Every array of numbers in a nest of lists, dicts and records."""
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(item)
-    elif isinstance(value, np.ndarray) and (value.dtype.names or value.dtype.hasobject):
-        yield from arrays_in([value[name] for name in value.dtype.names] if value.dtype.names else list(value.flat))
-    elif isinstance(value, np.ndarray):
-        yield value
 
 
 def matches(expected: Array, actual: Array, tolerance: float) -> Array:

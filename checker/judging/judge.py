@@ -13,9 +13,10 @@ from checker.backend import Backend
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
 from checker.emulator.runtime.abi import ByteState
+from checker.exercises.inputs import arrays_in
 from checker.exercises.model import Case, Complaint, Task
 from checker.judging import provenance
-from checker.judging.comparing import arrays_in, difference
+from checker.judging.comparing import difference
 from checker.judging.verdict import Status, Verdict
 from checker.portable import Parcel, pack
 from checker.source.texts import parse

@@ -12,8 +12,9 @@ import numpy as np
 
 from checker.emulator.events import Array, Copied, Launched
 from checker.emulator.runtime.abi import ByteState
+from checker.exercises.inputs import arrays_in
 from checker.exercises.model import Case, Task
-from checker.judging.comparing import arrays_in, as_numbers, matches
+from checker.judging.comparing import as_numbers, matches
 from checker.worker.run import Run
 
 # Fewer values than this can coincide by chance.

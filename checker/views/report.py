@@ -5,7 +5,6 @@ from typing import Any
 
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Launched
-from checker.views.text import copy_totals
 from checker.worker.run import Run
 
 
@@ -29,7 +28,7 @@ def run(it: Run, with_counters: bool) -> dict[str, Any]:
         "findings": [finding(found) for found in it.findings],
     }
     if with_counters:
-        report["counters"] = {"launches": [_launch(launch) for launch in it.of(Launched)], "copies": copy_totals(it)}
+        report["counters"] = {"launches": [_launch(launch) for launch in it.of(Launched)], "copies": it.copy_totals()}
     return report
 
 

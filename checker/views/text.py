@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import Copied, Launched
+from checker.emulator.events import Launched
 from checker.worker.run import Run
 
 WIDTH = 100
@@ -40,17 +40,6 @@ def table(rows: Sequence[Sequence[object]]) -> str:
     )
 
 
-def copy_totals(run: Run) -> dict[str, dict[str, int]]:
-    totals = {way: {"copies": 0, "bytes": 0} for way in ("to_device", "to_host", "on_device")}
-    for copy in run.of(Copied):
-        span = copy.source or copy.destination
-        if span and not copy.refused and (copy.host or copy.source):
-            total = totals["on_device" if not copy.host else "to_host" if copy.source else "to_device"]
-            total["copies"] += 1
-            total["bytes"] += span.width * span.rows
-    return totals
-
-
 def counters(run: Run) -> str:
     header = ("kernel", "line", "loads", "sectors", "stores", "sectors", "shared", "conflicts", "source")
     rows = [
@@ -59,7 +48,7 @@ def counters(run: Run) -> str:
         for launch in run.of(Launched)
         for it in launch.counts
     ]  # fmt: skip
-    copies = [(way.replace("_", " "), it["copies"], it["bytes"]) for way, it in copy_totals(run).items()]
+    copies = [(way.replace("_", " "), it["copies"], it["bytes"]) for way, it in run.copy_totals().items()]
     tables = [[header, *rows]] * bool(rows) + [[("direction", "copies", "bytes"), *copies]]
     return "\n\n".join(
         ["Counted by the emulator. A load, store or shared access is one warp's request.", *map(table, tables)]

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import Event
+from checker.emulator.events import Copied, Event
 from checker.source.texts import Location
 from checker.worker.jobs import Raised
 
@@ -38,6 +38,16 @@ class Run:
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
+
+    def copy_totals(self) -> dict[str, dict[str, int]]:
+        totals = {way: {"copies": 0, "bytes": 0} for way in ("to_device", "to_host", "on_device")}
+        for copy in self.of(Copied):
+            span = copy.source or copy.destination
+            if span and not copy.refused and (copy.host or copy.source):
+                total = totals["on_device" if not copy.host else "to_host" if copy.source else "to_device"]
+                total["copies"] += 1
+                total["bytes"] += span.width * span.rows
+        return totals
 
     @property
     def ending(self) -> str:
