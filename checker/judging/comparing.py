@@ -49,6 +49,11 @@ def difference(expected: Any, actual: Any, tolerance: float, name: str = "result
         if not isinstance(actual, np.ndarray) or actual.dtype.names != expected.dtype.names:
             return wrong_form
         return _first_difference(expected, actual, expected.dtype.names, tolerance, name)
+    if isinstance(expected, list) and (rows := as_numbers(expected)) is not None and rows.ndim == 2:
+        # Equally long rows are counted and drawn as one table.
+        table = as_numbers(actual)
+        if table is not None and table.shape == rows.shape:
+            return _cell_difference(rows, table, ~matches(rows, table, tolerance), name)
     if isinstance(expected, list | tuple):
         is_sequence = isinstance(actual, list | tuple) or (isinstance(actual, np.ndarray) and actual.ndim)
         if not is_sequence or len(actual) != len(expected):
