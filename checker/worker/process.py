@@ -24,6 +24,7 @@ from checker.worker.jobs import Finished, Job, Whereabouts
 from checker.worker.run import Run, Stopped
 
 _POLL_SECONDS = 0.02
+_LEAST_SHARE_OF_A_CORE = 0.1
 _WINDOWS_ACCESS_VIOLATION = 0xC0000005
 _DATA_MODULES = {
     "checker.emulator.datatypes",
@@ -176,6 +177,7 @@ class Worker:
     def _follow(self, process: "subprocess.Popen[bytes]", run: Run) -> bool:
         """Fills in the run as its messages arrive. Returns whether the process can take another job."""
         started = checked = time.monotonic()
+        worked_before = _seconds_worked(process)
         while True:
             try:
                 message = self._messages.get(timeout=_POLL_SECONDS)
@@ -195,7 +197,7 @@ class Worker:
                 return False
             if time.monotonic() - checked >= _POLL_SECONDS:
                 checked = time.monotonic()
-                run.stopped = self._passed_limit(process, checked - started)
+                run.stopped = self._passed_limit(process, checked - started, worked_before)
                 if run.stopped:
                     return False
 
@@ -203,7 +205,7 @@ class Worker:
         is_flood = any(output.size > limits.OUTPUT.value << 10 for output in self._outputs)
         return Stopped("output-limit", str(limits.OUTPUT), None) if is_flood else None
 
-    def _passed_limit(self, process: "subprocess.Popen[bytes]", seconds: float) -> Stopped | None:
+    def _passed_limit(self, process: "subprocess.Popen[bytes]", seconds: float, worked_before: float) -> Stopped | None:
         for output in self._outputs:
             output.catch_up()
         if self.attached or self._output_flood():
@@ -213,6 +215,9 @@ class Worker:
                 return Stopped("memory-limit", str(limits.HOST_MEMORY), None)
         if seconds < limits.CHECK_TIME.value:
             return None
+        # A busy machine must not fail an answer, so one that is still working gets its full time on a core.
+        if seconds * _LEAST_SHARE_OF_A_CORE < _seconds_worked(process) - worked_before < limits.CHECK_TIME.value:
+            return None
         self._order(process, b"where")
         deadline = time.monotonic() + 0.5
         with contextlib.suppress(queue.Empty):
@@ -220,6 +225,12 @@ class Worker:
                 if isinstance(reply := self._messages.get(timeout=left), Whereabouts):
                     return Stopped("time-limit", str(limits.CHECK_TIME), reply.where)
         return Stopped("time-limit", str(limits.CHECK_TIME), None)
+
+
+def _seconds_worked(process: "subprocess.Popen[bytes]") -> float:
+    with contextlib.suppress(psutil.Error):
+        return sum(psutil.Process(process.pid).cpu_times()[:4])
+    return 0
 
 
 def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
