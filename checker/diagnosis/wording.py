@@ -65,6 +65,8 @@ def holds(size: int, element: DataType | None) -> str:
 
 def how_freed(buffer: Buffer, ledger: Ledger, here: Location | None) -> str:
     free = ledger.frees.get(buffer.number)
+    if buffer.space == Space.SHARED:
+        return "went when the block that used it ended"
     if free is None:
         return "went when its module did"
     place = line(free.where, here)
@@ -77,6 +79,8 @@ def how_freed(buffer: Buffer, ledger: Ledger, here: Location | None) -> str:
 
 def advice_on_lifetime(buffer: Buffer, ledger: Ledger) -> str:
     free = ledger.frees.get(buffer.number)
+    if buffer.space == Space.SHARED:
+        return "which kind of memory lasts from one launch to the next?"
     if free and free.how == "collected":
         return "an address is only a number and keeps nothing alive. Which name could hold on to the allocation?"
     return "which is the last line that needs this memory? Free it after that."

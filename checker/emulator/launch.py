@@ -85,7 +85,10 @@ class Launch:
             accesses=accesses,
             access_stride=1,
         )
-        self._execute()
+        try:
+            self._execute()
+        finally:
+            self._retire_shared_variables()
         request = self._request
         found = faults[: request["fault_count"]]
         used, sampled = touched[: request["touched_count"]], accesses[: request["access_count"]]
@@ -135,7 +138,14 @@ class Launch:
             record = self.device.memory.records[window]
             record["data"], record["state"] = (row.ctypes.data + start for row in shared_memory)
             record["size"], record["floor"], record["ceiling"] = size, -start, length - start
+            record["freed"] = 0
         return shared_memory
+
+    def _retire_shared_variables(self) -> None:
+        """Their bytes go with this launch, though a pointer to one may have been left in global memory."""
+        for number in self.kernel.shared:
+            record = self.device.memory.records[self.module.allocations[number].window]
+            record["freed"], record["floor"], record["ceiling"] = 1, 0, 0
 
     def _serve(self, service: int, site: int, first: int, second: int) -> int:
         try:

@@ -8,6 +8,7 @@ RECURSE = "__device__ int down(int n) { return down(n + 1) + 1; }"
 WAIT = "__device__ int down(int n) { __syncthreads(); return down(n + 1) + 1; }"
 HEAVY = "__device__ int down(int n) { int big[20000]; big[n] = n; return down(n + 1) + big[n]; }"
 ESCAPE = "__device__ int *escape() { int kept[2] = {}; int *p = kept; return p; }"
+OVERWRITE = "__device__ void overwrite(int *p) { p[0] = p[1] = -1; __syncthreads(); }"
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,7 @@ ESCAPE = "__device__ int *escape() { int kept[2] = {}; int *p = kept; return p; 
         ("__shared__ int s[4]; s[n << 28] = 1;", "", "out-of-bounds", 3),
         ("__shared__ int *p; int v = t; if (!t) p = &v; __syncthreads(); a[t] = *p;", "", "invalid-pointer", 3),
         ("a[t] = *escape();", ESCAPE, "use-after-free", 3),
+        ("overwrite(escape());", ESCAPE + OVERWRITE, "use-after-free", 1),
         ("a[t] = n / (n - 1);", "", "division-by-zero", 3),
         ("a[t] = 5L % (n - 1);", "", "division-by-zero", 3),
         ("a[t] = down(0);", RECURSE, "stack-overflow", 1),
@@ -87,6 +89,17 @@ def test_each_kernel_names_its_own_dynamic_shared_array(run_program):
         }""")
 module.get_function("second")(block=(4, 1, 1), shared=16)''').findings
     assert finding.detail.startswith("`sums` (shared memory, declared on line 4) holds 2 doubles")
+
+
+def test_shared_memory_does_not_outlive_its_launch(run_program, found):
+    run = run_program('''module = SourceModule("""
+        __device__ int *kept;
+        __global__ void keep() { __shared__ int tile[64]; kept = tile; }
+        __global__ void use() { kept[threadIdx.x] = 1; }""")
+module.get_function("keep")(block=(1, 1, 1))
+module.get_function("use")(block=(64, 1, 1))''')
+    assert found(run) == [("use-after-free", 4)]
+    assert "went when the block that used it ended" in run.findings[0].detail
 
 
 def test_random_pointers_never_crash_the_emulator(run_program):

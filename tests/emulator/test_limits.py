@@ -74,3 +74,13 @@ def test_missing_api_is_unsupported_by_name(run_program, text, name):
     (finding,) = run_program(text).findings
     assert finding.severity == "unsupported"
     assert name in finding.headline
+
+
+def test_a_function_too_long_to_build_is_unsupported(run_kernel):
+    (finding,) = run_kernel("__syncthreads(); " * 1001).findings
+    assert "more than 1,000 barriers" in finding.headline
+
+
+def test_a_module_too_long_to_optimise_still_runs(run_kernel):
+    run = run_kernel("a[t] += a[t] * 0 + n; " * 700 + "__syncthreads(); a[t] += t;")
+    assert (run.findings, run.stdout) == ([], "[700, 701, 702, 703]\n")

@@ -12,6 +12,8 @@ from checker.errors import Unsupported
 # LLVM takes minutes over a larger struct in registers.
 _MAX_VALUE_BYTES = 4096
 _WIDEST_ACCESS = 16
+# Suspending before a store only makes lost updates show, which is not worth a slow build of a very long kernel.
+_MOST_OPTIONAL_SUSPENSIONS = 128
 
 
 class Accesses:
@@ -58,7 +60,8 @@ class Accesses:
         base, steps = analysis.address_chain(self.function, pointer)
         align = min(align, size & -size or 1, _WIDEST_ACCESS)
         site = self.out.site(action, size=size, align=align, flags=int(flags), name=self.name(base), **details)
-        if action == Action.WRITE and self.function.is_kernel and not analysis.is_local(self.function, pointer):
+        may_pause = self.function.is_kernel and self.out.suspensions < _MOST_OPTIONAL_SUSPENSIONS
+        if action == Action.WRITE and may_pause and not analysis.is_local(self.function, pointer):
             # With every lane's loads done before any lane's store, updates get lost as they do on a GPU.
             self.out.let_others_run(site)
         elif flags & SiteFlag.VOLATILE or action == Action.ATOMIC:

@@ -19,6 +19,8 @@ from checker.emulator.runtime.abi import Space
 
 _INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
+# Optimising a larger module takes longer than running it.
+_MOST_OPTIMISED_SITES = 2000
 _HOST_ARRAY = re.compile(r"\s*(static\s+)?const\s+((unsigned|long|short|char|int|float|double)\s+)+(?!__)\w+\s*\[")
 
 
@@ -62,7 +64,8 @@ def _instrument(module: Module, diagnostics: list[Diagnostic], source: str) -> P
         for name, it in module.functions.items()
         if name in used
     ]
-    machine_code = jit.machine_code("\n".join([MODULE_PREAMBLE, *unit.declarations.values(), *functions]))
+    text = "\n".join([MODULE_PREAMBLE, *unit.declarations.values(), *functions])
+    machine_code = jit.machine_code(text, optimisation=int(len(unit.sites) <= _MOST_OPTIMISED_SITES))
     return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code)
 
 

@@ -10,6 +10,9 @@ from checker.emulator.compiler.program import Site, Variable
 from checker.emulator.runtime.abi import MAX_SITES, Action
 from checker.errors import Unsupported
 
+# The time that LLVM takes over a coroutine grows with the square of its suspensions.
+_MOST_SUSPENSIONS = 1000
+
 
 @dataclass
 class Unit:
@@ -34,6 +37,7 @@ class Writer:
         self.entry: list[str] = []
         self.body: list[str] = []
         self.debug = function.debug
+        self.suspensions = 0
         self._numbers = itertools.count()
         self._addresses: dict[tuple[str, int], str] = {}
 
@@ -131,6 +135,9 @@ class Writer:
         self.label(after)
 
     def suspend(self) -> None:
+        self.suspensions += 1
+        if self.suspensions > _MOST_SUSPENSIONS:
+            raise Unsupported(f"a function with more than {_MOST_SUSPENSIONS:,} barriers, warp calls and atomics")
         state, resumed = self.external("i8", "llvm.coro.suspend", "token none", "i1 false"), self.fresh()
         self.emit(f"switch i8 {state}, label %pf.suspended [i8 0, label {resumed}]")
         self.label(resumed)

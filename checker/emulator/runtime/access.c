@@ -11,6 +11,7 @@ typedef struct {
 } Place;
 
 // A local variable lives on its thread's stack: this header, its bytes, then a state for each byte.
+// The tag is mixed with the header's own address, so that no bytes of a kernel's can pass for a header.
 typedef struct {
     i64 tag, size, site, padding;
 } Local;
@@ -37,7 +38,7 @@ i64 pf_local(i64 site, const u8 *initial) {
     Local *local = (Local *)push(sizeof(Local) + 2 * size, site);
     if (!local) return 0;
     i64 tag = LOCAL_BIT | (i64)current->number << 52 | (current->generation++ & 63) << 46 | position << 30;
-    *local = (Local){tag, size, site, 0};
+    *local = (Local){tag ^ (i64)local, size, site, 0};
     u8 *data = (u8 *)(local + 1);
     __builtin_memset(data, 0, 2 * size);
     if (initial) __builtin_memcpy(data, initial, size), __builtin_memset(data + size, BYTE_WRITTEN, size);
@@ -61,7 +62,7 @@ static Place find_local(i64 base, i64 address, i64 size, i64 site, i64 bad_bound
     if ((base >> 52 & (MAX_THREADS - 1)) != current->number)
         return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
     Local *local = (Local *)(current->stack + position);
-    if (position >= current->stack_top || local->tag != tag || (u64)local->site >= (u64)launch->site_count ||
+    if (position >= current->stack_top || local->tag != (tag ^ (i64)local) || (u64)local->site >= (u64)launch->site_count ||
         local->size != sites[local->site].size || position + 2 * local->size > current->stack_top)
         return refuse(PROBLEM_DEAD_LOCAL, site, -1, -1, address, 0, 0);
     i64 offset = address - tag - LOCAL_MIDDLE;

@@ -46,7 +46,8 @@ void pf_leave(i64 height) { current->depth--, current->stack_top = height; }
 void *pf_frame(i64 size, i64 site) {
     static void *spare;
     void *frame = push(size, site);
-    return frame ? frame : (spare = realloc(spare, size));
+    // Wiping it removes the headers of dead variables, through which a stale pointer could write the frame.
+    return frame ? __builtin_memset(frame, 0, size) : (spare = realloc(spare, size));
 }
 
 void pf_early_return(void) { current->is_excused = 1; }
