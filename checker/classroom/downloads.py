@@ -109,9 +109,12 @@ def _senders(course: Course, lesson: str, members: Sequence[Member], notes: list
 
 def _latest_files(sender: _Sender, lesson: str) -> dict[str, Member]:
     latest: dict[str, tuple[str, Member]] = {}
+    names = {name for _, name, _ in sender.uploads}
     for upload, name, member in sorted(sender.uploads, key=lambda it: it[0]):
-        # Canvas numbers a file that is uploaded again: lesson-2.ipynb.
-        name = re.sub(r"-\d+(?=\.\w+$)", "", name) if upload else name
+        # Canvas numbers a file that is uploaded again, as in lesson-2.ipynb, but part-1 and part-2 are two notebooks.
+        first_name = re.sub(r"-\d+(?=\.\w+$)", "", name)
+        if upload and (first_name in names or not is_notebook(name)):
+            name = first_name
         while not upload and name.casefold() in latest:
             name = f"_{name}"
         latest[name.casefold()] = name, member

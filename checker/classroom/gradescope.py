@@ -21,8 +21,10 @@ here="${AUTOGRADER_ROOT:-/autograder}/source"
 
 if ! { python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' && python3 -m venv "$here/venv"; }; then
     # The image's Python is too old, or cannot make an environment, so uv fetches another.
+    python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
     python3 -m pip install --target "$here/uv" uv
-    UV_PYTHON_INSTALL_DIR="$here/python" "$here/uv/bin/uv" venv --clear --seed --python 3.12 "$here/venv"
+    export UV_PYTHON_INSTALL_DIR="$here/python"
+    "$here/uv/bin/uv" venv --clear --seed --python '>=3.11,<3.14' "$here/venv"
 fi
 "$here/venv/bin/python" -m pip install --no-cache-dir -r "$here/requirements.txt"
 

@@ -129,7 +129,7 @@ def _mark_exercise(
         return _outcome(verdict, verdict.message)
 
     example = verdict
-    if judge.seed and verdict.run and verdict.case:
+    if judge.seed and verdict.judged_by:  # It ran on the hidden inputs.
         example = Verdict(name, verdict.status, verdict.cause, _hidden_failure(verdict))
         if verdict.cause not in _SLOW_CAUSES:
             private, judge.seed = judge.seed, _EXAMPLE_SEED
@@ -140,9 +140,11 @@ def _mark_exercise(
             example = shown if shown.status == verdict.status else example
     panel = panels.verdict(example, with_pictures)
     panel = replace(panel, title=_title(verdict), blocks=panel.blocks[:-1])  # Hints are over by now.
-    is_explained = example.findings and example.findings[0].kind == example.cause
-    summary = example.findings[0].headline if is_explained else example.message
-    return Outcome(verdict.status, verdict.cause, summary.partition("\n")[0][:300], repr(panel), panel._repr_html_())
+    cause, summary = verdict.cause, example.message
+    # A finding says more about the mistake than the wrong result that it led to.
+    if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
+        cause, summary = example.findings[0].kind, example.findings[0].headline
+    return Outcome(verdict.status, cause, summary.partition("\n")[0][:300], repr(panel), panel._repr_html_())
 
 
 def _hidden_failure(verdict: Verdict) -> str:

@@ -1,7 +1,7 @@
 """The frame of a page that stands alone: no script, and nothing fetched."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; background: #fff; max-width: 52em; margin: 2em auto;
@@ -11,7 +11,7 @@ h2 { font-size: 1.1em; margin: 2em 0 .4em; padding-top: .6em; border-top: 1px so
 h2 span { float: right }
 table { border-collapse: collapse; margin: .6em 0 }
 th, td { text-align: left; vertical-align: top; padding: 3px 20px 3px 0; border-bottom: 1px solid #e3e7ec }
-th, td:not(:last-child) { overflow-wrap: normal }
+th, td:not(:last-child) { white-space: nowrap }
 pre { font-size: 13px }
 summary { cursor: pointer; color: #1d5c9e; margin: 6px 0 }
 .text { white-space: pre-wrap }
@@ -37,9 +37,3 @@ def paragraph(text: str) -> str:
 
 def heading(text: str, beside: str = "") -> str:
     return f"<h2>{html.escape(text)} <span>{html.escape(beside)}</span></h2>"
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [("th", header), *(("td", row) for row in rows)]
-    cells = ("".join(f"<{tag}>{html.escape(str(it))}</{tag}>" for it in row) for tag, row in lines)
-    return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"

@@ -12,7 +12,7 @@ from checker.classroom.standings import STATUSES, Standing
 from checker.diagnosis.wording import count
 from checker.figures import Picture, looks
 from checker.figures.sheet import LEFT, RIGHT, Sheet
-from checker.views.blocks import Panel
+from checker.views.blocks import Panel, Table
 
 _MOST_BARS = 6
 _BAR_START, _ROW = 190, 20
@@ -92,11 +92,8 @@ def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str,
     for name, it in tallies.items():
         yield pages.heading(name, f"{it.passed} of {it.students} passed")
         rows = [(n, cause, text) for cause, _ in it.causes for text, n in _commonest(it.mistakes[cause])]
-        yield (
-            pages.table(("students", "mistake", "what they were told"), rows)
-            if rows
-            else pages.paragraph("No mistakes.")
-        )
+        table = Table([("students", "mistake", "what they were told"), *rows])
+        yield Panel("", "plain", [table if rows else "No mistakes."])._repr_html_()
 
 
 def _commonest(diagnoses: Counter[str]) -> list[tuple[str, int]]:

@@ -113,16 +113,17 @@ def _moodle_maximum(sheet: Sheet) -> int | None:
 
 
 def _grade_column(sheet: Sheet, assignment: Assignment, wanted: str | None) -> tuple[int, str]:
-    """Where the grades go, and the text of the most that the LMS allows."""
+    """Where the grades go, and the text of the most that the LMS allows. A new Canvas column may not say."""
     column = _named_column(sheet, wanted) if wanted else None
     if sheet.system == "canvas":
         column = _canvas_column(sheet, assignment) if column is None else column
-        limits = (row[column] for row in sheet.rows if not _lms_id(sheet, row) and _number(row[column]) is not None)
-        return column, next(limits, "")
+        above = (row[column] for row in sheet.rows if not _lms_id(sheet, row))
+        return column, next((it for it in above if re.search(r"\d", it)), "")
     maximum = _moodle_maximum(sheet)
-    if maximum is None or not sheet.rows:
+    limits = [row[maximum] for row in sheet.rows if _lms_id(sheet, row) and row[maximum].strip()] if maximum else []
+    if not maximum or not limits:
         raise UsageError("The worksheet has no maximum grade. In Moodle, set the assignment's grade type to Point.")
-    return column or sheet.column("Grade") or maximum - 1, sheet.rows[0][maximum]
+    return column or sheet.column("Grade") or maximum - 1, limits[0]
 
 
 def _lms_id(sheet: Sheet, row: list[str]) -> str:
@@ -148,6 +149,8 @@ def fill(
     """`students` maps "canvas:ID", "moodle:ID", and logins and email addresses in lower case, to our student ids."""
     column, limit = _grade_column(sheet, assignment, wanted_column)
     filled, most = Filled(column=sheet.header[column]), sum(assignment.points.values())
+    if limit and _number(limit) is None:
+        raise UsageError(f"The sheet gives the most points as {limit!r}, which is not a plain number.")
     scale = (_number(limit) or most) / most if most else 1
     if scale != 1:
         filled.notes.append(f"scores were scaled from {most:g} to the sheet's {limit.strip()} points")

@@ -69,7 +69,9 @@ def entries(book: Any, assignment: Assignment) -> dict[str, Entry]:
         entry = found.setdefault(student, Entry(bool(is_flagged), penalty or 0))
         entry.auto[name], entry.scores[name] = auto, None if auto is None and manual is None else score
         entry.by_hand |= {name} if manual is not None else set()
-        entry.unsettled += [name] if is_unsettled and assignment.points.get(name) else []
+        points = assignment.points[name]
+        if (is_unsettled and points) or (manual or 0) > points:
+            entry.unsettled.append(name)
     return found
 
 
@@ -105,7 +107,7 @@ def _reasons(entry: Entry, marked: Marked) -> Iterator[str]:
         yield from marked.doubts or ["it is flagged in Formgrader"]
     for name in sorted(entry.unsettled):
         if name in entry.by_hand:
-            yield f"{name}: its manual grade was given before the answer or its score changed"
+            yield f"{name}: its manual grade was given before the answer or its points changed"
         elif outcome := marked.outcomes.get(name):
             yield f"{name}: {outcome.cause}: {outcome.summary}"
         else:

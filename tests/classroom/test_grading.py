@@ -122,6 +122,12 @@ def test_a_resubmission_leaves_no_stale_score_and_keeps_manual_grades(graded):
         assert book.find_submission(LESSON, "ada").needs_manual_grade
 
 
+def test_a_manual_grade_on_a_dropped_exercise_is_raised(graded, pitfalls):
+    set_by_hand(graded, "ben", "04_review_halve", 1.5)
+    pitfalls("course", graded.root, "--drop", "04_review_halve")
+    assert brief(graded.grade())["ben"] == ("needs-review", "2.5")
+
+
 def test_nbgraders_late_penalty_and_extensions_apply(graded):
     with (graded.root / "nbgrader_config.py").open("a") as config:
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')

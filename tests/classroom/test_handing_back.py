@@ -78,6 +78,7 @@ def test_a_grade_in_the_sheet_stays_unless_asked(tmp_path):
         ([CANVAS[0], ["A", "1.23E+11"]], "rounded the ID"),
         ([CANVAS[0], ["A", "99"]], "No row"),
         ([CANVAS[0], ["Núñez", " José", *CANVAS[3][1:]]], "more cells"),
+        ([CANVAS[0], [*CANVAS[2][:6], "1E+2"], CANVAS[3]], "not a plain number"),
         ([["a", "b", "c", "d"]], "neither"),
     ],
 )

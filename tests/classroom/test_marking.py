@@ -71,7 +71,7 @@ def test_answers_are_found_whatever_happens_to_the_other_cells(random, strip):
         (GUARD + "\nprint(squares(undefined))\nhint('04_guard')", "04_guard", "%timeit squares(9)"),
         ("%%time\n" + GUARD + "\n%time squares(3)\n!echo", "04_guard", "squares?"),
         (GUARD + "\n" + SEGFAULT, "04_guard", "def broken(:"),
-        (GUARD.replace("16", "S[0]").replace("15", "S[0] - 1"), "04_guard_answer", "S = []\nS.append(8)"),
+        (GUARD.replace("16", "S[0]").replace("15", "S[0] - 1"), "04_guard_answer", "S = []\nS.append(16)"),
         (FUNCTION, "04_guard_answer", f"%%writefile kernels.py\nfrom pycuda.compiler import *\n{KERNEL}"),
     ],
 )
@@ -200,3 +200,13 @@ def test_of_several_notebooks_the_fullest_is_chosen_and_a_conflict_is_raised(tmp
 def test_another_lessons_notebook_is_not_a_silent_zero(tmp_path):
     (tmp_path / "a.ipynb").write_bytes(saved({"cells": [code("x = 1")], "metadata": {"pitfalls": {"lesson": "05_x"}}}))
     assert "it is lesson 05_x" in marking.choose(ASSIGNMENT, tmp_path)[1].doubts[0]
+
+
+@pytest.mark.parametrize("lesson", catalogue.lessons(), ids=lambda it: it.name)
+def test_every_lessons_answers_are_found_without_metadata(lesson):
+    assignment, notebook = (
+        Assignment.load(lesson.instructor_notebook),
+        json.loads(lesson.instructor_notebook.read_bytes()),
+    )
+    placed = restoring.restore(assignment, reading.parse("it.ipynb", saved(stripped(notebook))))
+    assert restoring.attempted(placed) == {it.exercise.id: it.solution for it in lesson.entries}
