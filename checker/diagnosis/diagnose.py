@@ -43,10 +43,9 @@ def diagnose(trace: Iterable[events.Event], is_complete: bool, ledger: Ledger | 
         for detector in _DETECTORS.get(type(event), ()):
             found += [(position, replace(finding, event=event)) for finding in detector(event, ledger)]
         ledger.update(event)
-    late = [*coverage.untouched(ledger)]
+    found += [(positions[id(finding.event)], finding) for finding in coverage.untouched(ledger)]
     if is_complete:
-        late += [*freeing.leaks(ledger), *copying.unread_result(ledger)]
-    found += [(positions.get(id(finding.event), len(positions)), finding) for finding in late]
+        found += [(len(positions), finding) for finding in (*freeing.leaks(ledger), *copying.unread_result(ledger))]
 
     grouped: dict[object, Finding] = {}
     for _, finding in sorted(found, key=lambda pair: pair[0]):
