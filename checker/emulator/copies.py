@@ -12,7 +12,7 @@ from checker.emulator.runtime.abi import ByteState
 from checker.source.calls import current_call
 
 _KEPT_BYTES = 8 << 20
-_SCRAMBLE = 0x25
+_SCRAMBLE = 0x25  # Added, since an exclusive or would cancel out on data that comes down twice.
 
 
 def rows_of(flat: Array, offset: int, width: int, rows: int, pitch: int) -> Array:
@@ -95,7 +95,7 @@ def download(device: Device, call: str, source: DeviceRange, host: HostBuffer, r
     _check(device, call, source, None, host)
     rows[...] = source.data
     if device.scramble:
-        rows[(source.state & device.scramble.value) != 0] ^= _SCRAMBLE
+        rows[(source.state & device.scramble.value) != 0] += _SCRAMBLE
     unset = _unset_offsets(source, host) if not source.state.all() else np.zeros(0, int)
     from_kernel = int(np.count_nonzero(source.state > ByteState.WRITTEN.value))
     first = int(unset[0]) if unset.size else 0
