@@ -19,7 +19,23 @@ from checker.errors import UsageError
 from checker.exercises.model import Exercise
 
 NOTEBOOK_FORMAT = 1
-SETUP = "from checker import check, hint, progress, setup, solution, starter\n\nsetup()"
+SETUP = """\
+# Run this cell first. On Colab and other hosts, it also installs the course.
+import glob, importlib.util, subprocess, sys
+
+INSTALL_FROM = ""
+if not importlib.util.find_spec("checker"):
+    wheel = max(glob.glob("cuda_pitfalls-*.whl"), default=INSTALL_FROM)
+    assert wheel, (
+        "Upload cuda_pitfalls-*.whl beside this notebook, then run this cell again. Your"
+        " instructor has that file; `pip wheel --no-deps .` in a clone also makes it."
+    )
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", wheel])
+    importlib.invalidate_caches()
+
+from checker import check, hint, progress, setup, solution, starter
+
+setup()"""
 Notebook = Any
 
 
