@@ -1,5 +1,6 @@
 """Copies and memsets. All of them are two-dimensional here; a plain one has a single row."""
 
+import operator
 from typing import Any, Literal
 
 import numpy as np
@@ -23,7 +24,7 @@ class HostBuffer:
     """A Python object's bytes, under PyCUDA's conditions."""
 
     def __init__(self, device: Device, source: Any, name: str | None, writable: bool = False) -> None:
-        self.name, self._keeps_values = name, device.detailed
+        self.name, self._keeps_values, self._memory = name, device.detailed, device.memory
         if isinstance(source, np.ndarray) and source.dtype.kind in "mM":
             source = source.view(np.int64)
         try:
@@ -32,7 +33,9 @@ class HostBuffer:
             kind = type(source).__name__
             error = TypeError(f"a bytes-like object is required, not '{kind}'")
             reason = "not-a-buffer" if isinstance(source, list | tuple) else "not-host-data"
-            device.refuse(error, reason, name=name, type=kind)
+            device.refuse(
+                error, reason, name=name, type=kind, is_source=not writable, is_address=self._is_address(source)
+            )
         if not view.contiguous:
             device.refuse(ValueError("ndarray is not contiguous"), "not-contiguous", name=name)
         if writable and view.readonly:
@@ -45,13 +48,21 @@ class HostBuffer:
             np.uint8
         )
 
+    def _is_address(self, value: Any) -> bool:
+        try:
+            address = operator.index(value)
+        except TypeError:
+            return False
+        return 0 < address < 1 << 63 and self._memory.owner_of(address) is not None
+
     def describe(self) -> HostData:
         array = self.array
         layout: Literal["rows", "columns", "objects"] = "rows" if array.flags.c_contiguous else "columns"
+        holds_addresses = array.size > 0 and self._is_address(array.flat[0])
         if array.dtype.hasobject:
-            return HostData(self.name, datatypes.from_numpy(array.dtype), array.shape, "objects")
+            return HostData(self.name, datatypes.from_numpy(array.dtype), array.shape, "objects", None, holds_addresses)
         values = array.flatten("A") if self._keeps_values and array.nbytes <= _KEPT_BYTES else None
-        return HostData(self.name, datatypes.from_numpy(array.dtype), array.shape, layout, values)
+        return HostData(self.name, datatypes.from_numpy(array.dtype), array.shape, layout, values, holds_addresses)
 
 
 class DeviceRange:

@@ -50,6 +50,7 @@ class HostData:
     shape: tuple[int, ...]
     layout: Literal["rows", "columns", "objects"]
     values: Array | None = None  # in memory order, and only in a detailed run
+    holds_addresses: bool = False  # its first item is a device address, or an allocation
 
 
 @dataclass(frozen=True)
