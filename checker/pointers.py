@@ -7,7 +7,6 @@ PyCUDA's copies and launches, on a GPU and in the emulator.
 import ctypes
 import importlib
 import operator
-import sys
 from functools import cache, total_ordering
 from typing import Any, SupportsIndex
 
@@ -15,6 +14,7 @@ import numpy as np
 
 from checker import backend
 from checker.emulator import datatypes, device
+from checker.errors import UsageError
 from checker.source.calls import current_call
 
 __all__ = ["Pointer", "free", "malloc"]
@@ -64,7 +64,12 @@ class Pointer(_cuda.PointerHolderBase):  # type: ignore[misc]
     def __bool__(self) -> bool:
         return self.gpudata != 0
 
-    def _element(self, index: SupportsIndex) -> "np.ndarray[Any, Any]":
+    def _element(self, index: Any) -> "np.ndarray[Any, Any]":
+        if isinstance(index, slice | tuple) or index is Ellipsis:
+            raise UsageError(
+                "A device pointer is an address, not an array: it has no length or shape, and takes one integer index. "
+                "To move many elements, use memcpy_htod or memcpy_dtoh."
+            )
         memory = (ctypes.c_char * self.dtype.itemsize).from_address(int(self + index))
         return np.frombuffer(memoryview(memory), self.dtype)
 
@@ -111,7 +116,7 @@ def free(pointer: SupportsIndex) -> None:
 
 @cache
 def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    return ctypes.CDLL(backend.DRIVER_LIBRARY)
 
 
 def _call_driver(name: str, *arguments: object) -> None:

@@ -65,7 +65,7 @@ def _fits(kind: DataType, given: Given) -> bool:
 
 def _explain(kind: DataType, given: Given) -> tuple[str, str, int]:
     if kind.target and given.form != "address" and (given.form == "array" or given.type.name != "int"):
-        what = "a host array" if given.form == "array" else f"a {given.type.name}"
+        what = "a host array" if given.form == "array" else wording.indefinite(given.type.name)
         return what, "a pointer parameter needs device memory. How does the data get there?", 2
     if given.form == "invalid":
         advice = (

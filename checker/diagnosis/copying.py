@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from checker.diagnosis import wording
+from checker.diagnosis.element_types import agree
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Buffer, Copied, Launched, Span
+from checker.emulator.datatypes import DataType
+from checker.emulator.events import Buffer, Copied, HostData, Launched, Span
 from checker.emulator.runtime.abi import Space
 
 
@@ -39,7 +41,9 @@ def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding 
     if 0 <= target.offset <= buffer.size - span.extent:
         return None
 
-    element = copy.host.type if copy.host else ledger.element(buffer)
+    own = ledger.element(buffer)
+    # Untyped bytes are best counted in the units of the array that they were meant for.
+    element = copy.host.type if copy.host and not (own and own.size > 1) else own
     reach = f"bytes {wording.interval(target.offset, target.offset + span.extent - 1)}"
     if span.rows > 1:
         reach += f" ({span.rows:,} rows of {span.width:,} bytes, {span.pitch:,} apart)"
@@ -50,14 +54,41 @@ def _judge_span(copy: Copied, span: Span, verb: str, ledger: Ledger) -> Finding 
     advice, lesson = "is each size counted in bytes, or in elements?", 5
     if buffer.type and buffer.type.target and buffer.owner == "module":
         advice, lesson = "this symbol is a pointer, with room for one address. Where should the data itself live?", 11
+    elif is_table_read_as_rows(copy, span, ledger):
+        advice = "a copy never follows a pointer. Which address does each row need to be copied from?"
+        lesson = 10 if span.rows > 1 else 9
     elif _is_one_of_the_rows(copy, buffer, ledger):
         advice, lesson = "each row is an allocation of its own. Does the next one start where this one ends?", 8
     elif span.rows > 1:
         advice, lesson = "which pitch and height belong to this side of the copy?", 10
     elif target.offset:
         advice, lesson = "how far has this pointer moved, and in which unit?", 3
+    elif copy.host:
+        advice, lesson = _advice_on_array(copy.host, span, buffer, own) or (advice, lesson)
     side = "before the start" if target.offset < 0 else "past the end"
     return Finding("copy-overrun", f"{actor} {verb} {side} of {name}", here, detail, advice, lesson)
+
+
+def is_table_read_as_rows(copy: Copied, span: Span, ledger: Ledger) -> bool:
+    own = span.target.buffer and ledger.element(span.target.buffer)
+    return bool(
+        own and own.target and span is copy.source and (span.rows > 1 or (copy.host and not agree(own, copy.host.type)))
+    )
+
+
+def _advice_on_array(host: HostData, span: Span, buffer: Buffer, own: DataType | None) -> tuple[str, int] | None:
+    """For a host array that is longer than the whole buffer."""
+    length, array = span.width // max(host.type.size, 1), wording.quoted(host.name, "the host array")
+    if own and own.size > 1 and length * own.size <= buffer.size:
+        held = f"{wording.name_of(buffer)} holds {own.name}, but {array} is {host.type.name}"
+        return f"{held}, and a copy converts nothing. Which dtype should the array have?", 5
+    if buffer.owner == "module":
+        return "a symbol's size was fixed when the module was compiled. How much does its declaration allow?", 11
+    if host.holds_addresses:
+        return "how many bytes does one address take, and how many does this table need?", 9
+    if host.type.size == 8 and buffer.size == 4 * length:
+        return f"there are 4 bytes for each element, but {host.type.name} takes 8. Is that the dtype you meant?", 5
+    return None
 
 
 def _is_one_of_the_rows(copy: Copied, buffer: Buffer, ledger: Ledger) -> bool:
@@ -103,10 +134,16 @@ def host_layout(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
     if source and (sent := ledger.uploads.get(source.number)) and sent.layout == host.layout:
         return  # Said when it went up.
     name = wording.quoted(host.name, "the host array")
+    lesson = 8
     if host.layout == "objects":
         headline = f"{name} holds Python objects, not numbers"
         detail = "Its bytes are the host addresses of its items, and a copy moves those bytes. A GPU says nothing."
         advice = "how would you gather the rows into one block of numbers first?"
+        if host.holds_addresses:
+            advice, lesson = (
+                "a table holds plain numbers. Does each allocation go through `int()`, into an np.uintp array?",
+                9,
+            )
     else:
         headline = f"{name} lies in memory column by column"
         detail = (
@@ -114,7 +151,7 @@ def host_layout(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
             "order, so the device sees its columns where you see rows. A GPU says nothing."
         )
         advice = "what does np.ascontiguousarray do?"
-    yield Finding("host-layout", headline, copy.where, detail, advice, 8, "warning")
+    yield Finding("host-layout", headline, copy.where, detail, advice, lesson, "warning")
 
 
 def unset_result(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
@@ -136,9 +173,12 @@ def unset_result(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
 def unread_result(ledger: Ledger) -> Iterator[Finding]:
     headline = "the result never left the device"
     storing = [launch for launch in ledger.launches if launch.global_writes]
-    if wasted := next((launch for launch in storing if _wrote_only_inputs(launch, ledger)), None):
+    if wasted := next((launch for launch in storing if _lost_outputs(launch, ledger)), None):
+        lost = _lost_outputs(wasted, ledger)
+        name = next((it.name for it in wasted.arguments if it.target and it.target.buffer in lost), None)
         detail = (
-            f"{wasted.kernel} wrote only to what was passed with `In`, which copies to the device and never back. "
+            f"{wasted.kernel} wrote to {wording.quoted(name, 'an array')}, which was passed with `In`. "
+            "That copies to the device and never back. "
             "The host array is unchanged, and a GPU says nothing."
         )
         advice = "which wrapper brings an array back?"
@@ -152,7 +192,10 @@ def unread_result(ledger: Ledger) -> Iterator[Finding]:
         yield Finding("unread-result", headline, storing[-1].where, detail, advice, 1, "warning", event=storing[-1])
 
 
-def _wrote_only_inputs(launch: Launched, ledger: Ledger) -> bool:
-    written = [use.buffer for use in launch.uses if use.write_end and use.buffer.space == Space.GLOBAL]
-    is_lost = all(it.owner == "argument" and it.number not in ledger.downloaded for it in written)
-    return bool(written) and is_lost and not (launch.services or launch.abort)
+def _lost_outputs(launch: Launched, ledger: Ledger) -> list[Buffer]:
+    """The `In` arrays that it wrote. One that it also read may be scratch space, if some other result survives."""
+    written = [use for use in launch.uses if use.write_end and use.buffer.space == Space.GLOBAL]
+    lost = [use for use in written if use.buffer.owner == "argument" and use.buffer.number not in ledger.downloaded]
+    if launch.services or launch.abort:
+        return []
+    return [use.buffer for use in lost if lost == written or not use.read_end]

@@ -7,7 +7,7 @@ from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar
-from checker.emulator.events import Copied, HostData, Launched
+from checker.emulator.events import Buffer, Copied, HostData, Launched
 from checker.source.texts import Location
 
 
@@ -38,7 +38,9 @@ def _offsets(record: DataType) -> str:
     return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
 
 
-def _finding(where: Location | None, kernel: str, name: str, declared: DataType, host: HostData) -> Finding:
+def _finding(
+    where: Location | None, kernel: str, name: str, declared: DataType, host: HostData, buffer: Buffer | None
+) -> Finding:
     array = wording.quoted(host.name, "the host array")
     detail = (
         f"{kernel} treats `{name}` as {declared.name}, {wording.count(declared.size, 'byte')} each, but {array} holds "
@@ -48,6 +50,8 @@ def _finding(where: Location | None, kernel: str, name: str, declared: DataType,
     advice, lesson = f"which numpy dtype has the same bytes as {declared.name}?", 9 if declared.target else 5
     if declared.target and not _could_be_addresses(host):
         advice = "the kernel follows each element as an address. Which array holds the rows' 8-byte device addresses?"
+    elif host.holds_addresses and buffer and buffer.owner == "module":
+        advice, lesson = "this symbol is an array, not a pointer. Should it get an address, or the data itself?", 11
     elif _could_be_addresses(host) and any(scalar.kind == "float" for scalar in declared.scalars[:1]):
         advice, lesson = "if those are addresses, does the kernel expect addresses here, or the data itself?", 9
     elif len(declared.scalars) > 1 and len(host.type.scalars) > 1:
@@ -68,7 +72,7 @@ def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
             number = target.buffer.number if target.buffer else 0
             host = ledger.uploads.get(number) if number in used and number not in ledger.writers else None
             if host and not agree(element, host.type):
-                yield _finding(launch.where, launch.kernel, name, element.element or element, host)
+                yield _finding(launch.where, launch.kernel, name, element.element or element, host, target.buffer)
                 break
 
 
@@ -79,4 +83,4 @@ def on_copy_back(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
         declared = argument.type.target
         # One member of a struct may be fetched by itself.
         if declared and copy.source and copy.source.width >= declared.size and not agree(declared, copy.host.type):
-            yield _finding(copy.where, kernel, argument.name, declared, copy.host)
+            yield _finding(copy.where, kernel, argument.name, declared, copy.host, buffer)

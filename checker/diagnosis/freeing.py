@@ -30,6 +30,9 @@ def bad_free(free: Freed, ledger: Ledger) -> Iterator[Finding]:
             f"{'past' if offset > 0 else 'before'} its start, and only the start can be freed. {effect}"
         )
         advice = "which name still holds the address that the allocation returned?"
+        if free.target.kind == "freed":
+            detail += f" Besides, {name} {wording.how_freed(buffer, ledger, here)}."
+            advice = "it had already been freed. Which allocation was this line meant for, if any?"
         yield Finding(
             "invalid-free", f"freed a pointer that has moved from the start of {name}", here, detail, advice, 3
         )
@@ -37,10 +40,16 @@ def bad_free(free: Freed, ledger: Ledger) -> Iterator[Finding]:
         detail = f"{subject} {wording.how_freed(buffer, ledger, here)}. {effect}"
         advice = "copies of a pointer share one allocation. Which one line should free it?"
         yield Finding("double-free", f"freed {name} a second time", here, detail, advice, 3)
+    elif buffer.owner == "module":
+        detail = f"{subject} belongs to its module, and lasts as long as that does. {effect}"
+        advice = "only what was allocated can be freed. Is this line needed?"
+        if buffer.type and buffer.type.target:
+            advice = "is this the variable's own address, or the address that it holds?"
+        yield Finding("invalid-free", f"freed the variable {name} itself", here, detail, advice, 11)
     else:
-        rule = {"module": "It belongs to its module", "kernel": "It came from a kernel's malloc"}
-        detail = f"{subject} cannot be freed from here. {rule.get(buffer.owner, 'The host allocated it')}. {effect}"
-        advice = "memory is freed by the side that allocated it, and a module's variables by nobody."
+        origin = "It came from a kernel's malloc" if buffer.owner == "kernel" else "The host allocated it"
+        detail = f"{subject} cannot be freed from here. {origin}. {effect}"
+        advice = "memory is freed by the side that allocated it."
         yield Finding("invalid-free", f"freed {name} from the wrong side", here, detail, advice, 11)
 
 

@@ -1,9 +1,6 @@
 """A kernel's accesses that miss, mistreat or precede their data."""
 
-import itertools
-import math
-
-from checker.diagnosis import wording
+from checker.diagnosis import geometry, wording
 from checker.diagnosis.findings import Finding, Severity
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import DataType
@@ -59,7 +56,8 @@ class Access:
         low, high = self.fault.low // unit, last // unit
         if unit == 1 or low == high:
             return wording.labelled("byte" if unit == 1 else "element", low, high)
-        return wording.interval(low, high)
+        # Only the two ends are recorded, and so few threads need not have touched all that lies between.
+        return "within " * (self.fault.threads <= high - low) + wording.interval(low, high)
 
     @property
     def holds(self) -> str:
@@ -70,16 +68,19 @@ class Access:
 
     def who(self, deed: str) -> str:
         fault = self.fault
-        if fault.site_threads > fault.threads:
-            deed += f", or did the like in other {'rows' if self.is_row else 'buffers'}"
-        return wording.threads_did(self.launch, fault.site_threads, fault.thread, deed)
+        if not self.buffer or fault.site_threads <= fault.threads:
+            return wording.threads_did(self.launch, fault.site_threads, fault.thread, deed)
+        others = f"Counting other {'rows' if self.is_row else 'buffers'}, {fault.site_threads:,} threads did so."
+        return f"{wording.threads_did(self.launch, fault.threads, fault.thread, deed)} {others}"
 
     @property
-    def is_sized_in_elements(self) -> bool:
-        """Whether the buffer has as many bytes as the launch or its arguments call for elements."""
-        sizes = [argument.integer for argument in self.launch.arguments if argument.integer][:8]
-        products = {math.prod(some) for count in (1, 2, 3) for some in itertools.combinations(sizes, count)}
-        return self.element.size > 1 and self.size in (products or {self.launch.thread_count})
+    def is_beyond_the_table(self) -> bool:
+        """Whether a thread used its own x in a row, or its own y in the table, beyond a size that it was given."""
+        if not (geometry.is_2d(self.launch) and self.fault.target and (self.is_row or self.element.target)):
+            return False
+        x, y = geometry.position(self.launch, self.fault.thread)
+        is_own = self.fault.target.offset // self.element.size == (x if self.is_row else y)
+        return is_own and self.size / self.element.size in geometry.integers(self.launch)
 
     def finding(
         self, kind: str, deed: str, detail: str, advice: str, lesson: int, severity: Severity = "error"
@@ -95,12 +96,16 @@ class Access:
             return "On a GPU this launch ends in an illegal access, reported at the next call that waits."
         lies = wording.introduce(self.fault.neighbour, self.here) if self.fault.neighbour else "what lies there"
         lies = lies.replace("The buffer", "another buffer")
+        if self.fault.problem == Problem.FREED:
+            heir = self.fault.neighbour and self.fault.neighbour.name
+            is_news = heir and self.buffer and heir != self.buffer.name
+            lies = "whatever now occupies that address" + f", here `{heir}`" * bool(is_news)
         return f"A GPU usually says nothing and {'reads' if self.verb == 'read' else 'overwrites'} {lies}."
 
 
 def out_of_bounds(it: Access) -> Finding:
     side = "before the start" if it.fault.problem == Problem.BEFORE_START else "past the end"
-    detail = f"{it.subject} {it.holds}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
+    holds, allowed = it.holds, geometry.bytes_allowed(it.launch, it.fault, it.size, it.element.size)
     advice, lesson = "which threads have no element of their own?", 4
     if it.space == Space.SHARED:
         is_dynamic = it.size == it.launch.shared_bytes
@@ -108,18 +113,43 @@ def out_of_bounds(it: Access) -> Finding:
     elif it.space != Space.GLOBAL:
         advice = "what range can this index take?"
     elif it.buffer and it.buffer.pitch:
-        advice, lesson = "a pitch counts bytes. What does adding it to this pointer count?", 10
+        advice, lesson = _advice_past_pitched_rows(it, it.buffer), 10
+    elif it.is_beyond_the_table:
+        advice, lesson = "which threads have no cell, and does the guard stop each of them, in x and in y?", 6
     elif it.element.target:
         advice, lesson = "how many 8-byte entries does the table have, and which index picks the row?", 9
     elif it.fault.problem == Problem.BEFORE_START:
         advice = "which threads have no neighbour on that side?"
-    elif it.is_sized_in_elements:
+    elif allowed == 1:
         advice, lesson = "was the allocation's size counted in bytes, or in elements?", 5
+    elif allowed:
+        holds = (
+            f"holds {it.size:,} bytes: room for {wording.count(it.size // allowed, 'element')} of {allowed} bytes, "
+            f"but each {it.element.name} takes {it.element.size}"
+        )
+        advice, lesson = f"which numpy dtype has the same bytes as {it.element.name}, and was this sized for it?", 5
     elif it.is_row:
         advice, lesson = "how long is each row, and which index runs along it?", 9
-    elif it.launch.block[1] * it.launch.grid[1] > 1:
-        advice, lesson = "does the guard hold each of x and y to its own limit, and which of them picks the row?", 6
+    elif geometry.is_2d(it.launch):
+        advice, lesson = (
+            "does the guard hold each of x and y to its own limit? Which picks the row, and how long is a row?",
+            6,
+        )
+    detail = f"{it.subject} {holds}. {it.who(f'{it.verb} {it.indices}')} {it.effect}"
     return it.finding("out-of-bounds", f"{it.verb} {side} of {it.name}", detail, advice, lesson)
+
+
+def _advice_past_pitched_rows(it: Access, buffer: Buffer) -> str:
+    if it.fault.target and it.fault.target.offset // buffer.pitch in geometry.position(it.launch, it.fault.thread):
+        return "how many rows does this allocation need, and does the guard stop at the last one?"
+    return _advice_on_foreign_pitch(it, buffer) or "a pitch counts bytes. What does adding it to this pointer count?"
+
+
+def _advice_on_foreign_pitch(it: Access, buffer: Buffer) -> str | None:
+    given = geometry.integers(it.launch)
+    if buffer.pitch not in given and any(use.buffer.pitch in given for use in it.launch.uses):
+        return "the kernel was given another allocation's pitch. Is each one stepped by its own?"
+    return None
 
 
 def in_padding(it: Access) -> Finding:
@@ -130,6 +160,11 @@ def in_padding(it: Access) -> Finding:
         f"{it.who(f'{it.verb} the padding between rows, from byte {column:,} of row {row:,}')} A GPU says nothing."
     )
     advice = "does the kernel step from row to row by the pitch, or by the width?"
+    end = max((max(use.read_end, use.write_end) for use in it.launch.uses if use.buffer == it.buffer), default=0)
+    steps_by_pitch = max(end, it.fault.high + 1) > it.buffer.size - it.buffer.pitch
+    if steps_by_pitch and it.fault.operation.size > 1 and it.buffer.width in geometry.integers(it.launch):
+        advice = "was the width given to `mem_alloc_pitch` counted in bytes, or in elements?"
+    advice = _advice_on_foreign_pitch(it, it.buffer) or advice
     return it.finding("out-of-bounds", f"{it.verb} the pitch padding of {it.name}", detail, advice, 10)
 
 

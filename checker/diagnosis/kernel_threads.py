@@ -1,7 +1,7 @@
 """Threads that collide, part ways, give up or never finish."""
 
 from checker import limits
-from checker.diagnosis import wording
+from checker.diagnosis import geometry, wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.kernel_memory import VERBS, Access
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Action, Space
@@ -15,10 +15,18 @@ def race(it: Access) -> Finding:
     detail = (
         f"In {it.subject}, {wording.thread(launch, fault.thread)} {it.verb} element {index:,}, which "
         f"{other} {wording.line(fault.other.where, it.here)}. "
-        f"Nothing puts the two in order; {fault.site_threads:,} of {launch.thread_count:,} threads met such a clash. "
-        "A GPU says nothing, and the result can change from run to run."
+        "Nothing puts the two in order. A GPU says nothing, and the result can change from run to run."
     )
-    if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
+    lesson = 13
+    if it.space == Space.GLOBAL and (width := geometry.spilled_row(launch, index, (fault.thread, fault.other_thread))):
+        advice, lesson = (
+            (
+                f"a thread whose x reaches `{width}` lands in a later row. Does the guard hold x to the row's length, "
+                f"and is `{width}` that length?"
+            ),
+            6,
+        )
+    elif fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         advice = (
             "no barrier spans blocks. If these two should not share an element, check the index; "
             "if they should, would an atomic, a second buffer or a second launch order them?"
@@ -32,7 +40,7 @@ def race(it: Access) -> Finding:
             "if these two should not share an element, check the index. "
             "If they should, does it need an atomic, a barrier or a second buffer?"
         )
-    return it.finding("race", f"has threads racing on {it.name}", detail, advice, 13)
+    return it.finding("race", f"has threads racing on {it.name}", detail, advice, lesson)
 
 
 def split_barrier(it: Access) -> Finding:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from checker.emulator.datatypes import DataType
+from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Allocated, Argument, Buffer, Copied, Event, Freed, HostData, Launched, Printed
+
+_POINTER = DataType("pointer", 8, (Scalar(0, 8, "pointer"),), target=DataType("void", 0))
 
 
 @dataclass
@@ -53,7 +55,9 @@ class Ledger:
 
     def element(self, buffer: Buffer) -> DataType | None:
         """The best guess at what a buffer holds, when no kernel parameter says."""
+        upload = self.uploads.get(buffer.number)
+        if upload and upload.holds_addresses and upload.layout != "objects" and buffer.owner != "module":
+            return _POINTER
         if buffer.type:
             return buffer.type.element or buffer.type
-        upload = self.uploads.get(buffer.number)
         return upload.type if upload else None

@@ -1,5 +1,6 @@
 """Calls that the compiler, PyCUDA, the driver or the emulator turned down."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -37,8 +38,8 @@ _WORDINGS = {
         "Its address and pitch must be multiples of {size} bytes." + _GPU, "was this offset counted in elements?",
     ),
     "python-type": _Wording(
-        "argument-mismatch", 5, "{role} of {function} has the type {type}", "It must be {wanted}." + _PYCUDA,
-        "are the arguments in order, destination first? A numpy integer needs int(...).",
+        "argument-mismatch", 1, "{role} of {function} has the type {type}", "It must be {wanted}." + _PYCUDA,
+        "are the arguments in order, destination first?",
     ),
     "scalar-type": _Wording(
         "argument-mismatch", 5, "a {type} cannot be passed by value", "Launches have no format for it." + _PYCUDA,
@@ -53,7 +54,7 @@ _WORDINGS = {
         "The call must match the format given to `prepare`." + _PYCUDA, "compare both with the kernel's parameters.",
     ),
     "not-a-buffer": _Wording(
-        "host-layout", 8, "{array} is a {type}, not one block of bytes",
+        "host-layout", 8, "{array} is {a_type}, not one block of bytes",
         "A copy takes one address and one length, and this object's items lie wherever Python put them." + _PYCUDA,
         "how would you gather it into one numpy array?",
     ),
@@ -111,14 +112,50 @@ _WORDINGS = {
         "compare the spelling with the source.",
     ),
 }  # fmt: skip
+# By a phrase of the compiler's message. No lesson covers its other warnings.
+_WARNING_ADVICE: dict[str, tuple[str, int | None]] = {
+    "sizeof|size is based": ("what does `sizeof` measure here: the data, or a pointer to it?", 5),
+    "format": ("does each `%` in the format match its argument's type?", 7),
+    "array index": ("what range can this index take?", 4),
+}
+_REREAD = "reread this line.", None
 
 
 def refused(call: Refused, ledger: Ledger) -> Iterator[Finding]:
     kind, lesson, *texts = _WORDINGS[call.reason]
     array = wording.quoted(call.facts.get("name"), "the host data")
     choices = ", ".join(f"`{name}`" for name in call.facts.get("known", ())) or "none"
-    headline, detail, advice = (text.format(**call.facts, array=array, choices=choices) for text in texts)
-    yield Finding(kind, headline, call.where, detail, advice, lesson)
+    a_type = wording.indefinite(call.facts.get("type", ""))
+    headline, detail, advice = (
+        text.format(**call.facts, array=array, choices=choices, a_type=a_type) for text in texts
+    )
+    yield Finding(kind, headline, call.where, detail, *(_closer_advice(call) or (advice, lesson)))
+
+
+def _closer_advice(call: Refused) -> tuple[str, int] | None:
+    """Where what was passed tells one cause of a refusal from the others."""
+    facts, given = call.facts, call.facts.get("type", "")
+    match call.reason:
+        case "python-type" if re.fullmatch(r"u?int\d+|u?longlong", given):
+            return "a numpy integer needs int(...).", 5
+        case "python-type" if given.startswith("float"):
+            return "`/` gives a float. Would `//` or int(...) do?", 5
+        case "python-type" | "not-host-data" if given == "GPUArray":
+            return "a GPUArray keeps its allocation in `.gpudata`, and `.get()` brings its data to the host.", 2
+        case "not-host-data" if facts["is_source"] and facts["is_address"]:
+            return (
+                "to send an address as data, wrap it: `np.uintp(int(d))`. `memcpy_dtod` copies what it points at.",
+                11,
+            )
+        case "not-host-data" if facts["is_source"] and given in ("int", "float", "bool"):
+            return "a Python number has no fixed size. Which numpy type matches the device's?", 5
+        case "unknown-name" if "__global__" not in facts["what"]:
+            return "compare the spelling with the source. Is it declared outside every function?", 11
+        case "unknown-name" if not facts["known"]:
+            return "is `__global__` missing from the kernel's first line?", 1
+        case "unknown-name":
+            return "compare the spelling with the source. Is it declared `__global__`?", 1
+    return None
 
 
 def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
@@ -132,7 +169,8 @@ def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
         yield Finding("compile-error", said.message, said.where, "The kernel does not compile.", advice, 1)
     else:
         detail = "The kernel compiles, but this is rarely what was meant."
-        yield Finding("compile-warning", said.message, said.where, detail, "reread this line.", 1, "warning")
+        topics = (advice for topic, advice in _WARNING_ADVICE.items() if re.search(topic, said.message))
+        yield Finding("compile-warning", said.message, said.where, detail, *next(topics, _REREAD), "warning")
 
 
 def not_supported(event: NotSupported, ledger: Ledger) -> Iterator[Finding]:

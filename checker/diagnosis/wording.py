@@ -1,5 +1,6 @@
 """The phrases that findings share."""
 
+from checker.diagnosis import geometry
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Buffer, Dimensions, Launched
@@ -11,6 +12,11 @@ BYTE = DataType("byte", 1)
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def indefinite(noun: str) -> str:
+    """Type names are read aloud: an int32, a uint8, an ndarray."""
+    return f"{'an' if noun.lower().startswith(('a', 'e', 'i', 'o', 'un', 'nd')) else 'a'} {noun}"
 
 
 def elements(number: int, element: DataType) -> str:
@@ -58,6 +64,8 @@ def holds(size: int, element: DataType | None) -> str:
         return f"holds {count(size, 'byte')}"
     if size < element.size or size % element.size:
         return f"holds {count(size, 'byte')}, room for {elements(size // element.size, element)}"
+    if size == element.size:
+        return f"holds {elements(1, element)} in {size:,} bytes"
     return (
         f"holds {elements(size // element.size, element)}, {interval(0, size // element.size - 1)}, in {size:,} bytes"
     )
@@ -83,11 +91,13 @@ def advice_on_lifetime(buffer: Buffer, ledger: Ledger) -> str:
         return "which kind of memory lasts from one launch to the next?"
     if free and free.how == "collected":
         return "an address is only a number and keeps nothing alive. Which name could hold on to the allocation?"
+    if free and free.target.buffer and free.target.buffer != buffer:
+        return "mend that free first; this line may well be right."
     return "which is the last line that needs this memory? Free it after that."
 
 
 def _coordinates(number: int, sizes: Dimensions) -> str:
-    parts = [number % sizes[0], number // sizes[0] % sizes[1], number // (sizes[0] * sizes[1])]
+    parts = geometry.coordinates(number, sizes)
     used = 3 if sizes[2] > 1 else 2 if sizes[1] > 1 else 1
     return str(parts[0]) if used == 1 else str(tuple(parts[:used]))
 

@@ -39,7 +39,7 @@ def draw(frames: Sequence[Array], caption: str) -> Picture:
     finite = [it for it in (states[at][np.isfinite(states[at])] for at in chosen) if it.size]
     low, high = float(min((it.min() for it in finite), default=0)), float(max((it.max() for it in finite), default=0))
 
-    summary = f"{wording.count(len(states), 'state')} of a {rows:,} x {columns:,} lattice"
+    summary = f"{wording.count(len(states), 'frame')} of a {rows:,} x {columns:,} lattice"
     page, top, track = _page(summary, size, low, high, len(states))
     palette = _palette()
     images = []
@@ -56,7 +56,7 @@ def draw(frames: Sequence[Array], caption: str) -> Picture:
     timing = durations if len(images) > 1 else _PAUSE_MS
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=timing, loop=0, optimize=False)
     alt = f"An animation of {summary}, from light for {facts.number(low)} to dark for {facts.number(high)}. {caption}"
-    return Picture("animation", file.getvalue(), "image/gif", caption, alt.strip(), WIDTH)
+    return Picture("animation", file.getvalue(), "image/gif", caption, alt.replace("`", "").strip(), WIDTH)
 
 
 def _palette() -> bytes:
@@ -83,8 +83,8 @@ def _page(title: str, size: tuple[int, int], low: float, high: float, count: int
     sheet.box(_KEY_X - 1, top - 1, 18, _KEY_HEIGHT + 2, looks.PLAIN)
     track = top + max(height, _KEY_HEIGHT) + 14
     sheet.box(LEFT, track, _WIDEST, 6, looks.Look("#dddddd"))
-    sheet.text(LEFT, track + 18, "state 0", looks.SMALL)
-    sheet.text(LEFT + _WIDEST, track + 18, f"state {count - 1:,}", looks.SMALL, align="right")
+    sheet.text(LEFT, track + 18, "frame 0", looks.SMALL)
+    sheet.text(LEFT + _WIDEST, track + 18, f"frame {count - 1:,}", looks.SMALL, align="right")
     sheet.y = track + 24
     page = (np.asarray(sheet.image().convert("L")) // (256 // _GREYS) + _SHADES).astype(np.uint8)
     key_top, key_left, key_height = (round(it * SCALE) for it in (top, _KEY_X, _KEY_HEIGHT))

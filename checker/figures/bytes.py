@@ -1,12 +1,14 @@
 """The same bytes, divided in two ways: by whoever wrote them, and by whoever reads them."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from checker.diagnosis import wording
+from checker.diagnosis import geometry, wording
+from checker.diagnosis.copying import is_table_read_as_rows
 from checker.diagnosis.element_types import agree, same_kind
 from checker.diagnosis.findings import Finding
 from checker.emulator.datatypes import DataType
@@ -20,6 +22,7 @@ from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
 _MOST_BYTES, _MOST_LAUNCHES = 32, 4
+_BYTES_LESSON = 5
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,18 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
         return _reading(events, True)
     if isinstance(event, Copied) and finding.kind == "copy-overrun":
         span = next((it for it in (event.source, event.destination) if it and it.target.buffer == buffer), None)
-        return _short_copy(event, span) if span and span.target.offset == 0 else None
+        is_short = span and span.target.offset == 0 and not is_table_read_as_rows(event, span, facts.ledger_of(events))
+        return _short_copy(event, span) if span and is_short else None
     if isinstance(event, Launched) and fault and buffer:
         view = facts.view(event, buffer)
         if fault.problem == Problem.MISALIGNED:
             return _misaligned(fault, view.name)
-        # A size argument that equals the byte count means that elements were counted for bytes.
-        is_miscounted = view.element.size > 1 and buffer.size in _sizes(event)
+        is_miscounted = finding.lesson == _BYTES_LESSON or (
+            view.element.target and buffer.size in geometry.integers(event)
+        )
         if fault.problem == Problem.PAST_END and is_miscounted and fault.high < buffer.size * view.element.size:
             return _too_small(view.name, buffer.size, fault.high + fault.operation.size, view.element, "the kernel")
     return None
-
-
-def _sizes(launch: Launched) -> set[int]:
-    integers = [it.integer for it in launch.arguments if it.integer]
-    return {*integers, *(first * second for at, first in enumerate(integers) for second in integers[:at])}
 
 
 def _strip(sheet: Sheet, scale: Scale, fields: Sequence[_Field]) -> None:
@@ -165,7 +165,7 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
         f"In the middle are {count} of the {total:,} bytes, in hexadecimal.{' Dots are padding.' * has_padding}",
         looks.SMALL,
     )
-    caption = f"The bytes of {writer} are {written.name}, and {reader} reads them as {read.name}."
+    caption = f"{writer} {verb} {written.name}, and {reader} reads those bytes as {read.name}."
     if raw is not None and is_wrong and meant and found:
         first, second = (", ".join([it.label for it in fields if it.label][:4]) for fields in (meant, found))
         caption += f" The values begin {first}, and are read as {second}."
@@ -185,6 +185,7 @@ def _arguments(call: ArgumentsPassed) -> Picture | None:
         passed.append(_Field(given.offset, given.type.size, facts.quoted(given.text, "argument"), what, look))
     wanted = [_Field(offset, kind.size, facts.quoted(name), kind.name) for name, kind, offset in call.parameters]
     sent, needed = (max((it.start + it.size for it in fields), default=0) for fields in (passed, wanted))
+    gaps = [_gaps(passed), _gaps(wanted)]
     if sent < needed:
         passed.append(_Field(sent, needed - sent, "missing", look=looks.WRONG))
     caption = (
@@ -194,15 +195,24 @@ def _arguments(call: ArgumentsPassed) -> Picture | None:
     sheet = Sheet("The arguments do not line up with the parameters", caption)
     scale = Scale(LEFT, RIGHT - LEFT, needed or sent, [sent], least=0.1, most=1)
     sheet.heading("What PyCUDA packed, going by the Python types")
-    _strip(sheet, scale, passed)
+    _strip(sheet, scale, passed + gaps[0])
     _ruler(sheet, scale, [0, needed, sent, *(it.start for it in wanted + passed)])
-    _strip(sheet, scale, wanted)
+    _strip(sheet, scale, wanted + gaps[1])
     sheet.heading("What the kernel reads, going by its declaration")
-    if any(it.look == looks.ALERT for it in passed):
-        sheet.legend([(looks.ALERT, "differs from the parameter below it")])
+    legend = {
+        looks.ALERT: "differs from the parameter below it",
+        looks.PADDING: "padding: each value starts at a multiple of its size",
+    }
+    if used := [it for it in legend.items() if any(field.look == it[0] for field in passed + gaps[0] + gaps[1])]:
+        sheet.legend(used)
     return sheet.finish(
         "bytes", caption, f"The packed arguments above the kernel's parameters, byte for byte. {caption}"
     )
+
+
+def _gaps(fields: list[_Field]) -> list[_Field]:
+    ends = [(first.start + first.size, second.start) for first, second in itertools.pairwise(fields)]
+    return [_Field(end, start - end, "padding", look=looks.PADDING) for end, start in ends if start > end]
 
 
 def _unsized(call: ArgumentsPassed) -> Picture:
@@ -243,7 +253,7 @@ def _too_small(name: str, size: int, needed: int, element: DataType, user: str, 
     caption = (
         f"{name} has {wording.count(size, 'byte')}, room for {room}; {user} needs {facts.size_of(needed, element)}."
     )
-    sheet = Sheet(f"{name} is {wording.count(needed - size, 'byte')} too small", caption)
+    sheet = Sheet(f"{user} needs {wording.count(needed - size, 'byte')} more than {name} has", caption)
     scale = Scale(LEFT, RIGHT - LEFT, size, [needed], least=0.2, most=7)
     sheet.heading("What was declared: a pointer" if is_symbol else "What was allocated")
     _strip(

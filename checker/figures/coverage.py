@@ -199,8 +199,10 @@ def _draw(launch: Launched, reach: _Reach, fault: Fault | None) -> Picture:
     alt = f"The grid of threads beside the grid of data, with the cells that were {done} filled in. {title}."
     caption = f"{setting} {title}."
     if reach.rows.size:
-        rows, columns = (facts.span_of(it.min(), it.max()) for it in (reach.rows, reach.columns))
-        caption += f" The {'' if is_exact else 'sampled '}accesses span rows {rows} and columns {columns}."
+        rows, columns = (
+            facts.labelled(noun, it.min(), it.max()) for noun, it in (("row", reach.rows), ("column", reach.columns))
+        )
+        caption += f" The {'' if is_exact else 'sampled '}accesses span {rows} and {columns}."
     return sheet.finish("coverage", caption, alt)
 
 

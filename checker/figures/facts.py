@@ -44,6 +44,10 @@ def span_of(low: int, high: int) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
+def labelled(noun: str, low: int, high: int) -> str:
+    return f"{noun}{'' if low == high else 's'} {span_of(low, high)}"
+
+
 def number(value: object, digits: int = 5) -> str:
     return f"{value:.{digits}g}" if isinstance(value, float | complex | np.inexact) else str(value)
 

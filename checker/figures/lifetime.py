@@ -128,6 +128,8 @@ def _free(free: Freed, buffer: Buffer) -> _Step:
         return _Step(free.where, "freed", 0, releases=buffer, event=free)
     elif free.released:
         deed = f"frees {facts.name_of(free.released)} instead"
+    elif buffer.owner == "module":
+        deed = "free refused: a variable, not an allocation"
     elif offset:
         deed = "free refused: the pointer has moved"
     else:

@@ -110,6 +110,13 @@ def _bands(events: list[Event], finding: Finding | None) -> list[_Band]:
     for group in groups.values():
         for buffers in [group] if len(group) > 3 else [[buffer] for buffer in group]:
             band = _band(buffers, ledger, copies)
+            if (
+                finding
+                and isinstance(finding.event, HostFaulted)
+                and focus
+                and _was_meant_for(buffers[0], focus, finding)
+            ):
+                band.heading, band.links[0].heading = "a new buffer", "its address, not yet stored"
             if all(buffer.number in freed for buffer in buffers):
                 band.look, band.lines[1] = looks.FREED, f"freed on {facts.line_of(freed[buffers[0].number].where)}"
             symbol = symbols.get(buffers[0].name or "") if buffers[0].owner == "module" else None
@@ -120,6 +127,11 @@ def _bands(events: list[Event], finding: Finding | None) -> list[_Band]:
             if band.links or band.lines[1] or buffers[0].owner != "argument":
                 bands.append(band)
     return bands
+
+
+def _was_meant_for(buffer: Buffer, table: Buffer, finding: Finding) -> bool:
+    """In `table[y] = malloc(...)` the name is a place on the device, and storing there is what failed."""
+    return buffer.where == finding.where and (buffer.name or "").startswith(f"{table.name}[")
 
 
 def _address(target: Target) -> str:
@@ -214,7 +226,7 @@ def _mark(bands: list[_Band], finding: Finding | None, events: list[Event]) -> t
     if isinstance(event, Launched) and finding.kind == "unread-result":
         written = {use.buffer for use in event.uses if use.write_end}
         for it in bands:
-            if not written.isdisjoint(it.buffers):
+            if not written.isdisjoint(it.buffers) and not any(link.way == "down" for link in it.links[-1:]):
                 it.links.append(
                     _Link("missing", "no result", "the host's arrays are unchanged", "never copied back", looks.ALERT)
                 )

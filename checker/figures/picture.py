@@ -8,6 +8,6 @@ class Picture:
     name: str
     data: bytes = field(repr=False)
     mime: str
-    caption: str  # plain text, as `alt` is
-    alt: str
+    caption: str  # with code in backticks
+    alt: str  # plain text
     width: int  # in CSS pixels; the image has more, for sharp screens

@@ -54,7 +54,7 @@ def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
     memory = "shared" if buffer.space == Space.SHARED else "global"
     sheet = Sheet(
         f"Two threads race for element {index:,} of {view.name}",
-        f"It is in {memory} memory. {fault.threads:,} of {launch.thread_count:,} threads met such a clash.",
+        f"It is in {memory} memory. This is one such pair; there may be many more.",
     )
     _draw_threads(sheet, launch, [(thread, it, f"{_DOES.get(it.action, 'uses')} it") for thread, it in sides])
     sheet.text(_MIDDLE, sheet.y - 39, "which is", looks.BOLD, looks.RED, "centre")

@@ -91,9 +91,8 @@ def _scattered(name: str, what: str, count: int | None) -> Picture:
     sheet.y = top + 46 + 30 * len(shown)
     _contiguous(sheet, count or 3)
     if count:
-        caption = (
-            f"{name} is {what}: a copy moves its {count:,} host addresses, {8 * count:,} bytes, and no row's numbers."
-        )
+        addresses = f"{count:,} host address{'es' * (count != 1)}"
+        caption = f"{name} is {what}: a copy moves its {addresses}, {8 * count:,} bytes, and no row's numbers."
     else:
         caption = f"{name} is {what}, whose items lie apart in host memory, so PyCUDA refuses to copy it."
         sheet.paragraph(_SKETCH, looks.SMALL)

@@ -99,7 +99,9 @@ def _requests(launch: Launched) -> list[_Request]:
 
 
 def _begin(launch: Launched, request: _Request, title: str, caption: str) -> tuple[Sheet, str]:
-    name = facts.view(launch, request.buffer).name.replace("[0]", "[…]")
+    name = facts.view(launch, request.buffer).name
+    # The line may well reach a row through a pointer of its own.
+    name = f"the rows of {name.replace('[0]', '')}" if name.endswith("[0]`") else name
     warp = f"one warp of {wording.count(len(request.lanes), 'thread')}"
     caption = f"On line {request.line}, {warp} {request.verb} {name}. {caption}"
     sheet = Sheet(title, caption)

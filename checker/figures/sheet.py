@@ -143,7 +143,7 @@ class Sheet:
                 self.text(x, y, label, font, looks.MUTED, "centre")
 
     def paragraph(self, text: str, font: Font = looks.BODY, colour: str = looks.MUTED) -> None:
-        for line in lettering.wrap(text, font, RIGHT - LEFT):
+        for line in lettering.wrap(_capitalised(text), font, RIGHT - LEFT):
             self.text(LEFT, self.y + font.size * 0.75, line, font, colour)
             for left, right in lettering.code_spans(line, font):
                 self.box(LEFT + left, self.y + font.size * 0.1, right - left, font.size * 1.3, looks.CHIP)
@@ -180,8 +180,13 @@ class Sheet:
     ) -> Picture:
         file = io.BytesIO()
         self.image().save(file, "PNG", compress_level=3)
-        caption, alt = (re.sub("`([^`]*)`", r"'\1'", it).strip() for it in (f"{caption} {source}", alt))
+        caption, alt = _capitalised(f"{caption} {source}").strip(), _capitalised(alt).replace("`", "").strip()
         return Picture(name, file.getvalue(), "image/png", caption, alt, WIDTH)
+
+
+def _capitalised(text: str) -> str:
+    """Something with no name, such as "the buffer of line 3", may open a sentence."""
+    return re.sub(r"(^|\. )the ", r"\1The ", text)
 
 
 def _patches(path: Path, look: Look) -> Iterable[PathPatch]:

@@ -132,9 +132,8 @@ def _draw_entry(sheet: Sheet, row: int, entry: Target, kind: str, ledger: Ledger
         row_look = looks.USED
         if kind == "freed":
             free = ledger.frees.get(buffer.number)
-            how = "collected" if free and free.how == "collected" else "freed"
             label, row_look = (
-                f"dangling: {how}{f' on line {free.where.line}' if free and free.where else ''}",
+                f"dangling: freed{f' on line {free.where.line}' if free and free.where else ''}",
                 looks.FREED,
             )
         elif kind == "leaked":

@@ -173,7 +173,11 @@ def _draw(scene: _Scene) -> Picture:
     launch, name = scene.launch, scene.view.name
     title, outcome = _words(scene)
     blocks = wording.count(launch.thread_count // launch.block_size, "block")
-    holds = wording.elements(scene.length, scene.view.element) if scene.length else "no elements"
+    holds = (
+        wording.elements(scene.length, scene.view.element)
+        if scene.length
+        else f"less than one {scene.view.element.name}"
+    )
     setting = (
         f"{facts.quoted(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "
         f"{launch.block_size:,}); {name} holds {holds}."
@@ -205,7 +209,7 @@ def _draw(scene: _Scene) -> Picture:
 def _words(scene: _Scene) -> tuple[str, str]:
     name, fault, verb = scene.view.name, scene.fault, scene.verb
     if fault:
-        where = f"element{'s' * (len(scene.bad) > 1)} {facts.span_of(scene.bad[0], scene.bad[-1])}"
+        where = "within " * (fault.threads < len(scene.bad)) + facts.labelled("element", scene.bad[0], scene.bad[-1])
         side = "before the start of" if scene.bad[0] < 0 else "past the end of"
         what = "unset elements of" if fault.problem in _UNSET else side
         who = wording.count(fault.threads, "thread")

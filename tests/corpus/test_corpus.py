@@ -51,8 +51,8 @@ def test_program(run, name):
 @pytest.mark.parametrize(
     ("name", "phrase", "lesson"),
     [
-        ("table_rows_collected_bug", "64 of 64 threads wrote 0..7, or did the like in other rows", 9),
-        ("table_short_rows_bug", "480 of 640 threads wrote 4..15", 9),
+        ("table_rows_collected_bug", "Counting other rows, 64 threads did so.", 9),
+        ("table_short_rows_bug", "Counting other rows, 480 threads did so.", 9),
         ("table_never_copied_bug", "takes whatever was left there for an address", 9),
         ("shared_counted_in_elements_bug", "`tile` (shared memory, declared on line 8) holds 16 floats", 13),
         ("guard_inclusive_bug", "1 of 64 threads wrote element 50; it was block 1, thread 18.", 4),
@@ -64,7 +64,7 @@ def test_program(run, name):
         ("rows_sent_in_one_copy_bug", "each row is an allocation of its own", 8),
         ("pitch_flat_copy_bug", "start 512 bytes apart, but this call takes them to be 40 apart", 10),
         ("out_for_inout_bug", "`Out` copies nothing to the device", 1),
-        ("in_for_out_bug", "wrote only to what was passed with `In`", 1),
+        ("in_for_out_bug", "which was passed with `In`", 1),
         ("grid_axes_swapped_bug", "`w` calls for 24", 6),
         ("symbol_small_data_into_pointer_bug", "Was the data copied into it instead?", 11),
         ("report_struct_layout_bug", "The kernel's members start at bytes", 5),

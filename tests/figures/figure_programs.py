@@ -112,11 +112,11 @@ LATE_ERROR = launch(
 
 # Each with the picture that should illustrate it, and words that its caption must have.
 MISTAKES = {
-    "one element": (line(1, 32, 1), "threads", "31 threads wrote past the end of 'out': elements 1 to 31"),
+    "one element": (line(1, 32, 1), "threads", "31 threads wrote past the end of `out`: elements 1 to 31"),
     "a million": (
         line(10**6, 256, 3907),
         "threads",
-        "192 threads wrote past the end of 'out': elements 1,000,000 to 1,000,191",
+        "192 threads wrote past the end of `out`: elements 1,000,000 to 1,000,191",
     ),
     "rounded down": (
         line(10**6, 256, 3906, "if (x < n) out[x] = x;"),
@@ -126,12 +126,12 @@ MISTAKES = {
     "stencil": (
         line(100, 50, 2, "if (out[x - 1] > 0) out[x] = 1;"),
         "threads",
-        "1 thread read before the start of 'out': element -1",
+        "1 thread read before the start of `out`: element -1",
     ),
     "local array": (
         line(8, 8, 1, "int near[4] = {}; out[x] = near[x];"),
         "threads",
-        "4 threads read past the end of 'near': elements 4 to 7",
+        "4 threads read past the end of `near`: elements 4 to 7",
     ),
     "large block": (line(8, 2048, 1), "threads", "2,048 threads"),
     "short grid": (plane(7, 10, (4, 4), (2, 2)), "coverage", "wrote 56 of the 70 cells"),
@@ -139,7 +139,7 @@ MISTAKES = {
     "no y guard": (
         plane(6, 10, (4, 4), (3, 2), "if (x < w) a[y * w + x] = 1;"),
         "coverage",
-        "60 of the 60 cells of 'a', and strayed",
+        "60 of the 60 cells of `a`, and strayed",
     ),
     "large pitch": (pitched(1000, 1000, "y * w + x"), "pitch", "so 96 bytes of padding"),
     "one pitched cell": (pitched(1, 1, "x + 1"), "pitch", "1 row of 4 bytes"),
@@ -172,7 +172,7 @@ MISTAKES = {
         "memory",
         "0 copies",
     ),
-    "one counter": (line(1, 64, 2, "out[0] += 1;"), "race", "element 0 of 'out'"),
+    "one counter": (line(1, 64, 2, "out[0] += 1;"), "race", "element 0 of `out`"),
     "two barriers": (
         line(64, 64, 1, "if (x < 32) __syncthreads();\n    else __syncthreads();\n    out[x] = 1;"),
         "race",

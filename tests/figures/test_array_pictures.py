@@ -57,7 +57,7 @@ def test_compare_declines_what_it_cannot_lay_out(expected, actual):
 def test_an_animation_shows_each_state_in_order():
     picture = figures.animate([np.full((3, 5), level) for level in (0, 2, 1)], "Heat, at $1 a step")
     assert (picture.mime, picture.caption) == ("image/gif", "Heat, at $1 a step")
-    assert "3 states of a 3 x 5 lattice" in picture.alt
+    assert "3 frames of a 3 x 5 lattice" in picture.alt
     gif, lightness = Image.open(io.BytesIO(picture.data)), []
     for frame in range(gif.n_frames):
         gif.seek(frame)

@@ -12,33 +12,34 @@ from PIL import Image
 
 from checker import figures
 from checker.errors import UsageError
+from checker.figures.sheet import Sheet
 from checker.worker.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 CORPUS_MISTAKES = [
-    ("host_write_bug", "memory", "(line 11) touched byte 0 of 'd'"),
+    ("host_write_bug", "memory", "(line 11) touched byte 0 of `d`"),
     ("host_address_in_kernel_bug", "memory", "a host address"),
     ("report_no_copy_back_bug", "memory", "3 buffers, 2,400 bytes in all"),
-    ("symbol_never_set_bug", "memory", "followed 'pointer' to 0x0"),
-    ("raw_moved_free_neighbour_bug", "lifetime", "frees 'other' instead (line 16), with the pointer at byte 2,048"),
+    ("symbol_never_set_bug", "memory", "followed `pointer` to 0x0"),
+    ("raw_moved_free_neighbour_bug", "lifetime", "frees `other` instead (line 16), with the pointer at byte 2,048"),
     ("row_walk_rebind_bug", "lifetime", "after the free: 16 bytes (line 9), with the pointer at byte 16"),
-    ("symbol_dangling_bug", "lifetime", "read it through 'pointer', after the free"),
-    ("no_guard_bug", "threads", "12 threads wrote past the end of 'out': elements 20 to 31"),
+    ("symbol_dangling_bug", "lifetime", "read it through `pointer`, after the free"),
+    ("no_guard_bug", "threads", "12 threads wrote past the end of `out`: elements 20 to 31"),
     ("grid_rounded_down_bug", "threads", "4 of 20 elements went untouched, from element 16"),
     ("table_1d_launch_guarded_bug", "coverage", "wrote 8 of the 64 cells"),
     ("table_1d_launch_no_guard_bug", "coverage", "span rows 0 to 15"),
     ("table_half_copied_bug", "table", "room for 4 pointers in 32 bytes"),
     ("table_rows_collected_bug", "table", "8 dangling"),
     ("raw_table_rows_leaked_bug", "table", "5 leaked"),
-    ("list_of_rows_bug", "rows", "'rows' is a list"),
+    ("list_of_rows_bug", "rows", "`rows` is a list"),
     ("object_array_bug", "rows", "2 host addresses, 16 bytes"),
     ("strided_view_bug", "rows", "skips through another array"),
     ("transposed_view_bug", "rows", "shape (3, 2) and lies column by column"),
     ("pitch_as_elements_bug", "pitch", "outside the allocation"),
     ("float64_data_bug", "bytes", "begin 1, 2, 3, 4, and are read as 0, 1.875, 0, 2"),
     ("alloc_elements_bug", "bytes", "12 bytes, room for 3 float32 elements"),
-    ("int64_argument_bug", "bytes", "into 16 bytes; 'fill' reads 2 parameters from 12"),
+    ("int64_argument_bug", "bytes", "into 16 bytes; `fill` reads 2 parameters from 12"),
     ("python_int_argument_bug", "bytes", "Argument 2 is a Python int"),
     ("device_assert_bug", "timeline", "launched on line 10, ended in a failed assert. cuCtxSynchronize (line 11)"),
     ("tile_barrier_bug", "race", "reads it on line 14"),
@@ -51,14 +52,14 @@ ASKED_FOR = {
     "coverage": ("table_ok", "wrote 64 of the 64 cells"),
     "table": ("table_ok", "8 pointers in 64 bytes: 8 good"),
     "rows": ("table_ok", "8 rows of 64 bytes were allocated separately"),
-    "pitch": ("pitch_ok", "484 bytes of padding follow each row. 'inc' wrote data and no padding"),
-    "bytes": ("report_float64_array_ok", "are float32"),
+    "pitch": ("pitch_ok", "484 bytes of padding follow each row. `inc` wrote data and no padding"),
+    "bytes": ("report_float64_array_ok", "holds float32"),
     "timeline": (programs.LATE_ERROR, "cuMemcpyDtoH (line 19) reported it, as did 2 more calls"),
     "sectors": (
         programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"),
         "uses 128 bytes, but memory moves whole sectors of 32: 1,024",
     ),
-    "race": ("report_non_atomic_add_bug", "of 'image'"),
+    "race": ("report_non_atomic_add_bug", "of `image`"),
 }
 
 
@@ -71,7 +72,8 @@ def assert_is_presentable(picture, name):
     assert (picture.name, picture.mime, image.format) == (name, "image/png", "PNG")
     assert image.mode == "RGB" and image.getpixel((0, 0)) == (255, 255, 255), "a dark theme must not show through"
     assert image.width == picture.width * 1.5 and image.height < image.width
-    assert "emulator" in picture.caption and picture.alt and "`" not in picture.caption + picture.alt
+    assert "emulator" in picture.caption and picture.alt and "`" not in picture.alt
+    assert not picture.caption[0].islower() and picture.caption.count("`") % 2 == 0
 
 
 @pytest.mark.parametrize(("program", "name", "words"), MISTAKES.values(), ids=MISTAKES)
@@ -124,6 +126,23 @@ def test_only_a_run_with_an_overrun_has_one_marked(record):
         return np.count_nonzero(image[..., 0] - image[..., 2] > 60)
 
     assert red("no_guard_ok") == 0 < red("no_guard_bug")
+
+
+def test_an_address_bound_for_a_device_table_is_not_drawn_as_a_host_variable(record):
+    picture = figures.illustrate(record("table = malloc(16, np.uintp)\ntable[0] = malloc(8)\n"))
+    assert "a new buffer" in picture.alt and "table[0]" not in picture.alt
+
+
+def test_the_gap_before_an_aligned_argument_is_labelled(record, monkeypatch):
+    labels = []
+    monkeypatch.setattr(Sheet, "legend", lambda sheet, entries: labels.extend(label for _, label in entries))
+    figures.illustrate(
+        record(
+            'k = SourceModule("__global__ void k(int a, int b) {}").get_function("k")\n'
+            "k(np.int32(1), np.int64(2), block=(1, 1, 1))\n"
+        )
+    )
+    assert "padding: each value starts at a multiple of its size" in labels
 
 
 def test_nothing_to_show_is_none(record):
