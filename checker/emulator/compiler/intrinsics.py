@@ -9,9 +9,10 @@ from checker.errors import Unsupported
 
 _BUILTINS = ["threadIdx", "blockIdx", "blockDim", "gridDim"]
 _EXACT_MATHS = {name: name for name in "sqrt fabs floor ceil trunc round rint nearbyint copysign fma".split()}
-_EXACT_MATHS |= {"fmin": "minnum", "fmax": "maxnum"}
+# Like a GPU, and unlike `minnum`, these put -0 below +0.
+_EXACT_MATHS |= {"fmin": "minimumnum", "fmax": "maximumnum"}
 _PORTABLE = {*_EXACT_MATHS.values(), "ctpop", "ctlz", "cttz", "bitreverse", "bswap", "smin", "smax", "umin", "umax"}
-_PORTABLE |= {"fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
+_PORTABLE |= {"minnum", "maxnum", "fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
 _RETRYING = {Atomic.CAS, Atomic.MIN, Atomic.MAX, Atomic.UMIN, Atomic.UMAX}
 MATHS_COST = 40
 

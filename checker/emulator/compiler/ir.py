@@ -1,6 +1,6 @@
 """The part of LLVM IR that clang emits for unoptimised CUDA, as data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 
@@ -15,11 +15,17 @@ class Type:
     name: str
     members: tuple["Type", ...] = ()
     count: int = 0
-    packed: bool = False
+    packed: bool = False  # has no padding
 
     @property
     def is_aggregate(self) -> bool:
-        return self.name in ("array", "struct")
+        """Whether it moves to and from memory as a run of bytes, and not as one machine word."""
+        return self.packed or self.name in ("array", "struct")
+
+    @property
+    def accessed(self) -> "Type":
+        """What a load or store touches. The `i24` of some bit-fields fills 4 bytes of a struct, but touches 3."""
+        return replace(self, packed=True) if self.name in ("i24", "i40", "i48", "i56") else self
 
     @cached_property
     def bits(self) -> int:
@@ -37,7 +43,9 @@ class Type:
             return self.count * self.members[0].size
         if self.name == "struct" and self.members:
             return round_up(self.offsets[-1] + self.members[-1].size, self.align)
-        return 0 if self.name == "struct" else self.align
+        if self.name == "struct":
+            return 0
+        return self.bits // 8 if self.packed else self.align
 
     @cached_property
     def offsets(self) -> tuple[int, ...]:

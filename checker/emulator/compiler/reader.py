@@ -207,7 +207,7 @@ def _instruction(line: _Line) -> Instruction:
         case other:
             raise Unsupported(f"the instruction `{other}`")
     if it.opcode in ("load", "store"):
-        it.align = int(line.after("align"))
+        it.type, it.align = it.type.accessed, int(line.after("align"))
     return it
 
 

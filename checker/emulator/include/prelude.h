@@ -28,6 +28,7 @@
 #define EXIT_FAILURE 1
 #define NULL __null
 #define offsetof __builtin_offsetof
+#define alloca(size) __builtin_alloca(size)
 typedef __SIZE_TYPE__ size_t;
 typedef long ssize_t, ptrdiff_t, clock_t;
 typedef signed char int8_t;

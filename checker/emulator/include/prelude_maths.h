@@ -52,21 +52,41 @@ PF_BINARY(fmin) PF_BINARY(fmax) PF_MIXED(copysign, PF_ANYWHERE)
 PF_MATHS(fma, (float, float, float), (double, double, double))
 PF_MATHS(ldexp, (float, int), (double, int)) PF_MATHS(scalbn, (float, int), (double, int))
 
+// These two magnify the rounding of an inner product, so `fma` recovers what was lost.
+PF_ANYWHERE double pf_erfcx(double x) {
+    double square = x * x, series = 1;
+    if (x < 25) return x < -27 ? HUGE_VAL : exp(square) * erfc(x) * (1 + fma(x, x, -square));
+    for (int odd = 13; odd > 0; odd -= 2) series = 1 - odd * series / (2 * square);
+    return M_2_SQRTPI / 2 * series / x;
+}
+PF_ANYWHERE double pf_normcdf(double x) {
+    const double excess = 4.833646656726457e-17;  // of M_SQRT1_2 over the true value
+    double z = -x * M_SQRT1_2, lost = fabs(x) < 40 ? fma(-x, M_SQRT1_2, -z) + x * excess : 0;
+    return (erfc(z) - lost * M_2_SQRTPI * exp(-z * z)) / 2;
+}
 // Newton's method on the logarithm, which is concave, so it converges from any start.
-PF_ANYWHERE double pf_erfcinv(double y) {
+PF_ANYWHERE double pf_solve_erfc(double y) {
     if (!(y > 0 && y < 2)) return y == 0 ? HUGE_VAL : y == 2 ? -HUGE_VAL : NAN;
     double tail = y > 1 ? 2 - y : y, x = sqrt(-log(tail));
-    for (int turn = 0; turn < 8; turn++) x += log(erfc(x) / tail) * erfc(x) / (M_2_SQRTPI * exp(-x * x));
+    for (int turn = 0; turn < 8; turn++) x += (log(pf_erfcx(x)) - fma(x, x, log(tail))) * pf_erfcx(x) / M_2_SQRTPI;
     return y > 1 ? -x : x;
 }
 PF_ANYWHERE double pf_erfinv(double y) {
-    double x = copysign(pf_erfcinv(1 - fabs(y)), y);
+    double x = copysign(pf_solve_erfc(1 - fabs(y)), y);
     // Near zero, 1 - y has lost digits, and one more step restores them.
     return fabs(y) < 0.5 ? x - (erf(x) - y) / (M_2_SQRTPI * exp(-x * x)) : x;
 }
-PF_ANYWHERE double pf_erfcx(double x) {
-    double h = 0.5 / (x * x);
-    return x < 25 ? exp(x * x) * erfc(x) : M_2_SQRTPI / (2 * x) * (1 - h * (1 - 3 * h * (1 - 5 * h * (1 - 7 * h))));
+PF_ANYWHERE double pf_erfcinv(double y) { return fabs(1 - y) < 0.5 ? pf_erfinv(1 - y) : pf_solve_erfc(y); }
+// Folding the angle before it meets pi keeps the digits near each zero.
+PF_ANYWHERE double pf_sinpi(double x) {
+    double turn = remainder(x, 2.0);
+    return x == rint(x) ? 0 * x : sin(M_PI * (fabs(turn) > 0.5 ? copysign(1.0, turn) - turn : turn));
+}
+PF_ANYWHERE double pf_norm(double x, double y, double z, double w) { return hypot(hypot(x, y), hypot(z, w)); }
+// A length may overflow where its reciprocal does not vanish.
+PF_ANYWHERE double pf_rnorm(double x, double y, double z, double w) {
+    double length = pf_norm(x, y, z, w);
+    return length == HUGE_VAL ? 0.25 / pf_norm(x / 4, y / 4, z / 4, w / 4) : 1 / length;
 }
 #define PF_NEXT_AFTER(T, I, name)                                                              \
     PF_ANYWHERE T name(T x, T y) {                                                               \
@@ -82,20 +102,20 @@ PF_ANYWHERE double nan(const char *) { return NAN; }
     PF_ANYWHERE T rsqrt##f(T x) { return 1 / sqrt((double)x); }                                       \
     PF_ANYWHERE T rcbrt##f(T x) { return 1 / cbrt((double)x); }                                       \
     PF_ANYWHERE T exp10##f(T x) { return pow(10.0, (double)x); }                                      \
-    PF_ANYWHERE T sinpi##f(T x) { return x == rint(x) ? 0 * x : sin(M_PI * fmod((double)x, 2.0)); }   \
-    PF_ANYWHERE T cospi##f(T x) { return fabs(x - trunc(x)) == (T)0.5 ? 0 : cos(M_PI * fmod((double)x, 2.0)); } \
-    PF_ANYWHERE T normcdf##f(T x) { return erfc(-x * M_SQRT1_2) / 2; }                                \
-    PF_ANYWHERE T norm3d##f(T x, T y, T z) { return hypot(hypot((double)x, (double)y), (double)z); }  \
-    PF_ANYWHERE T norm4d##f(T x, T y, T z, T w) { return hypot(hypot((double)x, (double)y), hypot((double)z, (double)w)); } \
-    PF_ANYWHERE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                        \
-    PF_ANYWHERE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                \
-    PF_ANYWHERE T rhypot##f(T x, T y) { return 1 / hypot((double)x, (double)y); }                     \
+    PF_ANYWHERE T sinpi##f(T x) { return pf_sinpi(x); }                                               \
+    PF_ANYWHERE T cospi##f(T x) { return pf_sinpi(0.5 - fabs(remainder((double)x, 2.0))); }           \
+    PF_ANYWHERE T normcdf##f(T x) { return pf_normcdf(x); }                                           \
+    PF_ANYWHERE T norm3d##f(T x, T y, T z) { return pf_norm(x, y, z, 0); }                            \
+    PF_ANYWHERE T norm4d##f(T x, T y, T z, T w) { return pf_norm(x, y, z, w); }                       \
+    PF_ANYWHERE T rnorm3d##f(T x, T y, T z) { return pf_rnorm(x, y, z, 0); }                          \
+    PF_ANYWHERE T rnorm4d##f(T x, T y, T z, T w) { return pf_rnorm(x, y, z, w); }                     \
+    PF_ANYWHERE T rhypot##f(T x, T y) { return pf_rnorm(x, y, 0, 0); }                                \
     PF_ANYWHERE T erfinv##f(T x) { return pf_erfinv(x); }                                             \
     PF_ANYWHERE T erfcinv##f(T x) { return pf_erfcinv(x); }                                           \
     PF_ANYWHERE T erfcx##f(T x) { return pf_erfcx(x); }                                               \
     PF_ANYWHERE T normcdfinv##f(T x) { return -M_SQRT2 * pf_erfcinv(2.0 * x); }                       \
     PF_ANYWHERE int ilogb##f(T x) { return x != x ? INT_MIN : (int)logb(x); }                         \
-    PF_ANYWHERE T modf##f(T x, T *whole) { return x - (*whole = trunc(x)); }                          \
+    PF_ANYWHERE T modf##f(T x, T *whole) { return *whole = trunc(x), copysign(x == *whole ? 0 : x - *whole, x); } \
     PF_ANYWHERE T frexp##f(T x, int *power) { return ldexp(x, -(*power = x == 0 || x - x != 0 ? 0 : (int)logb(x) + 1)); } \
     PF_ANYWHERE void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }                         \
     PF_ANYWHERE void sincospi##f(T x, T *s, T *c) { *s = sinpi##f(x), *c = cospi##f(x); }             \
@@ -150,9 +170,10 @@ using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset; using ::mallo
 // A GPU's fast forms are less exact than these, by a few units in the last place.
 #define PF_FAST(name) PF_ANYWHERE float __##name(float x) { return name(x); }
 PF_FAST(expf) PF_FAST(exp10f) PF_FAST(logf) PF_FAST(log2f) PF_FAST(log10f) PF_FAST(sinf) PF_FAST(cosf) PF_FAST(tanf)
-PF_ANYWHERE float __powf(float x, float y) { return powf(x, y); }
+// They keep its special cases: a negative base gives NaN, and a huge divisor gives zero.
+PF_ANYWHERE float __powf(float x, float y) { return exp2(y * log2((double)x)); }
+PF_ANYWHERE float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
 PF_ANYWHERE void __sincosf(float x, float *s, float *c) { sincosf(x, s, c); }
-PF_ANYWHERE float __fdividef(float x, float y) { return x / y; }
 PF_ANYWHERE float fdividef(float x, float y) { return x / y; }
 PF_ANYWHERE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 PF_ANYWHERE float __frsqrt_rn(float x) { return rsqrtf(x); }
