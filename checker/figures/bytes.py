@@ -81,7 +81,7 @@ def _ruler(sheet: Sheet, scale: Scale, offsets: Sequence[int]) -> None:
     sheet.y += 14
 
 
-def _decode(raw: Array | None, kind: DataType, count: int, look: Look) -> list[_Field]:
+def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addresses: bool = False) -> list[_Field]:
     """The scalars in the first `count` bytes, as this type reads them, with its padding."""
     fields: list[_Field] = []
     for index, base in enumerate(range(0, count, kind.size)):
@@ -96,7 +96,7 @@ def _decode(raw: Array | None, kind: DataType, count: int, look: Look) -> list[_
             label = f"{8 * scalar.size}-bit {scalar.kind}"
             if raw is not None and end <= len(raw) and scalar.size in ((2, 4, 8) if code == "f" else (1, 2, 4, 8)):
                 value = raw[start:end].copy().view(f"<{code}{scalar.size}")[0]
-                label = f"{value:#x}" if scalar.kind == "pointer" else facts.number(value)
+                label = f"{value:#x}" if scalar.kind == "pointer" or are_addresses else facts.number(value)
             detail = f"[{index}]" + f" {scalar.kind}" * (len(kind.scalars) > 1)
             if end <= count:
                 fields.append(_Field(start, scalar.size, label, detail, look))
@@ -142,7 +142,7 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
     raw = None if host.values is None else np.frombuffer(host.values[:count].tobytes(), np.uint8)
     sides = [(facts.quoted(host.name, "the host array"), host.type), (kernel, declared)]
     (writer, written), (reader, read) = sides if is_upload else sides[::-1]
-    meant = _decode(raw, written, count, looks.HOST if is_upload else looks.HELD)
+    meant = _decode(raw, written, count, looks.HOST if is_upload else looks.HELD, is_upload and host.holds_addresses)
     found = _decode(raw, read, count, looks.ALERT if is_wrong else looks.HELD)
     title = f"{_type_name(written)} bytes, read as {_type_name(read)}"
     sheet = Sheet(title, "A copy moves bytes and converts nothing. Only the reader's type says what they mean.")

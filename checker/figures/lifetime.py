@@ -167,6 +167,7 @@ def _draw_step(sheet: Sheet, step: _Step, scale: Scale, buffers: list[Buffer], g
     sheet.line([(LEFT, top), (RIGHT, top)], "#e3e7ec")
     deed = "✗ " * step.is_bad + step.deed
     font = looks.BOLD if step.is_bad and lettering.width(deed, looks.BOLD) < room else looks.BODY
+    font = lettering.fitted(deed, font, room)
     sheet.text(LEFT, top + (15 if step.where else 28), deed, font, colour, room=room)
     if step.where:
         sheet.text(

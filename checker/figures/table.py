@@ -15,7 +15,7 @@ from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.worker.run import Run
 
 _X, _WIDTH, _ROW_X, _STEP, _MOST_ENTRIES, _POINTER = 84, 170, 380, 28, 9, 8
-_STATES = {"device": "good", "freed": "dangling"}
+_STATES = {"device": "good", "freed": "dangling", "host": "in host memory"}
 _MEANINGS = {
     "host": "in host memory, which a kernel cannot reach",
     "null": "null: it points at nothing",

@@ -174,9 +174,7 @@ def _draw(scene: _Scene) -> Picture:
     title, outcome = _words(scene)
     blocks = wording.count(launch.thread_count // launch.block_size, "block")
     holds = (
-        wording.elements(scene.length, scene.view.element)
-        if scene.length
-        else f"less than one {scene.view.element.name}"
+        wording.elements(scene.length, scene.view.element) if scene.length else f"no whole {scene.view.element.name}"
     )
     setting = (
         f"{facts.quoted(launch.kernel)} ran {wording.count(launch.thread_count, 'thread')} ({blocks} of "

@@ -147,7 +147,7 @@ MISTAKES = {
     "long name": (walk(1, LONG), "lifetime", "pointer at byte 12"),
     "leak": ("p = malloc(4_000_000, np.float32)\n", "lifetime", "never freed"),
     "long names": (LONG_NAMES, "threads", "24 threads wrote past the end"),
-    "mixed table": (MIXED_TABLE, "table", "36 good, 1 dangling, 1 host, 1 null, 1 unset"),
+    "mixed table": (MIXED_TABLE, "table", "36 good, 1 dangling, 1 in host memory, 1 null, 1 unset"),
     "one copy": (ONE_COPY_FOR_ALL_ROWS, "rows", "start 512 bytes apart: one copy of 240 bytes"),
     "large transpose": (
         "a = np.arange(1e6).reshape(1000, 1000).T\nd = cuda.mem_alloc(a.nbytes)\ncuda.memcpy_htod(d, a)\n",
