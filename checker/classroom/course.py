@@ -14,6 +14,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import PyFileConfigLoader
 
 from checker.classroom.assignment import Assignment
+from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -58,7 +59,9 @@ class Course:
 
     def lessons(self) -> list[str]:
         folders = self.root.glob(self.folder("source", "*").relative_to(self.root).as_posix())
-        return sorted(it.name for it in folders if self.notebook("source", it.name).is_file())
+        sources = (self.notebook("source", it.name) for it in folders)
+        # The course may hold assignments that are none of ours.
+        return sorted(it.stem for it in sources if it.is_file() and f'"{METADATA_KEY}":'.encode() in it.read_bytes())
 
     def assignment(self, name: str) -> Assignment:
         """By the lesson's full name or its number."""

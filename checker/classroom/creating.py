@@ -52,7 +52,7 @@ def update(
     course: Course, lessons: Sequence[Lesson], points: Mapping[str, float], drop: Sequence[str], solutions: bool | None
 ) -> Iterator[str]:
     """Adds the lessons that are new, applies the changes, and makes each release again if its source has changed."""
-    present = course.lessons()
+    present = {*course.lessons(), *(it.name for it in lessons if course.notebook("source", it.name).exists())}
     sources = {it.name: it.instructor_notebook for it in lessons} | {
         it: course.notebook("source", it) for it in present
     }

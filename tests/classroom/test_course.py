@@ -98,3 +98,26 @@ def test_check_scores_a_renamed_notebook_and_goes_on_after_an_unreadable_one(tmp
     assert "cut.ipynb is cut short" in output
     assert "9/11" in output
     assert "out-of-bounds" in output
+
+
+def test_a_question_graded_by_hand_and_another_assignment_fit_in(course, pitfalls):
+    other = course.root / "source" / "essay" / "essay.ipynb"
+    other.parent.mkdir()
+    other.write_bytes(saved(stripped(answered({}))))
+    source = answered({}, course.file("source"))
+    grading = {"grade": True, "solution": True, "locked": False, "grade_id": "why", "points": 4, "schema_version": 3}
+    source["cells"].append(
+        {"cell_type": "markdown", "id": "why", "metadata": {"nbgrader": grading}, "source": "Secret"}
+    )
+    course.file("source").write_bytes(saved(source))
+    assert "Run `pitfalls course" in course.run("grade", status=2)
+    assert "15 points" in pitfalls("course", course.root)
+
+    release = answered({}, course.file("release"))
+    release["cells"][-1]["source"] = "Because threads come in blocks."
+    course.submit("ada", release)
+    row = course.grade()["ada"]
+    assert [row[it] for it in ("status", "max_score", "why")] == ["needs-review", "15", ""]
+    shown = course.file("autograded", "ada").read_text(encoding="utf-8")
+    assert "Because threads" in shown
+    assert "Secret" not in shown
