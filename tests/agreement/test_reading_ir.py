@@ -1,0 +1,80 @@
+"""What clang emits is either handled or refused by name, never misread."""
+
+from random import Random
+
+import llvmlite.binding as llvm
+import pytest
+from agreement import comparing
+from agreement.constructs import CONSTRUCTS
+from agreement.kernels import ROUND, generate
+
+from checker.emulator.compiler.clang import compile_cuda
+from checker.emulator.compiler.reader import read_module
+
+HANDLED = [it for it in CONSTRUCTS.values() if not it.refusal]
+BEYOND = [name for name, it in CONSTRUCTS.items() if it.refusal]
+
+
+@pytest.mark.parametrize("seed", [2, 13])
+def test_unusual_constructs_leave_the_recorded_result(worker, recorded, seed):
+    kernel = generate(seed, HANDLED)
+    assert comparing.faults(kernel, recorded[seed][1], *comparing.emulate(worker, kernel)) == []
+
+
+@pytest.mark.parametrize("name", BEYOND)
+def test_a_construct_beyond_our_limits_runs_rightly_or_is_refused_by_name(worker, recorded, name):
+    random, construct = Random(name), CONSTRUCTS[name]
+    seed = random.randrange(ROUND)
+    kernel = generate(seed, [*random.sample(HANDLED, 3), construct])
+    run, out = comparing.emulate(worker, kernel)
+    if out is None:
+        assert [finding.kind for finding in run.findings] == ["unsupported"]
+        assert construct.refusal in run.findings[0].headline
+    else:
+        assert comparing.faults(kernel, recorded[seed][1], run, out) == []
+
+
+@pytest.mark.parametrize("seed", range(1000, 1003))
+def test_the_reader_sees_what_llvm_sees(seed):
+    text, _ = compile_cuda(generate(seed, Random(seed).sample(HANDLED, 12)).source, [], extern_c=False)
+    ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
+    layout = llvm.create_target_data(theirs.data_layout)
+    sizes = {f"@{it.name}": layout.get_abi_size(it.global_value_type) for it in theirs.global_variables}
+    assert {name: it.type.size for name, it in ours.globals.items()} == {
+        name: size for name, size in sizes.items() if not name.startswith("@llvm.")
+    }
+    defined = [it for it in theirs.functions if not it.is_declaration]
+    assert list(ours.functions) == [it.name for it in defined]
+    for function in defined:
+        instructions = [it for block in function.blocks for it in block.instructions]
+        for mine, true in zip(ours.functions[function.name].instructions, instructions, strict=True):
+            assert_same_instruction(mine, true, layout)
+
+
+def assert_same_instruction(mine, true, layout):
+    assert mine.opcode == true.opcode
+    if mine.result and mine.opcode not in ("alloca", "getelementptr"):
+        assert_same_type(mine.type, true.type, layout)
+    operands = [it for it in true.operands if it.value_kind != llvm.ValueKind.basic_block]
+    if mine.opcode == "call":
+        assert mine.detail == operands.pop().name.removeprefix("\x01")
+        if mine.detail == "llvm.assume":
+            del operands[1:]  # hints for the optimiser
+    elif mine.opcode in ("icmp", "fcmp"):
+        assert f" {mine.detail} " in str(true)
+    elif mine.opcode == "alloca":
+        assert operands.pop().get_constant_value() == 1
+    # LLVM does not count a switch's case values as operands.
+    for value, operand in zip(mine.operands[: 1 if mine.opcode == "switch" else None], operands, strict=True):
+        assert_same_type(value.type, operand.type, layout)
+        if operand.value_kind == llvm.ValueKind.constant_int:
+            assert value.integer % 2**value.type.bits == operand.get_constant_value()
+        elif operand.name and operand.name.isascii():
+            assert value.text[1:].strip('"') == operand.name
+
+
+def assert_same_type(mine, true, layout):
+    if mine.members or mine.name == "struct":
+        assert mine.size == layout.get_abi_size(true)
+    else:
+        assert mine.name == str(true).split()[0]
