@@ -16,7 +16,12 @@ import cloudpickle
 from checker.source.kernel_lines import locate_lines
 from checker.source.texts import Cell, Location, cells
 
-_PUBLIC_MODULES = ("pycuda.driver", "pycuda.compiler", "pycuda.gpuarray", "pycuda.autoinit")
+_CONTEXT_MODULES = ("pycuda.autoinit", "pycuda.autoprimaryctx")
+# A name that several of these hold travels under the first.
+_PUBLIC_MODULES = (
+    *(f"pycuda.{name}" for name in ("driver", "compiler", "tools", "elementwise", "reduction", "gpuarray")),
+    *_CONTEXT_MODULES,
+)
 # A variable's address is a plain int, but it only means something together with its module.
 _symbols: dict[int, tuple["weakref.ref[Any]", str]] = {}
 
@@ -30,7 +35,8 @@ def wrap_source_module() -> None:
 
         def __init__(self, source: str, *args: Any, **options: Any) -> None:
             self.source_lines = self.source_lines or locate_lines(source)
-            self.pitfalls_recipe = _rebuild_module, (source, args, options, self.source_lines)
+            recipe = "pycuda.compiler", "SourceModule", (source, *args), options, self.source_lines
+            self.pitfalls_recipe = _rebuild, recipe
             super().__init__(source, *args, **options)
             # Real PyCUDA binds this to the instance, so the method cannot simply be overridden.
             self._find_global = self.__dict__.pop("get_global", None)
@@ -46,14 +52,28 @@ def wrap_source_module() -> None:
             return function
 
     compiler.SourceModule = SourceModule
+    _wrap_snippet_kernel("pycuda.elementwise", "ElementwiseKernel")
+    _wrap_snippet_kernel("pycuda.reduction", "ReductionKernel")
 
 
-def _rebuild_module(source: str, args: Any, options: Any, lines: Sequence[Location]) -> Any:
-    kind = _look_up("pycuda.compiler", "SourceModule")
-    module = kind.__new__(kind)
-    module.source_lines = lines
-    module.__init__(source, *args, **options)
-    return module
+def _wrap_snippet_kernel(module: str, name: str) -> None:
+    original = _look_up(module, name)
+
+    def remember(self: Any, *args: Any, **options: Any) -> None:
+        if "source_lines" not in vars(self):
+            self.source_lines = {it: locate_lines(it) for it in (*args, *options.values()) if isinstance(it, str)}
+        self.pitfalls_recipe = _rebuild, (module, name, args, options, self.source_lines)
+        original.__init__(self, *args, **options)
+
+    setattr(sys.modules[module], name, type(name, (original,), {"__init__": remember, "__module__": module}))
+
+
+def _rebuild(module: str, name: str, args: Any, options: Any, lines: object) -> Any:
+    kind = _look_up(module, name)
+    made = kind.__new__(kind)
+    made.source_lines = lines
+    made.__init__(*args, **options)
+    return made
 
 
 def _rebuild_function(module: Any, name: str, prepared: str | None = None) -> Any:
@@ -63,6 +83,11 @@ def _rebuild_function(module: Any, name: str, prepared: str | None = None) -> An
 
 def _look_up(module: str, name: str) -> Any:
     return getattr(importlib.import_module(module), name)
+
+
+def _is_pycudas_own(value: object) -> bool:
+    """Not what a module merely imports, such as `partial`, which the other back end's module may lack."""
+    return callable(value) and (getattr(value, "__module__", None) or "pycuda").startswith(("pycuda", "checker"))
 
 
 @dataclass(frozen=True)
@@ -90,7 +115,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             id(value): (module, name)
             for module in reversed(_PUBLIC_MODULES)
             for name, value in vars(sys.modules.get(module, ModuleType(""))).items()
-            if not name.startswith("_") and (callable(value) or module == "pycuda.autoinit")
+            if not name.startswith("_") and (_is_pycudas_own(value) or module in _CONTEXT_MODULES)
         }
 
     def persistent_id(self, value: Any) -> Any:

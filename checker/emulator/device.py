@@ -40,6 +40,7 @@ class Device:
         self.kernel_heap_used = 0
         self.is_initialised = False
         self.contexts: list[Any] = []
+        self.memos: dict[object, Any] = {}  # what is made once for each context, such as generated kernels
         self._collected: list[tuple[Allocation, Location | None]] = []
 
     def record(self, event: events.Event) -> None:
@@ -138,6 +139,7 @@ def current() -> Device:
 def switch_to(device: Device) -> Device:
     global _current
     if _current:
+        _current.memos.clear()
         _current.memory.close()
     _current = device
     return device

@@ -26,7 +26,7 @@ class LoadedModule:
         self,
         device: Device,
         source: str,
-        lines: Sequence[Location],
+        lines: Sequence[Location | None],
         options: Sequence[str],
         include_dirs: Sequence[str],
         extern_c: bool,
@@ -54,7 +54,7 @@ class LoadedModule:
     def locate(self, line: SourceLine) -> Location | None:
         if line.file == MAIN_FILE and line.number:
             # A missing brace is noticed just past the last line.
-            return self._lines[min(line.number, len(self._lines)) - 1]
+            return self._lines[min(line.number, len(self._lines)) - 1] or current_call().where
         return locate(line.file, line.number) if line.number else current_call().where
 
     def _report_diagnostics(self) -> None:

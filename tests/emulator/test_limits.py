@@ -63,10 +63,12 @@ def test_the_manual_gives_each_default(limit):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("cuda.Stream()", "`pycuda.driver.Stream`"),
-        ("cuda.pagelocked_empty(4, np.int32)", "`pycuda.driver.pagelocked_empty`"),
+        ("cuda.TextureReference()", "`pycuda.driver.TextureReference`"),
+        ("cuda.managed_empty(4, np.int32)", "`pycuda.driver.managed_empty`"),
+        ("import pycuda.gl.autoinit", "`pycuda.gl"),
+        ("SourceModule('#include <pycuda-complex.hpp>')", "complex"),
         ("from pycuda import tools, curandom; curandom.rand(4)", "`pycuda.curandom.rand`"),
-        ("from pycuda import gpuarray; gpuarray.zeros(4) + 1", "GPUArray arithmetic"),
+        ("from pycuda import gpuarray; gpuarray.zeros(4, np.complex64) + 1", "complex numbers"),
         ("SourceModule('', options=['--rdc=true'])", "`--rdc=true`"),
     ],
 )

@@ -102,6 +102,16 @@ def pack_values(values: Sequence[Any], texts: Sequence[str]) -> Packed:
     return packed
 
 
+def format_code(kind: Any) -> str:
+    """The `struct` code for one of the types given to `prepare`. What is no numpy type stands for a pointer."""
+    if isinstance(kind, str):
+        return kind
+    if not (isinstance(kind, np.dtype) or (isinstance(kind, type) and issubclass(kind, np.number))):
+        return "P"
+    dtype = np.dtype(kind)
+    return f"{dtype.itemsize}s" if dtype.kind == "V" else dtype.char
+
+
 def pack_by_format(codes: str, values: Sequence[Any]) -> Packed:
     """For prepared calls, where a `struct` format gives the types."""
     fields = [
@@ -109,6 +119,8 @@ def pack_by_format(codes: str, values: Sequence[Any]) -> Packed:
         for count, code in re.findall(r"(\d*)(\S)", codes)
         for field in ([count + code] if code in "sx" else [code] * int(count or 1))
     ]
+    if {"F", "D"} & set(fields):
+        device.current().unsupported("complex numbers")
     wanted = sum(not field.endswith("x") for field in fields)
     if wanted != len(values):
         error = struct.error(f"pack requires exactly {wanted} arguments")

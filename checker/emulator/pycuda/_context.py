@@ -1,8 +1,7 @@
-"""Devices, contexts and events."""
+"""Devices and contexts."""
 
-import time
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any
 
 from checker.emulator import device, hardware
 from checker.emulator.exceptions import LogicError
@@ -122,7 +121,7 @@ class Device:
         return context
 
     def retain_primary_context(self) -> "Context":
-        return Context()
+        return _PRIMARY
 
     def __getattr__(self, name: str) -> int:
         if name.upper() not in _ATTRIBUTES:
@@ -185,34 +184,4 @@ class Context:
             device.current().kernel_heap_bytes = value
 
 
-class Event:
-    """Times the emulator on this CPU, which says nothing about a GPU."""
-
-    __getattr__ = missing_names("Event", "ipc_handle from_ipc_handle")
-
-    def __init__(self, flags: int = 0) -> None:
-        device.current().enter("cuEventCreate")
-        self._time: float | None = None
-        self._is_timed = not flags & event_flags.DISABLE_TIMING
-
-    def record(self, stream: None = None) -> Self:
-        device.current().enter("cuEventRecord")
-        self._time = time.perf_counter() if self._is_timed else None
-        return self
-
-    def synchronize(self) -> Self:
-        device.current().synchronize("cuEventSynchronize")
-        return self
-
-    def query(self) -> bool:
-        device.current().enter("cuEventQuery", waits=True)
-        return True
-
-    def time_since(self, event: "Event") -> float:
-        device.current().enter("cuEventElapsedTime")
-        if self._time is None or event._time is None:
-            raise LogicError("cuEventElapsedTime failed: invalid resource handle")
-        return 1000 * (self._time - event._time)
-
-    def time_till(self, event: "Event") -> float:
-        return event.time_since(self)
+_PRIMARY = Context()

@@ -5,16 +5,15 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-import numpy as np
-
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel
 from checker.emulator.events import ArgumentsPassed, Dimensions
 from checker.emulator.exceptions import ArgumentError, LaunchError, LogicError
 from checker.emulator.launch import Launch
 from checker.emulator.module import LoadedModule
-from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, pack_by_format, pack_values
+from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, format_code, pack_by_format, pack_values
 from checker.emulator.pycuda._context import enumeration
+from checker.emulator.pycuda._streams import check_stream
 from checker.emulator.pycuda._strict import missing_names, unsigned
 from checker.source.calls import current_call
 
@@ -26,9 +25,8 @@ _INVALID_LAUNCH = "cuLaunchKernel failed: invalid argument"
 
 class Function:
     __getattr__ = missing_names(
-        "Function", "num_regs local_size_bytes const_size_bytes ptx_version binary_version param_set_texref "
-        "prepared_async_call"
-    )  # fmt: skip
+        "Function", "num_regs local_size_bytes const_size_bytes ptx_version binary_version param_set_texref"
+    )
 
     def __init__(self, module: LoadedModule, kernel: Kernel) -> None:
         self._module, self._kernel, self._device = module, kernel, module.device
@@ -54,13 +52,16 @@ class Function:
         block: Any = None,
         grid: Any = (1, 1),
         shared: Any = 0,
-        stream: None = None,
+        stream: object = None,
         texrefs: Any = (),
         time_kernel: bool = False,
         **unknown: Any,
     ) -> float | None:
         if unknown:
             raise ValueError(f"extra keyword arguments: {','.join(unknown)}")
+        check_stream("a launch", stream)
+        if texrefs:
+            self._device.unsupported("textures")
         if block is None:
             self._device.refuse(ValueError("must specify block size"), "block-form", block=block)
         threads = self._block(block)
@@ -71,17 +72,20 @@ class Function:
             handler.before_launch()
         seconds = self._launch(grid, threads, shared, packed)
         if time_kernel or any(handler.copies_down for handler in handlers):
-            self._device.synchronize("cuCtxSynchronize")
+            self._device.synchronize("cuCtxSynchronize" if stream is None else "cuStreamSynchronize")
         for handler in handlers:
             handler.after_launch()
         return seconds if time_kernel else None
 
     def prepare(self, arg_types: Any, texrefs: Any = ()) -> Self:
-        codes = (it if isinstance(it, str) else "P" if it is None else np.dtype(it).char for it in arg_types)
-        self.arg_format = "".join(codes)
+        self.arg_format = "".join(map(format_code, arg_types))
         return self
 
     def prepared_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> None:
+        self.prepared_timed_call(grid, block, *args, shared_size=shared_size)
+
+    def prepared_async_call(self, grid: Any, block: Any, stream: object, *args: Any, shared_size: int = 0) -> None:
+        check_stream("prepared_async_call", stream)
         self.prepared_timed_call(grid, block, *args, shared_size=shared_size)
 
     def prepared_timed_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> Callable[[], float]:

@@ -10,8 +10,9 @@ from typing import NoReturn
 
 from checker.emulator import device
 
-_PROVIDED = {"", ".driver", ".compiler", ".gpuarray", ".autoinit", ".autoprimaryctx"}
-_MISSING = {"characterize", "cumath", "curandom", "debug", "elementwise", "gl", "reduction", "scan", "sparse", "tools"}
+_MAKE_A_CONTEXT = ("autoinit", "autoprimaryctx")
+_PROVIDED = {"compiler", "driver", "elementwise", "gpuarray", "reduction", "tools", *_MAKE_A_CONTEXT}
+_MISSING = {"characterize", "cumath", "curandom", "debug", "gl", "scan", "sparse"}
 
 
 def _refuse(module: str, name: str) -> NoReturn:
@@ -22,7 +23,7 @@ def _refuse(module: str, name: str) -> NoReturn:
 
 def _submodule(name: str) -> ModuleType:
     """`from pycuda import tools` would otherwise look under this package's own name."""
-    if name not in {*_MISSING, "autoprimaryctx"}:
+    if name not in _MISSING | _PROVIDED:
         raise AttributeError(f"module 'pycuda' has no attribute '{name}'")
     return importlib.import_module(f"pycuda.{name}")
 
@@ -32,7 +33,9 @@ class _Finder:
         package, _, module = name.partition(".")
         if package != "pycuda":
             return None
-        is_real = module in _MISSING or name.removeprefix("pycuda") in _PROVIDED
+        if module == "gl.autoinit":
+            device.current().unsupported(f"`{name}`")
+        is_real = not module or module in _MISSING | _PROVIDED
         return ModuleSpec(name, self) if is_real else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -41,9 +44,9 @@ class _Finder:
     def exec_module(self, module: ModuleType) -> None:
         if module.__name__.removeprefix("pycuda.") in _MISSING:
             # Programs often import these and never use them.
-            vars(module)["__getattr__"] = partial(_refuse, module.__name__)
+            vars(module).update(__getattr__=partial(_refuse, module.__name__), __path__=[])
             return
-        ours = f"{__package__}{module.__name__.removeprefix('pycuda')}".replace("autoprimaryctx", "autoinit")
+        ours = f"{__package__}{module.__name__.removeprefix('pycuda')}"
         sys.modules[module.__name__] = found = importlib.import_module(ours)
         if module.__name__ == "pycuda":
             vars(found)["__getattr__"] = _submodule
@@ -56,6 +59,7 @@ def install() -> None:
 
 def forget_context() -> None:
     """Makes the next `import pycuda.autoinit` act again, for a fresh device."""
-    for name in ("pycuda.autoinit", "pycuda.autoprimaryctx", f"{__package__}.autoinit"):
-        sys.modules.pop(name, None)
-        vars(sys.modules[__package__]).pop(name.rpartition(".")[2], None)
+    for name in _MAKE_A_CONTEXT:
+        for package in ("pycuda", __package__):
+            sys.modules.pop(f"{package}.{name}", None)
+        vars(sys.modules[__package__]).pop(name, None)

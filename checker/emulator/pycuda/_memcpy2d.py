@@ -7,6 +7,7 @@ from checker.emulator.copies import DeviceRange, HostBuffer
 from checker.emulator.events import Array
 from checker.emulator.exceptions import LogicError
 from checker.emulator.pycuda._memory import address_of
+from checker.emulator.pycuda._streams import Stream
 from checker.emulator.pycuda._strict import missing_names, unsigned, wrong_types
 from checker.source.calls import current_call
 
@@ -34,11 +35,12 @@ class Memcpy2D:
     def set_dst_device(self, pointer: object) -> None:
         self._destination = address_of("set_dst_device", "the pointer", pointer)
 
-    def __call__(self, aligned: bool | None = None) -> None:
-        if not isinstance(aligned, int):
-            wrong_types("Memcpy2D", "`aligned`", aligned, "True or False")
-        gpu, call = device.current(), "cuMemcpy2D" if aligned else "cuMemcpy2DUnaligned"
-        gpu.enter(call, waits=True)
+    def __call__(self, aligned: bool | Stream | None = None) -> None:
+        if not isinstance(aligned, int | Stream):
+            wrong_types("Memcpy2D", "`aligned`", aligned, "True, False or a Stream")
+        gpu, waits = device.current(), not isinstance(aligned, Stream)
+        call = "cuMemcpy2DAsync" if not waits else "cuMemcpy2D" if aligned else "cuMemcpy2DUnaligned"
+        gpu.enter(call, waits)
         if not (self.width_in_bytes and self.height):
             return
         source = self._side(call, "source", self._source, self.src_x_in_bytes, self.src_y, self.src_pitch)

@@ -11,6 +11,7 @@ from checker.emulator.copies import DeviceRange, HostBuffer
 from checker.emulator.events import Array, Freed
 from checker.emulator.exceptions import LogicError
 from checker.emulator.memory import Allocation
+from checker.emulator.pycuda._streams import check_stream
 from checker.emulator.pycuda._strict import missing_names, unsigned, wrong_types
 from checker.source.calls import current_call
 
@@ -88,18 +89,24 @@ def mem_get_address_range(pointer: object) -> tuple[int, int]:
     return reached[0].buffer.address, reached[0].buffer.size
 
 
-def copy_up(address: int, source: object, name: str | None) -> None:
-    gpu = device.current()
+def copy_up(address: int, source: object, name: str | None, waits: bool = True) -> None:
+    gpu, call = device.current(), "cuMemcpyHtoD" if waits else "cuMemcpyHtoDAsync"
     host = HostBuffer(gpu, source, name)
-    gpu.enter("cuMemcpyHtoD", waits=True)
-    copies.upload(gpu, "cuMemcpyHtoD", DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+    gpu.enter(call, waits)
+    copies.upload(gpu, call, DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
 
 
-def copy_down(destination: object, address: int, name: str | None) -> None:
-    gpu = device.current()
+def copy_down(destination: object, address: int, name: str | None, waits: bool = True) -> None:
+    gpu, call = device.current(), "cuMemcpyDtoH" if waits else "cuMemcpyDtoHAsync"
     host = HostBuffer(gpu, destination, name, writable=True)
-    gpu.enter("cuMemcpyDtoH", waits=True)
-    copies.download(gpu, "cuMemcpyDtoH", DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+    gpu.enter(call, waits)
+    copies.download(gpu, call, DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+
+
+def copy_across(to: int, source: int, size: int, call: str = "cuMemcpyDtoD") -> None:
+    gpu = device.current()
+    gpu.enter(call)
+    copies.copy_on_device(gpu, call, DeviceRange(gpu, source, size), DeviceRange(gpu, to, size))
 
 
 def memcpy_htod(dest: object, src: object) -> None:
@@ -110,11 +117,28 @@ def memcpy_dtoh(dest: object, src: object) -> None:
     copy_down(dest, address_of("memcpy_dtoh", "the second argument", src), current_call().argument(0))
 
 
+def _device_sides(function: str, dest: object, src: object, size: int) -> tuple[int, int, int]:
+    to, source = address_of(function, "the destination", dest), address_of(function, "the source", src)
+    return to, source, unsigned(function, "the size", size)
+
+
 def memcpy_dtod(dest: object, src: object, size: int) -> None:
-    gpu, size = device.current(), unsigned("memcpy_dtod", "the size", size)
-    to, source = address_of("memcpy_dtod", "the destination", dest), address_of("memcpy_dtod", "the source", src)
-    gpu.enter("cuMemcpyDtoD")
-    copies.copy_on_device(gpu, "cuMemcpyDtoD", DeviceRange(gpu, source, size), DeviceRange(gpu, to, size))
+    copy_across(*_device_sides("memcpy_dtod", dest, src, size))
+
+
+def memcpy_htod_async(dest: object, src: object, stream: object = None) -> None:
+    check_stream("memcpy_htod_async", stream)
+    copy_up(address_of("memcpy_htod_async", "the first argument", dest), src, current_call().argument(1), False)
+
+
+def memcpy_dtoh_async(dest: object, src: object, stream: object = None) -> None:
+    check_stream("memcpy_dtoh_async", stream)
+    copy_down(dest, address_of("memcpy_dtoh_async", "the second argument", src), current_call().argument(0), False)
+
+
+def memcpy_dtod_async(dest: object, src: object, size: int, stream: object = None) -> None:
+    check_stream("memcpy_dtod_async", stream)
+    copy_across(*_device_sides("memcpy_dtod_async", dest, src, size), "cuMemcpyDtoDAsync")
 
 
 def to_device(bf_obj: Any) -> DeviceAllocation:
@@ -153,16 +177,24 @@ def _fill(function: str, call: str, bits: int, dest: object, data: int, width: i
     copies.fill(gpu, call, DeviceRange(gpu, address, width * size, height, pitch), pattern)
 
 
-def _memsets(bits: int) -> tuple[Callable[..., None], Callable[..., None]]:
+def _memsets(bits: int) -> tuple[Callable[..., None], ...]:
     def flat(dest: object, data: int, size: int) -> None:
         _fill(f"memset_d{bits}", f"cuMemsetD{bits}", bits, dest, data, size, 1, 0)
 
     def pitched(dest: object, pitch: int, data: int, width: int, height: int) -> None:
         _fill(f"memset_d2d{bits}", f"cuMemsetD2D{bits}", bits, dest, data, width, height, pitch)
 
-    return flat, pitched
+    def flat_async(dest: object, data: int, size: int, stream: object = None) -> None:
+        check_stream(f"memset_d{bits}_async", stream)
+        _fill(f"memset_d{bits}_async", f"cuMemsetD{bits}Async", bits, dest, data, size, 1, 0)
+
+    def pitched_async(dest: object, pitch: int, data: int, width: int, height: int, stream: object = None) -> None:
+        check_stream(f"memset_d2d{bits}_async", stream)
+        _fill(f"memset_d2d{bits}_async", f"cuMemsetD2D{bits}Async", bits, dest, data, width, height, pitch)
+
+    return flat, pitched, flat_async, pitched_async
 
 
-memset_d8, memset_d2d8 = _memsets(8)
-memset_d16, memset_d2d16 = _memsets(16)
-memset_d32, memset_d2d32 = _memsets(32)
+memset_d8, memset_d2d8, memset_d8_async, memset_d2d8_async = _memsets(8)
+memset_d16, memset_d2d16, memset_d16_async, memset_d2d16_async = _memsets(16)
+memset_d32, memset_d2d32, memset_d32_async, memset_d2d32_async = _memsets(32)

@@ -1,140 +1,50 @@
-"""`pycuda.gpuarray`: creation, copies, and views that need no gaps."""
+"""`pycuda.gpuarray`: making arrays, and the functions over them."""
 
-import math
-from collections.abc import Callable
-from typing import Any, NoReturn, Self
+from typing import Any
 
 import numpy as np
 
-from checker.emulator import copies, device
 from checker.emulator.events import Array
-from checker.emulator.pycuda._memory import copy_down, copy_up, mem_alloc, memcpy_dtod
+from checker.emulator.pycuda._arithmetic import common_dtype
+from checker.emulator.pycuda._array import Allocator, GPUArray, combine
+from checker.emulator.pycuda._generated import Line, ours
+from checker.emulator.pycuda._memory import mem_alloc
 from checker.emulator.pycuda._strict import missing_names
-from checker.source.calls import current_call
+from checker.emulator.pycuda._strided import axes_by_stride, packed_strides
+from checker.emulator.pycuda._type_names import dtype_to_ctype
+from checker.emulator.pycuda._type_names import vec as vec
+from checker.emulator.pycuda.reduction import ReductionKernel
 
 __getattr__ = missing_names(
     "pycuda.gpuarray",
-    "all any concatenate dot if_positive logical_and logical_not logical_or max maximum min minimum multi_put "
-    "multi_take multi_take_put reshape stack subset_dot subset_max subset_min subset_sum sum take to_gpu_async "
-    "transpose vec",
+    "all any concatenate if_positive logical_and logical_not logical_or multi_put multi_take multi_take_put splay "
+    "stack subset_dot subset_max subset_min subset_sum take",
 )
-
-
-class GPUArray:
-    __getattr__ = missing_names(
-        "GPUArray", "T all any astype bind_to_texref conj conjugate flags get_async imag mul_add real reverse "
-        "set_async squeeze transpose view"
-    )  # fmt: skip
-
-    def __init__(
-        self,
-        shape: Any,
-        dtype: Any,
-        allocator: Callable[[int], Any] = mem_alloc,
-        base: Any = None,
-        gpudata: Any = None,
-        order: Any = "C",
-    ) -> None:
-        self.shape = tuple(map(int, shape)) if np.iterable(shape) else (int(shape),)
-        self.dtype, self.allocator, self.base, self._order = np.dtype(dtype), allocator, base, order
-        self.size, self.ndim, self.itemsize = math.prod(self.shape), len(self.shape), self.dtype.itemsize
-        self.nbytes, self.mem_size = self.size * self.itemsize, self.size
-        self.gpudata = allocator(self.nbytes) if gpudata is None and self.size else gpudata
-
-    @property
-    def ptr(self) -> int:
-        return int(self.gpudata)
-
-    @property
-    def strides(self) -> tuple[int, ...]:
-        inner = (self.shape[axis + 1 :] if self._order == "C" else self.shape[:axis] for axis in range(self.ndim))
-        return tuple(math.prod(sizes) * self.itemsize for sizes in inner)
-
-    def set(self, ary: Array) -> None:
-        if ary.size != self.size:
-            raise ValueError("ary and self must be the same size")
-        if ary.dtype != self.dtype:
-            raise ValueError("ary and self must have the same dtype")
-        if self.size:
-            copy_up(self.ptr, np.asarray(ary.reshape(self.shape), order=self._order), current_call().argument(0))
-
-    def get(self, ary: Array | None = None) -> Array:
-        result = np.empty(self.shape, self.dtype, self._order) if ary is None else ary
-        if result.size != self.size:
-            raise ValueError("self and ary must be the same size")
-        if result.dtype != self.dtype:
-            raise TypeError("self and ary must have the same dtype")
-        if self.size:
-            copy_down(result, self.ptr, current_call().assigned_to)
-        return result
-
-    def fill(self, value: Any) -> Self:
-        gpu = device.current()
-        gpu.enter("cuLaunchKernel")
-        if self.size:
-            pattern = np.array(value).astype(self.dtype).tobytes()
-            copies.fill(gpu, "fill", copies.DeviceRange(gpu, self.ptr, self.nbytes), pattern)
-        return self
-
-    def copy(self) -> "GPUArray":
-        result = empty_like(self)
-        if self.size:
-            memcpy_dtod(result.ptr, self.ptr, self.nbytes)
-        return result
-
-    def _view(self, shape: Any, offset: int = 0) -> "GPUArray":
-        if self._order != "C":
-            device.current().unsupported("a view of a column-order GPUArray")
-        return GPUArray(shape, self.dtype, self.allocator, self, self.ptr + offset)
-
-    def reshape(self, *shape: Any) -> "GPUArray":
-        return self._view(np.broadcast_to(0, self.shape).reshape(*shape).shape)
-
-    def ravel(self) -> "GPUArray":
-        return self._view(self.size)
-
-    def __getitem__(self, index: Any) -> "GPUArray":
-        if not (isinstance(index, int | np.integer) or (isinstance(index, slice) and index.step in (None, 1))):
-            device.current().unsupported("indexing a GPUArray by anything but one integer or one plain slice")
-        rows = range(self.shape[0])[index]
-        first, leading = (rows.start, (len(rows),)) if isinstance(rows, range) else (rows, ())
-        return self._view((*leading, *self.shape[1:]), first * self.strides[0])
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __str__(self) -> str:
-        return str(self.get())
-
-    def __repr__(self) -> str:
-        return repr(self.get())
-
-    def _unsupported(self, *operands: Any) -> NoReturn:
-        device.current().unsupported("GPUArray arithmetic, comparison or item assignment")
-
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _unsupported
-    __pow__ = __rpow__ = __neg__ = __abs__ = __lt__ = __le__ = __gt__ = __ge__ = __setitem__ = _unsupported
-    __eq__ = __ne__ = _unsupported
-
-
 empty = GPUArray
 
 
-def to_gpu(ary: Array, allocator: Callable[[int], Any] = mem_alloc) -> GPUArray:
-    result = GPUArray(ary.shape, ary.dtype, allocator, order="F" if np.isfortran(ary) else "C")
+def _room_for(ary: Array, allocator: Allocator) -> GPUArray:
+    strides = packed_strides(ary.shape, ary.itemsize, axes_by_stride(ary))
+    return GPUArray(ary.shape, ary.dtype, allocator, strides=None if ary.flags.c_contiguous else strides)
+
+
+def to_gpu(ary: Array, allocator: Allocator = mem_alloc) -> GPUArray:
+    result = _room_for(ary, allocator)
     result.set(ary)
     return result
 
 
-def zeros(
-    shape: Any, dtype: Any = np.float64, allocator: Callable[[int], Any] = mem_alloc, order: Any = "C"
-) -> GPUArray:
+def to_gpu_async(ary: Array, allocator: Allocator = mem_alloc, stream: object = None) -> GPUArray:
+    result = _room_for(ary, allocator)
+    result.set_async(ary, stream)
+    return result
+
+
+def zeros(shape: Any, dtype: Any = np.float64, allocator: Allocator = mem_alloc, order: Any = "C") -> GPUArray:
     return GPUArray(shape, dtype, allocator, order=order).fill(0)
 
 
-def ones(
-    shape: Any, dtype: Any = np.float64, allocator: Callable[[int], Any] = mem_alloc, order: Any = "C"
-) -> GPUArray:
+def ones(shape: Any, dtype: Any = np.float64, allocator: Allocator = mem_alloc, order: Any = "C") -> GPUArray:
     return GPUArray(shape, dtype, allocator, order=order).fill(1)
 
 
@@ -156,3 +66,55 @@ def zeros_like(other_ary: Any, dtype: Any = None) -> GPUArray:
 
 def ones_like(other_ary: Any, dtype: Any = None) -> GPUArray:
     return empty_like(other_ary, dtype).fill(1)
+
+
+def reshape(a: GPUArray, *shape: Any, order: Any = "C") -> GPUArray:
+    return a.reshape(*shape, order=order)
+
+
+def transpose(a: GPUArray, axes: Any = None) -> GPUArray:
+    return a.transpose(axes)
+
+
+def maximum(a: Any, b: Any, out: GPUArray | None = None, stream: object = None) -> Any:
+    array, other = (a, b) if isinstance(a, GPUArray) else (b, a)
+    return combine("maximum", array, other, out, stream)
+
+
+def minimum(a: Any, b: Any, out: GPUArray | None = None, stream: object = None) -> Any:
+    array, other = (a, b) if isinstance(a, GPUArray) else (b, a)
+    return combine("minimum", array, other, out, stream)
+
+
+class _OwnReduction(ReductionKernel):
+    def _typed(self, snippet: str) -> list[Line]:
+        return ours(snippet)
+
+
+def _reduction(name: str, dtype: Any, neutral: str, fold: str, **arrays: GPUArray) -> ReductionKernel:
+    """Folds the products of the arrays' elements. They go as bytes, since a view may have changed their type."""
+    parameters = ", ".join(f"const char *{it}" for it in arrays)
+    product = " * ".join(f"((const {dtype_to_ctype(array.dtype)} *){it})[i]" for it, array in arrays.items())
+    return _OwnReduction(dtype, neutral, fold, product, parameters, f"gpuarray_{name}", options=["-w"])
+
+
+def sum(a: GPUArray, dtype: Any = None, stream: object = None, allocator: Allocator | None = None) -> GPUArray:
+    kernel = _reduction("sum", a.dtype if dtype is None else dtype, "0", "a + b", array=a)
+    return kernel(a, stream=stream, allocator=allocator)
+
+
+def dot(
+    a: GPUArray, b: GPUArray, dtype: Any = None, stream: object = None, allocator: Allocator | None = None
+) -> GPUArray:
+    kernel = _reduction("dot", common_dtype(a, b) if dtype is None else dtype, "0", "a + b", left=a, right=b)
+    return kernel(a, b, stream=stream, allocator=allocator)
+
+
+def max(a: GPUArray, stream: object = None) -> GPUArray:
+    least = f"{np.iinfo(a.dtype).min + 1}LL - 1" if a.dtype.kind == "i" else "-INFINITY" if a.dtype.kind == "f" else "0"
+    return _reduction("max", a.dtype, least, "b > a ? b : a", array=a)(a, stream=stream)
+
+
+def min(a: GPUArray, stream: object = None) -> GPUArray:
+    most = f"{np.iinfo(a.dtype).max}ULL" if a.dtype.kind in "iu" else "INFINITY" if a.dtype.kind == "f" else "1"
+    return _reduction("min", a.dtype, most, "b < a ? b : a", array=a)(a, stream=stream)

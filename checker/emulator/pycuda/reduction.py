@@ -1,0 +1,76 @@
+"""`pycuda.reduction`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from checker.emulator.pycuda._array import GPUArray
+from checker.emulator.pycuda._generated import Line, SnippetKernel, launch, ours
+from checker.emulator.pycuda._strict import missing_names
+from checker.emulator.pycuda._type_names import dtype_to_ctype
+
+__getattr__ = missing_names(
+    "pycuda.reduction",
+    "get_dot_kernel get_minmax_kernel get_reduction_kernel_and_types get_reduction_module get_subset_dot_kernel "
+    "get_subset_minmax_kernel get_subset_sum_kernel get_sum_kernel",
+)
+# Each pass folds this many values into one. Short runs keep a float sum about as exact as a GPU's tree does.
+_RUN = 32
+
+
+class ReductionKernel(SnippetKernel):
+    def __init__(
+        self,
+        dtype_out: Any,
+        neutral: str,
+        reduce_expr: str,
+        map_expr: str | None = None,
+        arguments: str | None = None,
+        name: str = "reduce_kernel",
+        keep: bool = False,
+        options: Sequence[str] | None = None,
+        preamble: str = "",
+    ) -> None:
+        self.dtype_out, self._name, self._options = np.dtype(dtype_out), name, options
+        kind = dtype_to_ctype(dtype_out)
+        self._arguments = arguments or f"const {kind} *in"
+        self._source: list[Line] = [
+            *ours("#include <stdint.h>"),
+            *self._typed(preamble),
+            *ours(f"__device__ {kind} _fold({kind} a, {kind} b) {{ return ("),
+            *self._typed(reduce_expr),
+            *ours(f'); }} extern "C" __global__ void {name}({kind} *_totals, const {kind} *_earlier,'),
+            *self._typed(self._arguments),
+            *ours(", size_t n, size_t _count) { size_t _turn = blockIdx.x * (size_t)blockDim.x + threadIdx.x;"),
+            *ours(f"if (_turn >= _count) return; {kind} _total = ("),
+            *self._typed(neutral),
+            *ours("); for (size_t i = _turn; i < n; i += _count)"),
+            *ours("if (_earlier) _total = _fold(_total, _earlier[i]); else _total = _fold(_total, ("),
+            *self._typed(map_expr or "in[i]"),
+            *ours(")); _totals[_turn] = _total; }"),
+        ]
+
+    def __call__(
+        self,
+        *args: Any,
+        stream: object = None,
+        allocator: Callable[[int], Any] | None = None,
+        out: GPUArray | None = None,
+    ) -> GPUArray:
+        codes, values, first = self._bind(self._arguments, args)
+        if out is not None and (out.dtype != self.dtype_out or not out.size):
+            raise ValueError(f"`out` needs room for one {self.dtype_out}")
+        codes, size = ["P", "P", *codes, "q", "q"], first.size
+        earlier: GPUArray | None = None
+        while True:
+            count = -(-size // _RUN)
+            if count == 1 and out is not None:
+                totals = out
+            else:
+                totals = GPUArray(() if count == 1 else count, self.dtype_out, allocator or first.allocator)
+            given = [totals.gpudata, 0 if earlier is None else earlier.ptr, *values, size, count]
+            launch(self._source, self._name, count, codes, given, stream, self._options)
+            if count == 1:
+                return totals
+            earlier, size = totals, count
