@@ -1,18 +1,16 @@
 """`pitfalls run`."""
 
+import gc
 import json
+import os
 import sys
 from pathlib import Path
 
 import click
 
 from checker import backend
-from checker.diagnosis.wording import count
 from checker.errors import UsageError
-from checker.views import report, text
-from checker.worker.jobs import RunScript
-from checker.worker.process import Worker
-from checker.worker.run import Run
+from checker.worker.spawning import ONE_BLAS_THREAD, Spawned, start_script
 
 
 @click.command("run")
@@ -39,17 +37,26 @@ def command(
         backend.activate(name)
         if counters:
             raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
-    job = RunScript(str(program.resolve()), arguments, detailed=counters, needs_context=False)
-    run = Worker(name, attached=True).run(job)
+    _attend(start_script(name, program.resolve(), arguments, counters), name, json_file, counters)
 
+
+def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) -> None:
+    # Loading these takes about as long as the worker takes to start, so the two happen side by side.
+    os.environ.update({name: value for name, value in ONE_BLAS_THREAD.items() if name not in os.environ})
+    gc.disable()
+    from checker.diagnosis.wording import count
+    from checker.views import report, text
+    from checker.worker.process import Worker
+
+    gc.freeze()
+    gc.enable()
+
+    run = Worker(name).attend(script)
+    found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
+    summary = f"[{name}: {found}] {f'It raised {run.raised.type}.' if run.raised else run.ending}"
     sections = [run.raised and run.raised.traceback, text.findings(run.findings), counters and text.counters(run)]
-    click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{_summary(run)}", err=True)
+    click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
     if json_file:
         json_file.write_text(json.dumps(report.run(run, counters), indent=1) + "\n", encoding="utf-8")
     severities = {finding.severity for finding in run.findings}
     sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
-
-
-def _summary(run: Run) -> str:
-    found = count(len(run.findings), "finding") if run.backend == "emulator" else "outputs only, no diagnosis"
-    return f"[{run.backend}: {found}] {f'It raised {run.raised.type}.' if run.raised else run.ending}"

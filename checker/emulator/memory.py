@@ -89,19 +89,8 @@ class Memory:
         bisect.insort(self._live[arena], (position, window))
         data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
         ceiling = min(arena.high_water + hardware.SILENT_AFTER, len(arena.data)) - position
-        self.records[window] = (
-            address,
-            size,
-            space,
-            data,
-            state,
-            -position,
-            ceiling,
-            0,
-            buffer.pitch,
-            buffer.width,
-            *[0] * 5,
-        )
+        known = address, size, space, data, state, -position, ceiling, 0, buffer.pitch, buffer.width
+        self.records[window] = known + (0,) * (len(abi.BUFFER.names or ()) - len(known))
         return allocation
 
     def _take_windows(self, count: int) -> int:

@@ -2,11 +2,13 @@
 
 It reads a line of standard input for each job, finds the job in its folder, and writes events and the
 ending to what was its standard output. The job's own output goes to files, which the parent watches.
+A script named on its command line is its only job.
 """
 
 import builtins
 import contextlib
 import ctypes
+import gc
 import importlib
 import linecache
 import os
@@ -16,7 +18,7 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device
@@ -25,7 +27,7 @@ from checker.emulator.pycuda._install import forget_context
 from checker.source.calls import current_call, is_students
 from checker.source.texts import locate
 from checker.worker import segfault
-from checker.worker.jobs import Finished, Job, Raised, Whereabouts
+from checker.worker.jobs import Finished, Job, Raised, RunScript, Whereabouts
 
 _LONGEST_MESSAGE = 4000
 
@@ -58,18 +60,21 @@ class Child:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         builtins.input = _refuse_input
         threading.Thread(target=self._listen, args=(orders, requests), daemon=True).start()
-        with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
-            self._warm_up()
+        self.warm_up()
         while True:
             requests.get()
-            self.run_job()
+            self.run_job(self._posted_job())
             _forget_student_modules()
             linecache.clearcache()
 
-    def _warm_up(self) -> None:
-        backend.activate(self.backend_name)
-        if self.is_emulated:
-            importlib.import_module("checker.emulator.runtime.native").runtime()
+    def warm_up(self) -> None:
+        with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
+            backend.activate(self.backend_name)
+            if self.is_emulated:
+                importlib.import_module("checker.emulator.runtime.native").runtime()
+        # The collector has been off, and need never search what is loaded so far, not even on the way out.
+        gc.freeze()
+        gc.enable()
 
     def _listen(self, orders: BinaryIO, requests: "queue.SimpleQueue[bytes]") -> None:
         for order in orders:
@@ -81,11 +86,14 @@ class Child:
             self.send(Whereabouts(next(places, None)))
         os._exit(0)  # The parent has gone.
 
-    def run_job(self) -> None:
+    def _posted_job(self) -> Job:
         working_folder, path, environment, job = pickle.loads((self.folder / "job").read_bytes())
         os.chdir(working_folder)
         os.environ.update(environment)
         sys.path += [entry for entry in path if entry not in sys.path]
+        return cast(Job, job)
+
+    def run_job(self, job: Job) -> None:
         try:
             ending = Finished(0, self._perform(job))
         except SystemExit as request:
@@ -139,9 +147,11 @@ def _describe(error: BaseException) -> Raised:
 
 
 def main() -> None:
-    folder, backend_name, mode = sys.argv[1:]
+    folder, backend_name, *script = sys.argv[1:]
     child = Child(Path(folder), backend_name)
-    if mode == "once":
-        child.run_job()
+    if script:
+        mode, path, *arguments = script
+        child.warm_up()
+        child.run_job(RunScript(path, tuple(arguments), detailed=mode == "detailed", needs_context=False))
     else:
         child.serve()

@@ -1,20 +1,16 @@
 """The caller's side of a worker: starts it, watches each job's limits, and replaces it when it is spent."""
 
-import codecs
 import contextlib
 import os
 import pickle
 import queue
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-import weakref
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any
 
 import psutil
 
@@ -22,6 +18,7 @@ from checker import limits
 from checker.emulator.events import Event, NotSupported
 from checker.worker.jobs import Finished, Job, Whereabouts
 from checker.worker.run import Run, Stopped
+from checker.worker.spawning import Spawned, limit_settings
 
 _POLL_SECONDS = 0.02
 _LEAST_SHARE_OF_A_CORE = 0.1
@@ -53,98 +50,51 @@ def _read_messages(channel: IO[bytes], messages: "queue.SimpleQueue[object]") ->
     messages.put(None)
 
 
-class _Output:
-    """Follows one of the worker's output files."""
-
-    def __init__(self, path: Path) -> None:
-        self._file = path.open("w+b")
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self.begin(None)
-
-    def begin(self, echo: TextIO | None) -> None:
-        self._echo, self._parts, self.size = echo, [""], 0
-
-    def catch_up(self) -> None:
-        data = self._file.read(max((limits.OUTPUT.value << 10) + 1 - self.size, 0))
-        self.size += len(data)
-        self._parts.append(text := self._decoder.decode(data).replace("\r\n", "\n"))
-        if self._echo and text:
-            print(text, end="", file=self._echo, flush=True)
-
-    @property
-    def text(self) -> str:
-        return "".join(self._parts)
-
-    def close(self) -> None:
-        self._file.close()
-
-
-def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Path) -> None:
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
-            child.kill()
-    if process.stdin and sys.platform != "win32":
-        # Reaches what it started even when it has died first and left them orphans.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
-    with contextlib.suppress(OSError):
-        if process.stdin:
-            process.stdin.close()
-    for output in outputs:
-        output.close()
-    shutil.rmtree(folder, ignore_errors=True)
-
-
 class Worker:
-    """Kept warm between jobs. With `attached`, it runs one job on the caller's terminal, with no time limit."""
+    """Kept warm between jobs."""
 
-    def __init__(self, backend: str, attached: bool = False) -> None:
-        self.backend, self.attached = backend, attached
+    def __init__(self, backend: str) -> None:
+        self.backend, self.attached = backend, False
         # A grader gives each submission a folder and variables of its own.
         self.working_folder: Path | None = None
         self.environment: dict[str, str] = {}
-        self._process: subprocess.Popen[bytes] | None = None
+        self._spawned: Spawned | None = None
 
-    def start(self, first_job: Job | None = None) -> "subprocess.Popen[bytes]":
-        if self._process and self._process.poll() is None:
-            return self._process
+    def start(self) -> Spawned:
+        if self._spawned and self._spawned.process.poll() is None:
+            return self._spawned
+        return self._adopt(Spawned(self.backend, self.environment))
+
+    def _adopt(self, spawned: Spawned) -> Spawned:
         self.close()
-        self._folder = Path(tempfile.mkdtemp(prefix="pitfalls-"))
-        self._outputs = [_Output(self._folder / name) for name in ("stdout", "stderr")]
-        if first_job:
-            self._post(first_job)
-        # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
-        root = str(Path(__file__).parents[2])
-        start = f"import sys; sys.path.append({root!r}); from checker.worker.child import main; main()"
-        mode = "once" if self.attached else "serve"
-        self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self._folder), self.backend, mode],
-            stdin=None if self.attached else subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"}
-            | self.environment,
-            start_new_session=not self.attached,
-        )
+        self._spawned, self._outputs = spawned, spawned.outputs
         self._messages: queue.SimpleQueue[object] = queue.SimpleQueue()
-        threading.Thread(target=_read_messages, args=(process.stdout, self._messages), daemon=True).start()
-        self._end = weakref.finalize(self, _kill, process, self._outputs, self._folder)
-        return process
+        threading.Thread(target=_read_messages, args=(spawned.process.stdout, self._messages), daemon=True).start()
+        return spawned
 
     def close(self) -> None:
-        if self._process:
-            self._end()
-            self._process = None
+        if self._spawned:
+            self._spawned.end()
+            self._spawned = None
 
     def run(self, job: Job) -> Run:
-        process = self.start(job if self.attached else None)
+        self.attached = False
+        return self._see_through(self.start(), job)
+
+    def attend(self, script: Spawned) -> Run:
+        """Follows a script that has been started, showing its output as it comes, with no time limit."""
+        self.attached = True
+        return self._see_through(self._adopt(script), None)
+
+    def _see_through(self, spawned: Spawned, job: Job | None) -> Run:
+        process = spawned.process
         for output, terminal in zip(self._outputs, (sys.stdout, sys.stderr), strict=True):
             output.begin(terminal if self.attached else None)
         run = Run(self.backend)
         try:
-            if not self.attached:
-                self._post(job)
+            if job:
+                posted = self.working_folder or os.getcwd(), sys.path, limit_settings(), job
+                (spawned.folder / "job").write_bytes(pickle.dumps(posted))
                 self._order(process, b"run")
             is_reusable = self._follow(process, run)
             for output in self._outputs:
@@ -161,12 +111,6 @@ class Worker:
         if run.stopped or not is_reusable:
             self.close()
         return run
-
-    def _post(self, job: Job) -> None:
-        settings = {limit.variable: str(limit.value) for limit in limits.ALL}
-        (self._folder / "job").write_bytes(
-            pickle.dumps((self.working_folder or os.getcwd(), [] if self.attached else sys.path, settings, job))
-        )
 
     def _order(self, process: "subprocess.Popen[bytes]", order: bytes) -> None:
         with contextlib.suppress(OSError):

@@ -133,12 +133,13 @@ def _record(fields: str) -> "np.dtype[Any]":
 
 # `floor` and `ceiling` bound the offsets at which a GPU would not fault. The `*_end` fields cover one launch.
 BUFFER = _record(
-    "start size space data state floor ceiling freed pitch width cells cell_shift launch read_end write_end"
+    "start size space data state floor ceiling freed pitch width cells cell_shift launch read_end write_end "
+    "plain_in readers_end writers_end cell_count"
 )
 # The fields from `first_fault` on are results.
 SITE = _record(
     "action size align flags partner first_fault lowest highest second_highest bound evaluated value has_value "
-    "last_offset "
+    "last_offset tile_base tile_start tile_words tile_data tile_state tile_writers tile_readers tile_second_readers "
     "requests sectors shared_requests bank_conflicts"
 )
 FAULT = _record(

@@ -1,4 +1,4 @@
-// Every load, store and copy of a kernel comes through here.
+// Checks the loads, stores and copies of a kernel. Only those that plain.c finds no doubt about skip this.
 //
 // Each comes with the pointer that its address was computed from, and that `base` picks the buffer. So
 // however far an index strays, the right buffer is blamed.
@@ -98,16 +98,30 @@ COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i6
     return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), 0, offset, -1, 0};
 }
 
-INLINE void note_use(Buffer *buffer, i64 end, int writes) {
+INLINE void begin_use(Buffer *buffer) {
     if (UNLIKELY(buffer->launch != launch_number)) {
         buffer->launch = launch_number;
-        buffer->read_end = buffer->write_end = 0;
+        buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
         if (launch->touched_count < WINDOW_COUNT)
             AT(int, launch->touched)[launch->touched_count++] = buffer - AT(Buffer, launch->buffers);
     }
-    i64 *reach = writes ? &buffer->write_end : &buffer->read_end;
-    if (end > *reach) *reach = end;
+}
+
+INLINE void note_use(Buffer *buffer, i64 offset, i64 size, i64 site, int writes) {
+    sites[site].last_offset = offset;
+    extend(writes ? &buffer->write_end : &buffer->read_end, offset + size);
     if (buffer->space == SPACE_GLOBAL && !writes) launch->global_reads++;
+}
+
+INLINE int jumps(i64 site, i64 offset, i64 distance) {
+    return (u64)(offset - sites[site].last_offset + distance) > 2 * distance;
+}
+
+// The buffer that a pointer came from, or null.
+INLINE Buffer *buffer_of(i64 base) {
+    u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
+    i64 first = window < WINDOW_COUNT ? AT(int, launch->windows)[window] : 0;
+    return first ? AT(Buffer, launch->buffers) + first : 0;
 }
 
 INLINE void note_global_store(void) {
@@ -125,21 +139,20 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     if (UNLIKELY(current->status == DEAD)) return (Place){0};
     if (base >> 62 == 1) return find_local(base, address, size, site, bad_bound);
 
-    u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
-    i64 first = window < WINDOW_COUNT ? AT(int, launch->windows)[window] : 0;
-    if (UNLIKELY(!first)) return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
-    Buffer *buffer = AT(Buffer, launch->buffers) + first;
+    Buffer *buffer = buffer_of(base);
+    if (UNLIKELY(!buffer)) return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
     i64 offset = address - buffer->start;
     if (writes && buffer->space == SPACE_GLOBAL) note_global_store();
     if (UNLIKELY(offset < 0 || offset > buffer->size - size || buffer->freed || address & (sites[site].align - 1) ||
                  bad_bound || (writes && buffer->space == SPACE_CONSTANT) ||
                  (buffer->pitch && offset % buffer->pitch >= buffer->width)))
         return stray(buffer, address, size, site, writes, bad_bound);
-    // A jump through a large buffer misses this CPU's caches. Charging for it keeps steps in line with time.
-    enum { NEAR = 1 << 16 };
-    if ((u64)(offset - sites[site].last_offset + NEAR) > 2 * NEAR) pf_fuel -= FAR_ACCESS_COST;
-    sites[site].last_offset = offset;
-    note_use(buffer, offset + size, writes);
+    if (jumps(site, offset, FAR) && buffer->space != SPACE_SHARED) {
+        pf_fuel -= FAR_COST + VERY_FAR_COST * jumps(site, offset, VERY_FAR);
+        charge_for_page(buffer, offset, writes);
+    }
+    begin_use(buffer);
+    note_use(buffer, offset, size, site, writes);
     if (launch->detailed) observe(buffer, offset, size, site);
     return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), buffer, offset, -1, 1};
 }
@@ -173,12 +186,19 @@ INLINE void put(Place place, u64 value, i64 size) {
     __builtin_memcpy(place.state, &state, size);
 }
 
+// Lets the rest of this launch's accesses to a buffer try the short way, in plain.c. Constant memory has no cells.
+INLINE void admit_as_plain(Buffer *buffer) {
+    if (buffer && buffer->cells && buffer->cell_shift && !buffer->pitch && !launch->detailed)
+        buffer->plain_in = launch_number;
+}
+
 INLINE u64 load(i64 base, i64 address, i64 site, i64 size) {
     Place place = find(base, address, size, site, 0);
     if (UNLIKELY(!place.data)) return 0;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
     if (UNLIKELY(release_clock > launch_clock) && sites[site].flags & SITE_VOLATILE) current->acquired = release_clock;
     note_read(place, size, site);
+    admit_as_plain(place.buffer);
     return bytes_at(place.data, size);
 }
 
@@ -186,15 +206,11 @@ INLINE void store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (UNLIKELY(!place.data)) return;
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, bytes_at(place.data, size) == value);
+    admit_as_plain(place.buffer);
     put(place, value, size);
 }
 
-#define SIZED(size)                                                                                \
-    u64 pf_load##size(i64 base, i64 address, i64 site) { return load(base, address, site, size); } \
-    void pf_store##size(i64 base, i64 address, i64 site, u64 value) { store(base, address, site, value, size); }
-SIZED(1) SIZED(2) SIZED(4) SIZED(8)
-
-void pf_bad_index(i64 index, i64 bound) { current->bad_index = index, current->bad_bound = bound; }
+void pf_bad_index(i64 index, i64 bound) { current->bad_index = index, current->bad_bound = bound, calm_stamp = 0; }
 
 static Place find_range(i64 base, i64 address, i64 size, i64 site, int writes) {
     if (!size) return (Place){0};

@@ -102,7 +102,7 @@ static void sample(i64 site, i64 window, i64 offset, i64 size) {
         if (next_sample() & 1) accesses[launch->access_count++] = accesses[i];
 }
 
-static __attribute__((noinline)) void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
+NOINLINE void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
     sample(site, buffer - AT(Buffer, launch->buffers), offset, size);
     if (buffer->space == SPACE_CONSTANT) return;
     // A struct moves in pieces as wide as its alignment.

@@ -10,7 +10,7 @@ from checker.emulator.cache import remember
 from checker.emulator.compiler import clang, jit
 from checker.emulator.runtime import abi
 
-_FILES = ("state.c", "races.c", "counters.c", "access.c", "scheduler.c")
+_FILES = ("state.c", "races.c", "counters.c", "access.c", "plain.c", "scheduler.c")
 _LONGEST_STRING = 1 << 16
 
 

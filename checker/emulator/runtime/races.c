@@ -21,10 +21,10 @@ INLINE int in_same_warp(u64 stamp) {
 
 INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
     u64 time = stamp_time(stamp);
-    if (time < launch_clock || time < current->acquired) return 0;
-    if (time < block_clock) return buffer->space != SPACE_SHARED;
-    if (time < barrier_clock || stamp_thread(stamp) == current->number) return 0;
-    return !(in_same_warp(stamp) && time < current->warp_clock);
+    if (time < barrier_clock)
+        return buffer->space != SPACE_SHARED && time >= launch_clock && time < block_clock && time >= current->acquired;
+    if (stamp_thread(stamp) == current->number || time < current->acquired) return 0;
+    return !(UNLIKELY(time < current->warp_clock) && in_same_warp(stamp));
 }
 
 // Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
@@ -64,63 +64,87 @@ COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
     return 1;
 }
 
-INLINE i64 cell_count(const Buffer *buffer) { return (buffer->size >> buffer->cell_shift) + 1; }
+// Three planes of cells, so that a buffer that is only read never touches the pages of the other two. After them
+// comes a byte for each page of a plane, which says whether a far access has paid for it.
+enum { PLANES = 3, CELLS_PER_PAGE = 512 };
 
 // Cells start one to a word, and split into bytes when a buffer first sees a narrower access.
 COLD void make_cells(Buffer *buffer, i64 shift) {
     u64 *old = AT(u64, buffer->cells);
-    i64 old_count = cell_count(buffer);
-    buffer->cell_shift = shift;
-    i64 count = cell_count(buffer);
-    u64 *cells = zeroed(3 * count, sizeof(u64));
-    for (int plane = 0; old && cells && plane < 3; plane++)
-        for (i64 byte = 0; byte < count; byte++)
-            if (old[plane * old_count + byte / 4]) cells[plane * count + byte] = old[plane * old_count + byte / 4];
+    i64 old_count = buffer->cell_count, count = (buffer->size >> shift) + 1;
+    buffer->cell_shift = shift, buffer->cell_count = count, buffer->plain_in = 0;
+    for (i64 site = 0; old && site < launch->site_count; site++) sites[site].tile_words = 0;
+    u64 *cells = zeroed(PLANES * count + count / CELLS_PER_PAGE / sizeof(u64) + 1, sizeof(u64));
+    for (int plane = 0; old && cells && plane < PLANES; plane++) {
+        i64 end = plane ? buffer->readers_end : buffer->writers_end;
+        for (i64 byte = 0; byte < end; byte++) {
+            u64 stamp = old[plane * old_count + byte / 4];
+            if (stamp_time(stamp) >= launch_clock) cells[plane * count + byte] = stamp;
+        }
+    }
     free(old);
     buffer->cells = (i64)cells;
 }
 
 void pf_forget(Buffer *buffer) {
     free(AT(void, buffer->cells));
-    buffer->cells = 0;
+    buffer->cells = buffer->plain_in = 0;
+}
+
+INLINE void charge_for_page(Buffer *buffer, i64 offset, int writes) {
+    if (!buffer->cells) return;
+    u8 *paid = (u8 *)(AT(u64, buffer->cells) + PLANES * buffer->cell_count);
+    paid += (offset >> buffer->cell_shift) / CELLS_PER_PAGE;
+    if (!(*paid & 1 << writes)) *paid |= 1 << writes, pf_fuel -= NEW_PAGE_COST;
+}
+
+INLINE u64 stamp_now(i64 site) { return clock_now << 25 | site << 10 | current->number; }
+
+// This launch has left no stamp from a plane's `end` on. Not looking there saves a cache miss, or a page fault.
+INLINE u64 stamp_in(const u64 *cell, i64 offset, i64 end) { return offset < end ? *cell : 0; }
+
+INLINE void extend(i64 *end, i64 reach) {
+    if (reach > *end) *end = reach;
 }
 
 INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
     int is_narrow = (offset | size) & 3;
     if (UNLIKELY(!buffer->cells || (is_narrow && buffer->cell_shift))) make_cells(buffer, is_narrow ? 0 : 2);
     if (UNLIKELY(!buffer->cells)) return;
-    i64 count = cell_count(buffer), last = (offset + size - 1) >> buffer->cell_shift;
-    u64 now = clock_now << 25 | site << 10 | current->number;
+    i64 count = buffer->cell_count, last = (offset + size - 1) >> buffer->cell_shift;
+    u64 now = stamp_now(site);
     for (i64 cell = offset >> buffer->cell_shift; cell <= last; cell++) {
-        // Three planes, so that a buffer that is only read never touches the pages of the other two.
         u64 *writer = AT(u64, buffer->cells) + cell, *reader = writer + count, *second_reader = reader + count;
-        int after_write = is_concurrent(*writer, buffer);
+        u64 written = stamp_in(writer, offset, buffer->writers_end);
+        u64 read = stamp_in(reader, offset, buffer->readers_end);
+        int after_write = is_concurrent(written, buffer);
         if (!writes) {
-            if (UNLIKELY(after_write) && !(*writer & AGREED)) conflict(*writer, site, buffer, offset);
-            *(is_concurrent(*reader, buffer) ? second_reader : reader) = now;
+            if (UNLIKELY(after_write) && !(written & AGREED)) conflict(written, site, buffer, offset);
+            *(is_concurrent(read, buffer) ? second_reader : reader) = now;
             continue;
         }
-        int after_read = is_concurrent(*reader, buffer);
-        if (UNLIKELY(after_write) && changes_nothing && sites[stamp_site(*writer)].action == ACTION_WRITE &&
+        int after_read = is_concurrent(read, buffer);
+        if (UNLIKELY(after_write) && changes_nothing && sites[stamp_site(written)].action == ACTION_WRITE &&
             !(after_read && sites[site].flags & SITE_VOLATILE)) {
             *writer |= AGREED;
             continue;
         }
-        if (!(UNLIKELY(after_read) && conflict(*reader, site, buffer, offset)) &&
-            !(*reader && is_concurrent(*second_reader, buffer) && conflict(*second_reader, site, buffer, offset)) &&
+        if (!(UNLIKELY(after_read) && conflict(read, site, buffer, offset)) &&
+            !(read && is_concurrent(*second_reader, buffer) && conflict(*second_reader, site, buffer, offset)) &&
             UNLIKELY(after_write))
-            conflict(*writer, site, buffer, offset);
+            conflict(written, site, buffer, offset);
         // An atomic must not hide the store that set its word up, which other blocks may be racing with.
-        if (sites[site].action == ACTION_ATOMIC && stamp_time(*writer) >= launch_clock &&
-            sites[stamp_site(*writer)].action == ACTION_WRITE)
-            *reader = *writer;
+        if (sites[site].action == ACTION_ATOMIC && stamp_time(written) >= launch_clock &&
+            sites[stamp_site(written)].action == ACTION_WRITE)
+            *reader = written, extend(&buffer->readers_end, offset + size);
         // A thread that repeats an agreed store, or adds to a total that others add to, hides nobody.
-        if (!(changes_nothing && *writer & AGREED && stamp_time(*writer) >= barrier_clock) &&
-            !(after_write && sites[site].action == ACTION_ATOMIC && sites[stamp_site(*writer)].action == ACTION_ATOMIC &&
-              stamp_time(*writer) < block_clock))
+        if (!(changes_nothing && written & AGREED && stamp_time(written) >= barrier_clock) &&
+            !(after_write && sites[site].action == ACTION_ATOMIC && sites[stamp_site(written)].action == ACTION_ATOMIC &&
+              stamp_time(written) < block_clock))
             *writer = now;
     }
+    extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
 }
 
 // Locks and fences are judged leniently: whoever then uses an atomic is ordered after everything before them.
-void pf_fence(void) { release_clock = ++clock_now; }
+void pf_fence(void) { release_clock = ++clock_now, calm_stamp = 0; }

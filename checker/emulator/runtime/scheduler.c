@@ -16,7 +16,7 @@ COLD void stop(i64 problem, i64 site) {
 i64 pf_refuel(i64 site) {
     refill(0);
     if (current->status == DEAD) return 1;
-    if (should_stop()) return current->status = DEAD, 1;
+    if (should_stop()) return current->status = DEAD, calm_stamp = 0, 1;
     i64 excess = launch->steps - block_steps_start - launch->block_steps;
     if (excess < 0) return refill(-excess < PORTION ? -excess : PORTION), 0;
     // Watch a little longer: the loop that never ends is the outermost one still turning.
@@ -66,6 +66,7 @@ i64 pf_clock(void) { return launch->steps + portion - pf_fuel; }
 
 INLINE void run_thread(Thread *thread) {
     current = thread;
+    calm_stamp = clock_now == barrier_clock && !thread->bad_bound ? stamp_now(0) : 0;
     __builtin_memcpy(pf_builtins, thread->index, sizeof thread->index);
     pf_fuel -= SWITCH_COST;
     if (thread->status == NEW) {

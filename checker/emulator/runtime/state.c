@@ -12,6 +12,7 @@ void free(void *);
 #define AT(type, address) ((type *)(address))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
 #define COLD static __attribute__((noinline, cold))
 
 enum { WARP = 32, MAX_THREADS = 1024 };
@@ -34,6 +35,9 @@ static Site *sites;
 static Thread threads[MAX_THREADS], *current;
 static i64 block_number, block_size, launch_number;
 static int exited_before_barrier;
+// The current thread's stamp while it is alive, has no bad subscript pending, and nothing has ticked the clock since
+// the last barrier. Otherwise 0. See plain.c.
+static u64 calm_stamp;
 
 typedef struct {
     i64 block;
@@ -49,7 +53,10 @@ i64 pf_returned;
 
 // Fuel is handed out in portions, so that a loop only has to test one number.
 static i64 portion;
-enum { ACCESS_COST = 16, FAR_ACCESS_COST = 96, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
+enum { ACCESS_COST = 16, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
+// A jump through a large buffer misses this CPU's caches, a longer one its page tables too, and the first to reach a
+// page of race history makes the system provide it. Charging for these keeps steps in line with time.
+enum { FAR = 1 << 16, FAR_COST = 96, VERY_FAR = 1 << 22, VERY_FAR_COST = 160, NEW_PAGE_COST = 4000 };
 
 INLINE void refill(i64 amount) {
     launch->steps += portion - pf_fuel;
@@ -105,7 +112,7 @@ COLD Fault *report_here(i64 problem, i64 site) { return report(problem, site, -1
 // a finding can say how many made the mistake.
 COLD void kill_thread(i64 reason) {
     if (!launch->abort) launch->abort = reason;
-    current->status = DEAD;
+    current->status = DEAD, calm_stamp = 0;
     refill(0);
 }
 

@@ -1,0 +1,94 @@
+"""Starts and ends a worker's process. It imports little, so that a caller can load the rest while the worker does."""
+
+import codecs
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import weakref
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import psutil
+
+from checker import limits
+
+# Starting a thread for each core would take longer than any sum in a lesson.
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+
+
+class _Output:
+    """Follows one of the worker's output files."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("w+b")
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self.begin(None)
+
+    def begin(self, echo: TextIO | None) -> None:
+        self._echo, self._parts, self.size = echo, [""], 0
+
+    def catch_up(self) -> None:
+        data = self._file.read(max((limits.OUTPUT.value << 10) + 1 - self.size, 0))
+        self.size += len(data)
+        self._parts.append(text := self._decoder.decode(data).replace("\r\n", "\n"))
+        if self._echo and text:
+            print(text, end="", file=self._echo, flush=True)
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts)
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Path) -> None:
+    with contextlib.suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
+            child.kill()
+    if process.stdin and sys.platform != "win32":
+        # Reaches what it started even when it has died first and left them orphans.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    with contextlib.suppress(OSError):
+        if process.stdin:
+            process.stdin.close()
+    for output in outputs:
+        output.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+class Spawned:
+    """With a `script` (the worker's own arguments), it runs just that, on the caller's terminal."""
+
+    def __init__(self, backend: str, environment: Mapping[str, str], script: Sequence[str] = ()) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-"))
+        self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
+        # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
+        root = str(Path(__file__).parents[2])
+        start = (
+            f"import gc, sys; gc.disable(); sys.path.append({root!r}); from checker.worker.child import main; main()"
+        )
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self.folder), backend, *script],
+            stdin=None if script else subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**ONE_BLAS_THREAD, **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", **environment},
+            start_new_session=not script,
+        )
+        self.end = weakref.finalize(self, _kill, self.process, self.outputs, self.folder)
+
+
+def limit_settings() -> dict[str, str]:
+    return {limit.variable: str(limit.value) for limit in limits.ALL}
+
+
+def start_script(backend: str, path: Path, arguments: Sequence[str], detailed: bool) -> Spawned:
+    return Spawned(backend, limit_settings(), ["detailed" if detailed else "plain", str(path), *arguments])
