@@ -51,7 +51,7 @@ def setup(solutions: bool = True) -> None:
 def check(exercise_id: str, answer: object) -> None:
     """Judge an answer and show why it passes or fails. Raises `CheckFailed` unless it passes."""
     verdict = _judge(catalogue.find_exercise(exercise_id), answer)
-    show(panels.verdict(verdict, with_picture=bool(shell()) and not is_being_graded()))
+    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), session().offers_solutions))
     if verdict.status != "not-attempted":
         record = saved.read(exercise_id)
         _save(exercise_id, attempts=record["attempts"] + 1, passed=record["passed"] or verdict.status == "passed")

@@ -36,13 +36,14 @@ def headline(it: Verdict) -> str:
     return f"{it.exercise}: {words[it.status]}"
 
 
-def verdict(it: Verdict, with_picture: bool = True) -> Panel:
+def verdict(it: Verdict, with_picture: bool = True, with_solution: bool = False) -> Panel:
     if it.status == "not-attempted":
         advice = f'Change the cell above and run it, then check again. `hint("{it.exercise}")` gives a nudge.'
         return Panel(headline(it), "plain", [Aside(advice)])
     judged = " ".join(filter(None, [it.judged_by and f"Judged by {it.judged_by}.", it.note]))
     if it.status == "passed":
-        footer = f'{it.message} {judged} Compare with `solution("{it.exercise}")`.'.strip()
+        offer = f'Compare with `solution("{it.exercise}")`.' * with_solution
+        footer = " ".join(filter(None, [it.message, judged, offer]))
         return Panel(f"✓ {headline(it)}", "good", [*findings(it.findings), Aside(footer)])
 
     blocks: list[Block] = [f"Smallest failing case: `{it.case}`"] if it.case else []
