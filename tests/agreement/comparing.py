@@ -14,13 +14,18 @@ LIBRARY_ULPS = 16
 FAST_ERROR = 2.0**-16
 # The probes, by seed, where the program that nvcc 13.0 built gave a result that the source rules out.
 MISCOMPILED = {
-    # It folds `ceil` of the constant 2**64 to -2**63.
+    # It folds `ceil` of a constant above 2**63 to -2**63.
     18: {15},
+    243: {3},
+    # It makes 32768 of `(short)-x` when x is -32768.
+    127: {2},
     # It takes `__mul24(x, x)` to be positive, though the product wraps.
     58: {26, 53},
     # After a recursion whose depth differs between lanes, it leaves out the wait that a shuffle or barrier needs.
     11: {26, 29, 30, 49, 52},
     26: {29, 30, 42, 50},
+    244: {27, 30, 32, 45, 47, 53},
+    259: {28, 42},
     276: {25, 28, 29, 30, 31, 33, 43, 45, 52},
     284: {30, 31, 34, 45, 50, 51, 52},
 }
