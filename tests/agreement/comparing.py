@@ -19,11 +19,15 @@ MISCOMPILED = {
     243: {3},
     # It makes 32768 of `(short)-x` when x is -32768.
     127: {2},
+    149: {30},
     # It takes `__mul24(x, x)` to be positive, though the product wraps.
     58: {26, 53},
     # After a recursion whose depth differs between lanes, it leaves out the wait that a shuffle or barrier needs.
     11: {26, 29, 30, 49, 52},
     26: {29, 30, 42, 50},
+    153: {27, 32, 39, 42, 45},
+    194: {26, 33, 52},
+    215: {33, 43},
     244: {27, 30, 32, 45, 47, 53},
     259: {28, 42},
     276: {25, 28, 29, 30, 31, 33, 43, 45, 52},
