@@ -22,6 +22,8 @@ MISCOMPILED = {
     149: {30},
     # It takes `__mul24(x, x)` to be positive, though the product wraps.
     58: {26, 53},
+    # A float that is given the truth value of a vote gets the bits of the integer 1.
+    175: {34, 45},
     # After a recursion whose depth differs between lanes, it leaves out the wait that a shuffle or barrier needs.
     11: {26, 29, 30, 49, 52},
     26: {29, 30, 42, 50},
