@@ -12,7 +12,8 @@ SHOWN_FINDINGS = 8
 
 
 def title(finding: Finding) -> str:
-    return f"{finding.kind}{' (warning)' * (finding.severity == 'warning')}: {finding.headline}"
+    needs_label = finding.severity == "warning" and "warning" not in finding.kind
+    return f"{finding.kind}{' (warning)' * needs_label}: {finding.headline}"
 
 
 def finding(it: Finding) -> str:

@@ -21,6 +21,7 @@ from checker.worker.run import Run, Stopped
 from checker.worker.spawning import Spawned, limit_settings
 
 _POLL_SECONDS = 0.02
+_LAST_WORDS_SECONDS = 2
 _LEAST_SHARE_OF_A_CORE = 0.1
 _WINDOWS_ACCESS_VIOLATION = 0xC0000005
 _DATA_MODULES = {
@@ -126,8 +127,7 @@ class Worker:
             try:
                 message = self._messages.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                # Something that it started may be holding the pipe open.
-                message = None if process.poll() is not None and self._messages.empty() else False
+                message = False if process.poll() is None else self._last_words()
             if isinstance(message, Event):
                 run.events.append(message)
             elif isinstance(message, Finished):
@@ -144,6 +144,13 @@ class Worker:
                 run.stopped = self._passed_limit(process, checked - started, worked_before)
                 if run.stopped:
                     return False
+
+    def _last_words(self) -> object:
+        """A dead worker's messages may still be on their way; but something it started may hold the pipe open."""
+        try:
+            return self._messages.get(timeout=_LAST_WORDS_SECONDS)
+        except queue.Empty:
+            return None
 
     def _output_flood(self) -> Stopped | None:
         is_flood = any(output.size > limits.OUTPUT.value << 10 for output in self._outputs)

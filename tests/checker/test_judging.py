@@ -1,4 +1,5 @@
 import textwrap
+import time
 
 import numpy as np
 import psutil
@@ -6,9 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from checker.backend import Backend
 from checker.course import catalogue, verifying
 from checker.exercises import distinct
 from checker.judging.comparing import difference
+from checker.judging.judge import Judge
+from checker.worker import process
 
 AREAS = catalogue.find_exercise("01_areas")
 GUARD = catalogue.find_exercise("04_guard")
@@ -148,3 +152,12 @@ def test_a_symbols_address_may_be_fetched_outside_the_function(judge):
         "def squares(n):\n    cuda.memcpy_htod(address, np.int32(1))",
     )
     assert verifying.attempt(judge, GUARD, answer).status == "passed"
+
+
+def test_a_crash_keeps_its_finding_when_its_messages_are_slow_to_arrive(monkeypatch):
+    load = process._DataOnly.load
+    monkeypatch.setattr(process._DataOnly, "load", lambda self: (load(self), time.sleep(0.2))[0], raising=False)
+    slow = Judge(Backend("emulator", None))
+    verdict = attempt(slow, "import ctypes\nd = cuda.mem_alloc(4)\nctypes.string_at(int(d), 4)")
+    slow.close()
+    assert verdict.cause == "host-dereference"
