@@ -130,13 +130,23 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, Location):
             self.files.add(value.file)
-        if id(value) in self._public and not isinstance(value, ModuleType):
+        if isinstance(value, ModuleType):
+            # The emulator's modules go by PyCUDA's names, so that a GPU's worker gets the real ones.
+            name = next((it for it in ("pycuda", *_PUBLIC_MODULES) if sys.modules.get(it) is value), None)
+            return (importlib.import_module, (name,)) if name else super().reducer_override(value)
+        if id(value) in self._public and _is_part_of_pycuda(value):
             return _look_up, self._public[id(value)]
         attributes = {} if isinstance(value, type) else getattr(value, "__dict__", {})
         if "pitfalls_recipe" in attributes:
             rebuild, arguments = attributes["pitfalls_recipe"]
             return rebuild, (*arguments, attributes["arg_format"]) if "arg_format" in attributes else arguments
         return super().reducer_override(value)
+
+
+def _is_part_of_pycuda(value: object) -> bool:
+    """As opposed to something that one of its modules happens to import."""
+    home = getattr(value, "__module__", None) or "pycuda"
+    return "pycuda" in home or home in (__name__, "Boost.Python")
 
 
 def pack(value: object) -> Parcel:
