@@ -59,6 +59,7 @@ def test_any_correct_style_passes(judge, body):
     "body",
     [
         "return w * h",
+        "from pycuda.gpuarray import to_gpu\nreturn (to_gpu(w) * to_gpu(h)).get()",
         "launch('times', len(w), cuda.Out(out), cuda.In(w), cuda.In(np.ones_like(w)))\nreturn out * h",
         "launch('plus_one', len(w), cuda.Out(out), cuda.In(w))\nreturn (out - 1) * h",
         "launch('nothing', 1)\nreturn w * h",

@@ -61,15 +61,14 @@ def test_a_pointer_with_one_possible_address_has_it_even_when_unset(run_kernel, 
     assert (run.raised, found(run)) == (None, [("uninitialized", 4)])
 
 
-@pytest.mark.parametrize("work", ["times(out, left, right)", "out = left * right"])
-def test_generated_kernels_count_as_the_devices_work_in_an_answer(judge, work):
-    answer = f"""
+def test_an_elementwise_kernel_counts_as_the_students_own(judge):
+    answer = """
 from pycuda.elementwise import ElementwiseKernel
 from pycuda.gpuarray import empty_like, to_gpu
 times = ElementwiseKernel("float *out, float *a, float *b", "out[i] = a[i] * b[i]")
 def areas(w, h):
     left, right, out = to_gpu(w), to_gpu(h), empty_like(w)
-    {work}
+    times(out, left, right)
     return out.get()
 """
     verdict = verifying.attempt(judge, catalogue.find_exercise("01_areas"), answer)
