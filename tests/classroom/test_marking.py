@@ -72,13 +72,13 @@ def test_answers_are_found_whatever_happens_to_the_other_cells(random, strip):
         ("%%time\n" + GUARD + "\n%time squares(3)\n!echo", "04_guard", "squares?"),
         (GUARD + "\n" + SEGFAULT, "04_guard", "def broken(:"),
         (GUARD.replace("16", "S[0]").replace("15", "S[0] - 1"), "04_guard_answer", "S = []\nS.append(16)"),
-        (FUNCTION, "04_guard_answer", f"%%writefile kernels.py\nfrom pycuda.compiler import *\n{KERNEL}"),
+        (FUNCTION, "04_guard_answer", f"%%writefile my_kernels.py\nfrom pycuda.compiler import *\n{KERNEL}"),
     ],
 )
 def test_right_work_passes_however_it_is_laid_out(mark_files, mark, answer, before, extra):
     notebook = with_cell(answered({"04_guard": answer} if answer else {}), before, extra)
     if extra.startswith("%%writefile"):
-        with_cell(notebook, before, "from kernels import square_kernel")
+        with_cell(notebook, before, "from my_kernels import square_kernel")
         assert results(mark_files({"a.ipynb": saved(notebook)}).outcomes.items()) == {"04_guard": "passed"}
     else:
         assert mark(notebook) == {"04_guard": "passed"}
