@@ -1,6 +1,6 @@
 """A finding: one mistake, as data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from checker.emulator.events import Event, Fault
@@ -30,3 +30,7 @@ class Finding:
     @property
     def advice(self) -> str:
         return f"Next: {self.next_step}" + (f" See lesson {self.lesson:02}." if self.lesson else "")
+
+    def asking(self, question: str) -> "Finding":
+        """The same finding, with an exercise's own question in place of the general advice and its lesson."""
+        return replace(self, next_step=question, lesson=None)
