@@ -106,8 +106,9 @@ class _Unpickler(pickle.Unpickler):
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, is_students: bool) -> None:
         super().__init__(file)
+        self._is_students = is_students
         self.files: set[str] = set()
         self._public = {
             id(value): (module, name)
@@ -125,7 +126,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):
             # cloudpickle would drop the file name, and with it the line's text in every finding.
             self.files.add(value.co_filename)
-            return marshal.loads, (marshal.dumps(value),)
+            return marshal.loads, (marshal.dumps(value if self._is_students else _without_file(value)),)
         if isinstance(value, Location):
             self.files.add(value.file)
         if isinstance(value, ModuleType):
@@ -141,7 +142,13 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def pack(value: object) -> Parcel:
-    pickler = _Pickler(file := io.BytesIO())
+def _without_file(code: CodeType) -> CodeType:
+    constants = tuple(_without_file(value) if isinstance(value, CodeType) else value for value in code.co_consts)
+    return code.replace(co_filename="<string>", co_consts=constants)
+
+
+def pack(value: object, is_students: bool = True) -> Parcel:
+    """A harness is not the student's, so no finding may cite its lines."""
+    pickler = _Pickler(file := io.BytesIO(), is_students)
     pickler.dump(value)
     return Parcel(file.getvalue(), tuple(cell for cell in cells() if cell.file in pickler.files))

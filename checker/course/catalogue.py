@@ -1,18 +1,21 @@
 """Finds the lessons: those in the package, then those in the folder that PITFALLS_LESSONS names.
 
-A lesson folder holds `NAME.ipynb` for students, `instructor/NAME.ipynb` and `source/NAME.md`. Exercises are
-declared in `source/NAME.py`, or for our own lessons in `checker.exercises`.
+A lesson folder holds `NAME.ipynb` for students, `instructor/NAME.ipynb`, and in `source` the text `NAME.md` and the
+declarations `NAME.py`.
 """
 
 import difflib
-import importlib
+import importlib.abc
 import importlib.util
 import json
 import os
+import re
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.machinery import ModuleSpec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -29,6 +32,31 @@ def packaged(in_wheel: str, in_checkout: str) -> Path:
 
 
 BUILT_IN = packaged("notebooks", "notebooks")
+
+
+def _load(file: Path, name: str = "") -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name or f"pitfalls_lesson_{file.stem}", file)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    cloudpickle.register_pickle_by_value(module)  # The worker cannot import it.
+    return module
+
+
+class _Originals(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """A lesson that extends our lesson 04 imports its declarations as `checker.exercises.lesson_04`."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        number = re.fullmatch(r"checker\.exercises\.lesson_(\d\d)\w*", name)
+        file = next(BUILT_IN.glob(f"source/{number[1]}_*.py"), None) if number else None
+        return ModuleSpec(name, self, loader_state=file) if file else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        _load(module.__spec__.loader_state, module.__name__)
+
+
+sys.meta_path.append(_Originals())
 
 
 @dataclass(frozen=True)
@@ -78,18 +106,10 @@ class Lesson:
 
     @cached_property
     def declared(self) -> dict[str, Exercise]:
-        file, ours = self.source.with_suffix(".py"), f"checker.exercises.lesson_{self.name[:2]}"
-        if file.exists():
-            spec = importlib.util.spec_from_file_location(f"pitfalls_lesson_{self.name}", file)
-            assert spec and spec.loader
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            cloudpickle.register_pickle_by_value(module)
-        elif (BUILT_IN / "source" / self.source.name).exists() and importlib.util.find_spec(ours):
-            module = importlib.import_module(ours)
-        else:
-            return {}
-        return {exercise.id: exercise for exercise in module.EXERCISES}
+        # A copy of one of our lessons that changes only the text needs no declarations of its own.
+        files = (folder / "source" / f"{self.name}.py" for folder in (self.folder, BUILT_IN))
+        file = next(filter(Path.exists, files), None)
+        return {exercise.id: exercise for exercise in _load(file).EXERCISES} if file else {}
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""Exercises as data, one module for each lesson. The names here are what a lesson's author needs."""
+"""Exercises as data. The names here are what a lesson's author needs."""
 
 from checker.exercises.inputs import distinct
 from checker.exercises.model import Case, Complaint, Edit, Exercise, Question, Rule, Task, Wrong

@@ -76,7 +76,8 @@ class Judge:
         return replace(verdict, judged_by=by)
 
     def _run(self, worker: Worker, task: Task, answer: Parcel, case: Case, scramble: ByteState | None = None) -> Run:
-        return worker.run(CallAnswer(answer, pack(task.harness), tuple(case.values()), scramble=scramble))
+        harness = pack(task.harness, is_students=False)
+        return worker.run(CallAnswer(answer, harness, tuple(case.values()), scramble=scramble))
 
     def _judge_cases(self, task: Task, answer: Parcel, pairs: list[tuple[Case, Case]]) -> Verdict:
         run_on = partial(self._run, self.worker, task, answer)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,12 @@ def test_copying_a_lesson_again_keeps_the_authors_edits(authored):
     done = pitfalls("build", "my-lessons", "--copy", "04", cwd=authored[0])
     assert done.returncode == 2 and "left as it is" in done.stderr
     assert "04_my_blocks" in (authored[0] / "my-lessons" / "source" / "04_bounds_checks.md").read_text("utf-8")
+
+
+def test_a_folder_that_the_first_release_built_still_works(tmp_path):
+    """It is that release's `--copy 02`, with one exercise added."""
+    shutil.unpack_archive(Path(__file__).with_name("lessons_from_0.1.0.zip"), tmp_path)
+    environment = {**os.environ, "PITFALLS_LESSONS": str(tmp_path)}
+    done = pitfalls("verify", "02", env=environment)
+    assert "6 of 6 exercises hold" in done.stdout, done.stdout + done.stderr
+    assert pitfalls("build", tmp_path).returncode == 0
