@@ -47,6 +47,7 @@ class SiteFlag(IntFlag):
     RETRIES = 4  # an atomic that is usually preceded by a plain look at the same word
     INCLUSIVE = 8  # a guard whose bound is the last valid index
     MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
+    REPEATED = 32  # a load that a GPU would not make, as the value is still in a register
 
 
 class Problem(IntEnum):
@@ -135,7 +136,7 @@ def _record(fields: str) -> "np.dtype[Any]":
 # `floor` and `ceiling` bound the offsets at which a GPU would not fault. The `*_end` fields cover one launch.
 BUFFER = _record(
     "start size space data state floor ceiling freed pitch width cells cell_shift launch read_end write_end "
-    "is_race_free readers_end writers_end has_second_readers cell_count"
+    "is_race_free readers_end writers_end has_second_readers cell_count is_literal"
 )
 # The fields from `first_fault` on are results.
 SITE = _record(

@@ -102,7 +102,7 @@ INLINE void begin_use(Buffer *buffer) {
     if (UNLIKELY(buffer->launch != launch_number)) {
         buffer->launch = launch_number;
         buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
-        if (launch->touched_count < WINDOW_COUNT)
+        if (launch->touched_count < WINDOW_COUNT && !buffer->is_literal)
             AT(int, launch->touched)[launch->touched_count++] = buffer - AT(Buffer, launch->buffers);
     }
 }

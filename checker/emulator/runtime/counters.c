@@ -93,7 +93,7 @@ static u64 next_sample(void) {
 
 static void sample(i64 site, i64 window, i64 offset, i64 size) {
     Access *accesses = AT(Access, launch->accesses);
-    if (next_sample() & (launch->access_stride - 1)) return;
+    if (AT(Buffer, launch->buffers)[window].is_literal || next_sample() & (launch->access_stride - 1)) return;
     accesses[launch->access_count++] = (Access){thread_in_grid(), site, window, offset, size};
     if (launch->access_count < SAMPLED_ACCESSES) return;
     launch->access_stride *= 2;
@@ -104,7 +104,7 @@ static void sample(i64 site, i64 window, i64 offset, i64 size) {
 
 NOINLINE void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
     sample(site, buffer - AT(Buffer, launch->buffers), offset, size);
-    if (buffer->space == SPACE_CONSTANT) return;
+    if (buffer->space == SPACE_CONSTANT || sites[site].flags & SITE_REPEATED) return;
     // A struct moves in pieces as wide as its alignment.
     i64 piece = sites[site].align;
     for (i64 done = 0; done < size; done += piece)
