@@ -13,9 +13,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from checker import backend
-from checker.emulator import datatypes, device
+from checker.emulator import datatypes, driver
+from checker.emulator.pages import bytes_at
+from checker.emulator.pycuda._calls import perform
+from checker.emulator.pycuda._memory import allocate
 from checker.errors import UsageError
-from checker.source.calls import current_call
 
 __all__ = ["Pointer", "free", "malloc"]
 
@@ -70,8 +72,7 @@ class Pointer(_cuda.PointerHolderBase):  # type: ignore[misc]
                 "A device pointer is an address, not an array: it has no length or shape, and takes one integer index. "
                 "To move many elements, use memcpy_htod or memcpy_dtoh."
             )
-        memory = (ctypes.c_char * self.dtype.itemsize).from_address(int(self + index))
-        return np.frombuffer(memoryview(memory), self.dtype)
+        return bytes_at(int(self + index), self.dtype.itemsize).view(self.dtype)
 
     def __getitem__(self, index: SupportsIndex) -> Any:
         return self._element(index).copy()[0]
@@ -95,7 +96,7 @@ def malloc(nbytes: SupportsIndex, dtype: "np.typing.DTypeLike" = np.uint8) -> Po
     if size < 0:
         raise OverflowError("can't convert negative value to unsigned int")
     if _IS_EMULATED:
-        allocation = device.current().allocate("cuMemAlloc", size, "raw", type=datatypes.from_numpy(np.dtype(dtype)))
+        allocation = allocate("cuMemAlloc", size, "raw", type=datatypes.from_numpy(np.dtype(dtype)))
         return Pointer(allocation.buffer.address, dtype)
     address = ctypes.c_uint64()
     _call_driver("cuMemAlloc", ctypes.byref(address), ctypes.c_size_t(size))
@@ -108,10 +109,7 @@ def free(pointer: SupportsIndex) -> None:
     if not _IS_EMULATED:
         _call_driver("cuMemFree", ctypes.c_uint64(address))
     elif address:
-        gpu = device.current()
-        gpu.enter("cuMemFree", waits=True)
-        if not gpu.free(address, current_call().where):
-            raise _cuda.LogicError("cuMemFree failed: invalid argument")
+        perform("cuMemFree", driver.free, address)
 
 
 @cache

@@ -44,6 +44,7 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     # Loading these takes about as long as the worker takes to start, so the two happen side by side.
     os.environ.update({name: value for name, value in ONE_BLAS_THREAD.items() if name not in os.environ})
     gc.disable()
+    from checker.course.teaching import with_lessons
     from checker.diagnosis.wording import count
     from checker.views import report, text
     from checker.worker.process import Worker
@@ -52,6 +53,7 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     gc.enable()
 
     run = Worker(name).attend(script)
+    run.findings = list(with_lessons(run.findings))
     found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
     summary = f"[{name}: {found}] {f'It raised {run.raised.type}.' if run.raised else run.ending}"
     sections = [run.raised and run.raised.traceback, text.findings(run.findings), counters and text.counters(run)]

@@ -3,23 +3,15 @@
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from checker import limits
-from checker.emulator import events, exceptions, hardware
+from checker.emulator import events, hardware
 from checker.emulator.in_flight import InFlight
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.runtime.abi import Abort, ByteState
 from checker.errors import Unsupported
-from checker.source.calls import current_call, current_line
 from checker.source.texts import Location
-
-_ABORTS: dict[Abort, tuple[type[exceptions.Error], str]] = {
-    Abort.ILLEGAL_ADDRESS: (exceptions.LogicError, "an illegal memory access was encountered"),
-    Abort.MISALIGNED: (exceptions.LogicError, "misaligned address"),
-    Abort.ASSERT: (exceptions.LogicError, "device-side assert triggered"),
-    Abort.FAILURE: (exceptions.LaunchError, "unspecified launch failure"),
-}
 
 
 class Device:
@@ -40,51 +32,19 @@ class Device:
         self._has_printed = False
         self.kernel_heap_bytes = hardware.KERNEL_HEAP_BYTES
         self.kernel_heap_used = 0
-        self.is_initialised = False
         self.in_flight = InFlight(self.record)
         self.launching = threading.Lock()
         self.settings: dict[str, int] = {}  # of the context, kept only to be read back
-        self._per_thread = threading.local()
-        self.memos: dict[object, Any] = {}  # what is made once for each context, such as generated kernels
         self._collected: list[tuple[Allocation, Location | None]] = []
-
-    @property
-    def contexts(self) -> list[Any]:
-        """This host thread's stack of contexts. A new thread starts with none."""
-        stack: list[Any] = vars(self._per_thread).setdefault("contexts", [])
-        return stack
 
     def record(self, event: events.Event) -> None:
         self.events_left -= 1
         if self.events_left >= 0:
             self.listener(event)
 
-    def refuse(self, error: Exception, reason: str, **facts: Any) -> NoReturn:
-        self.record(events.Refused(current_call().where, reason, facts))
-        raise error
-
-    def unsupported(self, feature: str, where: Location | None = None) -> NoReturn:
-        self.listener(events.NotSupported(where or current_call().where, feature))
+    def unsupported(self, feature: str, where: Location | None) -> NoReturn:
+        self.listener(events.NotSupported(where, feature))
         raise Unsupported(f"The emulator does not support {feature}.") from None
-
-    def enter(self, call: str, waits: bool = False, suffix: str = "", waited_for: object = None) -> None:
-        """Starts a driver call. One that `waits` for the device learns of a failed launch; so do all after it.
-
-        It waits for everything, unless `waited_for` names one stream or event.
-        """
-        if self.events_left < 0:
-            self.unsupported(f"a program that passes {limits.TRACE}")
-        if not self.contexts:
-            cause = "invalid device context" if self.is_initialised else "initialization error"
-            self.refuse(exceptions.LogicError(f"{call} failed: {cause}{suffix}"), "no-context")
-        self.release_collected()
-        if waits:
-            self.in_flight.wait(waited_for)
-            self._hear_from_kernels()
-        if self.has_reported_abort:
-            kind, text = _ABORTS[self.abort]
-            self.record(events.Synchronized(current_call().where, call, text))
-            raise kind(f"{call} failed: {text}{suffix}")
 
     def _flush_printf(self) -> None:
         if self.printed:
@@ -92,34 +52,17 @@ class Device:
             sys.stdout.write(text)
             self._has_printed = True
 
-    def wait(self) -> None:
+    def wait(self, where: Location | None = None) -> None:
         """Waits as a side effect, as a free or the end of the program does."""
         self.in_flight.end_by_chance()
-        self._hear_from_kernels()
+        self.hear_from_kernels(where)
 
-    def _hear_from_kernels(self) -> None:
+    def hear_from_kernels(self, where: Location | None) -> None:
         self._flush_printf()
         if self._has_printed:
             self._has_printed = False
-            self.record(events.Printed(current_call().where))
+            self.record(events.Printed(where))
         self.has_reported_abort = bool(self.abort)
-
-    def synchronize(self, call: str, waited_for: object = None) -> None:
-        self.enter(call, waits=True, waited_for=waited_for)
-        self.record(events.Synchronized(current_call().where, call, None))
-
-    def allocate(self, call: str, size: int, owner: events.Owner, name: str | None = None, **more: Any) -> Allocation:
-        self.enter(call)
-        if size == 0:
-            self.refuse(exceptions.LogicError(f"{call} failed: invalid argument"), "empty-allocation")
-        here = current_call()
-        allocation = self.memory.allocate(size, owner, name or here.assigned_to, here.where, **more)
-        if allocation is None:
-            if size <= hardware.MEMORY_BYTES:
-                self.record(events.NotSupported(here.where, f"an allocation that passes {limits.DEVICE_MEMORY}"))
-            raise exceptions.MemoryError(f"{call} failed: out of memory")
-        self.record(events.Allocated(here.where, allocation.buffer))
-        return allocation
 
     def free(self, address: int, where: Location | None, by_kernel: bool = False) -> bool:
         """Frees whatever starts at this address on a GPU, and returns whether anything did."""
@@ -133,9 +76,9 @@ class Device:
         )
         return released is not None
 
-    def collect(self, allocation: Allocation) -> None:
+    def collect(self, allocation: Allocation, where: Location | None = None) -> None:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
-        self._collected.append((allocation, current_line()))
+        self._collected.append((allocation, where))
         # Freeing memory and unloading a module both wait for the device.
         self.in_flight.end_by_chance()
         self._flush_printf()
@@ -160,7 +103,6 @@ def current() -> Device:
 def switch_to(device: Device) -> Device:
     global _current
     if _current:
-        _current.memos.clear()
         _current.memory.close()
     _current = device
     return device

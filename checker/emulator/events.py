@@ -51,6 +51,7 @@ class HostData:
     layout: Literal["rows", "columns", "objects"]
     values: Array | None = None  # in memory order, and only in a detailed run
     holds_addresses: bool = False  # its first item is a device address, or an allocation
+    lent_at: Location | None = None  # if the array is gone by now: the line that gave its address to the copy
 
 
 @dataclass(frozen=True)
@@ -272,6 +273,7 @@ class Synchronized(Event):
 class CompilerSaid(Event):
     severity: str
     message: str
+    typed: str = ""  # the line as it was typed, where `where.text` is what the compiler got
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from checker import limits
-from checker.emulator import exceptions, hardware, printf
+from checker.emulator import hardware, printf
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.compiler.program import Kernel, Sharing
 from checker.emulator.events import Allocated, Array, Dimensions
@@ -18,6 +18,7 @@ from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Problem, Service
 from checker.emulator.runtime.native import runtime
+from checker.source.texts import Location
 
 # Room for coroutine frames and recursion, beside the variables that the kernel declares.
 _SPARE_STACK = 64 << 10
@@ -31,12 +32,19 @@ def _scratch(purpose: str, size: int) -> Array:
 
 class Launch:
     def __init__(
-        self, module: LoadedModule, kernel: Kernel, grid: Dimensions, block: Dimensions, shared: int, arguments: bytes
+        self,
+        module: LoadedModule,
+        kernel: Kernel,
+        grid: Dimensions,
+        block: Dimensions,
+        shared: int,
+        arguments: bytes,
+        where: Location | None,
     ) -> None:
         self.module, self.kernel, self.device = module, kernel, module.device
-        self._shared = shared
+        self._shared, self._where = shared, where
         self._arguments = np.frombuffer(arguments.ljust(kernel.argument_bytes + 1, b"\0"), np.uint8)
-        self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments)
+        self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments, where)
         self._request = np.zeros((), abi.LAUNCH)
         self._set(**{f"{name}_{axis}": size for name, sizes in (("grid", grid), ("block", block))
                      for axis, size in zip("xyz", sizes, strict=True)})  # fmt: skip
@@ -46,7 +54,7 @@ class Launch:
         for name, value in fields.items():
             self._request[name] = value.ctypes.data if isinstance(value, np.ndarray) else value
 
-    def run(self, is_ready_made: bool) -> None:
+    def run(self, is_ready_made: bool) -> Abort:
         memory, code = self.device.memory, self.module.code
         sites = self.module.sites.copy()
         faults, accesses = np.empty(abi.MAX_FAULTS, abi.FAULT), np.empty(abi.SAMPLED_ACCESSES, abi.ACCESS)
@@ -91,7 +99,7 @@ class Launch:
         found = faults[: request["fault_count"]]
         used, sampled = touched[: request["touched_count"]], accesses[: request["access_count"]]
         self.device.record(self._report.event(request, sites, found, used, sampled, is_ready_made))
-        self._finish(found)
+        return self._finish(found)
 
     def _race_free_windows(self) -> list[int]:
         """Of the buffers that this launch cannot race on. A detailed run takes no short way."""
@@ -128,17 +136,14 @@ class Launch:
             has_ended.wait()
             raise
 
-    def _finish(self, faults: Array) -> None:
+    def _finish(self, faults: Array) -> Abort:
         if self._request["out_of_memory"]:
-            self.device.unsupported("a launch whose checks need more memory than this machine has")
+            self.device.unsupported("a launch whose checks need more memory than this machine has", self._where)
         if self._passed_limit:
-            self.device.unsupported(self._passed_limit)
+            self.device.unsupported(self._passed_limit, self._where)
         if Problem.TOO_LONG in faults["problem"]:
-            self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}")
-        abort = Abort(int(self._request["abort"]))
-        if abort == Abort.STOPPED:
-            raise exceptions.KernelStopped(f"{self.kernel.name} was still running at {limits.BLOCK_STEPS}")
-        self.device.abort = abort
+            self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}", self._where)
+        return Abort(int(self._request["abort"]))
 
     def _place_shared_variables(self) -> Array:
         """Packs this kernel's shared variables into one block's memory. Returns its bytes and their states."""
@@ -191,7 +196,7 @@ class Launch:
         return count
 
     def _malloc(self, site: int, size: int) -> int:
-        device, where = self.device, self.module.locate(self.module.program.sites[site].line)
+        device, where = self.device, self._report.site_line(site)
         name = self.module.program.sites[site].name
         fits = 0 < size <= device.kernel_heap_bytes - device.kernel_heap_used
         allocation = device.memory.allocate(size, "kernel", name or None, where) if fits else None
@@ -203,7 +208,7 @@ class Launch:
 
     def _free(self, site: int, address: int) -> int:
         """Returns whether a GPU would abort the launch, as it does on a second free."""
-        device, where = self.device, self.module.locate(self.module.program.sites[site].line)
+        device, where = self.device, self._report.site_line(site)
         reached, is_stale = device.memory.reached_by(address), device.memory.describe(address).kind == "freed"
         if address and device.free(address, where, by_kernel=True) and reached:
             device.kernel_heap_used -= reached[0].buffer.size

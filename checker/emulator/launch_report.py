@@ -13,7 +13,6 @@ from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operati
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
 from checker.emulator.runtime.abi import Abort, Action, Problem, SiteFlag, Space
-from checker.source.calls import current_call
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
@@ -25,10 +24,17 @@ class LaunchReport:
     """Made before the launch, to see the arguments as the kernel finds them."""
 
     def __init__(
-        self, module: LoadedModule, kernel: Kernel, grid: Dimensions, block: Dimensions, shared: int, arguments: Array
+        self,
+        module: LoadedModule,
+        kernel: Kernel,
+        grid: Dimensions,
+        block: Dimensions,
+        shared: int,
+        arguments: Array,
+        where: Location | None,
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
-        self.grid, self.block, self.shared = grid, block, shared
+        self.grid, self.block, self.shared, self.where = grid, block, shared, where
         self.arguments = tuple(self._argument(it.name, it.type, arguments[it.offset :]) for it in kernel.parameters)
         self.variables = tuple(
             self._variable(variable.type, allocation)
@@ -68,7 +74,7 @@ class LaunchReport:
         records, is_detailed = self.memory.records, self.module.device.detailed
         guards = [self._guard(number, sites[number]) for number in np.flatnonzero(sites["evaluated"]).tolist()]
         return events.Launched(
-            where=current_call().where,
+            where=self.where,
             kernel=self.kernel.name,
             grid=self.grid,
             block=self.block,
@@ -83,7 +89,7 @@ class LaunchReport:
             ),
             guards=tuple(guard for guard in guards if guard.parameter),
             fixed_guards=tuple(guard for guard in guards if not guard.parameter),
-            defined_at=self.module.locate(self.kernel.line),
+            defined_at=self.module.locate(self.kernel.line) or self.where,
             decides_by_data=self.kernel.decides_by_data,
             is_ready_made=is_ready_made,
             can_poll=self.kernel.polls,
@@ -105,14 +111,16 @@ class LaunchReport:
         buffer = self.memory.by_window[window].buffer
         if not any(self.module.allocations[number].window == window for number in self.module.dynamic_shared):
             return buffer
-        return replace(buffer, size=self.shared, where=self.module.locate(self.kernel.dynamic_shared_line))
+        return replace(
+            buffer, size=self.shared, where=self.module.locate(self.kernel.dynamic_shared_line) or self.where
+        )
 
-    def _where(self, number: int) -> Location | None:
-        return self.module.locate(self.module.program.sites[number].line)
+    def site_line(self, number: int) -> Location | None:
+        return self.module.locate(self.module.program.sites[number].line) or self.where
 
     def _operation(self, number: int) -> Operation:
         site = self.module.program.sites[number]
-        return Operation(self._where(number), site.action, site.size, site.name, site.element)
+        return Operation(self.site_line(number), site.action, site.size, site.name, site.element)
 
     def _faults(self, faults: Array) -> tuple[events.Fault, ...]:
         rows = [dict(zip(faults.dtype.names or (), row, strict=True)) for row in faults.tolist()]
@@ -149,7 +157,14 @@ class LaunchReport:
         site, highest = self.module.program.sites[number], int(seen["highest"])
         stride, size = highest - int(seen["second_highest"]), int(seen["bound"]) + bool(site.flags & SiteFlag.INCLUSIVE)
         return events.Guard(
-            self._where(number), site.name, site.axes, highest, stride or 1, size, int(seen["lowest"]), site.is_shifted
+            self.site_line(number),
+            site.name,
+            site.axes,
+            highest,
+            stride or 1,
+            size,
+            int(seen["lowest"]),
+            site.is_shifted,
         )
 
     def _counts(self, sites: Array) -> tuple[events.LineCounts, ...]:
@@ -157,7 +172,7 @@ class LaunchReport:
         for number in np.flatnonzero(sites["requests"] + sites["shared_requests"]).tolist():
             site = sites[number]
             way = "load" if site["action"] == Action.READ else "store"
-            counts = lines.setdefault(self._where(number), Counter())
+            counts = lines.setdefault(self.site_line(number), Counter())
             counts.update({f"{way}_{name}": int(site[name]) for name in ("requests", "sectors")})
             counts.update({name: int(site[name]) for name in ("shared_requests", "bank_conflicts")})
         return tuple(events.LineCounts(where, **counts) for where, counts in lines.items())
@@ -170,6 +185,6 @@ class LaunchReport:
         windows, which = np.unique(sampled["buffer"], return_inverse=True)
         accesses["buffer"] = np.array([self._buffer(window).number for window in windows.tolist()], int)[which]
         numbers, which = np.unique(sampled["site"], return_inverse=True)
-        places = map(self._where, numbers.tolist())
+        places = map(self.site_line, numbers.tolist())
         accesses["line"] = np.array([where.line if where else 0 for where in places], int)[which]
         return accesses

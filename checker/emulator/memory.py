@@ -6,6 +6,7 @@ The bytes behind the windows are packed, so the same pointer has the effect that
 
 import bisect
 import ctypes
+import operator
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -125,6 +126,13 @@ class Memory:
         """The allocation that a pointer came from, however stale or far out it is."""
         window = (address - FIRST_ADDRESS) // WINDOW_BYTES
         return self.by_window.get(int(self.windows[window])) if 0 <= window < WINDOW_COUNT else None
+
+    def is_address(self, value: Any) -> bool:
+        """Whether a value of any type stands for a device address."""
+        try:
+            return self.owner_of(operator.index(value)) is not None
+        except TypeError:
+            return False
 
     def occupant(self, arena: Arena, position: int) -> Allocation | None:
         live = self._live[arena]

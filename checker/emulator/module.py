@@ -6,44 +6,35 @@ from collections.abc import Sequence
 import numpy as np
 
 from checker import limits
-from checker.emulator import exceptions, hardware
-from checker.emulator.compiler.build import build
+from checker.emulator import hardware
 from checker.emulator.compiler.jit import LoadedCode
-from checker.emulator.compiler.options import clang_flags
 from checker.emulator.compiler.program import MAIN_FILE, Program, SourceLine, Variable
 from checker.emulator.device import Device
-from checker.emulator.events import CompilerSaid
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.native import runtime
-from checker.errors import Unsupported
-from checker.source.calls import current_call
 from checker.source.texts import Location, locate
+
+
+def place(line: SourceLine, lines: Sequence[Location | None]) -> Location | None:
+    """None for a line that nobody typed, which belongs to the call that led there."""
+    if line.file == MAIN_FILE and line.number and lines:
+        # A missing brace is noticed just past the last line.
+        return lines[min(line.number, len(lines)) - 1]
+    return locate(line.file, line.number) if line.number else None
 
 
 class LoadedModule:
     def __init__(
-        self,
-        device: Device,
-        source: str,
-        lines: Sequence[Location | None],
-        options: Sequence[str],
-        include_dirs: Sequence[str],
-        extern_c: bool,
+        self, device: Device, program: Program, lines: Sequence[Location | None], where: Location | None
     ) -> None:
-        self.device, self._lines = device, lines
-        try:
-            self.program: Program = build(source, clang_flags(options, include_dirs), extern_c)
-        except Unsupported as error:
-            device.unsupported(str(error))
-        self._report_diagnostics()
-        device.enter("cuModuleLoadDataEx", waits=True, suffix=" - ")
+        self.device, self.program, self._lines, self._where = device, program, lines, where
         device.memory.forget_races = runtime().forget
         self.code = LoadedCode(self.program.machine_code)
 
         self.allocations = [self._allocate(variable) for variable in self.program.variables]
-        self.addresses = np.array([it.buffer.address for it in self.allocations], np.int64)
-        self.dynamic_shared = [number for number, it in enumerate(self.program.variables) if is_dynamic_shared(it)]
+        self.addresses = np.array([allocation.buffer.address for allocation in self.allocations], np.int64)
+        self.dynamic_shared = [number for number, known in enumerate(program.variables) if is_dynamic_shared(known)]
         for variable, allocation in zip(self.program.variables, self.allocations, strict=True):
             self._initialise(variable, allocation)
             weakref.finalize(self, device.collect, allocation).atexit = False
@@ -52,30 +43,16 @@ class LoadedModule:
             self.sites[field] = [getattr(site, field) for site in self.program.sites]
 
     def locate(self, line: SourceLine) -> Location | None:
-        if line.file == MAIN_FILE and line.number:
-            # A missing brace is noticed just past the last line.
-            return self._lines[min(line.number, len(self._lines)) - 1] or current_call().where
-        return locate(line.file, line.number) if line.number else current_call().where
-
-    def _report_diagnostics(self) -> None:
-        errors = []
-        for severity, line, message in self.program.diagnostics:
-            where = self.locate(line)
-            if severity == "unsupported":
-                self.device.unsupported(message, where)
-            self.device.record(CompilerSaid(where, severity, message))
-            if severity == "error":
-                errors.append(f"{where}: {message}")
-        if errors:
-            raise exceptions.CompileError(f"nvcc compilation of {MAIN_FILE} failed", stderr="\n".join(errors))
+        return place(line, self._lines)
 
     def _allocate(self, variable: Variable) -> Allocation:
         size = hardware.SHARED_BYTES_OPT_IN if is_dynamic_shared(variable) else variable.size
-        where = self.locate(variable.line) if variable.line.number else None
+        where = self.locate(variable.line) or self._where if variable.line.number else None
         allocation = self.device.memory.allocate(
             size, "module", variable.name, where, variable.space, type=variable.type
         )
-        return allocation or self.device.unsupported(f"module variables above a quarter of {limits.DEVICE_MEMORY}")
+        too_much = f"module variables above a quarter of {limits.DEVICE_MEMORY}"
+        return allocation or self.device.unsupported(too_much, self._where)
 
     def _initialise(self, variable: Variable, allocation: Allocation) -> None:
         if variable.space == abi.Space.SHARED:

@@ -41,6 +41,11 @@ else:
         """These systems provide each page when it is first touched."""
 
 
+def bytes_at(address: int, size: int) -> Array:
+    """A view of host memory that keeps nothing alive."""
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), np.uint8)
+
+
 def untouched_zeros(count: int, dtype: "np.typing.DTypeLike" = np.uint8) -> Array:
     make_usable(memory := reserve(count * np.dtype(dtype).itemsize))
     return memory.view(dtype)

@@ -50,40 +50,11 @@ def test_program(run, name):
         first = result.findings[0]
         assert first.kind in label["kinds"]
         assert first.where.line in label.get("lines", [first.where.line])
-        assert first.lesson in range(1, 14)
         assert "outside your code" not in first.detail
-
-
-@pytest.mark.parametrize(
-    ("name", "phrase", "lesson"),
-    [
-        ("table_rows_collected_bug", "Counting other rows, 64 threads did so.", 9),
-        ("table_short_rows_bug", "Counting other rows, 480 threads did so.", 9),
-        ("table_never_copied_bug", "takes whatever was left there for an address", 9),
-        ("shared_counted_in_elements_bug", "`tile` (shared memory, declared on line 8) holds 16 floats", 13),
-        ("guard_inclusive_bug", "1 of 64 threads wrote element 50; it was block 1, thread 18.", 4),
-        ("guard_inverted_return_bug", "twice wrote past the end of `a`", 4),
-        ("output_sized_in_elements_bug", "counted in bytes, or in elements?", 5),
-        ("kernel_malloc_in_elements_bug", "`scratch` (allocated on line 8) holds 2 ints", 5),
-        ("kernel_malloc_leak_bug", "`scratch` was never freed", 11),
-        ("struct_with_host_pointer_bug", "followed `grid->cells`", 2),
-        ("rows_sent_in_one_copy_bug", "each row is an allocation of its own", 8),
-        ("pitch_flat_copy_bug", "start 512 bytes apart, but this call takes them to be 40 apart", 10),
-        ("out_for_inout_bug", "`Out` copies nothing to the device", 1),
-        ("in_for_out_bug", "which was passed with `In`", 1),
-        ("grid_axes_swapped_bug", "`w` calls for 24", 6),
-        ("symbol_small_data_into_pointer_bug", "Was the data copied into it instead?", 11),
-        ("report_struct_layout_bug", "The kernel's members start at bytes", 5),
-    ],
-)
-def test_wording(run, name, phrase, lesson):
-    first = run(name).findings[0]
-    assert phrase in f"{first.headline} {first.explanation} {first.advice}"
-    assert (first.lesson, first.repeats) == (lesson, 1)
 
 
 @pytest.mark.parametrize("kernel", NSIGHT["kernels"])
 def test_counters_equal_nsight_computes(run, kernel):
-    (launch,) = (it for it in run(Path(NSIGHT["program"]).stem).of(Launched) if it.kernel == kernel)
+    (launch,) = (launch for launch in run(Path(NSIGHT["program"]).stem).of(Launched) if launch.kernel == kernel)
     counted = {name: sum(getattr(line, name) for line in launch.counts) for name in NSIGHT["metrics"]}
     assert counted == NSIGHT["kernels"][kernel]

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import datatypes, device
+from checker.emulator import datatypes
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Array, Given
-from checker.emulator.pycuda._memory import DeviceAllocation, copy_down, copy_up
+from checker.emulator.pycuda._calls import refuse, unsupported
+from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_down, copy_up
 
 _ADDRESS = DataType("a device pointer", 8, (Scalar(0, 8, "pointer"),))
 # Where numpy spells a `struct` code differently.
@@ -29,14 +30,13 @@ class ArgumentHandler:
         self.name: str | None = None
 
     def get_device_alloc(self) -> DeviceAllocation:
-        gpu = device.current()
         if not hasattr(self.array, "nbytes"):
             kind = type(self.array)
             error = TypeError(f"could not determine array length of '{kind}': unsupported array type or not an array")
-            gpu.refuse(error, "not-a-buffer", name=self.name, type=kind.__name__)
+            refuse(error, "not-a-buffer", name=self.name, type=kind.__name__)
         if self.dev_alloc is None:
             label = f"{type(self).__name__}({self.name if self.name and '(' not in self.name else '...'})"
-            self.dev_alloc = DeviceAllocation(gpu.allocate("cuMemAlloc", self.array.nbytes, "argument", label))
+            self.dev_alloc = DeviceAllocation(allocate("cuMemAlloc", self.array.nbytes, "argument", label))
         return self.dev_alloc
 
     def pre_call(self, stream: object) -> None:
@@ -72,7 +72,7 @@ class Packed:
 
     def add_value(self, value: Any, text: str | None) -> None:
         if isinstance(value, np.float16 | np.longdouble):
-            device.current().refuse(struct.error("bad char in struct format"), "scalar-type", type=value.dtype.name)
+            refuse(struct.error("bad char in struct format"), "scalar-type", type=value.dtype.name)
         elif isinstance(value, np.number):
             self.add(text, "scalar", datatypes.from_numpy(value.dtype), value.tobytes(), value.dtype.alignment)
         elif isinstance(value, np.ndarray | np.void):
@@ -122,11 +122,11 @@ def pack_by_format(codes: str, values: Sequence[Any]) -> Packed:
         for field in ([count + code] if code in "sx" else [code] * int(count or 1))
     ]
     if {"F", "D"} & set(fields):
-        device.current().unsupported("complex numbers")
+        unsupported("complex numbers")
     wanted = sum(not field.endswith("x") for field in fields)
     if wanted != len(values):
         error = struct.error(f"pack requires exactly {wanted} arguments")
-        device.current().refuse(error, "prepared-count", wanted=wanted, given=len(values))
+        refuse(error, "prepared-count", wanted=wanted, given=len(values))
     packed, remaining = Packed(), iter(values)
     for field in fields:
         if field.endswith("x"):

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from checker.emulator import device
-from checker.emulator.exceptions import CompileError
+from checker.emulator.pycuda._calls import refuse, unsupported
+from checker.emulator.pycuda._exceptions import CompileError
 from checker.emulator.pycuda._generated import Line, launch, ours, require_elements
 from checker.emulator.pycuda._type_names import Dtype, dtype_to_ctype
 
@@ -73,22 +73,21 @@ def common_dtype(array: Any, other: Any) -> Dtype:
 
 def as_scalar(value: Any, dtype: Dtype) -> Any:
     """`value` as a kernel's parameter of this type receives it. Nothing is rounded or wrapped to make it fit."""
-    gpu = device.current()
     if dtype.kind == "c" or isinstance(value, complex | np.complexfloating):
-        gpu.unsupported("complex numbers")
+        unsupported("complex numbers")
     dtype_to_ctype(dtype)
     try:
         if dtype.kind == "V":
             return np.frombuffer(struct.pack(f"{dtype.itemsize}s", memoryview(value).tobytes()), dtype)[0]
         return np.frombuffer(struct.pack(dtype.char, value), dtype)[0]
     except (struct.error, TypeError) as error:
-        gpu.refuse(struct.error(str(error)), "array-scalar", value=str(value)[:40], dtype=dtype.name)
+        refuse(struct.error(str(error)), "array-scalar", value=str(value)[:40], dtype=dtype.name)
 
 
 def refuse_type(function: str, dtype: Dtype) -> NoReturn:
     """For a type on which PyCUDA's own kernel does not compile."""
     error = CompileError("nvcc compilation of kernel.cu failed")
-    device.current().refuse(error, "array-type", function=function, dtype=dtype.name)
+    refuse(error, "array-type", function=function, dtype=dtype.name)
 
 
 def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, stream: object = None) -> Any:
@@ -100,7 +99,7 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
     operands += (np.zeros((), operands[-1].dtype)[()],) * unused
     source = _source(family, *(dtype_to_ctype(it.dtype) for it in (result, *operands)))
     if family != "selection" and any(it.dtype.kind == "V" for it in (result, *operands)):
-        device.current().unsupported("GPUArray arithmetic on vectors and structs")
+        unsupported("GPUArray arithmetic on vectors and structs")
     codes: list[str | Dtype] = ["Pqq"]
     values = [result.gpudata, result.size, list(_FAMILIES[family]).index(formula)]
     if family == "arithmetic":

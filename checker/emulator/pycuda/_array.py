@@ -4,20 +4,21 @@ import importlib
 import math
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from checker.emulator import copies, datatypes, device, hardware
+from checker.emulator import datatypes, device, driver, hardware
 from checker.emulator.events import Array, HostData, Viewed
-from checker.emulator.exceptions import LogicError
 from checker.emulator.pycuda._arithmetic import as_scalar, compute
+from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse, unsupported
+from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._generated import require_contiguous, require_elements
 from checker.emulator.pycuda._memory import mem_alloc
 from checker.emulator.pycuda._operators import Operators
 from checker.emulator.pycuda._pagelocked import pagelocked_empty
-from checker.emulator.pycuda._streams import queue_on
 from checker.emulator.pycuda._strict import missing_names
 from checker.emulator.pycuda._strided import axes_by_stride, packed_strides, transfer
 from checker.source.calls import current_call
@@ -61,7 +62,7 @@ class GPUArray(Operators):
             shape = (np.asarray(shape).item(),)
             if not isinstance(shape[0], int):
                 facts = {"function": "GPUArray", "role": "the shape", "type": type(shape[0]).__name__}
-                device.current().refuse(AssertionError(), "python-type", **facts, wanted="a whole number")
+                refuse(AssertionError(), "python-type", **facts, wanted="a whole number")
         # A float among the sizes stays one here, for the allocator to refuse.
         self.size: int = np.asarray(math.prod(shape)).item()
         self.shape = tuple(map(int, shape))
@@ -146,21 +147,20 @@ class GPUArray(Operators):
         return self.get(ary, async_=True, stream=stream)
 
     def fill(self, value: Any, stream: object = None) -> Self:
-        gpu = device.current()
         require_contiguous(self)
         # Complex arrays can still be cleared, for a kernel that takes them as float2.
         number = np.array(value, self.dtype) if self.dtype.kind == "c" else as_scalar(value, self.dtype)
         require_elements(self)
-        queue_on("fill", stream)
-        gpu.enter("cuLaunchKernel")
-        copies.fill(gpu, "fill", copies.DeviceRange(gpu, self.ptr, self.nbytes), number.tobytes())
+        check_stream("fill", stream)
+        call = replace(call_of("cuLaunchKernel", stream), name="fill")
+        check("cuLaunchKernel", driver.fill(call, driver.Pitched(self.ptr), number.tobytes(), self.nbytes))
         return self
 
     def copy(self) -> "GPUArray":
         result = GPUArray(self.shape, self.dtype, self.allocator, strides=self.strides)
         if sum((size - 1) * step for size, step in zip(self.shape, self.strides, strict=True)) >= self.nbytes > 0:
             # The copy keeps the gaps, but has room for the elements alone.
-            device.current().refuse(LogicError("cuMemcpy2D failed: invalid argument"), "view-with-gaps")
+            refuse(LogicError("cuMemcpy2D failed: invalid argument"), "view-with-gaps")
         _copy(result, self)
         return result
 
@@ -179,7 +179,7 @@ class GPUArray(Operators):
         return _gpuarray().all(self, stream, allocator)
 
     def conj(self, out: object = None) -> Self:
-        return device.current().unsupported("complex numbers") if self.dtype.kind == "c" else self
+        return unsupported("complex numbers") if self.dtype.kind == "c" else self
 
     conjugate, real = conj, property(conj)
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from checker.emulator import device, hardware
-from checker.emulator.exceptions import LogicError
+from checker.emulator import device, driver, hardware
+from checker.emulator.pycuda._calls import check, perform, refuse, session
 from checker.emulator.pycuda._enumerations import compute_mode, enumeration, func_cache, limit
+from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
+from checker.source.calls import current_call
 
 # Name: the driver's number for it, and its value. The H100's figures, less the features that we lack.
 _ATTRIBUTES = {
@@ -68,7 +70,7 @@ device_attribute = enumeration(
 
 
 def init(flags: int = 0) -> None:
-    device.current().is_initialised = True
+    session.is_initialised = True
 
 
 def get_version() -> tuple[int, int, int]:
@@ -80,8 +82,8 @@ def get_driver_version() -> int:
 
 
 def _require_init(call: str) -> None:
-    if not device.current().is_initialised:
-        device.current().refuse(LogicError(f"{call} failed: initialization error"), "no-context")
+    if not session.is_initialised:
+        refuse(LogicError(f"{call} failed: initialization error"), "no-context")
 
 
 class Device:
@@ -123,11 +125,7 @@ class Device:
 
     def make_context(self, flags: int = 0) -> "Context":
         if device.current().abort:
-            device.current().contexts.append(None)
-            try:
-                device.current().enter("cuCtxCreate", waits=True)
-            finally:
-                device.current().contexts.pop()
+            check("cuCtxCreate", driver.Call(device.current(), "cuCtxCreate", current_call().where).begin(waits=True))
         context = Context()
         context.push()
         return context
@@ -154,36 +152,35 @@ class Context:
     get_shared_config = missing_function("`Context.get_shared_config`")
 
     def push(self) -> None:
-        device.current().contexts.append(self)
+        session.contexts.append(self)
 
     @staticmethod
     def pop() -> None:
-        if not device.current().contexts:
+        if not session.contexts:
             raise LogicError("context::pop failed: invalid device context - cannot pop non-current context")
-        device.current().contexts.pop()
+        session.contexts.pop()
 
     def detach(self) -> None:
-        gpu = device.current()
-        gpu.wait()
-        gpu.contexts[:] = [context for context in gpu.contexts if context is not self]
+        device.current().wait(current_call().where)
+        session.contexts[:] = [context for context in session.contexts if context is not self]
 
     @staticmethod
     def get_current() -> "Context | None":
-        return next(reversed(device.current().contexts), None)
+        return next(reversed(session.contexts), None)
 
     @staticmethod
     def get_device() -> Device:
-        device.current().enter("cuCtxGetDevice")
+        perform("cuCtxGetDevice")
         return Device(0)
 
     @staticmethod
     def synchronize() -> None:
-        device.current().synchronize("cuCtxSynchronize")
+        perform("cuCtxSynchronize", driver.wait)
 
     # These two are hints about speed, so they change nothing here.
     @staticmethod
     def set_shared_config(config: int, /) -> None:
-        device.current().enter("cuCtxSetSharedMemConfig")
+        perform("cuCtxSetSharedMemConfig")
 
     @staticmethod
     def set_cache_config(preference: int, /) -> None:

@@ -4,7 +4,7 @@ import re
 from enum import EnumType, IntEnum
 from typing import Any
 
-from checker.emulator import device
+from checker.emulator.pycuda._calls import unsupported
 
 
 class _WithGaps(EnumType):
@@ -15,7 +15,7 @@ class _WithGaps(EnumType):
         if not name.startswith("_") and name in cls.__members__:
             return cls.__members__[name]
         if re.fullmatch(vars(cls).get("_missing_pattern", ""), name):
-            device.current().unsupported(f"`{cls.__name__}.{name}`")
+            unsupported(f"`{cls.__name__}.{name}`")
         raise AttributeError(f"type object '{cls.__name__}' has no attribute '{name}'")
 
 

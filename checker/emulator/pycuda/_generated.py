@@ -4,10 +4,12 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from checker.emulator import device
+from checker.emulator import driver
 from checker.emulator.module import LoadedModule
+from checker.emulator.pycuda._calls import refuse
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._type_names import Dtype, VectorArg, parse_c_arg
+from checker.emulator.pycuda.compiler import _load
 from checker.emulator.pycuda.tools import context_dependent_memoize
 from checker.source.kernel_lines import locate_lines
 from checker.source.texts import Location
@@ -30,13 +32,13 @@ def require_contiguous(*arrays: Any) -> None:
 def require_elements(array: Any) -> None:
     """An empty array has None for its address, which PyCUDA cannot pass to a kernel."""
     if array.gpudata is None:
-        device.current().refuse(struct.error("required argument is not an integer"), "empty-array")
+        refuse(struct.error("required argument is not an integer"), "empty-array")
 
 
 @context_dependent_memoize
 def _load_once(lines: tuple[Line, ...], options: tuple[str, ...]) -> LoadedModule:
     texts, places = zip(*lines, strict=True)
-    return LoadedModule(device.current(), "\n".join(texts), places, options, (), extern_c=False)
+    return _load("\n".join(texts), places, options, (), extern_c=False)
 
 
 def load(lines: Sequence[Line], options: Sequence[str] | None) -> LoadedModule:
@@ -55,7 +57,7 @@ def launch(
     is_ready_made: bool = False,
 ) -> None:
     module = load(lines, options)
-    function = Function(module, module.program.kernels[name], is_ready_made).prepare(codes)
+    function = Function(driver.Function(module, module.program.kernels[name], is_ready_made)).prepare(codes)
     threads = max(threads, 1)
     function.prepared_async_call((-(-threads // _BLOCK), 1), (min(threads, _BLOCK), 1, 1), stream, *values)
 
@@ -74,7 +76,9 @@ class SnippetKernel:
     def _bind(self, declarations: str, args: Sequence[Any]) -> tuple[list[str | Dtype], list[Any], Any]:
         """The codes and values to launch with, and the first array, whose size sets the number of elements."""
         parameters = map(parse_c_arg, declarations.split(","))
-        codes: list[str | Dtype] = ["P" if isinstance(it, VectorArg) else it.dtype for it in parameters]
+        codes: list[str | Dtype] = [
+            "P" if isinstance(declared, VectorArg) else declared.dtype for declared in parameters
+        ]
         pairs = [(isinstance(code, str), value) for code, value in zip(codes, args, strict=False)]
         arrays = [value for is_array, value in pairs if is_array]
         if not any(isinstance(code, str) for code in codes):
@@ -82,11 +86,11 @@ class SnippetKernel:
         if len(args) < len(codes) or (len(args) > len(codes) and not self._ignores_extras):
             text = f"pack requires exactly {len(codes) + 1} arguments"
             error = struct.error(text) if arrays else IndexError("list index out of range")
-            device.current().refuse(error, "prepared-count", wanted=len(codes), given=len(args))
+            refuse(error, "prepared-count", wanted=len(codes), given=len(args))
         for array in arrays:
             if not hasattr(array, "gpudata"):
                 kind = type(array).__name__
                 facts = {"function": "this kernel", "role": "an array argument", "type": kind, "wanted": "a GPUArray"}
-                device.current().refuse(AttributeError(f"'{kind}' object is not a GPUArray"), "python-type", **facts)
+                refuse(AttributeError(f"'{kind}' object is not a GPUArray"), "python-type", **facts)
         require_contiguous(*arrays)
         return codes, [value.gpudata if is_array else value for is_array, value in pairs], arrays[0]

@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import NoReturn
 
-from checker.emulator import device
+from checker.emulator.pycuda._calls import Session, session, unsupported
 
 _MAKE_A_CONTEXT = ("autoinit", "autoprimaryctx")
 _PROVIDED = {
@@ -21,7 +21,7 @@ _MISSING = {"_cluda", "_mymako", "_pvt_struct", "compyte", "curandom", "debug", 
 def _refuse(module: str, name: str) -> NoReturn:
     if name.startswith("_"):
         raise AttributeError(name)
-    device.current().unsupported(f"`{module}.{name}`")
+    unsupported(f"`{module}.{name}`")
 
 
 def _submodule(name: str) -> ModuleType:
@@ -37,7 +37,7 @@ class _Finder:
         if package != "pycuda":
             return None
         if "." in module and module.partition(".")[0] in _MISSING:
-            device.current().unsupported(f"`{name}`")
+            unsupported(f"`{name}`")
         is_real = not module or module in _MISSING | _PROVIDED
         return ModuleSpec(name, self) if is_real else None  # type: ignore[arg-type]
 
@@ -62,6 +62,7 @@ def install() -> None:
 
 def forget_context() -> None:
     """Makes the next `import pycuda.autoinit` act again, for a fresh device."""
+    vars(session).update(vars(Session()))
     for name in _MAKE_A_CONTEXT:
         for package in ("pycuda", __package__):
             sys.modules.pop(f"{package}.{name}", None)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import copies, device, hardware
-from checker.emulator.compiler.ir import round_up
-from checker.emulator.copies import DeviceRange, HostBuffer
-from checker.emulator.events import Array, Freed
-from checker.emulator.exceptions import LogicError
+from checker.emulator import device, driver
+from checker.emulator.driver import Pitched
+from checker.emulator.events import Array, Freed, Owner
 from checker.emulator.memory import Allocation
-from checker.emulator.pycuda._streams import host_side, queue_on
+from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse
+from checker.emulator.pycuda._exceptions import LogicError
+from checker.emulator.pycuda._host import host_side
 from checker.emulator.pycuda._strict import missing_function, unsigned, wrong_types
-from checker.source.calls import current_call
+from checker.source.calls import current_call, current_line
 
 
 class PointerHolderBase:
@@ -43,12 +43,12 @@ class DeviceAllocation:
             raise LogicError("device_allocation::free failed: invalid resource handle")
         self._is_valid = False
         self._device.release_collected()
-        self._device.wait()
+        self._device.wait(where)
         self._device.free(int(self), where)
 
     def __del__(self) -> None:
         if self._is_valid:
-            self._device.collect(self._allocation)
+            self._device.collect(self._allocation, current_line())
 
     def __reduce__(self) -> Any:
         raise TypeError("cannot pickle a DeviceAllocation")
@@ -60,10 +60,17 @@ def address_of(function: str, role: str, pointer: object) -> int:
     return unsigned(function, role, int(pointer))
 
 
+def allocate(function: str, size: int, owner: Owner = "pycuda", name: str | None = None, **more: Any) -> Allocation:
+    status, allocation = driver.allocate(call_of(function), size, owner, name or current_call().assigned_to, **more)
+    check(function, status)
+    assert allocation
+    return allocation
+
+
 def mem_alloc(size: object = None, /, **named: object) -> DeviceAllocation:
     if named:
         wrong_types("mem_alloc", "the argument", named, "given by position, not by name")
-    return DeviceAllocation(device.current().allocate("cuMemAlloc", unsigned("mem_alloc", "the size", size), "pycuda"))
+    return DeviceAllocation(allocate("cuMemAlloc", unsigned("mem_alloc", "the size", size)))
 
 
 def mem_alloc_like(ary: Array) -> DeviceAllocation:
@@ -71,51 +78,42 @@ def mem_alloc_like(ary: Array) -> DeviceAllocation:
 
 
 def mem_alloc_pitch(width: int, height: int, access_size: int) -> tuple[DeviceAllocation, int]:
-    gpu = device.current()
     for role, number in (("the width", width), ("the height", height), ("the access size", access_size)):
         unsigned("mem_alloc_pitch", role, number)
     if access_size not in (4, 8, 16):
-        gpu.refuse(LogicError("cuMemAllocPitch failed: invalid argument"), "access-size", size=access_size)
-    pitch = round_up(width, hardware.PITCH_ALIGNMENT)
-    return DeviceAllocation(gpu.allocate("cuMemAllocPitch", pitch * height, "pycuda", pitch=pitch, width=width)), pitch
+        refuse(LogicError("cuMemAllocPitch failed: invalid argument"), "access-size", size=access_size)
+    pitch = driver.pitch_for(width)
+    return DeviceAllocation(allocate("cuMemAllocPitch", pitch * height, pitch=pitch, width=width)), pitch
 
 
 def mem_get_info() -> tuple[int, int]:
     gpu = device.current()
-    gpu.enter("cuMemGetInfo")
+    perform("cuMemGetInfo")
     return gpu.memory.heap.free_bytes, gpu.memory.heap.capacity
 
 
 def mem_get_address_range(pointer: object, /) -> tuple[int, int]:
     address, gpu = address_of("mem_get_address_range", "the pointer", pointer), device.current()
-    gpu.enter("cuMemGetAddressRange")
+    perform("cuMemGetAddressRange")
     if (reached := gpu.memory.reached_by(address)) is None:
         raise LogicError("cuMemGetAddressRange failed: named symbol not found")
     return reached[0].buffer.address, reached[0].buffer.size
 
 
 def copy_up(address: int, source: object, name: str | None, is_async: bool = False, stream: object = None) -> None:
-    gpu, call = device.current(), "cuMemcpyHtoD" + "Async" * is_async
-    host = HostBuffer(gpu, source, name)
-    gpu.enter(call, waits=not is_async)
-    with host_side(source, name, True, is_async, stream):
-        copies.upload(gpu, call, DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+    host, call = host_side(source, name), "cuMemcpyHtoD" + "Async" * is_async
+    perform(call, driver.copy, Pitched(address), host, host.rows.size, 1, is_async, stream=stream)
 
 
 def copy_down(to: object, address: int, name: str | None, is_async: bool = False, stream: object = None) -> None:
-    gpu, call = device.current(), "cuMemcpyDtoH" + "Async" * is_async
-    host = HostBuffer(gpu, to, name, writable=True)
-    gpu.enter(call, waits=not is_async)
-    with host_side(to, name, False, is_async, stream):
-        copies.download(gpu, call, DeviceRange(gpu, address, host.bytes.size), host, host.bytes[None])
+    host, call = host_side(to, name, writable=True), "cuMemcpyDtoH" + "Async" * is_async
+    perform(call, driver.copy, host, Pitched(address), host.rows.size, 1, is_async, stream=stream)
 
 
 def _copy_across(function: str, call: str, dest: object, src: object, size: int, stream: object = None) -> None:
     to, source = address_of(function, "the destination", dest), address_of(function, "the source", src)
-    gpu, size = device.current(), unsigned(function, "the size", size)
-    queue_on(function, stream)
-    gpu.enter(call)
-    copies.copy_on_device(gpu, call, DeviceRange(gpu, source, size), DeviceRange(gpu, to, size))
+    check_stream(function, stream)
+    perform(call, driver.copy, Pitched(to), Pitched(source), unsigned(function, "the size", size), stream=stream)
 
 
 def memcpy_htod(dest: object, src: object) -> None:
@@ -131,12 +129,12 @@ def memcpy_dtod(dest: object, src: object, size: int) -> None:
 
 
 def memcpy_htod_async(dest: object, src: object, stream: object = None) -> None:
-    queue_on("memcpy_htod_async", stream)
+    check_stream("memcpy_htod_async", stream)
     copy_up(address_of("memcpy_htod_async", "the first argument", dest), src, current_call().argument(1), True, stream)
 
 
 def memcpy_dtoh_async(dest: object, src: object, stream: object = None) -> None:
-    queue_on("memcpy_dtoh_async", stream)
+    check_stream("memcpy_dtoh_async", stream)
     address = address_of("memcpy_dtoh_async", "the second argument", src)
     copy_down(dest, address, current_call().argument(0), True, stream)
 
@@ -150,7 +148,7 @@ def to_device(bf_obj: Any) -> DeviceAllocation:
     if isinstance(bf_obj, list | tuple):
         kind = type(bf_obj).__name__
         error = TypeError(f"memoryview: a bytes-like object is required, not '{kind}'")
-        device.current().refuse(error, "not-a-buffer", name=name, type=kind)
+        refuse(error, "not-a-buffer", name=name, type=kind)
     allocation = mem_alloc(memoryview(bf_obj).nbytes)
     # Unlike memcpy_htod, this gathers any view into row order first.
     copy_up(int(allocation), np.ascontiguousarray(bf_obj) if isinstance(bf_obj, np.ndarray) else bf_obj, name)
@@ -178,18 +176,14 @@ def _fill(
     pitch: int,
     stream: object = None,
 ) -> None:
-    queue_on(function, stream)
-    gpu, size, address = device.current(), bits // 8, address_of(function, "the destination", dest)
+    check_stream(function, stream)
+    size, address = bits // 8, address_of(function, "the destination", dest)
     pattern = unsigned(function, "the value", data, bits).to_bytes(size, "little")
     for role, number in (("the count", width), ("the height", height), ("the pitch", pitch)):
         unsigned(function, role, number)
-    gpu.enter(call)
-    invalid = LogicError(f"{call} failed: invalid argument")
     if address % size or pitch % size:
-        gpu.refuse(invalid, "misaligned-memset", function=function, size=size)
-    if height > 1 and pitch < width * size:
-        gpu.refuse(invalid, "pitch-too-small", side="destination", pitch=pitch, width=width * size)
-    copies.fill(gpu, call, DeviceRange(gpu, address, width * size, height, pitch), pattern)
+        refuse(LogicError(f"{call} failed: invalid argument"), "misaligned-memset", function=function, size=size)
+    perform(call, driver.fill, Pitched(address, pitch), pattern, width * size, height, stream=stream)
 
 
 def _memsets(bits: int) -> tuple[Callable[..., None], ...]:

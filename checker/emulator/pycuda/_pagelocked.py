@@ -8,8 +8,9 @@ import numpy as np
 
 from checker.emulator import device
 from checker.emulator.events import Array, NotSupported
-from checker.emulator.exceptions import LogicError
+from checker.emulator.pycuda._calls import perform
 from checker.emulator.pycuda._enumerations import host_alloc_flags
+from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._strict import missing_names
 from checker.source.calls import current_call
 
@@ -55,13 +56,6 @@ class AlignedHostAllocation(HostPointer):
         self._let_go("aligned_host_allocation::free")
 
 
-def is_pagelocked(array: Array) -> bool:
-    owner: object = array
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    return isinstance(owner, PagelockedHostAllocation)
-
-
 def _aligned(shape: Any, dtype: Any, order: Any, alignment: int) -> Array:
     if alignment < 1 or alignment & (alignment - 1):
         raise LogicError("aligned_malloc failed: invalid argument - alignment must be a power of two")
@@ -72,7 +66,7 @@ def _aligned(shape: Any, dtype: Any, order: Any, alignment: int) -> Array:
 
 
 def pagelocked_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
-    device.current().enter("cuMemHostAlloc")
+    perform("cuMemHostAlloc")
     return PagelockedHostAllocation(_aligned(shape, dtype, order, _PAGE), mem_flags).as_array()
 
 

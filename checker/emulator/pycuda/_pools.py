@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from checker.emulator import device
 from checker.emulator.events import Array
-from checker.emulator.pycuda._memory import DeviceAllocation
+from checker.emulator.pycuda._memory import DeviceAllocation, allocate
 from checker.emulator.pycuda._pagelocked import pagelocked_empty
 from checker.emulator.pycuda._strict import missing_names, unsigned
 
@@ -64,7 +63,7 @@ class DeviceMemoryPool:
 
 class PooledDeviceAllocation(DeviceAllocation):
     def __init__(self, pool: DeviceMemoryPool, size: int) -> None:
-        super().__init__(device.current().allocate("cuMemAlloc", max(size, 1), "pycuda"))
+        super().__init__(allocate("cuMemAlloc", max(size, 1)))
         self._pool, self._size = pool, size
 
     def __len__(self) -> int:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from checker.emulator import device
-from checker.emulator.exceptions import ArgumentError
+from checker.emulator.pycuda._calls import refuse, unsupported
+from checker.emulator.pycuda._exceptions import ArgumentError
 
 
 def wrong_types(function: str, role: str, value: object, wanted: str) -> NoReturn:
     kind = type(value).__name__
     error = ArgumentError(f"Python argument types in\n    {function}\ndid not match C++ signature: {role} is {kind}")
-    device.current().refuse(error, "python-type", function=function, role=role, type=kind, wanted=wanted)
+    refuse(error, "python-type", function=function, role=role, type=kind, wanted=wanted)
 
 
 def unsigned(function: str, role: str, value: object, bits: int = 64) -> int:
@@ -30,7 +30,7 @@ def missing_names(owner: str, names: str) -> Callable[..., Any]:
     def lookup(*arguments: Any) -> NoReturn:
         name = arguments[-1]
         if name in real:
-            device.current().unsupported(f"`{owner}.{name}`")
+            unsupported(f"`{owner}.{name}`")
         raise AttributeError(f"module '{owner}' has no attribute '{name}'" if "." in owner else
                              f"'{owner}' object has no attribute '{name}'")  # fmt: skip
 
@@ -39,4 +39,4 @@ def missing_names(owner: str, names: str) -> Callable[..., Any]:
 
 def missing_function(feature: str) -> Any:
     """A method that PyCUDA has and we do not. Unlike `missing_names`, it is found on the class too."""
-    return staticmethod(lambda *arguments, **named: device.current().unsupported(feature))
+    return staticmethod(lambda *arguments, **named: unsupported(feature))

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from checker.emulator import copies, device
-from checker.emulator.copies import DeviceRange, HostBuffer
-from checker.emulator.events import Array
+from checker.emulator import driver
+from checker.emulator.driver import HostSide, Pitched
+from checker.emulator.pycuda._calls import check_stream, perform, refuse
+from checker.emulator.pycuda._host import is_pagelocked
 from checker.emulator.pycuda._memory import copy_down, copy_up, memcpy_dtod, memcpy_dtod_async
-from checker.emulator.pycuda._streams import host_side, queue_on
 from checker.emulator.pycuda._strict import unsigned
 
 
@@ -50,16 +50,14 @@ def _runs(to: Any, source: Any) -> list[_Run]:
         if runs[0].length == source.itemsize:
             # PyCUDA then trips while it words that message.
             error = TypeError("'<' not supported between instances of 'int' and 'NoneType'")
-        device.current().refuse(error, "too-many-gaps")
+        refuse(error, "too-many-gaps")
     return runs + [_Run(1, 0, 0)] * (3 - len(runs))
 
 
 def transfer(to: Any, source: Any, name: str | None, is_async: bool, stream: object) -> None:
-    queue_on("a copy", stream)
+    check_stream("a copy", stream)
     if not (to.flags.forc and source.flags.forc):
-        is_upload = not isinstance(to, np.ndarray)
-        with host_side(source if is_upload else to, name, is_upload, is_async, stream):
-            _transfer_rows(to, source, name, is_async)
+        _transfer_rows(to, source, name, is_async, stream)
     elif isinstance(source, np.ndarray):
         copy_up(to.ptr, source, name, is_async, stream)
     elif isinstance(to, np.ndarray):
@@ -70,31 +68,23 @@ def transfer(to: Any, source: Any, name: str | None, is_async: bool, stream: obj
         memcpy_dtod(to.ptr, source.ptr, source.nbytes)
 
 
-def _transfer_rows(to: Any, source: Any, name: str | None, is_async: bool) -> None:
-    gpu, call = device.current(), "cuMemcpy2D" + "Async" * is_async
+def _transfer_rows(to: Any, source: Any, name: str | None, is_async: bool, stream: object) -> None:
     (width, _, _), rows, planes = _runs(to, source)
     if planes.length > 1:
         for side, plane_step, row_step in zip(("dst", "src"), planes[1:], rows[1:], strict=True):
             if plane_step % row_step:
                 raise RuntimeError(f"{side}'s major stride must be a multiple of middle stride")
-    gpu.enter(call, waits=not is_async)
 
-    def plane(array: Any, number: int) -> DeviceRange:
-        step, pitch = (planes.to_step, rows.to_step) if array is to else (planes.source_step, rows.source_step)
-        return DeviceRange(gpu, array.ptr + number * step, width, rows.length, pitch)
+    def plane(array: Any, number: int, step: int, pitch: int) -> Pitched | HostSide:
+        if not isinstance(array, np.ndarray):
+            return Pitched(array.ptr + number * step, pitch)
+        shape = planes.length, rows.length, width // array.itemsize
+        part = np.lib.stride_tricks.as_strided(array, shape, (step, pitch, array.itemsize))[number]
+        return HostSide(part, part.view(np.uint8), name, is_pagelocked(array))
 
-    host = next((it for it in (to, source) if isinstance(it, np.ndarray)), None)
-    if host is None:
-        for number in range(planes.length):
-            copies.copy_on_device(gpu, call, plane(source, number), plane(to, number))
-        return
-    in_order: Array = host.transpose(axes_by_stride(source))
-    staged = np.ascontiguousarray(in_order).reshape(planes.length, rows.length, -1)
-    for number, part in enumerate(staged):
-        buffer = HostBuffer(gpu, part, name)
-        if host is source:
-            copies.upload(gpu, call, plane(to, number), buffer, buffer.bytes.reshape(rows.length, width))
-        else:
-            copies.download(gpu, call, plane(source, number), buffer, buffer.bytes.reshape(rows.length, width))
-    if host is to:
-        in_order[...] = staged.reshape(in_order.shape)
+    for number in range(planes.length):
+        sides = (
+            plane(to, number, planes.to_step, rows.to_step),
+            plane(source, number, planes.source_step, rows.source_step),
+        )
+        perform("cuMemcpy2D" + "Async" * is_async, driver.copy, *sides, width, rows.length, is_async, stream=stream)

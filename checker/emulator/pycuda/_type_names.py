@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import device
 from checker.emulator.events import Array
+from checker.emulator.pycuda._calls import unsupported
 
 Dtype = np.dtype[Any]
 _dtypes: dict[str, Dtype] = {}
@@ -34,11 +34,11 @@ def register_dtype(dtype: Any, c_names: str | Sequence[str], alias_ok: bool = Fa
 
 def dtype_to_ctype(dtype: Any, with_fp_tex_hack: bool = False) -> str:
     if with_fp_tex_hack:
-        device.current().unsupported("textures")
+        unsupported("textures")
     if dtype is None:
         raise ValueError("dtype may not be None")
     if np.dtype(dtype).kind == "c":
-        device.current().unsupported("complex numbers")
+        unsupported("complex numbers")
     if np.dtype(dtype) not in _names:
         raise ValueError(f"unable to map dtype '{np.dtype(dtype)}'")
     return _names[np.dtype(dtype)]
@@ -67,7 +67,7 @@ class VectorArg(Argument):
 
 def parse_c_arg(c_arg: str) -> Argument:
     if re.search(r"\bcomplex\s*<", c_arg):
-        device.current().unsupported("complex numbers")
+        unsupported("complex numbers")
     words = re.findall(r"\w+", c_arg.partition("[")[0])
     words = [it for it in words if it not in ("const", "volatile", "__restrict__", "restrict")]
     if not words:

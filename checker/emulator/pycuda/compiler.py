@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from checker.emulator import device
-from checker.emulator.exceptions import LogicError
-from checker.emulator.module import LoadedModule
+from checker.emulator import device, driver
+from checker.emulator.compiler.build import build
+from checker.emulator.compiler.options import clang_flags
+from checker.emulator.compiler.program import MAIN_FILE
+from checker.emulator.module import LoadedModule, place
+from checker.emulator.pycuda._calls import call_of, check, perform, refuse, unsupported
+from checker.emulator.pycuda._exceptions import CompileError, LogicError
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._strict import missing_names
 from checker.emulator.runtime.abi import Space
+from checker.errors import Unsupported
+from checker.source.calls import current_call
 from checker.source.kernel_lines import locate_lines
 from checker.source.texts import Location
 
@@ -17,6 +23,26 @@ __getattr__ = missing_names(
     "DynamicModule DynamicSourceModule CudaModule compile compile_plain preprocess_source get_nvcc_version",
 )
 DEFAULT_NVCC_FLAGS: list[str] = []
+
+
+def _load(
+    source: str, lines: Sequence[Location | None], options: Sequence[str], include_dirs: Sequence[str], extern_c: bool
+) -> LoadedModule:
+    try:
+        program = build(source, clang_flags(options, include_dirs), extern_c)
+    except Unsupported as error:
+        unsupported(str(error))
+    errors = [diagnostic for diagnostic in program.diagnostics if diagnostic.severity != "warning"]
+    # The compiler needs no context, so its complaints come first.
+    name, where = "cuModuleLoadDataEx", current_call().where
+    call = driver.Call(device.current(), name, where) if errors else call_of(name, suffix=" - ")
+    status, module = driver.load(call, program, lines)
+    if errors:
+        said = "\n".join(f"{place(error.line, lines) or where}: {error.message}" for error in errors)
+        raise CompileError(f"nvcc compilation of {MAIN_FILE} failed", stderr=said)
+    check(name, status, suffix=" - ")
+    assert module
+    return module
 
 
 class SourceModule:
@@ -38,26 +64,26 @@ class SourceModule:
     ) -> None:
         lines = self.source_lines or locate_lines(source)
         flags = DEFAULT_NVCC_FLAGS if options is None else options
-        self._module = LoadedModule(device.current(), source, lines, flags, include_dirs or (), not no_extern_c)
+        self._module = _load(source, lines, flags, include_dirs or (), not no_extern_c)
 
     def get_function(self, name: str) -> Function:
-        gpu, kernels = self._module.device, self._module.program.kernels
-        gpu.enter("cuModuleGetFunction")
+        kernels = self._module.program.kernels
+        perform("cuModuleGetFunction")
         if name not in kernels:
             error = LogicError("cuModuleGetFunction failed: named symbol not found")
             for kernel in kernels.values():
                 if kernel.name.partition("<")[0] == name:
-                    gpu.refuse(error, "mangled", name=name, symbol=kernel.symbol)
-            gpu.refuse(error, "unknown-name", what="`__global__` function", name=name, known=list(kernels))
-        return Function(self._module, kernels[name])
+                    refuse(error, "mangled", name=name, symbol=kernel.symbol)
+            refuse(error, "unknown-name", what="`__global__` function", name=name, known=list(kernels))
+        return Function(driver.Function(self._module, kernels[name]))
 
     def get_global(self, name: str) -> tuple[int, int]:
         module = self._module
-        module.device.enter("cuModuleGetGlobal")
+        perform("cuModuleGetGlobal")
         pairs = zip(module.program.variables, module.allocations, strict=True)
-        symbols = {it.symbol: allocation.buffer for it, allocation in pairs if it.symbol and it.space != Space.SHARED}
+        symbols = {known.symbol: held.buffer for known, held in pairs if known.symbol and known.space != Space.SHARED}
         if name not in symbols:
             error = LogicError("cuModuleGetGlobal failed: named symbol not found")
             what = "`__device__` or `__constant__` variable"
-            module.device.refuse(error, "unknown-name", what=what, name=name, known=list(symbols))
+            refuse(error, "unknown-name", what=what, name=name, known=list(symbols))
         return symbols[name].address, symbols[name].size

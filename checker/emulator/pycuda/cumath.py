@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import device
 from checker.emulator.pycuda._arithmetic import MATHS_FUNCTIONS, compute, refuse_type
 from checker.emulator.pycuda._array import GPUArray
+from checker.emulator.pycuda._calls import unsupported
 from checker.emulator.pycuda._generated import require_contiguous
 
 
@@ -31,7 +31,7 @@ globals().update({name: _function(name) for name in MATHS_FUNCTIONS})
 def _on_floats(formula: str, stream: object, *arrays: GPUArray) -> Any:
     require_contiguous(*arrays)
     if any(it.dtype != np.float32 for it in arrays):
-        device.current().unsupported("`fmod`, `ldexp`, `frexp` and `modf` on arrays that PyCUDA misreads as float32")
+        unsupported("`fmod`, `ldexp`, `frexp` and `modf` on arrays that PyCUDA misreads as float32")
     return compute(formula, GPUArray(arrays[0].shape, np.float32), *arrays, stream=stream)
 
 

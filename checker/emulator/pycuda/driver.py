@@ -1,6 +1,5 @@
 """`pycuda.driver`."""
 
-from checker.emulator.exceptions import CompileError, Error, LaunchError, LogicError, MemoryError, RuntimeError
 from checker.emulator.pycuda._arguments import ArgumentHandler, In, InOut, Out
 from checker.emulator.pycuda._context import (
     Context,
@@ -20,6 +19,7 @@ from checker.emulator.pycuda._enumerations import (
     limit,
     shared_config,
 )
+from checker.emulator.pycuda._exceptions import CompileError, Error, LaunchError, LogicError, MemoryError, RuntimeError
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._memory import (
     DeviceAllocation,

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import device
+from checker.emulator import device, driver
 from checker.emulator.events import Array
 from checker.emulator.pycuda._arithmetic import as_scalar, compute, refuse_type
 from checker.emulator.pycuda._array import Allocator, GPUArray, splay
+from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, session, unsupported
 from checker.emulator.pycuda._folds import (
     all,
     any,
@@ -68,7 +69,7 @@ def empty_like(other_ary: Any, dtype: Any = None, order: str = "K") -> GPUArray:
     if isinstance(other_ary, np.ndarray):
         facts = {"function": "a `_like` function", "role": "the model", "type": "ndarray", "wanted": "a GPUArray"}
         error = AttributeError("'numpy.ndarray' object has no attribute 'allocator'")
-        device.current().refuse(error, "python-type", **facts)
+        refuse(error, "python-type", **facts)
     dtype, strides = np.dtype(other_ary.dtype if dtype is None else dtype), None
     if order == "K" and other_ary.ndim > 1 and not other_ary.flags.forc:
         strides = [abs(it) * dtype.itemsize // other_ary.itemsize for it in other_ary.strides]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import device
 from checker.emulator.pycuda._array import GPUArray
+from checker.emulator.pycuda._calls import unsupported
 from checker.emulator.pycuda._generated import Line, SnippetKernel, launch, load, ours
 from checker.emulator.pycuda._strict import missing_names
 from checker.emulator.pycuda._type_names import dtype_to_ctype
@@ -66,7 +66,7 @@ class ReductionKernel(SnippetKernel):
         **ignored: Any,
     ) -> GPUArray:
         if ignored.get("kernel_wrapper"):
-            device.current().unsupported("`kernel_wrapper`")
+            unsupported("`kernel_wrapper`")
         codes, values, first = self._bind(self._arguments, args)
         if out is not None and (out.dtype != self.dtype_out or not out.size):
             raise ValueError("out must have the same dtype as dtype_out" if out.size else "out array is empty")

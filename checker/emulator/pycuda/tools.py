@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from checker.emulator import device
+from checker.emulator import device, driver
+from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, session, unsupported
 from checker.emulator.pycuda._context import Context, Device, init
 from checker.emulator.pycuda._occupancy import DeviceData, OccupancyRecord
 from checker.emulator.pycuda._pools import DeviceMemoryPool, PageLockedAllocator, PageLockedMemoryPool, bitlog2
@@ -37,7 +38,7 @@ def make_default_context(ctx_maker: Callable[[Device], Context] | None = None) -
 def context_dependent_memoize(func: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(func)
     def remembering(*args: Any, **named: Any) -> Any:
-        memos, key = device.current().memos, (func, Context.get_current(), args, frozenset(named.items()))
+        memos, key = session.memos, (func, Context.get_current(), args, frozenset(named.items()))
         if key not in memos:
             memos[key] = func(*args, **named)
         return memos[key]
@@ -46,7 +47,7 @@ def context_dependent_memoize(func: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def clear_context_caches() -> None:
-    device.current().memos.clear()
+    session.memos.clear()
 
 
 def init_cuda_context_fixture() -> Iterator[None]:

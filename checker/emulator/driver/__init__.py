@@ -1,0 +1,15 @@
+"""What every front end asks of the device. Each function takes a `Call` and returns a `Status`.
+
+Nothing here knows how a front end fails, finds its caller's line, or keeps its contexts.
+"""
+
+from checker.emulator.driver.allocations import allocate, free, pitch_for
+from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.copies import HostSide, Pitched, copy, fill
+from checker.emulator.driver.launches import Function, check_block, launch, load
+from checker.emulator.driver.streams import Marker, Stream, elapsed, poll, record, wait, wait_for_event
+
+__all__ = [
+    "Call", "Function", "HostSide", "Marker", "Pitched", "Status", "Stream", "allocate", "check_block", "copy",
+    "elapsed", "fill", "free", "launch", "load", "pitch_for", "poll", "record", "wait", "wait_for_event",
+]  # fmt: skip

@@ -1,0 +1,72 @@
+"""Loading modules, and the checks on each launch."""
+
+import math
+from collections.abc import Sequence
+
+from checker.emulator import hardware
+from checker.emulator.compiler.program import Kernel, Program
+from checker.emulator.driver.calls import Call, Status
+from checker.emulator.events import CompilerSaid, Dimensions
+from checker.emulator.launch import Launch
+from checker.emulator.module import LoadedModule, place
+from checker.emulator.runtime.abi import Abort
+from checker.source.texts import Location, locate
+
+
+def load(call: Call, program: Program, lines: Sequence[Location | None] = ()) -> tuple[Status, LoadedModule | None]:
+    """`lines` says where each line was typed, for a source that has no file of its own."""
+    for severity, line, message in program.diagnostics:
+        where = place(line, lines) or call.where
+        if severity == "unsupported":
+            call.device.unsupported(message, where)
+        call.device.record(CompilerSaid(where, severity, message, locate(where.file, where.line).text if where else ""))
+    if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
+        return Status.NOT_COMPILED, None
+    status = call.begin(waits=True)
+    return status, None if status else LoadedModule(call.device, program, lines, call.where)
+
+
+class Function:
+    """A kernel of a loaded module, with its settings."""
+
+    def __init__(self, module: LoadedModule, kernel: Kernel, is_ready_made: bool = False) -> None:
+        self.module, self.kernel, self.is_ready_made = module, kernel, is_ready_made
+        self.static_shared_bytes = sum(module.program.variables[number].size for number in kernel.shared)
+        self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
+
+    def allow_dynamic_shared(self, size: int) -> Status:
+        if not 0 <= size <= hardware.SHARED_BYTES_OPT_IN - self.static_shared_bytes:
+            return Status.INVALID_VALUE
+        self.most_dynamic_shared = size
+        return Status.SUCCESS
+
+
+def _check_sizes(call: Call, what: str, given: Dimensions, most: Dimensions) -> Status:
+    fits = all(0 < size <= limit for size, limit in zip(given, most, strict=True))
+    return Status.SUCCESS if fits else call.refuse("dimensions", what=what, given=given, most=most)
+
+
+def check_block(call: Call, function: Function, block: Dimensions) -> Status:
+    if min(block) > 0 and math.prod(block) > function.kernel.max_threads:
+        return call.refuse("block-size", block=block, threads=math.prod(block), most=function.kernel.max_threads)
+    return _check_sizes(call, "block", block, hardware.MAX_BLOCK)
+
+
+def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, shared: int, values: bytes) -> Status:
+    kernel, device = function.kernel, call.device
+    if status := check_block(call, function, block) or _check_sizes(call, "grid", grid, hardware.MAX_GRID):
+        return status
+    if status := call.queue():
+        return status
+    if shared > function.most_dynamic_shared:
+        return call.refuse("shared-size", size=shared, most=function.most_dynamic_shared)
+    if kernel.local_bytes > hardware.LOCAL_BYTES:
+        return call.refuse("local-size", kernel=kernel.name, size=kernel.local_bytes, most=hardware.LOCAL_BYTES)
+    # After a launch has failed, those queued behind it never run.
+    if not device.abort:
+        with device.launching:
+            abort = Launch(function.module, kernel, grid, block, shared, values, call.where).run(function.is_ready_made)
+        if abort == Abort.STOPPED:
+            return Status.STOPPED
+        device.abort = abort
+    return Status.SUCCESS
