@@ -143,7 +143,7 @@ def oclgrind(kernel: str, size: int) -> Sample:
     work, source = Work(kernel, size), SAXPY + MATMUL
     for word, translation in OPENCL_WORDS.items():
         source = source.replace(word, translation)
-    platform = next(it for it in cl.get_platforms() if it.name == "Oclgrind")
+    platform = next(known for known in cl.get_platforms() if known.name == "Oclgrind")
     queue = cl.CommandQueue(context := cl.Context(platform.get_devices()))
     function = cl.Kernel(cl.Program(context, source).build(), kernel)
     buffers = [cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in work.arrays]
@@ -199,7 +199,7 @@ def gcc(kernel: str, size: int) -> Sample:
     return sample
 
 
-CONTESTANTS = {it.__name__: it for it in (emulator, endless, oclgrind, numba, gcc)}
+CONTESTANTS = {contestant.__name__: contestant for contestant in (emulator, endless, oclgrind, numba, gcc)}
 KERNELS = {"saxpy": MILLION, "matmul": SIDE}
 ONE_BLOCK = {"saxpy": BLOCK, "matmul": TILE}
 GROWTH = (1, 2, 5, 10)
@@ -256,10 +256,12 @@ class Contest:
         self.measure("endless", "scatter", 64 * MILLION)
 
     def row(self, label: str, key: tuple[object, ...], against: tuple[object, ...] | None = None) -> None:
-        it, other = (Sample(*map(statistics.median, zip(*self.samples[k], strict=True))) for k in (key, against or key))
-        ratios = f"{it.cpu / other.cpu:12,.3f}{it.wall / other.wall:12,.3f}" if against else " " * 24
-        memory = f"{it.megabytes:10,.0f}" if key[0] in ("emulator", "endless") else ""
-        print(f"{label:34}{it.cpu * 1e3:12,.1f}{it.wall * 1e3:12,.1f}{ratios}{memory}".rstrip())
+        ours, other = (
+            Sample(*map(statistics.median, zip(*self.samples[k], strict=True))) for k in (key, against or key)
+        )
+        ratios = f"{ours.cpu / other.cpu:12,.3f}{ours.wall / other.wall:12,.3f}" if against else " " * 24
+        memory = f"{ours.megabytes:10,.0f}" if key[0] in ("emulator", "endless") else ""
+        print(f"{label:34}{ours.cpu * 1e3:12,.1f}{ours.wall * 1e3:12,.1f}{ratios}{memory}".rstrip())
 
     def report(self) -> None:
         print(f"{'medians':34}{'CPU ms':>12}{'wall ms':>12}{'CPU ratio':>12}{'wall ratio':>12}{'peak MB':>10}")

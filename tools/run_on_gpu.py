@@ -53,10 +53,10 @@ def solved_notebook(name: str, choice: str) -> Iterator[str]:
     passed = 0
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
-        shown = "\n".join(it.get("data", {}).get("text/plain", "") for it in outputs)
+        shown = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs)
         passed += ": passed" in shown and cell.source.startswith("check(")
-        yield from (f"{it.ename}: {it.evalue} {shown}" for it in outputs if it.output_type == "error")
-        yield from (f"stderr: {it.text}" for it in outputs if it.get("name") == "stderr")
+        yield from (f"{output.ename}: {output.evalue} {shown}" for output in outputs if output.output_type == "error")
+        yield from (f"stderr: {output.text}" for output in outputs if output.get("name") == "stderr")
         if "Right on" in shown and EVIDENCE[choice] not in shown:
             yield shown
     if passed != len(lesson.entries):
@@ -83,7 +83,7 @@ def main() -> None:
         for job, found in zip(jobs, pool.map(problems, jobs), strict=True):
             passed[job.func.__name__] += not found
             if found:
-                print("FAIL", job.func.__name__, *job.args, *(f"\n    {it}" for it in found), flush=True)
+                print("FAIL", job.func.__name__, *job.args, *(f"\n    {fault}" for fault in found), flush=True)
     for kind, total in Counter(job.func.__name__ for job in jobs).items():
         print(f"{kind}: {passed[kind]} of {total} passed")
     sys.exit(passed.total() != len(jobs))

@@ -24,7 +24,6 @@ _COMMANDS = (
     "export",
     "gradescope",
 )
-_INSTRUCTORS_PACKAGES = ("jupytext", "nbformat", "nbgrader", "sqlalchemy", "traitlets")
 
 
 class _Commands(click.Group):
@@ -40,7 +39,11 @@ class _Commands(click.Group):
         except UsageError as error:
             raise click.UsageError(str(error)) from None
         except ModuleNotFoundError as error:
-            if (package := (error.name or "").partition(".")[0]) not in _INSTRUCTORS_PACKAGES:
+            package, needs = (
+                (error.name or "").partition(".")[0],
+                importlib.import_module("importlib.metadata").requires,
+            )
+            if not any(need.startswith(package) and "instructor" in need for need in needs("cuda-pitfalls")):
                 raise
             raise click.UsageError(
                 f"This command needs {package}, which comes with the `instructor` extra. In a clone of the project, "

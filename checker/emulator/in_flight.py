@@ -50,11 +50,11 @@ class InFlight:
                 copy.behind.add(then)
 
     def wait(self, waited_for: object = None) -> None:
-        self._retire([it for it in self._copies if waited_for is None or it.behind & {waited_for, None}])
+        self._retire([copy for copy in self._copies if waited_for is None or copy.behind & {waited_for, None}])
 
     def end_overlapping(self, array: Array) -> None:
         """Before another copy uses the same host memory, which it must find as the earlier ones leave it."""
-        self._retire([it for it in self._copies if np.may_share_memory(it.array, array)])
+        self._retire([copy for copy in self._copies if np.may_share_memory(copy.array, array)])
 
     def end_by_chance(self) -> None:
         """For calls such as a free, which only happen to wait. It records nothing, so finalizers may call it."""

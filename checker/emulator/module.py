@@ -55,6 +55,7 @@ class LoadedModule:
         return allocation or self.device.unsupported(too_much, self._where)
 
     def _initialise(self, variable: Variable, allocation: Allocation) -> None:
+        self.device.memory.records["is_literal"][allocation.window] = not variable.symbol
         if variable.space == abi.Space.SHARED:
             return
         allocation.data[:], allocation.state[:] = 0, abi.ByteState.WRITTEN

@@ -98,7 +98,9 @@ class Child:
                 requests.put(order)
                 continue
             stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
-            places = (locate(it.f_code.co_filename, line) for it, line in stack if is_students(it.f_code.co_filename))
+            places = (
+                locate(frame.f_code.co_filename, line) for frame, line in stack if is_students(frame.f_code.co_filename)
+            )
             self.send(Whereabouts(next(places, None)))
         # The parent has gone, perhaps killed by a restart of its notebook.
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -54,7 +54,7 @@ def test_a_bad_setting_is_named(monkeypatch, text):
         str(limits.BLOCK_STEPS)
 
 
-@pytest.mark.parametrize("limit", limits.ALL, ids=lambda it: it.variable)
+@pytest.mark.parametrize("limit", limits.ALL, ids=lambda limit: limit.variable)
 def test_the_manual_gives_each_default(limit):
     manual = (Path(__file__).parents[2] / "docs" / "emulator.md").read_text(encoding="utf-8")
     assert f"| `{limit.variable}` | {limit.default:,} |" in manual

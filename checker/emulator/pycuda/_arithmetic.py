@@ -48,9 +48,11 @@ _FAMILIES = {
 def _source(family: str, result: str, *operands: str) -> list[Line]:
     """An operand comes as an address and a step, or as a number beside a null address."""
     named = list(zip("xyz", operands, strict=False))
-    parameters = (f"const {kind} *{it}s, long {it}_step, {kind} {it}" for it, kind in named)
-    loads = (f"if ({it}s) {it} = {it}s[i * {it}_step];" for it, _ in named)
-    cases = (f"case {number}: result[i] = {it}; break;" for number, it in enumerate(_FAMILIES[family].values()))
+    parameters = (f"const {kind} *{name}s, long {name}_step, {kind} {name}" for name, kind in named)
+    loads = (f"if ({name}s) {name} = {name}s[i * {name}_step];" for name, _ in named)
+    cases = (
+        f"case {number}: result[i] = {formula}; break;" for number, formula in enumerate(_FAMILIES[family].values())
+    )
     factors = "R a, R b, " * (family == "arithmetic")
     return ours(f"""
         typedef {result} R;
@@ -97,18 +99,22 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
     # Unused operands take the last one's type, so that more formulas share a compiled kernel.
     unused = (3 if family == "selection" else 2) - len(operands)
     operands += (np.zeros((), operands[-1].dtype)[()],) * unused
-    source = _source(family, *(dtype_to_ctype(it.dtype) for it in (result, *operands)))
-    if family != "selection" and any(it.dtype.kind == "V" for it in (result, *operands)):
+    source = _source(family, *(dtype_to_ctype(array.dtype) for array in (result, *operands)))
+    if family != "selection" and any(array.dtype.kind == "V" for array in (result, *operands)):
         unsupported("GPUArray arithmetic on vectors and structs")
     codes: list[str | Dtype] = ["Pqq"]
     values = [result.gpudata, result.size, list(_FAMILIES[family]).index(formula)]
     if family == "arithmetic":
         codes += [result.dtype] * 2
         values += [as_scalar(a, result.dtype), as_scalar(b, result.dtype)]
-    for it in operands:
-        is_number = isinstance(it, np.generic)
-        codes += ["Pq", it.dtype]
-        values += [0, 0, it] if is_number else [it.gpudata, int(bool(it.shape)), np.zeros((), it.dtype)[()]]
+    for operand in operands:
+        is_number = isinstance(operand, np.generic)
+        codes += ["Pq", operand.dtype]
+        values += (
+            [0, 0, operand]
+            if is_number
+            else [operand.gpudata, int(bool(operand.shape)), np.zeros((), operand.dtype)[()]]
+        )
     # Some formulas make no sense for some types, and the compiler need not say so.
     launch(source, f"gpuarray_{family}", result.size, codes, values, stream, ["-w"], is_ready_made=True)
     return result

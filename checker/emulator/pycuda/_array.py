@@ -214,7 +214,7 @@ class GPUArray(Operators):
     def view(self, dtype: Any = None) -> "GPUArray":
         """The fastest axis grows or shrinks to hold the same bytes."""
         dtype = np.dtype(self.dtype if dtype is None else dtype)
-        axis = min(range(self.ndim), key=lambda it: abs(self.strides[it]))
+        axis = min(range(self.ndim), key=lambda number: abs(self.strides[number]))
         shape, strides = list(self.shape), list(self.strides)
         shape[axis], spare = divmod(shape[axis] * self.itemsize, dtype.itemsize)
         if spare:
@@ -226,18 +226,18 @@ class GPUArray(Operators):
         return self._rearranged(np.squeeze)
 
     def transpose(self, axes: Any = None) -> "GPUArray":
-        return self._rearranged(lambda it: it.transpose(axes))
+        return self._rearranged(lambda outline: outline.transpose(axes))
 
     T = property(transpose)
 
     def __getitem__(self, index: Any) -> "GPUArray":
         parts = index if isinstance(index, tuple) else (index,)
-        for axis, it in enumerate(parts):
-            if not (it is None or it is ... or isinstance(it, int | np.integer | slice)):
+        for axis, part in enumerate(parts):
+            if not (part is None or part is ... or isinstance(part, int | np.integer | slice)):
                 raise IndexError(f"invalid subindex in axis {axis}")
         # numpy would read the outline for a bool, or for an index that picks one element and has no `...`.
-        parts = tuple(int(it) if isinstance(it, int | np.integer) else it for it in parts)
-        return self._rearranged(lambda it: it[parts if ... in parts else (*parts, ...)])
+        parts = tuple(int(part) if isinstance(part, int | np.integer) else part for part in parts)
+        return self._rearranged(lambda outline: outline[parts if ... in parts else (*parts, ...)])
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if np.isscalar(value):

@@ -11,7 +11,7 @@ class _WithGaps(EnumType):
     def __getattr__(cls, name: str) -> Any:
         if name in ("names", "values"):
             members: dict[str, Any] = dict(cls.__members__)
-            return members if name == "names" else {int(it): it for it in members.values()}
+            return members if name == "names" else {int(member): member for member in members.values()}
         if not name.startswith("_") and name in cls.__members__:
             return cls.__members__[name]
         if re.fullmatch(vars(cls).get("_missing_pattern", ""), name):

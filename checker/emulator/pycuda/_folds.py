@@ -31,9 +31,9 @@ def _neutral_and_step(name: str, dtype: Any) -> tuple[str, str]:
 def _fold(name: str, dtype: Any, subset: GPUArray | None, *factors: GPUArray, **options: Any) -> GPUArray:
     """Folds the products of the factors' elements: all of them, or those whose indices `subset` lists."""
     named = dict(zip(("left", "right") if len(factors) > 1 else ("array",), factors, strict=True))
-    product = " * ".join(f"{it}[{'i' if subset is None else 'subset[i]'}]" for it in named)
+    product = " * ".join(f"{name}[{'i' if subset is None else 'subset[i]'}]" for name in named)
     arrays = named if subset is None else {"subset": subset, **named}
-    parameters = ", ".join(f"const {dtype_to_ctype(array.dtype)} *{it}" for it, array in arrays.items())
+    parameters = ", ".join(f"const {dtype_to_ctype(array.dtype)} *{name}" for name, array in arrays.items())
     dtype = np.dtype(factors[0].dtype if dtype is None else dtype)
     kernel = _ReadyMade(dtype, *_neutral_and_step(name, dtype), product, parameters, f"gpuarray_{name}", options=["-w"])
     return kernel(*arrays.values(), **options)

@@ -5,16 +5,14 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
 from checker.emulator.pycuda._calls import Session, session, unsupported
 
 _MAKE_A_CONTEXT = ("autoinit", "autoprimaryctx")
-_PROVIDED = {
-    *"_driver characterize compiler cumath driver elementwise gpuarray reduction scan tools".split(),
-    *_MAKE_A_CONTEXT,
-}
+_PROVIDED = {"_driver", *(file.stem for file in Path(__file__).parent.glob("[a-z]*.py"))}
 _MISSING = {"_cluda", "_mymako", "_pvt_struct", "compyte", "curandom", "debug", "gl", "sparse"}
 
 

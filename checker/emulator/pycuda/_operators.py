@@ -27,7 +27,7 @@ def _pair(formula: str, x: Any, y: Any, out: Any, **more: Any) -> Any:
 
 def _weighted_sum(a: Any, x: Any, b: Any, y: Any, out: Any, stream: object = None) -> Any:
     # Each factor must fit its own array's type, which is why unsigned arrays cannot be subtracted.
-    a, b = (as_scalar(factor, it.dtype).astype(out.dtype) for factor, it in ((a, x), (b, y)))
+    a, b = (as_scalar(factor, array.dtype).astype(out.dtype) for factor, array in ((a, x), (b, y)))
     return _pair("ax+by", x, y, out, a=a, b=b, stream=stream)
 
 

@@ -69,7 +69,7 @@ def parse_c_arg(c_arg: str) -> Argument:
     if re.search(r"\bcomplex\s*<", c_arg):
         unsupported("complex numbers")
     words = re.findall(r"\w+", c_arg.partition("[")[0])
-    words = [it for it in words if it not in ("const", "volatile", "__restrict__", "restrict")]
+    words = [word for word in words if word not in ("const", "volatile", "__restrict__", "restrict")]
     if not words:
         raise ValueError(f"couldn't parse C declarator '{c_arg}'")
     if (kind := " ".join(words[:-1])) not in _dtypes:

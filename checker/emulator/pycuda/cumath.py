@@ -30,7 +30,7 @@ globals().update({name: _function(name) for name in MATHS_FUNCTIONS})
 
 def _on_floats(formula: str, stream: object, *arrays: GPUArray) -> Any:
     require_contiguous(*arrays)
-    if any(it.dtype != np.float32 for it in arrays):
+    if any(array.dtype != np.float32 for array in arrays):
         unsupported("`fmod`, `ldexp`, `frexp` and `modf` on arrays that PyCUDA misreads as float32")
     return compute(formula, GPUArray(arrays[0].shape, np.float32), *arrays, stream=stream)
 

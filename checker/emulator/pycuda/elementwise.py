@@ -32,9 +32,9 @@ class ElementwiseKernel(SnippetKernel):
         after_loop: str = "",
     ) -> None:
         if not isinstance(arguments, str):
-            arguments = ", ".join(it.declarator() for it in arguments)
+            arguments = ", ".join(argument.declarator() for argument in arguments)
         self._arguments, self._name, self._options = arguments, name, options
-        self._snippets = [self._typed(it) for it in (preamble, arguments, loop_prep, operation, after_loop)]
+        self._snippets = [self._typed(snippet) for snippet in (preamble, arguments, loop_prep, operation, after_loop)]
 
     def _source(self, bounds: str, index: str) -> list[Line]:
         """Each thread takes one element. The loop is there for an operation that says `continue`."""

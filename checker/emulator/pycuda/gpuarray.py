@@ -72,7 +72,7 @@ def empty_like(other_ary: Any, dtype: Any = None, order: str = "K") -> GPUArray:
         refuse(error, "python-type", **facts)
     dtype, strides = np.dtype(other_ary.dtype if dtype is None else dtype), None
     if order == "K" and other_ary.ndim > 1 and not other_ary.flags.forc:
-        strides = [abs(it) * dtype.itemsize // other_ary.itemsize for it in other_ary.strides]
+        strides = [abs(stride) * dtype.itemsize // other_ary.itemsize for stride in other_ary.strides]
     if order in "AK":
         order = "F" if other_ary.flags.f_contiguous and not other_ary.flags.c_contiguous else "C"
     return GPUArray(other_ary.shape, dtype, other_ary.allocator, strides=strides, order=order)
@@ -120,31 +120,34 @@ def transpose(a: GPUArray, axes: Any = None) -> GPUArray:
 
 def concatenate(arrays: Sequence[GPUArray], axis: int = 0, allocator: Allocator | None = None) -> GPUArray:
     first = arrays[0]
-    for number, it in enumerate(arrays):
-        if it.ndim != first.ndim:
+    for number, array in enumerate(arrays):
+        if array.ndim != first.ndim:
             raise ValueError(f"{number}'th array has different number of axes")
-        if it.shape[:axis] + it.shape[axis + 1 :] != first.shape[:axis] + first.shape[axis + 1 :]:
+        if array.shape[:axis] + array.shape[axis + 1 :] != first.shape[:axis] + first.shape[axis + 1 :]:
             raise ValueError(f"{number}'th array has residual not matching other arrays")
     shape, start = list(first.shape), 0
-    shape[axis] = builtins.sum(it.shape[axis] for it in arrays)
-    result = GPUArray(shape, np.result_type(*(it.dtype for it in arrays)), allocator or first.allocator)
+    shape[axis] = builtins.sum(array.shape[axis] for array in arrays)
+    result = GPUArray(shape, np.result_type(*(array.dtype for array in arrays)), allocator or first.allocator)
     whole = (slice(None),) * first.ndim
-    for it in arrays:
-        result[(*whole[:axis], slice(start, start := start + it.shape[axis]), *whole[axis + 1 :])] = it
+    for array in arrays:
+        result[(*whole[:axis], slice(start, start := start + array.shape[axis]), *whole[axis + 1 :])] = array
     return result
 
 
 def stack(arrays: Sequence[GPUArray], axis: int = 0, allocator: Allocator | None = None) -> GPUArray:
     first = arrays[0]
     axis = first.ndim if axis == -1 else axis
-    if len({it.shape for it in arrays}) > 1:
+    if len({array.shape for array in arrays}) > 1:
         raise ValueError("arrays must have the same shape")
     if axis not in range(first.ndim + 1):
         raise ValueError("invalid axis")
-    shape, dtype = (*first.shape[:axis], len(arrays), *first.shape[axis:]), np.result_type(*(it.dtype for it in arrays))
+    shape, dtype = (
+        (*first.shape[:axis], len(arrays), *first.shape[axis:]),
+        np.result_type(*(array.dtype for array in arrays)),
+    )
     result = GPUArray(shape, dtype, allocator or first.allocator, order="F" if axis else "C")
-    for number, it in enumerate(arrays):
-        result[(*(slice(None),) * axis, number)] = it
+    for number, array in enumerate(arrays):
+        result[(*(slice(None),) * axis, number)] = array
     return result
 
 
@@ -168,7 +171,7 @@ def _extreme(formula: str, a: Any, b: Any, out: GPUArray | None, stream: object)
     array, other = (a, b) if isinstance(a, GPUArray) else (b, a)
     out = empty_like(array) if out is None else out
     other = other if isinstance(other, GPUArray) else as_scalar(other, array.dtype)
-    if {it.dtype.kind for it in (array, other, out)} <= set("biu"):
+    if {operand.dtype.kind for operand in (array, other, out)} <= set("biu"):
         refuse_type(f"gpuarray.{formula}", array.dtype)
     return compute(formula, out, array, other, stream=stream)
 
@@ -182,18 +185,18 @@ def minimum(a: Any, b: Any, out: GPUArray | None = None, stream: object = None) 
 
 
 def _logical(formula: str, operands: Sequence[Any], out: GPUArray | None, allocator: Allocator | None) -> Any:
-    arrays = [it for it in operands if not np.isscalar(it)]
+    arrays = [operand for operand in operands if not np.isscalar(operand)]
     if not arrays:
         # PyCUDA assigns to `[:]` of an array that has no axes.
         raise IndexError("tuple index out of range")
-    if not builtins.all(isinstance(it, GPUArray) for it in arrays):
+    if not builtins.all(isinstance(array, GPUArray) for array in arrays):
         raise ValueError("logical_and can take either scalar or GPUArrays as inputs")
-    if len({it.shape for it in arrays}) > 1:
+    if len({array.shape for array in arrays}) > 1:
         raise NotImplementedError("Broadcasting not supported")
     out = GPUArray(arrays[0].shape, np.bool_, allocator or arrays[0].allocator) if out is None else out
     if (out.shape, out.dtype) != (arrays[0].shape, np.bool_):
         raise AssertionError("`out` must hold one bool for each element")
-    return compute(formula, out, *arrays, *(np.bool_(it) for it in operands if np.isscalar(it)))
+    return compute(formula, out, *arrays, *(np.bool_(operand) for operand in operands if np.isscalar(operand)))
 
 
 def logical_and(x1: Any, x2: Any, /, out: GPUArray | None = None, *, allocator: Allocator | None = None) -> Any:
