@@ -5,7 +5,7 @@ from checker.emulator.events import Launched
 # Each body, and how many load requests one warp makes in it.
 LOADS = {
     "a[i] += a[i];": 1,
-    "a[i] = a[i] * a[i] + a[blockIdx.x * blockDim.x + t];": 1,
+    "a[i] = a[i] * a[i] + a[(int)(blockIdx.x * blockDim.x + t)];": 1,
     "int j = i; if (a[i] >= 0) a[i] = a[j] + 1;": 1,
     "__shared__ int s[32]; s[t] = a[i]; a[i] += s[t];": 1,
     'if (a[i] > 0) printf("%d", n); a[i]++;': 1,
