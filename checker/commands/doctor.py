@@ -15,13 +15,14 @@ import llvmlite.binding as llvm
 
 from checker import backend
 from checker.course import progress
+from checker.diagnosis.wording import count
 from checker.emulator import cache
 from checker.emulator.compiler import clang
 from checker.errors import UsageError
 from checker.portable import pack
 from checker.source.texts import Cell
 from checker.worker.jobs import RunCell
-from checker.worker.process import Worker
+from checker.worker.process import Disturbed, Worker
 
 _TRIAL = """
 import numpy as np, pycuda.driver as cuda
@@ -44,7 +45,8 @@ def command() -> None:
     """Say which back end will be used and why, try each one present, and give the fix for what is missing."""
     requested = backend.requested()
     found = backend.activate("auto")
-    results = [*_emulator(), *_gpu(found), _folder("kernel cache", cache.folder(), "PITFALLS_CACHE")]
+    damage = list(_cache_damage())  # before the trial kernel, which would mend some of it unseen
+    results = [*_emulator(), *_gpu(found), _folder("kernel cache", cache.folder(), "PITFALLS_CACHE"), *damage]
     results.append(_folder("progress folder", progress.folder(), "PITFALLS_HOME"))
     try:
         click.echo(backend.decide(requested, found.gpu, found.reason))
@@ -98,11 +100,28 @@ def _driver_sees_gpu() -> bool:
 
 def _try_kernel(name: str, place: str, fix: str) -> Result:
     worker = Worker(name)
-    run = worker.run(RunCell(Cell("<doctor>", "the trial kernel", _TRIAL), pack({})))
-    worker.close()
+    try:
+        run = worker.run(RunCell(Cell("<doctor>", "the trial kernel", _TRIAL), pack({})))
+    except Disturbed as error:
+        return Result(f"A trial kernel failed on {place}: {error.cause}.", fix)
+    finally:
+        worker.close()
     if run.stdout == "[0, 1, 4, 9]\n":
         return Result(f"A kernel compiled and ran on {place}.")
     return Result(f"A trial kernel failed on {place}. {run.ending} {run.stdout}{run.stderr}".strip(), fix)
+
+
+def _cache_damage() -> Iterator[Result]:
+    if not (damaged := cache.damaged()):
+        return
+    found = f"The kernel cache had {count(len(damaged), 'damaged file')}"
+    try:
+        for entry in damaged:
+            entry.unlink(missing_ok=True)
+    except OSError as error:
+        yield Result(f"{found}, which cannot be removed ({error.strerror}).", f"Delete {cache.folder()}.")
+    else:
+        yield Result(f"{found}, now removed. Damaged code is never run: it is compiled again.")
 
 
 def _folder(purpose: str, folder: Path, variable: str) -> Result:

@@ -1,10 +1,13 @@
-"""Keeps compiled code on disk, by the content that it was made from."""
+"""Keeps compiled code on disk, by the content that it was made from.
+
+An entry holds machine code, in which damage would crash a right program or change its result. So each begins with a
+checksum, and one that fails it is made again.
+"""
 
 import contextlib
 import hashlib
 import os
 import pickle
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,6 +18,8 @@ import platformdirs
 from checker.emulator.compiler import jit
 
 T = TypeVar("T")
+_SUFFIX = ".entry"
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _in_memory: dict[str, Any] = {}
 
 
@@ -25,29 +30,46 @@ def folder() -> Path:
 @cache
 def _emulator_version() -> str:
     root = Path(__file__).parent
-    files = [
-        root / "datatypes.py",
-        *(f for name in ("compiler", "include", "runtime") for f in (root / name).glob("*.*")),
-    ]
+    sources = (file for name in ("compiler", "include", "runtime") for file in (root / name).rglob("*.*"))
+    files = [root / "datatypes.py", *(file for file in sources if "__pycache__" not in file.parts)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest() + jit.identity()
 
 
 def remember(key: Sequence[str], make: Callable[[], T]) -> T:
     digest = hashlib.sha256(repr([_emulator_version(), *key]).encode()).hexdigest()
     if digest not in _in_memory:
-        try:
-            _in_memory[digest] = pickle.loads((folder() / digest).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        entry = folder() / f"{digest}{_SUFFIX}"
+        if (content := _verified(entry)) is not None:
+            _in_memory[digest] = pickle.loads(content)
+        else:
             _in_memory[digest] = make()
-            _save(digest, _in_memory[digest])
+            _save(entry, pickle.dumps(_in_memory[digest]))
     result: T = _in_memory[digest]
     return result
 
 
-def _save(name: str, value: object) -> None:
+def damaged() -> list[Path]:
+    return [entry for entry in sorted(folder().glob(f"*{_SUFFIX}")) if _verified(entry) is None]
+
+
+def _checksum(entry: Path, content: bytes) -> bytes:
+    return hashlib.sha256(entry.name.encode() + content).digest()
+
+
+def _verified(entry: Path) -> bytes | None:
+    try:
+        data = entry.read_bytes()
+    except OSError:
+        return None
+    checksum, content = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    return content if checksum == _checksum(entry, content) else None
+
+
+def _save(entry: Path, content: bytes) -> None:
     # Without a writable cache everything still works, only more slowly.
     with contextlib.suppress(OSError):
-        folder().mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder(), delete=False) as file:
-            pickle.dump(value, file)
-        os.replace(file.name, folder() / name)
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        entry.unlink(missing_ok=True)
+        # A write that is cut short fails its checksum, so it needs no temporary file that could be left behind.
+        entry.touch(0o600)
+        entry.write_bytes(_checksum(entry, content) + content)

@@ -1,6 +1,7 @@
 """The caller's side of a worker: starts it, watches each job's limits, and replaces it when it is spent."""
 
 import contextlib
+import errno
 import os
 import pickle
 import queue
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,14 +18,24 @@ import psutil
 
 from checker import limits
 from checker.emulator.events import Event, NotSupported
+from checker.errors import UsageError
+from checker.source.texts import Location
+from checker.worker.clock import Clock
 from checker.worker.jobs import Begun, Finished, Job, Whereabouts
 from checker.worker.run import Run, Stopped
 from checker.worker.spawning import Spawned, limit_settings
 
 _POLL_SECONDS = 0.02
-_LAST_WORDS_SECONDS = 2
+# Waits are counted in polls, so that being suspended does not use them up.
+_LAST_WORDS_POLLS = 100
+_WHEREABOUTS_POLLS = 50
 _STARTING_SECONDS = 120
-_LEAST_SHARE_OF_A_CORE = 0.1
+# We give up on a machine that stretches a job's time by more than this.
+_MOST_STRETCH = 50
+_MOST_TRIES = 3
+# The system sends these for what a process did itself. Any other signal was somebody's decision.
+_FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
+_SHORTAGES = tuple(f"[Errno {code}]" for code in (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.ENFILE, errno.EIO))
 _WINDOWS_ACCESS_VIOLATION = 0xC0000005
 _DATA_MODULES = {
     "checker.emulator.datatypes",
@@ -34,6 +46,14 @@ _DATA_MODULES = {
     "checker.worker.jobs",
 }
 _NUMPY_NAMES = {"dtype", "ndarray", "_reconstruct", "_frombuffer", "scalar"}
+
+
+class Disturbed(UsageError):
+    """The machine did not let a job run, so nothing is known about its code. No `Run` can be mistaken for this."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The code could not be run, which says nothing against it: {cause}. Try again.")
+        self.cause = cause
 
 
 class _DataOnly(pickle.Unpickler):
@@ -64,6 +84,8 @@ class Worker:
         self.working_folder: Path | None = None
         self.environment: dict[str, str] = {}
         self._spawned: Spawned | None = None
+        # Of the latest job: whether the process got as far as taking it, and whether it then ended without a word.
+        self._has_begun = self._has_died = False
 
     def start(self) -> Spawned:
         if self._spawned and self._spawned.process.poll() is None:
@@ -83,8 +105,32 @@ class Worker:
             self._spawned = None
 
     def run(self, job: Job) -> Run:
+        """A run that was cut short from outside is made again. If that keeps happening, it raises `Disturbed`."""
         self.attached = False
-        return self._see_through(self.start(), job)
+        sudden_exits: list[int | str] = []
+        for _ in range(_MOST_TRIES):
+            run = self._see_through(self.start(), job)
+            cause = self._disturbance(run)
+            if not cause and self._has_died and run.exit not in (*_FAULTS, *sudden_exits):
+                # Windows ends a process with a plain status, as `os._exit` does, so we believe one that repeats.
+                cause = f"its process ended with status {run.exit}"
+                sudden_exits.append(run.exit)
+            if not cause:
+                return run
+            self.close()
+        raise Disturbed(cause)
+
+    def _disturbance(self, run: Run) -> str:
+        """What ended the run, if the job's own code did not."""
+        if not self._has_begun:
+            return " ".join(["its process did not start.", run.ending, *run.stderr.splitlines()[-1:]]).rstrip(".")
+        if self._has_died and isinstance(run.exit, str) and run.exit not in _FAULTS:
+            return f"its process was killed from outside, by {run.exit}"
+        if run.raised and run.raised.type == "KeyboardInterrupt":
+            return "its process was interrupted from outside"
+        if run.raised and run.raised.type == "OSError" and run.raised.message.startswith(_SHORTAGES):
+            return f"the machine failed it ({run.raised.message})"
+        return ""
 
     def attend(self, script: Spawned) -> Run:
         """Follows a script that has been started, showing its output as it comes, with no time limit."""
@@ -125,18 +171,19 @@ class Worker:
 
     def _follow(self, process: "subprocess.Popen[bytes]", run: Run) -> bool:
         """Fills in the run as its messages arrive. Returns whether the process can take another job."""
-        checked = time.monotonic()
-        # Until the job begins, the time is not the answer's: a first start compiles the runtime, on a cold disk.
-        started, worked_before, has_begun = checked + _STARTING_SECONDS, 0.0, False
+        clock, checked = Clock(process.pid), time.monotonic()
+        self._has_begun = self._has_died = False
         while True:
             try:
                 message = self._messages.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                message = False if process.poll() is None else self._last_words()
+                # A dead worker's messages may still be on their way; but something it started may hold the pipe open.
+                message = False if process.poll() is None else next(self._arrivals(_LAST_WORDS_POLLS), None)
             if isinstance(message, Event):
                 run.events.append(message)
-            elif isinstance(message, Begun) and not has_begun:
-                started, worked_before, has_begun = time.monotonic(), _seconds_worked(process), True
+            elif isinstance(message, Begun) and not self._has_begun:
+                # Until now the time was not the answer's: a first start compiles the runtime, on a cold disk.
+                clock, self._has_begun = Clock(process.pid), True
             elif isinstance(message, Finished):
                 run.exit, run.value, run.raised = message.exit, message.value, message.raised
                 run.has_returned = not (message.raised or message.is_spoilt)
@@ -144,26 +191,27 @@ class Worker:
                     process.wait()  # for the program's atexit functions and threads
                 return not (message.is_spoilt or self.attached)
             elif message is None:
-                run.exit = _exit_status(process)
+                run.exit, self._has_died = _exit_status(process), True
                 return False
             if time.monotonic() - checked >= _POLL_SECONDS:
                 checked = time.monotonic()
-                run.stopped = self._passed_limit(process, checked - started, worked_before)
+                run.stopped = self._passed_limit(process, clock)
                 if run.stopped:
                     return False
 
-    def _last_words(self) -> object:
-        """A dead worker's messages may still be on their way; but something it started may hold the pipe open."""
-        try:
-            return self._messages.get(timeout=_LAST_WORDS_SECONDS)
-        except queue.Empty:
-            return None
+    def _arrivals(self, polls: int) -> Iterator[object]:
+        """The messages that come within so many polls."""
+        for _ in range(polls):
+            end = time.monotonic() + _POLL_SECONDS
+            with contextlib.suppress(queue.Empty):
+                while (left := end - time.monotonic()) > 0:
+                    yield self._messages.get(timeout=left)
 
     def _output_flood(self) -> Stopped | None:
         is_flood = any(output.size > limits.OUTPUT.value << 10 for output in self._outputs)
         return Stopped("output-limit", str(limits.OUTPUT), None) if is_flood else None
 
-    def _passed_limit(self, process: "subprocess.Popen[bytes]", seconds: float, worked_before: float) -> Stopped | None:
+    def _passed_limit(self, process: "subprocess.Popen[bytes]", clock: Clock) -> Stopped | None:
         for output in self._outputs:
             output.catch_up()
         if self.attached or self._output_flood():
@@ -171,29 +219,20 @@ class Worker:
         with contextlib.suppress(psutil.Error):
             if psutil.Process(process.pid).memory_info().rss > limits.HOST_MEMORY.value << 20:
                 return Stopped("memory-limit", str(limits.HOST_MEMORY), None)
-        if seconds < limits.CHECK_TIME.value:
-            return None
-        # A busy machine must not fail an answer, so one that is still working gets its full time on a core.
-        worked = _seconds_worked(process, its_helpers=True) - worked_before
-        if seconds * _LEAST_SHARE_OF_A_CORE < worked < limits.CHECK_TIME.value:
-            return None
+        clock.tick()
+        allowed = limits.CHECK_TIME.value if self._has_begun else _STARTING_SECONDS
+        if clock.charged >= allowed:
+            if not self._has_begun:
+                raise Disturbed(f"its process did not start within {allowed} seconds")
+            return Stopped("time-limit", str(limits.CHECK_TIME), self._whereabouts(process))
+        if clock.watched > max(limits.CHECK_TIME.value * _MOST_STRETCH, allowed):
+            raise Disturbed(f"the machine gave it only {clock.charged:.1f} of {clock.watched:.0f} seconds")
+        return None
+
+    def _whereabouts(self, process: "subprocess.Popen[bytes]") -> Location | None:
         self._order(process, b"where")
-        deadline = time.monotonic() + 0.5
-        with contextlib.suppress(queue.Empty):
-            while (left := deadline - time.monotonic()) > 0:
-                if isinstance(reply := self._messages.get(timeout=left), Whereabouts):
-                    return Stopped("time-limit", str(limits.CHECK_TIME), reply.where)
-        return Stopped("time-limit", str(limits.CHECK_TIME), None)
-
-
-def _seconds_worked(process: "subprocess.Popen[bytes]", its_helpers: bool = False) -> float:
-    """With `its_helpers`, a compiler that is still running counts too. Finding one takes a scan of all processes."""
-    seconds = 0.0
-    with contextlib.suppress(psutil.Error):
-        worker = psutil.Process(process.pid)
-        for it in (worker, *(worker.children(recursive=True) if its_helpers else ())):
-            seconds += sum(it.cpu_times()[:4])
-    return seconds
+        replies = self._arrivals(_WHEREABOUTS_POLLS)
+        return next((reply.where for reply in replies if isinstance(reply, Whereabouts)), None)
 
 
 def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
@@ -203,4 +242,5 @@ def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
         return "SIGKILL"
     if status == _WINDOWS_ACCESS_VIOLATION:
         return "SIGSEGV"
-    return signal.Signals(-status).name if status < 0 else status
+    names = {-number: number.name for number in signal.Signals}
+    return names.get(status, f"signal {-status}") if status < 0 else status

@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -13,9 +12,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
-import psutil
-
 from checker import limits
+from checker.worker import trees
 
 # Starting a thread for each core would take longer than any sum in a lesson.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
@@ -48,14 +46,10 @@ class _Output:
 
 
 def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Path) -> None:
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
-            child.kill()
-    if process.stdin and sys.platform != "win32":
-        # Reaches what it started even when it has died first and left them orphans.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
+    if process.poll() is None:
+        trees.end(process.pid)
+    elif process.stdin:  # A script shares the terminal's group.
+        trees.end_group(process.pid)
     process.wait()
     with contextlib.suppress(OSError):
         if process.stdin:
@@ -76,14 +70,21 @@ class Spawned:
         start = (
             f"import gc, sys; gc.disable(); sys.path.append({root!r}); from checker.worker.child import main; main()"
         )
+        # A job that is stopped cannot tidy up, so its temporary files go where ours do. A script's are its own affair.
+        temporary = {} if script else temporary_files_in(self.folder)
+        settings = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", **temporary, **environment}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self.folder), backend, *script],
             stdin=None if script else subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**ONE_BLAS_THREAD, **os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", **environment},
+            env={**ONE_BLAS_THREAD, **os.environ, **settings},
             start_new_session=not script,
         )
         self.end = weakref.finalize(self, _kill, self.process, self.outputs, self.folder)
+
+
+def temporary_files_in(folder: Path) -> dict[str, str]:
+    return dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder))
 
 
 def limit_settings() -> dict[str, str]:

@@ -34,3 +34,12 @@ def test_a_gpu_that_cannot_be_used_gets_its_fix(monkeypatch, has_pycuda, words):
     monkeypatch.setenv("PATH", "")
     (result,) = doctor._gpu(Backend("emulator", None))
     assert words in result.text and "environment.yml" in result.fix
+
+
+def test_a_damaged_cache_is_named_and_mended(tmp_path):
+    environment = os.environ | {"PITFALLS_CACHE": str(tmp_path / "cache")}
+    assert "damaged file" not in pitfalls("doctor", env=environment).stdout
+    entry = min((tmp_path / "cache").iterdir(), key=lambda file: file.stat().st_size)
+    entry.write_bytes(entry.read_bytes()[:-1])
+    done = pitfalls("doctor", env=environment)
+    assert done.returncode == 0 and "had 1 damaged file, now removed" in done.stdout

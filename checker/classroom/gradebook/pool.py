@@ -1,6 +1,5 @@
 """Marks submissions in parallel. Each grader is a process of its own, so losing one loses only its submission."""
 
-import contextlib
 import json
 import multiprocessing
 import os
@@ -11,12 +10,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from checker.classroom.submission import marking, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.marking import Marked
 from checker.classroom.submission.reading import Written
+from checker.worker import trees
 
 # What nbgrader itself shows for a check that earned nothing.
 _FAILED = {"output_type": "error", "ename": "CheckFailed", "evalue": "", "traceback": ["No points for this check."]}
@@ -62,19 +60,12 @@ def _failed(order: Order, error: BaseException) -> Graded:
     return _graded(assignment, restoring.restore(assignment, Written("", ())), Marked(outcomes))
 
 
-def _kill_descendants(process: psutil.Process) -> None:
-    with contextlib.suppress(psutil.Error):
-        for child in process.children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                child.kill()
-
-
 def _die_with_parent() -> None:
     def watch() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
-        _kill_descendants(psutil.Process())
+        trees.end(os.getpid())
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl+C means.
@@ -91,11 +82,7 @@ class _Grader:
 
     def close(self, is_busy: bool) -> None:
         if is_busy and not self._pid.exception():
-            with contextlib.suppress(psutil.Error):
-                process = psutil.Process(self._pid.result())
-                process.suspend()  # or it would start a new worker for the one that we end
-                _kill_descendants(process)
-                process.kill()
+            trees.end(self._pid.result())
         self._executor.shutdown(cancel_futures=True)
 
 

@@ -7,10 +7,9 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import psutil
-
 from checker.backend import Backend
 from checker.judging.judge import Judge
+from checker.worker import trees
 
 _MARK = "PITFALLS_SCRATCH"
 
@@ -26,17 +25,9 @@ def private_judge(seed: str | None, companions: Mapping[str, Path]) -> Iterator[
                 shutil.copyfile(file, Path(name, place))
         judge = Judge(Backend("emulator", None), seed)
         judge.worker.working_folder = Path(name)
-        judge.worker.environment = dict.fromkeys((_MARK, "TMPDIR", "TEMP", "TMP"), name) | {"PYTHONHASHSEED": "0"}
+        judge.worker.environment = {_MARK: name, "PYTHONHASHSEED": "0"}
         try:
             yield judge
         finally:
             judge.close()
-            _end_strays(name, started)
-
-
-def _end_strays(mark: str, started: float) -> None:
-    """A process that left the worker's group still carries the variable that only this submission was given."""
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.create_time() >= started - 5 and process.environ().get(_MARK) == mark:
-                process.kill()
+            trees.end_marked(_MARK, name, started)
