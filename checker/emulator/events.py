@@ -11,8 +11,9 @@ from checker.source.texts import Location
 
 Array = np.ndarray[Any, Any]
 Dimensions = tuple[int, int, int]
-# "argument" is the temporary behind In, Out or InOut; "raw" is from checker.pointers; "kernel" is device malloc.
-Owner = Literal["pycuda", "argument", "raw", "kernel", "module"]
+# "argument" is the temporary behind In, Out or InOut; "raw" is from cudaMalloc or checker.pointers; "kernel" is device
+# malloc. The host can follow the addresses of the last three too.
+Owner = Literal["pycuda", "argument", "raw", "kernel", "module", "managed", "pagelocked", "registered"]
 
 
 @dataclass(frozen=True)
@@ -31,16 +32,32 @@ class Buffer:
 
 
 @dataclass(frozen=True)
+class HostBlock:
+    """A piece of a C program's host memory. A "symbol" is the host's stand-in for a variable of the device's."""
+
+    address: int
+    size: int
+    kind: Literal["malloc", "new", "new[]", "local", "parameter", "static", "literal", "symbol"]
+    name: str | None
+    where: Location | None  # its allocation or declaration
+    type: DataType | None  # of the variable, or of the elements that were allocated
+    is_gone: bool = False  # freed, or its function has returned
+    freed_at: Location | None = None
+
+
+@dataclass(frozen=True)
 class Target:
     """What an address pointed at when it was used."""
 
     address: int
     kind: Literal["device", "freed", "host", "null", "wild", "unset"]
     buffer: Buffer | None = None
+    block: HostBlock | None = None  # for a host address in a C program
 
     @property
     def offset(self) -> int:
-        return self.address - self.buffer.address if self.buffer else 0
+        memory = self.buffer or self.block
+        return self.address - memory.address if memory else 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,7 @@ class HostData:
     values: Array | None = None  # in memory order, and only in a detailed run
     holds_addresses: bool = False  # its first item is a device address, or an allocation
     lent_at: Location | None = None  # if the array is gone by now: the line that gave its address to the copy
+    span: "Span | None" = None  # in a C program, where the copy's rows lie; they may leave the target's memory
 
 
 @dataclass(frozen=True)
@@ -62,6 +80,7 @@ class Event:
 @dataclass(frozen=True)
 class Allocated(Event):
     buffer: Buffer
+    into: HostBlock | None = None  # in a C program, where its address was stored
 
 
 @dataclass(frozen=True)
@@ -70,12 +89,14 @@ class Freed(Event):
 
     target: Target
     released: Buffer | None
-    how: Literal["call", "collected", "kernel"]
+    how: Literal["call", "collected", "kernel", "reset"]
+    call: str = ""
+    pointer: str | None = None  # in a C program, the argument
 
 
 @dataclass(frozen=True)
 class Span:
-    """The device side of a copy: `rows` runs of `width` bytes, `pitch` apart."""
+    """One side of a copy: `rows` runs of `width` bytes, `pitch` apart."""
 
     target: Target
     width: int
@@ -294,3 +315,104 @@ class HostFaulted(Event):
     """The host followed a bad address, and the process is about to die."""
 
     target: Target
+    pointer: str | None = None  # in a C program, the pointer's name
+    inside: str | None = None  # the library function that the line called, if the access was in there
+
+
+@dataclass(frozen=True)
+class HostStrayed(Event):
+    """The first time that a line of a C program left its host memory, or used memory that was gone."""
+
+    target: Target  # it has a `block`, or a `buffer` that the host can reach
+    size: int
+    action: Action
+    pointer: str | None
+    inside: str | None
+
+
+@dataclass(frozen=True)
+class HostMisfreed(Event):
+    """`free`, `realloc`, `delete` or `delete[]` was given something that it did not allocate, or not any more."""
+
+    call: str
+    target: Target
+    pointer: str | None
+    is_fatal: bool
+
+
+@dataclass(frozen=True)
+class HostDied(Event):
+    """A C program is ending on a signal, and not for a bad address. "locals" outgrew the stack without recursion."""
+
+    cause: Literal["abort", "division", "recursion", "locals"]
+    block: HostBlock | None = None  # the variable that did not fit
+
+
+@dataclass(frozen=True)
+class Failed(Event):
+    """A call of the runtime API gave this error. It follows the call's other events."""
+
+    call: str  # for a launch, the kernel's name
+    error: str  # such as cudaErrorInvalidValue
+    is_launch: bool
+    is_discarded: bool  # the program did not keep the status; a launch gives none
+    is_sticky: bool  # it is the error of an earlier kernel
+
+
+@dataclass(frozen=True)
+class ErrorFetched(Event):
+    """The program asked for the last error, got one, and kept it."""
+
+    error: str
+
+
+@dataclass(frozen=True)
+class PrintingLost(Event):
+    """The program ended without waiting for this launch, so what it printed never appeared."""
+
+    kernel: str
+    text: str  # the start of it
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A stream. The default one is number 0."""
+
+    number: int
+    name: str | None = None
+    is_blocking: bool = True  # whether it takes turns with the default stream
+
+
+@dataclass(frozen=True)
+class Step:
+    """A piece of work on a stream, or something that the host did. They are numbered as the program made them."""
+
+    number: int
+    where: Location | None
+    lane: Lane | None  # None is the host
+    what: Literal["launch", "copy", "memset", "allocation", "free", "callback", "record", "wait", "access"]
+    name: str  # of the kernel, event or call
+    # For a wait: the last step of each stream that it newly waited for.
+    awaited: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Clashed(Event):
+    """Two steps used the same bytes, at least one changing them, and nothing ordered them."""
+
+    earlier: Step
+    later: Step
+    actions: tuple[Action, Action]
+    buffer: Buffer
+    low: int  # the first and last bytes that both used. For the host, those of its first such access
+    high: int
+    history: tuple[Step, ...]  # the latest steps, ending with `later`; `earlier` may have dropped out
+
+
+@dataclass(frozen=True)
+class Timed(Event):
+    """The time between two events was asked for while the host had not waited for `unfinished`, or again once it had."""
+
+    unfinished: Step  # the event's record
+    is_ready: bool  # true when the program tried again until it was, and so handled the error
+    history: tuple[Step, ...]
