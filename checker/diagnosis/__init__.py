@@ -1,1 +1,1 @@
-"""Turns the emulator's events into findings. Each detector is one file, listed in `diagnose.py`."""
+"""Turns the emulator's events into findings. Detectors name a cause and its evidence; `causes.toml` has the words."""

@@ -7,25 +7,33 @@ from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.events import CompilerSaid
 
-# By a phrase of the compiler's message. No lesson covers its other warnings.
-_WARNING_ADVICE: dict[str, tuple[str, int | None]] = {
-    "sizeof|size is based": ("what does `sizeof` measure here: the data, or a pointer to it?", 5),
-    "format": ("does each `%` in the format match its argument's type?", 7),
-    "array index": ("what range can this index take?", 4),
+# Each variant, by a phrase of the compiler's message.
+_VARIANTS = {
+    "compile-error": {"linkage": "linkage|conflicting types"},
+    "compile-warning": {"sizeof": "sizeof|size is based", "format": "format", "index": "array index"},
 }
-_REREAD = "reread this line.", None
+_LITERAL_OR_COMMENT = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'""")
 
 
 def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
-    if said.severity == "error":
-        advice = "mend the first error first; the later ones often follow from it."
-        if "linkage" in said.message or "conflicting types" in said.message:
-            advice = (
-                'SourceModule wraps its source in extern "C", which forbids templates and overloads. '
-                'If you need them, pass no_extern_c=True and declare each kernel `extern "C"`.'
-            )
-        yield Finding("compile-error", said.message, said.where, "The kernel does not compile.", advice, 1)
-    else:
-        detail = "The kernel compiles, but this is rarely what was meant."
-        topics = (advice for topic, advice in _WARNING_ADVICE.items() if re.search(topic, said.message))
-        yield Finding("compile-warning", said.message, said.where, detail, *next(topics, _REREAD), "warning")
+    family = "compile-error" if said.severity == "error" else "compile-warning"
+    variants = [name for name, phrase in _VARIANTS[family].items() if re.search(phrase, said.message)]
+    if said.severity == "error" and said.where and _lost_an_escape(said.typed, said.where.text):
+        variants = ["python-escape"]
+    yield Finding(".".join([family, *variants[:1]]), said.where, said)
+
+
+def _lost_an_escape(typed: str, received: str) -> bool:
+    """Whether Python used up a backslash that a C string or character on this line needed."""
+    if re.search(r"[\"']", _LITERAL_OR_COMMENT.sub("", received)):
+        # A literal is left open: cut short where `\n` was typed, or by a quote or backslash that lost its escape.
+        return (
+            any(f"{received[-2:]}{space}\\n" in typed for space in ("", " ")) or _unescaped(typed) == received != typed
+        )
+    return (
+        '\\"' in typed and _unescaped(typed) == received and not re.search("\\\\", _LITERAL_OR_COMMENT.sub("", typed))
+    )
+
+
+def _unescaped(typed: str) -> str:
+    return re.sub(r"""\\(["'\\])""", r"\1", typed)

@@ -1,4 +1,4 @@
-"""Runs every detector over a run's events, and orders what they find."""
+"""Runs every detector over a run's events, and orders and groups what they find."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -10,78 +10,98 @@ from checker.diagnosis import (
     copying,
     coverage,
     element_types,
-    freeing,
-    host_access,
     kernel_faults,
     layouts,
+    pointers,
     refusals,
-    waiting,
+    results,
 )
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.wording import Language
 from checker.emulator import events
 
 _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Finding]]]] = {
     events.ArgumentsPassed: [arguments.mismatch],
     events.CompilerSaid: [compiling.compiler_said],
     events.Copied: [
+        copying.host_gone,
         copying.bad_range,
         copying.wrong_pitch,
         layouts.on_copy,
         element_types.on_copy_back,
-        copying.unset_result,
+        results.unset_result,
     ],
-    events.Freed: [freeing.bad_free],
-    events.HostFaulted: [host_access.host_dereference],
+    events.Freed: [pointers.bad_free],
+    events.HostFaulted: [pointers.host_dereference],
     events.Launched: [element_types.on_launch, layouts.on_launch, kernel_faults.faults],
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
 }
-_AT_THE_END = (freeing.leaks, waiting.not_awaited, copying.unread_result)
+_AT_THE_END = (pointers.leaks, results.not_awaited, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result"}
 
 
-def diagnose(trace: Iterable[events.Event], is_complete: bool, ledger: Ledger | None = None) -> list[Finding]:
+def diagnose(
+    trace: Iterable[events.Event], is_complete: bool, ledger: Ledger | None = None, language: Language = "pycuda"
+) -> list[Finding]:
     """The findings, first cause first. Only a program that `is_complete` can be blamed for what it left undone.
 
     Pass the same `ledger` again to carry on with a program, as from one notebook cell to the next.
     """
     ledger = ledger or Ledger()
-    ledger.launches.clear()
+    ledger.begin()
     found: list[tuple[int, Finding]] = []
-    positions = {}
     for position, event in enumerate(trace):
-        positions[id(event)] = position
         for detector in _DETECTORS.get(type(event), ()):
-            found += [(position, replace(finding, event=event)) for finding in detector(event, ledger)]
+            found += [(position, finding) for finding in detector(event, ledger)]
         ledger.update(event)
-    found += [(positions[id(finding.event)], finding) for finding in coverage.untouched(ledger)]
+    positions = {id(event): position for position, event in enumerate(ledger.calls)}
+    found += [(positions[id(launch)], finding) for launch, finding in coverage.untouched(ledger)]
     if is_complete:
-        found += [(len(positions), finding) for detector in _AT_THE_END for finding in detector(ledger)]
+        found += [(len(ledger.calls), finding) for detector in _AT_THE_END for finding in detector(ledger)]
+    in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
+    return _grouped(_distinct(in_order))
 
-    grouped: dict[object, Finding] = {}
-    for _, finding in sorted(found, key=lambda pair: pair[0]):
-        key = finding.kind, finding.where, finding.headline
-        if _is_echo(finding, grouped.values()):
-            continue
-        if key in grouped:
-            grouped[key] = replace(grouped[key], repeats=grouped[key].repeats + 1)
-        elif not _is_symptom(finding, grouped.values()):
-            grouped[key] = finding
+
+def _distinct(found: Iterable[Finding]) -> list[Finding]:
+    """Counts repeats, and leaves out what only follows from another finding."""
+    kept: dict[object, Finding] = {}
+    for finding in found:
+        key = finding.family, finding.where, finding.headline
+        if key in kept:
+            kept[key] = replace(kept[key], repeats=kept[key].repeats + (not _follows(finding, kept[key])))
+        elif not any(_follows(finding, earlier) for earlier in kept.values()):
+            kept[key] = finding
     # What the run saw at a line says more than what the compiler suspected there.
-    faulty = {it.where for it in grouped.values() if it.fault}
-    return [it for it in grouped.values() if not (it.kind == "compile-warning" and it.where in faulty)]
+    faulty = {finding.where for finding in kept.values() if isinstance(finding.evidence, Access)}
+    return [found for found in kept.values() if not (found.family == "compile-warning" and found.where in faulty)]
 
 
-def _is_echo(finding: Finding, earlier: Iterable[Finding]) -> bool:
-    """The copy back meets the same mismatch that the launch did."""
-    is_on_copy_back = finding.kind == "dtype-mismatch" and isinstance(finding.event, events.Copied)
-    return is_on_copy_back and any(it.headline == finding.headline for it in earlier)
-
-
-def _is_symptom(finding: Finding, earlier: Iterable[Finding]) -> bool:
-    if finding.severity != "warning":
+def _follows(finding: Finding, earlier: Finding) -> bool:
+    if earlier.cause == "compile-error.python-escape":
+        return finding.family == "compile-error"
+    if isinstance(finding.evidence, Reading):
+        # The copy back meets the same mismatch that the launch did.
+        return not finding.evidence.is_upload and earlier.headline == finding.headline
+    if finding.severity != "warning" or finding.kind not in _SYMPTOMS:
         return False
-    causes = {"dtype-mismatch", "untouched"} - {finding.kind}
-    return finding.kind in _SYMPTOMS and any(it.severity == "error" or it.kind in causes for it in earlier)
+    return earlier.severity == "error" or earlier.kind in {"dtype-mismatch", "untouched"} - {finding.kind}
+
+
+def _grouped(found: list[Finding]) -> list[Finding]:
+    groups: dict[object, list[Finding]] = {}
+    for finding in found:
+        match finding.evidence:
+            case Access(launch=launch, fault=fault):
+                likeness: object = launch.kernel, fault.problem, fault.target and fault.target.kind
+            case Reading(memory=memory, host=host):
+                likeness = memory.element, host.type
+            case Transfer() | Handling() | Abandoned():
+                likeness = None
+            case _:
+                likeness = finding.headline, finding.detail
+        groups.setdefault((finding.cause, finding.where and finding.where.file, likeness), []).append(finding)
+    return [replace(first, alike=tuple(others)) for first, *others in groups.values()]

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from checker.diagnosis import wording
+from checker.diagnosis.evidence import Reading
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar
-from checker.emulator.events import Buffer, Copied, HostData, Launched, Use
+from checker.emulator.events import Copied, HostData, Launched, Use
 from checker.source.texts import Location
 
 
-def same_kind(a: Scalar, b: Scalar) -> bool:
+def same_kind(first: Scalar, second: Scalar) -> bool:
     """A pointer travels as an integer of its size, and signedness changes no bytes."""
-    return a.size == b.size and (a.kind == "float") == (b.kind == "float")
+    return first.size == second.size and (first.kind == "float") == (second.kind == "float")
 
 
 def agree(declared: DataType, host: DataType) -> bool:
@@ -30,41 +30,18 @@ def agree(declared: DataType, host: DataType) -> bool:
     )
 
 
-def _could_be_addresses(host: HostData) -> bool:
-    return host.type.name == "uint64"
-
-
-def _offsets(record: DataType) -> str:
-    return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
-
-
-def _finding(
-    where: Location | None, kernel: str, name: str, declared: DataType, host: HostData, buffer: Buffer, ledger: Ledger
-) -> Finding:
-    is_on_device = ledger.is_viewed_as(buffer, host.type)
-    array = wording.quoted(host.name, "the host array")
-    if is_on_device:
-        array = f"{wording.quoted(buffer.name, 'the GPUArray')} (made {wording.line(buffer.where, where)})"
-    detail = (
-        f"{kernel} treats `{name}` as {declared.name}, {wording.count(declared.size, 'byte')} each, but {array} holds "
-        f"{host.type.name}, {wording.count(host.type.size, 'byte')} each. Copies move bytes and convert nothing, so a "
-        "GPU says nothing and the numbers come out as nonsense."
-    )
-    advice, lesson = f"which numpy dtype has the same bytes as {declared.name}?", 9 if declared.target else 5
-    if declared.target and not _could_be_addresses(host):
-        advice = "the kernel follows each element as an address. Which array holds the rows' 8-byte device addresses?"
-    elif host.holds_addresses and buffer.owner == "module":
-        advice, lesson = "this symbol is an array, not a pointer. Should it get an address, or the data itself?", 11
-    elif _could_be_addresses(host) and any(scalar.kind == "float" for scalar in declared.scalars[:1]):
-        advice, lesson = "if those are addresses, does the kernel expect addresses here, or the data itself?", 9
-    elif len(declared.scalars) > 1 and len(host.type.scalars) > 1:
-        detail += f" The kernel's members start at bytes {_offsets(declared)}; the host's at {_offsets(host.type)}."
-        advice = "do the members have the same types and order? C pads a struct as `align=True` does."
+def _finding(where: Location | None, reading: Reading) -> Finding:
+    declared, host, buffer = reading.memory.element, reading.host, reading.memory.buffer
+    could_be_addresses, variant = host.type.name == "uint64", "scalar"
+    if declared.target and not could_be_addresses:
+        variant = "data-as-table"
+    elif host.holds_addresses and buffer and buffer.owner == "module":
+        variant = "address-into-array"
+    elif could_be_addresses and declared.scalars[0].kind == "float":
+        variant = "table-as-data"
     elif len(declared.scalars) > 1:
-        advice = f"which numpy dtype has the same bytes as the members of {declared.name}?"
-    holder = "the GPUArray" if is_on_device else "the host"
-    headline = f"`{name}` is declared with {declared.name} elements, but {holder} has {host.type.name}"
-    return Finding("dtype-mismatch", headline, where, detail, advice, lesson, "warning")
+        variant = "record-layout" if len(host.type.scalars) > 1 else "members"
+    return Finding(f"element-type.{variant}", where, reading)
 
 
 def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
@@ -77,8 +54,9 @@ def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
         for name, target, element in paths:
             use = uses.get(target.buffer.number) if target.buffer else None
             if use and (array := _disagreeing_array(element, use, ledger)):
-                element = element.element or element
-                yield _finding(launch.where, launch.kernel, name, element, array, use.buffer, ledger)
+                memory = ledger.memory(use.buffer, name, element.element or element)
+                is_gpuarray = ledger.is_viewed_as(use.buffer, array.type)
+                yield _finding(launch.where, Reading(launch.kernel, memory, array, True, is_gpuarray))
                 break
 
 
@@ -86,7 +64,7 @@ def _disagreeing_array(declared: DataType, use: Use, ledger: Ledger) -> HostData
     number = use.buffer.number
     views = ledger.views.get(number, [])
     # A view of another type says that the bytes are meant to be read both ways.
-    if views and not any(agree(declared, it.type) for it in views):
+    if views and not any(agree(declared, view.type) for view in views):
         return views[0]
     upload = ledger.uploads.get(number) if use.read_end and number not in ledger.writers else None
     if upload is None or ledger.is_viewed_as(use.buffer, upload.type) or agree(declared, upload.type):
@@ -104,4 +82,5 @@ def on_copy_back(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
     if declared is None or copy.source.width < declared.size or ledger.is_viewed_as(buffer, copy.host.type):
         return
     if not agree(declared, copy.host.type):
-        yield _finding(copy.where, kernel, argument.name, declared, copy.host, buffer, ledger)
+        memory = ledger.memory(buffer, argument.name, declared.element or declared)
+        yield _finding(copy.where, Reading(kernel, memory, copy.host, is_upload=False))

@@ -1,9 +1,10 @@
-"""A finding: one mistake, as data."""
+"""A finding: one mistake, as a named cause and the evidence for it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, cast
 
-from checker.emulator.events import Event, Fault
+from checker.diagnosis import wording
+from checker.diagnosis.wording import Language
 from checker.source.texts import Location
 
 Severity = Literal["error", "warning", "unsupported"]
@@ -11,26 +12,66 @@ Severity = Literal["error", "warning", "unsupported"]
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
-    headline: str
+    cause: str  # an entry of causes.toml, such as "overrun.no-guard"
     where: Location | None
-    detail: str
-    next_step: str
-    lesson: int | None
-    severity: Severity = "error"
+    evidence: object = field(repr=False, compare=False)  # a record of `evidence.py`, or an event that says it all
+    language: Language = "pycuda"
     repeats: int = 1
-    # What it was made from, for pictures.
-    event: Event | None = field(default=None, repr=False, compare=False)
-    fault: Fault | None = field(default=None, repr=False, compare=False)
+    alike: tuple["Finding", ...] = ()  # the same mistake at other lines or in other buffers, told as part of this one
+    next_step: str | None = None
+    lesson: int | None = None  # the course fills it in
+
+    @property
+    def family(self) -> str:
+        return self.cause.partition(".")[0]
+
+    @property
+    def kind(self) -> str:
+        return self._say("kind")
+
+    @property
+    def severity(self) -> Severity:
+        return cast(Severity, self._say("severity"))
+
+    @property
+    def headline(self) -> str:
+        return self._say("headline")
+
+    @property
+    def detail(self) -> str:
+        return self._say("detail")
 
     @property
     def explanation(self) -> str:
-        return self.detail + (f" This happened {self.repeats:,} times." if self.repeats > 1 else "")
+        repeats = f" This happened {self.repeats:,} times." if self.repeats > 1 else ""
+        others = [f"{other.headline} {wording.line(other.where, self.where)}" for other in self.alike]
+        return self.detail + repeats + (f" Likewise, {wording.listed(others)}." if others else "")
 
     @property
     def advice(self) -> str:
-        return f"Next: {self.next_step}" + (f" See lesson {self.lesson:02}." if self.lesson else "")
+        lesson = f" See lesson {self.lesson:02}." if self.lesson else ""
+        return f"Next: {self.next_step or self._say('advice')}{lesson}"
+
+    @property
+    def ungrouped(self) -> tuple["Finding", ...]:
+        """This finding and those alike, each by itself."""
+        return replace(self, alike=()), *(replace(other, lesson=self.lesson) for other in self.alike)
 
     def asking(self, question: str) -> "Finding":
         """The same finding, with an exercise's own question in place of the general advice and its lesson."""
         return replace(self, next_step=question, lesson=None)
+
+    @property
+    def event(self) -> Any:
+        evidence = self.evidence
+        return next(
+            (getattr(evidence, name) for name in ("copy", "launch", "event", "call") if hasattr(evidence, name)),
+            evidence,
+        )
+
+    @property
+    def fault(self) -> Any:
+        return getattr(self.evidence, "fault", None)
+
+    def _say(self, part: str) -> str:
+        return wording.say(self.cause, part, self.evidence, self.where, self.language)

@@ -1,40 +1,42 @@
-"""Sends each fault of a launch to its wording, and drops those that only follow from another."""
+"""Gathers the evidence of each fault of a launch, and drops the faults that only follow from another."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from checker.diagnosis import kernel_memory, kernel_threads
-from checker.diagnosis.access import Access
+from checker.diagnosis import kernel_causes
+from checker.diagnosis.evidence import BYTE, Access, Memory
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Fault, Launched
+from checker.emulator.events import Argument, Fault, Launched
 from checker.emulator.runtime.abi import Action, Problem
 
-_WORDINGS: dict[Problem, list[Callable[[Access], Finding]]] = {
-    Problem.PAST_END: [kernel_memory.out_of_bounds],
-    Problem.BEFORE_START: [kernel_memory.out_of_bounds],
-    Problem.IN_PADDING: [kernel_memory.in_padding],
-    Problem.PAST_ROW: [kernel_memory.past_row],
-    Problem.FREED: [kernel_memory.freed],
-    Problem.DEAD_LOCAL: [kernel_memory.dead_local],
-    Problem.INVALID_POINTER: [kernel_memory.invalid_pointer],
-    Problem.READ_ONLY: [kernel_memory.read_only],
-    Problem.MISALIGNED: [kernel_memory.misaligned],
-    Problem.UNSET: [kernel_memory.unset],
-    Problem.UNSET_AFTER_EXIT: [kernel_threads.left_early, kernel_memory.unset],
-    Problem.UNSET_VARIABLE: [kernel_memory.unset_variable],
-    Problem.UNSET_BUT_FILLED: [kernel_memory.unset_but_filled],
-    Problem.RACE: [kernel_threads.race],
-    Problem.SPLIT_BARRIER: [kernel_threads.split_barrier],
-    Problem.SKIPPED_BARRIER: [kernel_threads.skipped_barrier],
-    Problem.SPLIT_WARP: [kernel_threads.split_warp],
-    Problem.DIVISION_BY_ZERO: [kernel_threads.division_by_zero],
-    Problem.STACK_OVERFLOW: [kernel_threads.stack_overflow],
-    Problem.ENDLESS: [kernel_threads.endless],
-    Problem.ASSERT: [kernel_threads.failed_assert],
-    Problem.TRAP: [kernel_threads.failed_assert],
+# Each problem's cause, or the function that chooses one.
+_CAUSES: dict[Problem, list[str | Callable[[Access, Ledger], kernel_causes.Blame]]] = {
+    Problem.PAST_END: [kernel_causes.overrun],
+    Problem.BEFORE_START: [kernel_causes.overrun],
+    Problem.IN_PADDING: [kernel_causes.in_padding],
+    Problem.PAST_ROW: ["past-row"],
+    Problem.FREED: [kernel_causes.freed],
+    Problem.DEAD_LOCAL: ["dead-local"],
+    Problem.INVALID_POINTER: [kernel_causes.bad_pointer],
+    Problem.READ_ONLY: ["constant-written"],
+    Problem.MISALIGNED: ["misaligned"],
+    Problem.UNSET: [kernel_causes.unset],
+    Problem.UNSET_AFTER_EXIT: ["left-early", kernel_causes.unset],
+    Problem.UNSET_VARIABLE: ["unset-variable"],
+    Problem.UNSET_BUT_FILLED: ["unset-variable.filled-by-nvcc"],
+    Problem.RACE: [kernel_causes.race],
+    Problem.SPLIT_BARRIER: ["split-barrier"],
+    Problem.SKIPPED_BARRIER: ["skipped-barrier"],
+    Problem.SPLIT_WARP: ["split-warp"],
+    Problem.DIVISION_BY_ZERO: ["division-by-zero"],
+    Problem.STACK_OVERFLOW: ["stack-overflow"],
+    Problem.ENDLESS: [kernel_causes.endless],
+    Problem.ASSERT: ["failed-assert"],
+    Problem.TRAP: ["failed-assert"],
     Problem.TOO_LONG: [],  # The emulator reports its own limit as unsupported.
 }
+_LONGEST_ROW = 2**24  # bytes
 _BAD_BARRIERS = {Problem.SPLIT_BARRIER, Problem.SKIPPED_BARRIER}
 _BAD_READS = {Problem.PAST_END, Problem.BEFORE_START, Problem.FREED, Problem.UNSET, Problem.UNSET_VARIABLE}
 
@@ -43,8 +45,8 @@ def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
     groups: dict[object, list[Fault]] = {}
     for position, fault in enumerate(launch.faults):
         # One store is one mistake, however many lines read beside it.
-        sides = [it for it in (fault.operation, fault.other) if it and not (fault.other and it.action == Action.READ)]
-        places = frozenset(it.where for it in sides)
+        sides = [side for side in (fault.operation, fault.other) if side]
+        places = frozenset(side.where for side in sides if not (fault.other and side.action == Action.READ))
         # Rows of one table are separate buffers with one mistake; so are the read and the write of `a[i] += 1`.
         key = fault.problem, places, None if fault.other else fault.operation.name
         if not _is_consequence(fault, launch.faults[:position], launch.faults):
@@ -52,9 +54,37 @@ def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
     # A barrier that went wrong is noticed only after the races that it caused.
     for group in sorted(groups.values(), key=lambda group: group[0].problem not in _BAD_BARRIERS):
         fault = group[0] if group[0].other else min(group, key=_telling_order)
-        if fault.problem == Problem.UNSET_AFTER_EXIT and any(it.problem in _BAD_BARRIERS for it in launch.faults):
+        if fault.problem == Problem.UNSET_AFTER_EXIT and any(other.problem in _BAD_BARRIERS for other in launch.faults):
             fault = replace(fault, problem=Problem.UNSET)
-        yield from (word(Access(launch, fault, ledger)) for word in _WORDINGS[fault.problem])
+        access = _access(launch, fault, ledger)
+        for choice in _CAUSES[fault.problem]:
+            cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, ledger)
+            yield Finding(cause, fault.operation.where, evidence)
+
+
+def _access(launch: Launched, fault: Fault, ledger: Ledger) -> Access:
+    operation, target, table = fault.operation, fault.target, None
+    if target and target.buffer:
+        usage = ledger.usage(launch, target.buffer, operation)
+        memory, table = usage.memory, usage.table
+    elif variable := fault.variable:
+        declared = variable.element and (variable.element.element or variable.element)
+        element = declared if declared and (declared.size > 1 or operation.size < 2) else operation.element
+        memory = Memory(variable.name, variable.size, element if element and element.size else BYTE, variable.where)
+    else:
+        memory = Memory(operation.name, 0)
+        # A bad address that came out of a table is that table's fault.
+        holders = (argument for argument in launch.arguments + launch.variables if _leads_to(argument, fault))
+        table = next((ledger.table(launch.kernel, argument) for argument in holders), None)
+    return Access(launch, memory, operation.action, table, fault, ledger.calls if launch.abort else ())
+
+
+def _leads_to(table: Argument, fault: Fault) -> bool:
+    target = fault.target
+    return any(
+        target and entry.kind == target.kind and 0 <= target.address - entry.address < _LONGEST_ROW
+        for entry in table.entries
+    )
 
 
 def _telling_order(fault: Fault) -> tuple[bool, int]:
@@ -66,19 +96,13 @@ def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[
     buffer = fault.target and fault.target.buffer
     if fault.problem == Problem.INVALID_POINTER:
         # The pointer was itself fetched from a bad place.
-        return any(
-            it.problem in _BAD_READS and it.operation.action == Action.READ and it.thread == fault.thread
-            for it in earlier
-        )
+        reads = (other for other in earlier if other.problem in _BAD_READS and other.operation.action == Action.READ)
+        return any(read.thread == fault.thread for read in reads)
     if fault.problem in (Problem.UNSET, Problem.UNSET_AFTER_EXIT) and buffer:
         # The read came before its store only because the two race.
+        races = (other for other in everything if other.problem == Problem.RACE and other.other == fault.operation)
         return any(
-            it.problem == Problem.RACE
-            and it.target
-            and it.target.buffer == buffer
-            and it.other
-            and it.other == fault.operation
-            and it.operation.where != fault.operation.where
-            for it in everything
+            race.target and race.target.buffer == buffer and race.operation.where != fault.operation.where
+            for race in races
         )
     return False

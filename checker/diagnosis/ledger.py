@@ -1,30 +1,23 @@
-"""What has happened so far to each buffer. Detectors read it; only `update` writes it."""
+"""What has happened so far to each buffer. Only `update` writes it; detectors read it, and take evidence from it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
+from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Memory, Table, Usage
+from checker.emulator import events
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import (
-    Allocated,
-    Argument,
-    Awaited,
-    Buffer,
-    Copied,
-    Event,
-    Freed,
-    HostData,
-    Launched,
-    Printed,
-    Queued,
-    Viewed,
-)
+from checker.emulator.events import Argument, Buffer, Copied, Event, HostData, Launched, Operation, Queued, Target
+from checker.emulator.runtime.abi import Action
 
 _POINTER = DataType("pointer", 8, (Scalar(0, 8, "pointer"),), target=DataType("void", 0))
+_TABLE_ENTRIES = 256
 
 
 @dataclass
 class Ledger:
+    """Its dicts are keyed by each buffer's number."""
+
     live: dict[int, Buffer] = field(default_factory=dict)
-    frees: dict[int, Freed] = field(default_factory=dict)
     misfreed: set[int] = field(default_factory=set)
     # The array last copied in; None once arrays of different types have filled parts of the buffer.
     uploads: dict[int, HostData | None] = field(default_factory=dict)
@@ -33,41 +26,67 @@ class Ledger:
     # Asynchronous copies that nothing has waited for, and those whose array the host changed before it waited.
     unawaited: dict[int, Queued] = field(default_factory=dict)
     disturbed: list[Queued] = field(default_factory=list)
-    # The kernel and parameter through which a buffer was last written.
+    # The kernel and parameter through which a buffer was last written, and through which it was last seen as a table.
     writers: dict[int, tuple[str, Argument]] = field(default_factory=dict)
-    launches: list[Launched] = field(default_factory=list)
+    tables: dict[int, tuple[str | None, Argument]] = field(default_factory=dict)
     downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
+    calls: list[Event] = field(default_factory=list)
+    histories: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
+
+    def begin(self) -> None:
+        """Lets go of the events of earlier cells, which would pile up, but for the frees."""
+        self.calls = []
+        for number, history in self.histories.items():
+            self.histories[number] = [event for event in history if isinstance(event, events.Freed) and event.released]
+
+    @property
+    def launches(self) -> list[Launched]:
+        return [event for event in self.calls if isinstance(event, Launched)]
 
     def update(self, event: Event) -> None:
+        self.calls.append(event)
+        used: list[Buffer | None] = []
         match event:
-            case Allocated(buffer=buffer):
+            case events.Allocated(buffer=buffer):
                 self.live[buffer.number] = buffer
-            case Freed(target=target, released=released):
+                used = [buffer]
+            case events.Freed(target=target, released=released):
+                used = [target.buffer, released]
                 if released:
-                    self.frees[released.number] = event
                     self.live.pop(released.number, None)
                 if target.buffer and target.buffer != released:
                     self.misfreed.add(target.buffer.number)
-            case Copied(refused=False):
-                self._note_copy(event)
-            case Viewed(buffer=buffer, array=array):
+            case Copied():
+                used = [span.target.buffer for span in (event.source, event.destination) if span]
+                if not event.refused:
+                    self._note_copy(event)
+            case events.Viewed(buffer=buffer, array=array):
                 views = self.views.setdefault(buffer.number, [])
-                if not any((it.type, it.layout) == (array.type, array.layout) for it in views):
+                if not any((view.type, view.layout) == (array.type, array.layout) for view in views):
                     views.append(array)
             case Queued(number=number):
                 self.unawaited[number] = event
-            case Awaited(number=number, was_disturbed=was_disturbed):
+            case events.Awaited(number=number, was_disturbed=was_disturbed):
                 if (queued := self.unawaited.pop(number, None)) and was_disturbed:
                     self.disturbed.append(queued)
-            case Printed():
+            case events.Printed():
                 self.has_read_result = True
             case Launched():
-                self.launches.append(event)
-                written = {use.buffer.number for use in event.uses if use.write_end}
-                for argument in event.arguments + event.variables:
-                    if argument.target and argument.target.buffer and argument.target.buffer.number in written:
-                        self.writers[argument.target.buffer.number] = event.kernel, argument
+                used = [use.buffer for use in event.uses]
+                used += [fault.target.buffer for fault in event.faults if fault.target]
+                self._note_launch(event)
+        for number in {buffer.number for buffer in used if buffer}:
+            self.histories[number].append(event)
+
+    def _note_launch(self, launch: Launched) -> None:
+        written = {use.buffer.number for use in launch.uses if use.write_end}
+        for argument in launch.arguments + launch.variables:
+            if argument.target and (buffer := argument.target.buffer):
+                if buffer.number in written:
+                    self.writers[buffer.number] = launch.kernel, argument
+                if argument.entries:
+                    self.tables[buffer.number] = launch.kernel, argument
 
     def _note_copy(self, copy: Copied) -> None:
         self.has_read_result |= copy.kernel_bytes > 0
@@ -76,9 +95,16 @@ class Ledger:
         if not (copy.destination and (buffer := copy.destination.target.buffer)):
             return
         self.writers.pop(buffer.number, None)
-        earlier = self.uploads.get(buffer.number, copy.host)
-        is_same_type = bool(earlier and copy.host and earlier.type == copy.host.type)
-        self.uploads[buffer.number] = copy.host if is_same_type or copy.destination.width == buffer.size else None
+        self.tables.pop(buffer.number, None)
+        host, earlier = copy.host, self.uploads.get(buffer.number, copy.host)
+        is_same_type = bool(earlier and host and earlier.type == host.type)
+        self.uploads[buffer.number] = host if is_same_type or copy.destination.width == buffer.size else None
+        if host and host.holds_addresses and host.values is not None and self.element(buffer) is _POINTER:
+            starts = {row.address: Target(row.address, "device", row) for row in self.live.values()}
+            addresses = host.values[:_TABLE_ENTRIES].tolist()
+            if host.type.size == POINTER_BYTES and starts.keys() >= set(addresses):
+                entries = tuple(starts[address] for address in addresses)
+                self.tables[buffer.number] = None, Argument("", _POINTER, copy.destination.target, entries)
 
     def element(self, buffer: Buffer) -> DataType | None:
         """The best guess at what a buffer holds, when no kernel parameter says."""
@@ -87,7 +113,61 @@ class Ledger:
             return _POINTER
         if buffer.type:
             return buffer.type.element or buffer.type
-        return next((it.type for it in (upload, *self.views.get(buffer.number, ())) if it), None)
+        return next((array.type for array in (upload, *self.views.get(buffer.number, ())) if array), None)
 
     def is_viewed_as(self, buffer: Buffer, kind: DataType) -> bool:
-        return any(it.type == kind for it in self.views.get(buffer.number, ()))
+        return any(view.type == kind for view in self.views.get(buffer.number, ()))
+
+    def memory(self, buffer: Buffer | None, name: str | None = None, element: DataType | None = None) -> Memory:
+        if buffer is None:
+            return Memory(name, 0)
+        element = element or self.element(buffer)
+        unit = element if element and element.size else BYTE
+        return Memory(name or buffer.name, buffer.size, unit, buffer.where, buffer, self.histories[buffer.number])
+
+    def table(self, kernel: str | None, argument: Argument) -> Table:
+        assert argument.target and argument.type.target
+        element = argument.type.target.target
+        rows = tuple(self.memory(entry.buffer, element=element) for entry in argument.entries)
+        memory = self.memory(argument.target.buffer, argument.name, _POINTER)
+        return Table(memory, argument.target.offset, argument.entries, rows, kernel)
+
+    def table_of(self, row: Buffer | None) -> Table | None:
+        """The latest table that was seen to point at this buffer."""
+        for kernel, argument in reversed(self.tables.values()):
+            if row and any(entry.buffer == row for entry in argument.entries):
+                return self.table(kernel, argument)
+        return None
+
+    def usage(self, launch: Launched, buffer: Buffer, operation: Operation | None = None) -> Usage:
+        """The buffer as the kernel sees it: through a parameter, or as a row of a table that is one."""
+        name, element, table = None, self.element(buffer), None
+        for argument in sorted(
+            launch.arguments + launch.variables, key=lambda a: a.name != getattr(operation, "name", "")
+        ):
+            if not (argument.target and (pointee := argument.type.target)):
+                continue
+            row = next((row for row, entry in enumerate(argument.entries) if entry.buffer == buffer), None)
+            if argument.target.buffer == buffer or row is not None:
+                is_whole = argument.target.buffer == buffer
+                name = argument.name if is_whole else f"{argument.name}[{row}]"
+                element = (pointee.element or pointee) if is_whole else pointee.target
+                is_table = pointee.target and argument.target.kind == "device"
+                table = self.table(launch.kernel, argument) if is_table else None
+                break
+        # Where nothing declares its elements, or only as bytes, go by what the kernel takes them for.
+        if element is None or element.size < 2:
+            width = operation.size if operation else _narrowest_access(launch, buffer)
+            used_as = operation.element if operation else self.element(buffer)
+            if width > 1 or element is None:
+                element = used_as if used_as and (operation or used_as.size == width) else None
+                element = element or (DataType(f"{width}-byte", width) if width > 1 else BYTE)
+        is_read = any(use.buffer == buffer and not use.write_end for use in launch.uses)
+        action = operation.action if operation else Action.READ if is_read else Action.WRITE
+        return Usage(launch, self.memory(buffer, name, element), action, table)
+
+
+def _narrowest_access(launch: Launched, buffer: Buffer) -> int:
+    if launch.accesses is None:
+        return 1
+    return min(launch.accesses["size"][launch.accesses["buffer"] == buffer.number].tolist(), default=1)

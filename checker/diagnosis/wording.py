@@ -1,17 +1,86 @@
-"""The phrases that findings share."""
+"""Fills in the sentences of causes.toml from a finding's evidence, and has the grammar that they share."""
 
-from checker.diagnosis import geometry
-from checker.diagnosis.ledger import Ledger
+import string
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from checker import limits
+from checker.diagnosis import sizes
+from checker.diagnosis.evidence import Access, Memory, Thread
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import Buffer, Dimensions, Launched
-from checker.emulator.runtime.abi import Space
+from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Refused
+from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
 
-BYTE = DataType("byte", 1)
+Language = Literal["pycuda", "cuda-c"]
+_MOST_LISTED = 4
+
+
+@cache
+def table(language: Language) -> dict[str, Any]:
+    """causes.toml, with one language's overrides in place and the other's left out."""
+
+    def resolved(entry: dict[str, Any]) -> dict[str, Any]:
+        common = {key: value for key, value in entry.items() if key not in get_args(Language)}
+        merged = common | entry.get(language, {})
+        return {key: resolved(value) if isinstance(value, dict) else value for key, value in merged.items()}
+
+    return resolved(tomllib.loads(Path(__file__).with_name("causes.toml").read_text(encoding="utf-8")))
+
+
+def template(cause: str, part: str, language: Language) -> str:
+    """A variant, such as `overrun.no-guard`, takes from its family each part that it does not give itself."""
+    family, _, variant = cause.partition(".")
+    entry = table(language)[family]
+    return str(({"severity": "error"} | entry | (entry[variant] if variant else {}))[part])
+
+
+def say(cause: str, part: str, evidence: object, here: Location | None, language: Language) -> str:
+    return _Filler(evidence, here, table(language)["phrases"]).format(template(cause, part, language))
+
+
+@dataclass
+class _Filler(string.Formatter):
+    """The head of causes.toml explains what may stand in braces."""
+
+    evidence: object
+    here: Location | None
+    phrases: dict[str, Any]
+
+    def get_value(self, key: int | str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if isinstance(key, int):
+            return self.evidence
+        if isinstance(self.evidence, Refused) and key in self.evidence.facts:
+            return self.evidence.facts[key]
+        if isinstance(phrase := self.phrases.get(key), str):
+            return self.format(phrase)
+        return _CONSTANTS[key] if key in _CONSTANTS else getattr(self.evidence, key)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if variants := self.phrases.get(format_spec):
+            choice = value.name if isinstance(value, Enum) else str(value)
+            return self.format(variants.get(choice, variants.get("otherwise", "")))
+        if format_spec.startswith("count "):
+            return count(value if isinstance(value, int) else len(value), format_spec.removeprefix("count "))
+        if format_spec.startswith("or "):
+            return quoted(value, format_spec.removeprefix("or "))
+        if format_spec in _PLACED_FORMS:
+            return _PLACED_FORMS[format_spec](value, self.here)
+        return _FORMS[format_spec](value) if format_spec in _FORMS else format(value, format_spec)
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    shown = [*items[:_MOST_LISTED], *[f"{len(items) - _MOST_LISTED:,} more"] * (len(items) > _MOST_LISTED)]
+    return ", and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def indefinite(noun: str) -> str:
@@ -27,13 +96,20 @@ def elements(number: int, element: DataType) -> str:
     return count(number, f"{element.name} element")
 
 
-def interval(low: int, high: int) -> str:
-    return str(low) if low == high else f"{low}..{high}"
+def amount(memory: Memory) -> str:
+    """Such as: 20 ints (80 bytes)."""
+    if memory.element.size < 2 or memory.size % memory.element.size:
+        return count(memory.size, "byte")
+    return f"{elements(memory.length, memory.element)} ({count(memory.size, 'byte')})"
 
 
-def labelled(noun: str, low: int, high: int) -> str:
+def labelled(noun: str, numbers: range) -> str:
     """Such as: byte 4, or bytes 4..7."""
-    return f"{noun}{'s' * (low != high)} {interval(low, high)}"
+    return f"{noun}{'s' * (len(numbers) != 1)} {_interval(numbers)}"
+
+
+def _interval(numbers: range) -> str:
+    return str(numbers.start) if len(numbers) == 1 else f"{numbers.start}..{numbers.stop - 1}"
 
 
 def line(where: Location | None, here: Location | None) -> str:
@@ -47,71 +123,86 @@ def quoted(name: str | None, otherwise: str) -> str:
     return f"`{name}`" if name else otherwise
 
 
-def name_of(buffer: Buffer) -> str:
-    return quoted(buffer.name, "a buffer")
-
-
-def introduce(buffer: Buffer, here: Location | None, alias: str | None = None) -> str:
-    """Such as: `out` (d, allocated on line 10)."""
-    verb = "declared" if buffer.owner == "module" else "allocated"
-    space = {Space.SHARED: "shared memory, ", Space.CONSTANT: "constant memory, "}.get(buffer.space, "")
-    also = f"{buffer.name}, " if alias and buffer.name and alias != buffer.name else ""
-    return f"{quoted(alias or buffer.name, 'The buffer')} ({also}{space}{verb} {line(buffer.where, here)})"
-
-
-def holds(size: int, element: DataType | None) -> str:
-    if element is None or element.size < 2:
-        return f"holds {count(size, 'byte')}"
-    if size < element.size or size % element.size:
-        return f"holds {count(size, 'byte')}, room for {elements(size // element.size, element)}"
-    if size == element.size:
-        return f"holds {elements(1, element)} in {size:,} bytes"
-    return (
-        f"holds {elements(size // element.size, element)}, {interval(0, size // element.size - 1)}, in {size:,} bytes"
+def _name(named: Memory | Buffer | HostData) -> str:
+    is_local = isinstance(named, Memory) and not named.buffer
+    return quoted(
+        named.name, "the host array" if isinstance(named, HostData) else "a variable" if is_local else "a buffer"
     )
 
 
-def how_freed(buffer: Buffer, ledger: Ledger, here: Location | None) -> str:
-    free = ledger.frees.get(buffer.number)
-    if buffer.space == Space.SHARED:
-        return "went when the block that used it ended"
-    if free is None:
-        return "went when its module did"
-    place = line(free.where, here)
-    if free.how == "collected":
-        return f"was freed {place}, when the last Python reference to it went away"
-    if free.target.buffer and free.target.buffer != buffer:
-        return f"was freed by accident {place}, through a pointer that came from {name_of(free.target.buffer)}"
-    return f"was freed {place}"
+def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
+    """Such as: `out` (the host's `d`, allocated on line 10)."""
+    buffer = memory if isinstance(memory, Buffer) else memory.buffer
+    if buffer is None:
+        assert isinstance(memory, Memory)
+        return _name(memory) + (f" (a local variable, declared {line(memory.declared, here)})" if memory.size else "")
+    origin = "declared" if buffer.owner == "module" else "allocated"
+    if buffer.name and buffer.name != memory.name:
+        origin = (
+            f"passed as `{buffer.name}`" if buffer.owner == "argument" else f"also called `{buffer.name}`, {origin}"
+        )
+    space = {Space.SHARED: "shared memory, ", Space.CONSTANT: "constant memory, "}.get(buffer.space, "")
+    unnamed = "The buffer" if memory is not buffer else "another buffer"
+    return f"{quoted(memory.name, unnamed)} ({space}{origin} {line(buffer.where, here)})"
 
 
-def advice_on_lifetime(buffer: Buffer, ledger: Ledger) -> str:
-    free = ledger.frees.get(buffer.number)
-    if buffer.space == Space.SHARED:
-        return "which kind of memory lasts from one launch to the next?"
-    if free and free.how == "collected":
-        return "an address is only a number and keeps nothing alive. Which name could hold on to the allocation?"
-    if free and free.target.buffer and free.target.buffer != buffer:
-        return "mend that free first; this line may well be right."
-    return "which is the last line that needs this memory? Free it after that."
+def _contents(memory: Memory) -> str:
+    """Such as: 20 ints, 0..19, in 80 bytes."""
+    size, whole = memory.size, elements(memory.length, memory.element)
+    if memory.element.size < 2:
+        return count(size, "byte")
+    if size % memory.element.size or not size:
+        return f"{count(size, 'byte')}, room for {whole}"
+    return f"{whole}{f', {_interval(range(memory.length))},' * (memory.length > 1)} in {size:,} bytes"
 
 
-def _coordinates(number: int, sizes: Dimensions) -> str:
-    parts = geometry.coordinates(number, sizes)
-    used = 3 if sizes[2] > 1 else 2 if sizes[1] > 1 else 1
-    return str(parts[0]) if used == 1 else str(tuple(parts[:used]))
+def _indices(access: Access) -> str:
+    fault, unit, buffer = access.fault, access.memory.element.size, access.memory.buffer
+    if buffer and buffer.pitch:
+        return "in " + labelled("row", sizes.reached(fault, buffer.pitch))
+    reached = sizes.reached(fault, unit)
+    if unit == 1 or len(reached) == 1:
+        return labelled("byte" if unit == 1 else "element", reached)
+    # Only the two ends are recorded, and so few threads need not have touched all that lies between.
+    return "within " * (fault.threads < len(reached)) + _interval(reached)
 
 
-def thread(launch: Launched, number: int) -> str:
-    if number < 0:
+def thread(which: Thread) -> str:
+    def coordinates(number: int, extents: Dimensions) -> str:
+        parts = sizes.coordinates(number, extents)
+        used = 3 if extents[2] > 1 else 2 if extents[1] > 1 else 1
+        return str(parts[0]) if used == 1 else str(tuple(parts[:used]))
+
+    if which.number < 0:
         return "a thread of an earlier block"
-    block, inside = divmod(number, launch.block_size)
-    return f"block {_coordinates(block, launch.grid)}, thread {_coordinates(inside, launch.block)}"
+    block, inside = divmod(which.number, which.launch.block_size)
+    return f"block {coordinates(block, which.launch.grid)}, thread {coordinates(inside, which.launch.block)}"
 
 
-def threads_did(launch: Launched, number: int, first: int, deed: str) -> str:
-    """Such as: 12 of 32 threads wrote 20..31; the first was block 1, thread 4."""
-    if launch.thread_count == 1:
-        return f"The launch's one thread {deed}."
-    who = f"{number:,} of {count(launch.thread_count, 'thread')}"
-    return f"{who} {deed}; {'the first' if number > 1 else 'it'} was {thread(launch, first)}."
+def _signature(call: ArgumentsPassed) -> str:
+    return f"{call.kernel}({', '.join(f'{kind.name} {name}'.replace('* ', '*') for name, kind, _ in call.parameters)})"
+
+
+def _offsets(record: DataType) -> str:
+    return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
+
+
+_CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH, "BLOCK_STEPS": limits.BLOCK_STEPS}
+_PLACED_FORMS: dict[str, Callable[[Any, Location | None], str]] = {"line": line, "introduce": _introduce}
+_FORMS: dict[str, Callable[[Any], str]] = {
+    "a": indefinite,
+    "amount": amount,
+    "bytes": lambda numbers: labelled("byte", numbers),
+    "contents": _contents,
+    "elements": lambda memory: elements(memory.length, memory.element),
+    "from 0": lambda length: _interval(range(length)),
+    "indices": _indices,
+    "name": _name,
+    "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
+    "offsets": _offsets,
+    "rows": lambda buffer: (
+        f"{count(buffer.size // buffer.pitch, 'row')}, {_interval(range(buffer.size // buffer.pitch))}"
+    ),
+    "signature": _signature,
+    "thread": thread,
+}

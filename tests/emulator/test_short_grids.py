@@ -16,8 +16,8 @@ WALK = "for (int j = t; j < w; j += 16) s[j] = j; __syncthreads(); if (i < w) ou
 @pytest.mark.parametrize(
     ("body", "sizes", "grid", "phrase"),
     [
-        (WALK, (100, 1), (6, 1), "96 threads along x (6 x 16), so the highest index was 95. But `w` calls for 100"),
-        ("if (i < w * h) out[i] = a[i];", (10, 10), (6, 1), "the guard on line 4 calls for 100"),
+        (WALK, (100, 1), (6, 1), "96 threads along x (6 x 16), so the highest index was 95. But `w` is 100"),
+        ("if (i < w * h) out[i] = a[i];", (10, 10), (6, 1), "the guard on line 4 lets through indices below 100"),
         ("i += blockIdx.y * 48; if (i < w) out[i] = a[i];", (100, 1), (3, 2), "96 threads in all (6 x 16)"),
         ("i += 10; if (i < w) out[i] = a[i - 10];", (100, 1), (4, 1), "the highest index was 73"),
     ],

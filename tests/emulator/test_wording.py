@@ -2,6 +2,7 @@
 
 import pytest
 
+from checker.course.teaching import with_lessons
 from checker.diagnosis import wording
 
 POINTERS = "from checker.pointers import free, malloc\n"
@@ -259,7 +260,7 @@ CASES = {
 
 @pytest.mark.parametrize(("program", "kind", "lesson", "words"), CASES.values(), ids=CASES)
 def test_the_first_finding_names_the_cause(run_program, program, kind, lesson, words):
-    first = run_program(program).findings[0]
+    first = with_lessons(run_program(program).findings)[0]
     assert (first.kind, first.lesson) == (kind, lesson)
     assert words in f"{first.headline} {first.explanation} {first.advice}"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from checker.diagnosis import wording
+from checker.diagnosis import evidence
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.datatypes import DataType
@@ -40,7 +40,7 @@ def ledger_of(events: list[Event]) -> Ledger:
 def target_of(finding: Finding | None) -> Target | None:
     """The address that a finding is about."""
     if finding and finding.fault:
-        return finding.fault.target
+        return finding.fault.target  # type: ignore[no-any-return]
     event = finding.event if finding else None
     if isinstance(event, Freed | HostFaulted):
         return event.target
@@ -106,7 +106,7 @@ def view(launch: Launched, buffer: Buffer) -> View:
             if entry.buffer == buffer and element and element.target and element.target.size:
                 return View(f"{words.quoted(argument.name)[:-1]}[{row}]`", element.target)
     declared = buffer.type and (buffer.type.element or buffer.type)
-    return View(words.name_of(buffer), declared if declared and declared.size else wording.BYTE)
+    return View(words.name_of(buffer), declared if declared and declared.size else evidence.BYTE)
 
 
 def accesses(launch: Launched, buffers: Collection[Buffer], fault: Fault | None = None) -> Array | None:

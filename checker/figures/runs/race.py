@@ -3,6 +3,7 @@
 import textwrap
 
 from checker.diagnosis import wording
+from checker.diagnosis.evidence import Thread
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Fault, Launched, Operation
 from checker.emulator.runtime.abi import Action, Problem, Space
@@ -35,7 +36,7 @@ def _draw_threads(sheet: Sheet, launch: Launched, sides: list[tuple[int, Operati
     height = 46 + 15 * max(map(len, codes))
     for x, (thread, operation, deed), code in zip((LEFT, RIGHT - _CARD), sides, codes, strict=True):
         sheet.box(x, sheet.y, _CARD, height, looks.HELD)
-        sheet.text(x + 9, sheet.y + 14, wording.thread(launch, thread), looks.BOLD, room=_CARD - 18)
+        sheet.text(x + 9, sheet.y + 14, wording.thread(Thread(launch, thread)), looks.BOLD, room=_CARD - 18)
         sheet.text(x + 9, sheet.y + 31, f"{deed} on {words.line_of(operation.where)}:", looks.SMALL, room=_CARD - 18)
         for number, line in enumerate(code):
             sheet.text(x + 9, sheet.y + 48 + 15 * number, line, looks.SMALL_CODE, room=_CARD - 18)
@@ -49,7 +50,7 @@ def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
     index, length = fault.target.offset // view.element.size, max(buffer.size // view.element.size, 1)
     sides = [(fault.other_thread, other), (fault.thread, fault.operation)]
     deeds = [
-        f"{wording.thread(launch, thread)} {_DOES.get(it.action, 'uses')} it on {words.line_of(it.where)}"
+        f"{wording.thread(Thread(launch, thread))} {_DOES.get(it.action, 'uses')} it on {words.line_of(it.where)}"
         for thread, it in sides
     ]
     meeting = f"Two threads meet at element {index:,} of {view.name}"
@@ -107,7 +108,9 @@ def _barriers(launch: Launched, fault: Fault, other: Operation) -> Picture:
         (fault.other_thread, other, "waits at the barrier"),
         (fault.thread, fault.operation, "waits at the barrier"),
     ]
-    first, second = (f"{wording.thread(launch, thread)} waits on {words.line_of(it.where)}" for thread, it, _ in sides)
+    first, second = (
+        f"{wording.thread(Thread(launch, thread))} waits on {words.line_of(it.where)}" for thread, it, _ in sides
+    )
     caption = f"In {words.quoted(launch.kernel)}, {first} while {second}."
     sheet = Sheet(
         "Two threads wait at different barriers",

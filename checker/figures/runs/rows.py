@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from checker.diagnosis import wording
+from checker.diagnosis.evidence import Ordering
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Allocated, Array, Buffer, Copied, HostData, Refused, Span
 from checker.figures import lettering, looks, words
@@ -30,8 +31,8 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
         if event.reason == "not-a-buffer":
             return _scattered(name, f"a {event.facts.get('type', 'list')}", None)
         return _strided(name) if event.reason == "not-contiguous" else None
-    if isinstance(event, Copied) and finding and finding.kind == "host-layout" and event.host:
-        host = event.host
+    if isinstance(event, Ordering):
+        host = event.array
         if host.layout == "objects":
             return _scattered(words.quoted(host.name, "the array"), "an object array", int(np.prod(host.shape)))
         return _in_order(host)

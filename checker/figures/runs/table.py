@@ -136,7 +136,7 @@ def _draw_entry(sheet: Sheet, row: int, entry: Target, kind: str, ledger: Ledger
         label = f"byte {entry.offset:,} of {words.name_of(buffer)}" if entry.offset else f"a buffer of {label}"
         row_look = looks.USED
         if kind == "freed":
-            free = ledger.frees.get(buffer.number)
+            free = ledger.memory(buffer).free
             place = f" on line {free.where.line}" if free and free.where else ""
             label, row_look = f"dangling: freed{place}", looks.FREED
         elif kind == "leaked":

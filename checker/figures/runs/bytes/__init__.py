@@ -1,7 +1,6 @@
 """The same bytes, divided in two ways: by whoever wrote them, and by whoever reads them."""
 
-from checker.diagnosis import geometry
-from checker.diagnosis.copying import is_table_read_as_rows
+from checker.diagnosis import sizes as guesses
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import ArgumentsPassed, Copied, Launched
 from checker.emulator.runtime.abi import Problem
@@ -11,8 +10,6 @@ from checker.figures.runs.bytes import arguments, element_types, sizes
 from checker.worker.run import Run
 
 _MOST_LAUNCHES = 4
-# A finding points to this lesson when the diagnosis took a size to be counted in the wrong unit.
-_BYTES_LESSON = 5
 
 
 def draw(run: Run, finding: Finding | None) -> Picture | None:
@@ -25,17 +22,17 @@ def draw(run: Run, finding: Finding | None) -> Picture | None:
     if isinstance(event, ArgumentsPassed):
         return arguments.draw(event)
     if finding.kind == "dtype-mismatch":
-        return element_types.draw(events, wants_mismatch=True)
+        return element_types.of_reading(event)
     if isinstance(event, Copied) and finding.kind == "copy-overrun":
         span = next((it for it in (event.source, event.destination) if it and it.target.buffer == buffer), None)
-        is_short = span and span.target.offset == 0 and not is_table_read_as_rows(event, span, facts.ledger_of(events))
+        is_short = span and span.target.offset == 0 and ".table" not in finding.cause
         return sizes.draw_short_copy(event, span) if span and is_short else None
     if isinstance(event, Launched) and fault and buffer:
         view = facts.view(event, buffer)
         if fault.problem == Problem.MISALIGNED:
             return sizes.draw_misaligned(fault, view.name)
-        is_miscounted = finding.lesson == _BYTES_LESSON or (
-            view.element.target and buffer.size in geometry.integers(event)
+        is_miscounted = finding.cause in ("overrun.units", "overrun.narrow-type") or (
+            view.element.target and buffer.size in guesses.given(event)
         )
         if fault.problem == Problem.PAST_END and is_miscounted and fault.high < buffer.size * view.element.size:
             needed = fault.high + fault.operation.size

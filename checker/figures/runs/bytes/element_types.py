@@ -6,6 +6,7 @@ import numpy as np
 
 from checker.diagnosis import wording
 from checker.diagnosis.element_types import agree
+from checker.diagnosis.evidence import Reading
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Array, Copied, Event, HostData, Launched
 from checker.figures import looks, words
@@ -105,3 +106,7 @@ def _reinterpreted(kernel: str, declared: DataType, host: HostData, is_upload: b
         first, second = (", ".join([it.label for it in fields if it.label][:4]) for fields in (meant, found))
         caption += f" The values begin {first}, and are read as {second}."
     return sheet.finish("bytes", caption, f"One row of bytes, divided in one way above and in another below. {caption}")
+
+
+def of_reading(reading: Reading) -> Picture:
+    return _reinterpreted(words.quoted(reading.kernel), reading.memory.element, reading.host, reading.is_upload, True)

@@ -1,6 +1,6 @@
 """A buffer against what was asked of it: more bytes than it has, or a value where none may start."""
 
-from checker.diagnosis import wording
+from checker.diagnosis import evidence, wording
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Copied, Fault, Span
 from checker.figures import looks, words
@@ -13,7 +13,7 @@ from checker.figures.sheet import LEFT, RIGHT, Sheet
 def draw_short_copy(copy: Copied, span: Span) -> Picture | None:
     buffer = span.target.buffer
     assert buffer
-    element = copy.host.type if copy.host and copy.host.type.size else wording.BYTE
+    element = copy.host.type if copy.host and copy.host.type.size else evidence.BYTE
     is_symbol = buffer.owner == "module" and buffer.type is not None and buffer.type.target is not None
     return draw_too_small(words.name_of(buffer), buffer.size, span.extent, element, "the call", is_symbol)
 

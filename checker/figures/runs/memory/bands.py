@@ -6,7 +6,7 @@ from typing import Literal
 from checker.diagnosis import wording
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Allocated, Buffer, Copied, Event, HostData, HostFaulted, Launched, Target
+from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, HostData, HostFaulted, Launched, Target
 from checker.emulator.runtime.abi import Problem, Space
 from checker.figures import looks, words
 from checker.figures.looks import Look
@@ -44,7 +44,7 @@ def bands_of(events: list[Event], finding: Finding | None) -> list[Band]:
     # With no finding to date the picture, the frees at the program's end would only hide what it built.
     ledger, focus = facts.ledger_of(events), facts.buffer_of(finding)
     last_use = max((at for at, it in enumerate(events) if isinstance(it, Copied | Launched | HostFaulted)), default=0)
-    freed = facts.ledger_of(events[:last_use]).frees
+    freed = {free.released.number: free for free in events[:last_use] if isinstance(free, Freed) and free.released}
     copies = [event for event in events if isinstance(event, Copied)]
     groups: dict[object, list[Buffer]] = {}
     for event in events:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from checker.diagnosis import wording
+from checker.diagnosis import evidence
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Array, Buffer, Fault, Launched
 from checker.emulator.runtime.abi import Problem
@@ -71,7 +71,7 @@ def scene_of(launch: Launched, buffer: Buffer | None, fault: Fault | None) -> Sc
         view, size = facts.View(words.quoted(fault.variable.name), declared.element or declared), fault.variable.size
     else:
         return None
-    if view.element == wording.BYTE and fault and fault.operation.size > 1:
+    if view.element == evidence.BYTE and fault and fault.operation.size > 1:
         # Dynamic shared memory has no declared length, but the access tells how wide its elements are.
         view = facts.View(
             view.name, fault.operation.element or DataType(f"{fault.operation.size}-byte", fault.operation.size)

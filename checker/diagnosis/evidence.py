@@ -1,0 +1,287 @@
+"""The facts behind findings. Words and pictures are made from these records, and from nothing else of the run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from checker.emulator.datatypes import DataType
+from checker.emulator.events import (
+    ArgumentsPassed,
+    Buffer,
+    Copied,
+    Event,
+    Fault,
+    Freed,
+    Given,
+    HostData,
+    Launched,
+    Span,
+    Target,
+)
+from checker.emulator.runtime.abi import Action, Space
+from checker.source.texts import Location
+
+BYTE = DataType("byte", 1)
+POINTER_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A buffer or a thread's local variable, under the name and in the units that the student uses for it."""
+
+    name: str | None
+    size: int
+    element: DataType = BYTE
+    declared: Location | None = None
+    buffer: Buffer | None = None
+    history: Sequence[Event] = field(default=(), repr=False, compare=False)  # each event that used it, to the run's end
+
+    @property
+    def length(self) -> int:
+        return self.size // self.element.size
+
+    @property
+    def space(self) -> Space:
+        return self.buffer.space if self.buffer else Space.LOCAL
+
+    @property
+    def free(self) -> Freed | None:
+        frees = (event for event in self.history if isinstance(event, Freed))
+        return next((free for free in frees if free.released == self.buffer), None)
+
+    @property
+    def fate(self) -> Literal["block", "module", "collected", "accident", "freed"]:
+        """How it came to an end, for memory that has."""
+        if self.space == Space.SHARED or not (free := self.free):
+            return "block" if self.space == Space.SHARED else "module"
+        if free.how == "collected":
+            return "collected"
+        return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
+
+
+@dataclass(frozen=True)
+class Table:
+    """An array of row pointers, as a kernel found it or, with no `kernel`, as it was copied in."""
+
+    memory: Memory
+    start: int  # the byte at which its entries begin
+    entries: tuple[Target, ...]  # the first of them
+    rows: tuple[Memory, ...]  # what each entry points into; it has no buffer if the entry leads nowhere
+    kernel: str | None
+
+    @property
+    def length(self) -> int:
+        return max(self.memory.size - self.start, 0) // POINTER_BYTES
+
+
+class Thread(NamedTuple):
+    launch: Launched
+    number: int
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one launch did with one array."""
+
+    launch: Launched
+    memory: Memory
+    action: Action
+    table: Table | None  # the table that it is, or is a row of
+
+    @property
+    def is_row(self) -> bool:
+        return bool(self.table and self.table.memory.buffer != self.memory.buffer)
+
+
+@dataclass(frozen=True)
+class Access(Usage):
+    """One fault of a launch."""
+
+    fault: Fault
+    calls: Sequence[Event] = field(repr=False)  # the host's, before and after, if the launch was aborted
+    suspects: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
+    allowed: int = 1  # the bytes that the allocation has for each element, if too few
+
+    @property
+    def allowed_length(self) -> int:
+        return self.memory.size // self.allowed
+
+    @property
+    def index(self) -> int:
+        """The element that the first thread reached."""
+        return (self.fault.target.offset if self.fault.target else self.fault.low) // self.memory.element.size
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        """The row, and the byte in it, of the lowest access to pitched memory."""
+        return divmod(self.fault.low, self.memory.buffer.pitch if self.memory.buffer else 1)
+
+    @property
+    def thread(self) -> Thread:
+        return Thread(self.launch, self.fault.thread)
+
+    @property
+    def other_thread(self) -> Thread:
+        return Thread(self.launch, self.fault.other_thread)
+
+    @property
+    def threads(self) -> int:
+        fault = self.fault
+        return min(fault.threads, fault.site_threads) if self.memory.buffer else fault.site_threads
+
+    @property
+    def crowd(self) -> Literal["only", "one", "many"]:
+        return "only" if self.launch.thread_count == 1 else "many" if self.threads > 1 else "one"
+
+    @property
+    def elsewhere(self) -> Literal["rows", "buffers"] | None:
+        """Where else the same line made the same mistake."""
+        return None if self.threads == self.fault.site_threads else "rows" if self.is_row else "buffers"
+
+    @property
+    def outcome(self) -> Literal["aborts", "aborts-later", "heir", "freed", "neighbour", "silent"]:
+        """What a GPU makes of a stray access."""
+        neighbour, buffer = self.fault.neighbour, self.memory.buffer
+        if self.launch.abort.name == "ILLEGAL_ADDRESS":
+            return "aborts-later" if neighbour and not self.memory.element.target else "aborts"
+        if self.fault.target and self.fault.target.kind == "freed":
+            return "heir" if neighbour and buffer and neighbour.name not in (None, buffer.name) else "freed"
+        return "neighbour" if neighbour else "silent"
+
+
+@dataclass(frozen=True)
+class Shortfall(Usage):
+    """A launch that left work undone. Its grid has `blocks` of `block_size` along `axis`, or in all."""
+
+    guard: Location | None = None
+    bound: str | None = None  # the argument, or product of arguments, that gives `wanted`
+    wanted: int = 0
+    highest: int = 0
+    axis: str | None = None
+    blocks: int = 0
+    block_size: int = 0
+
+    @property
+    def threads(self) -> int:
+        return self.blocks * self.block_size
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """One device side of a copy or a memset."""
+
+    copy: Copied
+    span: Span
+    memory: Memory
+    rows: tuple[Memory, ...] = ()  # the separate allocations that the copy takes for one
+    writer: Usage | None = None  # the launch that wrote all that was ever written to it
+    step: int = 0  # how far apart the copy takes the rows of pitched memory to be
+
+    @property
+    def action(self) -> Action:
+        return Action.READ if self.span is self.copy.source else Action.WRITE
+
+    @property
+    def is_memset(self) -> bool:
+        return not (self.copy.host or self.copy.source)
+
+    @property
+    def form(self) -> Literal["rows", "array", "bytes"]:
+        return "rows" if self.span.rows > 1 else "array" if self.copy.host and self.copy.host.type.size else "bytes"
+
+    @property
+    def covered(self) -> range:
+        return range(self.span.target.offset, self.span.target.offset + self.span.extent)
+
+    @property
+    def is_before_start(self) -> bool:
+        return self.covered.start < 0
+
+    @property
+    def moved(self) -> Memory:
+        """The bytes that it moves, in the units of the host's array."""
+        host = self.copy.host
+        return Memory(None, self.span.width * self.span.rows, host.type if host and host.type.size else BYTE)
+
+    @property
+    def first_unset(self) -> int:
+        return self.copy.first_unset // self.moved.element.size
+
+
+@dataclass(frozen=True)
+class Handling:
+    """A free, or the host's own access, at an address that may lie in `memory`."""
+
+    event: Event
+    target: Target
+    memory: Memory
+    table: Table | None = None  # one that has it as a row
+    victim: Memory | None = None  # what a free released instead
+
+    @property
+    def distance(self) -> Memory:
+        return Memory(None, abs(self.target.offset), self.memory.element)
+
+    @property
+    def is_before_start(self) -> bool:
+        return self.target.offset < 0
+
+    @property
+    def outcome(self) -> Literal["victim", "kernel", "refused"]:
+        is_in_kernel = isinstance(self.event, Freed) and self.event.how == "kernel"
+        return "victim" if self.victim else "kernel" if is_in_kernel else "refused"
+
+
+@dataclass(frozen=True)
+class Abandoned:
+    """Memory that was never freed, or whose contents `launch` wrote and nothing fetched."""
+
+    memories: tuple[Memory, ...]
+    table: Table | None = None  # one that has them as rows
+    launch: Launched | None = None
+
+    @property
+    def memory(self) -> Memory:
+        return self.memories[0]
+
+    @property
+    def size(self) -> int:
+        return sum(memory.size for memory in self.memories)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The same bytes under two types: the element of `memory`, as a kernel declares it, and the host's."""
+
+    kernel: str
+    memory: Memory
+    host: HostData
+    is_upload: bool
+    is_gpuarray: bool = False
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """An array whose bytes do not lie row by row."""
+
+    array: HostData
+    name: str | None
+    beside: str | None = None  # the array in rows that it meets
+    kernel: str | None = None
+
+
+@dataclass(frozen=True)
+class Packing:
+    """A launch's arguments, and the first that does not fit its parameter, if they can be paired."""
+
+    call: ArgumentsPassed
+    passed: int  # bytes
+    declared: int
+    parameter: tuple[str, DataType, int] | None = None
+    given: Given | None = None
+
+    @property
+    def outcome(self) -> Literal["unsized", "refused", "silent"]:
+        if any(given.form == "invalid" for given in self.call.given):
+            return "unsized"
+        return "refused" if self.passed > self.declared or not self.passed else "silent"

@@ -1,0 +1,99 @@
+"""Tells apart the causes of kernel faults that look alike. Each function returns a cause, with its evidence."""
+
+from dataclasses import replace
+
+from checker.diagnosis import sizes
+from checker.diagnosis.evidence import Access
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Buffer
+from checker.emulator.runtime.abi import Action, Problem, Space
+
+Blame = tuple[str, Access]
+
+
+def overrun(access: Access, ledger: Ledger) -> Blame:
+    memory, launch, allowed = access.memory, access.launch, sizes.bytes_allowed(access)
+    if memory.space == Space.SHARED:
+        return "overrun.shared-size" if memory.size == launch.shared_bytes else "overrun.shared-array", access
+    if memory.space != Space.GLOBAL:
+        return "overrun.fixed-array", access
+    if memory.buffer and memory.buffer.pitch and access.fault.target:
+        if access.fault.target.offset // memory.buffer.pitch in sizes.position(launch, access.fault.thread):
+            return "pitched-overrun.few-rows", access
+        return "pitched-overrun" + ".foreign-pitch" * _has_foreign_pitch(access, memory.buffer), access
+    if sizes.is_beyond_the_table(access):
+        return "overrun.loose-table-guard", access
+    if memory.element.target:
+        return "overrun.short-table", access
+    if access.fault.problem == Problem.BEFORE_START:
+        return "overrun.no-neighbour", access
+    if allowed:
+        return "overrun.units" if allowed == 1 else "overrun.narrow-type", replace(access, allowed=allowed)
+    if access.is_row:
+        return "overrun.short-row", access
+    return "overrun.2d-index" if sizes.extent(launch, 1) > 1 else "overrun.no-guard", access
+
+
+def _has_foreign_pitch(access: Access, buffer: Buffer) -> bool:
+    given = sizes.given(access.launch)
+    return buffer.pitch not in given and any(use.buffer.pitch in given for use in access.launch.uses)
+
+
+def in_padding(access: Access, ledger: Ledger) -> Blame:
+    buffer, launch = access.memory.buffer, access.launch
+    assert buffer
+    if _has_foreign_pitch(access, buffer):
+        return "in-padding.foreign-pitch", access
+    end = max((max(use.read_end, use.write_end) for use in launch.uses if use.buffer == buffer), default=0)
+    steps_by_pitch = max(end, access.fault.high + 1) > buffer.size - buffer.pitch
+    is_miscounted = steps_by_pitch and access.fault.operation.size > 1 and buffer.width in sizes.given(launch)
+    return "in-padding" + ".units" * is_miscounted, access
+
+
+def freed(access: Access, ledger: Ledger) -> Blame:
+    held = [variable.target.buffer for variable in access.launch.variables if variable.target]
+    return "kernel-after-free" + (".row" if access.is_row else ".symbol" * (access.memory.buffer in held)), access
+
+
+def bad_pointer(access: Access, ledger: Ledger) -> Blame:
+    name, target = access.fault.operation.name, access.fault.target
+    if any(variable.name == name for variable in access.launch.variables):
+        return "bad-pointer.data-in-symbol" if target and target.kind == "wild" else "bad-pointer.symbol", access
+    return "bad-pointer" + ".row" * name.endswith("]"), access
+
+
+def unset(access: Access, ledger: Ledger) -> Blame:
+    buffer = access.memory.buffer
+    is_uploaded = buffer and buffer.number in ledger.uploads
+    if buffer and buffer.owner == "argument" and not is_uploaded:
+        return "unset.out-wrapper", access
+    if not buffer or buffer.space != Space.GLOBAL or access.action == Action.ATOMIC:
+        return "unset.no-start-value", access
+    if buffer.number in ledger.writers and not is_uploaded:
+        return "unset.partly-written", replace(access, suspects=ledger.writers[buffer.number][:1])
+    return "unset." + ("pitched" if buffer.pitch else "table" if access.memory.element.target else "no-copy"), access
+
+
+def race(access: Access, ledger: Ledger) -> Blame:
+    fault, launch, space = access.fault, access.launch, access.memory.space
+    assert fault.other
+    aliases = tuple(
+        argument.name
+        for argument in launch.arguments
+        if argument.name in (fault.operation.name, fault.other.name)
+        if argument.target and argument.target.buffer == access.memory.buffer and not argument.target.offset
+    )
+    if len(aliases) > 1:
+        return "race.one-buffer-twice", replace(access, suspects=aliases)
+    if space == Space.GLOBAL and (width := sizes.spilled_row(access)):
+        return "race.spilled-row", replace(access, suspects=(width,))
+    if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
+        return "race.between-blocks", access
+    if fault.other.action == access.action == Action.WRITE:
+        return "race.two-writers", access
+    return "race" + ".no-barrier" * (space == Space.SHARED and fault.other.where != fault.operation.where), access
+
+
+def endless(access: Access, ledger: Ledger) -> Blame:
+    launch = access.launch
+    return "endless" + ".polling" * (launch.can_poll and launch.thread_count > launch.block_size), access

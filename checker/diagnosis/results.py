@@ -1,0 +1,47 @@
+"""Results that are fetched before they are written, never fetched, or not waited for."""
+
+from collections.abc import Iterator
+
+from checker.diagnosis.evidence import Abandoned, Transfer
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Buffer, Copied, Launched
+from checker.emulator.runtime.abi import Space
+
+
+def unset_result(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    if not (copy.unset_bytes and copy.host and copy.source and (buffer := copy.source.target.buffer)):
+        return
+    memory = ledger.memory(buffer)
+    writers = [event for event in memory.history if isinstance(event, Launched) and buffer in _written(event)]
+    writer = ledger.usage(writers[0], buffer) if len(writers) == 1 and buffer.number not in ledger.uploads else None
+    cause = "unset-result.partly-written" if copy.kernel_bytes else "unset-result"
+    yield Finding(cause, copy.where, Transfer(copy, copy.source, memory, writer=writer))
+
+
+def unread_result(ledger: Ledger) -> Iterator[Finding]:
+    def finding(cause: str, launch: Launched, buffers: list[Buffer]) -> Finding:
+        memories = tuple(ledger.usage(launch, buffer).memory for buffer in buffers[:4])
+        return Finding(cause, launch.where, Abandoned(memories, launch=launch))
+
+    storing = [launch for launch in ledger.launches if launch.global_writes]
+    if wasted := next((launch for launch in storing if _lost_outputs(launch, ledger)), None):
+        yield finding("unread-result.in-wrapper", wasted, _lost_outputs(wasted, ledger))
+    elif storing and not ledger.has_read_result:
+        yield finding("unread-result", storing[-1], _written(storing[-1]))
+
+
+def _written(launch: Launched) -> list[Buffer]:
+    return [use.buffer for use in launch.uses if use.write_end and use.buffer.space == Space.GLOBAL]
+
+
+def _lost_outputs(launch: Launched, ledger: Ledger) -> list[Buffer]:
+    """The `In` arrays that it wrote. One that it also read may be scratch space, if some other result survives."""
+    written = [] if launch.services or launch.abort else _written(launch)
+    lost = [buffer for buffer in written if buffer.owner == "argument" and buffer.number not in ledger.downloaded]
+    return [use.buffer for use in launch.uses if lost and use.buffer in lost and (lost == written or not use.read_end)]
+
+
+def not_awaited(ledger: Ledger) -> Iterator[Finding]:
+    yield from (Finding("changed-in-flight", copy.where, copy) for copy in ledger.disturbed)
+    yield from (Finding("not-awaited", copy.where, copy) for copy in ledger.unawaited.values() if not copy.is_upload)
