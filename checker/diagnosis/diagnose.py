@@ -12,11 +12,12 @@ from checker.diagnosis import (
     element_types,
     kernel_faults,
     layouts,
+    ordering,
     pointers,
     refusals,
     results,
 )
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Transfer
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Transfer, Unordered
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.diagnosis.wording import Language
@@ -24,6 +25,7 @@ from checker.emulator import events
 
 _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Finding]]]] = {
     events.ArgumentsPassed: [arguments.mismatch],
+    events.Clashed: [ordering.clashed],
     events.CompilerSaid: [compiling.compiler_said],
     events.Copied: [
         copying.host_gone,
@@ -39,6 +41,8 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Findi
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
 }
+# These see the whole run, and yield each finding with its event. The next are only for a program that ended well.
+_IN_HINDSIGHT = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.not_awaited, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result"}
@@ -59,7 +63,7 @@ def diagnose(
             found += [(position, finding) for finding in detector(event, ledger)]
         ledger.update(event)
     positions = {id(event): position for position, event in enumerate(ledger.calls)}
-    found += [(positions[id(launch)], finding) for launch, finding in coverage.untouched(ledger)]
+    found += [(positions[id(event)], finding) for detector in _IN_HINDSIGHT for event, finding in detector(ledger)]
     if is_complete:
         found += [(len(ledger.calls), finding) for detector in _AT_THE_END for finding in detector(ledger)]
     in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
@@ -99,7 +103,7 @@ def _grouped(found: list[Finding]) -> list[Finding]:
                 likeness: object = launch.kernel, fault.problem, fault.target and fault.target.kind
             case Reading(memory=memory, host=host):
                 likeness = memory.element, host.type
-            case Transfer() | Handling() | Abandoned():
+            case Transfer() | Handling() | Abandoned() | Unordered():
                 likeness = None
             case _:
                 likeness = finding.headline, finding.detail

@@ -8,6 +8,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.events import (
     ArgumentsPassed,
     Buffer,
+    Clashed,
     Copied,
     Event,
     Fault,
@@ -16,6 +17,7 @@ from checker.emulator.events import (
     HostData,
     Launched,
     Span,
+    Step,
     Target,
 )
 from checker.emulator.runtime.abi import Action, Space
@@ -285,3 +287,16 @@ class Packing:
         if any(given.form == "invalid" for given in self.call.given):
             return "unsized"
         return "refused" if self.passed > self.declared or not self.passed else "silent"
+
+
+@dataclass(frozen=True)
+class Unordered:
+    """Two steps that used the same bytes of `memory`, with nothing to order them."""
+
+    clash: Clashed
+    memory: Memory
+    record: Step | None  # of an event that could have ordered them
+
+    @property
+    def covered(self) -> range:
+        return range(self.clash.low, self.clash.high + 1)

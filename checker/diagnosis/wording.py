@@ -13,7 +13,7 @@ from checker import limits
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access, Memory, Thread
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Refused
+from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Lane, Refused, Step
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
 
@@ -179,6 +179,16 @@ def thread(which: Thread) -> str:
     return f"block {coordinates(block, which.launch.grid)}, thread {coordinates(inside, which.launch.block)}"
 
 
+def lane(stream: Lane | None) -> str:
+    if stream is None:
+        return "the host"
+    return quoted(stream.name, f"stream {stream.number}") if stream.number else "the default stream"
+
+
+def _step(step: Step) -> str:
+    return {"launch": step.name, "access": "the host"}.get(step.what, indefinite(step.what))
+
+
 def _signature(call: ArgumentsPassed) -> str:
     return f"{call.kernel}({', '.join(f'{kind.name} {name}'.replace('* ', '*') for name, kind, _ in call.parameters)})"
 
@@ -197,6 +207,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "elements": lambda memory: elements(memory.length, memory.element),
     "from 0": lambda length: _interval(range(length)),
     "indices": _indices,
+    "lane": lane,
     "name": _name,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
     "offsets": _offsets,
@@ -204,5 +215,6 @@ _FORMS: dict[str, Callable[[Any], str]] = {
         f"{count(buffer.size // buffer.pitch, 'row')}, {_interval(range(buffer.size // buffer.pitch))}"
     ),
     "signature": _signature,
+    "step": _step,
     "thread": thread,
 }
