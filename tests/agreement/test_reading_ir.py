@@ -8,7 +8,7 @@ from agreement import comparing
 from agreement.constructs import CONSTRUCTS
 from agreement.kernels import ROUND, generate
 
-from checker.emulator.compiler.clang import compile_cuda
+from checker.emulator.compiler.build import compile_module
 from checker.emulator.compiler.reader import read_module
 
 HANDLED = [it for it in CONSTRUCTS.values() if not it.refusal]
@@ -34,7 +34,7 @@ def test_a_construct_beyond_our_limits_runs_rightly_or_is_refused_by_name(worker
 
 
 def test_the_reader_sees_what_llvm_sees():
-    text, _ = compile_cuda(generate(1000, HANDLED).source, [], extern_c=False)
+    text = compile_module(generate(1000, HANDLED).source, [], extern_c=False).stdout
     ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
     layout = llvm.create_target_data(theirs.data_layout)
     sizes = {f"@{it.name}": layout.get_abi_size(it.global_value_type) for it in theirs.global_variables}

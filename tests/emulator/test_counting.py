@@ -1,5 +1,7 @@
 """A launch's counts are of the program's own memory, and of the loads that nvcc would make."""
 
+import pytest
+
 from checker.emulator.events import Launched
 
 # Each body, and how many load requests one warp makes in it.
@@ -31,3 +33,13 @@ for number in range({len(LOADS)}):
     )
     loads = [sum(line.load_requests for line in launch.counts) for launch in run.of(Launched)]
     assert dict(zip(LOADS, loads, strict=True)) == LOADS
+
+
+@pytest.mark.parametrize("extra", ['printf("a long format, %s\\n", "and a word");', "int v[] = {1, 2, 3}; n = v[n];"])
+def test_a_literal_is_not_the_programs_memory(run_kernel, extra):
+    def figures(body):
+        (launch,) = run_kernel(body + " a[i] += 1;", detailed=True).of(Launched)
+        uses = [(use.buffer.size, use.read_end, use.write_end) for use in launch.uses]
+        return uses, len(launch.accesses), launch.counts, launch.global_reads
+
+    assert figures(extra) == figures("")

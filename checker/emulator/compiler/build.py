@@ -1,11 +1,12 @@
 """From a module's source to a `Program`."""
 
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from checker.emulator import cache
-from checker.emulator.compiler import analysis, clang, jit, sharing
+from checker.emulator.compiler import analysis, clang, complaints, jit, sharing
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines
@@ -17,7 +18,11 @@ from checker.emulator.compiler.writer import Unit
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
 from checker.emulator.runtime.abi import Space
 
-_INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+# The quick prelude has what most modules want from these.
+_QUICK_HEADERS = (
+    "stdio.h stdlib.h string.h math.h assert.h limits.h stddef.h stdbool.h time.h cstdio cstdlib cstring cmath cassert "
+    "climits cstddef ctime new initializer_list cuda_runtime.h"
+).split()
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
 # Optimising a larger module takes longer than running it.
 _MOST_OPTIMISED_SITES = 2000
@@ -25,27 +30,46 @@ _HOST_ARRAY = re.compile(r"\s*(static\s+)?const\s+((unsigned|long|short|char|int
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
-    folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-    key = [source, str(extern_c), *flags, *_included_texts(source, folders, set())]
-    return cache.remember(key, lambda: _build(source, flags, extern_c))
+    """A `SourceModule`."""
+    key = [source, str(extern_c), *flags, *clang.included_texts(source, flags)]
+    return cache.remember(key, lambda: program_from(compile_module(source, flags, extern_c), source))
 
 
-def _included_texts(text: str, folders: list[Path], seen: set[Path]) -> Iterator[str]:
-    """The student's own headers, so that editing one rebuilds the module."""
-    for name in _INCLUDE.findall(text):
-        for path in [(folder / name).resolve() for folder in folders] + [Path(name)] * Path(name).is_absolute():
-            if path not in seen and path.is_file():
-                seen.add(path)
-                yield (header := path.read_text(encoding="utf-8-sig", errors="replace"))
-                yield from _included_texts(header, [path.parent, *folders], seen)
+def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.Finished:
+    """Tries without the C and C++ libraries first: few modules need them, and they take long to parse."""
+    # The same sizes of `long` and the same sign of `char` on every host.
+    host = clang.target("linux", "x86_64")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / MAIN_FILE).write_bytes((f'extern "C" {{\n#line 1\n{source}\n}}\n' if extern_c else source).encode())
+        (folder / "standard").mkdir()
+        for header in _QUICK_HEADERS:
+            if header in source or flags:
+                (folder / "standard" / header).touch()
+        quick = clang.cuda_flags(flags, host, "prelude_module.h", [Path("standard"), clang.INCLUDE / "quick"])
+        done = clang.run([*clang.DEVICE_PASS, *quick, MAIN_FILE], folder)
+        if done.returncode:
+            full = clang.flags_with_libraries(flags, host, clang.may_use_cpp_library(source, flags))
+            done = clang.run([*clang.DEVICE_PASS, *full, MAIN_FILE], folder)
+    return done
 
 
-def _build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
-    text, diagnostics = clang.compile_cuda(source, flags, extern_c)
-    if text is None:
+def start_device_pass(path: Path, flags: Sequence[str]) -> clang.Running:
+    """For a whole program's file. Give what `finish` returns to `program_from`."""
+    return clang.Running([*clang.DEVICE_PASS, *clang.program_flags(path, flags), str(path.resolve())])
+
+
+def build_file(path: Path, flags: Sequence[str]) -> Program:
+    with start_device_pass(path, flags) as process:
+        return program_from(process.finish())
+
+
+def program_from(device_pass: clang.Finished, source: str = "") -> Program:
+    diagnostics = complaints.read(device_pass, source)
+    if device_pass.returncode:
         return Program(diagnostics)
     try:
-        return _instrument(read_module(text), diagnostics, source)
+        return _instrument(read_module(device_pass.stdout), diagnostics, source)
     except UnsupportedAt as error:
         return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
 
@@ -99,14 +123,14 @@ def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
 
 def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
     """clang keeps no record of an `extern` declaration. Takes the first in the kernel, or else the last above it."""
-    lines = source.split("\n")
+    lines = kernel.file_lines(source)
     declarations = [number for number, line in enumerate(lines, 1) if _DYNAMIC_SHARED.search(line)]
     later_kernels = (number for number, line in enumerate(lines, 1) if number > kernel.number and "__global__" in line)
     end = next(later_kernels, len(lines) + 1)
     inside = [number for number in declarations if kernel.number <= number < end]
     above = [number for number in declarations if number < kernel.number]
     found = inside[:1] or above[-1:]
-    return SourceLine(MAIN_FILE, found[0]) if found and kernel.file == MAIN_FILE else kernel
+    return kernel._replace(number=found[0]) if found else kernel
 
 
 def _host_arrays(unit: Unit, source: str) -> Iterator[Diagnostic]:

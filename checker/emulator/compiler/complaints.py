@@ -1,9 +1,11 @@
 """Reads clang's complaints, and tells the student's mistakes from the emulator's limits."""
 
 import re
-from pathlib import Path
+from typing import NamedTuple
 
+from checker.emulator.compiler import clang, missing
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, SourceLine
+from checker.errors import Unsupported
 
 # The warnings that point at a mistake. The rest are about style, and correct programs earn them.
 _TELLING_WARNINGS = re.compile(
@@ -17,27 +19,13 @@ _TELLING_WARNINGS = re.compile(
 # `long` and `long long` are the same here, so either format prints either.
 _HARMLESS_FORMAT = re.compile(r"type '(unsigned )?long( long)?'.* has type .*'(unsigned )?long( long)?'")
 
-# Real parts of CUDA that the prelude lacks: their absence is our limit, not the student's mistake.
-_MISSING_HEADER = re.compile(
-    r"'((?:cu[A-Z_a-z].*|coop.*|mma\.h|sm_.*|pycuda-.*|thrust/.*|cub/.*|sys/.*|texture.*|(?:complex|ctype|errno)\.h"
-    r"|algorithm|array|complex|functional|iostream|limits|numeric|string|tuple|type_traits|utility|vector))' file not"
+_MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*?)(?: \[-W(.*)\])?$")
+_INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):$")
+_MISSING_HEADER = re.compile(r"'(.+)' file not found")
+_UNKNOWN_NAME = re.compile(
+    r"(?P<how>undeclared identifier|unknown type name|no (?:member|template|type) named) '(?P<name>\w+)'"
+    r"(?: in (?:namespace )?'(?:\w+::)*(?P<owner>\w+))?"
 )
-_MISSING_NAMES = {
-    "textures": r"texture|surface|(?:tex|surf)(?:[123]D|Cubemap)\w*",
-    "the runtime API": r"cuda(?!\w+Synchronize)[A-Z]\w+",
-    "constants": r"CUDART_\w+|M_[A-Z0-9_]+[fl]|FP_[A-Z0-9]+|(?:FLT|DBL)_(?:TRUE_MIN|DECIMAL_DIG)|U?INTPTR_M(?:AX|IN)",
-    "aligned vectors": r"\w+4_(?:16|32)a",
-    "half precision": r"__(?:h|low|high|\w*half)\w*|h2?(?:exp|log|sin|cos|tanh|r?sqrt|rcp|ceil|floor|rint|trunc)\d*",
-    "SIMD": r"__(?:v[a-z]+[24]|vi(?:add|b)?m(?:ax|in)|dp2a)\w*",
-    "directed rounding": r"__\w+_r[nzud]",
-    "memory and threads": r"__(?:ld|st[cw]|is[A-Z]|cvta|pipeline|cluster|barrier_sync|threadfence_cluster|uni_sync)\w*",
-    "other intrinsics": r"__(?:nv|fns|builtin_|prof|brkpt)\w*",
-    "maths": r"(?:[jy][01n]|remquo|r?norm|cyl_bessel_i[01]|scalbln)f?|fdivide",
-}
-_MISSING_NAME = re.compile(
-    f"(?:undeclared identifier|unknown type name|no template named) '({'|'.join(_MISSING_NAMES.values())})'"
-)
-_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning): (.*?)(?: \[-W(.*)\])?$", re.MULTILINE)
 # What nvcc lets through and clang does not.
 _STRICTER = {
     "kernel launch from __device__": "launching a kernel from a kernel",
@@ -51,30 +39,76 @@ _STRICTER = {
 }
 
 
-def read(text: str, source: str, our_headers: Path) -> list[Diagnostic]:
+class _Message(NamedTuple):
+    line: SourceLine
+    severity: str
+    text: str
+    flag: str
+    related: list[SourceLine]  # the includes that led to it, innermost first, then its notes
+
+
+def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
+    """Of either pass. Unless clang succeeded, one of them is not a warning. `source` is a `SourceModule`'s text."""
     found: list[Diagnostic] = []
-    for match in _DIAGNOSTIC.finditer(text):
-        file, number, severity, message, flag = match.groups("")
-        if severity == "warning" and (not _TELLING_WARNINGS.fullmatch(flag) or _HARMLESS_FORMAT.search(message)):
-            continue
-        if Path(file).parent == our_headers:
-            # The student can change only the line that led there, and the errors after it all follow from it.
-            included = re.findall(rf"included from {MAIN_FILE}:(\d+)", text[: match.start()])
-            used = re.findall(rf"^{MAIN_FILE}:(\d+):\d+: note", text[match.end() :], re.MULTILINE)
-            return [*found, Diagnostic(severity, SourceLine(MAIN_FILE, int([*included[-1:], *used, 0][0])), message)]
-        found.append(_judge(SourceLine(file, int(number)), severity, message, source))
-    return found
+    for message in _messages(done.stderr):
+        theirs = [line for line in (message.line, *message.related) if not clang.is_library(line.file)]
+        is_ours = message.line not in theirs
+        is_telling = _TELLING_WARNINGS.fullmatch(message.flag) and not _HARMLESS_FORMAT.search(message.text)
+        if message.severity == "error":
+            files = {
+                *(SourceLine(line.file, 0) for line in theirs),
+                *(SourceLine(str(path), 0) for path in done.headers),
+            }
+            program_text = "\n".join(text for file in files for text in file.file_lines(source))
+            found.append(_judge([*theirs, SourceLine(MAIN_FILE, 0)][0], message.text, source, program_text))
+            # The student can change only the line that led into a library, and the errors after it all follow from it.
+            if is_ours:
+                break
+        elif is_telling and not is_ours:
+            found.append(Diagnostic("warning", message.line, _plain(message.text)))
+    if done.returncode and all(diagnostic.severity == "warning" for diagnostic in found):
+        raise Unsupported(f"a module that clang gives up on ({done.stderr.strip()[:200]})")
+    return list(dict.fromkeys(found))
 
 
-def _judge(line: SourceLine, severity: str, message: str, source: str) -> Diagnostic:
-    if header := _MISSING_HEADER.search(message):
+def _messages(stderr: str) -> list[_Message]:
+    messages: list[_Message] = []
+    includes: list[SourceLine] = []
+    for text in stderr.splitlines():
+        if included := _INCLUDED_FROM.match(text):
+            includes.insert(0, SourceLine.at(included[1], int(included[2])))
+        elif match := _MESSAGE.match(text):
+            file, number, severity, words, flag = match.groups("")
+            line = SourceLine.at(file, int(number))
+            if severity != "note":
+                messages.append(_Message(line, severity, words, flag, includes))
+            elif messages:
+                # Where a template was used says more than where its header was included.
+                messages[-1].related.insert(0 if "requested here" in words else len(messages[-1].related), line)
+            includes = []
+    return messages
+
+
+def _judge(line: SourceLine, text: str, source: str, program_text: str) -> Diagnostic:
+    typed = line.text_in(source)
+    if (header := _MISSING_HEADER.match(text)) and missing.is_real_header(header[1]):
         return Diagnostic("unsupported", line, f"the header `{header[1]}`")
-    if name := _MISSING_NAME.search(message):
-        return Diagnostic("unsupported", line, f"`{name[1]}`")
-    has_initialiser = re.search("__shared__[^;]*[={]", line.text_in(source))
-    if "initialization is not supported for __shared__" in message and not has_initialiser:
+    if unknown := _UNKNOWN_NAME.search(text):
+        name = "::".join(filter(None, unknown.group("owner", "name")))
+        is_variable = unknown["how"] == "undeclared identifier" and not re.search(rf"\b{name}\s*(\(|<.*>)", typed)
+        if instead := missing.replacement(name, is_variable):
+            return Diagnostic("error", line, f"CUDA 13 no longer has `{name}`; use {instead}")
+        if home := missing.header_of(name, is_variable):
+            if home == missing.ALWAYS_INCLUDED or home in program_text or "::" in name:
+                return Diagnostic("unsupported", line, f"`{name}`")
+            return Diagnostic("error", line, f"`{name}` needs `#include <{home}>`")
+    if "initialization is not supported for __shared__" in text and not re.search("__shared__[^;]*[={]", typed):
         return Diagnostic("unsupported", line, "a `__shared__` variable whose constructor does something")
     for phrase, feature in _STRICTER.items():
-        if phrase in message and severity == "error":
+        if phrase in text:
             return Diagnostic("unsupported", line, feature)
-    return Diagnostic(severity, line, re.sub(r"\bpf_", "", message))
+    return Diagnostic("error", line, _plain(text))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\bpf_|\b__1::", "", text)

@@ -25,7 +25,7 @@ class DebugInfo:
         while fields and "file" not in fields:
             fields = self.fields(fields.get("scope", ""))
         file = self.fields(fields.get("file", ""))
-        return SourceLine(os.fsdecode(unescape(file.get("filename", ""))), number)
+        return SourceLine.at(os.fsdecode(unescape(file.get("filename", ""))), number)
 
     def variable(self, node: str) -> dict[str, str]:
         fields = self.fields(node)

@@ -39,6 +39,8 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _extreme(out, name, call)
         case ["pf", "maths", name, _]:
             return _maths(out, name, call)
+        case ["pf", "missing", name]:
+            raise Unsupported(f"`{name}`")
         case ["pf", "fence"]:
             return out.runtime("fence")
         case ["pf", "clock"]:

@@ -1,7 +1,9 @@
 """What compiling a module produces. All of it is plain data, so that it can be cached on disk."""
 
+import os
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from checker.emulator.datatypes import DataType
@@ -14,9 +16,20 @@ class SourceLine(NamedTuple):
     file: str
     number: int
 
+    @classmethod
+    def at(cls, file: str, number: int) -> "SourceLine":
+        """Spells a header's path one way, however it was reached."""
+        return cls(file and os.path.normpath(file), number)
+
+    def file_lines(self, source: str) -> list[str]:
+        """`source` is the text of a `SourceModule`, which has no file."""
+        path = Path(self.file)
+        if self.file != MAIN_FILE:
+            source = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        return source.split("\n")
+
     def text_in(self, source: str) -> str:
-        """Empty for a line of another file."""
-        return "".join(source.split("\n")[self.number - 1 : self.number]) if self.file == MAIN_FILE else ""
+        return "".join(self.file_lines(source)[self.number - 1 : self.number])
 
 
 class Diagnostic(NamedTuple):

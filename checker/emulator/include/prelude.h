@@ -1,11 +1,13 @@
-// What nvcc declares before a kernel's first line.
+// What nvcc declares before a kernel's first line, apart from the C library, which must come first.
+// Where the library has a function of the same name, the one here is its overload for the device.
 //
 // A declaration labelled PF_RUNTIME has no body: the instrumenter replaces each call of it. Functions with
 // bodies are inlined without debug information, so that a finding names the caller's line.
 #pragma clang system_header
 
-#define __CUDACC__ 1
-#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 13000
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
@@ -13,7 +15,6 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device))
 #define __forceinline__ inline
-#define __noinline__
 #define __grid_constant__
 #define __maxnreg__(n)
 #define __align__(n) __attribute__((aligned(n)))
@@ -22,46 +23,6 @@
 #define PF_RUNTIME(name) __asm("pf." name)
 #define PF_INLINE __device__ inline __attribute__((always_inline, nodebug))
 #define PF_ANYWHERE __host__ PF_INLINE
-
-#define __CUDACC_VER_MAJOR__ 13
-#define __CUDACC_VER_MINOR__ 0
-#define CUDART_VERSION 13000
-#define CLOCKS_PER_SEC 1000000L
-#define EXIT_SUCCESS 0
-#define EXIT_FAILURE 1
-#define NULL __null
-#define offsetof __builtin_offsetof
-#define alloca(size) __builtin_alloca(size)
-typedef __SIZE_TYPE__ size_t;
-typedef long ssize_t, ptrdiff_t, clock_t, time_t;
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long int64_t;
-typedef unsigned char u_char, u_int8_t;
-typedef unsigned short ushort, u_short, u_int16_t;
-typedef unsigned int uint, u_int, u_int32_t;
-typedef unsigned long ulong, u_long, u_int64_t;
-
-#define CHAR_BIT 8
-#define CHAR_MAX 127
-#define CHAR_MIN (-128)
-#define SCHAR_MAX 127
-#define SCHAR_MIN (-128)
-#define UCHAR_MAX 255
-#define SHRT_MAX 32767
-#define SHRT_MIN (-32768)
-#define USHRT_MAX 65535
-#define INT_MAX __INT_MAX__
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX (~0u)
-#define LONG_MAX 0x7fffffffffffffffL
-#define LONG_MIN (-LONG_MAX - 1)
-#define ULONG_MAX (~0ul)
-#define LLONG_MAX __LONG_LONG_MAX__
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX (~0ull)
-#define RAND_MAX INT_MAX
 
 #define PF_VECTORS(name, T, align2, align4)                                 \
     struct name##1 { T x; };                                                \
@@ -78,8 +39,8 @@ PF_VECTORS(short, short, 4, 8)
 PF_VECTORS(ushort, unsigned short, 4, 8)
 PF_VECTORS(int, int, 8, 16)
 PF_VECTORS(uint, unsigned, 8, 16)
-PF_VECTORS(long, long, 16, 16)
-PF_VECTORS(ulong, unsigned long, 16, 16)
+PF_VECTORS(long, long, 2 * sizeof(long), 16)
+PF_VECTORS(ulong, unsigned long, 2 * sizeof(long), 16)
 PF_VECTORS(longlong, long long, 16, 16)
 PF_VECTORS(ulonglong, unsigned long long, 16, 16)
 PF_VECTORS(float, float, 8, 16)
@@ -105,27 +66,26 @@ struct dim3 {
     extern const __device__ pf_##name name;
 PF_BUILTIN(threadIdx) PF_BUILTIN(blockIdx) PF_BUILTIN(blockDim) PF_BUILTIN(gridDim)
 // The casts keep it from sizing an array, which nvcc refuses.
-const int warpSize = (long)(char *)32;
+const int warpSize = (size_t)(char *)32;
 
 extern "C" {
-__host__ int printf(const char *, ...);
-__host__ void *malloc(size_t);
-__host__ void free(void *);
 __device__ int printf(const char *, ...) __attribute__((format(printf, 1, 2)));
 __device__ void *malloc(size_t) PF_RUNTIME("malloc");
 __device__ void free(void *) PF_RUNTIME("free");
-PF_ANYWHERE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
-PF_ANYWHERE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
+PF_INLINE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
+PF_INLINE void *memset(void *to, int value, size_t size) { return __builtin_memset(to, value, size); }
 }
 __device__ void *operator new(size_t) PF_RUNTIME("malloc");
 __device__ void *operator new[](size_t) PF_RUNTIME("malloc");
 __device__ void operator delete(void *) noexcept PF_RUNTIME("free");
 __device__ void operator delete[](void *) noexcept PF_RUNTIME("free");
 PF_INLINE void *operator new(size_t, void *place) noexcept { return place; }
+namespace std { using ::printf; using ::memcpy; using ::memset; using ::malloc; using ::free; }
 
+#ifndef PF_CPP_LIBRARY
 // The parts of the C++ library that a kernel may use without including anything.
 namespace std {
-using ::size_t; using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset; using ::malloc; using ::free;
+using ::size_t; using ::ptrdiff_t;
 typedef decltype(nullptr) nullptr_t;
 template <class T> PF_ANYWHERE constexpr __remove_reference_t(T) &&move(T &&x) { return (__remove_reference_t(T) &&)x; }
 template <class T> struct pf_same { typedef T type; };
@@ -139,17 +99,13 @@ public:
     PF_ANYWHERE constexpr size_t size() const { return count; }
 };
 }
+#endif
 
-__host__ __device__ void pf_assert_failed() PF_RUNTIME("assert");
+__device__ void pf_assert_failed() PF_RUNTIME("assert");
 __device__ void __trap() PF_RUNTIME("trap");
 __device__ long long clock64() PF_RUNTIME("clock");
 PF_INLINE clock_t clock() { return clock64(); }
 PF_INLINE void __nanosleep(unsigned) {}
-#ifdef NDEBUG
-#define assert(condition) ((void)0)
-#else
-#define assert(condition) ((condition) ? (void)0 : pf_assert_failed())
-#endif
 
 #include "prelude_threads.h"
 // The library's results do not depend on `--fmad`.

@@ -1,35 +1,16 @@
 // The maths library. A label `maths.NAME` stands for the C library's double-precision NAME.
 
-#define INFINITY __builtin_inff()
-#define NAN __builtin_nanf("")
-#define MAXFLOAT __FLT_MAX__
-#define HUGE_VALF __builtin_inff()
-#define HUGE_VAL __builtin_inf()
-#define M_E 2.718281828459045
-#define M_LOG2E 1.4426950408889634
-#define M_LOG10E 0.4342944819032518
-#define M_LN2 0.6931471805599453
-#define M_LN10 2.302585092994046
-#define M_PI 3.141592653589793
-#define M_PI_2 (M_PI / 2)
-#define M_PI_4 (M_PI / 4)
-#define M_1_PI 0.3183098861837907
-#define M_2_PI 0.6366197723675814
-#define M_2_SQRTPI 1.1283791670955126
-#define M_SQRT2 1.4142135623730951
-#define M_SQRT1_2 0.7071067811865476
-
 #define PF_MATHS(name, floats, doubles)                                       \
-    __host__ __device__ float name##f floats PF_RUNTIME("maths." #name ".f"); \
-    __host__ __device__ float name floats PF_RUNTIME("maths." #name ".f");    \
-    __host__ __device__ double name doubles PF_RUNTIME("maths." #name ".d");
+    __device__ float name##f floats PF_RUNTIME("maths." #name ".f"); \
+    __device__ float name floats PF_RUNTIME("maths." #name ".f");    \
+    __device__ double name doubles PF_RUNTIME("maths." #name ".d");
 // `std` gets only the overloads that are declared by then.
 #define PF_STANDARD(name) namespace std { using ::name; using ::name##f; }
 // C++ promotes integer and mixed arguments to double. nvcc does so only when constexpr functions are relaxed.
 #ifdef __CUDACC_RELAXED_CONSTEXPR__
-#define PF_PROMOTING PF_ANYWHERE
+#define PF_PROMOTING PF_INLINE
 #else
-#define PF_PROMOTING PF_ANYWHERE __attribute__((unavailable("in a kernel, its arguments must be all float or all double")))
+#define PF_PROMOTING PF_INLINE __attribute__((unavailable("in a kernel, its arguments must be all float or all double")))
 #endif
 template <bool> struct pf_if_numbers {};
 template <> struct pf_if_numbers<true> { typedef double type; };
@@ -37,27 +18,26 @@ template <class... T> using pf_promoted = typename pf_if_numbers<(__is_arithmeti
 #define PF_UNARY(name)                                                                  \
     PF_MATHS(name, (float), (double))                                                   \
     template <class A> PF_PROMOTING pf_promoted<A> name(A);                             \
-    template <class A> PF_ANYWHERE pf_promoted<A> name(A a) { return name((double)a); } \
+    template <class A> PF_INLINE pf_promoted<A> name(A a) { return name((double)a); } \
     PF_STANDARD(name)
 #define PF_MIXED(name, qualifiers)                                                                                  \
     template <class A, class B> qualifiers pf_promoted<A, B> name(A, B);                                            \
-    template <class A, class B> PF_ANYWHERE pf_promoted<A, B> name(A a, B b) { return name((double)a, (double)b); } \
+    template <class A, class B> PF_INLINE pf_promoted<A, B> name(A a, B b) { return name((double)a, (double)b); } \
     PF_STANDARD(name)
 #define PF_BINARY(name) PF_MATHS(name, (float, float), (double, double)) PF_MIXED(name, PF_PROMOTING)
-PF_UNARY(sqrt) PF_UNARY(cbrt) PF_UNARY(fabs) PF_UNARY(floor) PF_UNARY(ceil) PF_UNARY(trunc) PF_UNARY(round)
-PF_UNARY(rint) PF_UNARY(nearbyint) PF_UNARY(exp) PF_UNARY(exp2) PF_UNARY(expm1) PF_UNARY(log) PF_UNARY(log2)
-PF_UNARY(log10) PF_UNARY(log1p) PF_UNARY(logb) PF_UNARY(sin) PF_UNARY(cos) PF_UNARY(tan) PF_UNARY(asin) PF_UNARY(acos)
-PF_UNARY(atan) PF_UNARY(sinh) PF_UNARY(cosh) PF_UNARY(tanh) PF_UNARY(asinh) PF_UNARY(acosh) PF_UNARY(atanh)
-PF_UNARY(erf) PF_UNARY(erfc) PF_UNARY(tgamma) PF_UNARY(lgamma)
-PF_BINARY(atan2) PF_BINARY(hypot) PF_BINARY(fmod) PF_BINARY(remainder) PF_BINARY(fdim)
-PF_BINARY(fmin) PF_BINARY(fmax) PF_BINARY(copysign)
+#define PF_FOR_UNARY(F)                                                                                               \
+    F(sqrt) F(cbrt) F(fabs) F(floor) F(ceil) F(trunc) F(round) F(rint) F(nearbyint) F(exp) F(exp2) F(expm1) F(log)    \
+    F(log2) F(log10) F(log1p) F(logb) F(sin) F(cos) F(tan) F(asin) F(acos) F(atan) F(sinh) F(cosh) F(tanh) F(asinh)   \
+    F(acosh) F(atanh) F(erf) F(erfc) F(tgamma) F(lgamma)
+#define PF_FOR_BINARY(F) F(atan2) F(hypot) F(fmod) F(remainder) F(fdim) F(fmin) F(fmax) F(copysign)
+PF_FOR_UNARY(PF_UNARY) PF_FOR_BINARY(PF_BINARY)
 // nvcc has these mixed forms of its own. So `pow(x, 2)` is a double even when x is a float.
-PF_MATHS(pow, (float, float), (double, double)) PF_MIXED(pow, PF_ANYWHERE)
-PF_ANYWHERE double copysign(float x, double y) { return copysign((double)x, y); }
-PF_ANYWHERE double copysign(double x, float y) { return copysign(x, (double)y); }
+PF_MATHS(pow, (float, float), (double, double)) PF_MIXED(pow, PF_INLINE)
+PF_INLINE double copysign(float x, double y) { return copysign((double)x, y); }
+PF_INLINE double copysign(double x, float y) { return copysign(x, (double)y); }
 PF_MATHS(fma, (float, float, float), (double, double, double))
 template <class A, class B, class C> PF_PROMOTING pf_promoted<A, B, C> fma(A, B, C);
-template <class A, class B, class C> PF_ANYWHERE pf_promoted<A, B, C> fma(A a, B b, C c) {
+template <class A, class B, class C> PF_INLINE pf_promoted<A, B, C> fma(A a, B b, C c) {
     return fma((double)a, (double)b, (double)c);
 }
 PF_MATHS(ldexp, (float, int), (double, int)) PF_MATHS(scalbn, (float, int), (double, int))
@@ -99,55 +79,58 @@ PF_ANYWHERE double pf_rnorm(double x, double y, double z, double w) {
     return length == HUGE_VAL ? 0.25 / pf_norm(x / 4, y / 4, z / 4, w / 4) : 1 / length;
 }
 #define PF_NEXT_AFTER(T, I, name)                                                               \
-    PF_ANYWHERE T name(T x, T y) {                                                              \
+    PF_INLINE T name(T x, T y) {                                                              \
         if (!(x < y || x > y)) return x == y ? y : x + y;                                       \
         if (x == 0) return copysign(__builtin_bit_cast(T, (I)1), y);                            \
         return __builtin_bit_cast(T, __builtin_bit_cast(I, x) + ((x < y) == (x > 0) ? 1 : -1)); \
     }
-PF_NEXT_AFTER(float, int, nextafterf) PF_NEXT_AFTER(float, int, nextafter) PF_NEXT_AFTER(double, long, nextafter)
+PF_NEXT_AFTER(float, int, nextafterf) PF_NEXT_AFTER(float, int, nextafter) PF_NEXT_AFTER(double, long long, nextafter)
 PF_MIXED(nextafter, PF_PROMOTING)
-PF_ANYWHERE float nanf(const char *) { return NAN; }
-PF_ANYWHERE double nan(const char *) { return NAN; }
+PF_INLINE float nanf(const char *) { return NAN; }
+PF_INLINE double nan(const char *) { return NAN; }
 
-#define PF_DERIVED_FOR(T, f)                                                                                              \
-    PF_ANYWHERE T rsqrt##f(T x) { return 1 / sqrt((double)x); }                                                           \
-    PF_ANYWHERE T rcbrt##f(T x) { return 1 / cbrt((double)x); }                                                           \
-    PF_ANYWHERE T exp10##f(T x) { return pow(10.0, (double)x); }                                                          \
-    PF_ANYWHERE T sinpi##f(T x) { return pf_sinpi(x); }                                                                   \
-    PF_ANYWHERE T cospi##f(T x) { return pf_sinpi(0.5 - fabs(remainder((double)x, 2.0))); }                               \
-    PF_ANYWHERE T normcdf##f(T x) { return pf_normcdf(x); }                                                               \
-    PF_ANYWHERE T norm3d##f(T x, T y, T z) { return pf_norm(x, y, z, 0); }                                                \
-    PF_ANYWHERE T norm4d##f(T x, T y, T z, T w) { return pf_norm(x, y, z, w); }                                           \
-    PF_ANYWHERE T rnorm3d##f(T x, T y, T z) { return pf_rnorm(x, y, z, 0); }                                              \
-    PF_ANYWHERE T rnorm4d##f(T x, T y, T z, T w) { return pf_rnorm(x, y, z, w); }                                         \
-    PF_ANYWHERE T rhypot##f(T x, T y) { return pf_rnorm(x, y, 0, 0); }                                                    \
-    PF_ANYWHERE T erfinv##f(T x) { return pf_erfinv(x); }                                                                 \
-    PF_ANYWHERE T erfcinv##f(T x) { return pf_erfcinv(x); }                                                               \
-    PF_ANYWHERE T erfcx##f(T x) { return pf_erfcx(x); }                                                                   \
-    PF_ANYWHERE T normcdfinv##f(T x) { return -M_SQRT2 * pf_erfcinv(2.0 * x); }                                           \
-    PF_ANYWHERE int ilogb##f(T x) { return x != x ? INT_MIN : (int)logb(x); }                                             \
-    PF_ANYWHERE T modf##f(T x, T *whole) { return *whole = trunc(x), copysign(x == *whole ? 0 : x - *whole, x); }         \
-    PF_ANYWHERE T frexp##f(T x, int *power) { return ldexp(x, -(*power = x == 0 || x - x != 0 ? 0 : (int)logb(x) + 1)); } \
-    PF_ANYWHERE void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }                                             \
-    PF_ANYWHERE void sincospi##f(T x, T *s, T *c) { *s = sinpi##f(x), *c = cospi##f(x); }                                 \
-    PF_ANYWHERE long lround##f(T x) { return round(x); }                                                                  \
-    PF_ANYWHERE long lrint##f(T x) { return rint(x); }                                                                    \
-    PF_ANYWHERE long long llround##f(T x) { return round(x); }                                                            \
-    PF_ANYWHERE long long llrint##f(T x) { return rint(x); }
+// CUDA's own additions, which the host has too.
+#define PF_EXTRAS(QUALIFIED, T, f)                                                        \
+    QUALIFIED T rsqrt##f(T x) { return 1 / sqrt((double)x); }                             \
+    QUALIFIED T rcbrt##f(T x) { return 1 / cbrt((double)x); }                             \
+    QUALIFIED T exp10##f(T x) { return pow(10.0, (double)x); }                            \
+    QUALIFIED T sinpi##f(T x) { return pf_sinpi(x); }                                     \
+    QUALIFIED T cospi##f(T x) { return pf_sinpi(0.5 - fabs(remainder((double)x, 2.0))); } \
+    QUALIFIED T normcdf##f(T x) { return pf_normcdf(x); }                                 \
+    QUALIFIED T erfinv##f(T x) { return pf_erfinv(x); }                                   \
+    QUALIFIED T erfcinv##f(T x) { return pf_erfcinv(x); }                                 \
+    QUALIFIED T erfcx##f(T x) { return pf_erfcx(x); }                                     \
+    QUALIFIED T normcdfinv##f(T x) { return -M_SQRT2 * pf_erfcinv(2.0 * x); }             \
+    QUALIFIED void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); }               \
+    QUALIFIED void sincospi##f(T x, T *s, T *c) { *s = sinpi##f(x), *c = cospi##f(x); }
+#define PF_DERIVED_FOR(T, f)                                                                                            \
+    PF_EXTRAS(PF_INLINE, T, f)                                                                                          \
+    PF_INLINE T norm3d##f(T x, T y, T z) { return pf_norm(x, y, z, 0); }                                                \
+    PF_INLINE T norm4d##f(T x, T y, T z, T w) { return pf_norm(x, y, z, w); }                                           \
+    PF_INLINE T rnorm3d##f(T x, T y, T z) { return pf_rnorm(x, y, z, 0); }                                              \
+    PF_INLINE T rnorm4d##f(T x, T y, T z, T w) { return pf_rnorm(x, y, z, w); }                                         \
+    PF_INLINE T rhypot##f(T x, T y) { return pf_rnorm(x, y, 0, 0); }                                                    \
+    PF_INLINE int ilogb##f(T x) { return x != x ? INT_MIN : (int)logb(x); }                                             \
+    PF_INLINE T modf##f(T x, T *whole) { return *whole = trunc(x), copysign(x == *whole ? 0 : x - *whole, x); }         \
+    PF_INLINE T frexp##f(T x, int *power) { return ldexp(x, -(*power = x == 0 || x - x != 0 ? 0 : (int)logb(x) + 1)); } \
+    PF_INLINE long lround##f(T x) { return round(x); }                                                                  \
+    PF_INLINE long lrint##f(T x) { return rint(x); }                                                                    \
+    PF_INLINE long long llround##f(T x) { return round(x); }                                                            \
+    PF_INLINE long long llrint##f(T x) { return rint(x); }
 PF_DERIVED_FOR(float, f) PF_DERIVED_FOR(float, ) PF_DERIVED_FOR(double, )
 
 #define PF_FLOAT_TESTS(T)                                           \
-    PF_ANYWHERE bool isnan(T x) { return x != x; }                  \
-    PF_ANYWHERE bool isinf(T x) { return fabs(x) == INFINITY; }     \
-    PF_ANYWHERE bool isfinite(T x) { return fabs(x) < INFINITY; }   \
-    PF_ANYWHERE bool signbit(T x) { return copysign((T)1, x) < 0; } \
-    PF_ANYWHERE T abs(T x) { return fabs(x); }
+    PF_INLINE bool isnan(T x) { return x != x; }                  \
+    PF_INLINE bool isinf(T x) { return fabs(x) == INFINITY; }     \
+    PF_INLINE bool isfinite(T x) { return fabs(x) < INFINITY; }   \
+    PF_INLINE bool signbit(T x) { return copysign((T)1, x) < 0; } \
+    PF_INLINE T abs(T x) { return fabs(x); }
 PF_FLOAT_TESTS(float) PF_FLOAT_TESTS(double)
 #define PF_RAW_TESTS(T, f)                                   \
-    PF_ANYWHERE int __isnan##f(T x) { return isnan(x); }     \
-    PF_ANYWHERE int __isinf##f(T x) { return isinf(x); }     \
-    PF_ANYWHERE int __finite##f(T x) { return isfinite(x); } \
-    PF_ANYWHERE int __signbit##f(T x) { return signbit(x); }
+    PF_INLINE int __isnan##f(T x) { return isnan(x); }     \
+    PF_INLINE int __isinf##f(T x) { return isinf(x); }     \
+    PF_INLINE int __finite##f(T x) { return isfinite(x); } \
+    PF_INLINE int __signbit##f(T x) { return signbit(x); }
 PF_RAW_TESTS(float, f) PF_RAW_TESTS(double, )
 
 // Templates, so that a program may define its own integer `min`, `max` or `abs`, as nvcc allows.
@@ -157,7 +140,7 @@ PF_RAW_TESTS(float, f) PF_RAW_TESTS(double, )
 #define PF_INTEGERS(T)                                                                      \
     PF_INTEGER_ORDER(T, T, T) PF_INTEGER_ORDER(unsigned T, unsigned T, unsigned T)          \
     PF_INTEGER_ORDER(unsigned T, T, unsigned T) PF_INTEGER_ORDER(unsigned T, unsigned T, T) \
-    template <class = void> PF_ANYWHERE T abs(T x) { return x < 0 ? -x : x; }
+    template <class = void> PF_INLINE T abs(T x) { return x < 0 ? -x : x; }
 PF_INTEGERS(int) PF_INTEGERS(long) PF_INTEGERS(long long)
 #define PF_FLOAT_ORDER(R, A, B)                              \
     PF_ANYWHERE R min(A a, B b) { return fmin((R)a, (R)b); } \
@@ -170,8 +153,8 @@ PF_ANYWHERE long long llmin(long long a, long long b) { return min(a, b); }
 PF_ANYWHERE long long llmax(long long a, long long b) { return max(a, b); }
 PF_ANYWHERE unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
 PF_ANYWHERE unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
-PF_ANYWHERE long labs(long x) { return abs(x); }
-PF_ANYWHERE long long llabs(long long x) { return abs(x); }
+PF_INLINE long labs(long x) { return abs(x); }
+PF_INLINE long long llabs(long long x) { return abs(x); }
 
 PF_STANDARD(fma) PF_STANDARD(ldexp) PF_STANDARD(scalbn) PF_STANDARD(ilogb) PF_STANDARD(modf) PF_STANDARD(frexp)
 PF_STANDARD(lround) PF_STANDARD(lrint) PF_STANDARD(llround) PF_STANDARD(llrint) PF_STANDARD(nan)

@@ -1,0 +1,78 @@
+"""Tells why a name or a header is unknown: the emulator lacks it, CUDA has removed it, or it never existed."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+NAMES_FILE = Path(__file__).with_name("cuda_names.json")
+ALWAYS_INCLUDED = "cuda_runtime.h"
+
+# Libraries that come with the toolkit, with its host compiler, or with many courses' machines.
+_LIBRARY_HEADER = re.compile(
+    r"(thrust|cub|cuda|nv|nvtx3|crt|cooperative_groups|bits|ext|tr1|experimental|GL|GLFW|opencv2|Eigen|boost)/.+"
+    r"|(cublas(_v2|Lt|Xt)?|curand(_kernel)?|cufft(w|Xt)?|cusparse(_v2)?|cusolver(Dn|Sp)|cudnn|npp[is]?|nvrtc|nvml|nccl"
+    r"|nvToolsExt|omp|openacc|mpi)\.h|pycuda-.+\.hpp"
+)
+# A student's variable may well be called `norm`, but not `cudaAnything`.
+_RESERVED = re.compile(r"__|cu(da)?[A-Z]|CU|\w+::")
+
+_ATTRIBUTES = {
+    "clockRate": "ClockRate",
+    "memoryClockRate": "MemoryClockRate",
+    "computeMode": "ComputeMode",
+    "kernelExecTimeoutEnabled": "KernelExecTimeout",
+    "singleToDoublePrecisionPerfRatio": "SingleToDoublePrecisionPerfRatio",
+}
+_TEXTURE_REFERENCES = (
+    "texture surface textureReference surfaceReference cudaBindTexture cudaBindTexture2D cudaBindTextureToArray "
+    "cudaBindTextureToMipmappedArray cudaUnbindTexture cudaBindSurfaceToArray cudaGetTextureReference"
+)
+# What CUDA 13 no longer has, and what to use in its place.
+REMOVED = {
+    **{
+        f"cudaThread{call}": f"`cudaDevice{call}`"
+        for call in ("Synchronize", "SetLimit", "GetLimit", "SetCacheConfig", "GetCacheConfig")
+    },
+    "cudaThreadExit": "`cudaDeviceReset`",
+    **{
+        f"__{call}": f"`__{call}_sync`, with a mask of lanes such as `0xffffffff` as its first argument"
+        for call in ("shfl", "shfl_up", "shfl_down", "shfl_xor", "ballot", "any", "all")
+    },
+    **{
+        f"cudaDeviceProp::{field}": f"`cudaDeviceGetAttribute` with `cudaDevAttr{attribute}`"
+        for field, attribute in _ATTRIBUTES.items()
+    },
+    "cudaDeviceProp::deviceOverlap": "`asyncEngineCount`",
+    "cudaDeviceProp::maxTexture1DLinear": "`cudaDeviceGetTexture1DLinearMaxWidth`",
+    "cudaDeviceProp::cooperativeMultiDeviceLaunch": "`cooperativeLaunch`",
+    "cudaPointerAttributes::memoryType": "`type`",
+    "cudaPointerAttributes::isManaged": "`type == cudaMemoryTypeManaged`",
+    **dict.fromkeys(("cudaConfigureCall", "cudaSetupArgument", "cudaLaunch"), "`<<<...>>>` or `cudaLaunchKernel`"),
+    "cudaLaunchCooperativeKernelMultiDevice": "`cudaLaunchCooperativeKernel` on each device",
+    **dict.fromkeys(_TEXTURE_REFERENCES.split(), "a texture or surface object, or a plain pointer"),
+}
+
+
+@cache
+def _recorded() -> Any:
+    return json.loads(NAMES_FILE.read_bytes())
+
+
+def is_real_header(name: str) -> bool:
+    return name in _recorded()["headers"] or bool(_LIBRARY_HEADER.fullmatch(name))
+
+
+def header_of(name: str, is_variable: bool) -> str | None:
+    """The header that declares it, if this use means CUDA's own name. A member is given as `owner::name`."""
+    headers = (header for header, names in _recorded()["names"].items() if name in names)
+    return next(headers, None) if _could_be_cudas(name, is_variable) else None
+
+
+def replacement(name: str, is_variable: bool) -> str | None:
+    return REMOVED.get(name) if _could_be_cudas(name, is_variable) else None
+
+
+def _could_be_cudas(name: str, is_variable: bool) -> bool:
+    return not is_variable or bool(_RESERVED.match(name))

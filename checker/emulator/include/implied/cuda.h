@@ -1,0 +1,2 @@
+// The prelude has already declared what the emulator has of this header.
+#include <stdint.h>

@@ -1,0 +1,1 @@
+// The prelude has already declared what the emulator has of this header.
