@@ -17,7 +17,7 @@ from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
 _LISTED_USES = 4096
-ACCESS = np.dtype([(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line")])
+ACCESS = np.dtype([(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line", "site")])
 
 
 class LaunchReport:
@@ -179,7 +179,7 @@ class LaunchReport:
 
     def _accesses(self, sampled: Array, sites: Array) -> Array:
         accesses = np.empty(len(sampled), ACCESS)
-        for name in ("thread", "offset", "size"):
+        for name in ("thread", "offset", "size", "site"):
             accesses[name] = sampled[name]
         accesses["writes"] = sites["action"][sampled["site"]] != Action.READ
         windows, which = np.unique(sampled["buffer"], return_inverse=True)

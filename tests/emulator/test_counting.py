@@ -11,6 +11,8 @@ LOADS = {
     "int j = i; if (a[i] >= 0) a[i] = a[j] + 1;": 1,
     "__shared__ int s[32]; s[t] = a[i]; a[i] += s[t];": 1,
     'if (a[i] > 0) printf("%d", n); a[i]++;': 1,
+    'int v = a[i + 32]; printf("%d %f", v, 0.5f * a[a[i + 1]]); printf("%d", a[i]); a[i + 64] = a[i];': 1,
+    'int v = a[i + 32]; printf("%d", v); a[i + 64] = v;': 1,
     "for (int j = 0; j < 3; j++) n += a[i + j] * a[i + j]; a[i + 64] = n;": 3,
     "a[i + 64] = a[i] + a[i + 1];": 2,
     "int j = i; n = a[j]; j += 32; a[i + 64] = n + a[j];": 2,
@@ -40,6 +42,6 @@ def test_a_literal_is_not_the_programs_memory(run_kernel, extra):
     def figures(body):
         (launch,) = run_kernel(body + " a[i] += 1;", detailed=True).of(Launched)
         uses = [(use.buffer.size, use.read_end, use.write_end) for use in launch.uses]
-        return uses, len(launch.accesses), launch.counts, launch.global_reads
+        return uses, len(launch.accesses), [line.load_sectors for line in launch.counts], launch.global_reads
 
     assert figures(extra) == figures("")

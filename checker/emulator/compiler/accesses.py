@@ -3,8 +3,8 @@
 from typing import Any
 
 from checker.emulator.compiler import analysis
+from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import Instruction, Type, Value
-from checker.emulator.compiler.repeats import repeated_loads
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag, Space
@@ -22,7 +22,7 @@ class Accesses:
         self.out, self.function = writer, writer.function
         self.private = analysis.private_slots(self.function)
         shared = {name for name, variable in writer.unit.variables.items() if variable.space == Space.SHARED}
-        self._repeated = repeated_loads(self.function, shared, set(writer.unit.module.functions))
+        self._uncounted = uncounted_loads(self.function, shared, set(writer.unit.module.functions))
         self.load_sites: dict[str, int] = {}
         self._is_set: dict[str, str] = {}
         self._filled_in: set[str] = set()
@@ -88,7 +88,7 @@ class Accesses:
                 self._check_is_set(pointer)
             return self.out.let(f"load {it.type}, ptr {self.out.value(pointer)}")
         flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MAY_BE_UNSET * is_carried
-        flags |= SiteFlag.REPEATED * (it.result in self._repeated)
+        flags |= SiteFlag.UNCOUNTED * (it.result in self._uncounted)
         place = self.place(pointer, Action.READ, it.type.size, it.align, flags, element=plain_type(it.type))
         self.load_sites[it.result] = place[2]
         if not it.type.is_aggregate:

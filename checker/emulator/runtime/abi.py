@@ -47,7 +47,7 @@ class SiteFlag(IntFlag):
     RETRIES = 4  # an atomic that is usually preceded by a plain look at the same word
     INCLUSIVE = 8  # a guard whose bound is the last valid index
     MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
-    REPEATED = 32  # a load that a GPU would not make, as the value is still in a register
+    UNCOUNTED = 32  # a load that the counters leave out; see compiler/counting.py
 
 
 class Problem(IntEnum):

@@ -103,8 +103,9 @@ static void sample(i64 site, i64 window, i64 offset, i64 size) {
 }
 
 NOINLINE void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
+    if (sites[site].flags & SITE_UNCOUNTED) return;
     sample(site, buffer - AT(Buffer, launch->buffers), offset, size);
-    if (buffer->space == SPACE_CONSTANT || sites[site].flags & SITE_REPEATED) return;
+    if (buffer->space == SPACE_CONSTANT) return;
     // A struct moves in pieces as wide as its alignment.
     i64 piece = sites[site].align;
     for (i64 done = 0; done < size; done += piece)

@@ -1,4 +1,8 @@
-"""Finds the loads that nvcc would not make: it keeps a value until a store or a barrier could have changed it."""
+"""Finds the loads that the counters leave out. They are checked all the same.
+
+nvcc keeps a value until a store or a barrier could have changed it, so a repeated load is free. And what a student
+prints while debugging is no part of a kernel's cost.
+"""
 
 from collections.abc import Hashable
 
@@ -23,9 +27,29 @@ class _Numbering:
         return self.registers[value.text] if value.text in self.registers else self.of(value.text, value.offset)
 
 
-def repeated_loads(function: Function, shared_variables: set[str], own_functions: set[str]) -> set[str]:
-    """The registers of the loads whose address was loaded before on every path, and cannot have changed since."""
-    private, numbering, repeated = analysis.private_slots(function), _Numbering(), set()
+def _only_printed(function: Function, private: set[str]) -> set[str]:
+    """The registers whose value goes nowhere but into a printf."""
+    packs = {call.operands[1].text for call in function.instructions if call.detail == "vprintf"}
+    printed: set[str] = set()
+
+    def only_prints(use: Instruction) -> bool:
+        if use.opcode != "store":
+            return use.detail == "vprintf" or use.result in printed
+        place = analysis.address_chain(function, use.operands[1])[0].text
+        loads = [load.result for load in function.users[place] if load.opcode == "load"] if place in private else []
+        return place in packs or (bool(loads) and printed.issuperset(loads))
+
+    for step in reversed(function.instructions if packs else []):
+        uses = function.users.get(step.result)
+        if uses and (step.opcode != "call" or step.detail.startswith(_PURE_CALLS)) and all(map(only_prints, uses)):
+            printed.add(step.result)
+    return printed
+
+
+def uncounted_loads(function: Function, shared_variables: set[str], own_functions: set[str]) -> set[str]:
+    """By register: those only printed, and those of an address that every path has loaded since it could change."""
+    private, numbering = analysis.private_slots(function), _Numbering()
+    uncounted = _only_printed(function, private)
     sources: dict[str, list[str]] = {}
     for label, block in function.blocks.items():
         for target in block[-1].labels:
@@ -49,10 +73,10 @@ def repeated_loads(function: Function, shared_variables: set[str], own_functions
             number = numbering.of(step.result)
             if step.opcode == "load" and step.operands[0].text in private:
                 number = known.setdefault(("slot", step.operands[0].text), number)
-            elif step.opcode == "load" and not step.volatile:
+            elif step.opcode == "load" and not step.volatile and step.result not in uncounted:
                 place = memory_of(step.operands[0]), (operands[0], step.type)
                 if place in known:
-                    repeated.add(step.result)
+                    uncounted.add(step.result)
                 number = known.setdefault(place, number)
             elif step.opcode == "store" and step.operands[1].text in private:
                 known["slot", step.operands[1].text] = operands[0]
@@ -63,4 +87,4 @@ def repeated_loads(function: Function, shared_variables: set[str], own_functions
                 number = numbering.of(step.opcode, step.detail, step.type, *operands, *step.indices)
             numbering.registers[step.result] = number
         known_after[label] = known
-    return repeated
+    return uncounted
