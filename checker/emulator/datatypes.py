@@ -22,6 +22,7 @@ class DataType:
     scalars: tuple[Scalar, ...] = ()  # none for void and unions, whose bytes may hold anything
     target: "DataType | None" = None  # what a pointer points at
     element: "DataType | None" = None  # the innermost element of an array
+    is_reference: bool = False  # it has a `target` and is passed as a pointer is
 
     @property
     def is_raw_bytes(self) -> bool:

@@ -12,11 +12,12 @@ from checker.emulator import hardware, printf
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.compiler.program import Kernel, Sharing
 from checker.emulator.events import Allocated, Array, Dimensions
+from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.launch_report import LaunchReport
 from checker.emulator.module import LoadedModule
 from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
-from checker.emulator.runtime.abi import Abort, Problem, Service
+from checker.emulator.runtime.abi import Abort, Action, Problem, Service, Space
 from checker.emulator.runtime.native import runtime
 from checker.source.texts import Location
 
@@ -49,12 +50,14 @@ class Launch:
         self._set(**{f"{name}_{axis}": size for name, sizes in (("grid", grid), ("block", block))
                      for axis, size in zip("xyz", sizes, strict=True)})  # fmt: skip
         self._passed_limit: str | None = None
+        self.touches: list[Touch] = []
 
     def _set(self, **fields: int | Array) -> None:
         for name, value in fields.items():
             self._request[name] = value.ctypes.data if isinstance(value, np.ndarray) else value
 
-    def run(self, is_ready_made: bool) -> Abort:
+    def run(self, is_ready_made: bool, exact: bool = False) -> Abort:
+        """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         memory, code = self.device.memory, self.module.code
         sites = self.module.sites.copy()
         faults, accesses = np.empty(abi.MAX_FAULTS, abi.FAULT), np.empty(abi.SAMPLED_ACCESSES, abi.ACCESS)
@@ -83,6 +86,7 @@ class Launch:
             block_steps=limits.BLOCK_STEPS.value,
             launch_steps=limits.LAUNCH_STEPS.value,
             detailed=self.device.detailed,
+            is_exact=exact,
             faults=faults,
             touched=touched,
             accesses=accesses,
@@ -95,11 +99,28 @@ class Launch:
         finally:
             memory.records["is_race_free"][race_free] = 0
             self._retire_shared_variables()
+            used = touched[: self._request["touched_count"]]
+            self.touches = [touch for window in used.tolist() for touch in self._touches_of(window)]
         request = self._request
         found = faults[: request["fault_count"]]
-        used, sampled = touched[: request["touched_count"]], accesses[: request["access_count"]]
+        sampled = accesses[: request["access_count"]]
         self.device.record(self._report.event(request, sites, found, used, sampled, is_ready_made))
         return self._finish(found)
+
+    def _touches_of(self, window: int) -> list[Touch]:
+        memory = self.device.memory
+        buffer, record = memory.by_window[window].buffer, memory.records[window]
+        read_end, write_end, first = int(record["read_end"]), int(record["write_end"]), int(record["first_mark"])
+        if not record["marks"]:
+            ends = {Action.READ: read_end, Action.ATOMIC if self.kernel.polls else Action.WRITE: write_end}
+            is_lasting = buffer.space != Space.SHARED
+            return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends.items() if end and is_lasting]
+        length = max(read_end, write_end) - first
+        marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["marks"]) + first))
+        ways = (Action.READ, Action.WRITE, Action.ATOMIC)
+        footprints = {way: Footprint.of_marks(marks & 1 << way.value, first) for way in ways}
+        runtime().forget_marks(memory.records.ctypes.data + window * abi.BUFFER.itemsize)
+        return [Touch(buffer, way, footprint) for way, footprint in footprints.items() if footprint]
 
     def _race_free_windows(self) -> list[int]:
         """Of the buffers that this launch cannot race on. A detailed run takes no short way."""

@@ -37,7 +37,11 @@ def test_the_reader_sees_what_llvm_sees():
     text = compile_module(generate(1000, HANDLED).source, [], extern_c=False).stdout
     ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
     layout = llvm.create_target_data(theirs.data_layout)
-    sizes = {f"@{it.name}": layout.get_abi_size(it.global_value_type) for it in theirs.global_variables}
+    sizes = {
+        f"@{it.name}": layout.get_abi_size(it.global_value_type)
+        for it in theirs.global_variables
+        if 'section "llvm.metadata"' not in str(it)
+    }
     assert {name: it.type.size for name, it in ours.globals.items()} == {
         name: size for name, size in sizes.items() if not name.startswith("@llvm.")
     }

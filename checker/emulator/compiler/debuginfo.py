@@ -55,8 +55,9 @@ class DebugInfo:
         if tag in ("pointer_type", "reference_type", "rvalue_reference_type"):
             # A list node points at its own type, so stop following at some depth.
             target = self.type(fields["baseType"], pointer_depth + 1) if pointer_depth < 3 else _VOID
-            name = target.name + ("*" if target.target else " *")
-            return DataType(name, 8, (Scalar(0, 8, "pointer"),), target=target)
+            is_reference = tag != "pointer_type"
+            name = target.name + " " * (not target.target) + ("&" if is_reference else "*")
+            return DataType(name, 8, (Scalar(0, 8, "pointer"),), target=target, is_reference=is_reference)
         if tag == "array_type":
             element = self.type(fields["baseType"], pointer_depth)
             scalars = repeated(element, size // max(element.size, 1))

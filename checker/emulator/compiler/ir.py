@@ -146,6 +146,7 @@ class Global:
     address_space: int
     initial: Value | None
     debug: str
+    annotation: str = ""  # "device" or "managed", from the prelude's macros
 
 
 @dataclass

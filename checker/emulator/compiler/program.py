@@ -67,6 +67,7 @@ class Variable:
     type: DataType | None
     initial: bytes = b""  # zeros follow
     pointers: tuple[tuple[int, int, int], ...] = ()  # at this offset, that variable's address plus so much
+    is_managed: bool = False
 
 
 class Sharing(Enum):

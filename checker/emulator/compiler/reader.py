@@ -16,6 +16,7 @@ CASTS = {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitof
 CASTS |= {"ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
 
 _TOKEN = re.compile(r'[%@c]?"[^"]*"|[%@!#]?[-\w.$+]+|\S')
+_ANNOTATED = re.compile(r'addrspace\(\d\) (@"[^"]*"|@\S+) to ptr\), ptr (@[\w.]+), ptr @[\w.]+, i32')
 _SCALAR = re.compile(r"void|ptr|float|double|i([1-9]|[1-5]\d|6[0-4])")
 _TYPE_START = re.compile(r"[%\[{<]|(void|ptr|float|double|half|bfloat|fp128|i\d+)$")
 _FLAGS = {"nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "volatile"}
@@ -262,6 +263,12 @@ def read_module(text: str) -> Module:
     attribute_groups = {name.split()[1]: body for name, _, body in pairs if name.startswith("attributes ")}
     module = Module(metadata={name: body for name, _, body in pairs if name[0] == "!"})
 
+    # Annotations are the prelude's notes to us, and no part of the program.
+    notes = dict(re.findall(r'^(@\S+) = .* c"(.*)\\00", section "llvm.metadata"', text, re.MULTILINE))
+    annotations: dict[str, str] = {}
+    for name, note in _ANNOTATED.findall(text):
+        annotations[name] = max(annotations.get(name, ""), notes.get(note, ""))  # `__device__ __managed__` has both
+
     function: Function | None = None
     block: list[Instruction] = []
     for source in lines:
@@ -269,8 +276,10 @@ def read_module(text: str) -> Module:
             continue
         line = _Line(source, named_types)
         try:
-            if function is None and source[0] == "@":
-                module.globals[line.tokens[0]] = _global(line)
+            if line.peek in notes or "@llvm.var.annotation" in source:
+                pass
+            elif function is None and source[0] == "@":
+                module.globals[line.tokens[0]] = replace(_global(line), annotation=annotations.get(line.tokens[0], ""))
             elif function is None:
                 function = _function(line, attribute_groups)
                 module.functions[function.name] = function

@@ -59,6 +59,7 @@ def _variable(it: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable
         type=debug.type(declared["type"]) if "type" in declared else plain_type(it.type),
         initial=bytes(data),
         pointers=tuple(pointers),
+        is_managed=it.annotation == "managed",
     )
 
 

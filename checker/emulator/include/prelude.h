@@ -13,7 +13,7 @@
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-#define __managed__ __attribute__((device))
+#define __managed__ __attribute__((device, annotate("managed")))
 #define __forceinline__ inline
 #define __grid_constant__
 #define __maxnreg__(n)
@@ -21,7 +21,7 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
 #define PF_RUNTIME(name) __asm("pf." name)
-#define PF_INLINE __device__ inline __attribute__((always_inline, nodebug))
+#define PF_INLINE inline __attribute__((device, always_inline, nodebug))
 #define PF_ANYWHERE __host__ PF_INLINE
 
 #define PF_VECTORS(name, T, align2, align4)                                 \
@@ -113,3 +113,11 @@ PF_INLINE void __nanosleep(unsigned) {}
 #include "prelude_maths.h"
 #include "prelude_intrinsics.h"
 #pragma STDC FP_CONTRACT DEFAULT
+
+// clang gives kernels a copy of a host's constant, and its IR does not say which those are. These marks do.
+#ifdef __CUDA_ARCH__
+#undef __device__
+#undef __constant__
+#define __device__ __attribute__((device, annotate("device")))
+#define __constant__ __attribute__((constant, annotate("device")))
+#endif

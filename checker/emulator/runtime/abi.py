@@ -136,7 +136,7 @@ def _record(fields: str) -> "np.dtype[Any]":
 # `floor` and `ceiling` bound the offsets at which a GPU would not fault. The `*_end` fields cover one launch.
 BUFFER = _record(
     "start size space data state floor ceiling freed pitch width cells cell_shift launch read_end write_end "
-    "is_race_free readers_end writers_end has_second_readers cell_count is_literal"
+    "is_race_free readers_end writers_end has_second_readers cell_count is_literal marks first_mark"
 )
 # The fields from `first_fault` on are results.
 SITE = _record(
@@ -150,7 +150,7 @@ FAULT = _record(
 ACCESS = _record("thread site buffer offset size")
 LAUNCH = _record(
     "grid_x grid_y grid_z block_x block_y block_z entry resume arguments variables service windows buffers sites "
-    "site_count shared_state shared_bytes stacks stack_bytes block_steps launch_steps detailed interrupted "
+    "site_count shared_state shared_bytes stacks stack_bytes block_steps launch_steps detailed is_exact interrupted "
     "abort faults fault_count touched touched_count accesses access_count access_stride "
     "global_reads global_writes services last_storing_x last_storing_y last_storing_z steps out_of_memory"
 )

@@ -113,6 +113,20 @@ INLINE void note_use(Buffer *buffer, i64 offset, i64 size, i64 site, int writes)
     if (buffer->space == SPACE_GLOBAL && !writes) launch->global_reads++;
 }
 
+// The system provides only the pages of marks that are written, so a chunk of a large buffer is cheap.
+INLINE void mark(Buffer *buffer, i64 offset, i64 size, i64 action) {
+    if (buffer->space == SPACE_SHARED || buffer->is_literal) return;
+    if (!buffer->marks) buffer->marks = (i64)zeroed(buffer->size, 1), buffer->first_mark = offset;
+    if (!buffer->marks) return;
+    if (offset < buffer->first_mark) buffer->first_mark = offset;
+    for (u8 *byte = AT(u8, buffer->marks) + offset; size--;) *byte++ |= 1 << action;
+}
+
+void pf_forget_marks(Buffer *buffer) {
+    free(AT(void, buffer->marks));
+    buffer->marks = 0;
+}
+
 INLINE int jumps(i64 site, i64 offset, i64 distance) {
     return (u64)(offset - sites[site].last_offset + distance) > 2 * distance;
 }
@@ -150,6 +164,7 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     }
     begin_use(buffer);
     note_use(buffer, offset, size, site, writes);
+    if (UNLIKELY(launch->is_exact)) mark(buffer, offset, size, sites[site].action);
     if (launch->detailed) observe(buffer, offset, size, site);
     return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), buffer, offset, -1, 1};
 }

@@ -35,6 +35,7 @@ class Runtime:
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
+        self.forget_marks = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_marks"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)

@@ -8,7 +8,7 @@ enum { SPAN_TILE, SPAN_RACE_FREE, SPAN_WATCHED };  // shared memory; any without
 INLINE void remember_span(Place place, i64 base, i64 site, i64 size) {
     Buffer *buffer = place.buffer;
     Site *it = &sites[site];
-    if (!buffer || launch->detailed || buffer->pitch || place.offset & (size - 1) || it->flags & SITE_VOLATILE) return;
+    if (!buffer || launch->detailed || launch->is_exact || buffer->pitch || place.offset & (size - 1) || it->flags & SITE_VOLATILE) return;
     if (needs_history(buffer) && !(size >= 4 && buffer->cells && buffer->cell_shift)) return;
     i64 first = place.offset > FAR ? place.offset - FAR : 0;
     i64 end = place.offset + FAR < buffer->size ? place.offset + FAR : buffer->size;
