@@ -74,6 +74,7 @@ class Problem(IntEnum):
     TRAP = auto()
     SKIPPED_BARRIER = auto()
     UNSET_BUT_FILLED = auto()
+    MISSING_LANE = auto()
 
 
 class Abort(IntEnum):
