@@ -11,17 +11,17 @@ SECTORS = ("load_sectors", "store_sectors")
 
 def uploads(run: Run) -> list[Span]:
     """The device side of each copy from the host."""
-    return [it.destination for it in run.of(Copied) if it.host and it.destination]
+    return [copy.destination for copy in run.of(Copied) if copy.host and copy.destination]
 
 
 def downloads(run: Run) -> list[Span]:
     """The device side of each copy to the host."""
-    return [it.source for it in run.of(Copied) if it.host and it.source]
+    return [copy.source for copy in run.of(Copied) if copy.host and copy.source]
 
 
 def allocations(run: Run) -> list[Buffer]:
     """A module's variables are left out, since nobody asked for them."""
-    return [it.buffer for it in run.of(Allocated) if it.buffer.owner != "module"]
+    return [made.buffer for made in run.of(Allocated) if made.buffer.owner != "module"]
 
 
 def busy_threads(launch: Launched) -> int:
@@ -40,8 +40,8 @@ def one_copy_each_way(run: Run, case: Case) -> str | None:
     if max(up, down) <= 1:
         return None
     is_up = up > 1
-    copies = (it for it in run.of(Copied) if it.host and (it.destination if is_up else it.source))
-    places = " and ".join(dict.fromkeys(str(it.where) for it in copies if it.where))
+    copies = (copy for copy in run.of(Copied) if copy.host and (copy.destination if is_up else copy.source))
+    places = " and ".join(dict.fromkeys(str(copy.where) for copy in copies if copy.where))
     return (
         f"The result is right, but the copies number {up:,} to the device and {down:,} back, and the budget is one "
         f"each way. The copies {'to the device' if is_up else 'back'} are made by {places}. Which can go, or be joined?"

@@ -7,6 +7,9 @@ import numpy as np
 
 from checker.emulator.events import Array
 
+# No block holds more than 1,024 threads, so these catch a launch that gives a whole axis to one block.
+LONG_SHAPES = ((1031, 2), (2, 1031))
+
 
 def distinct(rng: np.random.Generator, shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
     """Positive values, no two alike, in random order. Floats are odd eighths, so they are exact and never whole."""

@@ -87,7 +87,7 @@ EXERCISES = [
             "The kernel changes device memory only. `result` is host memory, and nothing writes to it.",
             "One line belongs between the launch and the `return`. Mind the order of its arguments.",
         ),
-        cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 32, 1001)],
+        cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 32, 1031)],
         reference=lambda values: 2 * values,
         also_right=[Edit(COPY_BACK, "result = cuda.from_device(d_values, values.shape, values.dtype)")],
         wrong=[
@@ -144,7 +144,7 @@ EXERCISES = [
             "`In` copies up, `Out` copies back, and `InOut` does both. `+=` reads before it writes.",
             "All three wrappers in the launch are wrong. Nothing else is.",
         ),
-        cases=lambda rng: [{"balances": distinct(rng, n), "amounts": distinct(rng, n)} for n in (1, 20, 333)],
+        cases=lambda rng: [{"balances": distinct(rng, n), "amounts": distinct(rng, n)} for n in (1, 20, 1031)],
         reference=lambda balances, amounts: (balances + amounts, balances),
         rules=[two_copies_each_way, both_results_come_back],
         advice={

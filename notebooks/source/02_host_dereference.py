@@ -112,7 +112,7 @@ EXERCISES = [
             "The host never writes device memory itself. It fills an array of its own, and asks for a copy.",
             "Replace the loop with a numpy array, of the type that the buffer holds, and one call from lesson 01.",
         ),
-        cases=lambda rng: [{"n": n} for n in (1, 8, int(rng.integers(200, 400)))],
+        cases=lambda rng: [{"n": n} for n in (1, 8, int(rng.integers(1025, 1100)))],
         reference=lambda n: np.arange(n, 0, -1, dtype=np.float32),
         harness=read_countdown,
         advice={
@@ -156,7 +156,7 @@ EXERCISES = [
             "Replace the first line with a copy to the host. Lesson 01 has a shortcut that makes the array for you.",
         ),
         cases=lambda rng: (
-            [{"values": distinct(rng, n)} for n in (1, 7, 300)] + [{"values": np.sort(distinct(rng, 50))}]
+            [{"values": distinct(rng, n)} for n in (1, 7, 1031)] + [{"values": np.sort(distinct(rng, 50))}]
         ),
         reference=np.max,
         harness=ask_for_largest,
@@ -191,7 +191,7 @@ EXERCISES = [
             "A kernel can follow only device addresses, so whatever it reads must be copied there first.",
             "The second argument of the launch is the mistake. Lesson 01 has two ways to replace it.",
         ),
-        cases=lambda rng: [{"data": distinct(rng, n), "offsets": distinct(rng, n)} for n in (1, 20, 500)],
+        cases=lambda rng: [{"data": distinct(rng, n), "offsets": distinct(rng, n)} for n in (1, 20, 1031)],
         reference=lambda data, offsets: data + offsets,
         harness=add_on_device,
         also_right=[

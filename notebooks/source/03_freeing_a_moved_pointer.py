@@ -3,9 +3,9 @@
 import numpy as np
 
 from checker.diagnosis.wording import count
-from checker.emulator.events import Allocated, Copied
+from checker.emulator.events import Copied
 from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
-from checker.exercises.counting import downloads, uploads
+from checker.exercises.counting import allocations, downloads, uploads
 from checker.worker.run import Run
 
 ROW = "rows.append(cuda.from_device(p + r * columns, columns, np.float32))"
@@ -38,19 +38,19 @@ def picks_from_the_whole_matrix(run: Run, case: Case) -> str | None:
 
 
 def allocates_with_malloc(run: Run, case: Case) -> str | None:
-    is_raw = all(it.buffer.owner == "raw" for it in run.of(Allocated))
+    is_raw = all(buffer.owner == "raw" for buffer in allocations(run))
     return None if is_raw else "The result is right, but PyCUDA freed the memory for you. Use `malloc` and `free`."
 
 
 def uses_two_buffers(run: Run, case: Case) -> str | None:
-    copies = run.of(Copied)
-    if any(it.source and it.destination and it.source.target.buffer != it.destination.target.buffer for it in copies):
+    sides = ((copy.source, copy.destination) for copy in run.of(Copied))
+    if any(source and to and source.target.buffer != to.target.buffer for source, to in sides):
         return None
     return "The result is right, but the data no longer passes from one device buffer to another."
 
 
 def fills_one_buffer_piece_by_piece(run: Run, case: Case) -> str | None:
-    sizes, needed = [it.buffer.size for it in run.of(Allocated)], sum(piece.nbytes for piece in case["pieces"])
+    sizes, needed = [buffer.size for buffer in allocations(run)], sum(piece.nbytes for piece in case["pieces"])
     if sizes != [needed]:
         taken = f"{sum(sizes):,} bytes in {count(len(sizes), 'buffer')}"
         return f"The result is right, but it allocated {taken}. One buffer of {needed:,} is enough."

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from checker.emulator.events import Array, Launched
+from checker.emulator.runtime.abi import Space
 from checker.exercises import Case, Edit, Question, Rule, Task, Wrong, distinct
 from checker.exercises.counting import busy_threads
 from checker.worker.run import Run
@@ -37,7 +38,8 @@ def keeps_blocks_of(threads: int) -> Rule:
 
 def keeps_the_length(run: Run, case: Case) -> str | None:
     needed = 4 * np.asarray(run.value).size
-    largest = max((use.buffer.size for launch in run.of(Launched) for use in launch.uses), default=0)
+    buffers = (use.buffer for launch in run.of(Launched) for use in launch.uses)
+    largest = max((buffer.size for buffer in buffers if buffer.space == Space.GLOBAL), default=0)
     if largest <= needed:
         return None
     return (
@@ -90,12 +92,13 @@ EXERCISES = [
             "Every thread of every block runs the kernel. Those without an element must do nothing.",
             "The store in the kernel needs a condition, and `n` is passed in for that purpose.",
         ),
-        cases=lambda rng: [{"n": n} for n in (1, 16, 20, int(rng.integers(3, 60)) * 16 + 5)],
+        cases=lambda rng: [{"n": n} for n in (1, 16, 20, int(rng.integers(64, 80)) * 16 + 5)],
         reference=lambda n: np.arange(n) ** 2,
         rules=[keeps_blocks_of(16), keeps_the_length],
         also_right=[
             Edit(GUARD, "if (i >= n) return;\n    out[i] = i * i;"),
             Edit("(n + 15) // 16", "n // 16 + 1", "i < n", "n > i"),
+            Edit(GUARD, "__shared__ int own[16];\n    own[i % 16] = i * i;\n    if (i < n) out[i] = own[i % 16];"),
         ],
         wrong=[
             Wrong("no guard", Edit(GUARD, "out[i] = i * i; "), "out-of-bounds"),
@@ -125,7 +128,7 @@ EXERCISES = [
             "A launch can go wrong in two ways: a thread without an element, and an element without a thread.",
             "Look at the comparison in the kernel, and at the line that works out `blocks`.",
         ),
-        cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 33, 64, 1000)],
+        cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 33, 64, 1031)],
         reference=lambda values: values / 2,
         rules=[keeps_blocks_of(32), keeps_the_length],
         also_right=[Edit("(data.size + 31) // 32", "int(np.ceil(data.size / 32))", "i < n", "i <= n - 1")],
@@ -214,7 +217,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"data": distinct(rng, n), "amount": float(rng.integers(1, 9)), "threads": threads, "blocks": blocks}
-            for n, threads, blocks in ((1, 4, 1), (20, 4, 2), (20, 16, 3), (33, 1, 1), (1000, 32, 3))
+            for n, threads, blocks in ((1, 4, 1), (20, 4, 2), (20, 16, 3), (33, 1, 1), (1031, 32, 3))
         ],
         reference=lambda data, amount, threads, blocks: data + amount,
         harness=launch_add,

@@ -2,22 +2,24 @@
 
 import numpy as np
 
-from checker.emulator.events import Allocated, Launched
+from checker.emulator.events import Launched
 from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.exercises.counting import allocations
+from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
 CONVERSION = "values.astype(np.float32)"
 
 
 def allocates_just_enough(run: Run, case: Case) -> str | None:
-    taken = max((it.buffer.size for it in run.of(Allocated)), default=0)
+    taken = max((buffer.size for buffer in allocations(run)), default=0)
     if taken <= 8 * case["rows"] * case["columns"]:
         return None
     return f"The result is right, but it allocated {taken:,} bytes. How many does this table need?"
 
 
 def keeps_the_parameters(run: Run, case: Case) -> str | None:
-    if all([it.type.size for it in launch.arguments] == [8, 4, 4, 4] for launch in run.of(Launched)):
+    if all([argument.type.size for argument in launch.arguments] == [8, 4, 4, 4] for launch in run.of(Launched)):
         return None
     return "The result is right, but the kernel's parameters have changed. Leave them, and make the launch fit."
 
@@ -55,7 +57,10 @@ EXERCISES = [
             "An allocation is counted in bytes, and how many an element takes depends on its type.",
             "Look at the argument of `mem_alloc`. The array `table` already knows the right number.",
         ),
-        cases=lambda rng: [{"rows": r, "columns": c} for r, c in ((1, 1), (3, 4), (int(rng.integers(9, 30)), 31))],
+        cases=lambda rng: [
+            {"rows": rows, "columns": columns}
+            for rows, columns in ((1, 1), (3, 4), (int(rng.integers(9, 30)), 31), *LONG_SHAPES)
+        ],
         reference=lambda rows, columns: np.outer(np.arange(1.0, rows + 1), np.arange(1.0, columns + 1)),
         rules=[allocates_just_enough],
         advice={
@@ -86,7 +91,9 @@ EXERCISES = [
             "`sizeof` measures the variable as it was declared, never the data that it points to.",
             "The kernel is already told how long a row is. Look at its parameters.",
         ),
-        cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in ((3, 2), (2, 5), (1, 1), (4, 8), (45, 13))],
+        cases=lambda rng: [
+            {"matrix": distinct(rng, shape)} for shape in ((3, 2), (2, 5), (1, 1), (4, 8), (45, 13), *LONG_SHAPES)
+        ],
         reference=lambda matrix: matrix.mean(axis=1),
         also_right=[
             Edit(
@@ -118,7 +125,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"values": distinct(rng, n, dtype)}
-            for n, dtype in ((1, np.float32), (6, np.float64), (33, np.int64), (70, np.float32), (300, np.float64))
+            for n, dtype in ((1, np.float32), (6, np.float64), (33, np.int64), (70, np.float32), (1031, np.float64))
         ],
         reference=np.sqrt,
         advice={
@@ -153,7 +160,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"start": start, "step": float(rng.integers(1, 9)) / 4 + 0.125, "n": n}
-            for start, n in ((3, 1), (-2.5, 32), (7, 45), (0.75, 500))
+            for start, n in ((3, 1), (-2.5, 32), (7, 45), (0.75, 1031))
         ],
         reference=lambda start, step, n: start + step * np.arange(n),
         rules=[keeps_the_parameters],

@@ -4,6 +4,7 @@ A real fault fails any answer and ruins a GPU's context, so the harnesses here a
 """
 
 import io
+import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -19,6 +20,8 @@ from checker.worker.run import Run
 LAUNCH = "kernel(cuda.InOut(data), np.int32(data.size), block=(32, 1, 1), grid=grid)"
 WAIT = "cuda.Context.synchronize()"
 PASSED_ON = "an exception"
+# Whatever else an answer prints is its own debugging.
+LOG_LINE = re.compile(r"(?:host|device): round \d+")
 _STEP_NAMES = ("load", "blur", "sharpen", "scale", "mask", "sum", "clip", "store")
 _TRIPLE = """
 __global__ void triple(float *data, int n) {
@@ -124,16 +127,16 @@ def run_for_output(log_rounds: Callable[[int], Any], rounds: int) -> None:
     with redirect_stdout(PythonsOutput(sys.stdout)) as output:
         log_rounds(rounds)
     wanted = [f"host: round {number}" for number in range(rounds)]
-    if (lines := output.getvalue().splitlines()) != wanted:
+    if (lines := LOG_LINE.findall(output.getvalue())) != wanted:
         raise Complaint(
             f"Python should print {wanted}, and leave the device's lines to the kernel. "
-            f"It printed {lines[: rounds + 2] or 'nothing'}."
+            f"Of the log's lines, it printed {lines[: rounds + 2] or 'none'}."
         )
 
 
 def log_is_in_order(run: Run, case: Case) -> str | None:
     wanted = [f"{side}: round {number}" for number in range(case["rounds"]) for side in ("device", "host")]
-    if (lines := run.stdout.splitlines()) != wanted:
+    if (lines := LOG_LINE.findall(run.stdout)) != wanted:
         return f"The log should read {wanted}, but it reads {lines[: len(wanted) + 2]}."
     if sum(launch.services for launch in run.of(Launched)) < case["rounds"]:
         return "The log reads right, but the device's lines must come from the kernel's `printf`."
@@ -177,7 +180,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"values": distinct(rng, n), "kernel_faults": faults}
-            for n, faults in ((1, False), (5, True), (40, True), (300, False))
+            for n, faults in ((1, False), (5, True), (40, True), (1031, False))
         ],
         reference=lambda values, kernel_faults: PASSED_ON if kernel_faults else 3 * values,
         harness=apply_kernel,

@@ -8,6 +8,7 @@ import numpy as np
 from checker.emulator.events import Array
 from checker.exercises import Case, Complaint, Edit, Question, Rule, Task, Wrong, distinct
 from checker.exercises.counting import allocations, uploads
+from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
 JOINED = "np.concatenate(list(rows))"
@@ -187,6 +188,7 @@ EXERCISES = [
                 ((3, 7), "a[:, ::2]"),
                 ((5, 6), "a[::-1]"),
                 ((9, 42), "a.T[1:]"),
+                *((shape, "a.T") for shape in LONG_SHAPES),
             )
         ],
         reference=lambda a, matrix: VIEWS[matrix](a).cumsum(axis=1),
@@ -216,7 +218,9 @@ EXERCISES = [
             "A view is an address inside someone else's memory. Only what `malloc` returned can be freed.",
             "Change what is freed, and also when: every row must have been fetched by then.",
         ),
-        cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in ((1, 1), (3, 4), (2, 128), (19, 17))],
+        cases=lambda rng: [
+            {"matrix": distinct(rng, shape)} for shape in ((1, 1), (3, 4), (2, 128), (19, 17), *LONG_SHAPES)
+        ],
         reference=lambda matrix: matrix[::-1],
         result_from="device",
         rules=[one_malloc],
@@ -241,7 +245,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"rows": [distinct(rng, length) for length in lengths]}
-            for lengths in ([1], [3, 1, 2], [4] * 5, [90, 1], [7 * y % 11 + 1 for y in range(70)])
+            for lengths in ([1], [3, 1, 2], [4] * 5, [1031, 1], [7 * y % 5 + 1 for y in range(1031)])
         ],
         reference=lambda rows: np.array([row.sum() for row in rows]),
         rules=[at_most_uploads(3)],
@@ -296,6 +300,11 @@ EXERCISES = [
                     "d_values",
                 ),
                 "technique",
+            ),
+            Wrong(
+                "one block for all the rows",
+                Edit("block=(32, 1, 1), grid=grid", "block=(len(rows), 1, 1)"),
+                "invalid-launch",
             ),
             Wrong("no leading offset", Edit("[0] + ", ""), "out-of-bounds"),
             Wrong(

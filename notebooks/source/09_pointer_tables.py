@@ -6,11 +6,14 @@ import numpy as np
 
 from checker.emulator.events import Allocated, Array, Buffer, Freed, Launched
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
+from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
 GATHER = """
 __global__ void gather(float *out, float **table, int y) { out[threadIdx.x] = table[y][threadIdx.x]; }
 """
+# A launch records only this many of a table's entries.
+LISTED_ENTRIES = 256
 SEND_TABLE = "    cuda.memcpy_htod(table, staging)"
 KEEP_ROWS = "d_rows = [cuda.to_device(row) for row in rows]"
 FETCH_ROW = "cuda.memcpy_dtoh(row, int(address))"
@@ -92,13 +95,13 @@ def rows_read_through_tables(run: Run) -> set[Buffer]:
         read = {use.buffer.number for use in launch.uses if use.read_end}
         for table in launch.arguments:
             if table.target and table.target.buffer and table.target.buffer.number in read:
-                rows |= {it.buffer for it in table.entries if it.buffer and it.buffer.number in read}
+                rows |= {row.buffer for row in table.entries if row.buffer and row.buffer.number in read}
     return rows
 
 
 def uses_a_table(run: Run, case: Case) -> str | None:
     # A kernel may have no reason to visit a row of one element.
-    needed, found = sum(row.size > 1 for row in case["rows"]), len(rows_read_through_tables(run))
+    needed, found = sum(row.size > 1 for row in case["rows"][:LISTED_ENTRIES]), len(rows_read_through_tables(run))
     if found >= needed:
         return None
     if found == 0:
@@ -114,8 +117,8 @@ def frees_by_hand(run: Run, case: Case) -> str | None:
 
 def frees_everything(run: Run, case: Case) -> str | None:
     """A leak finding could not say which of the harness's buffers is the table and which are rows."""
-    freed = {it.released.number for it in run.of(Freed) if it.released}
-    raw = [it.buffer.number for it in run.of(Allocated) if it.buffer.owner == "raw"]
+    freed = {free.released.number for free in run.of(Freed) if free.released}
+    raw = [made.buffer.number for made in run.of(Allocated) if made.buffer.owner == "raw"]
     height = case["height"]
     if rows_left := len(set(raw[:height]) - freed):
         return f"Rows still allocated: {rows_left} of {height}. Freeing a table does not free what it points at."
@@ -124,8 +127,8 @@ def frees_everything(run: Run, case: Case) -> str | None:
     return None if freed >= set(raw) else "Your function leaks memory that it allocated itself."
 
 
-def jagged(rng: np.random.Generator) -> list[Case]:
-    shapes = ([1], [3, 3], [2, 5, 1], [4, 150, 1, 33, 7], [1 + 5 * y % 11 for y in range(35)])
+def jagged(rng: np.random.Generator, *more: list[int]) -> list[Case]:
+    shapes = ([1], [3, 3], [2, 5, 1], [4, 150, 1, 33, 7], [1 + 5 * y % 11 for y in range(35)], *more)
     return [{"rows": np.split(distinct(rng, sum(lengths)), np.cumsum(lengths)[:-1])} for lengths in shapes]
 
 
@@ -216,7 +219,9 @@ EXERCISES = [
             "A copy is a snapshot, and an allocation lives only while Python holds a reference to it.",
             "Look at where `d_table` is made, and at what becomes of the old `d_row` on each turn of the loop.",
         ),
-        cases=lambda rng: [{"rows": list(distinct(rng, shape))} for shape in ((1, 1), (3, 4), (5, 2), (12, 37))],
+        cases=lambda rng: [
+            {"rows": list(distinct(rng, shape))} for shape in ((1, 1), (3, 4), (5, 2), (12, 37), *LONG_SHAPES)
+        ],
         reference=lambda rows: np.sum(rows, axis=1),
         rules=[uses_a_table],
         advice={
@@ -357,7 +362,7 @@ EXERCISES = [
             "The kernel is close to `total` in exercise 3. Keep the row pointers in a list: you need them for the "
             "table, for the way back and for `free`.",
         ),
-        cases=jagged,
+        cases=lambda rng: jagged(rng, [2, 1031], [2 + y % 2 for y in range(1031)]),
         reference=lambda rows: [row / row.sum() for row in rows],
         harness=leaves_the_rows,
         rules=[uses_a_table, frees_by_hand],

@@ -7,6 +7,7 @@ import numpy as np
 from checker.emulator.events import Array, Copied, Launched
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
 from checker.exercises.counting import downloads, uploads
+from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
 # One cell, much padding, none, and rows longer than the smallest pitch.
@@ -15,8 +16,8 @@ ROW = "(float *)((char *)image + y * pitch)"
 ONE_COPY = "    copy(aligned=False)"
 
 
-def images(rng: np.random.Generator) -> list[Case]:
-    return [{"image": distinct(rng, shape)} for shape in SHAPES]
+def images(rng: np.random.Generator, *more: tuple[int, int]) -> list[Case]:
+    return [{"image": distinct(rng, shape)} for shape in (*SHAPES, *more)]
 
 
 def to_pitched(image: Array) -> tuple[Any, int]:
@@ -91,7 +92,7 @@ def one_copy_down(run: Run, case: Case) -> str | None:
 
 
 def fills_pitched_memory(run: Run, case: Case) -> str | None:
-    targets = (it.destination.target.buffer for it in run.of(Copied) if it.destination)
+    targets = (span.target.buffer for copy in run.of(Copied) if (span := copy.destination))
     if any(buffer and buffer.pitch for buffer in targets):
         return None
     return "The rows arrived, but not in memory from `mem_alloc_pitch`."
@@ -112,7 +113,7 @@ def pitches_every_row(run: Run, case: Case) -> str | None:
 
 
 def moves_only_the_window(run: Run, case: Case) -> str | None:
-    moved, needed = sum(it.width * it.rows for it in downloads(run)), case["height"] * case["width"] * 4
+    moved, needed = sum(span.width * span.rows for span in downloads(run)), case["height"] * case["width"] * 4
     return None if moved == needed else f"The copy moved {moved:,} bytes, but the window holds only {needed:,}."
 
 
@@ -180,7 +181,7 @@ EXERCISES = [
             "The driver takes every width in bytes, and every copy must step the device's side by the pitch.",
             "There is one mistake in the allocation, one on the way up and one on the way down.",
         ),
-        cases=images,
+        cases=lambda rng: images(rng, *LONG_SHAPES),
         reference=lambda image: -image,
         harness=watch_the_width,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
@@ -334,7 +335,7 @@ EXERCISES = [
             "Find each of the two rows as in exercise 2. In the output's allocation and in the copy down, `height` and "
             "`width` change places.",
         ),
-        cases=lambda rng: [{"image": distinct(rng, (130, 3))}, *images(rng)],
+        cases=lambda rng: images(rng, (130, 3), *LONG_SHAPES),
         reference=np.transpose,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
         advice={

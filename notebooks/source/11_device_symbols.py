@@ -72,7 +72,7 @@ def read_through_symbols(run: Run) -> list[Buffer]:
     """What kernels read that a symbol is, or points at."""
     buffers = []
     for launch in run.of(Launched):
-        reachable = {it.target.buffer.number for it in launch.variables if it.target and it.target.buffer}
+        reachable = {to.buffer.number for symbol in launch.variables if (to := symbol.target) and to.buffer}
         buffers += [use.buffer for use in launch.uses if use.read_end and use.buffer.number in reachable]
     return buffers
 
@@ -86,7 +86,7 @@ def reads_through_a_pointer_symbol(run: Run, case: Case) -> str | None:
 def nothing_piles_up(run: Run, case: Case) -> str | None:
     held = {buffer.number for buffer in read_through_symbols(run) if buffer.owner != "module"}
     last_launch = run.of(Launched)[-1]
-    for event in takewhile(lambda it: it is not last_launch, run.events):
+    for event in takewhile(lambda event: event is not last_launch, run.events):
         if isinstance(event, Freed) and event.released:
             held.discard(event.released.number)
     if len(held) < LOOKUPS:
@@ -128,7 +128,7 @@ def has_no_other_coefficients(run: Run, case: Case) -> str | None:
             holders.add(copy.destination.target.buffer)
     for launch in run.of(Launched):
         read = {use.buffer for use in launch.uses if use.read_end and use.buffer.space != Space.CONSTANT}
-        by_value = sum(it.type.size for it in launch.arguments if not it.type.target)
+        by_value = sum(argument.type.size for argument in launch.arguments if not argument.type.target)
         if read & holders or by_value >= c.nbytes:
             return "The result is right, but the coefficients also reach the kernel outside the `__constant__` array."
     return None
@@ -177,7 +177,7 @@ EXERCISES = [
             "Naming a Python variable `gains` tells the device nothing. Only a copy can change the symbol.",
             "You need two copies. The source of one is a small host array of `np.uintp`.",
         ),
-        cases=lambda rng: [{"values": distinct(rng, n)} for n in (8, 9, 300)] + [{"values": distinct(rng, 1)}],
+        cases=lambda rng: [{"values": distinct(rng, n)} for n in (8, 9, 1031)] + [{"values": distinct(rng, 1)}],
         reference=lambda values: values,
         harness=read_gains,
         result_from=None,
@@ -231,7 +231,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"values": distinct(rng, length), "indices": rng.integers(length, size=n, dtype=np.int32)}
-            for length, n in ((1, 1), (8, 5), (3, 32), (700, 70))
+            for length, n in ((1, 1), (8, 5), (3, 32), (1100, 1031))
         ],
         reference=lambda values, indices: values[indices],
         harness=call_repeatedly,

@@ -4,11 +4,12 @@ import numpy as np
 
 from checker.exercises import Case, Edit, Question, Rule, Task, Wrong, distinct
 from checker.exercises.counting import SECTORS, one_copy_each_way, total
+from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
 # Whole warps and whole sectors fit this shape, so that every coalesced style counts about the same on it.
 BUDGETED = (64, 96)
-SHAPES = ((1, 1), (3, 5), (41, 7), (9, 70), BUDGETED)
+SHAPES = ((1, 1), (3, 5), (41, 7), (9, 70), *LONG_SHAPES, BUDGETED)
 
 
 def budget(counters: tuple[str, ...], most: int, what: str, advice: str) -> Rule:
@@ -124,6 +125,7 @@ EXERCISES = [
             ),
         ],
         also_right=[
+            Edit("*= 2.0f", "+= a[y * width + x]"),
             '''
             twice = SourceModule("""
             __global__ void twice(float *a, int n) {
@@ -137,7 +139,7 @@ EXERCISES = [
                 d_flat = cuda.to_device(flat)
                 twice(d_flat, np.int32(flat.size), block=(256, 1, 1), grid=(flat.size // 256 + 1, 1))
                 return cuda.from_device(d_flat, (len(rows), len(rows[0])), np.float32)
-            '''
+            ''',
         ],
         wrong=[
             Wrong(
@@ -162,7 +164,9 @@ EXERCISES = [
                 '''
                 module = SourceModule("""
                 __global__ void link(float **a, float *block, int width) { a[blockIdx.x] = block + blockIdx.x * width; }
-                __global__ void twice(float **a) { a[blockIdx.x][threadIdx.x] *= 2.0f; }
+                __global__ void twice(float **a, int width) {
+                    for (int x = threadIdx.x; x < width; x += 32) a[blockIdx.x][x] *= 2.0f;
+                }
                 """)
 
                 def doubled(rows):
@@ -170,7 +174,7 @@ EXERCISES = [
                     height, width = matrix.shape
                     d_block, d_table = cuda.to_device(matrix), cuda.mem_alloc(8 * height)
                     module.get_function("link")(d_table, d_block, np.int32(width), block=(1, 1, 1), grid=(height, 1))
-                    module.get_function("twice")(d_table, block=(width, 1, 1), grid=(height, 1))
+                    module.get_function("twice")(d_table, np.int32(width), block=(32, 1, 1), grid=(height, 1))
                     return cuda.from_device_like(d_block, matrix)
                 ''',
                 "technique",

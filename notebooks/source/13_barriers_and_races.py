@@ -14,7 +14,8 @@ BARRIER = "__syncthreads();"
 
 
 def uses_shared_memory(run: Run, case: Case) -> str | None:
-    is_read = any(use.read_end and use.buffer.space == Space.SHARED for it in run.of(Launched) for use in it.uses)
+    uses = (use for launch in run.of(Launched) for use in launch.uses)
+    is_read = any(use.read_end and use.buffer.space == Space.SHARED for use in uses)
     # One element may rightly take a short cut.
     if is_read or next(iter(case.values())).size == 1:
         return None
@@ -22,7 +23,7 @@ def uses_shared_memory(run: Run, case: Case) -> str | None:
 
 
 def tile_fits_exactly(run: Run, case: Case) -> str | None:
-    given, needed = max((it.shared_bytes for it in run.of(Launched)), default=None), case["scores"].nbytes
+    given, needed = max((launch.shared_bytes for launch in run.of(Launched)), default=None), case["scores"].nbytes
     if given in (None, needed):
         return None
     return f"The result is right, but the launch gives the tile {given:,} bytes, which is not exactly what it needs."
@@ -49,7 +50,7 @@ def shares_the_work(run: Run, case: Case) -> str | None:
 def payments(rng: np.random.Generator) -> list[Case]:
     return [
         {"accounts": rng.integers(0, size, n, np.int32), "amounts": distinct(rng, n, np.int32), "size": size}
-        for n, size in ((1, 1), (5, 2), (3, 9), (64, 7), (301, 20))
+        for n, size in ((1, 1), (5, 2), (3, 9), (64, 7), (7, 1031), (1031, 20))
     ]
 
 
@@ -92,7 +93,7 @@ EXERCISES = [
             "A barrier divides a kernel into a before and an after, for every thread of the block.",
             "Find the line that writes the tile and the line that reads it. Every thread must meet the barrier.",
         ),
-        cases=lambda rng: [{"rings": distinct(rng, (rows, 64))} for rows in (1, 2, 7)],
+        cases=lambda rng: [{"rings": distinct(rng, (rows, 64))} for rows in (1, 2, 17)],
         reference=lambda rings: np.roll(rings, -1, axis=1),
         rules=[uses_shared_memory],
         also_right=[Edit("tile[t] = ring[t]", "tile[(t + 63) % 64] = ring[t]", "tile[(t + 1) % 64]", "tile[t]")],
@@ -123,7 +124,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"homes": distinct(rng, n) * np.float32(m / n) + np.float32(0.1), "stations": distinct(rng, m)}
-            for n, m in ((1, 1), (1, 5), (64, 64), (70, 40), (64, 130), (150, 200))
+            for n, m in ((1, 1), (1, 5), (64, 64), (70, 40), (64, 130), (150, 200), (1031, 3), (9, 1031))
         ],
         reference=lambda homes, stations: np.abs(homes[:, None] - stations).min(axis=1),
         rules=[uses_shared_memory],

@@ -5,7 +5,7 @@ import numpy as np
 from checker.emulator.events import Array, Copied, Launched
 from checker.exercises import Case, Edit, Question, Task, Wrong
 from checker.exercises.counting import SECTORS, allocations, one_copy_each_way, total
-from checker.exercises.inputs import arrays_in
+from checker.exercises.inputs import LONG_SHAPES, arrays_in
 from checker.worker.run import Run
 
 STATES = 8
@@ -34,7 +34,7 @@ def firing_edge() -> Array:
 
 def uploads_the_start(run: Run, case: Case) -> str | None:
     """States are too few for the judge to tell input from result by value, so compare how often each occurs."""
-    uploads = arrays_in([it.host.values for it in run.of(Copied) if it.host and it.destination])
+    uploads = arrays_in([copy.host.values for copy in run.of(Copied) if copy.host and copy.destination])
     sent = np.concatenate([np.zeros(0), *(array.ravel() for array in uploads)])
     is_all_there = all((sent == state).sum() >= (case["lattice"] == state).sum() for state in range(1, STATES))
     if is_all_there or case.get("steps") == 0:
@@ -149,7 +149,9 @@ EXERCISES = [
             "which axis is which, what one copy can reach, and what one free releases.",
             "One mistake is in the kernel's guard, two are in `make_table`, and three in `stepped`, from `grid` on.",
         ),
-        cases=lambda rng: [{"lattice": lively(rng, shape)} for shape in ((1, 1), (2, 3), (3, 20), (19, 4), (18, 35))],
+        cases=lambda rng: [
+            {"lattice": lively(rng, shape)} for shape in ((1, 1), (2, 3), (3, 20), (19, 4), (18, 35), *LONG_SHAPES)
+        ],
         reference=after,
         rules=[keeps_the_tables, uploads_the_start],
         # A pointer's type matters only to arithmetic on it, and the solution does none.
@@ -222,6 +224,7 @@ EXERCISES = [
                 (np.flip(firing_edge()).copy(), 1),
                 (lively(rng, (37, 5)), 2),
                 (lively(rng, (9, 41)), 11),
+                *((lively(rng, shape), 1) for shape in LONG_SHAPES),
                 (lively(rng, BUDGETED), 3),
             )
         ],
