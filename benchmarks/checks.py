@@ -44,7 +44,7 @@ def main() -> None:
     report("a warm check of code that passes", warm)
 
     entry = catalogue.find_exercise("04_guard")
-    setup = next(it for it in nbformat.read(entry.lesson.student_notebook, 4).cells if role(it) == "setup")
+    setup = next(cell for cell in nbformat.read(entry.lesson.student_notebook, 4).cells if role(cell) == "setup")
     texts = [
         setup.source,
         *entry.preamble,

@@ -9,5 +9,12 @@ class UsageError(Exception):
         return [str(self)]
 
 
+class Interrupted(KeyboardInterrupt):
+    """The student stopped something that we were running for them."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
 class Unsupported(Exception):
     """The program needs something that the emulator lacks, or more than a limit allows."""

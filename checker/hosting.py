@@ -38,10 +38,10 @@ def _install_what_is_missing() -> None:
     print(f"Installing the course in {_FOLDER}. This happens once, and takes a minute or two.", flush=True)
     (ours,) = importlib.metadata.distributions(name="cuda-pitfalls", path=[str(_FOLDER)])
     # The host has a notebook server already.
-    needed = [it for it in ours.requires or () if "extra ==" not in it and not it.startswith("jupyterlab")]
+    needed = [need for need in ours.requires or () if "extra ==" not in need and not need.startswith("jupyterlab")]
     _pip("--dry-run", "--report", str(report := _FOLDER / "plan.json"), *needed)
     plan = json.loads(report.read_bytes())
-    if missing := ["{name}=={version}".format(**it["metadata"]) for it in plan["install"]]:
+    if missing := ["{name}=={version}".format(**package["metadata"]) for package in plan["install"]]:
         _pip("--no-deps", "--target", str(_FOLDER), *missing)
     importlib.invalidate_caches()
     _DONE.touch()

@@ -58,7 +58,9 @@ def _wrap_snippet_kernel(module: str, name: str) -> None:
 
     def remember(self: Any, *args: Any, **options: Any) -> None:
         if "source_lines" not in vars(self):
-            self.source_lines = {it: locate_lines(it) for it in (*args, *options.values()) if isinstance(it, str)}
+            self.source_lines = {
+                text: locate_lines(text) for text in (*args, *options.values()) if isinstance(text, str)
+            }
         self.pitfalls_recipe = _rebuild, (module, name, args, options, self.source_lines)
         original.__init__(self, *args, **options)
 
@@ -131,7 +133,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.files.add(value.file)
         if isinstance(value, ModuleType):
             # The emulator's modules go by PyCUDA's names, so that a GPU's worker gets the real ones.
-            name = next((it for it in ("pycuda", *_PUBLIC_MODULES) if sys.modules.get(it) is value), None)
+            name = next((known for known in ("pycuda", *_PUBLIC_MODULES) if sys.modules.get(known) is value), None)
             return (importlib.import_module, (name,)) if name else super().reducer_override(value)
         if id(value) in self._public:
             return _look_up, self._public[id(value)]

@@ -23,7 +23,7 @@ def command(folder: Path, names: tuple[str, ...], original: str | None, check: b
 
     if original:
         _copy_source(catalogue.find_lesson(original), folder)
-    lessons = [it for it in building.sources(folder) if not names or it.name.startswith(names)]
+    lessons = [lesson for lesson in building.sources(folder) if not names or lesson.name.startswith(names)]
     if not lessons:
         raise UsageError(f"{folder / 'source'} holds no lesson to build.")
     generated = {path: text for lesson in lessons for path, text in building.generate(lesson).items()}

@@ -24,7 +24,7 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     A file that is already in the folder is never overwritten.
     """
     folder = (folder or Path.home() / "cuda-pitfalls-work").expanduser().resolve()
-    files = {it.name: it for source in catalogue.folders() for it in source.glob("*.ipynb")}
+    files = {file.name: file for source in catalogue.folders() for file in source.glob("*.ipynb")}
     if folder in (source.resolve() for source in catalogue.folders()):
         raise UsageError(f"{folder} holds the originals. Choose a folder of your own.")
     missing = [name for name in sorted(files) if not os.path.lexists(folder / name)]
@@ -41,10 +41,10 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     if own := os.environ.get("PITFALLS_LESSONS"):
         os.environ["PITFALLS_LESSONS"] = os.path.abspath(own)  # Notebooks run in another folder.
 
-    from jupyterlab.labapp import LabApp
+    from checker.notebook import server
 
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]
     options += ["--no-browser"] * no_browser + [f"--port={port}"] * bool(port)
     # Containers often have no other user.
     options += ["--allow-root"] * (sys.platform != "win32" and os.geteuid() == 0)
-    LabApp.launch_instance(options)
+    server.launch(options)

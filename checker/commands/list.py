@@ -19,8 +19,8 @@ def command(as_json: bool) -> None:
                 "lesson": lesson.name,
                 "title": lesson.title,
                 "exercises": [
-                    {"id": it.exercise.id, "points": it.exercise.points, "form": it.exercise.form}
-                    for it in lesson.entries
+                    {"id": entry.exercise.id, "points": entry.exercise.points, "form": entry.exercise.form}
+                    for entry in lesson.entries
                 ],
             }
             for lesson in lessons
@@ -29,4 +29,8 @@ def command(as_json: bool) -> None:
         return
     for lesson in lessons:
         click.echo(f"{lesson.name}: {lesson.title}")
-        click.echo(text.table([(" ", it.exercise.id, it.exercise.form, it.exercise.points) for it in lesson.entries]))
+        click.echo(
+            text.table(
+                [(" ", entry.exercise.id, entry.exercise.form, entry.exercise.points) for entry in lesson.entries]
+            )
+        )

@@ -14,7 +14,10 @@ from checker.judging.judge import Judge
 @click.option("--mutants", is_flag=True, help="Also make small slips in each solution; every harmful one must fail.")
 @click.option("--outputs-only", is_flag=True, help="Also count the wrong answers that a check of outputs would pass.")
 def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
-    """Prove that each starter fails, each right answer passes, and each known wrong one fails for its own reason."""
+    """Prove that each starter fails, each right answer passes, and each known wrong one fails for its own reason.
+
+    The solution must also pass with a debugging printf and print added, and show what they print.
+    """
     chosen = backend.activate()
     click.echo(chosen)
     judge, naive = Judge(chosen), Judge(backend.Backend("emulator", None), outputs_only=True)
@@ -27,7 +30,7 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
         if outputs_only:
             fooled.append(verifying.fooled_by_outputs(naive, entry))
     failures = sum(bool(proof.broken_rules) for proof in proofs)
-    right, wrong, refused = (sum(getattr(it, name) for it in proofs) for name in ("right", "wrong", "mutants"))
+    right, wrong, refused = (sum(getattr(proof, name) for proof in proofs) for name in ("right", "wrong", "mutants"))
     tried = f"{right} right answers, {wrong} wrong ones" + f", {refused} mutants refused" * mutants
     click.echo(f"{len(proofs) - failures} of {len(proofs)} exercises hold ({tried}).")
     if outputs_only:
@@ -40,6 +43,6 @@ def _entries(names: tuple[str, ...]) -> list[catalogue.Entry]:
     lessons = catalogue.lessons()
     if not names:
         return [entry for lesson in lessons for entry in lesson.entries]
-    ids = {it for lesson in lessons for it in lesson.exercise_ids}
+    ids = {name for lesson in lessons for name in lesson.exercise_ids}
     groups = ([catalogue.find_exercise(name)] if name in ids else catalogue.find_lesson(name).entries for name in names)
     return [entry for group in groups for entry in group]

@@ -20,7 +20,7 @@ from checker.exercises.model import Exercise
 
 NOTEBOOK_FORMAT = 1
 SETUP = """\
-# Run this cell first. On Colab and other hosts, it also installs the course.
+# @title Run this cell first. On Colab and other hosts, it also installs the course.
 import glob, importlib.util, pathlib, subprocess, sys
 
 INSTALL_FROM = ""
@@ -81,7 +81,7 @@ def instructor_notebook(lesson: Lesson) -> Notebook:
             cells += _exercise_cells(lesson.declared[name], starters.pop(name), cell.source)
             used.append(name)
         else:
-            earlier = sum(it.source == cell.source for it in cells)
+            earlier = sum(other.source == cell.source for other in cells)
             name = hashlib.sha256(f"{earlier} {cell.source}".encode()).hexdigest()[:12]
             is_demonstration = cell.source.startswith("%%observe")
             cells.append(_cell(cell.cell_type, cell.source, name, {"role": "observe"} if is_demonstration else None))
@@ -89,6 +89,7 @@ def instructor_notebook(lesson: Lesson) -> Notebook:
         raise UsageError(f"In {lesson.source.name}, there is no solution for {', '.join(unfinished)}.")
     if any(cell.cell_type == "code" for cell in cells):
         cells.insert(1, _cell("code", SETUP, "setup", {"role": "setup"}, locked=True))
+        cells[1].metadata.update(jupyter={"source_hidden": True}, cellView="form")  # folded, in JupyterLab and Colab
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
         "language_info": {"name": "python"},

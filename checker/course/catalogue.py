@@ -100,6 +100,12 @@ class Lesson:
     def exercise_ids(self) -> list[str]:
         return [mark["exercise"] for mark, _ in self._code_cells() if mark.get("role") == "answer"]
 
+    @cached_property
+    def openings(self) -> set[str]:
+        """The lines with which its cells begin to define a function or a kernel. A student's copy has them too."""
+        cells = "\n".join(text for _, text in self._code_cells())
+        return set(re.findall(r"^(?:def \w+\(|__global__ void \w+\(.*)", cells, re.MULTILINE))
+
     def _code_cells(self) -> list[tuple[dict[str, str], str]]:
         cells = (cell for cell in self._notebook["cells"] if cell["cell_type"] == "code")
         return [(cell["metadata"].get(METADATA_KEY, {}), "".join(cell["source"])) for cell in cells]
@@ -127,6 +133,8 @@ class Lesson:
 
 def folders() -> list[Path]:
     own = os.environ.get("PITFALLS_LESSONS")
+    if own and not Path(own).is_dir():
+        raise UsageError(f"PITFALLS_LESSONS is {own}, but there is no folder {Path(own).absolute()}.")
     if own and not Path(own, "instructor").is_dir():
         raise UsageError(f"PITFALLS_LESSONS is {own}, which holds no built lessons. Run `pitfalls build {own}`.")
     return [BUILT_IN, *([Path(own).resolve()] if own else [])]
@@ -134,14 +142,24 @@ def folders() -> list[Path]:
 
 def lessons() -> list[Lesson]:
     """In order. A lesson in the instructor's folder takes the place of ours with the same name."""
-    found = {file.stem: Lesson(file.stem, it) for it in folders() for file in (it / "instructor").glob("*.ipynb")}
+    found = {file.stem: Lesson(file.stem, folder) for folder in folders() for file in folder.glob("instructor/*.ipynb")}
     return [found[name] for name in sorted(found)]
 
 
 def _unknown(what: str, name: object, known: list[str]) -> UsageError:
-    close = difflib.get_close_matches(str(name), known, 1)
+    # A name with another lesson's number is no typing slip: that lesson is missing.
+    number = re.match(r"\d*", str(name).zfill(2))
+    rivals = [other for other in known if number and other.startswith(number[0])]
+    close = difflib.get_close_matches(str(name), rivals, 1, 0.75 if number and number[0] else 0.6)
     advice = f"Did you mean {close[0]!r}?" if close else "`pitfalls list` shows them all."
-    return UsageError(f"There is no {what} {name!r}. {advice}")
+    if own := os.environ.get("PITFALLS_LESSONS"):
+        source = f"If it is your instructor's own, it is not among those built in {own} (PITFALLS_LESSONS)."
+    else:
+        source = (
+            "If it is your instructor's own, PITFALLS_LESSONS must name the folder of their lessons, and it is not "
+            "set. Set it before you start JupyterLab."
+        )
+    return UsageError(f"There is no {what} {name!r}. {advice} {source}")
 
 
 def names_lesson(name: str, lesson: str) -> bool:
@@ -162,4 +180,4 @@ def find_exercise(exercise_id: str) -> Entry:
     for lesson in known:
         if exercise_id in lesson.exercise_ids:
             return lesson.entries[lesson.exercise_ids.index(exercise_id)]
-    raise _unknown("exercise", exercise_id, [it for lesson in known for it in lesson.exercise_ids])
+    raise _unknown("exercise", exercise_id, [name for lesson in known for name in lesson.exercise_ids])

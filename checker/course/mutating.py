@@ -1,8 +1,15 @@
-"""Makes the slips that students make, one at a time, in a solution's text. Used only to test the checker."""
+"""Changes a solution's text as students do, with one slip or with debugging. Used only to test the checker."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from checker.source.texts import parse
+
+KERNEL_SAYS, PYTHON_SAYS = "debugging a kernel", "debugging in Python"
+# \045 is a percent sign, which Python would take for its own in a kernel that is a template.
+_PRINTF = f'if (threadIdx.x + threadIdx.y == 0) printf("{KERNEL_SAYS}, block \\045d\\n", blockIdx.x);'
 
 _CONDITION = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 
@@ -49,3 +56,20 @@ def mutants(solution: str) -> Iterator[Mutant]:
                 new = replacement(match) if callable(replacement) else match.expand(replacement)
                 changed = code[: match.start()] + new + code[match.end() :]
                 yield Mutant(changed.strip(), "\n".join([*lines[:number], changed, *lines[number + 1 :]]))
+
+
+def _with_printf(source: str) -> str:
+    return re.sub(r"__global__[^;{]*\{+", lambda opening: f"{opening[0]} {_PRINTF}", source)
+
+
+def with_printing(cell: str) -> str:
+    """The cell with a `printf` at the top of each kernel, and a `print` at the top of each Python function."""
+    if not parse(cell).body:
+        return _with_printf(cell)
+    tree = ast.parse(cell)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = _with_printf(node.value)
+        elif isinstance(node, ast.FunctionDef):
+            node.body[:0] = ast.parse(f"print({PYTHON_SAYS!r})").body
+    return ast.unparse(tree)

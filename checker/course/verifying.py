@@ -1,11 +1,12 @@
 """Proves that an exercise accepts right answers and refuses wrong ones for the intended reason."""
 
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 from checker.course.catalogue import Entry
-from checker.course.mutating import mutants
+from checker.course.mutating import KERNEL_SAYS, PYTHON_SAYS, mutants, with_printing
+from checker.emulator.events import Launched
 from checker.exercises.model import Edit, Task
 from checker.judging.judge import Judge, is_starter
 from checker.judging.replay import judge_cells
@@ -33,43 +34,68 @@ def attempt(judge: Judge, entry: Entry, answer: str) -> Verdict:
 
 
 def _told(verdict: Verdict) -> str:
-    details = [verdict.cause, verdict.case, verdict.message, *(it.headline for it in verdict.findings)]
+    details = [verdict.cause, verdict.case, verdict.message, *(finding.headline for finding in verdict.findings)]
     return f"{verdict.status} ({'; '.join(filter(None, details))})"
 
 
-def verify(judge: Judge, entry: Entry, with_mutants: bool = False) -> Proof:
+def verify(
+    judge: Judge, entry: Entry, with_mutants: bool = False, on_verdict: Callable[[Verdict], None] | None = None
+) -> Proof:
+    """`on_verdict` is shown the verdict on the starter, and on each wrong answer and mutant."""
+
+    def refused(answer: str) -> Verdict:
+        verdict = attempt(judge, entry, answer)
+        if on_verdict:
+            on_verdict(verdict)
+        return verdict
+
     exercise, proof = entry.exercise, Proof(right=1 + len(entry.exercise.also_right), wrong=len(entry.exercise.wrong))
     problems = proof.broken_rules
     if not exercise.also_right or len(exercise.wrong) < 2:
         problems.append("it needs one more right answer and two wrong ones")
     # Some starters give the right output, by an unsafe or slow way.
-    if not judge.outputs_only and (verdict := attempt(judge, entry, entry.starter)).status != "not-attempted":
+    if not judge.outputs_only and (verdict := refused(entry.starter)).status != "not-attempted":
         problems.append(f"the starter must fail as not attempted, but it is {_told(verdict)}")
 
-    rights = {f"right answer {number}": text_of(entry, it) for number, it in enumerate(exercise.also_right, 1)}
+    rights = {f"right answer {number}": text_of(entry, right) for number, right in enumerate(exercise.also_right, 1)}
     problems += [f"{name} is the solution again" for name, text in rights.items() if is_starter(text, entry.solution)]
     for name, text in {"the solution": entry.solution, **rights}.items():
         verdict = attempt(judge, entry, text)
         if verdict.status != "passed" or verdict.findings or "disagreed" in verdict.note:
             problems.append(f"{name} must pass cleanly, but it is {_told(verdict)} {verdict.note}")
+    problems += _printing_problems(judge, entry)
 
     # Outputs alone cannot give a diagnosis, and a faulty answer is not sent to a GPU.
     for wrong in () if judge.outputs_only else exercise.wrong:
-        verdict = attempt(judge, entry, text_of(entry, wrong.answer))
+        verdict = refused(text_of(entry, wrong.answer))
         causes = {verdict.cause, *(finding.kind for finding in verdict.findings[:1])}
         if verdict.status == "passed" or wrong.cause not in causes:
             problems.append(f"{wrong.mistake!r} must fail with {wrong.cause}, but it is {_told(verdict)}")
     if with_mutants and isinstance(exercise, Task) and not judge.outputs_only:
-        problems += _surviving_mutants(judge, entry, exercise, proof)
+        problems += _surviving_mutants(refused, entry, exercise, proof)
     return proof
 
 
-def _surviving_mutants(judge: Judge, entry: Entry, task: Task, proof: Proof) -> Iterator[str]:
+def _printing_problems(judge: Judge, entry: Entry) -> Iterator[str]:
+    """Students debug by printing, and that must never cost them a pass."""
+    talkative = replace(entry, preamble=tuple(map(with_printing, entry.preamble)))
+    verdict = attempt(judge, talkative, answer := with_printing(entry.solution))
+    if verdict.status != "passed" or verdict.findings:
+        yield f"the solution must pass with a `printf` and a `print` added, but it is {_told(verdict)}"
+        return
+    has_own_kernel = KERNEL_SAYS in answer and verdict.run and verdict.run.of(Launched)
+    expected = [KERNEL_SAYS] * bool(has_own_kernel) + [PYTHON_SAYS] * (f"def {entry.exercise.name}(" in answer)
+    shown = "".join(output for _, output in verdict.printed)
+    if any(words not in shown for words in expected):
+        yield "the verdict must show what the solution prints, but its harness swallows that"
+
+
+def _surviving_mutants(judged: Callable[[str], Verdict], entry: Entry, task: Task, proof: Proof) -> Iterator[str]:
     unused = set(task.harmless)
     for mutant in mutants(entry.solution):
         excuses = {part for part in task.harmless if part in mutant.line}
         unused -= excuses
-        has_passed = attempt(judge, entry, mutant.text).status == "passed"
+        has_passed = judged(mutant.text).status == "passed"
         proof.mutants += not has_passed
         if has_passed and not excuses:
             yield f"this mutant passes; add a case that catches it, or list it as harmless: {mutant.line}"
@@ -79,4 +105,4 @@ def _surviving_mutants(judge: Judge, entry: Entry, task: Task, proof: Proof) -> 
 def fooled_by_outputs(judge: Judge, entry: Entry) -> tuple[int, int]:
     """How many of a task's known wrong answers `judge` passes, and how many there are."""
     wrong = entry.exercise.wrong if isinstance(entry.exercise, Task) else ()
-    return sum(attempt(judge, entry, text_of(entry, it.answer)).status == "passed" for it in wrong), len(wrong)
+    return sum(attempt(judge, entry, text_of(entry, known.answer)).status == "passed" for known in wrong), len(wrong)

@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from checker.backend import Backend
-from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
 from checker.emulator.runtime.abi import ByteState
-from checker.exercises.inputs import arrays_in, holds_array
-from checker.exercises.model import Case, Complaint, Task
+from checker.exercises.model import Case, Task
 from checker.judging import provenance
+from checker.judging.cases import describe, size
 from checker.judging.comparing import difference
-from checker.judging.verdict import Status, Verdict
+from checker.judging.endings import is_unfinished, verdict_on_ending
+from checker.judging.verdict import Verdict
 from checker.portable import Parcel, pack
 from checker.source.texts import parse
 from checker.worker.jobs import CallAnswer
@@ -25,22 +25,12 @@ from checker.worker.process import Worker
 from checker.worker.run import Run
 
 
-def _size(case: Case) -> int:
-    return sum(array.size for array in arrays_in(case)) + sum(abs(it) for it in case.values() if isinstance(it, int))
-
-
-def _show(value: object) -> str:
-    if isinstance(value, np.ndarray):
-        is_small = value.size <= 6 and value.ndim == 1 and not value.dtype.hasobject
-        return f"{value.dtype}{value.tolist()}" if is_small else f"<{value.dtype} array, shape {value.shape}>"
-    if isinstance(value, list | tuple) and holds_array(value):
-        return f"<{type(value).__name__} of {count(len(value), 'array')}>"
-    return repr(value) if len(repr(value)) < 60 else f"<{type(value).__name__}>"
-
-
 def is_starter(text: str, starter: str) -> bool:
-    """Comments and blank lines aside."""
-    return ast.dump(parse(text)) == ast.dump(parse(starter))
+    """Comments and blank lines aside. A cell that is not Python is compared word for word."""
+    trees = parse(text), parse(starter)
+    if all(tree.body for tree in trees):
+        return ast.dump(trees[0]) == ast.dump(trees[1])
+    return text.split() == starter.split()
 
 
 class Judge:
@@ -64,14 +54,15 @@ class Judge:
         # Fresh inputs for each check, unless a grader has fixed the seed.
         seed = zlib.crc32(f"{self.seed or os.environ.get('PITFALLS_SEED') or secrets.token_hex()} {task.id}".encode())
         cases, twins = (task.cases(np.random.default_rng([seed, draw])) for draw in range(2))
-        pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: _size(pair[0]))
+        pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
         verdict = self._judge_cases(task, answer, pairs)
-        # The newest of its cells is the one that the student last touched.
-        is_untouched = bool(answer.cells) and is_starter(answer.cells[-1].text, starter)
-        if verdict.status == "failed" and is_untouched:
-            return replace(verdict, status="not-attempted")
+        if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
+            if task.form == "write":
+                return Verdict(task.id, "not-attempted", verdict.cause)
+            verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
         if verdict.status == "passed" and self._second_opinion:
-            verdict = replace(verdict, note=self._confirm(self._second_opinion, task, answer, [it for it, _ in pairs]))
+            note = self._confirm(self._second_opinion, task, answer, [case for case, _ in pairs])
+            verdict = replace(verdict, note=note)
         by = f"{self.backend.gpu}, on outputs only" if self.backend.judge == "gpu" else "the emulator"
         return replace(verdict, judged_by=by)
 
@@ -85,16 +76,19 @@ class Judge:
         for case, _ in pairs:
             runs.append(run := run_on(case))
             if verdict := self._fault(task, case, run):
-                return _advised(replace(verdict, case=_arguments(case), run=run), task)
+                return _advised(replace(verdict, case=describe(case), run=run, printed=_printed([case], [run])), task)
+        cases = [case for case, _ in pairs]
         if not self.outputs_only:
             if message := provenance.objection(task, *pairs[-1], runs[-1], run_on):
-                return Verdict(task.id, "failed", "not-on-device", message)
-            for (case, _), run in zip(pairs, runs, strict=True):
+                return Verdict(task.id, "failed", "not-on-device", message, printed=_printed(cases, runs))
+            for case, run in zip(cases, runs, strict=True):
                 if message := next(filter(None, (rule(run, case) for rule in task.rules)), None):
-                    return Verdict(task.id, "failed", "technique", message, _arguments(case), run=run)
+                    printed = _printed([case], [run])
+                    return Verdict(task.id, "failed", "technique", message, describe(case), run=run, printed=printed)
         warnings = () if self.outputs_only else tuple(runs[-1].findings)
+        message = f"Right on {count(len(runs), 'case')}."
         return Verdict(
-            task.id, "passed", message=f"Right on {count(len(runs), 'case')}.", findings=warnings, run=runs[-1]
+            task.id, "passed", message=message, findings=warnings, run=runs[-1], printed=_printed(cases, runs)
         )
 
     def _fault(self, task: Task, case: Case, run: Run) -> Verdict | None:
@@ -114,38 +108,27 @@ class Judge:
             wrong = difference(task.reference(*case.values()), run.value, task.tolerance)
             if wrong or not run.has_returned:
                 what = wrong.message if wrong and run.has_returned else run.ending
-                return f"The emulator's verdict stands, but {self.backend.gpu} disagreed on {_arguments(case)}. {what}"
+                return f"The emulator's verdict stands, but {self.backend.gpu} disagreed on {describe(case)}. {what}"
         return f"Confirmed on {self.backend.gpu}."
+
+
+def _is_untouched(answer: Parcel, starter: str, verdict: Verdict) -> bool:
+    if not answer.cells:  # It comes from a file, so there is no cell to compare.
+        return bool(verdict.run and is_unfinished(verdict.run))
+    # The newest of its cells is the one that the student last touched.
+    return is_starter(answer.cells[-1].text, starter)
+
+
+def _printed(cases: list[Case], runs: list[Run]) -> tuple[tuple[str, str], ...]:
+    outputs = (run.stdout + run.stderr for run in runs)
+    return tuple((describe(case), output) for case, output in zip(cases, outputs, strict=True) if output.strip())
 
 
 def _advised(verdict: Verdict, task: Task) -> Verdict:
     findings = tuple(
-        replace(it, next_step=task.advice[it.kind], lesson=None) if it.kind in task.advice else it
-        for it in verdict.findings
+        finding.asking(task.advice[finding.kind]) if finding.kind in task.advice else finding
+        for finding in verdict.findings
     )
-    is_said = verdict.cause not in task.advice or any(it.kind == verdict.cause for it in findings)
+    is_said = verdict.cause not in task.advice or any(finding.kind == verdict.cause for finding in findings)
     message = verdict.message if is_said else f"{verdict.message} Next: {task.advice[verdict.cause]}"
     return replace(verdict, findings=findings, message=message)
-
-
-def _arguments(case: Case) -> str:
-    return ", ".join(f"{name}={_show(value)}" for name, value in case.items()) or "the only one"
-
-
-def verdict_on_ending(
-    exercise: str, run: Run, findings: tuple[Finding, ...], forbids: tuple[str, ...] = ()
-) -> Verdict | None:
-    """The verdict that a run earns whatever its result, if any."""
-    failing = [it for it in findings if it.severity != "warning" or it.kind in forbids]
-    raised = run.raised.type if run.raised else None
-    if failing:
-        status: Status = "unsupported" if failing[0].severity == "unsupported" else "failed"
-        return Verdict(exercise, status, failing[0].kind, run.ending, findings=findings, run=run)
-    if run.has_returned:
-        return None
-    if raised == "NotImplementedError":
-        return Verdict(exercise, "not-attempted", "exception")
-    if run.raised and raised == Complaint.__name__:
-        return Verdict(exercise, "failed", "complaint", run.raised.message, findings=findings, run=run)
-    cause = run.stopped.cause if run.stopped else "exception" if raised else "crash"
-    return Verdict(exercise, "failed", cause, run.ending, findings=findings, run=run)

@@ -78,18 +78,20 @@ def _is_left_alone(result: Array, case: Case) -> Array:
     # The kernel only moves values about, so it takes the position too to excuse one.
     inputs = [_flat(value) for value in case.values() if holds_array(value)]
     return np.asarray(
-        np.any([np.zeros(result.size), *(it == result for it in inputs if it.size == result.size)], axis=0)
+        np.any([np.zeros(result.size), *(given == result for given in inputs if given.size == result.size)], axis=0)
     )
 
 
 def _values(copies: Iterable[Copied]) -> list[Array]:
-    return [array.ravel() for it in copies if it.host for array in arrays_in(it.host.values) if array.itemsize > 1]
+    return [
+        array.ravel() for copy in copies if copy.host for array in arrays_in(copy.host.values) if array.itemsize > 1
+    ]
 
 
 def _uploads(run: Run) -> list[Array]:
     """Those that a kernel read. An output made by np.empty may go up too, holding any leftovers at all."""
     read = {use.buffer.number for launch in run.of(Launched) for use in launch.uses if use.read_end}
-    targets = ((it, it.destination.target.buffer) for it in run.of(Copied) if it.destination)
+    targets = ((copy, copy.destination.target.buffer) for copy in run.of(Copied) if copy.destination)
     return _values(copy for copy, buffer in targets if buffer and buffer.number in read)
 
 
@@ -100,16 +102,21 @@ def _among(values: Array, arrays: Iterable[Array]) -> Array:
 
 def _host_finishes(case: Case, run: Run) -> bool:
     result, inputs = _flat(run.value), list(arrays_in(case))
-    copies = [it for it in run.of(Copied) if it.kernel_bytes]
+    copies = [copy for copy in run.of(Copied) if copy.kernel_bytes]
     fetched = _values(copies)
-    if not fetched or any(it.host and it.host.values is None for it in copies):
+    if not fetched or any(copy.host and copy.host.values is None for copy in copies):
         return False
-    uploads = _values(it for it in run.of(Copied) if it.destination)
-    if all(any(np.array_equal(it, upload) for upload in uploads) for it in fetched):
+    uploads = _values(copy for copy in run.of(Copied) if copy.destination)
+    if all(any(np.array_equal(array, upload) for upload in uploads) for array in fetched):
         # The kernel only handed back what it was given, so any other result is the host's.
-        return not np.array_equal(result, _flat(fetched)) and not any(np.array_equal(result, it) for it in fetched)
+        return not np.array_equal(result, _flat(fetched)) and not any(
+            np.array_equal(result, array) for array in fetched
+        )
     # The host may add up a kernel's partial results, since they are far fewer than the inputs.
-    is_reduced = 2 * sum(it.size for it in fetched) <= sum(it.size for it in inputs) and result.size < fetched[-1].size
+    is_reduced = (
+        2 * sum(array.size for array in fetched) <= sum(array.size for array in inputs)
+        and result.size < fetched[-1].size
+    )
     return not is_reduced and int((~_among(result, [*fetched, *inputs]) & (result != 0)).sum()) > _HOST_ALLOWANCE
 
 
@@ -117,8 +124,8 @@ def _uploads_result(case: Case, run: Run) -> bool:
     result, inputs = _flat(run.value), list(arrays_in(case))
     if len(np.unique(result)) < _ENOUGH_VALUES or any(np.array_equal(result, array.ravel()) for array in inputs):
         return False
-    uploads = [it for it in _uploads(run) if not _was_fetched(it, run)]
-    if any(it.size == result.size and matches(result, it, 1e-6).all() for it in uploads):
+    uploads = [upload for upload in _uploads(run) if not _was_fetched(upload, run)]
+    if any(upload.size == result.size and matches(result, upload, 1e-6).all() for upload in uploads):
         return True
     fresh = np.unique(result[~_among(result, inputs)])
     return not inputs and fresh.size >= _ENOUGH_VALUES and bool(_among(fresh, uploads).all())
@@ -143,8 +150,10 @@ def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
     twin = {name: twin[name] if holds_array(value) else value for name, value in case.items()}
     other = rerun(twin, None)
     ours, theirs = _uploads(run), _uploads(other)
-    if not other.has_returned or [(it.shape, it.dtype) for it in ours] != [(it.shape, it.dtype) for it in theirs]:
+    if not other.has_returned or [(array.shape, array.dtype) for array in ours] != [
+        (array.shape, array.dtype) for array in theirs
+    ]:
         return False
-    known = [*arrays_in(twin), *_values(it for it in other.of(Copied) if it.kernel_bytes)]
+    known = [*arrays_in(twin), *_values(copy for copy in other.of(Copied) if copy.kernel_bytes)]
     changed = [second[first != second] for first, second in zip(ours, theirs, strict=True)]
     return any(not _among(values, known).all() for values in changed)

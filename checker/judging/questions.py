@@ -46,7 +46,7 @@ def _slip(question: Question, expected: Any, value: Any, name: str) -> str | Non
     if isinstance(expected, frozenset | tuple):
         if not isinstance(value, frozenset | tuple):
             return f"`{name}` should be a list."
-        return next(filter(None, (_slip(question, next(iter(expected), it), it, name) for it in value)), None)
+        return next(filter(None, (_slip(question, next(iter(expected), item), item, name) for item in value)), None)
     if isinstance(expected, str) and question.choices and value not in _tidy(question.choices):
         return f"`{name}` should be one of {', '.join(map(repr, question.choices))}."
     if isinstance(expected, int | float) and not isinstance(value, int | float):

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.exercises.model import Exercise, Question, Task
-from checker.judging.judge import Judge, is_starter, verdict_on_ending
+from checker.judging.endings import verdict_on_ending
+from checker.judging.judge import Judge, is_starter
 from checker.judging.questions import judge_question
 from checker.judging.verdict import Verdict
 from checker.portable import Parcel
@@ -32,9 +33,11 @@ class Replay:
             if answer.file in self._cuts:
                 run = self._cuts[answer.file][1]
             if is_starter(answer.text, starter):
-                return Verdict(exercise.id, "not-attempted", "exception", run.ending)
+                return Verdict(exercise.id, "not-attempted", "exception")
             own = (
-                it for it in run.findings if it.severity == "unsupported" or (it.where and it.where.file == answer.file)
+                finding
+                for finding in run.findings
+                if finding.severity == "unsupported" or (finding.where and finding.where.file == answer.file)
             )
             verdict = verdict_on_ending(exercise.id, run, tuple(own))
             assert verdict
@@ -44,7 +47,7 @@ class Replay:
         assert isinstance(exercise, Task) and isinstance(run.value, Parcel)
         verdict = self._judge.judge(exercise, run.value, starter)
         # A helper that the emulator could not build is our limit, though the answer only sees a missing name.
-        limits = tuple(it for it in run.findings if it.severity == "unsupported")
+        limits = tuple(finding for finding in run.findings if finding.severity == "unsupported")
         if limits and verdict.status == "failed" and verdict.cause == "exception":
             return replace(verdict, status="unsupported", cause=limits[0].kind, findings=limits)
         return verdict

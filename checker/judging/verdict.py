@@ -26,3 +26,4 @@ class Verdict:
     difference: Difference | None = None
     judged_by: str = ""
     note: str = ""  # what the GPU had to add
+    printed: tuple[tuple[str, str], ...] = ()  # the inputs and the output of each case that is worth showing

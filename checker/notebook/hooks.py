@@ -1,6 +1,5 @@
 """Explains the mistakes that ordinary cells make, and keeps our own frames out of their tracebacks."""
 
-import re
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -10,7 +9,11 @@ from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.ledger import Ledger
 from checker.emulator import device
 from checker.emulator.events import Event
-from checker.notebook.session import session, show
+from checker.notebook import reminders
+from checker.notebook.checking import CheckFailed
+from checker.notebook.observe import taught
+from checker.notebook.session import is_being_graded, show
+from checker.source.texts import shell
 from checker.views import panels
 from checker.views.blocks import Panel
 
@@ -20,36 +23,20 @@ _RESTART = (
     "A kernel faulted in this notebook's own process. As on any GPU, every CUDA call here will now fail the same "
     "way. Restart the kernel (Kernel > Restart Kernel), and put `%%observe` at the top of cells that may fault."
 )
+# A failed check's error stays in the saved notebook, for nbgrader to score. On the page it would repeat the verdict.
+_HIDE_NEXT_ERROR = (
+    "<style>.jp-OutputArea-child:has(.pitfalls-said), .jp-OutputArea-child:has(.pitfalls-said) + .jp-OutputArea-child"
+    ' {display: none}</style><span class="pitfalls-said"></span>'
+)
 
 
 def install(shell: Any, is_emulated: bool) -> None:
-    shell.set_custom_exc((Exception,), _show_without_our_frames)
+    shell.set_custom_exc((Exception, KeyboardInterrupt), _show_without_our_frames)
+    shell.extension_manager.load_extension(reminders.__name__)
     shell.events.register("post_run_cell", _advise_restart)
-    definitions = _DefinitionWatcher(shell.user_ns)
-    shell.events.register("pre_run_cell", definitions.before)
-    shell.events.register("post_run_cell", definitions.after)
+    shell.events.register("post_run_cell", _go_on_after_a_check)
     if is_emulated:
         shell.events.register("post_run_cell", _CellWatcher().report)
-
-
-class _DefinitionWatcher:
-    """Notices when an answer's cell fails, so that a check does not judge the version before it."""
-
-    def __init__(self, names: dict[str, object]) -> None:
-        self._names = names
-        self._earlier: dict[str, object] = {}
-
-    def before(self, cell: Any) -> None:
-        # By pattern, because the cell may be failing for its syntax.
-        defined = re.findall(r"^(?:def +(\w+)|(\w+) *=)", cell.raw_cell, re.MULTILINE)
-        self._earlier = {name: self._names[name] for name in map("".join, defined) if name in self._names}
-
-    def after(self, result: Any) -> None:
-        for name, value in self._earlier.items():
-            session().stale.pop(name, None)
-            if result and not result.success and self._names.get(name) is value and callable(value):
-                session().stale[name] = value
-        self._earlier = {}
 
 
 class _CellWatcher:
@@ -64,7 +51,7 @@ class _CellWatcher:
         self._events.clear()
         device.current().events_left = limits.TRACE.value
         if found:
-            show(Panel("", "plain", panels.findings(found)))
+            show(Panel("", "plain", panels.findings(taught(found))))
 
 
 def _advise_restart(result: Any) -> None:
@@ -73,12 +60,26 @@ def _advise_restart(result: Any) -> None:
         show(Panel("This notebook's CUDA context is lost", "caution", [_RESTART]))
 
 
+def _is_live() -> bool:
+    """Whether a person is at the page. Programs that run notebooks, such as nbgrader, offer no keyboard."""
+    request = shell().get_parent() if hasattr(shell(), "get_parent") else None
+    return bool(request and request["content"].get("allow_stdin")) and not is_being_graded()
+
+
+def _go_on_after_a_check(result: Any) -> None:
+    """Run All stops at a cell that reports an error, and an unsolved exercise is no reason to stop."""
+    if result and isinstance(result.error_in_exec, CheckFailed) and _is_live():
+        result.error_in_exec = None
+
+
 def _show_without_our_frames(
-    shell: Any, kind: type, error: Exception, traceback: TracebackType, tb_offset: int | None = None
+    shell: Any, kind: type, error: BaseException, traceback: TracebackType, tb_offset: int | None = None
 ) -> None:
     last = traceback
     while last.tb_next and not Path(last.tb_next.tb_frame.f_code.co_filename).is_relative_to(_PACKAGE):
         last = last.tb_next
     if last.tb_next:
         last.tb_next, error.__suppress_context__ = None, True
+    if isinstance(error, CheckFailed) and _is_live():
+        shell.display_pub.publish({"text/html": _HIDE_NEXT_ERROR, "text/plain": ""})
     shell.showtraceback((kind, error, traceback), tb_offset=tb_offset)

@@ -2,15 +2,18 @@
 
 import contextlib
 import dis
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 
 from checker import figures
-from checker.errors import UsageError
-from checker.notebook.session import is_being_graded, session, shell, show
+from checker.course.teaching import with_lessons
+from checker.diagnosis.findings import Finding
+from checker.errors import Interrupted, UsageError
+from checker.notebook.reminders import current_lesson
+from checker.notebook.session import is_being_graded, session, show
 from checker.portable import pack
-from checker.source.texts import Cell
+from checker.source.texts import Cell, shell
 from checker.views import panels
 from checker.worker.jobs import RunCell
 
@@ -29,9 +32,19 @@ def observe(line: str, text: str) -> None:
     # The blank line stands in for the magic's own, so that line numbers match the editor's.
     cell = Cell("<observed cell>", "cell", "\n" + text)
     current = session()
-    run = current.judge.worker.run(RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+    try:
+        run = current.judge.worker.run(RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+    except KeyboardInterrupt:
+        raise Interrupted("The separate process was interrupted. Your notebook is as it was.") from None
+    run.findings = list(taught(run.findings))
     place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
     show(panels.observation(run, place, wanted))
+
+
+def taught(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Each with the lesson that teaches it, unless that is this notebook."""
+    lesson = current_lesson() if findings else None
+    return with_lessons(findings, lesson.name if lesson else None)
 
 
 def _needed_values(cell: Cell, notebook: dict[str, Any]) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 import os
 import sys
 from functools import cache
-from typing import Any
 
 from checker import backend
 from checker.judging.judge import Judge
+from checker.source.texts import shell
 from checker.views.blocks import Panel
 
 
@@ -16,17 +16,12 @@ class Session:
         self.judge = Judge(self.backend)
         self.offers_solutions = True
         self.is_hooked = False
-        # What a name still holds because the cell that should have replaced it raised first.
-        self.stale: dict[str, object] = {}
+        self.last_checked: str | None = None
 
 
 @cache
 def session() -> Session:
     return Session()
-
-
-def shell() -> Any:
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 def is_being_graded() -> bool:

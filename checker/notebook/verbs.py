@@ -7,31 +7,17 @@ from checker import figures
 from checker.course import catalogue, layout_timings, recordings
 from checker.course import progress as saved
 from checker.emulator.events import Array
-from checker.errors import UsageError
-from checker.exercises.model import Question, Task
-from checker.judging.questions import judge_question
-from checker.judging.verdict import Verdict
+from checker.errors import Interrupted, UsageError
 from checker.notebook import hooks
+from checker.notebook.checking import CheckFailed as CheckFailed
+from checker.notebook.checking import examine
 from checker.notebook.observe import observe
-from checker.notebook.session import is_being_graded, session, shell, show
-from checker.portable import pack
+from checker.notebook.session import is_being_graded, session, show
+from checker.source.texts import shell
 from checker.views import panels
 from checker.views.blocks import Aside, Block, Code, Panel, Table
-from checker.worker.jobs import plain
 
 _HINT_LEVELS = ("a question", "the concept", "the place")
-
-
-class CheckFailed(AssertionError):
-    """Raised by a check that did not pass, so that a grader scores it zero. `verdict` says why."""
-
-    def __init__(self, verdict: Verdict) -> None:
-        super().__init__(panels.headline(verdict))
-        self.verdict = verdict
-
-    def _render_traceback_(self) -> list[str]:
-        # The diagnosis is already on the page; a traceback through our code would only bury it.
-        return [str(self)]
 
 
 def setup(solutions: bool = True) -> None:
@@ -50,34 +36,31 @@ def setup(solutions: bool = True) -> None:
 
 def check(exercise_id: str, answer: object) -> None:
     """Judge an answer and show why it passes or fails. Raises `CheckFailed` unless it passes."""
-    verdict = _judge(catalogue.find_exercise(exercise_id), answer)
-    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), session().offers_solutions))
-    if verdict.status != "not-attempted":
+    entry = catalogue.find_exercise(_plain_id(exercise_id))
+    session().last_checked = exercise_id
+    try:
+        verdict, about = examine(entry, answer)
+    except KeyboardInterrupt:
+        raise Interrupted(f"{exercise_id}: the check was interrupted, so there is no verdict.") from None
+    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), session().offers_solutions, about))
+    if verdict.status != "not-attempted" and verdict.cause != "unusable":
         record = saved.read(exercise_id)
         _save(exercise_id, attempts=record["attempts"] + 1, passed=record["passed"] or verdict.status == "passed")
     if verdict.status != "passed":
         raise CheckFailed(verdict)
 
 
-def _judge(entry: catalogue.Entry, answer: object) -> Verdict:
-    exercise = entry.exercise
-    if isinstance(exercise, Question):
-        return judge_question(exercise, plain(answer))
-    assert isinstance(exercise, Task)
-    if any(answer is value for value in session().stale.values()):
-        message = (
-            "The cell with your answer raised an error, so this is still its earlier version. Mend that error first."
-        )
-        return Verdict(exercise.id, "failed", "unusable", message)
-    try:
-        parcel = pack(answer)
-    except Exception as error:
-        message = (
-            f"Your answer uses something from outside itself that cannot go to a separate process ({error}). "
-            "Helpers, arrays and kernels can; device memory cannot, so allocate it inside your function."
-        )
-        return Verdict(exercise.id, "failed", "unusable", message)
-    return session().judge.judge(exercise, parcel, entry.starter)
+def _plain_id(exercise_id: object) -> str:
+    if not isinstance(exercise_id, str):
+        raise UsageError("The first argument is the exercise's id, in quotes, as its check cell gives it.")
+    return exercise_id
+
+
+def _meant(exercise_id: str | None) -> str:
+    """With no id, a verb is about the exercise that was checked last."""
+    if exercise_id is None and session().last_checked is None:
+        raise UsageError("No exercise has been checked yet. Run its check first, or give its id, in quotes.")
+    return _plain_id(session().last_checked if exercise_id is None else exercise_id)
 
 
 def _save(exercise_id: str, **changes: object) -> None:
@@ -88,8 +71,9 @@ def _save(exercise_id: str, **changes: object) -> None:
         show(Panel("", "plain", [Aside(f"Progress was not saved: {error}. Set PITFALLS_HOME to a writable folder.")]))
 
 
-def hint(exercise_id: str, level: int | None = None) -> None:
+def hint(exercise_id: str | None = None, level: int | None = None) -> None:
     """Show the next of three hints: a question, then the concept, then the place. `level` picks one."""
+    exercise_id = _meant(exercise_id)
     hints = catalogue.find_exercise(exercise_id).exercise.hints
     if level not in (None, 1, 2, 3):
         raise UsageError(f"A hint's level is 1, 2 or 3, not {level!r}.")
@@ -104,8 +88,9 @@ def hint(exercise_id: str, level: int | None = None) -> None:
     _save(exercise_id, hints=max(seen, levels[-1]))
 
 
-def solution(exercise_id: str, anyway: bool = False) -> None:
+def solution(exercise_id: str | None = None, anyway: bool = False) -> None:
     """Show the worked solution, once the exercise is passed or if you ask for it `anyway`."""
+    exercise_id = _meant(exercise_id)
     entry = catalogue.find_exercise(exercise_id)
     if not session().offers_solutions:
         show(Panel(f"{exercise_id}: your instructor has turned solutions off", "plain"))
@@ -116,8 +101,9 @@ def solution(exercise_id: str, anyway: bool = False) -> None:
         show(Panel(f"{exercise_id}: the solution opens when you pass", "plain", [advice]))
 
 
-def starter(exercise_id: str) -> None:
+def starter(exercise_id: str | None = None) -> None:
     """Show the exercise's cell as it was at first, to copy from. Your own cell is left alone."""
+    exercise_id = _meant(exercise_id)
     show(Panel(f"{exercise_id}: the starter", "plain", [Code(catalogue.find_exercise(exercise_id).starter)]))
 
 
@@ -127,12 +113,11 @@ def progress() -> None:
     earned = possible = 0
     for lesson in catalogue.lessons():
         exercises = [entry.exercise for entry in lesson.entries]
-        passed = [it for it in exercises if saved.read(it.id)["passed"]]
-        points, total = (sum(it.points for it in group) for group in (passed, exercises))
-        marks = "".join("●" if it in passed else "○" for it in exercises)
-        rows.append(
-            (lesson.name, marks, f"{points}/{total}", next((it.id for it in exercises if it not in passed), "done"))
-        )
+        passed = [exercise for exercise in exercises if saved.read(exercise.id)["passed"]]
+        points, total = (sum(exercise.points for exercise in group) for group in (passed, exercises))
+        marks = "".join("●" if exercise in passed else "○" for exercise in exercises)
+        upcoming = next((exercise.id for exercise in exercises if exercise not in passed), "done")
+        rows.append((lesson.name, marks, f"{points}/{total}", upcoming))
         earned, possible = earned + points, possible + total
     show(Panel(f"Progress: {earned} of {possible} points", "good" if earned == possible else "plain", [Table(rows)]))
 

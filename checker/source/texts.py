@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
+from typing import Any
 
 _labels: dict[str, str] = {}
 
@@ -34,13 +35,31 @@ class Cell:
         _labels[self.file] = self.label
 
 
+def shell() -> Any:
+    """IPython's, in a notebook."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def latest_cell_number() -> int:
+    """Versions of IPython differ on when they count a cell, but all keep cell 3's text as `_i3`."""
+    numbers = (shell().execution_count, shell().execution_count - 1)
+    return int(next((number for number in numbers if f"_i{number}" in shell().user_ns), 0))
+
+
 def cell_label(file: str) -> str | None:
     """`cell [3]` for a notebook cell, None for a real file."""
     if file in _labels:
         return _labels[file]
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    name = shell and shell.compile.format_code_name(file)
-    return "cell " + name[1].removeprefix("In").strip() if name else None
+    # Each host names a cell's file in its own way. All put its text in linecache, with no time of change.
+    cached = linecache.cache.get(file, ())
+    if not (shell() and len(cached) == 4 and cached[1] is None and (text := text_of(file).strip())):
+        return None
+    inputs = shell().history_manager
+    newest_first = zip(reversed(inputs.input_hist_parsed), reversed(inputs.input_hist_raw), strict=False)
+    for age, (python, typed) in enumerate(newest_first):
+        if text == python.strip() or (typed.startswith("%%") and text == typed.partition("\n")[2].strip()):
+            return f"cell [{latest_cell_number() - age}]"
+    return None
 
 
 def text_of(file: str) -> str:

@@ -16,6 +16,8 @@ from checker.views import text
 Tone = Literal["good", "bad", "caution", "plain"]
 # Only borders and faint tints are coloured, so the text keeps the theme's own contrast.
 _COLOURS = {"good": "46,160,67", "bad": "229,83,75", "caution": "210,153,34", "plain": "128,128,128"}
+_QUIET = "margin:4px 0;opacity:.8;font-size:90%"
+_CELL = "text-align:left;white-space:nowrap;padding:3px 6px"
 _PRE = "margin:6px 0;padding:6px 8px;background:rgba(128,128,128,.12);overflow-x:auto;white-space:pre;line-height:1.3"
 
 
@@ -34,7 +36,20 @@ class Table:
     rows: Sequence[Sequence[object]]
 
 
-Block = str | Code | Aside | Table | Finding | Picture
+@dataclass(frozen=True)
+class Folded:
+    """A line that opens to show more. As text, it is only that line."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Caution:
+    text: str
+
+
+Block = str | Code | Aside | Table | Folded | Caution | Finding | Picture
 
 
 def _prose(words: str) -> str:
@@ -50,7 +65,9 @@ def _box(tone: Tone, body: str) -> str:
 
 def _link_lesson(markup: str, lesson: int | None) -> str:
     """Links "lesson 04" to the student's own copy, where one lies beside this notebook."""
-    notebook = min(Path().glob(f"{lesson:02}_*.ipynb"), key=lambda it: len(it.name), default=None) if lesson else None
+    notebook = (
+        min(Path().glob(f"{lesson:02}_*.ipynb"), key=lambda file: len(file.name), default=None) if lesson else None
+    )
     if notebook is None:
         return markup
     return markup.replace(f"See lesson {lesson:02}", f'See <a href="{quote(notebook.name)}">lesson {lesson:02}</a>')
@@ -61,13 +78,19 @@ def _html(block: Block) -> str:
         case Code():
             return f'<pre style="{_PRE}">{html.escape(block.text.rstrip())}</pre>'
         case Aside():
-            return f'<div style="margin:4px 0;opacity:.8;font-size:90%">{_prose(block.text)}</div>'
+            return f'<div style="{_QUIET}">{_prose(block.text)}</div>'
+        case Caution():
+            return _box("caution", _prose(block.text))
+        case Folded():
+            summary = f'<summary style="{_QUIET};cursor:pointer">{_prose(block.summary)}</summary>'
+            return f"<details>{summary}{''.join(map(_html, block.blocks))}</details>"
         case Table(rows=[header, *rows]):
             lines = [("th", header), *(("td", row) for row in rows)]
             cells = (
-                "".join(f'<{tag} style="text-align:left">{_prose(str(it))}</{tag}>' for it in row) for tag, row in lines
+                "".join(f'<{tag} style="{_CELL}">{_prose(str(item))}</{tag}>' for item in row) for tag, row in lines
             )
-            return f'<table style="margin:6px 0"><tr>{"</tr><tr>".join(cells)}</tr></table>'
+            table = f'<table style="margin:6px 0"><tr>{"</tr><tr>".join(cells)}</tr></table>'
+            return f'<div style="overflow-x:auto">{table}</div>'
         case Finding():
             place = f'<span style="float:right;margin-left:1em;opacity:.8">{html.escape(str(block.where or ""))}</span>'
             parts: list[Block] = [Code(block.where.text)] if block.where and block.where.text else []
@@ -85,14 +108,16 @@ def _html(block: Block) -> str:
 
 def _text(block: Block) -> str:
     match block:
-        case Code() | Aside():
+        case Code() | Aside() | Caution():
             return block.text.rstrip()
+        case Folded():
+            return block.summary
         case Table():
             return text.table(block.rows)
         case Finding():
             return text.finding(block)
         case Picture():
-            return f"[Picture: {block.caption}]"
+            return f"[Picture: {block.caption or block.alt}]"
     return block
 
 

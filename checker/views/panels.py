@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from checker import figures
 from checker.diagnosis.findings import Finding
+from checker.judging.endings import explain, is_unfinished
 from checker.judging.verdict import Verdict
 from checker.views import text
-from checker.views.blocks import Aside, Block, Code, Panel
+from checker.views.blocks import Aside, Block, Code, Folded, Panel, Tone
 from checker.worker.run import Run
 
 _SHOWN_FINDINGS = 4
@@ -19,56 +20,82 @@ def findings(found: Sequence[Finding]) -> list[Block]:
     return [*found[:_SHOWN_FINDINGS], *more * (len(found) > _SHOWN_FINDINGS)]
 
 
-def _output(run: Run) -> list[Block]:
-    whole = run.stdout + run.stderr
+def _output(whole: str) -> list[Block]:
     shown = "".join(whole[:_SHOWN_CHARACTERS].splitlines(keepends=True)[:_SHOWN_LINES])
     rest = f"\n... and {len(whole) - len(shown):,} more characters" * (shown != whole)
     return [Code(shown + rest)] if whole.strip() else []
 
 
-def headline(it: Verdict) -> str:
+def _printed(outcome: Verdict) -> list[Block]:
+    if not outcome.printed:
+        return [Aside("It printed:"), *shown] if outcome.run and (shown := _output(outcome.run.stdout)) else []
+    blocks: list[list[Block]] = [
+        [Aside("It printed:" if case == outcome.case else f"With `{case}`, it printed:"), *_output(output)]
+        for case, output in outcome.printed
+    ]
+    others = [block for case in blocks[1:] for block in case]
+    return [*blocks[0], *[Folded("What it printed in the larger cases", others)] * bool(others)]
+
+
+def headline(outcome: Verdict) -> str:
     words = {
         "passed": "passed",
-        "failed": "not passed yet",
+        "failed": "not checked" if outcome.cause == "unusable" else "not passed yet",
         "not-attempted": "not attempted",
         "unsupported": "could not be judged",
     }
-    return f"{it.exercise}: {words[it.status]}"
+    return f"{outcome.exercise}: {words[outcome.status]}"
 
 
-def verdict(it: Verdict, with_picture: bool = True, with_solution: bool = False) -> Panel:
-    if it.status == "not-attempted":
-        advice = f'Change the cell above and run it, then check again. `hint("{it.exercise}")` gives a nudge.'
-        return Panel(headline(it), "plain", [Aside(advice)])
-    judged = " ".join(filter(None, [it.judged_by and f"Judged by {it.judged_by}.", it.note]))
-    if it.status == "passed":
-        offer = f'Compare with `solution("{it.exercise}")`.' * with_solution
-        footer = " ".join(filter(None, [it.message, judged, offer]))
-        return Panel(f"✓ {headline(it)}", "good", [*findings(it.findings), Aside(footer)])
+def verdict(
+    outcome: Verdict, with_picture: bool = True, with_solution: bool = False, about: Sequence[Block] = ()
+) -> Panel:
+    """`about` says which code was judged. The last block is the footer, which offers a hint."""
+    judged = " ".join(filter(None, [outcome.judged_by and f"Judged by {outcome.judged_by}.", outcome.note]))
+    nudge = f'`hint("{outcome.exercise}")` gives a nudge.' * (outcome.cause != "unusable")
+    if outcome.status == "passed":
+        offer = f'Compare with `solution("{outcome.exercise}")`.' * with_solution
+        footer = Aside(" ".join(filter(None, [outcome.message, judged, offer])))
+        return Panel(
+            f"✓ {headline(outcome)}", "good", [*findings(outcome.findings), *_printed(outcome), *about, footer]
+        )
+    diagnosis = _diagnosis(outcome, with_picture)
+    if outcome.status == "not-attempted":
+        lead = ["The starter is unchanged. This is what it does wrong."] * bool(diagnosis)
+        footer = Aside(f"Change the answer's cell and run it, then check again. {nudge}")
+        return Panel(headline(outcome), "plain", [*lead, *diagnosis, *about, footer])
+    tone: Tone = "bad" if outcome.status == "failed" and outcome.cause != "unusable" else "caution"
+    return Panel(f"✗ {headline(outcome)}", tone, [*diagnosis, *about, Aside(f"{judged} {nudge}".strip())])
 
-    blocks: list[Block] = [f"Smallest failing case: `{it.case}`"] if it.case else []
-    blocks.append(it.message)
-    if it.run and it.run.raised and it.run.raised.where and it.cause == "exception":
-        blocks.append(Code(it.run.raised.where.text))
-    blocks += findings(it.findings)
-    if with_picture and (picture := _picture(it)):
+
+def _diagnosis(outcome: Verdict, with_picture: bool) -> list[Block]:
+    run = outcome.run
+    blocks: list[Block] = [f"Smallest failing case: `{outcome.case}`"] if outcome.case else []
+    blocks += [outcome.message] if outcome.message else []
+    if run and run.raised and run.raised.where and outcome.cause == "exception" and not is_unfinished(run):
+        blocks.append(Code(run.raised.where.text))
+    blocks += findings(outcome.findings)
+    if with_picture and (picture := _picture(outcome)):
         blocks.append(picture)
-    if it.run and (output := _output(it.run)):
-        blocks += [Aside("It printed:"), *output]
-    blocks.append(Aside(f'{judged} `hint("{it.exercise}")` gives a nudge.'.strip()))
-    return Panel(f"✗ {headline(it)}", "bad" if it.status == "failed" else "caution", blocks)
+    return [*blocks, *_printed(outcome)]
 
 
-def _picture(it: Verdict) -> figures.Picture | None:
-    picture = figures.illustrate(it.run) if it.run and it.findings else None
-    return picture or (figures.compare(*it.difference.cells) if it.difference and it.difference.cells else None)
+def _picture(outcome: Verdict) -> figures.Picture | None:
+    picture = figures.illustrate(outcome.run) if outcome.run and outcome.findings else None
+    cells = outcome.difference.cells if outcome.difference else None
+    return picture or (figures.compare(*cells) if cells else None)
 
 
 def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
     """`wanted` names pictures, or `counters`. With none, the leading finding picks the picture."""
     is_clean = run.has_returned and not run.findings
     verdict_line = "No findings." if is_clean and run.backend == "emulator" else ""
-    blocks = [*_output(run), f"{run.ending} {verdict_line}".strip(), *findings(run.findings)]
+    plots = [
+        figures.Picture("plot", plot.png, "image/png", "", "A plot that this cell drew.", plot.width)
+        for plot in (run.value if isinstance(run.value, list) else ())
+    ]
+    ending = f"{explain(run)} {verdict_line}".strip()
+    blocks = [*_output(run.stdout + run.stderr), *plots, ending, *findings(run.findings)]
     if run.raised and run.raised.where and not run.findings:
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":

@@ -8,27 +8,30 @@ from checker.emulator.events import Launched
 from checker.worker.run import Run
 
 
-def finding(it: Finding) -> dict[str, Any]:
+def finding(found: Finding) -> dict[str, Any]:
     return {
-        "kind": it.kind,
-        "severity": it.severity,
-        "file": it.where and it.where.file,
-        "line": it.where and it.where.line,
-        "message": "\n".join([it.headline, it.explanation, it.advice]),
-        "lesson": it.lesson,
+        "kind": found.kind,
+        "severity": found.severity,
+        "file": found.where and found.where.file,
+        "line": found.where and found.where.line,
+        "message": "\n".join([found.headline, found.explanation, found.advice]),
+        "lesson": found.lesson,
     }
 
 
-def run(it: Run, with_counters: bool) -> dict[str, Any]:
+def run(finished: Run, with_counters: bool) -> dict[str, Any]:
     report: dict[str, Any] = {
-        "backend": it.backend,
-        "exit": it.exit,
-        "stdout": it.stdout,
-        "exception": it.raised and {"type": it.raised.type, "message": it.raised.message},
-        "findings": [finding(found) for found in it.findings],
+        "backend": finished.backend,
+        "exit": finished.exit,
+        "stdout": finished.stdout,
+        "exception": finished.raised and {"type": finished.raised.type, "message": finished.raised.message},
+        "findings": [finding(found) for found in finished.findings],
     }
     if with_counters:
-        report["counters"] = {"launches": [_launch(launch) for launch in it.of(Launched)], "copies": it.copy_totals()}
+        report["counters"] = {
+            "launches": [_launch(launch) for launch in finished.of(Launched)],
+            "copies": finished.copy_totals(),
+        }
     return report
 
 

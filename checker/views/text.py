@@ -16,11 +16,11 @@ def title(finding: Finding) -> str:
     return f"{finding.kind}{' (warning)' * needs_label}: {finding.headline}"
 
 
-def finding(it: Finding) -> str:
-    place = str(it.where or "")
-    lines = [f"{title(it)}  {place:>{max(WIDTH - len(title(it)) - 2, 1)}}".rstrip()]
-    lines += [f"    {it.where.text}"] if it.where and it.where.text else []
-    for paragraph in (it.explanation, it.advice):
+def finding(found: Finding) -> str:
+    place = str(found.where or "")
+    lines = [f"{title(found)}  {place:>{max(WIDTH - len(title(found)) - 2, 1)}}".rstrip()]
+    lines += [f"    {found.where.text}"] if found.where and found.where.text else []
+    for paragraph in (found.explanation, found.advice):
         lines += textwrap.wrap(paragraph, WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
     return "\n".join(lines)
 
@@ -44,12 +44,13 @@ def table(rows: Sequence[Sequence[object]]) -> str:
 def counters(run: Run) -> str:
     header = ("kernel", "line", "loads", "sectors", "stores", "sectors", "shared", "conflicts", "source")
     rows = [
-        (launch.kernel, it.where.line if it.where else 0, it.load_requests, it.load_sectors, it.store_requests,
-         it.store_sectors, it.shared_requests, it.bank_conflicts, it.where.text if it.where else "")
+        (launch.kernel, line.where.line if line.where else 0, line.load_requests, line.load_sectors,
+         line.store_requests, line.store_sectors, line.shared_requests, line.bank_conflicts,
+         line.where.text if line.where else "")
         for launch in run.of(Launched)
-        for it in launch.counts
+        for line in launch.counts
     ]  # fmt: skip
-    copies = [(way.replace("_", " "), it["copies"], it["bytes"]) for way, it in run.copy_totals().items()]
+    copies = [(way.replace("_", " "), total["copies"], total["bytes"]) for way, total in run.copy_totals().items()]
     tables = [[header, *rows]] * bool(rows) + [[("direction", "copies", "bytes"), *copies]]
     return "\n\n".join(
         ["Counted by the emulator. A load, store or shared access is one warp's request.", *map(table, tables)]

@@ -3,14 +3,16 @@
 import ast
 import codeop
 import importlib
+import io
 import os
 import runpy
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 import numpy as np
 
@@ -53,10 +55,39 @@ class RunCell(Job):
     cell: Cell
     names: Parcel
 
-    def perform(self) -> None:
-        names = {**self.names.open(), "__name__": "__main__"}
+    def perform(self) -> list["Plot"]:
+        """Shows what a notebook would: the value of a last expression is printed, and the plots are returned."""
+        names = {"display": _print_values, **self.names.open(), "__name__": "__main__"}
         self.cell.register()
-        exec(compile(self.cell.text, self.cell.file, "exec"), names)
+        module = ast.parse(self.cell.text, self.cell.file)
+        is_shown = module.body and isinstance(module.body[-1], ast.Expr) and not self.cell.text.rstrip().endswith(";")
+        last = cast(ast.Expr, module.body.pop()).value if is_shown else ast.parse("None", mode="eval").body
+        _take_plots()  # A cell that raised left its own behind.
+        warnings.filterwarnings("ignore", ".* is non-interactive, and thus cannot be shown")
+        exec(compile(module, self.cell.file, "exec"), names)
+        if (value := eval(compile(ast.Expression(last), self.cell.file, "eval"), names)) is not None:
+            _print_values(value)
+        return _take_plots()
+
+
+@dataclass(frozen=True)
+class Plot:
+    png: bytes
+    width: int  # in CSS pixels
+
+
+def _print_values(*values: object) -> None:
+    print(*map(repr, values), sep="\n")
+
+
+def _take_plots() -> list[Plot]:
+    plots = []
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        for figure in map(pyplot.figure, pyplot.get_fignums()):
+            figure.savefig(file := io.BytesIO(), format="png", dpi=150)
+            plots.append(Plot(file.getvalue(), round(100 * figure.get_figwidth())))
+        pyplot.close("all")
+    return plots
 
 
 @dataclass(frozen=True)

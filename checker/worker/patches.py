@@ -12,7 +12,7 @@ def _owners() -> Iterator[ModuleType | type]:
     for name, module in list(sys.modules.items()):
         if name.startswith("checker.") and not name.startswith(_OPEN_TO_ALL):
             yield module
-            yield from (it for it in vars(module).values() if isinstance(it, type) and it.__module__ == name)
+            yield from (kind for kind in vars(module).values() if isinstance(kind, type) and kind.__module__ == name)
 
 
 class Originals:

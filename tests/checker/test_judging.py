@@ -87,7 +87,7 @@ def test_work_done_on_the_host_fails(judge, body):
         ("import ctypes\nctypes.c_int.from_address(8).value", "crash", "segmentation fault"),
         ("import os\nos._exit(0)", "crash", "made the process exit"),
         ("raise SystemExit", "crash", "made the process exit"),
-        ("while True: pass", "time-limit", "PITFALLS_CHECK_SECONDS"),
+        ("while True: pass", "time-limit", "`while True: pass`"),
         ("launch('spin', 1, cuda.In(w))", "never-ends", "PITFALLS_BLOCK_STEPS"),
         ("input()", "exception", "nobody can type"),
         ("while True: print('x' * 9999)", "output-limit", "PITFALLS_OUTPUT_KB"),
@@ -124,7 +124,7 @@ def test_an_answer_leaves_no_process_behind(judge):
     start = "import os, subprocess, sys\np = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])\n"
     orphan = int(attempt(judge, start + "print(p.pid)\nos._exit(1)").run.stdout)
     _, alive = psutil.wait_procs([psutil.Process(orphan)] if psutil.pid_exists(orphan) else [], timeout=3)
-    assert [it for it in alive if it.status() != psutil.STATUS_ZOMBIE] == []
+    assert [left for left in alive if left.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_right_numbers_with_an_error_finding_fail(judge):

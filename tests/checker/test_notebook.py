@@ -89,7 +89,7 @@ def test_hints_solutions_and_progress_survive_a_restart(tmp_path, home):
     )
     assert GUARD.exercise.hints[0] in shown(first) and GUARD.exercise.hints[1] not in shown(first)
     assert "i < n" not in shown(locked)
-    assert errors(typo)[0].traceback == ["There is no exercise '04_gaurd'. Did you mean '04_guard'?"]
+    assert errors(typo)[0].traceback[0].startswith("There is no exercise '04_gaurd'. Did you mean '04_guard'?")
     stored = json.loads((home / "progress" / "04_guard.json").read_text())
     assert stored == {"format": 1, "passed": True, "attempts": 1, "hints": 1}
 
@@ -117,5 +117,5 @@ def test_an_unknown_back_end_is_named(tmp_path, monkeypatch):
 def test_a_check_does_not_judge_the_version_before_a_cell_that_failed(tmp_path):
     broken = GUARD.solution.replace("i * i;", "i * i")
     _, _, stale, _, fresh = run_cells(tmp_path, GUARD.solution, broken, CHECK, GUARD.solution + "\n1 / 0", CHECK)
-    assert "still its earlier version" in shown(stale)
+    assert "not the code on the page" in shown(stale)
     assert "04_guard: passed" in shown(fresh)

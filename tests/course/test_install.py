@@ -25,7 +25,7 @@ def test_lab_copies_the_lessons_and_never_overwrites_work(tmp_path):
     (folder / "04_bounds_checks.ipynb").unlink()
     assert "1 new" in pitfalls("lab", folder, "--copy-only").stdout
     assert (folder / "01_first_kernel.ipynb").read_text() == "my work"
-    assert {it.name for it in folder.iterdir()} == {it.name for it in catalogue.BUILT_IN.glob("*.ipynb")}
+    assert {file.name for file in folder.iterdir()} == {file.name for file in catalogue.BUILT_IN.glob("*.ipynb")}
 
 
 def test_lab_refuses_a_folder_that_it_cannot_use(tmp_path):
@@ -59,7 +59,7 @@ def test_the_wheel_solves_a_lesson_and_grades_a_class(wheel, tmp_path):
         shutil.copy(folder / f"{LESSON}.ipynb", handed_in)
     assert pitfalls("grade", "04", "--course", "class", "--csv", "grades.csv", **outside).returncode == 0
     rows = list(csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines()))
-    assert [float(row["score"]) for row in rows] == [sum(it.exercise.points for it in ENTRIES), 0]
+    assert [float(row["score"]) for row in rows] == [sum(entry.exercise.points for entry in ENTRIES), 0]
 
 
 def test_a_first_cell_says_what_to_upload_and_then_installs_it(wheel, tmp_path):
@@ -69,7 +69,7 @@ def test_a_first_cell_says_what_to_upload_and_then_installs_it(wheel, tmp_path):
     python = host / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     environment = {**os.environ, "HOME": str(tmp_path), "USERPROFILE": str(tmp_path), "PIP_NO_INDEX": "1"}
     environment.pop("PYTHONPATH", None)
-    guard = next(it for it in ENTRIES if it.exercise.id == "04_guard")
+    guard = next(entry for entry in ENTRIES if entry.exercise.id == "04_guard")
     script = "\n".join([SETUP, *guard.preamble, guard.solution, f"check('04_guard', {guard.exercise.name})"])
     (tmp_path / "lesson.py").write_text(script, "utf-8")
 
@@ -82,7 +82,7 @@ def test_a_first_cell_says_what_to_upload_and_then_installs_it(wheel, tmp_path):
     first, second = run(), run()
     assert "Installing the course" in first.stdout and "04_guard: passed" in first.stdout, first.stderr
     assert "Installing the course" not in second.stdout and "04_guard: passed" in second.stdout
-    assert [it.name for it in next(host.glob("**/site-packages")).iterdir()] == ["borrowed.pth"]
+    assert [file.name for file in next(host.glob("**/site-packages")).iterdir()] == ["borrowed.pth"]
 
 
 def test_an_instructors_command_names_the_extra_that_it_needs(tmp_path):

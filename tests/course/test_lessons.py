@@ -32,7 +32,9 @@ def test_the_exercise_holds(judge, entry):
 
 @each_lesson
 def test_the_solved_notebook_passes_every_check(lesson, tmp_path):
-    cells = [it for it in execute(nbformat.read(lesson.instructor_notebook, 4), tmp_path).cells if "outputs" in it]
+    cells = [
+        cell for cell in execute(nbformat.read(lesson.instructor_notebook, 4), tmp_path).cells if "outputs" in cell
+    ]
     assert [error.evalue for cell in cells for error in errors(cell)] == []
     assert [out.text for cell in cells for out in cell.outputs if out.get("name") == "stderr"] == []
     assert sum(": passed" in shown(cell) for cell in cells if role(cell) == "check") == len(lesson.entries)

@@ -1,0 +1,29 @@
+"""Starts JupyterLab with the course's defaults. The user's own settings still take precedence."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyterlab.labapp import LabApp
+
+from checker.notebook import reminders
+
+# Turns line numbers on, since findings cite them.
+_CONFIG = Path(__file__).with_name("jupyter")
+
+
+class RemindingKernels(KernelSpecManager):
+    """Has each Python kernel load the reminders, which must work when no cell has run yet."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        spec = super().get_kernel_spec(kernel_name)
+        if "ipykernel_launcher" in spec.argv:
+            spec.argv = [*spec.argv, f"--IPKernelApp.extra_extensions={reminders.__name__}"]
+        return spec
+
+
+def launch(options: Sequence[str]) -> None:
+    folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(_CONFIG)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+    LabApp.launch_instance([*options, f"--ServerApp.kernel_spec_manager_class={__name__}.RemindingKernels"])
