@@ -25,7 +25,7 @@ def run(finished: Run, with_counters: bool) -> dict[str, Any]:
         "exit": finished.exit,
         "stdout": finished.stdout,
         "exception": finished.raised and {"type": finished.raised.type, "message": finished.raised.message},
-        "findings": [finding(found) for found in finished.findings],
+        "findings": [finding(found) for group in finished.findings for found in group.ungrouped],
     }
     if with_counters:
         report["counters"] = {

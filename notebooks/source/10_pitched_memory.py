@@ -241,6 +241,11 @@ EXERCISES = [
                 Edit("np.stack(rows)", "np.uintp([row.ctypes.data for row in rows])"),
                 "wrong-result",
             ),
+            Wrong(
+                "copies from an array that has no name, and so is gone",
+                Edit("set_src_host(source)", "set_src_host(np.stack(rows))"),
+                "use-after-free",
+            ),
             Wrong("copies from the first row", Edit("np.stack(rows)", "rows[0]"), "copy-overrun"),
             Wrong(
                 "a copy for each row",

@@ -126,6 +126,7 @@ EXERCISES = [
         ],
         also_right=[
             Edit("*= 2.0f", "+= a[y * width + x]"),
+            Edit("*= 2.0f;", '*= 2.0f;\n    if (x < width && y < height) printf("%.0f ", a[y * width + x]);'),
             '''
             twice = SourceModule("""
             __global__ void twice(float *a, int n) {
