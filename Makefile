@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Colab has Python 3.13.
+COLAB_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 
 .PHONY: lab test lint notebooks
@@ -6,7 +8,7 @@ BIN := .venv/bin
 lab: .venv/installed
 	$(BIN)/pitfalls lab $(if $(DIR),"$(DIR)") $(LAB_OPTIONS)
 
-test: lint
+test: lint build/colab/installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: .venv/installed-dev
@@ -29,3 +31,8 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check -q -e ".[instructor,dev]"
 	touch $@ .venv/installed
+
+build/colab/installed: tests/checker/colab.txt
+	$(COLAB_PYTHON) -m venv --clear build/colab
+	build/colab/bin/pip install --disable-pip-version-check -q --no-compile -r $<
+	touch $@

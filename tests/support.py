@@ -3,12 +3,14 @@
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import nbclient
 import nbformat
 
 from checker.course.building import SETUP
 
+ROOT = Path(__file__).parents[1]
 IMPORTS = """
 import os, sys
 import numpy as np
@@ -21,6 +23,13 @@ from pycuda.compiler import SourceModule
 def pitfalls(*arguments, **options):
     command = [sys.executable, "-m", "checker", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def build_wheel(folder):
+    """From the sdist."""
+    command = [sys.executable, "-m", "build", "--no-isolation", "-o", folder, ROOT]
+    subprocess.run(command, check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
 
 
 def execute(notebook, folder):

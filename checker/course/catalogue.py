@@ -6,7 +6,6 @@ declarations `NAME.py`.
 
 import difflib
 import importlib.abc
-import importlib.util
 import json
 import os
 import re
@@ -34,11 +33,11 @@ def packaged(in_wheel: str, in_checkout: str) -> Path:
 BUILT_IN = packaged("notebooks", "notebooks")
 
 
-def _load(file: Path, name: str = "") -> ModuleType:
-    spec = importlib.util.spec_from_file_location(name or f"pitfalls_lesson_{file.stem}", file)
-    assert spec and spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+def _load(file: Path, name: str) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(file)
+    # Not through a .pyc, which would hide a correction made within the same second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
     cloudpickle.register_pickle_by_value(module)  # The worker cannot import it.
     return module
 
@@ -115,7 +114,11 @@ class Lesson:
         # A copy of one of our lessons that changes only the text needs no declarations of its own.
         files = (folder / "source" / f"{self.name}.py" for folder in (self.folder, BUILT_IN))
         file = next(filter(Path.exists, files), None)
-        return {exercise.id: exercise for exercise in _load(file).EXERCISES} if file else {}
+        return (
+            {exercise.id: exercise for exercise in _load(file, f"pitfalls_lesson_{self.name}").EXERCISES}
+            if file
+            else {}
+        )
 
     @cached_property
     def entries(self) -> list[Entry]:

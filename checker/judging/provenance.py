@@ -107,7 +107,7 @@ def _host_finishes(case: Case, run: Run) -> bool:
     if not fetched or any(copy.host and copy.host.values is None for copy in copies):
         return False
     uploads = _values(copy for copy in run.of(Copied) if copy.destination)
-    if all(any(np.array_equal(array, upload) for upload in uploads) for array in fetched):
+    if set(map(_key, fetched)) <= set(map(_key, uploads)):
         # The kernel only handed back what it was given, so any other result is the host's.
         return not np.array_equal(result, _flat(fetched)) and not any(
             np.array_equal(result, array) for array in fetched
@@ -124,20 +124,26 @@ def _uploads_result(case: Case, run: Run) -> bool:
     result, inputs = _flat(run.value), list(arrays_in(case))
     if len(np.unique(result)) < _ENOUGH_VALUES or any(np.array_equal(result, array.ravel()) for array in inputs):
         return False
-    uploads = [upload for upload in _uploads(run) if not _was_fetched(upload, run)]
+    uploads = _sent_afresh(run)
     if any(upload.size == result.size and matches(result, upload, 1e-6).all() for upload in uploads):
         return True
     fresh = np.unique(result[~_among(result, inputs)])
     return not inputs and fresh.size >= _ENOUGH_VALUES and bool(_among(fresh, uploads).all())
 
 
-def _was_fetched(upload: Array, run: Run) -> bool:
-    """Whether a kernel's earlier result came down and is only going back up."""
+def _key(values: Array) -> bytes:
+    """Equal for arrays of equal numbers, so that a copy for each of many rows can be looked up in a set."""
+    with np.errstate(all="ignore"):
+        return values.astype(complex).tobytes()
+
+
+def _sent_afresh(run: Run) -> list[Array]:
+    """The uploads, except where a kernel's earlier result came down and is only going back up."""
+    was_fetched: dict[bytes, bool] = {}
     for copy in run.of(Copied):
-        values = copy.host.values if copy.host else None
-        if values is not None and np.array_equal(values, upload):
-            return copy.kernel_bytes > 0
-    return False
+        for values in _values([copy]):
+            was_fetched.setdefault(_key(values), copy.kernel_bytes > 0)
+    return [upload for upload in _uploads(run) if not was_fetched[_key(upload)]]
 
 
 def _shapes(case: Case) -> list[tuple[int, ...]]:
@@ -156,4 +162,7 @@ def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
         return False
     known = [*arrays_in(twin), *_values(copy for copy in other.of(Copied) if copy.kernel_bytes)]
     changed = [second[first != second] for first, second in zip(ours, theirs, strict=True)]
-    return any(not _among(values, known).all() for values in changed)
+    by_type = (
+        [values for values in changed if values.dtype == dtype] for dtype in {values.dtype for values in changed}
+    )
+    return any(not _among(np.concatenate(group), known).all() for group in by_type)

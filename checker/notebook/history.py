@@ -154,11 +154,9 @@ class History:
             self._earlier = self._identities()
 
     def _so_far(self, run: CellRun, frames: Iterable[tuple[FrameType, int]] | None, error: str = "") -> CellRun:
-        lines = (
-            line
-            for frame, line in frames or ()
-            if frame.f_code.co_name == "<module>" and text_of(frame.f_code.co_filename).strip() == run.python.strip()
-        )
+        """`frames` go from the outermost inwards."""
+        own = run.python.strip()
+        lines = (line for frame, line in frames or () if text_of(frame.f_code.co_filename).strip() == own)
         rebound = frozenset(name for name, _ in self._identities().items() - self._earlier.items())
         stopped_at = None if frames is None else next(lines, 0)
         return replace(run, number=latest_cell_number(), stopped_at=stopped_at, error=error, rebound=rebound)
@@ -167,15 +165,18 @@ class History:
         if self._running and result and result.info.store_history:
             error = result.error_before_exec or result.error_in_exec
             frames = traceback.walk_tb(error.__traceback__) if error else None
-            self._runs.append(self._so_far(self._running, frames, type(error).__name__ if error else ""))
+            kind = "SyntaxError" if isinstance(error, SyntaxError) else type(error).__name__ if error else ""
+            self._runs.append(self._so_far(self._running, frames, kind))
             self._running = None
 
-    def texts(self) -> set[str]:
-        return {run.typed for run in (*self._runs, self._running) if run}
+    def texts(self) -> list[str]:
+        """Oldest first."""
+        return [run.typed for run in (*self._runs, self._running) if run]
 
     def names(self) -> Names:
         """Up to the line that is running now."""
-        running = [self._so_far(self._running, traceback.walk_stack(sys._getframe()))] if self._running else []
+        frames = reversed(list(traceback.walk_stack(sys._getframe())))
+        running = [self._so_far(self._running, frames)] if self._running else []
         return Names([*self._runs, *running])
 
 

@@ -54,14 +54,17 @@ def where_to_get(name: str, lesson: "Lesson | None") -> str:
 
 
 def current_lesson() -> "Lesson | None":
-    """The lesson that this notebook is a copy of, by its file's name or else by the cells that have run."""
+    """The lesson that this notebook is a copy of, by its file's name and by the cells that have run."""
     from checker.course import catalogue
 
     notebook, cells = PurePath(os.environ.get("JPY_SESSION_NAME", "")).name, history.texts()
 
-    def evidence(lesson: "Lesson") -> tuple[int, int]:
-        marks = [*lesson.exercise_ids, *lesson.openings]
-        return notebook.startswith(lesson.name), sum(any(mark in cell for cell in cells) for mark in marks)
+    def evidence(lesson: "Lesson") -> tuple[int, ...]:
+        return (
+            any(name in cell for cell in cells[-1:] for name in lesson.exercise_ids),
+            notebook.startswith(lesson.name),
+            sum(any(mark in cell for cell in cells) for mark in (*lesson.exercise_ids, *lesson.openings)),
+        )
 
     try:
         lessons = sorted(catalogue.lessons(), key=evidence)

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import os
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,14 +51,16 @@ def cell_label(file: str) -> str | None:
     """`cell [3]` for a notebook cell, None for a real file."""
     if file in _labels:
         return _labels[file]
-    # Each host names a cell's file in its own way. All put its text in linecache, with no time of change.
+    # Each host names a cell's file in its own way. All put its text in linecache, and none needs it on disk.
     cached = linecache.cache.get(file, ())
-    if not (shell() and len(cached) == 4 and cached[1] is None and (text := text_of(file).strip())):
+    if not shell() or len(cached) != 4 or (cached[1] is not None and os.path.exists(file)):
         return None
+    text = text_of(file).strip()
     inputs = shell().history_manager
     newest_first = zip(reversed(inputs.input_hist_parsed), reversed(inputs.input_hist_raw), strict=False)
     for age, (python, typed) in enumerate(newest_first):
-        if text == python.strip() or (typed.startswith("%%") and text == typed.partition("\n")[2].strip()):
+        inside_magic = typed.partition("\n")[2] if typed.startswith("%%") else ""
+        if text and text in (python.strip(), inside_magic.strip()):
             return f"cell [{latest_cell_number() - age}]"
     return None
 

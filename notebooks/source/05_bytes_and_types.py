@@ -92,7 +92,8 @@ EXERCISES = [
             "The kernel is already told how long a row is. Look at its parameters.",
         ),
         cases=lambda rng: [
-            {"matrix": distinct(rng, shape)} for shape in ((3, 2), (2, 5), (1, 1), (4, 8), (45, 13), *LONG_SHAPES)
+            {"matrix": distinct(rng, shape)}
+            for shape in ((3, 2), (2, 5), (1, 1), (4, 8), (45, 13), (2, 1031), (1031, 3))
         ],
         reference=lambda matrix: matrix.mean(axis=1),
         also_right=[
@@ -110,6 +111,9 @@ EXERCISES = [
             ),
             Wrong("takes one element's size", Edit("count = columns", "count = sizeof(*row) / 4"), "wrong-result"),
             Wrong("counts bytes", Edit("count = columns", "count = columns * sizeof(float)"), "out-of-bounds"),
+            Wrong(
+                "divides on the host", Edit("sum / count", "sum", "return out", "return out / columns"), "not-on-device"
+            ),
             Wrong("works it out in numpy", Edit("return out", "return matrix.mean(axis=1)"), "not-on-device"),
         ],
     ),

@@ -124,7 +124,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [
             {"homes": distinct(rng, n) * np.float32(m / n) + np.float32(0.1), "stations": distinct(rng, m)}
-            for n, m in ((1, 1), (1, 5), (64, 64), (70, 40), (64, 130), (150, 200), (1031, 3), (9, 1031))
+            for n, m in ((1, 1), (1, 5), (64, 64), (70, 40), (64, 130), (150, 200), (3, 1031), (1031, 9))
         ],
         reference=lambda homes, stations: np.abs(homes[:, None] - stations).min(axis=1),
         rules=[uses_shared_memory],

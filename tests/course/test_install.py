@@ -5,15 +5,13 @@ import subprocess
 import sys
 import sysconfig
 import venv
-from pathlib import Path
 
 import pytest
-from support import pitfalls
+from support import build_wheel, pitfalls
 
 from checker.course import catalogue
 from checker.course.building import SETUP
 
-ROOT = Path(__file__).parents[2]
 LESSON = "04_bounds_checks"
 ENTRIES = catalogue.find_lesson(LESSON).entries
 
@@ -37,12 +35,7 @@ def test_lab_refuses_a_folder_that_it_cannot_use(tmp_path):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """Built from the sdist."""
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run(
-        [sys.executable, "-m", "build", "--no-isolation", "-o", folder, ROOT], check=True, capture_output=True
-    )
-    return next(folder.glob("*.whl"))
+    return build_wheel(tmp_path_factory.mktemp("dist"))
 
 
 def test_the_wheel_solves_a_lesson_and_grades_a_class(wheel, tmp_path):
@@ -52,6 +45,7 @@ def test_the_wheel_solves_a_lesson_and_grades_a_class(wheel, tmp_path):
     assert str(site) in subprocess.check_output([sys.executable, "-c", where], text=True, **outside)
     assert pitfalls("lab", "work", "--copy-only", **outside).returncode == 0
     assert (tmp_path / "work" / "00_start.ipynb").exists()
+    assert list(site.glob("checker/notebook/jupyter/labconfig/*.json"))
 
     assert pitfalls("course", "class", "--lessons", "04", **outside).returncode == 0
     for student, folder in (("solved", site / "checker/notebooks/instructor"), ("untouched", tmp_path / "work")):

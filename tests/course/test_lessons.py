@@ -2,10 +2,12 @@ import json
 import re
 
 import nbformat
+import numpy as np
 import pytest
 from support import errors, execute, pitfalls, shown
 
 from checker.course import building, catalogue, verifying
+from checker.exercises import Task
 
 LESSONS = catalogue.lessons()
 ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
@@ -28,6 +30,24 @@ def test_the_notebooks_match_their_sources():
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.exercise.id)
 def test_the_exercise_holds(judge, entry):
     assert verifying.verify(judge, entry, with_mutants=True).broken_rules == []
+
+
+def _extents(value):
+    if isinstance(value, list) and isinstance(value[0], np.ndarray):
+        return len(value), max(map(len, value))
+    return (value,) if type(value) is int else np.shape(value)
+
+
+@each_lesson
+def test_a_promise_of_any_size_is_tried_past_the_largest_block(lesson):
+    prompts = re.findall(r'### Exercise(.*?)```python starter="(\w+)"', lesson.source.read_text("utf-8"), re.DOTALL)
+    for prompt, name in prompts:
+        task = lesson.declared[name]
+        if isinstance(task, Task) and re.search(r"\b(any|however many)\s+(length|shape|number|`n`|2D|rows)", prompt):
+            cases = task.cases(np.random.default_rng(0))
+            longest = {key: np.max([_extents(case[key]) for case in cases], axis=0) for key in cases[0]}
+            unbounded = {key: sizes for key, sizes in longest.items() if key not in ("steps", "c", "earlier call's c")}
+            assert all((sizes > 1024).all() for sizes in unbounded.values()), (name, longest)
 
 
 @each_lesson
