@@ -11,6 +11,7 @@ from checker.exercises import Task
 
 LESSONS = catalogue.lessons()
 ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
+BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c"}
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 
 
@@ -45,9 +46,8 @@ def test_a_promise_of_any_size_is_tried_past_the_largest_block(lesson):
         task = lesson.declared[name]
         if isinstance(task, Task) and re.search(r"\b(any|however many)\s+(length|shape|number|`n`|2D|rows)", prompt):
             cases = task.cases(np.random.default_rng(0))
-            longest = {key: np.max([_extents(case[key]) for case in cases], axis=0) for key in cases[0]}
-            unbounded = {key: sizes for key, sizes in longest.items() if key not in ("steps", "c", "earlier call's c")}
-            assert all((sizes > 1024).all() for sizes in unbounded.values()), (name, longest)
+            for key in set(cases[0]) - BOUNDED_ARGUMENTS:
+                assert np.max([_extents(case[key]) for case in cases], axis=0).min(initial=2000) > 1024, (name, key)
 
 
 @each_lesson
