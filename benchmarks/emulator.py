@@ -130,7 +130,7 @@ def emulator(kernel: str, size: int) -> Sample:
 
 
 def endless(kernel: str, size: int) -> Sample:
-    from checker.emulator.pycuda._exceptions import KernelStopped
+    from checker.emulator.driver.launches import KernelStopped
 
     cuda, function = emulated_kernel(kernel)
     buffer = cuda.mem_alloc(size)

@@ -43,7 +43,9 @@ class _Commands(click.Group):
                 (error.name or "").partition(".")[0],
                 importlib.import_module("importlib.metadata").requires,
             )
-            if not any(need.startswith(package) and "instructor" in need for need in needs("cuda-pitfalls")):
+            if not any(
+                need.startswith(package.replace("_", "-")) and "instructor" in need for need in needs("cuda-pitfalls")
+            ):
                 raise
             raise click.UsageError(
                 f"This command needs {package}, which comes with the `instructor` extra. In a clone of the project, "

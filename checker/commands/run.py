@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,34 +11,85 @@ import click
 
 from checker import backend
 from checker.errors import UsageError
-from checker.worker.spawning import ONE_BLAS_THREAD, Spawned, start_script
+from checker.worker.spawning import C_SUFFIXES, ONE_BLAS_THREAD, Spawned, start_script
+
+_NOT_PROGRAMS = {
+    ".ipynb": "is a notebook. `pitfalls check` scores one, and `%%observe` or `%%cuda` diagnoses a cell",
+    **dict.fromkeys((".h", ".hpp", ".cuh"), "is a header. Name the .cu file that includes it"),
+    ".c": "would be compiled as C, and only CUDA C++ is run here. Rename it to .cu",
+}
 
 
-@click.command("run")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # click forgets where `--` stood, and a file after it is an argument, not a source.
+        ctx.meta["passed on"] = len(args) - args.index("--") - 1 if "--" in args else 0
+        return super().parse_args(ctx, args)
+
+
+@click.command("run", cls=_Command)
 @click.argument("program", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("arguments", nargs=-1)
+@click.argument("arguments", nargs=-1, metavar="[MORE.cu]... [-- ARGUMENTS]")
 @click.option(
     "--backend", "choice", type=click.Choice(backend.CHOICES), help="auto means the emulator, which can diagnose."
 )
 @click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a report here.")
 @click.option("--counters", is_flag=True, help="Count memory requests, sectors, bank conflicts and copies.")
+@click.option(
+    "-I", "folders", multiple=True, type=click.Path(exists=True, file_okay=False), help="Look for headers here."
+)
+@click.option("-D", "macros", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@click.option(
+    "-std", "--std", "standard", type=click.Choice(["c++11", "c++14", "c++17", "c++20"]), help="The default is c++17."
+)
 def command(
-    program: Path, arguments: tuple[str, ...], choice: str | None, json_file: Path | None, counters: bool
+    program: Path,
+    arguments: tuple[str, ...],
+    choice: str | None,
+    json_file: Path | None,
+    counters: bool,
+    folders: tuple[str, ...],
+    macros: tuple[str, ...],
+    standard: str | None,
 ) -> None:
-    """Run a PyCUDA program and explain its mistakes. Put the program's own options after `--`.
+    """Run a PyCUDA or CUDA C program and explain its mistakes. Put the program's own options after `--`.
 
     Exits 0 when it ends well with no error finding, 1 otherwise, 2 on misuse and 3 on something unsupported.
     """
-    if program.suffix in (".ipynb", ".cu"):
-        raise UsageError(f"{program.name} is not a Python program. Kernels go in a SourceModule in a .py file.")
-    if json_file and (not json_file.parent.is_dir() or json_file.resolve() == program.resolve()):
-        raise UsageError(f"The report cannot be written to {json_file}: that is the program, or its folder is missing.")
+    options = [
+        *(f"-I{folder}" for folder in folders),
+        *(f"-D{macro}" for macro in macros),
+        *[f"-std={standard}"] * bool(standard),
+    ]
+    files, is_c = [program], program.suffix.lower() in C_SUFFIXES
+    if is_c:
+        count = len(arguments) - click.get_current_context().meta["passed on"]
+        files, arguments = [program, *map(Path, arguments[: max(count, 0)])], arguments[max(count, 0) :]
+    elif options:
+        raise UsageError("-I, -D and -std are for CUDA C programs. Put a script's own options after `--`.")
+    _check(files, is_c, json_file)
     name = "gpu" if (choice or backend.requested()) == "gpu" else "emulator"
     if name == "gpu":
-        backend.activate(name)
+        if not is_c:
+            backend.activate(name)
+        elif not shutil.which("nvcc"):
+            raise UsageError("The gpu back end cannot be used: nvcc is not on the PATH.")
         if counters:
             raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
-    _attend(start_script(name, program.resolve(), arguments, counters), name, json_file, counters)
+    files = list(dict.fromkeys(file.resolve() for file in files))
+    _attend(start_script(name, files, options, arguments, counters), name, json_file, counters)
+
+
+def _check(files: list[Path], is_c: bool, json_file: Path | None) -> None:
+    for file in files:
+        if trouble := _NOT_PROGRAMS.get(file.suffix.lower()):
+            raise UsageError(f"{file.name} {trouble}.")
+        if is_c and file.suffix.lower() not in C_SUFFIXES:
+            raise UsageError(f"{file} is not a CUDA C file. Put the program's own arguments after `--`.")
+        if not file.is_file():
+            raise UsageError(f"There is no file {file}.")
+    if json_file and (not json_file.parent.is_dir() or json_file.resolve() in map(Path.resolve, files)):
+        raise UsageError(f"The report cannot be written to {json_file}: that is the program, or its folder is missing.")
 
 
 def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) -> None:
@@ -55,8 +107,9 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     run = Worker(name).attend(script)
     run.findings = list(with_lessons(run.findings))
     found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
-    summary = f"[{name}: {found}] {f'It raised {run.raised.type}.' if run.raised else run.ending}"
-    sections = [run.raised and run.raised.traceback, text.findings(run.findings), counters and text.counters(run)]
+    raised = run.raised if run.language == "pycuda" else None
+    summary = f"[{name}: {found}] {f'It raised {raised.type}.' if raised else run.ending}"
+    sections = [raised and raised.traceback, text.findings(run.findings), counters and text.counters(run)]
     click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
     if json_file:
         json_file.write_text(json.dumps(report.run(run, counters), indent=1) + "\n", encoding="utf-8")

@@ -43,7 +43,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Findi
 }
 # These see the whole run, and yield each finding with its event. The next are only for a program that ended well.
 _IN_HINDSIGHT = (coverage.untouched, ordering.not_ready)
-_AT_THE_END = (pointers.leaks, results.not_awaited, results.unread_result)
+_AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result"}
 

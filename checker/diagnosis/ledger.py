@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Memory, Table, Usage
 from checker.emulator import events
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import Argument, Buffer, Copied, Event, HostData, Launched, Operation, Queued, Target
+from checker.emulator.events import Argument, Buffer, Copied, Event, HostData, Launched, Operation, Target
 from checker.emulator.runtime.abi import Action
 
 _POINTER = DataType("pointer", 8, (Scalar(0, 8, "pointer"),), target=DataType("void", 0))
@@ -23,9 +23,6 @@ class Ledger:
     uploads: dict[int, HostData | None] = field(default_factory=dict)
     # Each way in which a GPUArray has read the buffer, the earliest first.
     views: dict[int, list[HostData]] = field(default_factory=dict)
-    # Asynchronous copies that nothing has waited for, and those whose array the host changed before it waited.
-    unawaited: dict[int, Queued] = field(default_factory=dict)
-    disturbed: list[Queued] = field(default_factory=list)
     # The kernel and parameter through which a buffer was last written, and through which it was last seen as a table.
     writers: dict[int, tuple[str, Argument]] = field(default_factory=dict)
     tables: dict[int, tuple[str | None, Argument]] = field(default_factory=dict)
@@ -65,11 +62,6 @@ class Ledger:
                 views = self.views.setdefault(buffer.number, [])
                 if not any((view.type, view.layout) == (array.type, array.layout) for view in views):
                     views.append(array)
-            case Queued(number=number):
-                self.unawaited[number] = event
-            case events.Awaited(number=number, was_disturbed=was_disturbed):
-                if (queued := self.unawaited.pop(number, None)) and was_disturbed:
-                    self.disturbed.append(queued)
             case events.Printed():
                 self.has_read_result = True
             case Launched():

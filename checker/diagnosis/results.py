@@ -40,8 +40,3 @@ def _lost_outputs(launch: Launched, ledger: Ledger) -> list[Buffer]:
     written = [] if launch.services or launch.abort else _written(launch)
     lost = [buffer for buffer in written if buffer.owner == "argument" and buffer.number not in ledger.downloaded]
     return [use.buffer for use in launch.uses if lost and use.buffer in lost and (lost == written or not use.read_end)]
-
-
-def not_awaited(ledger: Ledger) -> Iterator[Finding]:
-    yield from (Finding("changed-in-flight", copy.where, copy) for copy in ledger.disturbed)
-    yield from (Finding("not-awaited", copy.where, copy) for copy in ledger.unawaited.values() if not copy.is_upload)

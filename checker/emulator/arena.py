@@ -2,9 +2,13 @@
 
 import bisect
 
+import numpy as np
+
 from checker.emulator import pages
 from checker.emulator.compiler.ir import round_up
+from checker.emulator.events import Array
 from checker.emulator.hardware import ALLOCATION_ALIGNMENT, PAGE_BYTES, SILENT_AFTER, SILENT_BEFORE
+from checker.emulator.runtime.abi import ByteState
 
 
 class Arena:
@@ -56,3 +60,18 @@ class Arena:
         """In whole pages, as `mem_get_info` counts."""
         counts = (end // PAGE_BYTES - round_up(start, PAGE_BYTES) // PAGE_BYTES for start, end in self._gaps)
         return sum(max(count, 0) for count in counts) * PAGE_BYTES
+
+
+class HostPages:
+    """Host memory that holds one buffer. The host's own stores are not seen, so all of it counts as written."""
+
+    def __init__(self, data: Array) -> None:
+        self.data, self.usable_end = data, data.size
+        self.state = np.full(data.size, ByteState.WRITTEN, np.uint8)
+
+    def give_back(self, start: int, size: int) -> None:
+        """The pages stay until no array shows them, but a kernel can no longer reach them."""
+        self.data = self.state = np.zeros(0, np.uint8)
+
+    def note_stray_writes(self, end: int) -> None:
+        """One that leaves these pages faults."""

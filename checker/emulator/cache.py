@@ -30,13 +30,14 @@ def folder() -> Path:
 @cache
 def _emulator_version() -> str:
     root = Path(__file__).parent
-    sources = (file for name in ("compiler", "include", "runtime") for file in (root / name).rglob("*.*"))
+    sources = (file for name in ("compiler", "cuda_c", "include", "runtime") for file in (root / name).rglob("*.*"))
     files = [root / "datatypes.py", *(file for file in sources if "__pycache__" not in file.parts)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest() + jit.identity()
 
 
-def remember(key: Sequence[str], make: Callable[[], T]) -> T:
-    digest = hashlib.sha256(repr([_emulator_version(), *key]).encode()).hexdigest()
+def remember(key: Sequence[str], make: Callable[[], T], is_ours: bool = True) -> T:
+    """What `is_ours` is made again whenever the emulator changes."""
+    digest = hashlib.sha256(repr([_emulator_version() if is_ours else None, *key]).encode()).hexdigest()
     if digest not in _in_memory:
         entry = folder() / f"{digest}{_SUFFIX}"
         if (content := _verified(entry)) is not None:

@@ -2,13 +2,13 @@
 
 import sys
 import threading
-from collections.abc import Callable
-from typing import NoReturn
+from collections.abc import Callable, Container
+from typing import Any, NoReturn
 
 from checker import limits
 from checker.emulator import events, hardware
-from checker.emulator.in_flight import InFlight
 from checker.emulator.memory import Allocation, Memory
+from checker.emulator.order import Clock, Order
 from checker.emulator.runtime.abi import Abort, ByteState
 from checker.errors import Unsupported
 from checker.source.texts import Location
@@ -30,11 +30,16 @@ class Device:
         self.printed: list[str] = []
         self.printed_size = 0
         self._has_printed = False
-        self.kernel_heap_bytes = hardware.KERNEL_HEAP_BYTES
         self.kernel_heap_used = 0
-        self.in_flight = InFlight(self.record)
+        self.order = Order(self.record)
+        self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
         self.launching = threading.Lock()
-        self.settings: dict[str, int] = {}  # of the context, kept only to be read back
+        # The emulator's stacks and printf buffer have limits of their own, so those values are only kept.
+        self.settings = {
+            "STACK_SIZE": 1024,
+            "PRINTF_FIFO_SIZE": 8_650_752,
+            "MALLOC_HEAP_SIZE": hardware.KERNEL_HEAP_BYTES,
+        }
         self._collected: list[tuple[Allocation, Location | None]] = []
 
     def record(self, event: events.Event) -> None:
@@ -46,7 +51,7 @@ class Device:
         self.listener(events.NotSupported(where, feature))
         raise Unsupported(f"The emulator does not support {feature}.") from None
 
-    def _flush_printf(self) -> None:
+    def flush_printf(self) -> None:
         if self.printed:
             text, self.printed, self.printed_size = "".join(self.printed), [], 0
             sys.stdout.write(text)
@@ -54,34 +59,38 @@ class Device:
 
     def wait(self, where: Location | None = None) -> None:
         """Waits as a side effect, as a free or the end of the program does."""
-        self.in_flight.end_by_chance()
+        self.order.wait(where, "", self.order.behind(None))
         self.hear_from_kernels(where)
 
     def hear_from_kernels(self, where: Location | None) -> None:
-        self._flush_printf()
+        self.flush_printf()
         if self._has_printed:
             self._has_printed = False
             self.record(events.Printed(where))
         self.has_reported_abort = bool(self.abort)
 
-    def free(self, address: int, where: Location | None, by_kernel: bool = False) -> bool:
-        """Frees whatever starts at this address on a GPU, and returns whether anything did."""
+    def free(
+        self,
+        address: int,
+        where: Location | None,
+        owners: Container[events.Owner] = ("kernel",),
+        **facts: Any,
+    ) -> bool:
+        """Frees whatever starts at this address on a GPU, if one of `owners` has it. Returns whether anything did."""
         target, reached = self.memory.describe(address), self.memory.reached_by(address)
-        owners = ("kernel",) if by_kernel else ("pycuda", "argument", "raw")
         released = reached[0] if reached and reached[1] == 0 and reached[0].buffer.owner in owners else None
         if released:
             self.memory.release(released)
-        self.record(
-            events.Freed(where, target, released.buffer if released else None, "kernel" if by_kernel else "call")
-        )
+        facts.setdefault("how", "kernel" if "kernel" in owners else "call")
+        self.record(events.Freed(where, target, released.buffer if released else None, **facts))
         return released is not None
 
     def collect(self, allocation: Allocation, where: Location | None = None) -> None:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
         self._collected.append((allocation, where))
         # Freeing memory and unloading a module both wait for the device.
-        self.in_flight.end_by_chance()
-        self._flush_printf()
+        self.order.wait(where, "", self.order.behind(None))
+        self.flush_printf()
 
     def release_collected(self) -> None:
         while self._collected:
@@ -89,7 +98,7 @@ class Device:
             if not allocation.is_freed:
                 target = self.memory.describe(allocation.buffer.address)
                 self.memory.release(allocation)
-                if allocation.buffer.owner != "module":
+                if allocation.buffer.owner not in ("module", "pagelocked"):
                     self.record(events.Freed(where, target, allocation.buffer, "collected"))
 
 
@@ -103,6 +112,7 @@ def current() -> Device:
 def switch_to(device: Device) -> Device:
     global _current
     if _current:
+        _current.order.watcher.pause()
         _current.memory.close()
     _current = device
     return device

@@ -29,6 +29,7 @@ class Buffer:
     type: DataType | None = None
     pitch: int = 0
     width: int = 0
+    is_hosts_too: bool = False  # the host can read and write it in place
 
 
 @dataclass(frozen=True)
@@ -120,23 +121,7 @@ class Copied(Event):
     unset_bytes: int = 0  # of those that reached the host
     first_unset: int = 0
     kernel_bytes: int = 0
-
-
-@dataclass(frozen=True)
-class Queued(Event):
-    """The copy just recorded uses a page-locked array, and goes on after its call has returned."""
-
-    number: int
-    name: str | None
-    is_upload: bool
-
-
-@dataclass(frozen=True)
-class Awaited(Event):
-    """The host now knows that a queued copy is done."""
-
-    number: int
-    was_disturbed: bool  # the host changed the array that was being sent
+    pattern: bytes = b""  # what a memset repeats
 
 
 @dataclass(frozen=True)
@@ -349,6 +334,19 @@ class HostDied(Event):
 
 
 @dataclass(frozen=True)
+class Misdirected(Event):
+    """A copy's direction does not fit its addresses. Unless it `is_refused`, the GPU goes by the addresses."""
+
+    call: str
+    direction: str  # such as cudaMemcpyHostToDevice
+    to: Target
+    source: Target
+    to_name: str | None
+    source_name: str | None
+    is_refused: bool
+
+
+@dataclass(frozen=True)
 class Failed(Event):
     """A call of the runtime API gave this error. It follows the call's other events."""
 
@@ -411,7 +409,7 @@ class Clashed(Event):
 
 @dataclass(frozen=True)
 class Timed(Event):
-    """The time between two events was asked for while the host had not waited for `unfinished`, or again once it had."""
+    """The time between two events was asked for, though the host had not waited for one of them."""
 
     unfinished: Step  # the event's record
     is_ready: bool  # true when the program tried again until it was, and so handled the error

@@ -219,7 +219,7 @@ class Launch:
     def _malloc(self, site: int, size: int) -> int:
         device, where = self.device, self._report.site_line(site)
         name = self.module.program.sites[site].name
-        fits = 0 < size <= device.kernel_heap_bytes - device.kernel_heap_used
+        fits = 0 < size <= device.settings["MALLOC_HEAP_SIZE"] - device.kernel_heap_used
         allocation = device.memory.allocate(size, "kernel", name or None, where) if fits else None
         if allocation is None:
             return 0
@@ -231,7 +231,7 @@ class Launch:
         """Returns whether a GPU would abort the launch, as it does on a second free."""
         device, where = self.device, self._report.site_line(site)
         reached, is_stale = device.memory.reached_by(address), device.memory.describe(address).kind == "freed"
-        if address and device.free(address, where, by_kernel=True) and reached:
+        if address and device.free(address, where) and reached:
             device.kernel_heap_used -= reached[0].buffer.size
             return 0
         return is_stale

@@ -8,6 +8,7 @@ import bisect
 import ctypes
 import operator
 import os
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,20 +16,25 @@ from typing import Any
 import numpy as np
 
 from checker import limits
-from checker.emulator.arena import Arena
+from checker.emulator.arena import Arena, HostPages
+from checker.emulator.compiler.ir import round_up
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import Array, Buffer, Owner, Target
-from checker.emulator.pages import untouched_zeros
+from checker.emulator.events import Array, Buffer, HostBlock, Owner, Target
+from checker.emulator.pages import bytes_at, map_at, untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN, Space
 from checker.errors import Unsupported
 from checker.source.texts import Location
 
+# By window. An array of an earlier run may outlive its device, and no later buffer may take its addresses.
+_mapped: "weakref.WeakValueDictionary[int, Array]" = weakref.WeakValueDictionary()
+_PAGE = 4096
 
-@dataclass
+
+@dataclass(eq=False)
 class Allocation:
     buffer: Buffer
-    arena: Arena
+    arena: Arena | HostPages
     window: int
     is_freed: bool = False
     element: DataType | None = None  # as the last kernel declared it
@@ -64,7 +70,9 @@ class Memory:
         self.records = untouched_zeros(WINDOW_COUNT, abi.BUFFER)
         self.by_window: dict[int, Allocation] = {}
         self.forget_races: Callable[[int], None] | None = None
-        self._live: dict[Arena, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
+        self.shared_with_host: list[Allocation] = []
+        self.host_block_at: Callable[[int], HostBlock | None] = lambda address: None
+        self._live: dict[Arena | HostPages, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
         self._next_window = 1
         self._count = 0
 
@@ -75,19 +83,39 @@ class Memory:
         name: str | None,
         where: Location | None,
         space: Space = Space.GLOBAL,
+        is_mapped: bool = False,
+        home: int = 0,
         **more: Any,
     ) -> Allocation | None:
-        """None when there is no room."""
-        arena = self.statics if owner in ("module", "kernel") else self.heap
-        position = arena.take(size)
+        """None when there is no room.
+
+        The host can follow the address of a buffer that `is_mapped`. One with a `home` shows the host's bytes there.
+        """
+        packed = self.statics if owner in ("module", "kernel") else self.heap
+        arena: Arena | HostPages = packed
+        if is_mapped or home:
+            shared = sum(allocation.buffer.size for allocation in self.shared_with_host)
+            position = 0 if shared + size <= self.heap.capacity else None
+        else:
+            position = packed.take(size)
         if position is None:
             return None
-        window = self._take_windows(1 + (size + 2 * WINDOW_MARGIN) // WINDOW_BYTES)
+        window_count = 1 + (size + 2 * WINDOW_MARGIN) // WINDOW_BYTES
+        window = self._take_windows(window_count)
         self._count += 1
         address = FIRST_ADDRESS + window * WINDOW_BYTES + WINDOW_MARGIN
-        buffer = Buffer(self._count, address, size, position, space, owner, name, where, **more)
+        if is_mapped or home:
+            host_bytes = bytes_at(home, size) if home else map_at(address, round_up(size, _PAGE))
+            if host_bytes is None:
+                return None
+            _mapped.update(dict.fromkeys(range(window, window + window_count) if not home else (), host_bytes))
+            arena = HostPages(host_bytes)
+        buffer = Buffer(
+            self._count, address, size, position, space, owner, name, where, is_hosts_too=arena is not packed, **more
+        )
         self.by_window[window] = allocation = Allocation(buffer, arena, window)
-        bisect.insort(self._live[arena], (position, window))
+        self.shared_with_host += [allocation] * buffer.is_hosts_too
+        bisect.insort(self._live.setdefault(arena, []), (position, window))
         data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
         ceiling = arena.usable_end - position
         known = address, size, space, data, state, -position, ceiling, 0, buffer.pitch, buffer.width
@@ -99,7 +127,8 @@ class Memory:
         for _ in range(WINDOW_COUNT):
             first = self._next_window if self._next_window + count <= WINDOW_COUNT else 1
             owners = self.windows[first : first + count].tolist()
-            if all(not owner or self.by_window[owner].is_freed for owner in owners):
+            is_free = all(not owner or self.by_window[owner].is_freed for owner in owners)
+            if is_free and not (_mapped and any(window in _mapped for window in range(first, first + count))):
                 self.windows[first : first + count] = first
                 self._next_window = first + count
                 return first
@@ -113,6 +142,10 @@ class Memory:
         self.drop_race_history(allocation.window)
         del live[bisect.bisect_left(live, (buffer.position, allocation.window))]
         allocation.arena.give_back(buffer.position, buffer.size)
+        if isinstance(allocation.arena, HostPages):
+            self.records["ceiling"][allocation.window] = 0
+            self.shared_with_host = [other for other in self.shared_with_host if other is not allocation]
+            del self._live[allocation.arena]
 
     def drop_race_history(self, window: int) -> None:
         if self.forget_races:
@@ -134,8 +167,8 @@ class Memory:
         except TypeError:
             return False
 
-    def occupant(self, arena: Arena, position: int) -> Allocation | None:
-        live = self._live[arena]
+    def occupant(self, arena: Arena | HostPages, position: int) -> Allocation | None:
+        live = self._live.get(arena, [])
         index = bisect.bisect(live, (position, WINDOW_COUNT)) - 1
         found = self.by_window[live[index][1]] if index >= 0 else None
         return found if found and position < found.buffer.position + found.buffer.size else None
@@ -148,9 +181,18 @@ class Memory:
         found = self.occupant(owner.arena, position)
         return (found, position - found.buffer.position) if found else None
 
+    def seen_by_device(self, host_address: int) -> int | None:
+        """The address by which the device knows a byte of the host's, if it is page-locked or managed."""
+        for allocation in self.shared_with_host:
+            if 0 <= (offset := host_address - allocation.arena.data.ctypes.data) < allocation.buffer.size:
+                return allocation.buffer.address + offset
+        return None
+
     def describe(self, address: int) -> Target:
         if owner := self.owner_of(address):
             return Target(address, "freed" if owner.is_freed else "device", owner.buffer)
         if 0 <= address < 1 << 16:
             return Target(address, "null")
-        return Target(address, "host" if 0 < address < 1 << 62 and _is_readable_on_host(address) else "wild")
+        block = self.host_block_at(address)
+        is_hosts = block or (0 < address < 1 << 62 and _is_readable_on_host(address))
+        return Target(address, "host" if is_hosts else "wild", block=block)

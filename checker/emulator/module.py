@@ -1,7 +1,7 @@
 """A compiled module on a device: its code, and its variables in memory."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -26,13 +26,21 @@ def place(line: SourceLine, lines: Sequence[Location | None]) -> Location | None
 
 class LoadedModule:
     def __init__(
-        self, device: Device, program: Program, lines: Sequence[Location | None], where: Location | None
+        self,
+        device: Device,
+        program: Program,
+        lines: Sequence[Location | None],
+        where: Location | None,
+        homes: Mapping[str, int],
     ) -> None:
+        """`homes` says where in the host's memory each `__managed__` variable lies, if the host has a name for it."""
         self.device, self.program, self._lines, self._where = device, program, lines, where
         device.memory.forget_races = runtime().forget
         self.code = LoadedCode(self.program.machine_code)
 
-        self.allocations = [self._allocate(variable) for variable in self.program.variables]
+        self.allocations = [
+            self._allocate(variable, homes.get(variable.symbol, 0)) for variable in self.program.variables
+        ]
         self.addresses = np.array([allocation.buffer.address for allocation in self.allocations], np.int64)
         self.dynamic_shared = [number for number, known in enumerate(program.variables) if is_dynamic_shared(known)]
         for variable, allocation in zip(self.program.variables, self.allocations, strict=True):
@@ -45,11 +53,11 @@ class LoadedModule:
     def locate(self, line: SourceLine) -> Location | None:
         return place(line, self._lines)
 
-    def _allocate(self, variable: Variable) -> Allocation:
+    def _allocate(self, variable: Variable, home: int) -> Allocation:
         size = hardware.SHARED_BYTES_OPT_IN if is_dynamic_shared(variable) else variable.size
         where = self.locate(variable.line) or self._where if variable.line.number else None
         allocation = self.device.memory.allocate(
-            size, "module", variable.name, where, variable.space, type=variable.type
+            size, "module", variable.name, where, variable.space, variable.is_managed, home, type=variable.type
         )
         too_much = f"module variables above a quarter of {limits.DEVICE_MEMORY}"
         return allocation or self.device.unsupported(too_much, self._where)

@@ -54,28 +54,43 @@ def current_call() -> Call:
     frame = next(student_frames(), None)
     if frame is None:
         return Call()
-    file = frame.f_code.co_filename
-    return _describe(file, text_of(file), frame.f_code, frame.f_lasti, frame.f_lineno)
+    return _describe(_Identity(frame.f_code), frame.f_lasti, frame.f_lineno)
+
+
+@dataclass(frozen=True, eq=False)
+class _Identity:
+    """Equal code may come from two versions of a cell, and hashing it takes as long as it is."""
+
+    code: CodeType
+
+    def __hash__(self) -> int:
+        return id(self.code)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and other.code is self.code
 
 
 @lru_cache(maxsize=4096)
-def _describe(file: str, text: str, code: CodeType, instruction: int, line: int) -> Call:
+def _describe(identity: _Identity, instruction: int, line: int) -> Call:
+    code, file = identity.code, identity.code.co_filename
     _, end_line, _, end_column = next(itertools.islice(code.co_positions(), instruction // 2, None))
+    call, name = _calls_by_end(text_of(file)).get((end_line, end_column), (None, None))
+    return Call(locate(file, line), name, tuple(map(ast.unparse, call.args)) if call else ())
+
+
+@lru_cache(maxsize=64)
+def _calls_by_end(text: str) -> dict[tuple[int | None, int | None], tuple[ast.Call, str | None]]:
+    """Each call, with the name that its result is given."""
     nodes = list(ast.walk(parse(text)))
-    calls = (n for n in nodes if isinstance(n, ast.Call) and (n.end_lineno, n.end_col_offset) == (end_line, end_column))
-    call = next(calls, None)
-    if call is None:
-        return Call(locate(file, line))
-    names = (_name_given(call, node) for node in nodes if isinstance(node, ast.Assign))
-    return Call(locate(file, line), next(filter(None, names), None), tuple(map(ast.unparse, call.args)))
+    names = {value: name for node in nodes if isinstance(node, ast.Assign) for value, name in _names_given(node)}
+    calls = (node for node in reversed(nodes) if isinstance(node, ast.Call))
+    return {(call.end_lineno, call.end_col_offset): (call, names.get(call)) for call in calls}
 
 
-def _name_given(call: ast.Call, assignment: ast.Assign) -> str | None:
+def _names_given(assignment: ast.Assign) -> list[tuple[ast.expr, str]]:
     target, value = assignment.targets[0], assignment.value
     if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-        return next((ast.unparse(t) for t, v in zip(target.elts, value.elts, strict=False) if v is call), None)
-    if value is call:
-        return ast.unparse(target.elts[0] if isinstance(target, ast.Tuple) else target)
-    if isinstance(value, ast.ListComp) and value.elt is call and isinstance(target, ast.Name):
-        return f"{target.id}[...]"
-    return None
+        return list(zip(value.elts, map(ast.unparse, target.elts), strict=False))
+    if isinstance(value, ast.ListComp):
+        return [(value.elt, f"{target.id}[...]")] if isinstance(target, ast.Name) else []
+    return [(value, ast.unparse(target.elts[0] if isinstance(target, ast.Tuple) and target.elts else target))]

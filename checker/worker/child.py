@@ -10,6 +10,7 @@ import contextlib
 import ctypes
 import gc
 import importlib
+import json
 import linecache
 import os
 import pickle
@@ -22,13 +23,15 @@ from pathlib import Path
 from typing import BinaryIO, NoReturn, cast
 
 from checker import backend
-from checker.emulator import device
+from checker.emulator import device, faults
 from checker.emulator.events import HostFaulted
 from checker.emulator.pycuda._install import forget_context
 from checker.source.calls import current_call, is_students
+from checker.source.loops import stuck_at
 from checker.source.texts import locate
-from checker.worker import segfault
 from checker.worker.jobs import Begun, Finished, Job, Raised, RunScript, Whereabouts
+from checker.worker.programs import RunProgram, running_program
+from checker.worker.spawning import C_SUFFIXES, announce
 
 _LONGEST_MESSAGE = 4000
 # Collecting after every job would slow each check. Even an empty device counts 2 MiB.
@@ -41,12 +44,12 @@ class Child:
         self.is_emulated = backend_name == "emulator"
         self._channel = os.fdopen(os.dup(1), "wb")
         self._sending = threading.RLock()
-        self._held_bytes = 0
+        self._held_bytes, self._may_build = 0, False
         for number, name in ((1, "stdout"), (2, "stderr")):
             with open(folder / name, "ab") as file:
                 os.dup2(file.fileno(), number)
         if self.is_emulated:
-            segfault.watch(self._report_fault)
+            faults.watch(self._report_fault)
 
     def send(self, message: object) -> None:
         data = pickle.dumps(message)
@@ -54,9 +57,13 @@ class Child:
             self._channel.write(data)
             self._channel.flush()
 
-    def _report_fault(self, address: int) -> None:
+    def _report_fault(self, fault: faults.Fault) -> bool:
         device.current().release_collected()
-        self.send(HostFaulted(current_call().where, device.current().memory.describe(address)))
+        if program := running_program():
+            program.report_fault(fault.address)
+        else:
+            self.send(HostFaulted(current_call().where, device.current().memory.describe(fault.address)))
+        return False
 
     def serve(self) -> NoReturn:
         requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -73,6 +80,16 @@ class Child:
             linecache.clearcache()
             if self.is_emulated:
                 self._release_devices()
+
+    def run_only(self, files: list[str], options: list[str], arguments: list[str], detailed: bool) -> None:
+        if Path(files[0]).suffix.lower() in C_SUFFIXES:
+            self._may_build = True
+            self.run_job(RunProgram(tuple(map(Path, files)), tuple(options), tuple(arguments), detailed=detailed))
+        else:
+            self.warm_up()
+            self.run_job(
+                RunScript(files[0], tuple(arguments), is_last_job=True, detailed=detailed, needs_context=False)
+            )
 
     def _release_devices(self) -> None:
         """Cycles hold the devices of past jobs, whose memory would count against the next job's limit."""
@@ -97,11 +114,8 @@ class Child:
             if order.strip() == b"run":
                 requests.put(order)
                 continue
-            stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
-            places = (
-                locate(frame.f_code.co_filename, line) for frame, line in stack if is_students(frame.f_code.co_filename)
-            )
-            self.send(Whereabouts(next(places, None)))
+            program, frame = running_program(), sys._current_frames()[threading.main_thread().ident or 0]
+            self.send(Whereabouts(program.whereabouts if program else stuck_at(frame)))
         # The parent has gone, perhaps killed by a restart of its notebook.
         shutil.rmtree(self.folder, ignore_errors=True)
         os._exit(0)
@@ -115,19 +129,26 @@ class Child:
 
     def run_job(self, job: Job) -> None:
         try:
-            ending = Finished(0, self._perform(job))
+            ending = self._run_program(job) if isinstance(job, RunProgram) else Finished(0, self._perform(job))
         except SystemExit as request:
             if not isinstance(request.code, int | None):
                 print(request.code, file=sys.stderr)
             ending = Finished(request.code or 0 if isinstance(request.code, int | None) else 1, is_spoilt=True)
         except BaseException as error:
-            ending = Finished(1, raised=_describe(error), is_spoilt=not self.is_emulated)
+            ending = Finished(
+                1, raised=_describe(error), is_spoilt=not self.is_emulated or running_program() is not None
+            )
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
         if self.is_emulated:
             device.current().wait()
         elif sys.platform != "win32":
             ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
         self.send(ending)
+
+    def _run_program(self, job: RunProgram) -> Finished:
+        if self.is_emulated:
+            device.switch_to(device.Device(self.send, job.detailed, job.scramble))
+        return job.run(self.is_emulated, announce if self._may_build else None)
 
     def _perform(self, job: Job) -> object:
         backend.activate(self.backend_name)
@@ -170,10 +191,6 @@ def main() -> None:
     folder, backend_name, *script = sys.argv[1:]
     child = Child(Path(folder), backend_name)
     if script:
-        mode, path, *arguments = script
-        child.warm_up()
-        child.run_job(
-            RunScript(path, tuple(arguments), is_last_job=True, detailed=mode == "detailed", needs_context=False)
-        )
+        child.run_only(**json.loads(script[0]))
     else:
         child.serve()

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import importlib
 import os
 import pickle
 import queue
@@ -10,7 +11,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,8 +24,9 @@ from checker.errors import UsageError
 from checker.source.texts import Location
 from checker.worker.clock import Clock
 from checker.worker.jobs import Begun, Finished, Job, Whereabouts
+from checker.worker.programs import Exited, RunProgram
 from checker.worker.run import Run, Stopped
-from checker.worker.spawning import Spawned, limit_settings
+from checker.worker.spawning import Spawned, announce, limit_settings
 
 _POLL_SECONDS = 0.02
 # Waits are counted in polls, so that being suspended does not use them up.
@@ -44,6 +47,7 @@ _DATA_MODULES = {
     "checker.portable",
     "checker.source.texts",
     "checker.worker.jobs",
+    "checker.worker.programs",
 }
 _NUMPY_NAMES = {"dtype", "ndarray", "_reconstruct", "_frombuffer", "scalar"}
 
@@ -83,6 +87,7 @@ class Worker:
         # A grader gives each submission a folder and variables of its own.
         self.working_folder: Path | None = None
         self.environment: dict[str, str] = {}
+        self.announce: Callable[[str], None] = announce  # the progress of a one-time build
         self._spawned: Spawned | None = None
         # Of the latest job: whether the process got as far as taking it, and whether it then ended without a word.
         self._has_begun = self._has_died = False
@@ -110,6 +115,9 @@ class Worker:
         sudden_exits: list[int | str] = []
         for _ in range(_MOST_TRIES):
             run = self._see_through(self.start(), job)
+            if run.raised and run.raised.type == "NeedsCppLibrary" and isinstance(job, RunProgram):
+                importlib.import_module("checker.emulator.cuda_c.linking").build_cpp_library(self.announce)
+                run = self._see_through(self.start(), job)
             cause = self._disturbance(run)
             if not cause and self._has_died and run.exit not in (*_FAULTS, *sudden_exits):
                 # Windows ends a process with a plain status, as `os._exit` does, so we believe one that repeats.
@@ -141,7 +149,7 @@ class Worker:
         process = spawned.process
         for output, terminal in zip(self._outputs, (sys.stdout, sys.stderr), strict=True):
             output.begin(terminal if self.attached else None)
-        run = Run(self.backend)
+        run = Run(self.backend, language="cuda-c" if isinstance(job, RunProgram) or spawned.runs_program else "pycuda")
         try:
             if job:
                 posted = self.working_folder or os.getcwd(), sys.path, limit_settings(), job
@@ -187,6 +195,9 @@ class Worker:
             elif isinstance(message, Finished):
                 run.exit, run.value, run.raised = message.exit, message.value, message.raised
                 run.has_returned = not (message.raised or message.is_spoilt)
+                if isinstance(message, Exited):
+                    run.exit, run.has_returned = _named(message.exit), message.exit == 0
+                    run.has_compiled = message.has_compiled
                 if self.attached:
                     process.wait()  # for the program's atexit functions and threads
                 return not (message.is_spoilt or self.attached)
@@ -214,11 +225,13 @@ class Worker:
     def _passed_limit(self, process: "subprocess.Popen[bytes]", clock: Clock) -> Stopped | None:
         for output in self._outputs:
             output.catch_up()
-        if self.attached or self._output_flood():
-            return self._output_flood()
+        if flood := self._output_flood():
+            return replace(flood, where=None if self.attached else self._whereabouts(process))
+        if self.attached:
+            return None
         with contextlib.suppress(psutil.Error):
             if psutil.Process(process.pid).memory_info().rss > limits.HOST_MEMORY.value << 20:
-                return Stopped("memory-limit", str(limits.HOST_MEMORY), None)
+                return Stopped("memory-limit", str(limits.HOST_MEMORY), self._whereabouts(process))
         clock.tick()
         allowed = limits.CHECK_TIME.value if self._has_begun else _STARTING_SECONDS
         if clock.charged >= allowed:
@@ -240,6 +253,10 @@ def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
         status = process.wait(timeout=5)
     except subprocess.TimeoutExpired:
         return "SIGKILL"
+    return _named(status)
+
+
+def _named(status: int) -> int | str:
     if status == _WINDOWS_ACCESS_VIOLATION:
         return "SIGSEGV"
     names = {-number: number.name for number in signal.Signals}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
@@ -31,10 +31,12 @@ class Run:
     stopped: Stopped | None = None
     has_returned: bool = False  # false when it raised, or left by any other way
     events: list[Event] = field(default_factory=list)
+    language: Literal["pycuda", "cuda-c"] = "pycuda"
+    has_compiled: bool = True  # of a C program
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return diagnose(self.events, is_complete=self.exit == 0)
+        return diagnose(self.events, is_complete=self.exit == 0, language=self.language)
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
@@ -54,14 +56,22 @@ class Run:
         """How it ended, in a sentence."""
         if self.stopped:
             return f"It was stopped{_at(self.stopped.where)}, at {self.stopped.limit}."
+        if not self.has_compiled:
+            return "It did not compile."
+        if self.raised and self.language == "cuda-c":
+            return f"It was stopped: {self.raised.message.rstrip('.')}."
         if self.raised:
             first_line = self.raised.message.replace(" in\n    ", " in ").partition("\n")[0]
             return f"It raised {self.raised.type}{': ' * bool(first_line)}{first_line}{_at(self.raised.where, ' ({})')}"
         if self.exit == "SIGSEGV":
             return "The process died of a segmentation fault (SIGSEGV)."
+        if self.exit == "SIGABRT" and self.language == "cuda-c":
+            return "The process aborted (SIGABRT)."
         if isinstance(self.exit, str):
             return f"The process was killed by {self.exit}."
-        return "It ran to its end." if self.has_returned else f"It made the process exit, with status {self.exit}."
+        if self.has_returned:
+            return "It ran to its end."
+        return f"It {'ended' if self.language == 'cuda-c' else 'made the process exit,'} with status {self.exit}."
 
 
 def _at(where: Location | None, form: str = " in {}") -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from checker.worker import trees
 
 # Starting a thread for each core would take longer than any sum in a lesson.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
 
 
 class _Output:
@@ -63,6 +65,7 @@ class Spawned:
     """With a `script` (the worker's own arguments), it runs just that, on the caller's terminal."""
 
     def __init__(self, backend: str, environment: Mapping[str, str], script: Sequence[str] = ()) -> None:
+        self.runs_program = False
         self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-"))
         self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
         # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
@@ -91,5 +94,15 @@ def limit_settings() -> dict[str, str]:
     return {limit.variable: str(limit.value) for limit in limits.ALL}
 
 
-def start_script(backend: str, path: Path, arguments: Sequence[str], detailed: bool) -> Spawned:
-    return Spawned(backend, limit_settings(), ["detailed" if detailed else "plain", str(path), *arguments])
+def announce(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)
+
+
+def start_script(
+    backend: str, files: Sequence[Path], options: Sequence[str], arguments: Sequence[str], detailed: bool
+) -> Spawned:
+    """One Python script, or the files of a CUDA C program with nvcc's `options`."""
+    order = {"files": list(map(str, files)), "options": options, "arguments": arguments, "detailed": detailed}
+    spawned = Spawned(backend, limit_settings(), [json.dumps(order)])
+    spawned.runs_program = files[0].suffix.lower() in C_SUFFIXES
+    return spawned

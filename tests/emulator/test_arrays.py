@@ -28,7 +28,7 @@ ARRAYS = (
         ("g.empty((2, 4), 'f4').set(np.ones((4, 2), 'f4').T)", "host-layout"),
         ("g.empty((2, 4), 'f4', order='F').set(np.ones((2, 4), 'f4'))", "host-layout"),
         ("print(g.to_gpu(np.ones((4, 4), 'f4').T[:3, :3]))", None),
-        ("print(a.get_async(cuda.Stream(), cuda.pagelocked_empty(8, 'f4')))", "unread-result"),
+        ("print(a.get_async(cuda.Stream(), cuda.pagelocked_empty(8, 'f4')))", "race"),
         ("print(a.get_async(cuda.Stream()))", None),
         ("cuda.memcpy_dtoh(np.empty(4), (a + 1).gpudata)", "dtype-mismatch"),
         ("cuda.memcpy_htod_async(a.gpudata, cuda.pagelocked_zeros(9, np.float32), cuda.Stream())", "copy-overrun"),
@@ -78,15 +78,6 @@ for _ in range(150):
 )
 def test_what_pycuda_has_and_we_lack_is_unsupported(run_program, found, text):
     assert found(run_program(ARRAYS + text)) == [("unsupported", 2)]
-
-
-def test_a_download_reaches_a_page_locked_array_only_when_awaited(run_program):
-    run = run_program("""stream, host = cuda.Stream(), cuda.pagelocked_zeros(1, np.int32)
-cuda.memcpy_dtoh_async(host, source := cuda.to_device(np.int32([4])), stream)
-print(host)
-stream.synchronize()
-print(host)""")
-    assert (run.stdout, run.findings) == ("[0]\n[4]\n", [])
 
 
 def test_a_pointer_with_one_possible_address_has_it_even_when_unset(run_kernel, found):

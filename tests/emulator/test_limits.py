@@ -64,7 +64,7 @@ def test_the_manual_gives_each_default(limit):
     ("text", "name"),
     [
         ("cuda.TextureReference()", "`pycuda.driver.TextureReference`"),
-        ("cuda.managed_empty(4, np.int32)", "`pycuda.driver.managed_empty`"),
+        ("cuda.mem_get_ipc_handle(0)", "`pycuda.driver.mem_get_ipc_handle`"),
         ("import pycuda.gl.autoinit", "`pycuda.gl"),
         ("SourceModule('#include <pycuda-complex.hpp>')", "complex"),
         ("from pycuda import tools, curandom; curandom.rand(4)", "`pycuda.curandom.rand`"),

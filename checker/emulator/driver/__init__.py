@@ -7,9 +7,9 @@ from checker.emulator.driver.allocations import allocate, free, pitch_for
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.driver.copies import HostSide, Pitched, copy, fill
 from checker.emulator.driver.launches import Function, check_block, launch, load
-from checker.emulator.driver.streams import Marker, Stream, elapsed, poll, record, wait, wait_for_event
+from checker.emulator.driver.streams import Marker, elapsed, poll, record, wait, wait_for_event
 
 __all__ = [
-    "Call", "Function", "HostSide", "Marker", "Pitched", "Status", "Stream", "allocate", "check_block", "copy",
+    "Call", "Function", "HostSide", "Marker", "Pitched", "Status", "allocate", "check_block", "copy",
     "elapsed", "fill", "free", "launch", "load", "pitch_for", "poll", "record", "wait", "wait_for_event",
 ]  # fmt: skip

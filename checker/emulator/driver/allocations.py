@@ -1,31 +1,65 @@
 """Allocating and freeing."""
 
+from collections.abc import Container
 from typing import Any
 
 from checker import limits
 from checker.emulator import hardware
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.events import Allocated, NotSupported, Owner
+from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
+from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
+from checker.emulator.runtime.abi import Action
+
+# The owners of what is device memory to the program, and of what is the host's.
+DEVICES: tuple[Owner, ...] = ("pycuda", "argument", "raw", "managed")
+HOSTS: tuple[Owner, ...] = ("pagelocked", "registered")
 
 
 def pitch_for(width: int) -> int:
     return round_up(width, hardware.PITCH_ALIGNMENT)
 
 
-def allocate(call: Call, size: int, owner: Owner, name: str | None, **more: Any) -> tuple[Status, Allocation | None]:
-    """`more` holds further fields of the `Buffer`."""
+def allocate(
+    call: Call,
+    size: int,
+    owner: Owner,
+    name: str | None,
+    is_async: bool = False,
+    into: HostBlock | None = None,
+    **more: Any,
+) -> tuple[Status, Allocation | None]:
+    """`more` goes to `Memory.allocate`."""
     if status := call.begin() or (Status.SUCCESS if size else call.refuse("empty-allocation")):
         return status, None
-    allocation = call.device.memory.allocate(size, owner, name, call.where, **more)
+    is_mapped = owner in ("managed", "pagelocked")
+    allocation = call.device.memory.allocate(size, owner, name, call.where, is_mapped=is_mapped, **more)
     if allocation is None:
         if size <= hardware.MEMORY_BYTES:
             call.device.record(NotSupported(call.where, f"an allocation that passes {limits.DEVICE_MEMORY}"))
         return Status.OUT_OF_MEMORY, None
-    call.device.record(Allocated(call.where, allocation.buffer))
+    if owner not in HOSTS:
+        call.device.record(Allocated(call.where, allocation.buffer, into))
+    if is_async:
+        call.queue("allocation", [_whole(allocation.buffer)])
     return Status.SUCCESS, allocation
 
 
-def free(call: Call, address: int) -> Status:
-    return call.begin(waits=True) or (Status.SUCCESS if call.device.free(address, call.where) else Status.INVALID_VALUE)
+def _whole(buffer: Buffer) -> Touch:
+    return Touch(buffer, Action.WRITE, Footprint(0, buffer.size))
+
+
+def free(
+    call: Call, address: int, owners: Container[Owner] = DEVICES, is_async: bool = False, pointer: str | None = None
+) -> Status:
+    """Unless it `is_async`, it first waits for the whole device."""
+    device = call.device
+    if not is_async:
+        device.order.wait(call.where, call.name, device.order.behind(None))
+    if status := call.begin(waits=not is_async):
+        return status
+    if is_async and (reached := device.memory.reached_by(address)) and not reached[1]:
+        call.queue("free", [_whole(reached[0].buffer)])
+    is_freed = device.free(address, call.where, owners, call=call.name, pointer=pointer)
+    return Status.SUCCESS if is_freed else Status.INVALID_VALUE

@@ -1,12 +1,15 @@
 """One call of the driver, and how it ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NoReturn
 
 from checker import limits
 from checker.emulator.device import Device
-from checker.emulator.events import Refused, Synchronized
+from checker.emulator.events import Lane, Refused, Step, Synchronized
+from checker.emulator.footprints import Touch
+from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
 from checker.source.texts import Location
 
@@ -25,14 +28,20 @@ class Status(IntEnum):
     INVALID_VALUE = 1, "invalid argument"
     OUT_OF_MEMORY = 2, "out of memory"
     INVALID_PITCH = 12, "invalid pitch argument"
+    INVALID_SYMBOL = 13, "invalid device symbol"
+    INVALID_DIRECTION = 21, "invalid copy direction for memcpy"
+    UNAVAILABLE = 46, "CUDA-capable device(s) is/are busy or unavailable"
+    INVALID_DEVICE = 101, "invalid device ordinal"
     INVALID_HANDLE = 400, "invalid resource handle"
+    NOT_READY = 600, "device not ready"
     ILLEGAL_ADDRESS = 700, "an illegal memory access was encountered"
     ASSERT = 710, "device-side assert triggered"
+    ALREADY_REGISTERED = 712, "part or all of the requested memory range is already mapped"
+    NOT_REGISTERED = 713, "pointer does not correspond to a registered memory region"
     MISALIGNED = 716, "misaligned address"
     FAILURE = 719, "unspecified launch failure"
-    # These two are no errors of CUDA's: the first never reaches it, and on a GPU the second would not end.
-    NOT_COMPILED = -1, "the module did not compile"
-    STOPPED = -2, "the kernel was stopped"
+    NOT_PERMITTED = 800, "operation not permitted"
+    NOT_COMPILED = -1, "the module did not compile"  # no error of CUDA's, which never sees such a module
 
 
 @dataclass(frozen=True)
@@ -40,19 +49,15 @@ class Call:
     device: Device
     name: str  # in the front end's own API
     where: Location | None
-    stream: object = None  # None is the default stream
+    stream: Lane = DEFAULT
 
-    def begin(self, waits: bool = False, waited_for: object = None) -> Status:
-        """One that `waits` for the device learns of a failed launch, and so do all calls after it.
-
-        It waits for everything, unless `waited_for` names one stream or event.
-        """
+    def begin(self, waits: bool = False) -> Status:
+        """One that `waits` for the device learns of a failed launch, and so do all calls after it."""
         device = self.device
         if device.events_left < 0:
             self.unsupported(f"a program that passes {limits.TRACE}")
         device.release_collected()
         if waits:
-            device.in_flight.wait(waited_for)
             device.hear_from_kernels(self.where)
         if not device.has_reported_abort:
             return Status.SUCCESS
@@ -60,11 +65,13 @@ class Call:
         device.record(Synchronized(self.where, self.name, status.text))
         return status
 
-    def queue(self, waits: bool = False) -> Status:
-        """Begins a call that puts work on its stream."""
-        if self.stream is None:
-            self.device.in_flight.order(None, None)
-        return self.begin(waits)
+    def queue(self, what: str, touches: Iterable[Touch] = (), name: str | None = None) -> Step:
+        """Puts work that has just been done in its place on the stream."""
+        return self.device.order.queue(self.where, self.stream, what, self.name if name is None else name, touches)
+
+    def finish(self) -> None:
+        """The host waits for the stream before the call returns."""
+        self.device.order.wait(self.where, self.name, self.device.order.behind(self.stream))
 
     def refuse(self, reason: str, status: Status = Status.INVALID_VALUE, **facts: Any) -> Status:
         self.device.record(Refused(self.where, reason, facts))

@@ -1,22 +1,21 @@
 """Copies and memsets. All of them are two-dimensional here; a plain one has a single row."""
 
-import itertools
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from checker.emulator import datatypes
+from checker.emulator.datatypes import DataType
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.events import Array, Copied, HostData, Queued, Span
-from checker.emulator.in_flight import HostCopy
+from checker.emulator.events import Array, Copied, HostData, Span
+from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
-from checker.emulator.runtime.abi import ByteState
+from checker.emulator.runtime.abi import Action, ByteState
 from checker.source.texts import Location
 
 _KEPT_BYTES = 8 << 20
 _SCRAMBLE = 0x25  # Added, since an exclusive or would cancel out on data that comes down twice.
-_copy_numbers = itertools.count()
 
 
 def rows_of(flat: Array, offset: int, width: int, rows: int, pitch: int) -> Array:
@@ -35,17 +34,23 @@ class HostSide:
     array: Array  # as the program knows it
     rows: Array  # the bytes that are copied
     name: str | None
-    is_pagelocked: bool = False
-    lent_at: Location | None = None  # see HostData
+    # See HostData.
+    lent_at: Location | None = None
+    span: Span | None = None
+    type: DataType | None = None  # where numpy has no such type
+
+    @property
+    def element(self) -> DataType:
+        return self.type or datatypes.from_numpy(self.array.dtype)
 
     def describe(self, call: Call) -> HostData:
         array, device = self.array, call.device
         layout: Literal["rows", "columns", "objects"] = "columns" if array.flags.fnc else "rows"
         layout = "objects" if array.dtype.hasobject else layout
         is_kept = device.detailed and array.nbytes <= _KEPT_BYTES and layout != "objects"
-        values, kind = array.flatten("A") if is_kept else None, datatypes.from_numpy(array.dtype)
+        values = array.flatten("A") if is_kept else None
         holds_addresses = array.size > 0 and device.memory.is_address(array.flat[0])
-        return HostData(self.name, kind, array.shape, layout, values, holds_addresses, self.lent_at)
+        return HostData(self.name, self.element, array.shape, layout, values, holds_addresses, self.lent_at, self.span)
 
 
 class _DeviceSide:
@@ -59,6 +64,7 @@ class _DeviceSide:
                 rows_of(flat, self.offset, width, rows, self.span.pitch)
                 for flat in (self.allocation.data, self.allocation.state)
             )
+        self.is_shared_with_host = bool(self.allocation and self.allocation.buffer.is_hosts_too)
 
 
 def _record(call: Call, source: _DeviceSide | None, to: _DeviceSide | None, host: HostSide | None, **more: Any) -> None:
@@ -66,47 +72,61 @@ def _record(call: Call, source: _DeviceSide | None, to: _DeviceSide | None, host
     call.device.record(Copied(call.where, call.name, *spans, host.describe(call) if host else None, **more))
 
 
+def _touch(call: Call, side: _DeviceSide | HostSide, action: Action) -> Touch | None:
+    """None for ordinary host memory, which a call has done with when it returns."""
+    if isinstance(side, _DeviceSide):
+        assert side.allocation
+        span = side.span
+        return Touch(side.allocation.buffer, action, Footprint.of_rows(side.offset, span.width, span.rows, span.pitch))
+    memory, (rows, width) = call.device.memory, side.rows.shape
+    reached = memory.reached_by(
+        memory.seen_by_device(side.span.target.address if side.span else side.rows.ctypes.data) or 0
+    )
+    return reached and Touch(
+        reached[0].buffer, action, Footprint.of_rows(reached[1], width, rows, side.rows.strides[0])
+    )
+
+
+def _is_known(side: _DeviceSide | HostSide) -> bool:
+    """A GPU refuses a null host address, and knows where page-locked memory ends. Of the rest it knows nothing."""
+    if not (isinstance(side, HostSide) and side.span):
+        return True
+    target = side.span.target
+    return target.kind == "host" or bool(
+        target.kind == "device" and target.buffer and 0 <= target.offset <= target.buffer.size - side.span.extent
+    )
+
+
 def copy(
     call: Call, to: Pitched | HostSide, source: Pitched | HostSide, width: int, rows: int = 1, is_async: bool = False
 ) -> Status:
     host = next((side for side in (to, source) if isinstance(side, HostSide)), None)
-    if (status := call.queue(waits=bool(host) and not is_async)) or not (width and rows):
+    if (status := call.begin(waits=bool(host) and not is_async)) or not (width and rows):
         return status
-    if isinstance(to, HostSide) and isinstance(source, HostSide):
-        to.rows[...] = source.rows
-        return status
-    written, read = (
-        _DeviceSide(call, side, width, rows) if isinstance(side, Pitched) else None for side in (to, source)
-    )
-    if any(side and side.allocation is None for side in (written, read)):
+    call.device.order.watcher.pause()
+    sides = [_DeviceSide(call, side, width, rows) if isinstance(side, Pitched) else side for side in (to, source)]
+    written, read = (side if isinstance(side, _DeviceSide) else None for side in sides)
+    if any(side and side.allocation is None for side in (written, read)) or not all(map(_is_known, sides)):
         _record(call, read, written, host, refused=True)
         return Status.INVALID_VALUE
-    if host:
-        _cross(call, written, read, host, is_async)
-    elif written and read:
-        written.data[...], written.state[...] = read.data, read.state
-        _record(call, read, written, None)
+    if isinstance(to, HostSide) and isinstance(source, HostSide):
+        to.rows[...] = source.rows
+    elif read and host:
+        _download(call, read, host)
+    elif written:
+        if host:
+            written.data[...], written.state[...] = host.rows, ByteState.WRITTEN
+        elif read:
+            # What the host can reach always counts as written.
+            written.data[...], written.state[...] = read.data, read.state | written.is_shared_with_host
+        _record(call, read, written, host)
+    touches = _touch(call, sides[0], Action.WRITE), _touch(call, sides[1], Action.READ)
+    call.queue("copy", filter(None, touches))
+    # The host waits for bytes that it must find in place: ordinary memory is never filled behind its back.
+    is_hosts = any(side is None or side.is_shared_with_host for side in (written, read))
+    if touches[0] is None or not (written or read) or (is_hosts and not is_async):
+        call.finish()
     return status
-
-
-def _cross(call: Call, to: _DeviceSide | None, source: _DeviceSide | None, host: HostSide, is_async: bool) -> None:
-    """Only page-locked memory lets a copy outlast its call."""
-    in_flight, outlasts = call.device.in_flight, is_async and host.is_pagelocked
-    if outlasts:
-        in_flight.end_overlapping(host.rows)
-        held = host.rows.copy()
-    elif is_async:
-        in_flight.wait(call.stream)
-    if to:
-        to.data[...], to.state[...] = host.rows, ByteState.WRITTEN
-        _record(call, None, to, host)
-    elif source:
-        _download(call, source, host)
-    if outlasts:
-        if source:
-            held, host.rows[...] = host.rows.copy(), held
-        queued = Queued(call.where, next(_copy_numbers), host.name, bool(to))
-        in_flight.add(HostCopy(queued, host.rows, held, {call.stream}))
 
 
 def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:
@@ -127,22 +147,26 @@ def _unset_offsets(source: _DeviceSide, host: HostSide) -> Array:
     buffer = source.allocation.buffer
     if buffer.pitch:
         offsets = offsets[offsets % buffer.pitch < buffer.width]
-    for element in (source.allocation.element, datatypes.from_numpy(host.array.dtype)):
+    for element in (source.allocation.element, host.element):
         if element and element.size:
             offsets = offsets[element.used_bytes()[offsets % (buffer.pitch or buffer.size) % element.size]]
     return offsets
 
 
-def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1) -> Status:
-    if status := call.queue():
+def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, is_async: bool = False) -> Status:
+    if status := call.begin():
         return status
     if rows > 1 and place.pitch < width:
         return call.refuse("pitch-too-small", side="destination", pitch=place.pitch, width=width)
     if width and rows:
         to = _DeviceSide(call, place, width, rows)
-        _record(call, None, to, None, refused=to.allocation is None)
+        _record(call, None, to, None, refused=to.allocation is None, pattern=pattern)
         if to.allocation is None:
             return Status.INVALID_VALUE
+        call.device.order.watcher.pause()
         to.data[...] = np.tile(np.frombuffer(pattern, np.uint8), width // len(pattern))
         to.state[...] = ByteState.WRITTEN
+        call.queue("memset", filter(None, [_touch(call, to, Action.WRITE)]))
+        if to.is_shared_with_host and not is_async:
+            call.finish()
     return status

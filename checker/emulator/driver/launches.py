@@ -1,19 +1,28 @@
 """Loading modules, and the checks on each launch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from checker import limits
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
+from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.events import CompilerSaid, Dimensions
 from checker.emulator.launch import Launch
 from checker.emulator.module import LoadedModule, place
+from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
 from checker.source.texts import Location, locate
 
 
-def load(call: Call, program: Program, lines: Sequence[Location | None] = ()) -> tuple[Status, LoadedModule | None]:
+class KernelStopped(Exception):
+    """The emulator gave up on a kernel. A GPU would still be running it."""
+
+
+def load(
+    call: Call, program: Program, lines: Sequence[Location | None] = (), homes: Mapping[str, int] = {}
+) -> tuple[Status, LoadedModule | None]:
     """`lines` says where each line was typed, for a source that has no file of its own."""
     for severity, line, message in program.diagnostics:
         where = place(line, lines) or call.where
@@ -23,7 +32,7 @@ def load(call: Call, program: Program, lines: Sequence[Location | None] = ()) ->
     if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
         return Status.NOT_COMPILED, None
     status = call.begin(waits=True)
-    return status, None if status else LoadedModule(call.device, program, lines, call.where)
+    return status, None if status else LoadedModule(call.device, program, lines, call.where, homes)
 
 
 class Function:
@@ -52,11 +61,22 @@ def check_block(call: Call, function: Function, block: Dimensions) -> Status:
     return _check_sizes(call, "block", block, hardware.MAX_BLOCK)
 
 
+def _may_overlap(call: Call, values: bytes) -> bool:
+    """Whether another stream or the host could use the launch's bytes meanwhile, so that it matters which they are."""
+    memory = call.device.memory
+    if call.stream != DEFAULT or call.device.order.has_non_blocking_lane:
+        return True
+    if any(allocation.buffer.owner not in HOSTS for allocation in memory.shared_with_host):
+        return True
+    words = (int.from_bytes(values[start : start + 8], "little") for start in range(0, len(values), 8))
+    return bool(memory.shared_with_host) and any(memory.owner_of(word) in memory.shared_with_host for word in words)
+
+
 def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, shared: int, values: bytes) -> Status:
     kernel, device = function.kernel, call.device
     if status := check_block(call, function, block) or _check_sizes(call, "grid", grid, hardware.MAX_GRID):
         return status
-    if status := call.queue():
+    if status := call.begin():
         return status
     if shared > function.most_dynamic_shared:
         return call.refuse("shared-size", size=shared, most=function.most_dynamic_shared)
@@ -65,8 +85,11 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
     # After a launch has failed, those queued behind it never run.
     if not device.abort:
         with device.launching:
-            abort = Launch(function.module, kernel, grid, block, shared, values, call.where).run(function.is_ready_made)
+            device.order.watcher.pause()
+            work = Launch(function.module, kernel, grid, block, shared, values, call.where)
+            abort = work.run(function.is_ready_made, exact=_may_overlap(call, values))
+            call.queue("launch", work.touches, kernel.name)
         if abort == Abort.STOPPED:
-            return Status.STOPPED
+            raise KernelStopped(f"{kernel.name} was still running at {limits.BLOCK_STEPS}")
         device.abort = abort
     return Status.SUCCESS

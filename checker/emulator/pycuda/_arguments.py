@@ -13,6 +13,7 @@ from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Array, Given
 from checker.emulator.pycuda._calls import refuse, unsupported
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_down, copy_up
+from checker.emulator.pycuda._pagelocked import ManagedAllocation
 
 _ADDRESS = DataType("a device pointer", 8, (Scalar(0, 8, "pointer"),))
 # Where numpy spells a `struct` code differently.
@@ -75,6 +76,8 @@ class Packed:
             refuse(struct.error("bad char in struct format"), "scalar-type", type=value.dtype.name)
         elif isinstance(value, np.number):
             self.add(text, "scalar", datatypes.from_numpy(value.dtype), value.tobytes(), value.dtype.alignment)
+        elif isinstance(value, np.ndarray) and isinstance(value.base, ManagedAllocation):
+            self.add_value(value.base, text)
         elif isinstance(value, np.ndarray | np.void):
             kind = datatypes.from_numpy(value.dtype)
             whole = DataType(kind.name, value.nbytes, datatypes.repeated(kind, value.size))

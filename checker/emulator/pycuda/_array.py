@@ -153,7 +153,9 @@ class GPUArray(Operators):
         require_elements(self)
         check_stream("fill", stream)
         call = replace(call_of("cuLaunchKernel", stream), name="fill")
-        check("cuLaunchKernel", driver.fill(call, driver.Pitched(self.ptr), number.tobytes(), self.nbytes))
+        check(
+            "cuLaunchKernel", driver.fill(call, driver.Pitched(self.ptr), number.tobytes(), self.nbytes, is_async=True)
+        )
         return self
 
     def copy(self) -> "GPUArray":

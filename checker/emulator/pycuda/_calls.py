@@ -4,20 +4,21 @@ import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from checker.emulator import device, driver
+from checker.emulator import device
 from checker.emulator.driver import Call, Status
-from checker.emulator.events import Refused
-from checker.emulator.pycuda._exceptions import LaunchError, LogicError, MemoryError
+from checker.emulator.events import Lane, Refused
+from checker.emulator.order import DEFAULT
+from checker.emulator.pycuda._exceptions import LaunchError, LogicError, MemoryError, RuntimeError
 from checker.source.calls import current_call
 
-_ERRORS = {Status.OUT_OF_MEMORY: MemoryError, Status.FAILURE: LaunchError}
+_ERRORS = {Status.OUT_OF_MEMORY: MemoryError, Status.FAILURE: LaunchError, Status.NOT_READY: RuntimeError}
 
 
 class Session:
     """What PyCUDA keeps for one run of a program."""
 
     def __init__(self) -> None:
-        self.is_initialised = False
+        self.is_initialised, self.cache_preference = False, 0
         self.memos: dict[object, Any] = {}  # what is made once for each context, such as generated kernels
         self._per_thread = threading.local()
 
@@ -40,8 +41,14 @@ def unsupported(feature: str) -> NoReturn:
     device.current().unsupported(feature, current_call().where)
 
 
+class Queue:
+    """What a `Stream` holds."""
+
+    _lane: Lane
+
+
 def check_stream(function: str, stream: object) -> None:
-    if not isinstance(stream, driver.Stream | None):
+    if not isinstance(stream, Queue | None):
         kind = type(stream).__name__
         error = TypeError(f"a Stream is required, not '{kind}'")
         refuse(error, "python-type", function=function, role="`stream`", type=kind, wanted="a Stream")
@@ -51,7 +58,7 @@ def call_of(name: str, stream: object = None, suffix: str = "") -> Call:
     if not session.contexts:
         cause = "invalid device context" if session.is_initialised else "initialization error"
         refuse(LogicError(f"{name} failed: {cause}{suffix}"), "no-context")
-    return Call(device.current(), name, current_call().where, stream)
+    return Call(device.current(), name, current_call().where, stream._lane if isinstance(stream, Queue) else DEFAULT)
 
 
 def check(name: str, status: Status, suffix: str = "") -> None:

@@ -47,6 +47,7 @@ shared_config = enumeration("shared_config", _counted("DEFAULT_BANK_SIZE FOUR_BY
 compute_mode = enumeration("compute_mode", {"DEFAULT": 0, "PROHIBITED": 2, "EXCLUSIVE_PROCESS": 3})
 event_flags = enumeration("event_flags", {**_counted("DEFAULT BLOCKING_SYNC DISABLE_TIMING"), "INTERPROCESS": 4})
 host_alloc_flags = enumeration("host_alloc_flags", {"PORTABLE": 1, "DEVICEMAP": 2, "WRITECOMBINED": 4})
+mem_attach_flags = enumeration("mem_attach_flags", {"GLOBAL": 1, "HOST": 2, "SINGLE": 4})
 ctx_flags = enumeration(
     "ctx_flags",
     _counted("SCHED_AUTO SCHED_SPIN SCHED_YIELD")

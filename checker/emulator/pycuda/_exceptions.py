@@ -34,10 +34,6 @@ class ArgumentError(TypeError):
     """What PyCUDA's C++ layer raises when an argument has the wrong Python type."""
 
 
-class KernelStopped(Exception):
-    """The emulator gave up on a kernel. A GPU would still be running it."""
-
-
 # Tracebacks should read as they do on a GPU.
 for _type in (Error, LogicError, LaunchError, MemoryError, RuntimeError):
     _type.__module__ = "pycuda._driver"

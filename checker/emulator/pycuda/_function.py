@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from checker import limits
 from checker.emulator import device, driver
 from checker.emulator.events import ArgumentsPassed, Dimensions
 from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, format_code, pack_by_format, pack_values
-from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, unsupported
+from checker.emulator.pycuda._calls import check, check_stream, perform, refuse, unsupported
 from checker.emulator.pycuda._enumerations import function_attribute
-from checker.emulator.pycuda._exceptions import ArgumentError, KernelStopped, LaunchError, LogicError
+from checker.emulator.pycuda._exceptions import ArgumentError, LaunchError, LogicError
 from checker.emulator.pycuda._strict import missing_names, unsigned
 from checker.source.calls import current_call
 
@@ -147,8 +146,5 @@ class Function:
         if kernel.argument_bytes and not packed.bytes:
             check("cuLaunchKernel", driver.Status.INVALID_VALUE)
         start = time.perf_counter()
-        status = driver.launch(call_of("cuLaunchKernel", stream), self._function, *sizes, packed.bytes)
-        if status == driver.Status.STOPPED:
-            raise KernelStopped(f"{kernel.name} was still running at {limits.BLOCK_STEPS}")
-        check("cuLaunchKernel", status)
+        perform("cuLaunchKernel", driver.launch, self._function, *sizes, packed.bytes, stream=stream)
         return time.perf_counter() - start

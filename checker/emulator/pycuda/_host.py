@@ -8,7 +8,6 @@ from checker.emulator import device
 from checker.emulator.driver import HostSide
 from checker.emulator.events import Array
 from checker.emulator.pycuda._calls import refuse
-from checker.emulator.pycuda._pagelocked import PagelockedHostAllocation
 
 
 def owner_of(value: object) -> object:
@@ -16,10 +15,6 @@ def owner_of(value: object) -> object:
     while isinstance(value, memoryview) or (isinstance(value, np.ndarray) and value.base is not None):
         value = value.obj if isinstance(value, memoryview) else value.base
     return value
-
-
-def is_pagelocked(value: object) -> bool:
-    return isinstance(owner_of(value), PagelockedHostAllocation)
 
 
 def host_side(source: Any, name: str | None, writable: bool = False) -> HostSide:
@@ -42,4 +37,4 @@ def host_side(source: Any, name: str | None, writable: bool = False) -> HostSide
     flat = array.reshape(-1, order="A")
     # An object array holds the addresses of Python objects. Those are what get copied up; none come down.
     flat = np.array([id(item) for item in flat], np.uintp) if flat.dtype.hasobject else flat
-    return HostSide(array, flat.view(np.uint8)[None], name, is_pagelocked(source))
+    return HostSide(array, flat.view(np.uint8)[None], name)

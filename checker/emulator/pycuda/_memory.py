@@ -7,6 +7,7 @@ import numpy as np
 
 from checker.emulator import device, driver
 from checker.emulator.driver import Pitched
+from checker.emulator.driver.allocations import DEVICES
 from checker.emulator.events import Array, Freed, Owner
 from checker.emulator.memory import Allocation
 from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse
@@ -31,7 +32,8 @@ class DeviceAllocation:
     _is_valid = False  # until the allocation has succeeded
 
     def __init__(self, allocation: Allocation) -> None:
-        self._device, self._allocation, self._is_valid = device.current(), allocation, True
+        self._allocation = allocation
+        self._device, self._is_valid = device.current(), True
 
     def __index__(self) -> int:
         return self._allocation.buffer.address
@@ -44,7 +46,7 @@ class DeviceAllocation:
         self._is_valid = False
         self._device.release_collected()
         self._device.wait(where)
-        self._device.free(int(self), where)
+        self._device.free(int(self), where, DEVICES)
 
     def __del__(self) -> None:
         if self._is_valid:
@@ -183,7 +185,7 @@ def _fill(
         unsigned(function, role, number)
     if address % size or pitch % size:
         refuse(LogicError(f"{call} failed: invalid argument"), "misaligned-memset", function=function, size=size)
-    perform(call, driver.fill, Pitched(address, pitch), pattern, width * size, height, stream=stream)
+    perform(call, driver.fill, Pitched(address, pitch), pattern, width * size, height, "Async" in call, stream=stream)
 
 
 def _memsets(bits: int) -> tuple[Callable[..., None], ...]:

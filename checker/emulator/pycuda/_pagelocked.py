@@ -1,4 +1,4 @@
-"""Page-locked and aligned host arrays. Here they are ordinary host memory, with the owner that PyCUDA gives them."""
+"""Page-locked, managed and aligned host arrays, each with the owner that PyCUDA gives it."""
 
 import math
 from collections.abc import Callable
@@ -6,42 +6,49 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from checker.emulator import device
-from checker.emulator.events import Array, NotSupported
-from checker.emulator.pycuda._calls import perform
-from checker.emulator.pycuda._enumerations import host_alloc_flags
+from checker.emulator import datatypes, device
+from checker.emulator.driver import Status
+from checker.emulator.events import Array, HostData, NotSupported, Owner, Viewed
+from checker.emulator.memory import Allocation
+from checker.emulator.pycuda._calls import check, check_stream, perform, refuse
+from checker.emulator.pycuda._enumerations import host_alloc_flags, mem_attach_flags
 from checker.emulator.pycuda._exceptions import LogicError
-from checker.emulator.pycuda._strict import missing_names
-from checker.source.calls import current_call
+from checker.emulator.pycuda._guard import keep_watch
+from checker.emulator.pycuda._memory import DeviceAllocation, allocate
+from checker.source.calls import current_call, current_line
 
 _PAGE = 4096
 
 
-class HostPointer:
+class _Owner:
     """An array's `base`. Its memory lasts as long as the array, whatever is freed."""
 
-    __getattr__ = missing_names("HostPointer", "get_device_pointer")
+    def as_array(self, layout: Array) -> Array:
+        self._layout, self.__array_interface__ = layout, layout.__array_interface__
+        # The interface alone would lose a record's padding.
+        array: Array = np.asarray(self)
+        array.dtype = layout.dtype  # type: ignore[misc]
+        return array
 
-    def __init__(self, array: Array) -> None:
-        self._array, self._is_held = array, True
-        self.__array_interface__ = array.__array_interface__
+
+class HostPointer(_Owner):
+    _is_held = True
 
     def _let_go(self, call: str) -> None:
         if not self._is_held:
             raise LogicError(f"{call} failed: invalid resource handle")
         self._is_held = False
 
-    def as_array(self) -> Array:
-        # The interface alone would lose a record's padding.
-        array: Array = np.asarray(self)
-        array.dtype = self._array.dtype  # type: ignore[misc]
-        return array
+    def get_device_pointer(self) -> int:
+        perform("cuMemHostGetDevicePointer")
+        address = device.current().memory.seen_by_device(self._layout.ctypes.data)
+        check("cuMemHostGetDevicePointer", Status.SUCCESS if address else Status.INVALID_VALUE)
+        return address or 0
 
 
 class PagelockedHostAllocation(HostPointer):
-    def __init__(self, array: Array, flags: int) -> None:
-        super().__init__(array)
-        self._flags = flags
+    def __init__(self, allocation: Allocation, flags: int) -> None:
+        self._device, self._allocation, self._flags = device.current(), allocation, flags
 
     def get_flags(self) -> int:
         # The driver maps all page-locked memory, asked or not.
@@ -49,6 +56,21 @@ class PagelockedHostAllocation(HostPointer):
 
     def free(self) -> None:
         self._let_go("pagelocked_host_allocation::free")
+        self._device.collect(self._allocation, current_line())
+
+    def __del__(self) -> None:
+        if self._is_held:
+            self.free()
+
+
+class ManagedAllocation(DeviceAllocation, _Owner):
+    def get_device_pointer(self) -> int:
+        return int(self)
+
+    def attach(self, flags: int, stream: object = None) -> None:
+        """It matters only on GPUs that cannot share managed memory with the host while they work."""
+        check_stream("attach", stream)
+        perform("cuStreamAttachMemAsync")
 
 
 class AlignedHostAllocation(HostPointer):
@@ -56,22 +78,38 @@ class AlignedHostAllocation(HostPointer):
         self._let_go("aligned_host_allocation::free")
 
 
-def _aligned(shape: Any, dtype: Any, order: Any, alignment: int) -> Array:
-    if alignment < 1 or alignment & (alignment - 1):
-        raise LogicError("aligned_malloc failed: invalid argument - alignment must be a power of two")
-    size = int(math.prod(shape) if np.iterable(shape) else shape) * np.dtype(dtype).itemsize
-    # Zeros, so that a program that reads too early prints the same on every run.
-    room = np.zeros(size + alignment, np.uint8)
-    return np.ndarray(shape, dtype, room, -room.ctypes.data % alignment, order=order)
+def _size(shape: Any, dtype: Any) -> int:
+    return int((math.prod(shape) if np.iterable(shape) else shape) * np.dtype(dtype).itemsize)
+
+
+def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> tuple[Allocation, Array]:
+    keep_watch()
+    size, kind = max(_size(shape, dtype), owner == "pagelocked"), datatypes.from_numpy(np.dtype(dtype))
+    allocation = allocate(function, size, owner, type=kind)
+    return allocation, np.ndarray(shape, dtype, allocation.data, order=order)
 
 
 def pagelocked_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
-    perform("cuMemHostAlloc")
-    return PagelockedHostAllocation(_aligned(shape, dtype, order, _PAGE), mem_flags).as_array()
+    allocation, layout = _share("cuMemHostAlloc", "pagelocked", shape, dtype, order)
+    return PagelockedHostAllocation(allocation, mem_flags).as_array(layout)
 
 
-def aligned_empty(shape: Any, dtype: Any, order: str = "C", alignment: int = _PAGE) -> Array:
-    return AlignedHostAllocation(_aligned(shape, dtype, order, alignment)).as_array()
+def managed_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+    if mem_flags not in (mem_attach_flags.GLOBAL, mem_attach_flags.HOST):
+        refuse(LogicError("cuMemAllocManaged failed: invalid argument"), "managed-flags", given=mem_flags)
+    allocation, layout = _share("cuMemAllocManaged", "managed", shape, dtype, order)
+    array = ManagedAllocation(allocation).as_array(layout)
+    kind: Any = "columns" if array.flags.fnc else "rows"
+    view = HostData(allocation.buffer.name, datatypes.from_numpy(array.dtype), array.shape, kind)
+    device.current().record(Viewed(allocation.buffer.where, allocation.buffer, view))
+    return array
+
+
+def aligned_empty(shape: Any, dtype: Any, order: Any = "C", alignment: int = _PAGE) -> Array:
+    if alignment < 1 or alignment & (alignment - 1):
+        raise LogicError("aligned_malloc failed: invalid argument - alignment must be a power of two")
+    room = np.zeros(_size(shape, dtype) + alignment, np.uint8)
+    return AlignedHostAllocation().as_array(np.ndarray(shape, dtype, room, -room.ctypes.data % alignment, order=order))
 
 
 def register_host_memory(ary: Array, flags: int = 0) -> NoReturn:
@@ -101,3 +139,5 @@ def _shaped_like(make: Callable[..., Array]) -> Callable[..., Array]:
 pagelocked_zeros, aligned_zeros = _zeroed(pagelocked_empty), _zeroed(aligned_empty)
 pagelocked_empty_like, aligned_empty_like = _shaped_like(pagelocked_empty), _shaped_like(aligned_empty)
 pagelocked_zeros_like, aligned_zeros_like = _shaped_like(pagelocked_zeros), _shaped_like(aligned_zeros)
+managed_zeros = _zeroed(managed_empty)
+managed_empty_like, managed_zeros_like = _shaped_like(managed_empty), _shaped_like(managed_zeros)

@@ -2,25 +2,29 @@
 
 from typing import Self
 
-from checker.emulator import driver
-from checker.emulator.pycuda._calls import call_of, check, check_stream, perform
+from checker.emulator import device, driver
+from checker.emulator.events import Lane
+from checker.emulator.pycuda._calls import Queue, call_of, check, check_stream, perform
 from checker.emulator.pycuda._enumerations import event_flags
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
+from checker.source.calls import current_call
+
+_NON_BLOCKING = 1
 
 
-class Stream(driver.Stream):
+class Stream(Queue):
     __getattr__ = missing_names("Stream", "handle")
 
     def __init__(self, flags: int = 0) -> None:
-        unsigned("Stream", "`flags`", flags, 32)
+        is_blocking = not unsigned("Stream", "`flags`", flags, 32) & _NON_BLOCKING
         perform("cuStreamCreate")
+        self._lane = device.current().order.new_lane(current_call().assigned_to, is_blocking)
 
     def synchronize(self) -> None:
-        perform("cuStreamSynchronize", driver.wait, self)
+        perform("cuStreamSynchronize", driver.wait, self._lane)
 
     def is_done(self) -> bool:
-        perform("cuStreamQuery", driver.poll, self)
-        return True
+        return _is_ready("cuStreamQuery", self._lane)
 
     def wait_for_event(self, event: "Event", /) -> None:
         perform("cuStreamWaitEvent", driver.wait_for_event, _marker("wait_for_event", event), stream=self)
@@ -30,7 +34,10 @@ class Event:
     ipc_handle = from_ipc_handle = missing_function("events shared between processes")
 
     def __init__(self, flags: int = 0) -> None:
-        self._marker = driver.Marker(is_timed=not unsigned("Event", "`flags`", flags, 32) & event_flags.DISABLE_TIMING)
+        self._marker = driver.Marker(
+            current_call().assigned_to,
+            is_timed=not unsigned("Event", "`flags`", flags, 32) & event_flags.DISABLE_TIMING,
+        )
         perform("cuEventCreate")
 
     def record(self, stream: object = None) -> Self:
@@ -43,8 +50,7 @@ class Event:
         return self
 
     def query(self) -> bool:
-        perform("cuEventQuery", driver.poll, self._marker)
-        return True
+        return _is_ready("cuEventQuery", self._marker)
 
     def time_since(self, event: "Event", /) -> float:
         status, milliseconds = driver.elapsed(call_of("cuEventElapsedTime"), _marker("time_since", event), self._marker)
@@ -54,6 +60,12 @@ class Event:
     def time_till(self, event: "Event", /) -> float:
         _marker("time_till", event)
         return event.time_since(self)
+
+
+def _is_ready(function: str, waited_for: Lane | driver.Marker) -> bool:
+    if (status := driver.poll(call_of(function), waited_for)) != driver.Status.NOT_READY:
+        check(function, status)
+    return not status
 
 
 def _marker(function: str, event: object) -> driver.Marker:

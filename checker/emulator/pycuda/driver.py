@@ -17,6 +17,7 @@ from checker.emulator.pycuda._enumerations import (
     function_attribute,
     host_alloc_flags,
     limit,
+    mem_attach_flags,
     shared_config,
 )
 from checker.emulator.pycuda._exceptions import CompileError, Error, LaunchError, LogicError, MemoryError, RuntimeError
@@ -54,11 +55,16 @@ from checker.emulator.pycuda._memory import (
 from checker.emulator.pycuda._pagelocked import (
     AlignedHostAllocation,
     HostPointer,
+    ManagedAllocation,
     PagelockedHostAllocation,
     aligned_empty,
     aligned_empty_like,
     aligned_zeros,
     aligned_zeros_like,
+    managed_empty,
+    managed_empty_like,
+    managed_zeros,
+    managed_zeros_like,
     pagelocked_empty,
     pagelocked_empty_like,
     pagelocked_zeros,
@@ -78,16 +84,17 @@ from checker.emulator.pycuda._strict import missing_names
 
 __getattr__ = missing_names(
     "pycuda.driver",
-    "Array ArrayDescriptor ArrayDescriptor3D CUDA_DEBUGGING IPCMemoryHandle Linker ManagedAllocation "
-    "ManagedAllocationOrStub Memcpy3DPeer Module PooledHostAllocation RegisteredHostMemory SurfaceReference "
+    "Array ArrayDescriptor ArrayDescriptor3D CUDA_DEBUGGING IPCMemoryHandle Linker "
+    "Memcpy3DPeer Module PooledHostAllocation RegisteredHostMemory SurfaceReference "
     "TRSA_OVERRIDE_FORMAT TRSF_NORMALIZED_COORDINATES TRSF_READ_AS_INTEGER TR_DEFAULT TextureReference address_mode "
     "array3d_flags array_cubemap_face array_format bind_array_to_texref dtype_to_array_format filter_mode "
     "gpuarray_to_array graphics_register_flags initialize_profiler ipc_mem_flags jit_fallback jit_input_type "
-    "jit_option jit_target make_multichannel_2d_array managed_empty managed_empty_like managed_zeros "
-    "managed_zeros_like matrix_to_array matrix_to_texref mem_attach_flags mem_get_ipc_handle mem_host_register_flags "
+    "jit_option jit_target make_multichannel_2d_array "
+    "matrix_to_array matrix_to_texref mem_get_ipc_handle mem_host_register_flags "
     "memcpy_atoa memcpy_atod memcpy_dtoa memcpy_peer memcpy_peer_async memory_type module_from_buffer "
     "module_from_file np_to_array pointer_attribute profiler_output_mode py_memcpy_atoh py_memcpy_htoa set_debugging ",
 )
+ManagedAllocationOrStub = ManagedAllocation
 HostAllocation = PagelockedHostAllocation
 
 

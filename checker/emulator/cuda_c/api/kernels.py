@@ -1,0 +1,96 @@
+"""Launches, and questions about a kernel."""
+
+import ctypes
+import math
+from ctypes import c_int, c_size_t
+
+from checker.emulator import driver, hardware
+from checker.emulator.compiler.ir import round_up
+from checker.emulator.cuda_c.api.runtime import ApiCall, provided, require, signed
+from checker.emulator.driver import Status
+from checker.emulator.events import PrintingLost
+
+_MOST_DYNAMIC_SHARED, _CARVEOUT = 8, 9
+
+
+class _Attributes(ctypes.Structure):
+    _fields_ = (("static_shared", c_size_t), ("most_threads", c_int), ("most_dynamic_shared", c_int))
+
+
+def _function(api: ApiCall, stub: int) -> driver.Function:
+    api.begin()
+    require(stub in api.runtime.kernels, Status.INVALID_HANDLE)
+    return api.runtime.kernels[stub]
+
+
+def _arguments(api: ApiCall, function: driver.Function, table: int) -> bytes:
+    kernel, memory = function.kernel, api.runtime.device.memory
+    packed = bytearray(kernel.argument_bytes)
+    require(table or not kernel.parameters)
+    for number, parameter in enumerate(kernel.parameters):
+        size = min(parameter.type.size, len(packed) - parameter.offset)
+        address = c_size_t.from_address(table + 8 * number).value
+        packed[parameter.offset : parameter.offset + size] = ctypes.string_at(address, size)
+        # A GPU reaches registered memory by the host's own address. Here it has another.
+        for scalar in parameter.type.scalars if memory.shared_with_host else ():
+            if scalar.kind == "pointer":
+                pointer = c_size_t.from_buffer(packed, parameter.offset + scalar.offset)
+                pointer.value = memory.seen_by_device(pointer.value) or pointer.value
+    return bytes(packed)
+
+
+@provided
+def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int) -> Status:
+    call, function, runtime = api.on(stream), _function(api, stub), api.runtime
+    (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
+    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, _arguments(api, function, table))
+    if runtime.device.printed and not runtime.unprinted:
+        runtime.unprinted = PrintingLost(call.where, function.kernel.name, runtime.device.printed[0][:80])
+    return status
+
+
+@provided
+def set_attribute(api: ApiCall, stub: int, which: int, value: int) -> Status:
+    function = _function(api, stub)
+    require(which == _MOST_DYNAMIC_SHARED or (which == _CARVEOUT and -1 <= signed(value) <= 100))
+    return function.allow_dynamic_shared(signed(value)) if which == _MOST_DYNAMIC_SHARED else Status.SUCCESS
+
+
+@provided
+def kernel_attributes(api: ApiCall, result: int, stub: int) -> Status:
+    function = _function(api, stub)
+    api.store(
+        result, _Attributes(function.static_shared_bytes, function.kernel.max_threads, function.most_dynamic_shared)
+    )
+    return Status.SUCCESS
+
+
+def _resident_blocks(function: driver.Function, threads: int, shared: int) -> int:
+    """On one multiprocessor. Only nvcc knows a kernel's registers, so they are taken to be no limit."""
+    if threads > function.kernel.max_threads or shared > function.most_dynamic_shared:
+        return 0
+    value = hardware.attribute
+    needed = function.static_shared_bytes + shared + value("RESERVED_SHARED_MEMORY_PER_BLOCK")
+    return min(
+        value("MAX_BLOCKS_PER_MULTIPROCESSOR"),
+        value("MAX_THREADS_PER_MULTIPROCESSOR") // round_up(threads, hardware.WARP_SIZE),
+        value("MAX_SHARED_MEMORY_PER_MULTIPROCESSOR") // round_up(needed, hardware.SHARED_GRANULE),
+    )
+
+
+@provided
+def resident_blocks(api: ApiCall, result: int, stub: int, threads: int, shared: int) -> Status:
+    require(signed(threads) > 0)
+    api.store(result, c_int(_resident_blocks(_function(api, stub), threads, shared)))
+    return Status.SUCCESS
+
+
+@provided
+def best_block(api: ApiCall, blocks_result: int, threads_result: int, stub: int, shared: int, most: int) -> Status:
+    function = _function(api, stub)
+    most = min(most or hardware.MAX_THREADS, function.kernel.max_threads)
+    sizes = [min(size, most) for size in range(round_up(most, hardware.WARP_SIZE), 0, -hardware.WARP_SIZE)]
+    blocks, threads = max(((_resident_blocks(function, size, shared), size) for size in sizes), key=math.prod)
+    api.store(blocks_result, c_int(blocks * hardware.attribute("MULTIPROCESSOR_COUNT")))
+    api.store(threads_result, c_int(threads))
+    return Status.SUCCESS

@@ -1,0 +1,199 @@
+"""What the runtime keeps for a program, and what its calls have in common."""
+
+import ctypes
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, TypeVar
+
+from checker.emulator import driver
+from checker.emulator.compiler.clang import INCLUDE
+from checker.emulator.compiler.program import Program
+from checker.emulator.cuda_c.host.sites import Entry, Pointer, Site
+from checker.emulator.cuda_c.host_memory import HostMemory
+from checker.emulator.cuda_c.support.records import Span
+from checker.emulator.device import Device
+from checker.emulator.driver import Call, Status
+from checker.emulator.events import Buffer, Failed, Lane, PrintingLost
+from checker.emulator.module import LoadedModule
+from checker.emulator.order import DEFAULT
+from checker.emulator.runtime.abi import Action
+from checker.source.texts import Location
+
+Function = Callable[..., Status | int]
+F = TypeVar("F", bound=Function)
+FUNCTIONS: dict[str, Function] = {}
+# The stream of a call that has none and waits, and CUDA's two fixed handles.
+WAITS, _LEGACY, _PER_THREAD = 2**64 - 1, 1, 2
+_FIRST_HANDLE = 0x1000
+
+
+def provided(function: F) -> F:
+    FUNCTIONS[function.__name__] = function
+    return function
+
+
+def signed(word: int) -> int:
+    return ctypes.c_int64(word).value
+
+
+@cache
+def error_name(number: int) -> str:
+    listed = re.search(rf"PF_ERROR\({number}, (\w+)", (INCLUDE / "runtime_errors.h").read_text())
+    return f"cudaError{listed[1] if listed else 'Unknown'}"
+
+
+class Failure(Exception):
+    def __init__(self, status: Status) -> None:
+        self.status = status
+
+
+def require(condition: object, status: Status = Status.INVALID_VALUE) -> None:
+    if not condition:
+        raise Failure(status)
+
+
+def succeed(status: Status) -> None:
+    require(not status, status)
+
+
+@dataclass
+class Handle:
+    held: Lane | driver.Marker
+    priority: int = 0
+    destroyed_at: Location | None = None
+    is_destroyed: bool = False
+
+
+class _PerThread(threading.local):
+    last_error = Status.SUCCESS
+    lane: Lane | None = None
+    is_in_callback = False
+
+
+class Runtime:
+    def __init__(
+        self,
+        device: Device,
+        host: HostMemory,
+        programs: Sequence[Program],
+        tables: Sequence[Sequence[tuple[Entry, Span]]],
+        lines: Sequence[Location | None],
+    ) -> None:
+        self.device, self.host, self.thread = device, host, _PerThread()
+        self._programs, self._tables, self._lines = programs, tables, lines
+        self.handles: dict[int, Handle] = {}
+        self.unprinted: PrintingLost | None = None
+        self.is_lost = False  # it was reset after a kernel had faulted
+        self.load()
+
+    def load(self) -> None:
+        """By the address of each kernel's stub, and of each variable's stand-in on the host."""
+        self.kernels: dict[int, driver.Function] = {}
+        self.symbols: dict[int, Buffer] = {}
+        self._hosts_too: set[int] = set()
+        self.modules: list[LoadedModule] = []
+        for program, table in zip(self._programs, self._tables, strict=True):
+            addresses = {entry.symbol: span.start for entry, span in table if entry.symbol}
+            homes = {
+                known.symbol: addresses[known.symbol]
+                for known in program.variables
+                if known.is_managed and known.symbol in addresses
+            }
+            _, module = driver.load(Call(self.device, "", None), program, self._lines, homes)
+            assert module
+            self.modules.append(module)
+            for symbol in program.kernels.keys() & addresses.keys():
+                self.kernels[addresses[symbol]] = driver.Function(module, program.kernels[symbol])
+            for variable, allocation in zip(program.variables, module.allocations, strict=True):
+                if variable.symbol in addresses:
+                    self.symbols[addresses[variable.symbol]] = allocation.buffer
+            self._hosts_too.update(homes.values())
+        # Warnings are given once.
+        self._programs = [replace(program, diagnostics=[]) for program in self._programs]
+
+    def host_may_use(self, stand_in: int) -> bool:
+        return stand_in in self._hosts_too
+
+    def perform(self, function: Function, site: Site, where: Location | None, words: list[int]) -> int:
+        name = site.callee if site.callee and site.callee.startswith("cuda") else ""
+        call = ApiCall(self, Call(self.device, name, where), site)
+        try:
+            status = function(call, *words)
+        except Failure as failure:
+            status = failure.status
+        if not self.device.printed:
+            self.unprinted = None
+        # A plain number is an answer, such as the last error, and no failure of this call.
+        if isinstance(status, Status) and status not in (Status.SUCCESS, Status.NOT_READY):
+            self.thread.last_error = status
+            is_launch = function.__name__ == "launch" and not name
+            failed = (site.callee if is_launch else name) or "", error_name(status), is_launch
+            self.device.record(
+                Failed(where, *failed, site.is_discarded and bool(name or is_launch), self.device.has_reported_abort)
+            )
+        return status
+
+    def end(self, is_complete: bool) -> None:
+        if self.unprinted and is_complete:
+            self.device.record(self.unprinted)
+        self.device.printed.clear()
+
+    def new_handle(self, handle: Handle) -> int:
+        self.handles[number := _FIRST_HANDLE + 16 * len(self.handles)] = handle
+        return number
+
+
+@dataclass(frozen=True)
+class ApiCall:
+    runtime: Runtime
+    anywhere: Call  # unchecked, for the few calls that work whatever has happened
+    site: Site
+
+    def on(self, stream: int = 0) -> Call:
+        require(not self.runtime.thread.is_in_callback, Status.NOT_PERMITTED)
+        require(not self.runtime.is_lost, Status.UNAVAILABLE)
+        return replace(self.anywhere, stream=self.lane(stream))
+
+    def begin(self) -> Call:
+        succeed((call := self.on()).begin())
+        return call
+
+    def pointer(self, position: int) -> Pointer:
+        """How the program wrote its argument, counting only pointers."""
+        pointers = self.site.pointers if self.anywhere.name else ()
+        return pointers[position] if position < len(pointers) else Pointer()
+
+    def lane(self, stream: int) -> Lane:
+        thread = self.runtime.thread
+        if stream == _PER_THREAD:
+            thread.lane = thread.lane or self.runtime.device.order.new_lane("cudaStreamPerThread", is_blocking=True)
+            return thread.lane
+        lane: Lane = DEFAULT if stream in (0, _LEGACY, WAITS) else self.handle(stream, Lane).held  # type: ignore[assignment]
+        return lane
+
+    def marker(self, event: int) -> driver.Marker:
+        marker: driver.Marker = self.handle(event, driver.Marker).held  # type: ignore[assignment]
+        return marker
+
+    def handle(self, number: int, kind: type) -> Handle:
+        handle = self.runtime.handles.get(number)
+        if handle and isinstance(handle.held, kind) and not handle.is_destroyed:
+            return handle
+        succeed(self.anywhere.begin())
+        facts = {"what": "stream" if kind is Lane else "event"}
+        if handle and isinstance(handle.held, kind):
+            facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]
+        raise Failure(
+            self.anywhere.refuse(
+                "handle-destroyed" if "name" in facts else "handle-unset", Status.INVALID_HANDLE, **facts
+            )
+        )
+
+    def store(self, address: int, value: Any) -> None:
+        """`value` is of a ctypes type."""
+        require(address)
+        if self.runtime.host.may_use(address, ctypes.sizeof(value), Action.WRITE):
+            ctypes.memmove(address, ctypes.addressof(value), ctypes.sizeof(value))

@@ -1,0 +1,125 @@
+"""Streams, events and callbacks."""
+
+from ctypes import c_float, c_int, c_size_t
+
+from checker.emulator import driver
+from checker.emulator.cuda_c.api.runtime import ApiCall, Handle, provided, require, signed, succeed
+from checker.emulator.driver import Status
+from checker.emulator.events import Lane
+
+_NON_BLOCKING, _DISABLE_TIMING, _EVENT_FLAGS, _HIGHEST_PRIORITY = 1, 2, 7, -5
+
+
+def _name(api: ApiCall, result: int) -> str | None:
+    """`streams[i]` becomes `streams[2]`, where the array is known."""
+    pointer, block = api.pointer(0), api.runtime.host.block_at(result)
+    if (
+        block
+        and block.name
+        and block.size > 8
+        and pointer.target
+        and block.type
+        and pointer.target in (block.type, block.type.element)
+    ):
+        return f"{block.name}[{(result - block.address) // 8}]"
+    return pointer.text
+
+
+@provided
+def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
+    order = api.begin().device.order
+    require(flags <= _NON_BLOCKING)
+    handle = Handle(
+        order.new_lane(_name(api, result), is_blocking=not flags), min(max(signed(priority), _HIGHEST_PRIORITY), 0)
+    )
+    api.store(result, c_size_t(api.runtime.new_handle(handle)))
+    return Status.SUCCESS
+
+
+@provided
+def new_event(api: ApiCall, result: int, flags: int) -> Status:
+    api.begin()
+    require(flags <= _EVENT_FLAGS)
+    marker = driver.Marker(_name(api, result), is_timed=not flags & _DISABLE_TIMING)
+    api.store(result, c_size_t(api.runtime.new_handle(Handle(marker))))
+    return Status.SUCCESS
+
+
+@provided
+def stream_settings(api: ApiCall, stream: int, flags: int, priority: int) -> Status:
+    api.store(flags, c_int(not api.lane(stream).is_blocking))
+    api.store(priority, c_int(handle.priority if (handle := api.runtime.handles.get(stream)) else 0))
+    return Status.SUCCESS
+
+
+def _destroy(api: ApiCall, number: int, kind: type) -> Status:
+    call, handle = api.begin(), api.handle(number, kind)
+    handle.is_destroyed, handle.destroyed_at = True, call.where
+    return Status.SUCCESS
+
+
+@provided
+def destroy_stream(api: ApiCall, stream: int) -> Status:
+    return _destroy(api, stream, Lane)
+
+
+@provided
+def destroy_event(api: ApiCall, event: int) -> Status:
+    return _destroy(api, event, driver.Marker)
+
+
+@provided
+def wait_for_stream(api: ApiCall, stream: int) -> Status:
+    return driver.wait(api.on(), api.lane(stream))
+
+
+@provided
+def wait_for_event(api: ApiCall, event: int) -> Status:
+    return driver.wait(api.on(), api.marker(event))
+
+
+@provided
+def poll_stream(api: ApiCall, stream: int) -> Status:
+    return driver.poll(api.on(), api.lane(stream))
+
+
+@provided
+def poll_event(api: ApiCall, event: int) -> Status:
+    return driver.poll(api.on(), api.marker(event))
+
+
+@provided
+def record(api: ApiCall, event: int, stream: int) -> Status:
+    return driver.record(api.on(stream), api.marker(event))
+
+
+@provided
+def hold_stream(api: ApiCall, stream: int, event: int) -> Status:
+    return driver.wait_for_event(api.on(stream), api.marker(event))
+
+
+@provided
+def elapsed(api: ApiCall, result: int, start: int, end: int) -> Status:
+    require(result)
+    status, milliseconds = driver.elapsed(api.on(), api.marker(start), api.marker(end))
+    succeed(status)
+    api.store(result, c_float(milliseconds))
+    return status
+
+
+@provided
+def begin_callback(api: ApiCall, stream: int) -> Status:
+    """Like all work, a callback runs as it is queued. What it does to shared memory counts as its stream's."""
+    call = api.on(stream)
+    succeed(call.begin())
+    call.device.flush_printf()
+    call.device.order.act_as(call.queue("callback"))
+    api.runtime.thread.is_in_callback = True
+    return Status.SUCCESS
+
+
+@provided
+def end_callback(api: ApiCall) -> Status:
+    api.runtime.thread.is_in_callback = False
+    api.runtime.device.order.act_as(None)
+    return Status.SUCCESS

@@ -1,0 +1,135 @@
+"""From a program's source files to an `Executable`."""
+
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from checker.emulator import cache
+from checker.emulator.compiler import build as kernels
+from checker.emulator.compiler import clang, complaints
+from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
+from checker.emulator.cuda_c import linking
+from checker.emulator.cuda_c.host.sites import Entry, Site
+from checker.emulator.cuda_c.host.unit import Unit
+from checker.errors import Unsupported
+
+_HOST_PASS = (
+    "--cuda-host-only -S -emit-llvm -O0 -g -fPIC -fno-discard-value-names -fdebug-compilation-dir=. -o - "
+    # An unset variable then holds the same nonsense on every machine, and no processor's fused arithmetic is used.
+    "-ftrivial-auto-var-init=pattern -ffp-contract=off "
+    # clang lists the kernels and the device's variables only when it has device code to embed, so it gets some file.
+    "-Xclang -fcuda-include-gpubinary -Xclang"
+).split()
+# What only the C++ library defines. `new`, `delete` and exit handlers are the support code's.
+_NEEDS_CPP_LIBRARY = re.compile(
+    r"^(?:declare[^@]*|(?=.* external ))@(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_(?!atexit)|__gxx|__dyn)", re.MULTILINE
+)
+_STARTS_THREADS = re.compile(
+    r"^declare[^@]*@(pthread_create|thrd_create|CreateThread|\w*thread_create\w*)", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Executable:
+    programs: tuple[Program, ...]  # each file's device code, with what the compiler said of the file
+    entries: tuple[tuple[Entry, ...], ...] = ()
+    sites: tuple[Site, ...] = ()
+    library: bytes = b""  # none if it did not compile
+    has_threads: bool = False
+
+
+class _Failed(Exception):
+    """Kept out of the cache, since the cure may be a file that does not exist yet."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        self.executable = Executable((Program(list(dict.fromkeys(diagnostics))),))
+
+
+def build(
+    sources: Sequence[Path | str], flags: Sequence[str], announce: Callable[[str], None] | None = None
+) -> Executable:
+    """A source is a file, or the text of one. `flags` are clang's. See `linking.NeedsCppLibrary` for `announce`."""
+    key = ["program", *flags]
+    for source in sources:
+        text, folders = (source, []) if isinstance(source, str) else (clang.read_text(source), [source.parent])
+        key += [str(source), text, *clang.included_texts(text, flags, *folders)]
+    try:
+        return cache.remember(key, lambda: _build(sources, flags, announce))
+    except _Failed as failure:
+        return failure.executable
+
+
+def _build(
+    sources: Sequence[Path | str], flags: Sequence[str], announce: Callable[[str], None] | None = None
+) -> Executable:
+    sites, programs, entries, objects = [Site(SourceLine("", 0))], [], [], []
+    needs_cpp_library = has_threads = False
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, ExitStack() as stack:
+        folder, assemblies = Path(name), []
+        for number, source in enumerate(sources):
+            if isinstance(source, str):
+                (folder / MAIN_FILE).write_bytes(source.encode())
+            path, text = (MAIN_FILE, source) if isinstance(source, str) else (str(source), "")
+            shared = [*clang.program_flags(folder / path, flags), path]
+            host = stack.enter_context(
+                clang.Running([*_HOST_PASS, str(clang.INCLUDE / "implied" / "cuda.h"), *shared], folder)
+            )
+            device = stack.enter_context(clang.Running([*clang.DEVICE_PASS, *shared], folder))
+            done = host.finish()
+            said = complaints.read(done, text)
+            if not done.returncode:
+                unit = Unit(done.stdout, number, sites)
+                (folder / f"{number}.ll").write_text(unit.text(), encoding="utf-8")
+                objects.append(f"{number}.o")
+                assemble = [
+                    "-c",
+                    "-O0",
+                    "-fPIC",
+                    "-w",
+                    f"--target={clang.target().triple}",
+                    f"{number}.ll",
+                    "-o",
+                    objects[-1],
+                ]
+                assemblies.append(stack.enter_context(clang.Running(assemble, folder)))
+                entries.append(tuple(unit.entries))
+                needs_cpp_library |= bool(_NEEDS_CPP_LIBRARY.search(done.stdout))
+                has_threads |= bool(_STARTS_THREADS.search(done.stdout))
+            program = kernels.program_from(device.finish(), text)
+            programs.append(replace(program, diagnostics=list(dict.fromkeys([*program.diagnostics, *said]))))
+        diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]
+        if any(diagnostic.severity != "warning" for diagnostic in diagnostics):
+            raise _Failed(diagnostics)
+        for assembly in assemblies:
+            if (done := assembly.finish()).returncode:
+                raise Unsupported(f"host code that its checks do not fit ({done.stderr.strip()[:300]})")
+        if needs_cpp_library and announce:
+            linking.build_cpp_library(announce)
+        try:
+            library = linking.link(objects, folder, needs_cpp_library)
+        except linking.LinkFailed as failure:
+            first = SourceLine(MAIN_FILE if isinstance(sources[0], str) else str(sources[0]), 1)
+            raise _Failed([*diagnostics, *_link_errors(failure, sites, first)]) from None
+    return Executable(tuple(programs), tuple(entries), tuple(sites), library, has_threads)
+
+
+def _link_errors(failure: linking.LinkFailed, sites: Sequence[Site], first: SourceLine) -> list[Diagnostic]:
+    errors = []
+    for symbol in failure.undefined + failure.repeated:
+        spelt = re.sub(r"^_?pf_|__device_stub__|__1::", "", symbol)
+        name = re.sub(r"[(<].*", "", spelt).rpartition("::")[2]
+        line = next((site.line for site in sites if site.callee == name), first)
+        if symbol in failure.repeated:
+            errors.append(Diagnostic("error", line, f"`{spelt}` is defined in more than one file"))
+        elif name == "main":
+            errors.append(Diagnostic("error", line, "the program has no `main` function"))
+        elif spelt.startswith(("__", "std::", "omp_")):
+            errors.append(Diagnostic("unsupported", line, f"`{spelt}`"))
+        else:
+            errors.append(
+                Diagnostic("error", line, f"`{spelt}` is declared, but none of the program's files defines it")
+            )
+    return errors

@@ -1,0 +1,40 @@
+"""What the rewritten host code leaves for the run. All of it is plain data, so that it can be cached on disk."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from checker.emulator.compiler.program import SourceLine
+from checker.emulator.datatypes import DataType
+
+
+class Pointer(NamedTuple):
+    """A pointer as the program wrote it."""
+
+    text: str | None = None
+    is_address: bool = False  # it was `&text`
+    target: DataType | None = None
+
+    @property
+    def spelling(self) -> str | None:
+        return self.text and "&" * self.is_address + self.text
+
+
+@dataclass(frozen=True)
+class Site:
+    """A call, an access or a variable of the student's. Site 0 is nowhere."""
+
+    line: SourceLine
+    name: str | None = None  # the variable declared, the pointer followed, or what receives an allocation
+    type: DataType | None = None  # of that variable, or of the elements allocated
+    callee: str | None = None
+    pointers: tuple[Pointer, ...] = ()  # the call's arguments that are pointers
+    is_discarded: bool = False  # nothing uses the call's result
+    is_parameter: bool = False
+
+
+class Entry(NamedTuple):
+    """A row of a file's table of addresses."""
+
+    role: Literal["constructor", "kernel", "static", "literal", "symbol"]
+    symbol: str = ""  # its name on the device
+    site: int = 0

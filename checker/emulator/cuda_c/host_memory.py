@@ -1,0 +1,130 @@
+"""The program's host memory as Python sees it, and what the checks of its accesses ask about it."""
+
+import ctypes
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from checker.emulator.cuda_c.host.sites import Site
+from checker.emulator.cuda_c.support.records import STOP, Access, Block, Kind, Process, Span
+from checker.emulator.device import Device
+from checker.emulator.events import HostBlock, HostFaulted, HostMisfreed, HostStrayed, Target
+from checker.emulator.footprints import Footprint, Touch, conflict
+from checker.emulator.memory import Allocation
+from checker.emulator.order import Watcher
+from checker.emulator.runtime.abi import FIRST_ADDRESS, Action
+from checker.source.texts import Location
+
+_KINDS = {Kind.NEW_ARRAY: "new[]"}
+_RELEASED_BY = {Kind.MALLOC: "free", Kind.NEW: "delete", Kind.NEW_ARRAY: "delete[]"}
+
+
+class HostMemory(Watcher):
+    def __init__(
+        self,
+        device: Device,
+        library: ctypes.CDLL,
+        process: Process,
+        sites: tuple[Site, ...],
+        locate: Callable[[int], Location | None],
+    ) -> None:
+        self._device, self._library, self._process, self._sites, self._locate = device, library, process, sites, locate
+        self._find = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_uint64)(("pf_find", library))
+        self._check = ctypes.CFUNCTYPE(*[ctypes.c_uint64] * 4, ctypes.c_int)(("pf_check_range", library))
+        self._reported: set[object] = set()
+        self._shared: Any = None
+        device.memory.host_block_at, device.order.watcher = self.block_at, self
+
+    def close(self) -> None:
+        self._device.memory.host_block_at, self._device.order.watcher = lambda address: None, Watcher()
+
+    def resume(self) -> None:
+        if self._device.memory.shared_with_host or self._process.shared_count:
+            self.forget_spans()
+
+    def forget_spans(self) -> None:
+        """What the device shares with the host has changed, or the work on it has."""
+        shared = self._device.memory.shared_with_host
+        own = [allocation.data for allocation in shared if allocation.data.ctypes.data != allocation.buffer.address]
+        self._shared = (Span * len(own))(*(Span(data.ctypes.data, data.size) for data in own))
+        self._process.shared, self._process.shared_count = ctypes.addressof(self._shared), len(own)
+        self._library.pf_forget_spans()
+
+    def may_use(self, address: int, size: int, action: Action) -> bool:
+        """Checks an access that the runtime API makes for the program."""
+        return bool(self._check(address, 1, size, action))
+
+    def describe(self, record: int) -> HostBlock:
+        block = Block.from_address(record)
+        site, kind = self._sites[block.site], Kind(block.kind)
+        name: Any = "parameter" if site.is_parameter else _KINDS.get(kind, kind.name.lower())
+        where, freed_at = self._locate(block.site), self._locate(block.freed_site)
+        return HostBlock(block.address, block.size, name, site.name, where, site.type, bool(block.is_gone), freed_at)
+
+    def block_at(self, address: int) -> HostBlock | None:
+        record = self._find(address % 2**64)
+        return self.describe(record) if record else None
+
+    def _words(self, access: Access, number: int) -> tuple[str | None, str | None]:
+        """The pointer's name, and the library function that followed it."""
+        site = self._sites[number]
+        return (site.name, None) if access.site else (None, site.callee)
+
+    def _stray(self, number: int, access: Access, target: Target) -> None:
+        if (key := (number, target.buffer or (target.block and target.block.where))) not in self._reported:
+            self._reported.add(key)
+            words = self._words(access, number)
+            self._device.record(HostStrayed(self._locate(number), target, access.size, Action(access.action), *words))
+
+    def stray(self, number: int, access_at: int, record: int) -> int:
+        access = Access.from_address(access_at)
+        self._stray(number, access, Target(access.address, "host", block=self.describe(record)))
+        return 0
+
+    def fault(self, number: int, access_at: int, _: int = 0) -> int:
+        access = Access.from_address(access_at)
+        target = self._device.memory.describe(access.address)
+        self._device.record(HostFaulted(self._locate(number), target, *self._words(access, number)))
+        return STOP
+
+    def misfree(self, number: int, address: int, how: int) -> int:
+        site = self._sites[number]
+        call = "realloc" if site.callee == "realloc" else _RELEASED_BY[Kind(how // 2)]
+        pointer = site.pointers[0].spelling if site.pointers else None
+        target = self._device.memory.describe(address)
+        self._device.record(HostMisfreed(self._locate(number), call, target, pointer, is_fatal=bool(how % 2)))
+        return 0
+
+    def reach(self, number: int, access_at: int, answer_at: int) -> int:
+        """Answers with the span around the access in which others like it are safe too."""
+        access, answer, memory = Access.from_address(access_at), Span.from_address(answer_at), self._device.memory
+        answer.start, answer.length = access.address, access.size
+        allocation = memory.owner_of(access.origin) or memory.owner_of(access.address)
+        if allocation is None:
+            allocation = memory.owner_of(memory.seen_by_device(access.address) or FIRST_ADDRESS - 1)
+            if allocation:
+                self._use(number, access, allocation, allocation.data.ctypes.data, answer)
+            return 0
+        buffer = allocation.buffer
+        if buffer.owner not in ("managed", "pagelocked"):
+            return self.fault(number, access_at)
+        if allocation.is_freed or not 0 <= access.address - buffer.address <= buffer.size - access.size:
+            self._stray(number, access, replace(memory.describe(buffer.address), address=access.address))
+            inside = 0 <= access.address - buffer.address < buffer.size and not allocation.is_freed
+            answer.length = buffer.address + buffer.size - access.address if inside else 0
+            return STOP if allocation.is_freed or abs(access.address - buffer.address) > buffer.size + (1 << 20) else 0
+        self._use(number, access, allocation, buffer.address, answer)
+        return 0
+
+    def _use(self, number: int, access: Access, allocation: Allocation, start: int, answer: Span) -> None:
+        buffer, order, offset = allocation.buffer, self._device.order, access.address - start
+        touch = Touch(buffer, Action(access.action), Footprint(offset, min(offset + access.size, buffer.size)))
+        low, high = 0, buffer.size
+        # One clash is enough, so after it the whole buffer is left open.
+        if not order.access(self._locate(number), touch):
+            for work in order.unfinished(buffer):
+                if conflict(work.touch.action, touch.action):
+                    busy = work.touch.bytes
+                    low = max(low, min(busy.end, offset)) if busy.start <= offset else low
+                    high = min(high, max(busy.start, touch.bytes.end)) if busy.end > offset else high
+        answer.start, answer.length = start + low, max(high, offset + access.size) - low

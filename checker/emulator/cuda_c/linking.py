@@ -1,0 +1,157 @@
+"""Links a program's host code into a shared library, with the support code and, if it needs it, the C++ library."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import filelock
+import psutil
+
+from checker.emulator import cache
+from checker.emulator.compiler import clang
+from checker.emulator.cuda_c.support import records
+from checker.errors import Unsupported
+
+SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_SUPPORT = Path(records.__file__).parent
+_SYSTEM_LIBRARY = re.compile(r"(ld|lib(c|m|pthread|dl|rt|gcc_s))(-[-\w.]+)?\.so[.\d]*")
+_ARCHIVES = ("libc++abi.a", "libc++.a", "libunwind.a", "c++abi.lib", "c++.lib", "unwind.lib")
+_PROGRESS_SECONDS = 10
+
+
+class NeedsCppLibrary(Exception):
+    """The one-time build has not been done. It is left to a caller that has no time limit."""
+
+
+class LinkFailed(Exception):
+    def __init__(self, undefined: list[str], repeated: list[str]) -> None:
+        self.undefined, self.repeated = undefined, repeated
+
+
+def _zig(arguments: Sequence[str], folder: Path, cache_folder: Path) -> "subprocess.Popen[str]":
+    environment = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": str(cache_folder), "ZIG_LOCAL_CACHE_DIR": str(cache_folder)}
+    return subprocess.Popen(
+        [clang.zig(), *arguments],
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def _library_key() -> list[str]:
+    return ["the C++ library", clang.target().zig, str(clang.zig().stat().st_size)]
+
+
+def build_cpp_library(announce: Callable[[str], None]) -> None:
+    """Builds it from the sources in the ziglang package, unless it is in the cache or another process is at it."""
+
+    def build() -> dict[str, bytes]:
+        announce("Building the C++ library. This happens once, and takes a minute or two.")
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+            folder, began = Path(name), time.monotonic()
+            (folder / "empty.cpp").write_text("int nothing;")
+            command = [
+                "c++",
+                "-target",
+                clang.target().zig,
+                "-O1",
+                "-s",
+                "-shared",
+                "empty.cpp",
+                "-o",
+                f"empty{SUFFIX}",
+            ]
+            with _zig(command, folder, folder) as process:
+                try:
+                    while True:
+                        with suppress(subprocess.TimeoutExpired):
+                            complaint = process.communicate(timeout=_PROGRESS_SECONDS)[1]
+                            break
+                        count = sum(file.suffix in (".o", ".obj") for file in folder.glob("o/*/*"))
+                        announce(f"  {count} files compiled in {time.monotonic() - began:.0f} s")
+                finally:
+                    process.kill()
+            if process.returncode:
+                raise Unsupported(f"C++ on this machine, where its library did not build ({complaint[-300:]})")
+            return {file.name: file.read_bytes() for file in folder.glob("o/*/*") if file.name in _ARCHIVES}
+
+    with ExitStack() as stack:
+        with suppress(OSError):  # Without a writable cache there is nothing to share.
+            lock = filelock.FileLock(cache.folder() / "building.lock")
+            try:
+                stack.enter_context(lock.acquire(blocking=False))
+            except filelock.Timeout:
+                announce("Waiting for the C++ library, which another process is building.")
+                stack.enter_context(lock)
+        cache.remember(_library_key(), build, is_ours=False)
+
+
+def _cpp_library() -> dict[str, bytes]:
+    def refuse() -> dict[str, bytes]:
+        raise NeedsCppLibrary
+
+    return cache.remember(_library_key(), refuse, is_ours=False)
+
+
+def support_code(with_cpp_library: bool, host: clang.Target | None = None) -> bytes:
+    target = host or clang.target()
+
+    def compile_it() -> bytes:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "records.h").write_text(records.c_header())
+            (folder / "all.c").write_text("".join(f'#include "{file.name}"\n' for file in sorted(_SUPPORT.glob("*.c"))))
+            library = clang.zig().with_name("lib")
+            headers = [library / "include", *(library / "libc" / "include" / name for name in target.library_folders)]
+            flags = (
+                "-c -O2 -fPIC -std=gnu17 -nostdinc -fvisibility=hidden -funwind-tables -fexceptions -I. all.c".split()
+            )
+            flags += [f"--target={target.triple}", f"-I{_SUPPORT}", *(f"-isystem{folder}" for folder in headers)]
+            flags += [f"-D{macro}" for macro in [*target.macros.split(), *["PF_CPP_LIBRARY"] * with_cpp_library]]
+            if (done := clang.run([*flags, "-o", "all.o"], folder)).returncode:
+                raise RuntimeError(f"The emulator's support code did not compile:\n{done.stderr}")
+            return (folder / "all.o").read_bytes()
+
+    return cache.remember(["support", target.triple, str(with_cpp_library)], compile_it)
+
+
+def link(objects: Sequence[str], folder: Path, with_cpp_library: bool) -> bytes:
+    inputs = {"support.o": support_code(with_cpp_library), **(_cpp_library() if with_cpp_library else {})}
+    for name, content in inputs.items():
+        (folder / name).write_bytes(content)
+    if sys.platform == "linux":
+        # Against the C library that this process has loaded, so that nothing has to be built first.
+        loaded = {
+            part.path for part in psutil.Process().memory_maps() if _SYSTEM_LIBRARY.fullmatch(Path(part.path).name)
+        }
+        command = [
+            "ld.lld",
+            "-shared",
+            "-Bsymbolic",
+            "--eh-frame-hdr",
+            "--gc-sections",
+            "--no-undefined",
+            "--threads=1",
+        ]
+        command += ["-s", *objects, *inputs, "--as-needed", *sorted(loaded)]
+    else:
+        command = ["cc", "-target", clang.target().zig, "-shared", *objects, *inputs]
+    with _zig([*command, "-o", f"program{SUFFIX}"], folder, cache.folder() / "zig") as process:
+        complaint = process.communicate()[1]
+    if process.returncode:
+        undefined, repeated = (
+            re.findall(rf"{how} (?:\w+ )?symbol: (.*)", complaint) for how in ("undefined", "duplicate")
+        )
+        if not (undefined or repeated):
+            raise Unsupported(f"a program that the linker gives up on ({complaint.strip()[:200]})")
+        raise LinkFailed(undefined, repeated)
+    return (folder / f"program{SUFFIX}").read_bytes()

@@ -1,0 +1,157 @@
+"""Runs an `Executable` in this process, on a thread of its own."""
+
+import _ctypes
+import ctypes
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from checker.emulator import driver, pages
+from checker.emulator.cuda_c import api, linking
+from checker.emulator.cuda_c.api.runtime import Runtime
+from checker.emulator.cuda_c.building import Executable
+from checker.emulator.cuda_c.host.sites import Entry
+from checker.emulator.cuda_c.host_memory import HostMemory
+from checker.emulator.cuda_c.support import records
+from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Request, Span
+from checker.emulator.device import Device
+from checker.emulator.events import HostDied, HostFaulted
+from checker.emulator.module import place
+from checker.source.texts import Location
+
+current: "Process | None" = None
+
+
+class Process:
+    """One run. The library is loaded afresh, so that its variables start as the program says."""
+
+    def __init__(self, device: Device, executable: Executable, lines: Sequence[Location | None] = ()) -> None:
+        """`lines` says where each line was typed, for a source that has no file of its own."""
+        self._device, self._executable, self._lines = device, executable, lines
+        self._record = records.Process(has_threads=executable.has_threads)
+        self._has_ended, self._status = threading.Event(), 0
+        self._error: BaseException | None = None
+        self._one_at_a_time = threading.RLock()
+
+    def locate(self, site: int) -> Location | None:
+        return place(self._executable.sites[site].line, self._lines)
+
+    @property
+    def whereabouts(self) -> Location | None:
+        at = self._record.main_site
+        return self.locate(ctypes.c_int32.from_address(at).value) if at else None
+
+    def report_fault(self, address: int) -> None:
+        site = self._library.pf_site()
+        target, inside = self._device.memory.describe(address), self._executable.sites[site].callee
+        self._device.record(HostFaulted(self.locate(site), target, None, inside))
+
+    def run(self, arguments: Sequence[str]) -> int:
+        """Returns the exit status. If the program did not compile, that is 1, as nvcc's is."""
+        global current
+        if not self._executable.library:
+            driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
+            return 1
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder, f"program{linking.SUFFIX}")
+            path.write_bytes(self._executable.library)
+            self._library = ctypes.CDLL(str(path))
+        self._library.pf_memory.restype = ctypes.POINTER(Span)
+        reserved = Span.from_buffer_copy(self._library.pf_memory().contents)
+        if not reserved.start:
+            self._device.unsupported(
+                f"a machine that will not reserve {reserved.length >> 30:,} GiB of addresses", None
+            )
+        self._host = HostMemory(self._device, self._library, self._record, self._executable.sites, self.locate)
+        self._prepare(arguments)
+        current = self
+        self._see_through()
+        self._runtime.end(is_complete=self._error is None)
+        # Another thread may still be in its code.
+        if not self._executable.has_threads:
+            self._host.close()
+            getattr(_ctypes, "FreeLibrary" if sys.platform == "win32" else "dlclose")(self._library._handle)
+            pages.unmap(reserved.start, reserved.length)
+            current = None
+        if self._error:
+            raise self._error
+        return self._status & 0xFF
+
+    def _prepare(self, arguments: Sequence[str]) -> None:
+        tables: list[list[tuple[Entry, Span]]] = []
+        for number, entries in enumerate(self._executable.entries):
+            rows = (Span * len(entries)).in_dll(self._library, f"pf_addresses_{number}")
+            tables.append(list(zip(entries, rows, strict=True)))
+        self._runtime = Runtime(self._device, self._host, self._executable.programs, tables, self._lines)
+        listed = [row for table in tables for row in table]
+        blocks = {
+            span.start: Block(span.start, span.length, site=entry.site, kind=self._kind(entry, span))
+            for entry, span in listed
+            if entry.role not in ("constructor", "kernel")
+        }
+        constructors = [span.start for entry, span in listed if entry.role == "constructor"]
+        self._kept: dict[str, Any] = {
+            "serve": records.SERVE(self._serve),
+            "statics": (Block * len(blocks))(*(blocks[address] for address in sorted(blocks))),
+            "constructors": (ctypes.c_size_t * (len(constructors) + 1))(*constructors),
+            "arguments": (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments)),
+        }
+        for name, value in self._kept.items():
+            setattr(self._record, name, ctypes.cast(value, ctypes.c_void_p))
+        self._record.static_count, self._record.argument_count = len(blocks), len(arguments)
+        self._library.pf_prepare(ctypes.byref(self._record))
+        self._host.forget_spans()
+
+    def _kind(self, entry: Entry, span: Span) -> Kind:
+        is_hosts_too = entry.role == "symbol" and self._runtime.host_may_use(span.start)
+        return Kind.STATIC if is_hosts_too else Kind[entry.role.upper()]
+
+    def _see_through(self) -> None:
+        def run() -> None:
+            self._status = self._library.pf_run()
+            self._has_ended.set()
+
+        usual = threading.stack_size(records.THREAD_STACK_BYTES)
+        thread = threading.Thread(target=run, name="program", daemon=True)
+        thread.start()
+        threading.stack_size(usual)
+        # In slices, so that Ctrl-C is heard.
+        while not self._has_ended.wait(0.1):
+            pass
+        if not self._executable.has_threads:
+            thread.join()
+
+    def _serve(self, request: int, site: int, first: int, second: int) -> int:
+        host = self._host
+        services: dict[int, Callable[[int, int, int], int]] = {
+            Request.API: self._call_api,
+            Request.REACH: host.reach,
+            Request.STRAY: host.stray,
+            Request.FAULT: host.fault,
+            Request.MISFREE: host.misfree,
+            Request.DIE: self._die,
+        }
+        if request == Request.EXIT:
+            self._status = first
+            self._has_ended.set()
+            threading.Event().wait()
+        try:
+            with self._one_at_a_time:
+                return services[request](site, first, second)
+        except BaseException as error:  # An exception cannot cross the native code, so it is raised afterwards.
+            self._error = self._error or error
+            return STOP
+
+    def _call_api(self, site: int, name: int, arguments: int) -> int:
+        function = api.FUNCTIONS[ctypes.string_at(name).decode()]
+        words = (ctypes.c_uint64 * (function.__code__.co_argcount - 1)).from_address(arguments)
+        return self._runtime.perform(function, self._executable.sites[site], self.locate(site), list(words))
+
+    def _die(self, site: int, death: int, record: int) -> int:
+        cause: Any = Death(death).name.lower()
+        self._device.record(HostDied(self.locate(site), cause, self._host.describe(record) if record else None))
+        return 0

@@ -1,0 +1,107 @@
+// Checks the host's accesses. A stray one is reported and then does nothing, so the program can go on.
+#include "support.h"
+
+// So far from its block, a real access would have met an unmapped page.
+enum { FATAL_DISTANCE = 1 << 20, UNKNOWN_SPAN = 1 << 16, MOST_SPANS = 1 << 14, RECENT = 256 };
+
+// Each site's span: accesses that start there need no check.
+static Span *remembered[MOST_SPANS];
+static u64 remembered_count;
+// Python's latest answers about memory that the device shares, for reads and for writes.
+static Span reachable[2][RECENT];
+static bool has_answers;
+static struct { Block *block; int site; } reported[RECENT];
+static _Thread_local _Alignas(64) char scratch[2][SCRATCH_BYTES];
+
+void pf_forget_spans(void) {
+    lock();
+    while (remembered_count) remembered[--remembered_count]->length = 0;
+    if (has_answers) memset(reachable, 0, sizeof reachable), has_answers = false;
+    unlock();
+}
+
+static bool holds(Span span, u64 address, u64 size) {
+    return address - span.start <= span.length && size <= span.length - (address - span.start);
+}
+static Span span_of(Block *block) { return (Span){block->address, block->size}; }
+
+static int site_of(Access *access) { return access->site ? access->site : pf_enter()->site; }
+
+static Span ask_python(Access *access) {
+    Span *known = &reachable[access->action != ACTION_READ][(access->origin / WINDOW_BYTES) % RECENT], answer = *known;
+    if (holds(answer, access->address, access->size)) return answer;
+    if (ask(REQUEST_REACH, site_of(access), (u64)access, (u64)&answer) == STOP) die(SIGSEGV);
+    has_answers = true;
+    return *known = answer;
+}
+
+static bool is_shared(Block *block) {
+    for (Span *shared = process->shared; shared < (Span *)process->shared + process->shared_count; shared++)
+        if (shared->start < block->address + block->size && block->address < shared->start + shared->length) return true;
+    return false;
+}
+
+static void report(Access *access, Block *block) {
+    int site = site_of(access);
+    typeof(*reported) *last = reported + site % RECENT;
+    if (last->block != block || last->site != site) ask(REQUEST_STRAY, site, (u64)access, (u64)block);
+    last->block = block, last->site = site;
+}
+
+// Memory that is not the program's to overrun: the C library's, or the compiler's temporaries.
+static Span elsewhere(Access *access) {
+    if (!(access->address >> 16) || access->address >> 48) ask(REQUEST_FAULT, site_of(access), (u64)access, 0), die(SIGSEGV);
+    Block *statics = process->statics;
+    Span around = {access->address & -UNKNOWN_SPAN, UNKNOWN_SPAN + access->size};
+    bool is_beside_ours = process->static_count && around.start + around.length > statics->address &&
+                          around.start < statics[process->static_count - 1].address + statics[process->static_count - 1].size + GAP_BYTES;
+    // If it faults after all, the fault is this site's.
+    pf_enter()->site = site_of(access);
+    return is_beside_ours || is_in_our_memory(access->address) ? (Span){access->address, access->size} : around;
+}
+
+// The span around the access in which this site may work. It holds the whole access unless that strays.
+static Span examine(Access *access) {
+    if (is_devices(access->address) || is_devices(access->origin)) return ask_python(access);
+    Block *block = pf_find(access->address), *origin = access->origin == access->address ? block : pf_find(access->origin);
+    if (origin && holds(span_of(origin), access->origin, 0)) block = origin;
+    if (!block) return elsewhere(access);
+    Span span = span_of(block);
+    if (block->is_gone || !holds(span, access->address, access->size)) {
+        report(access, block);
+        if (access->address + FATAL_DISTANCE - span.start > span.length + 2 * FATAL_DISTANCE) die(SIGSEGV);
+        return block->is_gone ? (Span){0, 0} : span;
+    }
+    if (block->kind == KIND_SYMBOL) report(access, block);
+    if (block->kind == KIND_LITERAL) pf_enter()->site = site_of(access);
+    block->is_remembered = true;
+    if (!is_shared(block)) return span;
+    Span safe = ask_python(access);
+    u64 start = safe.start > span.start ? safe.start : span.start, end = safe.start + safe.length;
+    return (Span){start, (end < span.start + span.length ? end : span.start + span.length) - start};
+}
+
+void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
+    if (address - known->start < known->length) return (void *)address;
+    Span span = examine(&(Access){address, origin ? origin : address, size, action, site});
+    if (!holds(span, address, size)) return size <= SCRATCH_BYTES ? scratch[action != ACTION_READ] : (void *)address;
+    if (!known->length) {
+        lock();
+        bool has_room = remembered_count < MOST_SPANS;
+        if (has_room) remembered[remembered_count++] = known;
+        unlock();
+        if (!has_room) return (void *)address;
+    }
+    *known = (Span){span.start, span.length - size + 1};
+    return (void *)address;
+}
+
+// How many of the items may be used.
+FOR_PYTHON u64 pf_check_range(u64 address, u64 count, u64 item_size, int action) {
+    u64 size;
+    if (__builtin_mul_overflow(count, item_size, &size)) size = -1;
+    if (!size) return count;
+    Span span = examine(&(Access){address, address, size, action, 0});
+    if (holds(span, address, size)) return count;
+    return holds(span, address, 0) ? (span.start + span.length - address) / item_size : 0;
+}

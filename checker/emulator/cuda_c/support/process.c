@@ -1,0 +1,124 @@
+// Starts and ends the program, which shares its process with Python and must leave it fit for the next.
+#include <setjmp.h>
+
+#include "support.h"
+
+int pf_main(int count, char **arguments, char **environment);
+#ifdef __linux__
+extern char **environ;
+#else
+#define environ ((char *[]){NULL})
+#endif
+
+typedef struct Handler { void (*function)(void *); void *argument; struct Handler *next; } Handler;
+typedef struct { unsigned x, y, z; } Sizes;
+typedef struct { Sizes grid, block; size_t shared; void *stream; } Configuration;
+
+// The C++ library may allocate as it is loaded, before Python has said anything.
+Process *process = &(Process){0};
+static _Thread_local Thread thread;
+// A launch's arguments may hold launches of their own.
+static _Thread_local Configuration configurations[16];
+static _Thread_local unsigned configuration_count;
+static Handler *handlers;
+static jmp_buf ending;
+static int status;
+static bool is_locked;
+
+void lock(void) {
+    while (process->has_threads && __atomic_exchange_n(&is_locked, true, __ATOMIC_ACQUIRE)) {}
+}
+void unlock(void) { __atomic_store_n(&is_locked, false, __ATOMIC_RELEASE); }
+
+int64_t ask(int request, int site, u64 first, u64 second) {
+    return ((int64_t (*)(int, int, u64, u64))process->serve)(request, site, first, second);
+}
+
+void die(int signal_number) {
+#ifdef _WIN32
+    if (signal_number == SIGSEGV) _Exit(0xC0000005);
+#endif
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+#ifndef _WIN32
+    sigset_t all;
+    sigfillset(&all), sigprocmask(SIG_UNBLOCK, &all, NULL);
+#endif
+    _Exit(128 + signal_number);
+}
+
+static void on_signal(int number) {
+    ask(REQUEST_DIE, thread.site, number == SIGFPE ? DEATH_DIVISION : DEATH_ABORT, 0);
+    die(number);
+}
+
+Thread *pf_enter(void) {
+    Thread *own = &thread;
+    if ((u64)__builtin_frame_address(0) < own->stack_floor) ask(REQUEST_DIE, own->site, DEATH_RECURSION, 0), die(SIGSEGV);
+    return own;
+}
+
+FOR_PYTHON int pf_site(void) { return thread.site; }
+
+_Noreturn void pf__Exit(int given) {
+    status = given;
+    if (thread.stack_floor) longjmp(ending, 1);
+    fflush(NULL);
+    for (;;) ask(REQUEST_EXIT, thread.site, given, 0);
+}
+_Noreturn void pf__exit(int given) { pf__Exit(given); }
+_Noreturn void pf_quick_exit(int given) { pf__Exit(given); }
+
+_Noreturn void pf_exit(int given) {
+    for (Handler *handler; (handler = handlers);) handlers = handler->next, handler->function(handler->argument);
+    pf__Exit(given);
+}
+
+int pf___cxa_atexit(void (*function)(void *), void *argument, void *library) {
+    Handler *handler = malloc(sizeof *handler);
+    lock(), *handler = (Handler){function, argument, handlers}, handlers = handler, unlock();
+    return 0;
+}
+int pf_atexit(void (*function)(void)) { return pf___cxa_atexit((void (*)(void *))function, NULL, NULL); }
+
+int pf_api(const char *name, const u64 *arguments) {
+    fflush(stdout);  // A kernel's output goes out through Python, and must come after it.
+    int64_t result = ask(REQUEST_API, thread.site, (u64)name, (u64)arguments);
+    if (result == STOP) pf__Exit(1);
+    return result;
+}
+
+unsigned __cudaPushCallConfiguration(Sizes grid, Sizes block, size_t shared, void *stream) {
+    configurations[configuration_count++ % 16] = (Configuration){grid, block, shared, stream};
+    return 0;
+}
+
+int __cudaPopCallConfiguration(Sizes *grid, Sizes *block, size_t *shared, void **stream) {
+    Configuration *last = configurations + --configuration_count % 16;
+    *grid = last->grid, *block = last->block, *shared = last->shared, *stream = last->stream;
+    return 0;
+}
+
+FOR_PYTHON void pf_prepare(Process *given) { process = given; }
+
+FOR_PYTHON int pf_run(void) {
+    thread.stack_floor = (u64)__builtin_frame_address(0) - (THREAD_STACK_BYTES - STACK_BYTES);
+    process->main_site = &thread.site;
+    void (*on_abort)(int) = signal(SIGABRT, on_signal), (*on_division)(int) = signal(SIGFPE, on_signal);
+    srand(1), clearerr(stdin);
+    if (!setjmp(ending)) {
+        for (void (**constructor)(void) = process->constructors; *constructor; constructor++) (*constructor)();
+        pf_exit(pf_main(process->argument_count, process->arguments, environ));
+    }
+    fflush(NULL), setvbuf(stdout, NULL, _IONBF, 0);
+    signal(SIGABRT, on_abort), signal(SIGFPE, on_division);
+    process->main_site = NULL;
+    return status;
+}
+
+#ifdef __linux__
+// What a shared library's start-up file would do: the C++ library's own destructors must run before it is unloaded.
+void __cxa_finalize(void *);
+void *__dso_handle = &__dso_handle;
+__attribute__((destructor)) static void unload(void) { __cxa_finalize(&__dso_handle); }
+#endif

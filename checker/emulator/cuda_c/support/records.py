@@ -1,0 +1,104 @@
+"""The constants and records that Python and the support code share. The C header is generated from them."""
+
+import ctypes
+from enum import IntEnum, auto
+
+from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, Action
+
+GAP_BYTES = 32  # around each block, so that its end is no other's start
+SCRATCH_BYTES = 256  # the most that one checked access may cover
+STACK_BYTES = 8 << 20  # as Linux gives a program
+THREAD_STACK_BYTES = 64 << 20  # checked code needs larger frames
+STOP = -1  # the answer to a request after which the program cannot go on
+
+
+class Kind(IntEnum):
+    MALLOC = auto()
+    NEW = auto()
+    NEW_ARRAY = auto()
+    LOCAL = auto()
+    STATIC = auto()
+    LITERAL = auto()
+    SYMBOL = auto()
+
+
+class Request(IntEnum):
+    """What the support code tells or asks Python."""
+
+    API = auto()
+    REACH = auto()  # memory that the device has, or shares
+    STRAY = auto()
+    FAULT = auto()
+    MISFREE = auto()
+    DIE = auto()
+    EXIT = auto()  # on a thread that cannot return to Python
+
+
+class Death(IntEnum):
+    ABORT = auto()
+    DIVISION = auto()
+    RECURSION = auto()
+    LOCALS = auto()
+
+
+class Block(ctypes.Structure):
+    _fields_ = (
+        ("address", ctypes.c_uint64),
+        ("size", ctypes.c_uint64),
+        ("next", ctypes.c_void_p),  # the block freed after it, or the live local below it
+        ("site", ctypes.c_int32),
+        ("freed_site", ctypes.c_int32),
+        ("kind", ctypes.c_int16),
+        ("is_gone", ctypes.c_int16),
+        ("is_remembered", ctypes.c_int32),  # by some site's span
+    )
+
+
+class Span(ctypes.Structure):
+    _fields_ = (("start", ctypes.c_uint64), ("length", ctypes.c_uint64))
+
+
+class Access(ctypes.Structure):
+    _fields_ = (
+        ("address", ctypes.c_uint64),
+        ("origin", ctypes.c_uint64),  # the pointer that the address was worked out from
+        ("size", ctypes.c_uint64),
+        ("action", ctypes.c_int32),
+        ("site", ctypes.c_int32),
+    )
+
+
+class Process(ctypes.Structure):
+    _fields_ = (
+        ("serve", ctypes.c_void_p),
+        ("statics", ctypes.c_void_p),  # blocks, by address
+        ("static_count", ctypes.c_uint64),
+        ("shared", ctypes.c_void_p),  # the spans of the host's own memory that the device can reach
+        ("shared_count", ctypes.c_uint64),
+        ("constructors", ctypes.c_void_p),  # up to a null
+        ("arguments", ctypes.c_void_p),
+        ("argument_count", ctypes.c_int32),
+        ("has_threads", ctypes.c_int32),
+        ("main_site", ctypes.c_void_p),  # where the first thread keeps its site
+    )
+
+
+SERVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int32, ctypes.c_int32, *[ctypes.c_uint64] * 2)
+
+
+def c_header() -> str:
+    lines = ["#include <stdint.h>"]
+    lines += [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
+    lines += [f"#define DEVICE_BYTES {WINDOW_COUNT * WINDOW_BYTES}LL\n#define DEVICE_START {FIRST_ADDRESS}LL"]
+    for group in (Kind, Request, Death, Action):
+        lines += [f"#define {group.__name__.upper()}_{member.name} {member.value}" for member in group]
+    names = {
+        ctypes.c_void_p: "void *",
+        ctypes.c_uint64: "uint64_t",
+        ctypes.c_int32: "int32_t",
+        ctypes.c_int16: "int16_t",
+    }
+    for record in (Block, Span, Access, Process):
+        fields = " ".join(f"{names[field[1]]} {field[0]};" for field in record._fields_)
+        lines.append(f"typedef struct {{ {fields} }} {record.__name__};")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,48 @@
+// What the support files share. Rewritten host code calls the functions that begin with `pf_`.
+#pragma once
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "records.h"
+
+#ifdef _WIN32
+#define FOR_PYTHON __declspec(dllexport)
+#else
+#define FOR_PYTHON __attribute__((visibility("default")))
+#endif
+
+typedef uint64_t u64;
+typedef struct Zone Zone;
+
+// Rewritten code knows the first two fields.
+typedef struct {
+    int32_t site;
+    void *indexed;  // the array of the library's `operator[]` that returned last
+    u64 stack_floor;
+    Zone *zone;
+} Thread;
+
+// process.c
+extern Process *process;
+Thread *pf_enter(void);
+int64_t ask(int request, int site, u64 first, u64 second);
+_Noreturn void die(int signal_number);
+void lock(void);
+void unlock(void);
+
+// blocks.c
+// Where the heap and the locals are reserved, and how large that is. Python gives it back after unloading.
+FOR_PYTHON Span *pf_memory(void);
+bool is_in_our_memory(u64 address);
+// The block that an address is in or beside, if any.
+FOR_PYTHON Block *pf_find(u64 address);
+Block *allocate(u64 size, u64 alignment, int kind);
+void retire(Block *block);
+
+// checks.c
+FOR_PYTHON void pf_forget_spans(void);
+
+static inline bool is_devices(u64 address) { return address - DEVICE_START < DEVICE_BYTES; }

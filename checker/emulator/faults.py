@@ -1,0 +1,106 @@
+"""Hears of each access to memory that is missing or protected. One that no handler mends takes its usual course.
+
+A fault is synchronous, so a handler runs on top of the Python frames that caused it.
+"""
+
+import ctypes
+import platform
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+_CAN_STEP = (sys.platform, platform.machine()) == ("linux", "x86_64")
+# Where a signal's context keeps the flags and the page fault's code there.
+_FLAGS_OFFSET, _CODE_OFFSET, _TRAP_FLAG, _WRITE_BIT = 176, 192, 0x100, 2
+
+_handlers: list[Callable[["Fault"], bool]] = []
+_after_step: list[Callable[[], None]] = []
+
+
+@dataclass(frozen=True)
+class Fault:
+    address: int
+    is_write: bool | None = None  # None where the system does not say
+    _context: int = 0
+
+    def after_instruction(self, then: Callable[[], None]) -> None:
+        """Lets the one instruction run and then calls `then`, on a processor that can stop so. Elsewhere, never."""
+        if _CAN_STEP:
+            _after_step.append(then)
+            _word(self._context + _FLAGS_OFFSET).value |= _TRAP_FLAG
+
+
+def watch(handler: Callable[[Fault], bool]) -> None:
+    """`handler` returns whether the access may be tried again. The latest to be added is asked first."""
+    if handler not in _handlers:
+        _handlers.insert(0, handler)
+    _install()
+
+
+def _word(address: int) -> ctypes.c_uint64:
+    return ctypes.c_uint64.from_address(address)
+
+
+def _is_mended(fault: Fault) -> bool:
+    return any(handler(fault) for handler in _handlers)
+
+
+@cache
+def _install() -> Any:
+    """Returns what must stay alive for as long as the system may call it."""
+    return _install_on_windows() if sys.platform == "win32" else _install_on_posix()
+
+
+def _install_on_posix() -> Any:
+    assert sys.platform != "win32"
+    is_mac, system = sys.platform == "darwin", ctypes.CDLL(None)
+    # The size of sigset_t, where siginfo_t keeps the address, and SA_SIGINFO.
+    mask_bytes, address_offset, flags = (4, 24, 0x40) if is_mac else (128, 16, 4)
+    handler_type = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_size_t, ctypes.c_size_t)
+
+    class Action(ctypes.Structure):
+        _fields_ = (
+            ("handler", handler_type),
+            ("mask", ctypes.c_char * mask_bytes),
+            ("flags", ctypes.c_uint),
+            ("restorer", ctypes.c_void_p),
+        )
+
+    def handle(number: int, information: int, context: int) -> None:
+        if number == signal.SIGTRAP:
+            if _after_step or _word(context + _FLAGS_OFFSET).value & _TRAP_FLAG:
+                _word(context + _FLAGS_OFFSET).value &= ~_TRAP_FLAG
+                while _after_step:
+                    _after_step.pop()()
+                return
+        else:
+            is_write = bool(_word(context + _CODE_OFFSET).value & _WRITE_BIT) if _CAN_STEP else None
+            if _is_mended(Fault(_word(information + address_offset).value, is_write, context)):
+                return
+        system.sigaction(number, ctypes.byref(earlier[number]), None)
+        signal.raise_signal(number)
+
+    action = Action(handler_type(handle), b"", flags)
+    numbers = [signal.SIGSEGV, *[signal.SIGBUS] * is_mac, *[signal.SIGTRAP] * _CAN_STEP]
+    earlier: dict[int, Action] = {number: Action() for number in numbers}
+    for number in numbers:
+        system.sigaction(number, ctypes.byref(action), ctypes.byref(earlier[number]))
+    return action
+
+
+def _install_on_windows() -> Any:
+    access_violation, way_offset, address_offset, keep_searching, try_again = 0xC0000005, 32, 40, 0, -1
+
+    def handle(pointers: int) -> int:
+        record = _word(pointers).value
+        if ctypes.c_uint32.from_address(record).value != access_violation:
+            return keep_searching
+        fault = Fault(_word(record + address_offset).value, _word(record + way_offset).value == 1)
+        return try_again if _is_mended(fault) else keep_searching
+
+    handler = ctypes.CFUNCTYPE(ctypes.c_long, ctypes.c_size_t)(handle)
+    ctypes.CDLL("kernel32").AddVectoredExceptionHandler(1, handler)
+    return handler

@@ -1,0 +1,160 @@
+"""What orders the host and the streams, and which pieces of work nothing orders.
+
+Work runs at the moment it is queued, which is one of the orders that a GPU may choose. Each stream has a vector clock,
+and each new piece of work is compared with all that is unfinished, so a mistake is found whichever order ran.
+"""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from checker.emulator.events import Buffer, Clashed, Event, Lane, Step
+from checker.emulator.footprints import Touch, conflict
+from checker.source.texts import Location
+
+DEFAULT = Lane(0)
+# For each stream, by its number: the last of its steps that is known to have ended.
+Clock = dict[int, int]
+_HISTORY = 64
+# For each buffer and stream. A GPU's queue is about this long too; beyond it, a call waits.
+_MOST_UNFINISHED = 1024
+
+
+class Unfinished(NamedTuple):
+    step: Step
+    touch: Touch
+
+
+class Watcher:
+    """A front end's way of noticing the host's own accesses to memory that it shares with the device."""
+
+    def pause(self) -> None:
+        """The device is about to use that memory."""
+
+    def resume(self) -> None:
+        """Work has been queued, or waited for."""
+
+
+def merged(clocks: Iterable[Clock]) -> Clock:
+    latest: Clock = {}
+    for clock in clocks:
+        latest.update((lane, number) for lane, number in clock.items() if number > latest.get(lane, 0))
+    return latest
+
+
+class Order:
+    def __init__(self, record: Callable[[Event], None]) -> None:
+        self._record, self.watcher = record, Watcher()
+        self.history: deque[Step] = deque(maxlen=_HISTORY)
+        self.has_non_blocking_lane = False
+        self._step_numbers, self._lane_numbers = itertools.count(1), itertools.count(1)
+        self._host: Clock = {}
+        self._callback: Step | None = None
+        self._busy: dict[Lane, Clock] = {}
+        # By buffer, then by stream. Of work that repeats a touch, only the latest counts.
+        self._unfinished: dict[int, dict[int, dict[object, Unfinished]]] = {}
+
+    def new_lane(self, name: str | None, is_blocking: bool) -> Lane:
+        self.has_non_blocking_lane |= not is_blocking
+        return Lane(next(self._lane_numbers), name, is_blocking)
+
+    def behind(self, lane: Lane | None) -> Clock:
+        """What a wait for this stream covers. None is the whole device."""
+        if lane is None or lane == DEFAULT:
+            return merged(clock for other, clock in self._busy.items() if lane is None or other.is_blocking)
+        return self._busy.get(lane, {})
+
+    def has_ended(self, clock: Clock) -> bool:
+        return not self._news(clock, {})
+
+    def _news(self, clock: Clock, known: Clock) -> Clock:
+        return {lane: last for lane, last in clock.items() if last > max(known.get(lane, 0), self._host.get(lane, 0))}
+
+    def _step(self, where: Location | None, lane: Lane | None, what: Any, name: str, awaited: Clock) -> Step:
+        self.history.append(step := Step(next(self._step_numbers), where, lane, what, name, tuple(awaited.values())))
+        return step
+
+    def queue(
+        self,
+        where: Location | None,
+        lane: Lane,
+        what: str,
+        name: str,
+        touches: Iterable[Touch] = (),
+        after: Clock | None = None,
+    ) -> Step:
+        """Adds a step to a stream. `after` holds more that it must wait for."""
+        clock = merged([self.behind(lane), self._busy.get(DEFAULT, {}) if lane.is_blocking else {}])
+        awaited = self._news(after or {}, clock)
+        step, touches = self._step(where, lane, what, name, awaited), list(touches)
+        self._busy[lane] = clock = self._news(clock | awaited, {}) | {lane.number: step.number}
+        self._compare(step, clock, touches)
+        for touch in touches:
+            self._keep(step, lane, touch)
+        self.watcher.resume()
+        return step
+
+    def _keep(self, step: Step, lane: Lane, touch: Touch) -> None:
+        kept = self._unfinished.setdefault(touch.buffer.number, {}).setdefault(lane.number, {})
+        kept.pop(key := (touch.action, touch.bytes), None)
+        kept[key] = Unfinished(step, touch)
+        if len(kept) > _MOST_UNFINISHED:
+            del kept[next(iter(kept))]
+
+    def act_as(self, callback: Step | None) -> None:
+        """While a stream's callback runs, the host's accesses are that step's."""
+        self._callback = callback
+        self.watcher.resume()
+
+    def wait(self, where: Location | None, name: str, clock: Clock) -> None:
+        """The host learns that everything in `clock` has ended. Finalizers may call it: it records nothing."""
+        news = self._news(clock, {})
+        self._step(where, None, "wait", name, news)
+        self._host.update(news)
+        self._busy = {lane: known for lane, known in self._busy.items() if not self.has_ended(known)}
+        if not self._busy:
+            self._unfinished = {}
+        self.watcher.resume()
+
+    def access(self, where: Location | None, touch: Touch) -> bool:
+        """The host itself uses these bytes. Returns whether that clashes with unfinished work."""
+        clock, callback = self._own_clock(), self._callback
+        clashes = next(self._rivals(clock, touch), None) is not None
+        if callback and callback.lane:
+            self._compare(callback := replace(callback, where=where), clock, [touch])
+            self._keep(callback, callback.lane or DEFAULT, touch)
+        elif clashes:
+            self._compare(self._step(where, None, "access", "", {}), clock, [touch])
+        return clashes
+
+    def _own_clock(self) -> Clock:
+        return self.behind(self._callback.lane) if self._callback else {}
+
+    def unfinished(self, buffer: Buffer, clock: Clock | None = None) -> Iterator[Unfinished]:
+        """The work on a buffer that neither the host nor `clock` knows to have ended. Each stream's latest first."""
+        clock = self._own_clock() if clock is None else clock
+        for lane, kept in list(self._unfinished.get(buffer.number, {}).items()):
+            ended = max(self._host.get(lane, 0), clock.get(lane, 0))
+            for work in reversed(kept.values()):
+                if work.step.number <= ended:
+                    break
+                yield work
+
+    def _rivals(self, clock: Clock, touch: Touch) -> Iterator[tuple[Unfinished, int, int]]:
+        for work in self.unfinished(touch.buffer, clock):
+            if conflict(work.touch.action, touch.action) and (shared := work.touch.bytes.shared_with(touch.bytes)):
+                yield work, shared.start, shared.end - 1
+
+    def _compare(self, step: Step, clock: Clock, touches: list[Touch]) -> None:
+        """Records, for each buffer, the latest step that this one clashes with."""
+        latest: dict[int, tuple[Unfinished, int, int, Touch]] = {}
+        for touch in touches:
+            for work, low, high in self._rivals(clock, touch):
+                known = latest.get(touch.buffer.number)
+                if not known or work.step.number > known[0].step.number:
+                    latest[touch.buffer.number] = work, low, high, touch
+        for work, low, high, touch in latest.values():
+            actions = work.touch.action, touch.action
+            self._record(Clashed(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))
