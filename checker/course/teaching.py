@@ -20,7 +20,7 @@ def with_lessons(findings: Iterable[Finding], current_lesson: str | None = None)
 
     def lesson_for(finding: Finding) -> int | None:
         number = lessons_by_cause().get(finding.cause) or lessons_by_cause().get(finding.family)
-        is_at_hand = finding.next_step or (current_lesson or "").partition("_")[0] == number
+        is_at_hand = finding.question or (current_lesson or "").partition("_")[0] == number
         return None if is_at_hand or not number else int(number)
 
     return tuple(replace(finding, lesson=lesson_for(finding)) for finding in findings)

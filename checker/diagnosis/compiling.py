@@ -25,15 +25,8 @@ def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
 
 def _lost_an_escape(typed: str, received: str) -> bool:
     """Whether Python used up a backslash that a C string or character on this line needed."""
+    is_unescaped = re.sub(r"""\\(["'\\])""", r"\1", typed) == received != typed
     if re.search(r"[\"']", _LITERAL_OR_COMMENT.sub("", received)):
         # A literal is left open: cut short where `\n` was typed, or by a quote or backslash that lost its escape.
-        return (
-            any(f"{received[-2:]}{space}\\n" in typed for space in ("", " ")) or _unescaped(typed) == received != typed
-        )
-    return (
-        '\\"' in typed and _unescaped(typed) == received and not re.search("\\\\", _LITERAL_OR_COMMENT.sub("", typed))
-    )
-
-
-def _unescaped(typed: str) -> str:
-    return re.sub(r"""\\(["'\\])""", r"\1", typed)
+        return is_unescaped or any(f"{received[-2:]}{space}\\n" in typed for space in ("", " "))
+    return is_unescaped and '\\"' in typed and "\\" not in _LITERAL_OR_COMMENT.sub("", typed)

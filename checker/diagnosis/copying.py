@@ -15,14 +15,13 @@ def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
         buffer = span.target.buffer
         if buffer is None or span.target.kind == "freed" or buffer.owner == "kernel":
             cause = "copy-after-free" if span.target.kind == "freed" else "copy-kernel-heap"
-            yield Finding(
-                cause if buffer else "copy-bad-address", copy.where, Transfer(copy, span, ledger.memory(buffer))
-            )
+            cause = cause if buffer else "copy-bad-address"
+            yield Finding(cause, copy.where, Transfer(copy, span, ledger.memory(buffer)))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
             transfer = Transfer(copy, span, ledger.memory(buffer))
             variant = _overrun_variant(transfer, buffer, ledger)
-            if variant == "separate-rows":
-                transfer = replace(transfer, rows=tuple(map(ledger.memory, _siblings(buffer, ledger))))
+            if variant == "separate-rows" and len(rows := siblings(buffer, ledger)) * buffer.size == span.extent:
+                transfer = replace(transfer, rows=tuple(map(ledger.memory, rows)))
             if transfer.memory.element.size < 2 and copy.host:
                 # Untyped bytes are best counted in the units of the array that they were meant for.
                 transfer = replace(transfer, memory=ledger.memory(buffer, element=copy.host.type))
@@ -40,7 +39,7 @@ def _overrun_variant(transfer: Transfer, buffer: Buffer, ledger: Ledger) -> str:
         return "pointer-symbol"
     if own.target and span is transfer.copy.source and (span.rows > 1 or (host and not agree(own, host.type))):
         return "table-as-block" if span.rows > 1 else "table-as-data"
-    if _host_row_bytes(transfer.copy) == buffer.size and len(_siblings(buffer, ledger)) > 1:
+    if _host_row_bytes(transfer.copy) == buffer.size and len(siblings(buffer, ledger)) > 1:
         return "separate-rows"
     if span.rows > 1 or span.target.offset:
         return "pitch" if span.rows > 1 else "moved"
@@ -54,7 +53,7 @@ def _overrun_variant(transfer: Transfer, buffer: Buffer, ledger: Ledger) -> str:
     return "wide-default" if host.type.size == 8 and buffer.size == 4 * transfer.moved.length else "units"
 
 
-def _siblings(buffer: Buffer, ledger: Ledger) -> list[Buffer]:
+def siblings(buffer: Buffer, ledger: Ledger) -> list[Buffer]:
     """The allocations that one line has made under one name, as a loop over rows does."""
     origin = buffer.where, buffer.name
     return [other for other in ledger.live.values() if buffer.where and (other.where, other.name) == origin]

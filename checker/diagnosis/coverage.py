@@ -58,8 +58,9 @@ def _did_nothing(launch: Launched) -> bool:
 
 def _shortfall(launch: Launched, argument: Argument, ledger: Ledger) -> Shortfall:
     assert argument.target and argument.target.buffer
-    usage = ledger.usage(launch, argument.target.buffer)
-    return Shortfall(launch, replace(usage.memory, name=argument.name), usage.action, usage.table)
+    data = next((entry.buffer for entry in argument.entries if entry.buffer), argument.target.buffer)
+    usage = ledger.usage(launch, data)
+    return Shortfall(launch, usage.memory, usage.action, usage.table, argument.name)
 
 
 def _stored_nothing(launch: Launched, ledger: Ledger) -> Finding:
@@ -95,9 +96,10 @@ def _ran_out(
         if any((guard.where, guard.axes, guard.size) in reached for guard in guards):
             continue
         for guard in guards:
-            for argument in unfinished:
-                if argument.entries or capacity(argument) >= guard.size:
-                    return _short_of_guard(_shortfall(launch, argument, ledger), guard, axis)
+            fitting = [argument for argument in unfinished if argument.entries or capacity(argument) >= guard.size]
+            if shortfalls := [_shortfall(launch, argument, ledger) for argument in fitting]:
+                # An output shows the gap best.
+                return _short_of_guard(min(shortfalls, key=lambda each: each.action == Action.READ), guard, axis)
     return None
 
 
@@ -119,13 +121,13 @@ def _ran_out_unguarded(launch: Launched, furthest: dict[int, int], ledger: Ledge
     """With no comparison to watch, arguments count as a size when they multiply to a buffer's length."""
     if launch.guards or launch.global_writes != launch.thread_count:
         return None
+    told = sizes.given(launch, 3)
     for argument in launch.arguments:
         length = capacity(argument)
-        if capacity(argument, furthest) == launch.thread_count < length and (
-            bound := sizes.given(launch, 3).get(length)
-        ):
+        if capacity(argument, furthest) == launch.thread_count < length and (bound := told.get(length)):
             evidence = replace(_shortfall(launch, argument, ledger), bound=bound, wanted=length)
-            return Finding("short-unguarded-grid" + ".2d" * ("*" in bound), launch.where, evidence)
+            evidence = replace(evidence, blocks=math.prod(launch.grid), block_size=launch.block_size)
+            return Finding("short-grid.unguarded" + "-2d" * ("*" in bound), launch.where, evidence)
     return None
 
 

@@ -2,24 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from checker.emulator import events
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import (
-    ArgumentsPassed,
-    Buffer,
-    Clashed,
-    Copied,
-    Event,
-    Fault,
-    Freed,
-    Given,
-    HostData,
-    Launched,
-    Span,
-    Step,
-    Target,
-)
+from checker.emulator.events import Buffer, Copied, Event, Fault, Freed, HostData, Launched, Span, Target
 from checker.emulator.runtime.abi import Action, Space
 from checker.source.texts import Location
 
@@ -43,8 +31,16 @@ class Memory:
         return self.size // self.element.size
 
     @property
+    def rows(self) -> int:
+        return self.size // self.buffer.pitch if self.buffer and self.buffer.pitch else 1
+
+    @property
     def space(self) -> Space:
         return self.buffer.space if self.buffer else Space.LOCAL
+
+    def until(self, moment: Event | None) -> list[Event]:
+        """Its history before that event."""
+        return list(takewhile(lambda event: event is not moment, self.history))
 
     @property
     def free(self) -> Freed | None:
@@ -76,6 +72,21 @@ class Table:
         return max(self.memory.size - self.start, 0) // POINTER_BYTES
 
 
+@dataclass(frozen=True)
+class Inventory:
+    """All that lies on the device."""
+
+    memories: tuple[Memory, ...]
+
+
+@dataclass(frozen=True)
+class Calls:
+    """What the host did, in order, before and after a launch that was aborted, if there is one."""
+
+    events: Sequence[Event] = field(repr=False)
+    aborted: Launched | None
+
+
 class Thread(NamedTuple):
     launch: Launched
     number: int
@@ -100,7 +111,7 @@ class Access(Usage):
     """One fault of a launch."""
 
     fault: Fault
-    calls: Sequence[Event] = field(repr=False)  # the host's, before and after, if the launch was aborted
+    calls: Calls | None  # if the launch was aborted
     suspects: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
     allowed: int = 1  # the bytes that the allocation has for each element, if too few
 
@@ -155,6 +166,7 @@ class Access(Usage):
 class Shortfall(Usage):
     """A launch that left work undone. Its grid has `blocks` of `block_size` along `axis`, or in all."""
 
+    parameter: str
     guard: Location | None = None
     bound: str | None = None  # the argument, or product of arguments, that gives `wanted`
     wanted: int = 0
@@ -204,6 +216,11 @@ class Transfer:
         """The bytes that it moves, in the units of the host's array."""
         host = self.copy.host
         return Memory(None, self.span.width * self.span.rows, host.type if host and host.type.size else BYTE)
+
+    @property
+    def is_about_unset(self) -> bool:
+        """Whether its only fault is that it fetched bytes which nothing had written."""
+        return bool(self.copy.unset_bytes) and not self.step
 
     @property
     def first_unset(self) -> int:
@@ -276,11 +293,11 @@ class Ordering:
 class Packing:
     """A launch's arguments, and the first that does not fit its parameter, if they can be paired."""
 
-    call: ArgumentsPassed
+    call: events.ArgumentsPassed
     passed: int  # bytes
     declared: int
     parameter: tuple[str, DataType, int] | None = None
-    given: Given | None = None
+    given: events.Given | None = None
 
     @property
     def outcome(self) -> Literal["unsized", "refused", "silent"]:
@@ -293,9 +310,9 @@ class Packing:
 class Unordered:
     """Two steps that used the same bytes of `memory`, with nothing to order them."""
 
-    clash: Clashed
+    clash: events.Clashed
     memory: Memory
-    record: Step | None  # of an event that could have ordered them
+    record: events.Step | None  # of an event that could have ordered them
 
     @property
     def covered(self) -> range:

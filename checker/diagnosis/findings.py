@@ -1,7 +1,7 @@
 """A finding: one mistake, as a named cause and the evidence for it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 from checker.diagnosis import wording
 from checker.diagnosis.wording import Language
@@ -18,7 +18,7 @@ class Finding:
     language: Language = "pycuda"
     repeats: int = 1
     alike: tuple["Finding", ...] = ()  # the same mistake at other lines or in other buffers, told as part of this one
-    next_step: str | None = None
+    question: str | None = None
     lesson: int | None = None  # the course fills it in
 
     @property
@@ -50,7 +50,7 @@ class Finding:
     @property
     def advice(self) -> str:
         lesson = f" See lesson {self.lesson:02}." if self.lesson else ""
-        return f"Next: {self.next_step or self._say('advice')}{lesson}"
+        return f"Next: {self.question or self._say('advice')}{lesson}"
 
     @property
     def ungrouped(self) -> tuple["Finding", ...]:
@@ -59,19 +59,7 @@ class Finding:
 
     def asking(self, question: str) -> "Finding":
         """The same finding, with an exercise's own question in place of the general advice and its lesson."""
-        return replace(self, next_step=question, lesson=None)
-
-    @property
-    def event(self) -> Any:
-        evidence = self.evidence
-        return next(
-            (getattr(evidence, name) for name in ("copy", "launch", "event", "call") if hasattr(evidence, name)),
-            evidence,
-        )
-
-    @property
-    def fault(self) -> Any:
-        return getattr(self.evidence, "fault", None)
+        return replace(self, question=question, lesson=None)
 
     def _say(self, part: str) -> str:
         return wording.say(self.cause, part, self.evidence, self.where, self.language)

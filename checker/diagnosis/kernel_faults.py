@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from checker.diagnosis import kernel_causes
-from checker.diagnosis.evidence import BYTE, Access, Memory
+from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Access, Calls, Memory, Table
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Argument, Fault, Launched
+from checker.emulator.events import Fault, Launched, Target
 from checker.emulator.runtime.abi import Action, Problem
 
 # Each problem's cause, or the function that chooses one.
@@ -25,6 +25,7 @@ _CAUSES: dict[Problem, list[str | Callable[[Access, Ledger], kernel_causes.Blame
     Problem.UNSET_AFTER_EXIT: ["left-early", kernel_causes.unset],
     Problem.UNSET_VARIABLE: ["unset-variable"],
     Problem.UNSET_BUT_FILLED: ["unset-variable.filled-by-nvcc"],
+    Problem.MISSING_LANE: ["missing-lane"],
     Problem.RACE: [kernel_causes.race],
     Problem.SPLIT_BARRIER: ["split-barrier"],
     Problem.SKIPPED_BARRIER: ["skipped-barrier"],
@@ -72,19 +73,23 @@ def _access(launch: Launched, fault: Fault, ledger: Ledger) -> Access:
         element = declared if declared and (declared.size > 1 or operation.size < 2) else operation.element
         memory = Memory(variable.name, variable.size, element if element and element.size else BYTE, variable.where)
     else:
-        memory = Memory(operation.name, 0)
-        # A bad address that came out of a table is that table's fault.
-        holders = (argument for argument in launch.arguments + launch.variables if _leads_to(argument, fault))
-        table = next((ledger.table(launch.kernel, argument) for argument in holders), None)
-    return Access(launch, memory, operation.action, table, fault, ledger.calls if launch.abort else ())
+        memory, table = Memory(operation.name, 0), _holder(launch, fault, ledger)
+    return Access(launch, memory, operation.action, table, fault, Calls(ledger.calls, launch) if launch.abort else None)
 
 
-def _leads_to(table: Argument, fault: Fault) -> bool:
-    target = fault.target
-    return any(
-        target and entry.kind == target.kind and 0 <= target.address - entry.address < _LONGEST_ROW
-        for entry in table.entries
-    )
+def _holder(launch: Launched, fault: Fault, ledger: Ledger) -> Table | None:
+    """The table that a bad address came out of. A module's pointer variable counts as a table of one."""
+
+    def leads_there(entry: Target) -> bool:
+        return bool(fault.target and 0 <= fault.target.address - entry.address < _LONGEST_ROW)
+
+    for argument in launch.arguments + launch.variables:
+        if any(map(leads_there, argument.entries)):
+            return ledger.table(launch.kernel, argument)
+    for variable in launch.variables:
+        if variable.name == fault.operation.name and (held := variable.target) and leads_there(held):
+            return Table(Memory(variable.name, POINTER_BYTES), 0, (held,), (ledger.memory(held.buffer),), launch.kernel)
+    return None
 
 
 def _telling_order(fault: Fault) -> tuple[bool, int]:
@@ -101,8 +106,6 @@ def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[
     if fault.problem in (Problem.UNSET, Problem.UNSET_AFTER_EXIT) and buffer:
         # The read came before its store only because the two race.
         races = (other for other in everything if other.problem == Problem.RACE and other.other == fault.operation)
-        return any(
-            race.target and race.target.buffer == buffer and race.operation.where != fault.operation.where
-            for race in races
-        )
+        elsewhere = (race for race in races if race.operation.where != fault.operation.where)
+        return any(race.target and race.target.buffer == buffer for race in elsewhere)
     return False

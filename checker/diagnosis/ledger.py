@@ -17,6 +17,7 @@ _TABLE_ENTRIES = 256
 class Ledger:
     """Its dicts are keyed by each buffer's number."""
 
+    buffers: dict[int, Buffer] = field(default_factory=dict)
     live: dict[int, Buffer] = field(default_factory=dict)
     misfreed: set[int] = field(default_factory=set)
     # The array last copied in; None once arrays of different types have filled parts of the buffer.
@@ -68,7 +69,8 @@ class Ledger:
                 used = [use.buffer for use in event.uses]
                 used += [fault.target.buffer for fault in event.faults if fault.target]
                 self._note_launch(event)
-        for number in {buffer.number for buffer in used if buffer}:
+        for number, buffer in {buffer.number: buffer for buffer in used if buffer}.items():
+            self.buffers.setdefault(number, buffer)
             self.histories[number].append(event)
 
     def _note_launch(self, launch: Launched) -> None:
@@ -134,9 +136,8 @@ class Ledger:
     def usage(self, launch: Launched, buffer: Buffer, operation: Operation | None = None) -> Usage:
         """The buffer as the kernel sees it: through a parameter, or as a row of a table that is one."""
         name, element, table = None, self.element(buffer), None
-        for argument in sorted(
-            launch.arguments + launch.variables, key=lambda a: a.name != getattr(operation, "name", "")
-        ):
+        named = operation and operation.name
+        for argument in sorted(launch.arguments + launch.variables, key=lambda argument: argument.name != named):
             if not (argument.target and (pointee := argument.type.target)):
                 continue
             row = next((row for row, entry in enumerate(argument.entries) if entry.buffer == buffer), None)

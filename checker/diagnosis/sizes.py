@@ -32,6 +32,12 @@ def reached(fault: Fault, unit: int) -> range:
     return range(fault.low // unit, (fault.high + max(fault.operation.size, 1) - 1) // unit + 1)
 
 
+def outside(covered: range, size: int) -> list[range]:
+    """The parts of it that lie before 0, and from `size` on."""
+    parts = range(covered.start, min(covered.stop, 0)), range(max(covered.start, size), covered.stop)
+    return list(filter(None, parts))
+
+
 def given(launch: Launched, most_factors: int = 1) -> dict[int, str]:
     """The sizes that a launch was told: its integer arguments, and their products, each with its plainest spelling."""
     integers = [(argument.integer, argument.name) for argument in launch.arguments if argument.integer]

@@ -125,9 +125,8 @@ def quoted(name: str | None, otherwise: str) -> str:
 
 def _name(named: Memory | Buffer | HostData) -> str:
     is_local = isinstance(named, Memory) and not named.buffer
-    return quoted(
-        named.name, "the host array" if isinstance(named, HostData) else "a variable" if is_local else "a buffer"
-    )
+    unnamed = "the host array" if isinstance(named, HostData) else "a temporary" if is_local else "a buffer"
+    return quoted(named.name, unnamed)
 
 
 def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
@@ -138,9 +137,8 @@ def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
         return _name(memory) + (f" (a local variable, declared {line(memory.declared, here)})" if memory.size else "")
     origin = "declared" if buffer.owner == "module" else "allocated"
     if buffer.name and buffer.name != memory.name:
-        origin = (
-            f"passed as `{buffer.name}`" if buffer.owner == "argument" else f"also called `{buffer.name}`, {origin}"
-        )
+        origin = f"also called `{buffer.name}`, {origin}"
+        origin = f"passed as `{buffer.name}`" if buffer.owner == "argument" else origin
     space = {Space.SHARED: "shared memory, ", Space.CONSTANT: "constant memory, "}.get(buffer.space, "")
     unnamed = "The buffer" if memory is not buffer else "another buffer"
     return f"{quoted(memory.name, unnamed)} ({space}{origin} {line(buffer.where, here)})"
@@ -211,9 +209,6 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "name": _name,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
     "offsets": _offsets,
-    "rows": lambda buffer: (
-        f"{count(buffer.size // buffer.pitch, 'row')}, {_interval(range(buffer.size // buffer.pitch))}"
-    ),
     "signature": _signature,
     "step": _step,
     "thread": thread,

@@ -1,82 +1,110 @@
 """Chooses and draws pictures. matplotlib loads with the first one.
 
-The pictures themselves are in `runs` and `arrays`. The modules beside this one are what they draw with.
+Each module of `runs` has `scene_of(evidence)`, which gives what it would show or None if the evidence does not fit,
+and `draw(scene)`. The pictures of results are in `arrays`, and the modules beside this one are what all draw with.
 """
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import ModuleType
 from typing import TYPE_CHECKING
 
+from checker.diagnosis import survey
+from checker.diagnosis.findings import Finding
+from checker.emulator.events import Array, Event
 from checker.errors import UsageError
 from checker.figures.picture import Picture
 
 if TYPE_CHECKING:
-    from checker.diagnosis.findings import Finding
-    from checker.emulator.events import Array
     from checker.worker.run import Run
 
 __all__ = ["NAMES", "Picture", "animate", "compare", "draw", "illustrate", "warm_up"]
 
-# Each is a module of `runs`.
-NAMES = ("memory", "lifetime", "threads", "coverage", "table", "rows", "pitch", "bytes", "timeline", "sectors", "race")
-
-# The pictures that can explain each kind of finding, the most specific first.
-_EXPLAINED_BY = {
-    "argument-mismatch": ("bytes",),
-    "copy-overrun": ("pitch", "rows", "bytes", "lifetime", "memory"),
-    "device-assert": ("timeline",),
-    "divergent-barrier": ("race", "threads"),
-    "double-free": ("lifetime",),
-    "dtype-mismatch": ("bytes", "table"),
-    "host-dereference": ("memory",),
-    "host-layout": ("rows",),
-    "invalid-free": ("lifetime", "memory"),
-    "invalid-launch": ("threads",),
-    "invalid-pointer": ("table", "memory", "timeline"),
-    "leak": ("table", "lifetime"),
-    "misaligned": ("bytes", "timeline"),
-    "never-ends": ("timeline",),
-    "out-of-bounds": ("pitch", "bytes", "coverage", "table", "threads", "timeline"),
-    "race": ("race",),
-    "stack-overflow": ("timeline",),
-    "uninitialized": ("table", "pitch", "coverage", "threads", "memory"),
-    "unread-result": ("memory",),
-    "untouched": ("coverage", "threads"),
-    "use-after-free": ("table", "lifetime", "memory"),
+# Each picture, and where its evidence comes from when it is asked for and no finding has any.
+_SURVEYS: dict[str, list[Callable[[Sequence[Event]], Iterable[object]]]] = {
+    "memory": [survey.inventory],
+    "lifetime": [survey.memories],
+    "threads": [survey.usages],
+    "coverage": [survey.usages],
+    "table": [survey.tables],
+    "rows": [survey.transfers, survey.orderings],
+    "pitch": [survey.usages, survey.transfers, survey.memories],
+    "bytes": [survey.readings],
+    "timeline": [survey.calls],
+    "sectors": [survey.launches],
+    "race": [],
 }
+NAMES = tuple(_SURVEYS)
+
+# The pictures that can explain each cause, or each of a family, the best first.
+_EXPLAINS = {
+    "arguments": "argument-count argument-type",
+    "bytes": "element-type",
+    "bytes threads": "overrun.narrow-type overrun.units",
+    "bytes timeline": "misaligned",
+    "coverage pitch threads": "short-grid stored-nothing",
+    "coverage table threads timeline": "overrun",
+    "coverage pitch threads lifetime memory": "unset-result",
+    "lifetime": "copy-after-free copy-overrun.moved double-free free-moved free-symbol free-wrong-side",
+    "lifetime table": "kernel-after-free",
+    "memory": "copy-bad-address host-dereference unread-result",
+    "memory pitch coverage threads lifetime": "unset",
+    "pitch": "copy-in-padding in-padding",
+    "pitch bytes lifetime": "copy-overrun",
+    "pitch timeline": "pitched-overrun",
+    "race": "race split-barrier",
+    "rows bytes": "column-order copy-overrun.separate-rows mixed-order not-a-buffer not-contiguous object-array",
+    "strides": "copy-overrun.table-as-block host-overrun pitch-too-small",
+    "pitch strides": "copy-overrun.pitch",
+    "table coverage threads": "overrun.short-table",
+    "table lifetime": "copy-overrun.table-as-data kernel-after-free.row leak",
+    "table memory timeline": "bad-pointer unset.table",
+    "threads": "block-size left-early past-row",
+    "timeline": "constant-written endless failed-assert stack-overflow",
+}
+PICTURES_BY_CAUSE = {cause: names.split() for names, causes in _EXPLAINS.items() for cause in causes.split()}
 _MOST_FINDINGS_TRIED = 8
 
 
-def _draw(name: str, run: "Run", finding: "Finding | None") -> Picture | None:
-    picture: Picture | None = importlib.import_module(f"{__name__}.runs.{name}").draw(run, finding)
-    return picture
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.runs.{name}")
 
 
-def draw(name: str, run: "Run") -> Picture | None:
-    """The named picture, about the first finding that it can explain, or else about the run as a whole."""
-    if name not in NAMES:
-        raise UsageError(f"There is no picture called {name!r}. The pictures are: {', '.join(NAMES)}.")
-    fitting = [finding for finding in run.findings if name in _EXPLAINED_BY.get(finding.kind, ())]
-    pictures = (_draw(name, run, finding) for finding in [*fitting[:_MOST_FINDINGS_TRIED], None])
-    return next(filter(None, pictures), None)
+def scenes(finding: Finding, only: str | None = None) -> Iterator[tuple[str, object]]:
+    """Each picture that fits the finding's evidence, by name, with what it would show."""
+    for name in PICTURES_BY_CAUSE.get(finding.cause) or PICTURES_BY_CAUSE.get(finding.family, []):
+        if only in (None, name) and (scene := _module(name).scene_of(finding.evidence)):
+            yield name, scene
+
+
+def _first(found: Iterable[tuple[str, object]]) -> Picture | None:
+    return next((_module(name).draw(scene) for name, scene in found if scene), None)
 
 
 def illustrate(run: "Run") -> Picture | None:
     """The picture that best explains the run's leading finding."""
     # A compiler's warning comes first only because compiling does.
     leading = next((finding for finding in run.findings if finding.kind != "compile-warning"), None)
-    names = _EXPLAINED_BY.get(leading.kind, ()) if leading else ()
-    return next(filter(None, (_draw(name, run, leading) for name in names)), None)
+    return _first(scenes(leading)) if leading else None
 
 
-def compare(expected: "Array", actual: "Array", wrong: "Array") -> Picture | None:
+def draw(name: str, run: "Run") -> Picture | None:
+    """The named picture, about the first finding that it can explain, or else about the run as a whole."""
+    if name not in NAMES:
+        raise UsageError(f"There is no picture called {name!r}. The pictures are: {', '.join(NAMES)}.")
+    explained = (scene for finding in run.findings[:_MOST_FINDINGS_TRIED] for scene in scenes(finding, name))
+    surveyed = (evidence for gather in _SURVEYS[name] for evidence in gather(run.events))
+    return _first(explained) or _first((name, _module(name).scene_of(evidence)) for evidence in surveyed)
+
+
+def compare(expected: Array, actual: Array, wrong: Array) -> Picture | None:
     """Expected against actual cells, marked where `wrong` is true. None unless they share a 1D or 2D shape."""
     from checker.figures.arrays import comparison
 
     return comparison.draw(expected, actual, wrong)
 
 
-def animate(frames: Sequence["Array"], caption: str) -> Picture:
+def animate(frames: Sequence[Array], caption: str) -> Picture:
     """An animated GIF of a 2D lattice's states."""
     from checker.figures.arrays import animation
 

@@ -25,7 +25,7 @@ _FILES = {
 }
 _CODE_FACES = {"plain": "code", "bold": "bold code"}
 _CODE_MARGIN = 0.18
-_SMALLEST = 7.5
+_SMALLEST = 10
 _EM = 200  # so large that hinting changes nothing
 
 
@@ -59,7 +59,8 @@ def _glyphs(text: str, face: str) -> list[tuple[Array, Array, float]]:
 
 def code_spans(text: str, font: Font) -> list[tuple[float, float]]:
     """Where each stretch of code starts and ends, with its margins."""
-    return [(width(text[: it.start()], font), width(text[: it.end()], font)) for it in re.finditer("`[^`]*`?", text)]
+    spans = (code.span() for code in re.finditer("`[^`]*`?", text))
+    return [(width(text[:start], font), width(text[:end], font)) for start, end in spans]
 
 
 def width(text: str, font: Font) -> float:

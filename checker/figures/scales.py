@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from checker.emulator.events import Array
-from checker.figures import lettering, looks
+from checker.figures import looks
 from checker.figures.looks import Look
 from checker.figures.sheet import Sheet
 
@@ -34,9 +34,8 @@ class Scale:
         self.length = max(length, 1)
         ends = [0, self.length, *map(int, reached)]
         self.low, self.high = min(ends), max(ends)
-        before, after = (
-            min(max(it / self.length, least), most) * (it > 0) for it in (-self.low, self.high - self.length)
-        )
+        excesses = -self.low, self.high - self.length
+        before, after = (min(max(excess / self.length, least), most) * (excess > 0) for excess in excesses)
         self._places = start + room * np.cumsum([0, before, 1, after]) / (before + 1 + after)
 
     def __call__(self, value: float) -> float:
@@ -50,40 +49,52 @@ class Scale:
             parts.append(np.linspace(low, high, bins + 1).round().astype(np.int64))
         return np.unique(np.concatenate(parts))
 
+    def merges(self, pixels: float) -> bool:
+        return len(self.edges(pixels)) <= self.high - self.low
+
     def marks(self) -> list[tuple[float, str]]:
         """Labels for the cells, the most telling first."""
         every = range(self.low, self.high) if self.high - self.low <= 20 else ()
         return [(self(at + 0.5), f"{at:,}") for at in (0, self.length - 1, self.high - 1, self.low, *every)]
 
 
-def draw_grid(sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer], pixels: float = 6) -> bool:
-    """Later layers cover earlier ones. Returns whether cells had to be merged, each bin showing its top layer."""
+def draw_grid(
+    sheet: Sheet, across: Scale, down: Scale, layers: Sequence[Layer], pixels: float, lengths: Array | None = None
+) -> set[Look]:
+    """Later layers cover earlier ones, in bins at least `pixels` wide. Returns the looks that can be seen.
+
+    `lengths` gives each row's own, where they may differ.
+    """
     columns, rows = across.edges(pixels), down.edges(pixels)
     codes = np.zeros((len(rows) - 1, len(columns) - 1), int)
     for code, (_, ys, xs) in enumerate(layers, 1):
         inside = (ys >= rows[0]) & (ys < rows[-1]) & (xs >= columns[0]) & (xs < columns[-1])
         codes[np.searchsorted(rows, ys[inside], "right") - 1, np.searchsorted(columns, xs[inside], "right") - 1] = code
-    lefts, tops = [across(it) for it in columns], [down(it) for it in rows]
+    lefts, tops = list(map(across, columns)), list(map(down, rows))
     for row, line in enumerate(codes.tolist()):
-        start = 0
-        for code, run in groupby(line):
-            stop = start + len(list(run))
+        for code, start, stop in _runs(line):
             if code:
                 look = layers[code - 1][0]
                 # A mistake keeps its border, which still shows when a bin is too thin for hatching.
                 look = replace(look, layer=3) if look == looks.WRONG else replace(look, edge="none", layer=2)
                 sheet.box(lefts[start], tops[row], lefts[stop] - lefts[start], tops[row + 1] - tops[row], look)
-            start = stop
-    left, right, top, bottom = across(0), across(across.length), down(0), down(down.length)
-    # Lines are drawn only where they part true cells.
-    if (right - left) / across.length >= pixels:
-        for at in range(1, across.length):
-            sheet.box(across(at), top, 0, bottom - top, _CELL_LINE)
-    if (bottom - top) / down.length >= pixels:
-        for at in range(1, down.length):
-            sheet.box(left, down(at), right - left, 0, _CELL_LINE)
-    sheet.box(left, top, right - left, bottom - top, replace(looks.OUTLINE, layer=4))
-    return codes.shape != (down.high - down.low, across.high - across.low)
+    for length, start, stop in [(across.length, 0, down.length)] if lengths is None else _runs(lengths.tolist()):
+        left, right, top, bottom = across(0), across(length), down(start), down(stop)
+        # Lines are drawn only where they part true cells.
+        for column in range(1, length) if across(1) - left >= pixels else ():
+            sheet.box(across(column), top, 0, bottom - top, _CELL_LINE)
+        for row in range(start + 1, stop) if down(1) - down(0) >= pixels else ():
+            sheet.box(left, down(row), right - left, 0, _CELL_LINE)
+        sheet.box(left, top, right - left, bottom - top, replace(looks.OUTLINE, layer=4))
+    return {layers[code - 1][0] for code in np.unique(codes).tolist() if code}
+
+
+def _runs(values: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Each stretch of equal values: the value, and where it starts and stops."""
+    stop = 0
+    for value, run in groupby(values):
+        start, stop = stop, stop + len(list(run))
+        yield value, start, stop
 
 
 def label_grid(sheet: Sheet, across: Scale, down: Scale) -> None:
@@ -95,10 +106,9 @@ def label_grid(sheet: Sheet, across: Scale, down: Scale) -> None:
 def label_rows(sheet: Sheet, x: float, down: Scale, prefix: str = "") -> None:
     taken: list[float] = []
     for y, label in down.marks():
-        if all(abs(y - other) >= 11 for other in taken):
+        if all(abs(y - other) >= 12 for other in taken):
             taken.append(y)
-            font = lettering.fitted(prefix + label, looks.TINY, 60)
-            sheet.text(x, y, prefix + label, font, looks.MUTED, "right")
+            sheet.text(x, y, prefix + label, looks.TINY, looks.MUTED, "right", 54)
 
 
 def elide(count: int, most: int, keep: Collection[int] = ()) -> Iterator[int | range]:

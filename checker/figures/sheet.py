@@ -1,9 +1,9 @@
-"""A page to draw on, measured in CSS pixels from its top left, that grows downwards."""
+"""A page to draw on, measured from its top left, that grows downwards."""
 
 import io
 import re
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 import matplotlib
@@ -20,8 +20,10 @@ from checker.figures.lettering import Font
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 
-WIDTH, LEFT, RIGHT = 760, 20, 740
-SCALE = 1.5  # image pixels to a CSS pixel
+# So narrow that the smallest text can still be read in the 450 pixels that a small notebook window leaves.
+WIDTH, LEFT, RIGHT = 480, 10, 470
+SHOWN_WIDTH = 580  # in CSS pixels, where there is room
+SCALE = 2  # image pixels to a unit of the page
 _DPI = 128  # a power of two, so that pixels survive the trip through inches
 _POINTS = SCALE * 72 / _DPI
 # The settings that would otherwise leak in from the student's own style.
@@ -47,10 +49,11 @@ class Sheet:
         self._paths: dict[Look, list[Path]] = {}
         # Each text, with its left, top, right and bottom, so that tests can see that none collide.
         self.labels: list[tuple[str, float, float, float, float]] = []
-        self.y: float = 14  # how far down the page is filled
+        self.y: float = 8  # how far down the page is filled
+        self._told = f"{title}. {subtitle}"
         self.paragraph(title, looks.TITLE, looks.INK)
         self.paragraph(subtitle)
-        self.y += 12
+        self.y += 10
 
     def _add(self, look: Look, path: Path) -> None:
         self._paths.setdefault(look, []).append(path)
@@ -98,10 +101,11 @@ class Sheet:
         room: float = RIGHT - LEFT,
         plate: bool = False,
     ) -> float:
-        """Writes one line, centred on `y`, cut to `room` and kept on the page. Returns where it ends.
+        """Writes one line, centred on `y`, shrunk or cut to `room` and kept on the page. Returns where it ends.
 
         A `plate` is a clear patch behind it, for text over hatching.
         """
+        font = lettering.fitted(text, font, room)
         text = lettering.shorten(text, font, room)
         if not text.strip("` "):
             return x
@@ -119,7 +123,7 @@ class Sheet:
         self, x: float, y: float, width: float, height: float, look: Look, label: str, font: Font = looks.SMALL
     ) -> None:
         self.box(x, y, width, height, look)
-        if width >= min(lettering.width(label, font) + 3, 40):
+        if width >= min(lettering.width(label, font) * 0.92 + 3, 34):
             room = width - (8 if look.hatch and width > 40 else 3)
             self.text(x + width / 2, y + height / 2, label, font, align="centre", room=room, plate=bool(look.hatch))
 
@@ -130,7 +134,7 @@ class Sheet:
         top = y + height / 2 - 7.5 * len(lines)
         for number, line in enumerate((heading, *lines)):
             font = looks.SMALL if number else looks.BOLD
-            self.text(x + 9, top + 15 * number, line, font, room=width - 18, plate=bool(look.hatch))
+            self.text(x + 7, top + 15 * number, line, font, room=width - 12, plate=bool(look.hatch))
 
     def ticks(self, y: float, marks: Iterable[tuple[float, str]], font: Font = looks.TINY) -> None:
         """Labels along a line. Where two would collide, the earlier one wins."""
@@ -157,14 +161,14 @@ class Sheet:
         self.paragraph(text, looks.BOLD, colour)
         self.y += 4
 
-    def legend(self, entries: Iterable[tuple[Look, str]]) -> None:
+    def legend(self, meanings: dict[Look, str], seen: Collection[Look] | None = None) -> None:
         x: float = LEFT
-        for look, label in entries:
+        for look, label in ((look, label) for look, label in meanings.items() if seen is None or look in seen):
             if x > LEFT and x + 24 + lettering.width(label, looks.SMALL) > RIGHT:
                 x, self.y = LEFT, self.y + 20
             self.box(x, self.y + 3, 18, 13, look)
-            x = self.text(x + 24, self.y + 10, label, looks.SMALL, looks.MUTED, room=RIGHT - LEFT - 24) + 20
-        self.y += 24
+            x = self.text(x + 24, self.y + 10, label, looks.SMALL, looks.MUTED, room=RIGHT - LEFT - 24) + 14
+        self.y += 22
 
     def image(self) -> Image.Image:
         width, height = round(WIDTH * SCALE), round((self.y + 10) * SCALE)
@@ -180,12 +184,13 @@ class Sheet:
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
 
     def finish(
-        self, name: str, caption: str, alt: str, source: str = "From the emulator's record of this run."
+        self, name: str, caption: str, alt: str = "", source: str = "From the emulator's record of this run."
     ) -> Picture:
+        """The caption says how to read it. `alt` says what is marked, for those who cannot see it."""
         file = io.BytesIO()
         self.image().save(file, "PNG", compress_level=3)
-        caption, alt = _capitalised(f"{caption} {source}").strip(), _capitalised(alt).replace("`", "").strip()
-        return Picture(name, file.getvalue(), "image/png", caption, alt, WIDTH)
+        caption, alt = f"{caption} {source}".strip(), " ".join(f"{self._told} {alt}".split()).replace("`", "")
+        return Picture(name, file.getvalue(), "image/png", caption, _capitalised(alt), SHOWN_WIDTH)
 
 
 def _capitalised(text: str) -> str:

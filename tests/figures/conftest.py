@@ -38,12 +38,13 @@ def record(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def text_is_legible(monkeypatch):
-    """Every picture that any test draws must keep its labels apart, and on the page."""
+    """Every picture that any test draws must keep its labels apart, on the page, and 9 pixels high in 450."""
     render = Sheet.image
 
     def checked(sheet):
         for at, (text, left, top, right, bottom) in enumerate(sheet.labels):
             assert 0 <= left < right <= WIDTH and 0 <= top < bottom <= sheet.y + 10, f"{text!r} is clipped"
+            assert (bottom - top) * 450 / WIDTH > 9, f"{text!r} is too small"
             for other, x0, y0, x1, y1 in sheet.labels[:at]:
                 overlaps = min(right, x1) - max(left, x0) > 0.5 and min(bottom, y1) - max(top, y0) > 0.5
                 assert not overlaps, f"{text!r} overlaps {other!r}"

@@ -109,58 +109,105 @@ LATE_ERROR = launch(
     "    except cuda.LogicError:",
     "        pass",
 )
+UNRELATED = """\
+def room():
+    return cuda.mem_alloc(40)
+prices, weights = room(), room()
+cuda.memcpy_htod(prices, np.zeros((3, 10), np.float32))
+"""
 
-# Each with the picture that should illustrate it, and words that its caption must have.
+
+def table(lengths, body, block):
+    return launch(
+        "float **rows",
+        body,
+        f"held = [cuda.to_device(np.ones(length, np.float32)) for length in {lengths}]",
+        "table = cuda.to_device(np.array([*map(int, held)], np.uintp))",
+        f"step(table, block={block})",
+    )
+
+
+LOOSE_TABLE = table((2, 2), "rows[y][x] = 1;", (3, 3, 1))
+
+
+def char_image(rows):
+    return launch(
+        "char *a, int pitch",
+        "((float *)(a + y * pitch))[x] = 1;",
+        "d, pitch = cuda.mem_alloc_pitch(24, 3, 4)",
+        f"step(d, np.int32(pitch), block=(6, {rows}, 1))",
+        "cuda.from_device(d, 6, np.float32)",
+    )
+
+
+def download_2d(source_pitch, destination_pitch):
+    return pitched(3, 5, "y * pitch / 4 + x") + (
+        "out, copy = np.empty((3, 5), np.float32), cuda.Memcpy2D()\n"
+        "copy.set_src_device(d)\n"
+        "copy.set_dst_host(out)\n"
+        f"copy.src_pitch, copy.dst_pitch = {source_pitch}, {destination_pitch}\n"
+        "copy.width_in_bytes, copy.height = 20, 3\n"
+        "copy(aligned=False)\n"
+    )
+
+
+# Each with the picture that should illustrate it, and words that its description must have.
 MISTAKES = {
-    "one element": (line(1, 32, 1), "threads", "31 threads wrote past the end of `out`: elements 1 to 31"),
+    "ragged rows": (table((2, 5, 1), "rows[y][x] = 1;", (2, 3, 1)), "coverage", "3 rows of up to 5"),
+    "source pitch": (download_2d(20, 20), "pitch", "where the copy reaches"),
+    "host pitch": (download_2d("pitch", "pitch"), "strides", "in out. The copy has 3 rows of 20 bytes. Row 1 is"),
+    "small pitch": (download_2d("pitch", 5), "strides", "in the destination"),
+    "boxed numbers": ("cuda.to_device(np.ones((3, 4), object))\n", "rows", "shape is (3, 4), so it has 12 items"),
+    "busy counter": (line(1, 256, 400, "out[0] += 1;"), "race", "one update is lost"),
+    "one element": (line(1, 32, 1), "threads", "elements 1..31"),
     "a million": (
         line(10**6, 256, 3907),
         "threads",
-        "192 threads wrote past the end of `out`: elements 1,000,000 to 1,000,191",
+        "elements 1000000..1000191",
     ),
     "rounded down": (
         line(10**6, 256, 3906, "if (x < n) out[x] = x;"),
         "threads",
-        "64 of 1,000,000 elements went untouched, from element 999,936",
+        "999,936 of the 1,000,000",
     ),
     "stencil": (
         line(100, 50, 2, "if (out[x - 1] > 0) out[x] = 1;"),
         "threads",
-        "1 thread read before the start of `out`: element -1",
+        "element -1",
     ),
     "local array": (
         line(8, 8, 1, "int near[4] = {}; out[x] = near[x];"),
         "threads",
-        "4 threads read past the end of `near`: elements 4 to 7",
+        "elements 4..7",
     ),
-    "large block": (line(8, 2048, 1), "threads", "2,048 threads"),
+    "large block": (line(8, 2048, 1), "threads", "1,024 do not fit"),
     "short grid": (plane(7, 10, (4, 4), (2, 2)), "coverage", "wrote 56 of the 70 cells"),
-    "large short grid": (plane(1000, 1000, (16, 16), (63, 40)), "coverage", "1,008 threads along x and 640 along y"),
+    "large short grid": (plane(1000, 1000, (16, 16), (63, 40)), "coverage", "1,000 rows of 1,000"),
     "no y guard": (
         plane(6, 10, (4, 4), (3, 2), "if (x < w) a[y * w + x] = 1;"),
         "coverage",
-        "60 of the 60 cells of `a`, and strayed",
+        "rows 6..7",
     ),
-    "large pitch": (pitched(1000, 1000, "y * w + x"), "pitch", "so 96 bytes of padding"),
-    "one pitched cell": (pitched(1, 1, "x + 1"), "pitch", "1 row of 4 bytes"),
-    "long walk": (walk(300), "lifetime", "pointer at byte 3,600"),
-    "long name": (walk(1, LONG), "lifetime", "pointer at byte 12"),
-    "leak": ("p = malloc(4_000_000, np.float32)\n", "lifetime", "never freed"),
-    "long names": (LONG_NAMES, "threads", "24 threads wrote past the end"),
+    "large pitch": (pitched(1000, 1000, "y * w + x"), "pitch", "96 bytes of padding"),
+    "one pitched cell": (pitched(1, 1, "x + 1"), "pitch", "row 0 and column 1"),
+    "long walk": (walk(300), "lifetime", "refused at byte 3,600"),
+    "long name": (walk(1, LONG), "lifetime", "refused at byte 12"),
+    "leak": ("p = malloc(4_000_000, np.float32)\n", "lifetime", "ends with no free"),
+    "long names": (LONG_NAMES, "threads", "elements 40..63"),
     "mixed table": (MIXED_TABLE, "table", "36 good, 1 dangling, 1 in host memory, 1 null, 1 unset"),
-    "one copy": (ONE_COPY_FOR_ALL_ROWS, "rows", "start 512 bytes apart: one copy of 240 bytes"),
+    "one copy": (ONE_COPY_FOR_ALL_ROWS, "rows", "0, 512, 1024, under one copy of 240 bytes"),
     "large transpose": (
         "a = np.arange(1e6).reshape(1000, 1000).T\nd = cuda.mem_alloc(a.nbytes)\ncuda.memcpy_htod(d, a)\n",
         "rows",
-        "8,000,000 bytes",
+        "1,000 x 1,000",
     ),
     "large and short": (
         "d = cuda.mem_alloc(10**6)\ncuda.memcpy_htod(d, np.ones(10**6))\n",
         "bytes",
-        "room for 125,000 float64",
+        "7,000,000 bytes short",
     ),
-    "misaligned": (line(8, 1, 1, "*(int *)((char *)out + 10) = 1;"), "bytes", "4 bytes was written at byte 10"),
-    "null": (LATE_ERROR, "memory", "a null pointer"),
+    "misaligned": (line(8, 1, 1, "*(int *)((char *)out + 10) = 1;"), "bytes", "starts at byte 10"),
+    "null": (LATE_ERROR, "timeline", "surfaces on line"),
     "never filled": (
         launch(
             "int *a, int *b",
@@ -170,12 +217,12 @@ MISTAKES = {
             "step(a, b, block=(8, 1, 1))",
         ),
         "memory",
-        "0 copies",
+        "never copied",
     ),
-    "one counter": (line(1, 64, 2, "out[0] += 1;"), "race", "element 0 of `out`"),
+    "one counter": (line(1, 64, 2, "out[0] += 1;"), "race", "one update is lost"),
     "two barriers": (
         line(64, 64, 1, "if (x < 32) __syncthreads();\n    else __syncthreads();\n    out[x] = 1;"),
         "race",
-        "waits on line 10",
+        "a barrier of its own",
     ),
 }

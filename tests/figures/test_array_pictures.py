@@ -22,9 +22,9 @@ def test_compare_names_the_count_and_the_first_wrong_cell(shape):
     expected = np.full(shape, -123456789)
     actual = expected.copy()
     actual.flat[-1] = 7
-    caption = figures.compare(expected, actual, expected != actual).caption
-    assert caption.startswith(f"1 of {expected.size:,} cell")
-    assert f"{[size - 1 for size in shape]}: expected -123456789, got 7." in caption
+    alt = figures.compare(expected, actual, expected != actual).alt
+    assert f" 1 of {expected.size:,} cell" in alt
+    assert f"{[size - 1 for size in shape]}: expected -123456789, got 7." in alt
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_compare_names_the_count_and_the_first_wrong_cell(shape):
     ],
 )
 def test_compare_shows_how_values_differ(right, wrong, words):
-    assert words in figures.compare(np.array([right]), np.array([wrong]), np.array([True])).caption
+    assert words in figures.compare(np.array([right]), np.array([wrong]), np.array([True])).alt
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_an_animation_shows_each_state_in_order():
     ],
 )
 def test_any_lattice_can_be_animated(state):
-    assert Image.open(io.BytesIO(figures.animate([state], "").data)).width == 1140
+    assert Image.open(io.BytesIO(figures.animate([state], "").data)).width == 960
 
 
 @pytest.mark.parametrize("frames", [[], [np.ones(3)], [np.ones((2, 2)), np.ones((2, 3))], [np.ones((0, 2))]])

@@ -7,59 +7,59 @@ import sys
 import figure_programs as programs
 import matplotlib
 import numpy as np
+import picture_facts
 import pytest
 from PIL import Image
 
 from checker import figures
+from checker.emulator.events import Launched
 from checker.errors import UsageError
-from checker.figures.sheet import Sheet
+from checker.figures.cells import astray
 from checker.worker.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 CORPUS_MISTAKES = [
-    ("host_write_bug", "memory", "(line 11) touched byte 0 of `d`"),
-    ("host_address_in_kernel_bug", "memory", "a host address"),
-    ("report_no_copy_back_bug", "memory", "3 buffers, 2,400 bytes in all"),
-    ("symbol_never_set_bug", "memory", "followed `pointer` to 0x0"),
-    ("raw_moved_free_neighbour_bug", "lifetime", "frees `other` instead (line 16), with the pointer at byte 2,048"),
-    ("row_walk_rebind_bug", "lifetime", "after the free: 16 bytes (line 9), with the pointer at byte 16"),
-    ("symbol_dangling_bug", "lifetime", "read it through `pointer`, after the free"),
-    ("no_guard_bug", "threads", "12 threads wrote past the end of `out`: elements 20 to 31"),
-    ("grid_rounded_down_bug", "threads", "4 of 20 elements went untouched, from element 16"),
+    ("host_write_bug", "memory", "the data of d"),
+    ("host_address_in_kernel_bug", "memory", "no way across"),
+    ("report_no_copy_back_bug", "memory", "never copied"),
+    ("symbol_never_set_bug", "table", "1 null"),
+    ("raw_moved_free_neighbour_bug", "lifetime", "frees other instead at byte 2,048"),
+    ("row_walk_rebind_bug", "lifetime", "its last reference went; copy out, 16 bytes: refused at byte 16"),
+    ("symbol_dangling_bug", "lifetime", "reads it"),
+    ("no_guard_bug", "threads", "elements 20..31"),
+    ("grid_rounded_down_bug", "threads", "wrote 16 of the 20 elements"),
     ("table_1d_launch_guarded_bug", "coverage", "wrote 8 of the 64 cells"),
-    ("table_1d_launch_no_guard_bug", "coverage", "span rows 0 to 15"),
-    ("table_half_copied_bug", "table", "room for 4 pointers in 32 bytes"),
+    ("table_1d_launch_no_guard_bug", "table", "rows 8..15"),
+    ("table_half_copied_bug", "table", "4 good. Marked past its end: rows 4..7"),
     ("table_rows_collected_bug", "table", "8 dangling"),
-    ("raw_table_rows_leaked_bug", "table", "5 leaked"),
-    ("list_of_rows_bug", "rows", "`rows` is a list"),
-    ("object_array_bug", "rows", "2 host addresses, 16 bytes"),
-    ("strided_view_bug", "rows", "skips through another array"),
-    ("transposed_view_bug", "rows", "shape (3, 2) and lies column by column"),
-    ("pitch_as_elements_bug", "pitch", "outside the allocation"),
-    ("float64_data_bug", "bytes", "begin 1, 2, 3, 4, and are read as 0, 1.875, 0, 2"),
-    ("alloc_elements_bug", "bytes", "12 bytes, room for 3 float32 elements"),
-    ("int64_argument_bug", "bytes", "into 16 bytes; `fill` reads 2 parameters from 12"),
-    ("python_int_argument_bug", "bytes", "Argument 2 is a Python int"),
-    ("device_assert_bug", "timeline", "launched on line 10, ended in a failed assert. cuCtxSynchronize (line 11)"),
-    ("tile_barrier_bug", "race", "reads it on line 14"),
+    ("raw_table_rows_leaked_bug", "table", "5 leaked. The table itself was freed"),
+    ("list_of_rows_bug", "rows", "rows in host memory"),
+    ("object_array_bug", "rows", "2 items"),
+    ("strided_view_bug", "rows", "inside the array that it views"),
+    ("transposed_view_bug", "rows", "3 x 2 cells lie in columns"),
+    ("pitch_as_elements_bug", "pitch", "rows 8..16"),
+    ("pitch_copy_width_in_elements_bug", "pitch", "rows 0..5 and columns 3..11"),
+    ("float64_data_bug", "bytes", "begin 1, 2, 3; as float, 0, 1.875, 0, 2"),
+    ("alloc_elements_bug", "bytes", "36 bytes short"),
+    ("int64_argument_bug", "arguments", "int64: np.int64"),
+    ("python_int_argument_bug", "arguments", "int, no size"),
+    ("device_assert_bug", "timeline", "launch is on line 10, and its error surfaces on line 11"),
+    ("tile_barrier_bug", "race", "One reads it and the other writes it"),
 ]
 MISTAKES = {case[0]: case for case in CORPUS_MISTAKES} | programs.MISTAKES
 ASKED_FOR = {
-    "memory": ("symbol_pointer_ok", "3 buffers, 72 bytes in all; 3 copies"),
+    "memory": ("symbol_pointer_ok", "the variable pointer"),
     "lifetime": ("raw_offset_free_ok", "The life of"),
-    "threads": ("no_guard_ok", "wrote every element, and nothing outside"),
+    "threads": ("no_guard_ok", "wrote 20 of the 20 elements"),
     "coverage": ("table_ok", "wrote 64 of the 64 cells"),
-    "table": ("table_ok", "8 pointers in 64 bytes: 8 good"),
-    "rows": ("table_ok", "8 rows of 64 bytes were allocated separately"),
-    "pitch": ("pitch_ok", "484 bytes of padding follow each row. `inc` wrote data and no padding"),
-    "bytes": ("report_float64_array_ok", "holds float32"),
-    "timeline": (programs.LATE_ERROR, "cuMemcpyDtoH (line 19) reported it, as did 2 more calls"),
-    "sectors": (
-        programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"),
-        "uses 128 bytes, but memory moves whole sectors of 32: 1,024",
-    ),
-    "race": ("report_non_atomic_add_bug", "of `image`"),
+    "table": ("table_ok", "8 good"),
+    "rows": ("table_ok", "8 separate allocations"),
+    "pitch": ("pitch_ok", "where inc reaches. 484 bytes of padding follow each row. No cell is marked"),
+    "bytes": ("report_float64_array_ok", "As float32"),
+    "timeline": (programs.LATE_ERROR, "3 calls raised an error"),
+    "sectors": (programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"), "uses 128 of their 1,024 bytes"),
+    "race": ("report_non_atomic_add_bug", "of image"),
 }
 
 
@@ -71,16 +71,18 @@ def assert_is_presentable(picture, name):
     image = Image.open(io.BytesIO(picture.data))
     assert (picture.name, picture.mime, image.format) == (name, "image/png", "PNG")
     assert image.mode == "RGB" and image.getpixel((0, 0)) == (255, 255, 255), "a dark theme must not show through"
-    assert image.width == picture.width * 1.5 and image.height < image.width
+    assert image.width > picture.width * 1.5 and image.height < image.width * 1.2
     assert "emulator" in picture.caption and picture.alt and "`" not in picture.alt
     assert not picture.caption[0].islower() and picture.caption.count("`") % 2 == 0
 
 
 @pytest.mark.parametrize(("program", "name", "words"), MISTAKES.values(), ids=MISTAKES)
 def test_a_mistake_gets_the_picture_that_explains_it(record, program, name, words):
-    picture = figures.illustrate(record(program))
+    run = record(program)
+    picture = figures.illustrate(run)
     assert_is_presentable(picture, name)
-    assert words in picture.caption
+    assert words in picture.alt and run.findings[0].headline.replace("`", "") not in picture.alt + picture.caption
+    assert name in picture_facts.check_finding(run.findings[0])
 
 
 @pytest.mark.parametrize("name", figures.NAMES)
@@ -88,7 +90,7 @@ def test_each_picture_can_be_asked_for(record, name):
     program, words = ASKED_FOR[name]
     picture = figures.draw(name, record(program))
     assert_is_presentable(picture, name)
-    assert words in picture.caption
+    assert words in picture.alt
 
 
 VARIED = {
@@ -109,15 +111,60 @@ def test_any_picture_of_any_run_is_presentable_or_absent(record, program):
         assert_is_presentable(picture, name)
 
 
-@pytest.mark.parametrize(("width", "banks", "turns"), [(32, "1 bank", 32), (33, "32 banks", 1)])
-def test_padding_a_tile_spreads_it_over_the_banks(record, width, banks, turns):
-    caption = figures.draw("sectors", record(programs.tile(width))).caption
-    assert f"{banks} of 32" in caption and f"asked for {turns}." in caption
+def scene(run):
+    return next(figures.scenes(run.findings[0]))[1]
+
+
+@pytest.mark.parametrize(("width", "words"), [(32, "takes 32: a bank conflict"), (33, "takes 1: no bank conflict")])
+def test_padding_a_tile_spreads_it_over_the_banks(record, width, words):
+    assert words in figures.draw("sectors", record(programs.tile(width))).alt
+
+
+def test_the_request_shown_is_typical_of_a_whole_loop(record):
+    """The first pass is perfectly coalesced, and each later one is worse."""
+    body = "float sum = 0; for (int step = 1; step <= 32; step++) sum += a[x * step];\n    a[1024 + x] = sum;"
+    run = record(programs.plane(33, 32, (32, 1), (1, 1), body))
+    (reads,) = (counts for counts in run.of(Launched)[0].counts if counts.load_requests)
+    average = reads.load_sectors / reads.load_requests
+    assert average > 27 and f"at {average:.3g} sectors on average. This takes 28" in figures.draw("sectors", run).alt
 
 
 def test_a_sampled_launch_gives_exact_counts_instead_of_a_partial_warp(record):
-    run = record(programs.plane(256, 256, (32, 8), (8, 32)))
-    assert "2,048 requests of global memory, for 8,192 sectors" in figures.draw("sectors", run).caption
+    alt = figures.draw("sectors", record(programs.plane(256, 256, (32, 8), (8, 32)))).alt
+    assert "Only a smaller launch" in alt and "sectors a write: 4" in alt
+
+
+def test_ragged_rows_keep_their_lengths(record):
+    cells = scene(record(programs.MISTAKES["ragged rows"][0]))
+    assert cells.lengths.tolist() == [2, 5, 1]
+    assert set(zip(cells.rows[cells.is_marked], cells.columns[cells.is_marked], strict=True)) == {(2, 1)}
+
+
+@pytest.mark.parametrize("rows", [3, 4])
+def test_a_cell_is_a_float_though_the_parameter_is_a_char_pointer(record, rows):
+    run = record(programs.char_image(rows))
+    assert "has 3 rows of 6" in figures.draw("coverage", run).alt and bool(run.findings) == (rows > 3)
+
+
+def test_each_thread_of_a_stencil_stands_once_above_its_own_element(record):
+    shown = scene(record(programs.line(12, 16, 1, "if (x < n && out[x] - out[x - 1] > 0) out[0] = 1;")))
+    assert {thread: shown.window[place] for thread, place in shown.places.items()} == {t: t for t in range(16)}
+    assert [arrow for arrow, is_marked in shown.arrows.items() if is_marked] == [(0, -1)]
+    assert {element for thread, element in shown.arrows if thread == 11} == {10, 11}
+
+
+def test_a_thread_that_strayed_in_another_buffer_is_not_shown_as_well(record):
+    cells = next(figures.scenes(record(programs.LOOSE_TABLE).findings[0], "coverage"))[1]
+    assert set(astray(cells.usage.launch)) == {2, 5, 6, 7, 8} > set(cells.threads[cells.is_marked])
+
+
+def test_unrelated_buffers_are_not_rows(record):
+    run = record(programs.UNRELATED)
+    assert figures.illustrate(run).name == "bytes" and "separate" not in figures.draw("rows", run).alt
+
+
+def test_a_race_between_neighbours_loses_no_update(record):
+    assert not scene(record(programs.line(64, 63, 1, "out[x] = out[x + 1];"))).loses_update
 
 
 def test_only_a_run_with_an_overrun_has_one_marked(record):
@@ -126,23 +173,6 @@ def test_only_a_run_with_an_overrun_has_one_marked(record):
         return np.count_nonzero(image[..., 0] - image[..., 2] > 60)
 
     assert red("no_guard_ok") == 0 < red("no_guard_bug")
-
-
-def test_an_address_bound_for_a_device_table_is_not_drawn_as_a_host_variable(record):
-    picture = figures.illustrate(record("table = malloc(16, np.uintp)\ntable[0] = malloc(8)\n"))
-    assert "a new buffer" in picture.alt and "table[0]" not in picture.alt
-
-
-def test_the_gap_before_an_aligned_argument_is_labelled(record, monkeypatch):
-    labels = []
-    monkeypatch.setattr(Sheet, "legend", lambda sheet, entries: labels.extend(label for _, label in entries))
-    figures.illustrate(
-        record(
-            'k = SourceModule("__global__ void k(int a, int b) {}").get_function("k")\n'
-            "k(np.int32(1), np.int64(2), block=(1, 1, 1))\n"
-        )
-    )
-    assert "padding: each value starts at a multiple of its size" in labels
 
 
 def test_nothing_to_show_is_none(record):

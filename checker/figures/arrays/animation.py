@@ -12,11 +12,11 @@ from checker.emulator.events import Array
 from checker.errors import UsageError
 from checker.figures import looks, words
 from checker.figures.picture import Picture
-from checker.figures.sheet import LEFT, SCALE, WIDTH, Sheet
+from checker.figures.sheet import LEFT, SCALE, SHOWN_WIDTH, Sheet
 
 _MOST_FRAMES, _FRAME_MS, _PAUSE_MS = 120, 120, 900
-_WIDEST, _TALLEST = 580, 340  # the room for the lattice
-_KEY_X, _KEY_HEIGHT = 630, 120  # the strip that shows which shade is which value
+_WIDEST, _TALLEST = 370, 280  # the room for the lattice
+_KEY_X, _KEY_HEIGHT = 394, 110  # the strip that shows which shade is which value
 # The palette: shades for values, then greys for the page, then one colour for NaN and infinity.
 _SHADES, _GREYS = 191, 64
 _NOT_FINITE, _PROGRESS_GREY = _SHADES + _GREYS, _SHADES + 16
@@ -37,8 +37,8 @@ def draw(frames: Sequence[Array], caption: str) -> Picture:
     zoom = int(zoom) or zoom  # whole pixels keep the cells even
     size = max(round(columns * zoom), 12), max(round(rows * zoom), 12)
     chosen = np.unique(np.linspace(0, len(states) - 1, _MOST_FRAMES).round().astype(int)).tolist()
-    finite = [it for it in (states[at][np.isfinite(states[at])] for at in chosen) if it.size]
-    low, high = float(min((it.min() for it in finite), default=0)), float(max((it.max() for it in finite), default=0))
+    finite = [values for values in (states[at][np.isfinite(states[at])] for at in chosen) if values.size]
+    low, high = float(min(map(np.min, finite), default=0)), float(max(map(np.max, finite), default=0))
 
     summary = f"{wording.count(len(states), 'frame')} of a {rows:,} x {columns:,} lattice"
     page, top, track = _page(summary, size, low, high, len(states))
@@ -58,7 +58,7 @@ def draw(frames: Sequence[Array], caption: str) -> Picture:
     timing = durations if len(images) > 1 else _PAUSE_MS
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=timing, loop=0, optimize=False)
     alt = f"An animation of {summary}, from light for {words.number(low)} to dark for {words.number(high)}. {caption}"
-    return Picture("animation", file.getvalue(), "image/gif", caption, alt.replace("`", "").strip(), WIDTH)
+    return Picture("animation", file.getvalue(), "image/gif", caption, alt.replace("`", "").strip(), SHOWN_WIDTH)
 
 
 def _palette() -> bytes:
@@ -80,8 +80,8 @@ def _page(title: str, size: tuple[int, int], low: float, high: float, count: int
     sheet = Sheet(title)
     top, width, height = sheet.y, size[0] / SCALE, size[1] / SCALE
     sheet.box(LEFT - 1, top - 1, width + 2, height + 2, looks.PLAIN)
-    sheet.text(_KEY_X + 24, top + 6, words.number(high), looks.SMALL)
-    sheet.text(_KEY_X + 24, top + _KEY_HEIGHT - 6, words.number(low), looks.SMALL)
+    sheet.text(_KEY_X + 20, top + 6, words.number(high, 3), looks.SMALL)
+    sheet.text(_KEY_X + 20, top + _KEY_HEIGHT - 6, words.number(low, 3), looks.SMALL)
     sheet.box(_KEY_X - 1, top - 1, 18, _KEY_HEIGHT + 2, looks.PLAIN)
     track = top + max(height, _KEY_HEIGHT) + 14
     sheet.box(LEFT, track, _WIDEST, 6, looks.Look("#dddddd"))
@@ -89,6 +89,7 @@ def _page(title: str, size: tuple[int, int], low: float, high: float, count: int
     sheet.text(LEFT + _WIDEST, track + 18, f"frame {count - 1:,}", looks.SMALL, align="right")
     sheet.y = track + 24
     page = (np.asarray(sheet.image().convert("L")) // (256 // _GREYS) + _SHADES).astype(np.uint8)
-    key_top, key_left, key_height = (round(it * SCALE) for it in (top, _KEY_X, _KEY_HEIGHT))
-    page[key_top : key_top + key_height, key_left : key_left + 24] = np.linspace(_SHADES - 1, 0, key_height)[:, None]
+    key_top, key_left, key_height = (round(length * SCALE) for length in (top, _KEY_X, _KEY_HEIGHT))
+    shades = np.linspace(_SHADES - 1, 0, key_height)[:, None]
+    page[key_top : key_top + key_height, key_left : key_left + 16 * SCALE] = shades
     return page, key_top, round(track * SCALE)

@@ -1,193 +1,138 @@
 """One allocation's life, step by step: where each call's pointer was, and whether the memory was still there."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from checker.diagnosis import wording
-from checker.diagnosis.findings import Finding
-from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, HostFaulted, Launched, Span
+from checker.diagnosis import sizes, wording
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Memory, Transfer
+from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, Launched
+from checker.emulator.runtime.abi import Space
 from checker.figures import lettering, looks, words
 from checker.figures.picture import Picture
-from checker.figures.runs import facts
 from checker.figures.scales import Scale, elide
 from checker.figures.sheet import LEFT, RIGHT, Sheet
-from checker.source.texts import Location
-from checker.worker.run import Run
 
-_BAR_X, _STEP_HEIGHT, _BAR_HEIGHT, _MOST_STEPS = 330, 46, 18, 8
+_BAR_X, _STEP_HEIGHT, _BAR_HEIGHT, _MOST_STEPS = 266, 42, 16, 7
 
 
 @dataclass(frozen=True)
-class _Step:
-    where: Location | None
+class Step:
+    event: Event
     deed: str
     pointer: int | None = None  # in bytes from the allocation's start
-    extent: int = 0
-    is_bad: bool = False
+    used: range = range(0)
     releases: Buffer | None = None
-    event: Event | None = None
 
 
-def draw(run: Run, finding: Finding | None) -> Picture | None:
-    buffer = _subject(run, finding)
-    if buffer is None:
+@dataclass(frozen=True)
+class Scene:
+    memories: tuple[Memory, ...]  # the one whose life it is, then any that was freed in its place
+    steps: list[Step]
+    guilty: int | None = None  # the finding's step
+    marked: range = range(0)  # the bytes that it should not have used
+
+
+def scene_of(evidence: object) -> Scene | None:
+    memory = evidence.memory if isinstance(evidence, Abandoned | Access | Handling | Transfer) else evidence
+    if not (isinstance(memory, Memory) and memory.buffer and memory.space != Space.SHARED):
         return None
-    steps = list(_steps(run, buffer))
-    is_leaked = buffer.owner in ("raw", "kernel") and not any(step.releases == buffer for step in steps)
-    if is_leaked and run.exit == 0:
-        steps.append(_Step(None, "the program ends: never freed, a leak", is_bad=True))
-    if not steps:
-        return None
-    neighbour = next((step.releases for step in steps if step.releases and step.releases != buffer), None)
-    if neighbour:
-        later = [it for it in _steps(run, neighbour) if isinstance(it.event, Freed) and it.event.target.kind == "freed"]
-        deed = f"free of {words.name_of(neighbour)} refused: already gone"
-        steps += [_Step(it.where, deed, neighbour.position - buffer.position, is_bad=True) for it in later[:1]]
-
-    name, size = words.name_of(buffer), words.size_of(buffer.size, facts.ledger_of(run.events).element(buffer))
-    sheet = Sheet(f"The life of {name}", f"{size}. Time runs down the page; ▼ is the pointer that each call was given.")
-    marked = [at for at, step in enumerate(steps) if step.releases or (finding and step.event is finding.event)]
-    marked += [at for at, step in enumerate(steps) if step.is_bad][:2]
-    rows = list(elide(len(steps), _MOST_STEPS, [*marked, *(at - 1 for at in marked)]))
-    buffers = [buffer, neighbour] if neighbour else [buffer]
-    reached = [(steps[at].pointer or 0) + end for at in rows if isinstance(at, int) for end in (0, steps[at].extent)]
-    reached += [it.position - buffer.position + end for it in buffers for end in (0, it.size)]
-    scale = Scale(_BAR_X, RIGHT - 14 - _BAR_X, buffer.size, reached, least=0.25, most=1)
-    for it in buffers:
-        left, right = _ends(scale, buffer, it)
-        sheet.text((left + right) / 2, sheet.y + 4, words.name_of(it), looks.BOLD, align="centre", room=right - left)
-    sheet.y += 14
-    for row in rows:
-        if isinstance(row, range):
-            sheet.omission(LEFT + 8, sheet.y + 11, f"{len(row):,} more steps")
-            sheet.y += 24
-        else:
-            _draw_step(sheet, steps[row], scale, buffers, {step.releases for step in steps[: row + 1]})
-    sheet.y += 8
-    legend = [(looks.HELD, "allocated", True), (looks.USED, "bytes used", any(it.extent for it in steps))]
-    legend += [(looks.FREED, "freed", any(it.releases for it in steps))]
-    legend += [(looks.WRONG, "bytes wrongly used", any(it.extent and it.is_bad for it in steps))]
-    sheet.legend((look, label) for look, label, is_used in legend if is_used)
-
-    guilty = next((step for step in steps if step.is_bad), None)
-    caption = f"The life of {name}, {size}, in {wording.count(len(steps), 'step')}."
-    if guilty:
-        caption += f" What went wrong: {_tell(guilty)}."
-    story = "; ".join(_tell(steps[at]) for at in rows if isinstance(at, int))
-    return sheet.finish("lifetime", caption, f"One bar for {name} at each step, with the pointer marked: {story}.")
+    steps = [step for event in memory.history for step in _steps(event, memory.buffer)]
+    memories, event, marked = (memory,), None, range(0)
+    match evidence:
+        case Abandoned():
+            steps.append(Step(event := Event(None), "the program ends with no free"))
+        case Handling():
+            event = evidence.event
+        case Access():
+            event, marked = evidence.launch, sizes.reached(evidence.fault, 1)
+            deed = f"`{event.kernel}` {words.DOES[evidence.action]} it"
+            steps = [Step(event, deed) if step.event is event else step for step in steps]
+        case Transfer(covered=covered):
+            event, marked = evidence.copy, covered
+            if evidence.span.target.kind != "freed" and (strays := sizes.outside(covered, memory.size)):
+                marked = strays[0]
+            elif evidence.span.target.kind != "freed":
+                # Only the first unset byte and their number are recorded, which places them if they are the last.
+                marked = range(event.first_unset, event.first_unset + event.unset_bytes)
+                if marked.stop != covered.stop:
+                    return None
+    guilty = next((number for number, step in enumerate(steps) if step.event is event), None)
+    victims = (evidence.victim,) if isinstance(evidence, Handling) and evidence.victim else ()
+    return Scene((*memories, *victims), steps, guilty, marked) if steps else None
 
 
-def _tell(step: _Step) -> str:
-    pointer = f", with the pointer at byte {step.pointer:,}" if step.pointer else ""
-    return f"{step.deed}{f' (line {step.where.line})' if step.where else ''}{pointer}"
+def _steps(event: Event, buffer: Buffer) -> Iterator[Step]:
+    match event:
+        case Allocated():
+            yield Step(event, "declared" if buffer.owner == "module" else "allocated", 0)
+        case Copied():
+            for span in (span for span in (event.source, event.destination) if span and span.target.buffer == buffer):
+                deed = "copy out" if span is event.source else "copy in" if event.host or event.source else "memset"
+                deed += f", {wording.count(span.width * span.rows, 'byte')}{': refused' * event.refused}"
+                yield Step(event, deed, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
+        case Freed(target=target, released=released):
+            step = Step(event, "freed" if released == buffer else "free: refused", target.offset, releases=released)
+            if target.buffer != buffer:
+                step = replace(step, deed="freed through another pointer", pointer=0)
+            elif event.how == "collected":
+                step = replace(step, deed="freed: its last reference went", pointer=None)
+            elif released and released != buffer:
+                step = replace(step, deed=f"frees {wording.quoted(released.name, 'its neighbour')} instead")
+            yield step
+        case Launched():
+            use = next((use for use in event.uses if use.buffer == buffer), None)
+            given = (argument.target for argument in event.arguments)
+            start = next((target.offset for target in given if target and target.buffer == buffer), None)
+            deed = f"`{event.kernel}` {'uses' if not use else 'writes' if use.write_end else 'reads'} it"
+            yield Step(event, deed, start, range(start or 0, (use.write_end or use.read_end) if use else 0))
 
 
-def _subject(run: Run, finding: Finding | None) -> Buffer | None:
-    """The finding's buffer, or else the one that was copied most."""
-    buffers = [event.buffer for event in run.of(Allocated) if event.buffer.owner != "module"]
-    if finding and finding.kind == "leak":
-        live = facts.ledger_of(run.events).live
-        return next((it for it in buffers if it.number in live and it.where == finding.where), None)
-    if finding:
-        return facts.buffer_of(finding)
-    copies = Counter(it.target.buffer for copy in run.of(Copied) for it in (copy.source, copy.destination) if it)
-    return max(buffers, key=lambda it: (copies[it], it.owner != "argument"), default=None)
+def draw(scene: Scene) -> Picture:
+    memory, steps, guilty = scene.memories[0], scene.steps, scene.guilty
+    sheet = Sheet(f"The life of {words.name_of(memory)}", f"It holds {wording.amount(memory)}.")
+    kept = [number for number, step in enumerate(steps) if step.releases][:2]
+    rows = list(elide(len(steps), _MOST_STEPS, kept if guilty is None else [guilty, *kept, guilty - 1]))
+    buffers = [other.buffer for other in scene.memories if other.buffer]
+    bars = {buffer: range(start := buffer.position - buffers[0].position, start + buffer.size) for buffer in buffers}
+    shown = [steps[number] for number in rows if isinstance(number, int)]
+    parts = [*bars.values(), scene.marked, *(step.used for step in shown)]
+    ends = [end for part in parts for end in (part.start, part.stop)]
+    x = Scale(_BAR_X, RIGHT - 6 - _BAR_X, memory.size, ends + [step.pointer or 0 for step in shown], least=0.25, most=1)
 
+    def bar(part: range, look: looks.Look, layer: int = 1) -> None:
+        if part:
+            top = sheet.y + _STEP_HEIGHT - _BAR_HEIGHT - 5
+            sheet.box(x(part.start), top, max(x(part.stop) - x(part.start), 2), _BAR_HEIGHT, replace(look, layer=layer))
+            seen.add(look)
 
-def _steps(run: Run, buffer: Buffer) -> Iterator[_Step]:
-    for event in run.events:
-        if isinstance(event, Allocated) and event.buffer == buffer:
-            yield _Step(event.where, "allocated", 0)
-        elif isinstance(event, Copied):
-            for span in (event.source, event.destination):
-                if span and span.target.buffer == buffer:
-                    yield _copy(event, span, buffer)
-        elif isinstance(event, Freed) and buffer in (event.target.buffer, event.released):
-            yield _free(event, buffer)
-        elif isinstance(event, Launched):
-            yield from _launch(event, buffer)
-        elif isinstance(event, HostFaulted) and event.target.buffer == buffer:
-            yield _Step(event.where, "the host follows the pointer", event.target.offset, is_bad=True, event=event)
-
-
-def _copy(copy: Copied, span: Span, buffer: Buffer) -> _Step:
-    is_stale, offset = span.target.kind == "freed", span.target.offset
-    is_outside = not 0 <= offset <= buffer.size - span.extent
-    deed = "copy out" if span is copy.source else "copy in" if copy.host or copy.source else "memset"
-    deed += ", after the free" if is_stale else ", out of range" if is_outside else ""
-    deed += f": {wording.count(span.width * span.rows, 'byte')}"
-    return _Step(copy.where, deed, offset, span.extent, is_stale or is_outside, event=copy)
-
-
-def _free(free: Freed, buffer: Buffer) -> _Step:
-    offset = free.target.offset
-    if free.target.buffer != buffer:
-        deed, offset = "freed by accident, by another pointer", 0
-    elif free.how == "collected":
-        return _Step(free.where, "freed: its last reference went", releases=buffer, event=free)
-    elif free.released == buffer:
-        return _Step(free.where, "freed", 0, releases=buffer, event=free)
-    elif free.released:
-        deed = f"frees {words.name_of(free.released)} instead"
-    elif buffer.owner == "module":
-        deed = "free refused: a variable, not an allocation"
-    elif offset:
-        deed = "free refused: the pointer has moved"
-    else:
-        deed = "free refused: already freed" if free.target.kind == "freed" else "free refused: the wrong side"
-    return _Step(free.where, deed, offset, is_bad=True, releases=free.released, event=free)
-
-
-def _launch(launch: Launched, buffer: Buffer) -> Iterator[_Step]:
-    kernel = words.quoted(launch.kernel)
-    for fault in launch.faults:
-        if fault.target and fault.target.buffer == buffer and fault.target.kind == "freed":
-            symbols = (it.name for it in launch.variables if it.target and it.target.buffer == buffer)
-            through = next((f" through {words.quoted(name)}" for name in symbols), "")
-            deed = f"{kernel} {words.verb_of(fault.operation.action)} it{through}, after the free"
-            yield _Step(
-                launch.where, deed, fault.low, fault.high + fault.operation.size - fault.low, True, event=launch
-            )
-            return
-    for use in launch.uses:
-        if use.buffer == buffer:
-            start = next((it.target.offset for it in launch.arguments if it.target and it.target.buffer == buffer), 0)
-            extent = max(max(use.read_end, use.write_end) - start, 0)
-            yield _Step(
-                launch.where, f"{kernel} {'wrote' if use.write_end else 'read'} it", start, extent, event=launch
-            )
-
-
-def _ends(scale: Scale, origin: Buffer, buffer: Buffer) -> tuple[float, float]:
-    start = buffer.position - origin.position
-    return scale(start), scale(start + buffer.size)
-
-
-def _draw_step(sheet: Sheet, step: _Step, scale: Scale, buffers: list[Buffer], gone: set[Buffer | None]) -> None:
-    top, colour, room = sheet.y, looks.RED if step.is_bad else looks.INK, _BAR_X - LEFT - 24
-    sheet.line([(LEFT, top), (RIGHT, top)], looks.DIVIDER)
-    deed = "✗ " * step.is_bad + step.deed
-    font = looks.BOLD if step.is_bad and lettering.width(deed, looks.BOLD) < room else looks.BODY
-    font = lettering.fitted(deed, font, room)
-    sheet.text(LEFT, top + (15 if step.where else 28), deed, font, colour, room=room)
-    if step.where:
-        sheet.text(
-            LEFT, top + 32, f"line {step.where.line}: {step.where.text}", looks.SMALL_CODE, looks.MUTED, room=room
-        )
-    y = top + _STEP_HEIGHT - _BAR_HEIGHT - 6
-    for buffer in buffers:
-        left, right = _ends(scale, buffers[0], buffer)
-        sheet.box(left, y, right - left, _BAR_HEIGHT, looks.FREED if buffer in gone else looks.HELD)
-    if step.pointer is not None:
-        x = scale(step.pointer)
-        if step.extent:
-            width = max(scale(step.pointer + step.extent) - x, 2)
-            sheet.box(x, y, width, _BAR_HEIGHT, looks.WRONG if step.is_bad else looks.USED)
-        sheet.polygon([(x - 6, y - 12), (x + 6, y - 12), (x, y - 1)], looks.Look(colour, layer=4))
-        label = f"start {'+' if step.pointer > 0 else '-'} {abs(step.pointer):,} bytes" if step.pointer else "start"
-        if x + 10 + lettering.width(label, looks.SMALL) < RIGHT:
-            sheet.text(x + 10, y - 9, label, looks.SMALL, colour)
-        else:
-            sheet.text(x - 10, y - 9, label, looks.SMALL, colour, "right")
-    sheet.y += _STEP_HEIGHT
+    seen: set[looks.Look] = set()
+    for other, part in zip(scene.memories, bars.values(), strict=True):
+        left, right = x(part.start), x(part.stop)
+        sheet.text((left + right) / 2, sheet.y + 2, words.name_of(other), looks.BOLD, align="centre", room=right - left)
+    sheet.y += 12
+    for number in rows:
+        sheet.line([(LEFT, sheet.y), (RIGHT, sheet.y)], looks.DIVIDER)
+        if isinstance(number, range):
+            sheet.omission(LEFT + 8, sheet.y + 11, f"{len(number):,} more steps")
+            sheet.y += 22
+            continue
+        step, is_guilty, room = steps[number], number == guilty, _BAR_X - LEFT - 12
+        font, colour = (looks.BOLD, looks.RED) if is_guilty else (looks.BODY, looks.INK)
+        sheet.text(LEFT, sheet.y + 13, "✗ " * is_guilty + step.deed, font, colour, room=room)
+        sheet.text(LEFT, sheet.y + 30, words.code_of(step.event.where), looks.SMALL_CODE, looks.MUTED, room=room)
+        gone = {earlier.releases for earlier in steps[: number + 1]}
+        for buffer, part in bars.items():
+            bar(part, looks.FREED if buffer in gone else looks.HELD)
+        bar(step.used, looks.USED, 2)
+        bar(scene.marked if is_guilty else range(0), looks.WRONG, 3)
+        if step.pointer is not None:
+            tip, y, label = x(step.pointer), sheet.y + 11, f"{step.pointer:+,} bytes" if step.pointer else "start"
+            sheet.polygon([(tip - 5, y), (tip + 5, y), (tip, y + 9)], looks.Look(colour, layer=4))
+            fits = tip + 9 + lettering.width(label, looks.SMALL) < RIGHT
+            sheet.text(tip + (9 if fits else -9), y + 1, label, looks.SMALL, colour, "left" if fits else "right")
+        sheet.y += _STEP_HEIGHT
+    sheet.y += 6
+    legend = {looks.HELD: "allocated", looks.USED: "reached", looks.FREED: "freed", looks.WRONG: "wrongly used"}
+    sheet.legend(legend, seen)
+    story = "; ".join(f"{step.deed}{f' at byte {step.pointer:,}' if step.pointer else ''}" for step in shown)
+    return sheet.finish("lifetime", "Time runs down the page. ▼ is the pointer that each call got.", f"Steps: {story}.")

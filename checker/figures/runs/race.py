@@ -1,124 +1,97 @@
 """Two threads side by side: the accesses that race, or the barriers at which they part."""
 
 import textwrap
+from dataclasses import dataclass
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Thread
-from checker.diagnosis.findings import Finding
-from checker.emulator.events import Fault, Launched, Operation
-from checker.emulator.runtime.abi import Action, Problem, Space
-from checker.figures import lettering, looks, words
+from checker.diagnosis.evidence import Access
+from checker.emulator.events import Operation
+from checker.emulator.runtime.abi import Action, Problem
+from checker.figures import looks, words
 from checker.figures.picture import Picture
-from checker.figures.runs import facts
 from checker.figures.sheet import LEFT, RIGHT, WIDTH, Sheet
-from checker.worker.run import Run
 
-_CARD, _CELL = 316, 64  # the widths of a thread's card and of an element
-_CODE_COLUMNS = 47  # characters on a line of a card
-_NEIGHBOURS = 4  # elements shown on each side of the contested one
-_MIDDLE = WIDTH / 2
-_DOES = {Action.READ: "reads", Action.WRITE: "writes", Action.ATOMIC: "updates"}
+_CARD, _CELL, _CODE_COLUMNS = 222, 60, 32  # the widths of a thread's card and of an element; characters on a card
+_SIDES, _MIDDLE, _NEIGHBOURS = (LEFT, RIGHT - _CARD), WIDTH / 2, 3
 
 
-def draw(run: Run, finding: Finding | None) -> Picture | None:
-    if not (finding and finding.fault and finding.fault.other and isinstance(finding.event, Launched)):
+@dataclass(frozen=True)
+class Scene:
+    access: Access
+    operations: tuple[Operation, Operation]  # the other thread's, then the finding's own
+    loses_update: bool
+
+
+def scene_of(evidence: object) -> Scene | None:
+    if not (isinstance(evidence, Access) and evidence.fault.other):
         return None
-    if finding.fault.problem == Problem.SPLIT_BARRIER:
-        return _barriers(finding.event, finding.fault, finding.fault.other)
-    return _race(finding.event, finding.fault, finding.fault.other) if finding.fault.problem == Problem.RACE else None
+    return Scene(evidence, (evidence.fault.other, evidence.fault.operation), _loses_update(evidence))
 
 
-def _draw_threads(sheet: Sheet, launch: Launched, sides: list[tuple[int, Operation, str]]) -> None:
-    codes = [
-        textwrap.wrap(it.where.text if it.where else "", _CODE_COLUMNS, max_lines=3, placeholder=" …")
-        for _, it, _ in sides
-    ]
-    height = 46 + 15 * max(map(len, codes))
-    for x, (thread, operation, deed), code in zip((LEFT, RIGHT - _CARD), sides, codes, strict=True):
+def _loses_update(access: Access) -> bool:
+    """Whether each of the two threads reads the element and then writes it."""
+    launch, fault, buffer = access.launch, access.fault, access.memory.buffer
+    if not (fault.target and fault.other and buffer) or Action.ATOMIC in (access.action, fault.other.action):
+        return False
+    if launch.accesses is None or launch.access_stride > 1:
+        # A sample lacks these two, but one line may be seen to race with itself both ways, in many threads.
+        here = [other for other in launch.faults if other.operation.where == fault.operation.where]
+        own = [other for other in here if other.other and other.other.where == other.operation.where]
+        alike = [other for other in own if (other.low, other.high) == (fault.low, fault.low) and other.threads > 1]
+        return {other.operation.action for other in alike} >= {Action.READ, Action.WRITE}
+    found = launch.accesses[launch.accesses["buffer"] == buffer.number]
+    found = found[found["offset"] == fault.target.offset]
+    orders = [found["writes"][found["thread"] == thread].tolist() for thread in (fault.thread, fault.other_thread)]
+    return all(0 in order and 1 in order[order.index(0) :] for order in orders)
+
+
+def draw(scene: Scene) -> Picture:
+    access, is_race = scene.access, scene.access.fault.problem == Problem.RACE
+    element = f"element {access.index:,} of {words.name_of(access.memory)}"
+    sheet = Sheet(f"Two threads at {element}" if is_race else "Where two threads of one block stand")
+    wrapper = textwrap.TextWrapper(_CODE_COLUMNS, max_lines=3, placeholder=" …")
+    codes = [wrapper.wrap(words.code_of(side.where)) for side in scene.operations]
+    height = 28 + 15 * max(map(len, codes))
+    for x, thread, code in zip(_SIDES, (access.other_thread, access.thread), codes, strict=True):
         sheet.box(x, sheet.y, _CARD, height, looks.HELD)
-        sheet.text(x + 9, sheet.y + 14, wording.thread(Thread(launch, thread)), looks.BOLD, room=_CARD - 18)
-        sheet.text(x + 9, sheet.y + 31, f"{deed} on {words.line_of(operation.where)}:", looks.SMALL, room=_CARD - 18)
+        sheet.text(x + 8, sheet.y + 13, wording.thread(thread), looks.BOLD, room=_CARD - 16)
         for number, line in enumerate(code):
-            sheet.text(x + 9, sheet.y + 48 + 15 * number, line, looks.SMALL_CODE, room=_CARD - 18)
+            sheet.text(x + 8, sheet.y + 30 + 15 * number, line, looks.SMALL_CODE, room=_CARD - 16)
     sheet.y += height
+    if not is_race:
+        for x in _SIDES:
+            sheet.arrow([(x + _CARD / 2, sheet.y), (x + _CARD / 2, sheet.y + 22)])
+            sheet.labelled_box(x, sheet.y + 24, _CARD, 26, looks.WRONG, "the other never comes here")
+        sheet.y += 52
+        return sheet.finish("race", "Each waits for the other.", "Each is stopped at a barrier of its own.")
+    told = _draw_lost_update(sheet) if scene.loses_update else _draw_meeting(sheet, access, *scene.operations)
+    return sheet.finish("race", "This is one such pair of threads; there may be many more.", told)
 
 
-def _race(launch: Launched, fault: Fault, other: Operation) -> Picture | None:
-    if not (fault.target and (buffer := fault.target.buffer)):
-        return None
-    view = facts.view(launch, buffer)
-    index, length = fault.target.offset // view.element.size, max(buffer.size // view.element.size, 1)
-    sides = [(fault.other_thread, other), (fault.thread, fault.operation)]
-    deeds = [
-        f"{wording.thread(Thread(launch, thread))} {_DOES.get(it.action, 'uses')} it on {words.line_of(it.where)}"
-        for thread, it in sides
-    ]
-    meeting = f"Two threads meet at element {index:,} of {view.name}"
-    caption = f"{meeting}: {deeds[0]}, and {deeds[1]}. Nothing puts the two in order."
-    memory = "shared" if buffer.space == Space.SHARED else "global"
-    sheet = Sheet(
-        f"Two threads race for element {index:,} of {view.name}",
-        f"It is in {memory} memory. This is one such pair; there may be many more.",
-    )
-    _draw_threads(sheet, launch, [(thread, it, f"{_DOES.get(it.action, 'uses')} it") for thread, it in sides])
-    sheet.text(_MIDDLE, sheet.y - 39, "which is", looks.BOLD, looks.RED, "centre")
-    sheet.text(_MIDDLE, sheet.y - 23, "first?", looks.BOLD, looks.RED, "centre")
-    top = sheet.y + 56
-    for element in range(max(index - _NEIGHBOURS, 0), max(min(index + _NEIGHBOURS + 1, length), index + 1)):
-        look, label = looks.WRONG if element == index else looks.PLAIN, f"[{element}]"
-        font = lettering.fitted(label, looks.CODE, _CELL - 10)
-        sheet.labelled_box(_MIDDLE + (element - index - 0.5) * _CELL, top, _CELL, 32, look, label, font)
-    for side, (_, operation) in zip((-1, 1), sides, strict=True):
-        ends = [(_MIDDLE + side * 170, sheet.y + 2), (_MIDDLE + side * 14, top - 3)]
-        is_read = operation.action == Action.READ
+def _draw_lost_update(sheet: Sheet) -> str:
+    sheet.y += 6
+    sheet.heading("One order that a GPU may take, with time running down")
+    deeds = "reads the old value", "reads the same old value", "writes its result", "writes its result over that one"
+    for number, (side, deed) in enumerate(zip((0, 1, 1, 0), deeds, strict=True), 1):
+        look = looks.ALERT if number == len(deeds) else looks.PLAIN
+        sheet.labelled_box(_SIDES[side], sheet.y, _CARD, 22, look, f"{number}. {deed}")
+        sheet.y += 26
+    sheet.text(_SIDES[1] + _CARD / 2, sheet.y - 15, "✗ its update is lost", looks.BOLD, looks.RED, "centre")
+    return "Both read the old value and then both write, so one update is lost."
+
+
+def _draw_meeting(sheet: Sheet, access: Access, left: Operation, right: Operation) -> str:
+    top, index = sheet.y + 46, access.index
+    for element in range(max(access.memory.length, index + 1))[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]:
+        look = looks.WRONG if element == index else looks.PLAIN
+        sheet.labelled_box(_MIDDLE + (element - index - 0.5) * _CELL, top, _CELL, 28, look, f"[{element}]", looks.CODE)
+    for x, sign, first, second in ((LEFT, -1, left, right), (_SIDES[1], 1, right, left)):
+        is_read = first.action == Action.READ
+        ends = [(_MIDDLE + sign * 100, sheet.y + 2), (_MIDDLE + sign * 12, top - 3)]
         sheet.arrow(ends[::-1] if is_read else ends, looks.BLUE if is_read else looks.RED, 2, is_read)
-        sheet.text(_MIDDLE + side * 150, sheet.y + 32, _DOES.get(operation.action, "uses"), looks.BOLD, align="centre")
-    sheet.y = top + 46
-    for x, name, outcome in (
-        (LEFT, "left", _outcome(other, fault.operation)),
-        (RIGHT - _CARD, "right", _outcome(fault.operation, other)),
-    ):
-        sheet.card(x, sheet.y, _CARD, 42, looks.PANEL, f"If the {name} thread is first", outcome)
-    sheet.y += 46
-    if other.where == fault.operation.where and other.action != fault.operation.action and _writes_clash(launch, fault):
-        sheet.paragraph(
-            "This line reads and then writes. If both threads read before either writes, one update is lost."
-        )
-    return sheet.finish("race", caption, f"Two threads, each with an arrow to or from the same element. {caption}")
-
-
-def _writes_clash(launch: Launched, fault: Fault) -> bool:
-    """Whether the fault's line also races with itself, write against write."""
-    return any(
-        it.problem == Problem.RACE and it.other == it.operation and it.operation.where == fault.operation.where
-        for it in launch.faults
-    )
-
-
-def _outcome(first: Operation, second: Operation) -> str:
-    if first.action == Action.READ:
-        return "the read gets the old value"
-    if second.action == Action.WRITE:
-        return "its value is overwritten by the other's"
-    return f"the {'read' if second.action == Action.READ else 'update'} gets the new value"
-
-
-def _barriers(launch: Launched, fault: Fault, other: Operation) -> Picture:
-    sides = [
-        (fault.other_thread, other, "waits at the barrier"),
-        (fault.thread, fault.operation, "waits at the barrier"),
-    ]
-    first, second = (
-        f"{wording.thread(Thread(launch, thread))} waits on {words.line_of(it.where)}" for thread, it, _ in sides
-    )
-    caption = f"In {words.quoted(launch.kernel)}, {first} while {second}."
-    sheet = Sheet(
-        "Two threads wait at different barriers",
-        "A block's threads must all reach the same barrier. Otherwise a GPU may go on, or hang.",
-    )
-    _draw_threads(sheet, launch, sides)
-    for x in (LEFT, RIGHT - _CARD):
-        sheet.arrow([(x + _CARD / 2, sheet.y), (x + _CARD / 2, sheet.y + 28)])
-        sheet.labelled_box(x, sheet.y + 30, _CARD, 26, looks.WRONG, "the other thread never comes here")
-    sheet.y += 62
-    return sheet.finish("race", caption, f"Two threads, each stopped at a barrier of its own. {caption}")
+        sheet.text(_MIDDLE + sign * 120, sheet.y + 28, words.DOES[first.action], looks.BOLD, align="centre")
+        outcome = "its value is overwritten" if second.action == Action.WRITE else "the other gets the new value"
+        outcome = "it gets the old value" if is_read else outcome
+        sheet.card(x, top + 38, _CARD, 40, looks.PANEL, "If this thread is first", outcome)
+    sheet.y = top + 80
+    return f"One {words.DOES[left.action]} it and the other {words.DOES[right.action]} it, in either order."

@@ -1,206 +1,171 @@
 """One warp's addresses on the 32-byte sectors of global memory, or on the banks of shared memory."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from checker.diagnosis import wording
-from checker.diagnosis.findings import Finding
-from checker.emulator.events import Array, Buffer, Launched, LineCounts
+from checker.emulator.events import Launched
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Space
-from checker.figures import lettering, looks, words
+from checker.figures import looks, words
 from checker.figures.picture import Picture
-from checker.figures.runs import facts
 from checker.figures.sheet import LEFT, RIGHT, Sheet
-from checker.worker.run import Run
 
 _BANKS, _SECTOR, _WORD = 32, 32, 4  # the last two in bytes
-_X, _MOST_LINES = 68, 4
-_LANE = (RIGHT - _X) / WARP_SIZE  # the width of one thread's column
+_MOST_LINES, _LANE = 3, (RIGHT - LEFT) / WARP_SIZE  # the second is the width of one thread's column
+
+
+@dataclass
+class Request:
+    """What the lanes of one warp asked for together, on one pass through one place in the kernel."""
+
+    line: int
+    writes: bool
+    is_shared: bool
+    size: int
+    addresses: dict[int, int] = field(default_factory=dict)  # by lane
+
+    def units(self, unit: int) -> set[int]:
+        """The numbers of the pieces of `unit` bytes that it touches."""
+        spans = (range(start // unit, (start + self.size - 1) // unit + 1) for start in self.addresses.values())
+        return {piece for span in spans for piece in span}
+
+    @property
+    def loads(self) -> Counter[int]:
+        """How many different words each bank is asked for."""
+        return Counter(word % _BANKS for word in self.units(_WORD))
+
+    @cached_property
+    def cost(self) -> int:
+        """Its sectors, or the turns that the busiest bank takes."""
+        return max(self.loads.values()) if self.is_shared else len(self.units(_SECTOR))
+
+    @property
+    def least(self) -> int:
+        """What so many bytes must cost."""
+        return -(-len(set(self.addresses.values())) * self.size // (_BANKS * _WORD if self.is_shared else _SECTOR))
 
 
 @dataclass(frozen=True)
-class _Request:
-    """What the lanes of one warp asked for at one place in the kernel."""
-
-    buffer: Buffer
-    line: int
-    verb: str
-    lanes: Array
-    offsets: Array
-    size: int
-
-    def units(self, unit: int) -> Array:
-        """The numbers of the pieces of `unit` bytes that it touches."""
-        return np.unique((self.offsets[:, None] + np.arange(self.size)) // unit)
+class Scene:
+    launch: Launched
+    requests: list[Request]  # all that the most wasteful place made; none if the launch was too large to record
 
     @property
-    def turns(self) -> int:
-        """How many different words the busiest bank must serve."""
-        return int(np.bincount(self.units(_WORD) % _BANKS).max())
+    def average(self) -> float:
+        return sum(request.cost for request in self.requests) / len(self.requests)
 
     @property
-    def waste(self) -> float:
-        """Its cost, over the least that so many bytes could cost."""
-        if self.buffer.space == Space.SHARED:
-            return self.turns / -(-len(self.units(_WORD)) // _BANKS)
-        return len(self.units(_SECTOR)) / -(-len(self.units(1)) // _SECTOR)
+    def typical(self) -> Request:
+        average = self.average
+        return min(self.requests, key=lambda request: (abs(request.cost - average), -len(request.addresses)))
 
 
-def draw(run: Run, finding: Finding | None) -> Picture | None:
-    launch = next((it for it in facts.launches(run, finding) if it.counts), None)
-    if launch is None:
+def scene_of(launch: object) -> Scene | None:
+    if not (isinstance(launch, Launched) and launch.counts):
         return None
-    requests = _requests(launch)
-    if requests:
-        # The most wasteful. Among equals shared memory wins, so that a mended conflict is seen to be gone.
-        request = max(requests, key=lambda it: (it.waste, it.buffer.space == Space.SHARED, len(it.units(1))))
-        sheet, caption = (_banks if request.buffer.space == Space.SHARED else _sectors)(launch, request)
-        alt = f"A warp's threads in a row, each with a line to the part of memory that it uses. {caption}"
-    else:
-        sheet = Sheet(
-            f"What each line of {words.quoted(launch.kernel)} asks of memory",
-            "This launch is too large for one warp's addresses to be kept; a smaller one shows them.",
-        )
-        sectors = sum(it.load_sectors + it.store_sectors for it in launch.counts)
-        requested = sum(it.load_requests + it.store_requests for it in launch.counts)
-        made = f"{words.quoted(launch.kernel)} made {wording.count(requested, 'request')} of global memory"
-        caption = f"{made}, for {wording.count(sectors, 'sector')}."
-        alt = f"A bar for each line of the kernel, as long as the cost of its average request. {caption}"
-    _draw_counts(sheet, launch.counts)
-    return sheet.finish("sectors", caption, alt, "From the emulator's counts, not measured on a GPU.")
-
-
-def _requests(launch: Launched) -> list[_Request]:
-    """For each line and buffer, the first request of the first warp that has the most lanes at work."""
-    if launch.accesses is None or launch.access_stride > 1:
-        return []
     buffers = {use.buffer.number: use.buffer for use in launch.uses if use.buffer.space in (Space.GLOBAL, Space.SHARED)}
-    found = launch.accesses[np.isin(launch.accesses["buffer"], list(buffers))]
-    # The rows of a table are one array to the kernel, so their addresses go on one axis.
-    tables = [
-        [it.buffer.number for it in argument.entries if it.buffer] for argument in launch.arguments + launch.variables
-    ]
-    family = {number: rows[0] for rows in tables for number in rows if rows[0] in buffers}
-    numbers, which = np.unique(found["buffer"], return_inverse=True)
-    families = np.array([family.get(it, it) for it in numbers.tolist()], int)[which]
-    shifts = [buffers[it].position - buffers[family.get(it, it)].position for it in numbers.tolist()]
-    starts = np.array(shifts, int)[which]
-    block, inside = np.divmod(found["thread"], launch.block_size)
-    warps, lanes = block * -(-launch.block_size // WARP_SIZE) + inside // WARP_SIZE, inside % WARP_SIZE
-    requests = []
-    for line, number, writes in np.unique(np.stack([found["line"], families, found["writes"]]), axis=1).T.tolist()[:64]:
-        mine = np.flatnonzero((found["line"] == line) & (families == number) & (found["writes"] == writes))
-        firsts = mine[np.unique(found["thread"][mine], return_index=True)[1]]
-        seen, counts = np.unique(warps[firsts], return_counts=True)
-        chosen = firsts[warps[firsts] == seen[counts.argmax()]]
-        offsets, size = (found["offset"] + starts)[chosen], int(np.clip(found["size"][chosen[0]], 1, 16))
-        requests.append(_Request(buffers[number], line, "writes" if writes else "reads", lanes[chosen], offsets, size))
-    return requests
+    sites: dict[tuple[int, bool], dict[tuple[int, int, int], Request]] = defaultdict(dict)
+    visits: Counter[tuple[int, int]] = Counter()
+    columns = ["site", "thread", "buffer", "offset", "size", "writes", "line"]
+    recorded = launch.accesses[columns].tolist() if launch.accesses is not None and launch.access_stride == 1 else []
+    for site, thread, number, offset, size, writes, line in recorded:
+        if buffer := buffers.get(number):
+            block, inside = divmod(thread, launch.block_size)
+            is_shared, (warp, lane) = buffer.space == Space.SHARED, divmod(inside, WARP_SIZE)
+            visits[site, thread] += 1
+            new = Request(line, bool(writes), is_shared, min(max(size, 1), 16))
+            request = sites[site, is_shared].setdefault((block, warp, visits[site, thread]), new)
+            request.addresses[lane] = buffer.position + offset
+
+    def waste(requests: list[Request]) -> tuple[float, bool, int]:
+        # Among equals shared memory wins, so that a mended conflict is seen to be gone.
+        cost, least = sum(request.cost for request in requests), sum(request.least for request in requests)
+        return cost / least, requests[0].is_shared, cost
+
+    return Scene(launch, max((list(requests.values()) for requests in sites.values()), key=waste, default=[]))
 
 
-def _begin(launch: Launched, request: _Request, title: str, caption: str) -> tuple[Sheet, str]:
-    """A sheet that starts with the warp's threads in a row, and the whole caption."""
-    name = facts.view(launch, request.buffer).name
-    # The line may well reach a row through a pointer of its own.
-    name = f"the rows of {name.replace('[0]', '')}" if name.endswith("[0]`") else name
-    warp = f"one warp of {wording.count(len(request.lanes), 'thread')}"
-    caption = f"On line {request.line}, {warp} {request.verb} {name}. {caption}"
-    sheet = Sheet(title, caption)
-    sheet.text(LEFT, sheet.y + 10, "thread", looks.SMALL, looks.MUTED)
-    for lane in range(WARP_SIZE):
-        sheet.circle(_lane_x(lane), sheet.y + 10, 9.5, looks.HELD if lane in request.lanes else looks.ABSENT)
-        sheet.text(_lane_x(lane), sheet.y + 10, str(lane), looks.TINY, align="centre")
-    sheet.y += 20
-    return sheet, caption
+def draw(scene: Scene) -> Picture:
+    caption, kernel = "A request is what the 32 threads of one warp ask for together.", f"`{scene.launch.kernel}`"
+    if scene.requests:
+        request = scene.typical
+        unit, deed = "turn" if request.is_shared else "sector", "write" if request.writes else "read"
+        setting = f"The most wasteful access of {kernel} makes {wording.count(len(scene.requests), 'request')}, "
+        setting += f"at {scene.average:.3g} {unit}{'s' * (scene.average != 1)} on average. This takes {request.cost}"
+        if request.is_shared:
+            setting += ": a bank conflict." if request.cost > request.least else ": no bank conflict."
+        else:
+            setting += f", and uses {len(request.units(1)):,} of their {request.cost * _SECTOR:,} bytes."
+        sheet = Sheet(f"A typical {deed} of {'shared ' * request.is_shared}memory on line {request.line}", setting)
+        sheet.ticks(sheet.y + 2, [(_lane_x(lane), str(lane)) for lane in (*range(0, WARP_SIZE, 4), WARP_SIZE - 1)])
+        for lane in range(WARP_SIZE):
+            sheet.circle(_lane_x(lane), sheet.y + 16, 6, looks.HELD if lane in request.addresses else looks.ABSENT)
+        sheet.y += 22
+        (_draw_banks if request.is_shared else _draw_sectors)(sheet, request)
+    else:
+        sheet = Sheet(f"What each line of {kernel} asks of memory", "Only a smaller launch keeps its addresses.")
+    told = _draw_counts(sheet, scene.launch)
+    return sheet.finish("sectors", caption, told, "From the emulator's counts, not measured on a GPU.")
 
 
 def _lane_x(lane: int) -> float:
-    return _X + (lane + 0.5) * _LANE
+    return LEFT + (lane + 0.5) * _LANE
 
 
-def _sectors(launch: Launched, request: _Request) -> tuple[Sheet, str]:
-    sectors, used = request.units(_SECTOR).tolist(), request.units(1)
-    fetched = len(sectors) * _SECTOR
-    share = f"{100 * len(used) / fetched:.3g}%"
-    title = f"One request, {wording.count(len(sectors), 'sector')}: {share} of the bytes moved are used"
-    sheet, caption = _begin(
-        launch,
-        request,
-        title,
-        f"It uses {len(used):,} bytes, but memory moves whole sectors of 32: {fetched:,} bytes."
-        if fetched > len(used)
-        else f"Its {fetched:,} bytes fill {wording.count(len(sectors), 'sector')} of 32 bytes exactly.",
-    )
-    has_gap = np.diff(sectors, prepend=sectors[0]) > 1
-    places = np.arange(len(sectors)) + 0.3 * has_gap.cumsum()
-    width = min((RIGHT - _X) / (places[-1] + 1), 168)
-    lefts = dict(zip(sectors, ((_X + RIGHT - width * (places[-1] + 1)) / 2 + places * width).tolist(), strict=True))
-    top = sheet.y + 56
-
-    def x(offset: int) -> float:
-        return float(lefts[offset // _SECTOR] + offset % _SECTOR / _SECTOR * width)
-
+def _draw_sectors(sheet: Sheet, request: Request) -> None:
+    sectors, top = sorted(request.units(_SECTOR)), sheet.y + 48
+    places = np.arange(len(sectors)) + 0.3 * (np.diff(sectors, prepend=sectors[0]) > 1).cumsum()
+    width = min((RIGHT - LEFT) / (places[-1] + 1), 115)
+    lefts = dict(zip(sectors, ((LEFT + RIGHT - width * (places[-1] + 1)) / 2 + places * width).tolist(), strict=True))
     for left in lefts.values():
-        sheet.box(left, top, width, 28, looks.PADDING)
-        sheet.box(left, top, width, 28, looks.Look(edge=looks.INK, weight=1.2, layer=3))
-    for lane, offset in zip(request.lanes.tolist(), request.offsets.tolist(), strict=True):
-        size = max(min(request.size, _SECTOR - offset % _SECTOR) / _SECTOR * width, 2.5)
-        sheet.box(
-            x(offset), top, size, 28, looks.Look(looks.USED.fill if size > 6 else looks.BLUE, looks.BLUE, layer=2)
-        )
-        sheet.line([(_lane_x(lane), sheet.y), (x(offset) + size / 2, top)], looks.BLUE)
-    sheet.text(LEFT, top + 14, "sector", looks.SMALL, looks.MUTED)
-    sheet.ticks(top + 38, [(left + width / 2, f"{sector:,}") for sector, left in lefts.items()])
-    sheet.y = top + 50
-    sheet.legend([(looks.USED, "bytes used"), (looks.PADDING, "bytes moved for nothing")])
-    return sheet, caption
+        sheet.box(left, top, width, 26, looks.PADDING)
+        sheet.box(left, top, width, 26, looks.Look(edge=looks.INK, layer=3))
+    for lane, address in request.addresses.items():
+        sector, byte = divmod(address, _SECTOR)
+        x, size = lefts[sector] + byte / _SECTOR * width, max(min(request.size, _SECTOR - byte) / _SECTOR * width, 2)
+        sheet.box(x, top, size, 26, looks.Look(looks.USED.fill if size > 6 else looks.BLUE, looks.BLUE, layer=2))
+        sheet.line([(_lane_x(lane), sheet.y), (x + size / 2, top)], looks.BLUE)
+    sheet.y = top + 32
+    sheet.legend({looks.EMPTY: "a sector of 32 bytes", looks.USED: "bytes used", looks.PADDING: "moved for nothing"})
 
 
-def _banks(launch: Launched, request: _Request) -> tuple[Sheet, str]:
-    wanted = request.units(_WORD)
-    loads, least = np.bincount(wanted % _BANKS, minlength=_BANKS), -(-len(wanted) // _BANKS)
-    title = f"A {request.turns}-way bank conflict" if request.waste > 1 else "No bank conflict"
-    outcome = f"A bank serves one word a turn, and the busiest is asked for {request.turns}."
-    sheet, caption = _begin(
-        launch, request, title, f"It uses {wording.count(int(np.count_nonzero(loads)), 'bank')} of 32. {outcome}"
-    )
-    top, step = sheet.y + 56, min(96 / request.turns, 14)
-    for lane, offset in zip(request.lanes.tolist(), request.offsets.tolist(), strict=True):
-        sheet.line([(_lane_x(lane), sheet.y), (_lane_x(offset // _WORD % _BANKS), top)], looks.BLUE)
-    for bank, load in enumerate(loads.tolist()):
-        left = _X + bank * _LANE
-        sheet.labelled_box(left, top, _LANE, 22, looks.HELD if load else looks.EMPTY, str(bank), looks.TINY)
-        if load:
-            sheet.box(left + 2, top + 25, _LANE - 4, step * min(load, least), looks.USED)
-        if load > least:
-            sheet.box(left + 2, top + 25 + step * least, _LANE - 4, step * (load - least), looks.WRONG)
-            sheet.text(_lane_x(bank), top + 34 + step * load, str(load), looks.SMALL, looks.RED, "centre")
-    sheet.text(LEFT, top + 11, "bank", looks.SMALL, looks.MUTED)
-    sheet.text(LEFT, top + 32, "words", looks.SMALL, looks.MUTED)
-    sheet.y = top + 46 + step * request.turns
-    sheet.legend([(looks.USED, "served at once")] + [(looks.WRONG, "must wait for a turn")] * (request.waste > 1))
-    return sheet, caption
+def _draw_banks(sheet: Sheet, request: Request) -> None:
+    loads, top, step = request.loads, sheet.y + 48, min(70 / request.cost, 12)
+    for lane, address in request.addresses.items():
+        sheet.line([(_lane_x(lane), sheet.y), (_lane_x(address // _WORD % _BANKS), top)], looks.BLUE)
+    for bank in range(_BANKS):
+        left, served = LEFT + bank * _LANE, min(loads[bank], request.least)
+        sheet.box(left, top, _LANE, 18, looks.HELD if served else looks.EMPTY)
+        sheet.text(_lane_x(bank), top + 9, str(bank) * (bank % 4 == 0), looks.TINY, align="centre")
+        for start, words_asked, look in ((0, served, looks.USED), (served, loads[bank] - served, looks.WRONG)):
+            if words_asked:
+                sheet.box(left + 2, top + 21 + step * start, _LANE - 4, step * words_asked, look)
+    sheet.y = top + 28 + step * request.cost
+    waiting = {looks.WRONG: "words that wait"} if request.cost > request.least else {}
+    sheet.legend({looks.HELD: "a bank", looks.USED: "words served at once"} | waiting)
 
 
-def _draw_counts(sheet: Sheet, counts: tuple[LineCounts, ...]) -> None:
+def _draw_counts(sheet: Sheet, launch: Launched) -> str:
     bars = [
-        (cost / requests, it.where, unit)
-        for it in counts
+        (cost / requests, counts.where, unit)
+        for counts in launch.counts
         for cost, requests, unit in (
-            (it.load_sectors, it.load_requests, "sectors per read"),
-            (it.store_sectors, it.store_requests, "sectors per write"),
-            (it.bank_conflicts + it.shared_requests, it.shared_requests, "bank turns per access"),
+            (counts.load_sectors, counts.load_requests, "sectors a read"),
+            (counts.store_sectors, counts.store_requests, "sectors a write"),
+            (counts.bank_conflicts + counts.shared_requests, counts.shared_requests, "bank turns"),
         )
         if requests
     ]
-    sheet.text(LEFT, sheet.y + 10, "The average request of a warp, over the whole launch", looks.BOLD)
-    sheet.y += 24
-    for cost, where, unit in sorted(bars, key=lambda bar: -bar[0])[:_MOST_LINES]:
-        y, width = sheet.y + 9, 150 * min(cost, WARP_SIZE) / WARP_SIZE
-        sheet.text(LEFT, y, f"line {where.line}: {where.text}" if where else "", looks.SMALL_CODE, room=360)
-        sheet.box(392, y - 6, width, 12, looks.USED)
-        label = f"{unit}: {cost:.3g}"
-        sheet.text(398 + width, y, label, lettering.fitted(label, looks.SMALL, RIGHT - 398 - width))
-        sheet.y += 20
+    bars = sorted(bars, key=lambda bar: -bar[0])[:_MOST_LINES]
+    sheet.heading("The average request of each line, over the whole launch")
+    for cost, where, unit in bars:
+        width = 300 * min(cost, WARP_SIZE) / WARP_SIZE
+        sheet.text(LEFT, sheet.y + 6, words.code_of(where), looks.SMALL_CODE)
+        sheet.box(LEFT, sheet.y + 15, width, 11, looks.USED)
+        sheet.text(LEFT + width + 6, sheet.y + 21, f"{unit}: {cost:.3g}", looks.SMALL)
+        sheet.y += 34
+    return "; ".join(f"{words.line_of(where)}, {unit}: {cost:.3g}" for cost, where, unit in bars) + "."

@@ -1,0 +1,304 @@
+"""Each cause is found in the fewest events that show it, can be said in both languages, and has its lesson."""
+
+import re
+import string
+from dataclasses import replace
+
+import pytest
+from made_events import (
+    DOUBLE,
+    FLOAT,
+    INT,
+    PAIR,
+    allocated,
+    array,
+    at,
+    buffer,
+    download,
+    fault,
+    free,
+    host,
+    launch,
+    line,
+    operation,
+    pointer_to,
+    size,
+    upload,
+)
+
+from checker import figures
+from checker.course import catalogue, teaching
+from checker.diagnosis import wording
+from checker.diagnosis.diagnose import diagnose
+from checker.emulator import events
+from checker.emulator.events import Guard, Lane, Step, Target, Use
+from checker.emulator.runtime.abi import Action, Problem, Space
+
+FLOATS, BYTES, TABLE, OTHER = buffer(80), buffer(20), buffer(16, "table"), buffer(80, "other")
+ROWS = [buffer(40, "rows[...]") for _ in range(2)]
+PITCHED, WIDER = buffer(1024, pitch=512, width=24), buffer(2048, pitch=1024, width=600)
+SHARED = buffer(80, space=Space.SHARED, owner="module")
+CONSTANT = buffer(80, space=Space.CONSTANT, owner="module", type=FLOAT)
+SYMBOL = buffer(8, owner="module", type=pointer_to(FLOAT))
+TEMPORARY, HEAP, RAW = (buffer(80, owner=owner) for owner in ("argument", "kernel", "raw"))
+NULL, WILD, ON_HOST = Target(0, "null"), Target(99, "wild"), Target(2**46, "host")
+ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
+READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
+AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
+UP, DOWN = Lane(1, "up"), Lane(2, "down")
+COPYING, RECORD = Step(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), Step(2, line(3), UP, "record", "done")
+
+
+def faulty(problem, memory=FLOATS, offset=0, *more, element=FLOAT, launched=(), **facts):
+    """A launch that gets `memory` as `a`, and makes one mistake in it."""
+    return launch(
+        array("a", memory, element), *more, faults=(fault(problem, at(memory, offset), **facts),), **dict(launched)
+    )
+
+
+def only(problem, target=None, *arguments, launched=(), **facts):
+    return launch(*arguments, faults=(fault(problem, target, **facts),), **dict(launched))
+
+
+def racing(memory=FLOATS, *more, other=READ, other_thread=0, **facts):
+    return faulty(Problem.RACE, memory, 24, *more, other=other, other_thread=other_thread, **facts)
+
+
+def short(*more, **facts):
+    uses = (Use(FLOATS, 0, 64),)
+    return launch(
+        array("a", FLOATS), *more, block=(16, 1, 1), uses=uses, global_writes=16, last_storing=(15, 0, 0), **facts
+    )
+
+
+def reading(element, memory=FLOATS):
+    return launch(array("a", memory, element), uses=(Use(memory, 8, 0),))
+
+
+def passing(kind, *given):
+    passed = tuple(events.Given("x", form, given_type, 0) for form, given_type in given)
+    return events.ArgumentsPassed(line(3), "k", (("p", kind, 0),), passed)
+
+
+def said(severity, message, received="code", typed="code"):
+    return events.CompilerSaid(line(9, received), severity, message, typed)
+
+
+def clash(lane, *history):
+    later = Step(3, line(4), lane, "launch" if lane else "access", "k")
+    return events.Clashed(line(4), COPYING, later, (Action.WRITE, Action.READ), FLOATS, 0, 79, history)
+
+
+def refusal(reason, **facts):
+    numbers = "size pitch width needed end threads most given".split()
+    names = "function role wanted type dtype value name side block grid kernel symbol what".split()
+    plain = dict.fromkeys(numbers, 8) | dict.fromkeys(names, "x") | {"is_source": False, "known": ["k"]}
+    return events.Refused(line(3), reason, plain | facts)
+
+
+WROTE = launch(array("a", FLOATS), uses=(Use(FLOATS, 0, 40),))
+GUARD = Guard(line(8), "n", 1, 15, 1, 20)
+CASES = {
+    "overrun.no-guard": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
+    "overrun.no-neighbour": [faulty(Problem.BEFORE_START, FLOATS, -4)],
+    "overrun.2d-index": [faulty(Problem.PAST_END, FLOATS, 80, launched=PLANE)],
+    "overrun.units": [faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5))],
+    "overrun.narrow-type": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20), element=DOUBLE)],
+    "overrun.fixed-array": [only(Problem.PAST_END, variable=replace(operation(), size=16), low=16, high=16)],
+    "overrun.shared-array": [faulty(Problem.PAST_END, SHARED, 80)],
+    "overrun.shared-size": [faulty(Problem.PAST_END, SHARED, 80, launched={"shared_bytes": 80})],
+    "overrun.short-table": [only(Problem.PAST_END, at(TABLE, 16), AS_TABLE)],
+    "overrun.short-row": [only(Problem.PAST_END, at(ROWS[1], 40), AS_TABLE)],
+    "overrun.loose-table-guard": [only(Problem.PAST_END, at(TABLE, 16), AS_TABLE, size("h", 2), launched=PLANE)],
+    "pitched-overrun": [faulty(Problem.PAST_END, PITCHED, 2048)],
+    "pitched-overrun.few-rows": [faulty(Problem.PAST_END, PITCHED, 1024, launched=PLANE)],
+    "pitched-overrun.foreign-pitch": [
+        faulty(Problem.PAST_END, PITCHED, 1024, size("pitch", 1024), launched={"uses": (Use(WIDER, 4, 0),)})
+    ],
+    "in-padding": [faulty(Problem.IN_PADDING, PITCHED, 24)],
+    "in-padding.units": [faulty(Problem.IN_PADDING, PITCHED, 536, size("w", 24))],
+    "in-padding.foreign-pitch": [
+        faulty(Problem.IN_PADDING, WIDER, 700, size("pitch", 512), launched={"uses": (Use(PITCHED, 4, 0),)})
+    ],
+    "past-row": [faulty(Problem.PAST_ROW, SHARED, index=4, bound=4)],
+    "kernel-after-free": [free(at(FLOATS), FLOATS), only(Problem.FREED, at(FLOATS, kind="freed"))],
+    "kernel-after-free.row": [
+        free(at(ROWS[0]), ROWS[0]),
+        only(Problem.FREED, at(ROWS[0], kind="freed"), AS_TABLE, neighbour=OTHER),
+    ],
+    "kernel-after-free.symbol": [
+        only(Problem.FREED, at(FLOATS, kind="freed"), launched={"variables": (array("a", FLOATS),)})
+    ],
+    "dead-local": [only(Problem.DEAD_LOCAL)],
+    "bad-pointer": [only(Problem.INVALID_POINTER, ON_HOST)],
+    "bad-pointer.row": [only(Problem.INVALID_POINTER, NULL, operation=operation(name="a[y]"))],
+    **{
+        cause: [only(Problem.INVALID_POINTER, held, launched={"variables": (events.Argument("a", FLOAT, held),)})]
+        for cause, held in (("bad-pointer.symbol", NULL), ("bad-pointer.data-in-symbol", WILD))
+    },
+    "constant-written": [faulty(Problem.READ_ONLY, CONSTANT)],
+    "misaligned": [faulty(Problem.MISALIGNED, FLOATS, 2)],
+    "unset.no-copy": [faulty(Problem.UNSET)],
+    "unset.out-wrapper": [faulty(Problem.UNSET, TEMPORARY)],
+    "unset.no-start-value": [faulty(Problem.UNSET, SHARED)],
+    "unset.partly-written": [WROTE, faulty(Problem.UNSET, FLOATS, 40)],
+    "unset.pitched": [faulty(Problem.UNSET, PITCHED)],
+    "unset.table": [only(Problem.UNSET, at(TABLE), AS_TABLE)],
+    "unset-variable": [only(Problem.UNSET_VARIABLE)],
+    "unset-variable.filled-by-nvcc": [only(Problem.UNSET_BUT_FILLED)],
+    "race": [racing()],
+    "race.two-writers": [racing(other=operation())],
+    "race.no-barrier": [racing(SHARED, other=operation(Action.READ, where=10))],
+    "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
+    "race.one-buffer-twice": [racing(FLOATS, array("b", FLOATS), other=operation(Action.READ, "b"))],
+    "race.spilled-row": [racing(FLOATS, size("w", 6), thread=6, other_thread=8, launched=PLANE)],
+    "split-barrier": [only(Problem.SPLIT_BARRIER, other=operation(Action.SYNC, where=11), other_thread=0)],
+    "missing-lane": [only(Problem.MISSING_LANE, other=operation(where=11), index=31)],
+    "skipped-barrier": [only(Problem.SKIPPED_BARRIER)],
+    "split-warp": [only(Problem.SPLIT_WARP)],
+    "left-early": [faulty(Problem.UNSET_AFTER_EXIT, SHARED)],
+    "failed-assert": [only(Problem.ASSERT)],
+    "division-by-zero": [only(Problem.DIVISION_BY_ZERO)],
+    "stack-overflow": [only(Problem.STACK_OVERFLOW)],
+    "endless": [only(Problem.ENDLESS)],
+    "endless.polling": [only(Problem.ENDLESS, launched={"can_poll": True, "grid": (2, 1, 1)})],
+    "stored-nothing": [launch(array("a", FLOATS), size("n", 20), global_writes=0, guards=(GUARD,))],
+    "short-grid": [short(size("n", 20), guards=(GUARD,))],
+    "short-grid.2d": [short(guards=(GUARD, replace(GUARD, axes=2, highest=0, size=1)))],
+    "short-grid.unguarded": [short(size("n", 20))],
+    "short-grid.unguarded-2d": [short(size("w", 4), size("h", 5))],
+    "copy-bad-address": [upload(TWENTY, NULL, 80, refused=True)],
+    "copy-after-free": [free(at(FLOATS), FLOATS), upload(TWENTY, at(FLOATS, kind="freed"), 80)],
+    "copy-host-gone": [upload(replace(TWENTY, lent_at=line(1)), FLOATS, 80)],
+    "copy-kernel-heap": [download(TWENTY, HEAP, 80)],
+    "copy-overrun.units": [upload(TWENTY, BYTES, 80)],
+    "copy-overrun.moved": [upload(TWENTY, at(FLOATS, -4), 80)],
+    "copy-overrun.pitch": [upload(TWENTY, FLOATS, 40, 2, 512)],
+    "copy-overrun.separate-rows": [*allocated(*ROWS), upload(host("float32", 2, 10), ROWS[0], 80)],
+    "copy-overrun.table-as-data": [upload(ADDRESSES, TABLE, 16), download(TWENTY, TABLE, 80)],
+    "copy-overrun.table-as-block": [upload(ADDRESSES, TABLE, 16), download(TWENTY, TABLE, 40, 2)],
+    "copy-overrun.narrow-entries": [upload(ADDRESSES, buffer(8), 16)],
+    "copy-overrun.pointer-symbol": [upload(TWENTY, SYMBOL, 80)],
+    "copy-overrun.small-symbol": [upload(host("float32", 30), CONSTANT, 120)],
+    "copy-overrun.wider-type": [upload(host("float64", 20), CONSTANT, 160)],
+    "copy-overrun.wide-default": [upload(host("float64", 20), FLOATS, 160)],
+    "copy-in-padding": [download(host("float32", 2, 6), PITCHED, 24, 2, 24)],
+    "unset-result": [download(TWENTY, FLOATS, 80, unset_bytes=80)],
+    "unset-result.partly-written": [WROTE, download(TWENTY, FLOATS, 80, unset_bytes=40, kernel_bytes=40)],
+    "host-dereference": [events.HostFaulted(line(4), at(FLOATS, 4))],
+    "free-bad-address": [free(ON_HOST)],
+    "free-moved": [free(at(FLOATS, 512), OTHER)],
+    "free-moved.already-freed": [free(at(FLOATS), FLOATS), free(at(FLOATS, 8, "freed"))],
+    "double-free": [free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))],
+    "free-symbol": [free(at(CONSTANT))],
+    "free-symbol.pointer": [free(at(SYMBOL), how="kernel")],
+    "free-wrong-side": [free(at(HEAP))],
+    "leak": allocated(RAW),
+    "leak.kernel-heap": allocated(HEAP),
+    "unread-result": [WROTE],
+    "unread-result.in-wrapper": [launch(array("a", TEMPORARY), uses=(Use(TEMPORARY, 0, 80),))],
+    "argument-count": [passing(INT)],
+    "argument-type.host-array": [passing(pointer_to(FLOAT), ("array", FLOAT))],
+    "argument-type.not-an-address": [passing(pointer_to(FLOAT), ("scalar", FLOAT))],
+    "argument-type.bare-address": [passing(pointer_to(FLOAT), ("invalid", INT))],
+    "argument-type.python-number": [passing(INT, ("invalid", INT))],
+    "argument-type.misplaced-address": [passing(INT, ("address", pointer_to(FLOAT)))],
+    "argument-type.wrong-type": [passing(FLOAT, ("scalar", DOUBLE))],
+    "element-type.scalar": [upload(host("float64", 10), FLOATS, 80), reading(FLOAT)],
+    "element-type.members": [upload(TWENTY, FLOATS, 80), reading(PAIR)],
+    "element-type.record-layout": [upload(host("f4,i4", 10), FLOATS, 80), reading(PAIR)],
+    "element-type.data-as-table": [upload(TWENTY, FLOATS, 80), reading(pointer_to(FLOAT))],
+    "element-type.table-as-data": [upload(ADDRESSES, TABLE, 16), reading(FLOAT, TABLE)],
+    "element-type.address-into-array": [upload(ADDRESSES, CONSTANT, 16), reading(FLOAT, CONSTANT)],
+    "column-order": [upload(host("float32", 4, 5, layout="columns"), FLOATS, 80)],
+    "mixed-order": [
+        events.Viewed(line(1), FLOATS, host("float32", 4, 5, layout="columns")),
+        upload(host("float32", 4, 5), FLOATS, 80),
+    ],
+    "object-array": [upload(host("O", 2, layout="objects"), TABLE, 16)],
+    "object-array.allocations": [upload(replace(ADDRESSES, layout="objects"), TABLE, 16)],
+    "compile-error": [said("error", "expected ';'")],
+    "compile-error.linkage": [said("error", "templates must have C++ linkage")],
+    "compile-error.python-escape": [said("error", "expected expression", 'printf("i=%d', r'printf("i=%d\n", i);')],
+    "compile-warning": [said("warning", "unused comparison")],
+    "compile-warning.sizeof": [said("warning", "argument to 'sizeof' is the same pointer")],
+    "compile-warning.format": [said("warning", "format specifies type 'int'")],
+    "compile-warning.index": [said("warning", "array index 4 is past the end")],
+    "unsupported": [events.NotSupported(line(1), "textures")],
+    "unordered.host": [clash(None)],
+    "unordered.no-event": [clash(DOWN)],
+    "unordered.event-not-awaited": [clash(DOWN, COPYING, RECORD)],
+    "unordered.non-blocking": [clash(Lane(0))],
+    "not-ready": [events.Timed(line(4), RECORD, False, ())],
+    "python-type.numpy-integer": [refusal("python-type", type="int32")],
+    "python-type.float": [refusal("python-type", type="float")],
+    "python-type.host-array": [refusal("python-type", wanted="a GPUArray")],
+    "python-type.gpuarray": [refusal("python-type", type="GPUArray")],
+    "not-host-data.gpuarray": [refusal("not-host-data", type="GPUArray")],
+    "not-host-data.address": [refusal("not-host-data", is_source=True, is_address=True)],
+    "not-host-data.number": [refusal("not-host-data", is_source=True, is_address=False, type="int")],
+    "unknown-name": [refusal("unknown-name", what="`__global__` function")],
+    "unknown-name.no-kernel": [refusal("unknown-name", what="`__global__` function", known=[])],
+    "unknown-name.variable": [refusal("unknown-name", what="variable")],
+}
+# These come from PyCUDA's own ways, so no C program meets them.
+ONLY_IN_PYCUDA = re.compile(
+    r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order|object-array.*|python-.*|not-(a-buffer|host|cont).*"
+    r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
+)
+PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
+
+
+def all_causes():
+    for family, entry in wording.table("pycuda").items():
+        if family != "phrases":
+            yield from [family] * ("advice" in entry)
+            yield from (f"{family}.{name}" for name, variant in entry.items() if isinstance(variant, dict))
+
+
+def events_of(cause):
+    """A refusal's reason is its cause, so one with no case of its own needs none."""
+    return CASES.get(cause) or [refusal(cause)]
+
+
+# A family's advice may be there only for its variants to share.
+CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type")]
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_the_cause_is_found_and_can_be_said(cause):
+    for language in ("pycuda", "cuda-c")[: 1 if ONLY_IN_PYCUDA.fullmatch(cause) else 2]:
+        finding = diagnose(events_of(cause), is_complete=True, language=language)[0]
+        told = f"{finding.headline}. {finding.explanation} {finding.advice}"
+        assert (finding.cause, finding.lesson) == (cause, None)
+        assert not re.search(r"[{}]|None(?! of)|  | \.(?!\.)", told.replace("{f0: float32, f1: int32}", "records")), told
+        assert told.count("`") % 2 == 0 and told.endswith((".", "?"))
+        assert language == "pycuda" or not PYTHONS_WORDS.search(told), told
+
+
+def test_every_phrase_is_used():
+    table = wording.table("pycuda")
+
+    def fields(entry):
+        for value in entry.values():
+            parts = () if isinstance(value, dict) else string.Formatter().parse(value)
+            yield from fields(value) if isinstance(value, dict) else (word for part in parts for word in part[1:3])
+
+    assert table["phrases"].keys() <= set(fields(table))
+
+
+def test_the_other_tables_name_only_real_causes():
+    known = {*all_causes(), *wording.table("pycuda")}
+    assert teaching.lessons_by_cause().keys() | figures.PICTURES_BY_CAUSE.keys() | CASES.keys() <= known
+    assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
+
+
+def test_every_mistake_has_a_lesson():
+    found = teaching.with_lessons(diagnose(events_of(cause), is_complete=True)[0] for cause in CAUSES)
+    assert {finding.cause for finding in found if not finding.lesson} <= {"compile-warning", "unsupported"}
+
+
+def test_the_manual_lists_every_kind():
+    manual = (catalogue.BUILT_IN.parent / "docs" / "findings.md").read_text("utf-8")
+    kinds = {wording.template(cause, "kind", "pycuda") for cause in CAUSES}
+    assert set(re.findall(r"^\| `([a-z-]+)` \|.*\|.*\|$", manual, re.MULTILINE)) == kinds - {"unsupported"}

@@ -1,0 +1,100 @@
+"""What is left out, counted, grouped and added when findings are put together."""
+
+from dataclasses import replace
+
+import pytest
+from made_events import allocated, array, at, buffer, fault, free, host, launch, line, operation, size, upload
+
+from checker.course.teaching import with_lessons
+from checker.diagnosis import wording
+from checker.diagnosis.diagnose import diagnose
+from checker.diagnosis.ledger import Ledger
+from checker.emulator import events
+from checker.emulator.runtime.abi import Action, Problem
+
+A, B = buffer(80, "d_a"), buffer(80, "d_b")
+READ_PAST = fault(Problem.PAST_END, at(A, 80), operation=operation(Action.READ), high=124, threads=12, site_threads=12)
+WRITE_PAST = fault(Problem.PAST_END, at(B, 80), operation=operation(name="b", where=10))
+UNGUARDED = launch(array("a", A), array("b", B), size("n", 20), faults=(READ_PAST, WRITE_PAST))
+
+
+def causes(*trace):
+    return [finding.cause for finding in diagnose(trace, is_complete=False)]
+
+
+def test_a_finding_gives_its_facts_in_the_students_names():
+    finding = diagnose([UNGUARDED], is_complete=False)[0].ungrouped[0]
+    assert (finding.kind, finding.severity, finding.where.line) == ("out-of-bounds", "error", 9)
+    assert finding.explanation == (
+        "`a` (also called `d_a`, allocated on line 1) holds 20 floats, 0..19, in 80 bytes. 12 of 32 threads read "
+        "20..31; the first was block 0, thread 20. A GPU usually says nothing and reads what lies there."
+    )
+
+
+def test_one_cause_in_one_kernel_is_told_once_and_loses_no_line():
+    (finding,) = with_lessons(diagnose([UNGUARDED] * 3, is_complete=False))
+    assert finding.explanation.endswith("This happened 3 times. Likewise, k wrote past the end of `b` on line 10.")
+    assert [(each.where.line, each.repeats, each.lesson) for each in finding.ungrouped] == [(9, 3, 4), (10, 3, 4)]
+
+
+def test_other_kernels_and_other_causes_are_told_apart():
+    before = replace(UNGUARDED, faults=(READ_PAST, fault(Problem.BEFORE_START, at(B, -4))))
+    assert causes(before, replace(UNGUARDED, kernel="other")) == [
+        "overrun.no-guard",
+        "overrun.no-neighbour",
+        "overrun.no-guard",
+    ]
+
+
+def test_a_long_list_is_cut():
+    leaks = allocated(*(buffer(8, f"p{number}", owner="raw", where=line(number)) for number in range(1, 9)))
+    (finding,) = diagnose(leaks, is_complete=True)
+    assert finding.explanation.endswith("`p5` was never freed on line 5, and 3 more.")
+
+
+def test_what_was_left_undone_is_no_news_after_an_error():
+    wrote = launch(array("a", A), uses=(events.Use(A, 0, 80),))
+    assert [finding.cause for finding in diagnose([wrote], is_complete=True)] == ["unread-result"]
+    assert [finding.cause for finding in diagnose([UNGUARDED, wrote], is_complete=True)] == ["overrun.no-guard"]
+
+
+def test_a_later_cell_knows_where_an_earlier_one_freed():
+    ledger = Ledger()
+    assert diagnose([*allocated(A), free(at(A), A)], False, ledger) == []
+    (finding,) = diagnose([upload(host("float32", 20), at(A, kind="freed"), 80, refused=True)], False, ledger)
+    assert "was freed on line 5. A GPU refuses the call." in finding.detail
+
+
+def test_memory_freed_by_accident_blames_the_free():
+    found = diagnose([free(at(A, 512), B), upload(host("float32", 20), at(B, kind="freed"), 80)], is_complete=False)
+    assert "through a pointer that came from `d_a`" in found[1].detail and "mend that free first" in found[1].advice
+
+
+def test_an_event_that_is_timed_again_until_it_is_ready_was_handled():
+    timed = events.Timed(line(4), events.Step(1, line(3), events.Lane(0), "record", "stop"), False, ())
+    assert causes(timed, timed) == ["not-ready"]
+    assert causes(timed, replace(timed, is_ready=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("current", "question", "ending"),
+    [
+        (None, None, "of their own? See lesson 04."),
+        ("06_launch_geometry", None, "of their own? See lesson 04."),
+        ("04_bounds_checks", None, "of their own?"),
+        (None, "what is `n`?", "Next: what is `n`?"),
+    ],
+)
+def test_the_advice_ends_in_a_lesson_unless_help_is_at_hand(current, question, ending):
+    (finding,) = diagnose([UNGUARDED], is_complete=False)
+    (finding,) = with_lessons([finding.asking(question) if question else finding], current)
+    assert finding.advice.endswith(ending)
+
+
+def test_braces_in_the_students_text_stay_text():
+    (finding,) = diagnose([events.CompilerSaid(line(1), "error", "expected '}' to match {silent}")], is_complete=False)
+    assert finding.headline == "expected '}' to match {silent}"
+
+
+def test_articles_follow_the_sound():
+    assert list(map(wording.indefinite, ["int32", "uint8", "ndarray"])) == ["an int32", "a uint8", "an ndarray"]
