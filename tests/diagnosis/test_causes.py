@@ -271,7 +271,9 @@ def test_the_cause_is_found_and_can_be_said(cause):
         finding = diagnose(events_of(cause), is_complete=True, language=language)[0]
         told = f"{finding.headline}. {finding.explanation} {finding.advice}"
         assert (finding.cause, finding.lesson) == (cause, None)
-        assert not re.search(r"[{}]|None(?! of)|  | \.(?!\.)", told.replace("{f0: float32, f1: int32}", "records")), told
+        assert not re.search(r"[{}]|None(?! of)|  | \.(?!\.)", told.replace("{f0: float32, f1: int32}", "records")), (
+            told
+        )
         assert told.count("`") % 2 == 0 and told.endswith((".", "?"))
         assert language == "pycuda" or not PYTHONS_WORDS.search(told), told
 
