@@ -18,8 +18,8 @@ from checker.errors import Unsupported
 
 _HOST_PASS = (
     "--cuda-host-only -S -emit-llvm -O0 -g -fPIC -fno-discard-value-names -fdebug-compilation-dir=. -o - "
-    # An unset variable then holds the same nonsense on every machine, and no processor's fused arithmetic is used.
-    "-ftrivial-auto-var-init=pattern -ffp-contract=off "
+    # So that no result depends on whether this processor has fused arithmetic.
+    "-ffp-contract=off "
     # clang lists the kernels and the device's variables only when it has device code to embed, so it gets some file.
     "-Xclang -fcuda-include-gpubinary -Xclang"
 ).split()

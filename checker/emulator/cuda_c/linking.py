@@ -11,7 +11,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import filelock
-import psutil
 
 from checker.emulator import cache
 from checker.emulator.compiler import clang
@@ -130,9 +129,8 @@ def link(objects: Sequence[str], folder: Path, with_cpp_library: bool) -> bytes:
         (folder / name).write_bytes(content)
     if sys.platform == "linux":
         # Against the C library that this process has loaded, so that nothing has to be built first.
-        loaded = {
-            part.path for part in psutil.Process().memory_maps() if _SYSTEM_LIBRARY.fullmatch(Path(part.path).name)
-        }
+        mapped = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
+        loaded = [path for path in mapped if _SYSTEM_LIBRARY.fullmatch(Path(path).name)]
         command = [
             "ld.lld",
             "-shared",

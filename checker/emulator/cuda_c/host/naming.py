@@ -21,6 +21,16 @@ class _Expression(NamedTuple):
 _UNKNOWN = _Expression(None, "", False)
 
 
+def _last_part(symbol: str) -> str | None:
+    """`solve` of `_ZN4heat5solveEPf`, for a function with no debug record."""
+    if not (start := re.match(r"_ZL?(N?)K?(?:St)?", symbol)):
+        return symbol
+    rest, name = symbol[start.end() :], None
+    while (length := re.match(r"\d+", rest)) and (start[1] or not name):
+        name, rest = rest[length.end() :][: int(length[0])], rest[length.end() + int(length[0]) :]
+    return name if not start[1] or rest.startswith("E") else None
+
+
 class Types:
     """Of one module."""
 
@@ -74,8 +84,8 @@ class Names:
         name = self._types.fields(function.debug).get("name") if function else None
         if call.callee.startswith("@llvm."):
             return call.callee.split(".")[1]
-        name = name or (call.callee[1:] if re.fullmatch(r"@(?!_Z)\w+", call.callee) else None)
-        return name and re.sub(r"^__device_stub__|(?<=\w)<.*", "", name) if "operator" not in (name or "") else name
+        name = name or _last_part(call.callee[1:]) if call.callee[0] == "@" else None
+        return name and (name if name.startswith("operator") else re.sub(r"^__device_stub__|<.*", "", name))
 
     def _target(self, expression: _Expression) -> str:
         return expression.type if expression.is_address else self._types.plain(expression.type).get("baseType", "")

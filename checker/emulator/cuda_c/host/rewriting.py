@@ -14,7 +14,7 @@ DECLARATIONS = """
 declare ptr @pf_enter()
 declare ptr @pf_check(ptr, ptr, ptr, i64, i32, i32)
 declare i64 @pf_check_range(ptr, i64, i64, i32)
-declare ptr @pf_local(ptr, i64, i64, i32)
+declare ptr @pf_local(ptr, i64, i64, i32, i32)
 declare ptr @pf_mark(ptr)
 declare void @pf_leave(ptr, ptr)
 """
@@ -107,9 +107,11 @@ class FunctionRewriter:
             self._label = statement.result
         elif statement.opcode == "alloca" and statement.result in self._moved:
             text = self._move(statement)
+        elif statement.opcode == "alloca" and self.is_students and statement.result in self._function.variables:
+            text += self._unset(statement)
         elif statement.opcode in _ACCESSES:
             text = self._access(statement)
-        elif statement.callee and not statement.is_added:
+        elif statement.callee:
             self._call(statement)
             return
         elif statement.closes_loop or statement.opcode in ("sdiv", "udiv", "srem", "urem"):
@@ -135,13 +137,25 @@ class FunctionRewriter:
         """Those that are indexed, or whose address is passed on. Only they can be overrun."""
         escaping = set()
         for statement in self._function.statements:
-            if statement.opcode != "getelementptr" and not statement.is_added:
+            if statement.opcode != "getelementptr":
                 followed = value_of(statement.operands[1]) if statement.opcode in ("load", "store") else ""
                 for register in REGISTER.findall(statement.rest):
                     origin, is_member = self._origin(register)
                     if origin in self._function.variables and not (register == followed and is_member):
                         escaping.add(origin)
         return set(filter(self._is_local, escaping))
+
+    def _filling(self, alloca: Statement) -> int:
+        """An unset variable holds the same nonsense on every machine: no number, or no address."""
+        return 0xFF if re.fullmatch(r"[][\d x]*(float|double)]*", alloca.operands[0]) else 0xAA
+
+    def _unset(self, alloca: Statement) -> str:
+        size, filling = size_of(alloca.operands[0]), self._filling(alloca)
+        if size.isdigit():
+            return (
+                f"\nstore i{8 * int(size)} {int.from_bytes(bytes([filling]) * int(size))}, ptr {alloca.result}, align 1"
+            )
+        return f"\ncall void @llvm.memset.p0.i64(ptr {alloca.result}, i8 {filling}, i64 {size}, i1 false)"
 
     def _move(self, alloca: Statement) -> str:
         node = self._function.variables[alloca.result]
@@ -155,7 +169,7 @@ class FunctionRewriter:
             "is_parameter": "arg" in fields,
         }
         site, align = self._site(replace(alloca, debug=node), **facts), alloca.operands[-1].removeprefix("align ")
-        return f"{alloca.result} = call ptr @pf_local(ptr %pf.thread, i64 {size}, i64 {align}, i32 {site})"
+        return f"{alloca.result} = call ptr @pf_local(ptr %pf.thread, i64 {size}, i64 {align}, i32 {site}, i32 {self._filling(alloca)})"
 
     def _access(self, access: Statement) -> str:
         position, action = _ACCESSES[access.opcode]
@@ -164,7 +178,7 @@ class FunctionRewriter:
             "",
             access.operands[position],
         )
-        if access.is_added or not pointer.startswith(("%", "@", "getelementptr", "null", "inttoptr")):
+        if not pointer.startswith(("%", "@", "getelementptr", "null", "inttoptr")):
             return access.text
         size = size_of(leading_type(access.operands[0 if position else 1]))
         before, _, after = (

@@ -66,7 +66,6 @@ class Statement:
     rest: str = ""
     debug: str = ""
     closes_loop: bool = False
-    is_added: bool = False  # by clang, to give a variable its first value
 
     @cached_property
     def callee(self) -> str:
@@ -86,7 +85,7 @@ def _statement(line: str) -> Statement:
     debug = "".join(_ATTACHMENT.findall(line))
     text = _ATTACHMENT.sub("", line)
     result, opcode, rest = _STATEMENT.match(text).groups("")  # type: ignore[union-attr]
-    return Statement(text, result, opcode, rest, debug, "!llvm.loop" in line, "!annotation" in line)
+    return Statement(text, result, opcode, rest, debug, "!llvm.loop" in line)
 
 
 @dataclass

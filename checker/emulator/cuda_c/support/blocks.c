@@ -134,7 +134,7 @@ static Zone *take_zone(void) {
 
 Block *pf_mark(Thread *thread) { return thread->zone ? thread->zone->last_live : NULL; }
 
-void *pf_local(Thread *thread, u64 size, u64 alignment, int site) {
+void *pf_local(Thread *thread, u64 size, u64 alignment, int site, int filling) {
     Zone *zone = thread->zone ? thread->zone : (thread->zone = take_zone());
     Block *block = zone->records + zone->count;
     u64 address = aligned(zone->top + GAP_BYTES, alignment > 16 ? alignment : 16);
@@ -146,7 +146,7 @@ void *pf_local(Thread *thread, u64 size, u64 alignment, int site) {
         die(SIGSEGV);
     }
     zone->count++, zone->last_live = block, zone->live_bytes += size, zone->top = address + (size ? size : 1);
-    return (void *)address;
+    return memset((void *)address, filling, size);
 }
 
 // Ends the locals made since `mark`, those of functions that an exception went through included.

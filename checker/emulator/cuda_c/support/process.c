@@ -5,7 +5,7 @@
 
 int pf_main(int count, char **arguments, char **environment);
 #ifdef __linux__
-extern char **environ;
+extern char **environ, *program_invocation_short_name;
 #else
 #define environ ((char *[]){NULL})
 #endif
@@ -106,6 +106,9 @@ FOR_PYTHON int pf_run(void) {
     process->main_site = &thread.site;
     void (*on_abort)(int) = signal(SIGABRT, on_signal), (*on_division)(int) = signal(SIGFPE, on_signal);
     srand(1), clearerr(stdin);
+#ifdef __linux__
+    program_invocation_short_name = strdup(*(char **)process->arguments);  // A failed `assert` prints it.
+#endif
     if (!setjmp(ending)) {
         for (void (**constructor)(void) = process->constructors; *constructor; constructor++) (*constructor)();
         pf_exit(pf_main(process->argument_count, process->arguments, environ));
