@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -67,6 +68,7 @@ def target(system: str = sys.platform, machine: str = platform.machine()) -> Tar
     return Target(f"{arch}-linux-gnu.2.{_GLIBC_MINOR}", f"{arch}-unknown-linux-gnu", folders, macros)
 
 
+@cache
 def zig() -> Path:
     package = importlib.util.find_spec("ziglang")
     if package is None or package.origin is None:
@@ -166,7 +168,8 @@ class Running:
         if returncode and time.monotonic() - began >= limits.COMPILE_TIME.value:
             raise Unsupported(f"a build that passes {limits.COMPILE_TIME}")
         stdout, stderr, headers = map(read_text, self._outputs)
-        return Finished(returncode, stdout, stderr, tuple(dict.fromkeys(map(Path, headers.splitlines()))))
+        paths = dict.fromkeys(map(Path, headers.splitlines()))
+        return Finished(returncode, stdout, stderr, tuple(path for path in paths if not is_library(str(path))))
 
 
 def run(arguments: Sequence[str], folder: Path) -> Finished:

@@ -16,58 +16,70 @@ _TELLING_WARNINGS = re.compile(
     r"|return-stack-address|return-type|shift-count-.*|sizeof-.*|string-compare"
     r"|tautological-(overlap-)?compare|uninitialized|unsequenced|unused-comparison|unused-value|xor-used-as-pow"
 )
+_LONG = r"'(unsigned )?long( long)?'"
+_INTEGER = r"'(unsigned )?(int|long|long long)'"
 # `long` and `long long` are the same here, so either format prints either.
-_HARMLESS_FORMAT = re.compile(r"type '(unsigned )?long( long)?'.* has type .*'(unsigned )?long( long)?'")
+_HARMLESS_FORMAT = re.compile(rf"type .*{_LONG}.* has type .*{_LONG}")
+# The host gives every argument a whole word. A kernel packs them, so there the wrong width garbles those that follow.
+_HARMLESS_ON_HOST = re.compile(rf"type .*{_INTEGER}.* has (underlying )?type .*{_INTEGER}")
 
-_MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*?)(?: \[-W(.*)\])?$")
-_INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):$")
+_MESSAGE = re.compile(r"(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*?)(?: \[-W(.*)\])?")
+_INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):")
 _MISSING_HEADER = re.compile(r"'(.+)' file not found")
 _UNKNOWN_NAME = re.compile(
     r"(?P<how>undeclared identifier|unknown type name|no (?:member|template|type) named) '(?P<name>\w+)'"
     r"(?: in (?:namespace )?'(?:\w+::)*(?P<owner>\w+))?"
 )
-# What nvcc lets through and clang does not.
-_STRICTER = {
-    "kernel launch from __device__": "launching a kernel from a kernel",
-    "reference to __global__ function": "launching a kernel from a kernel",
-    "cannot jump from switch statement": "a `case` that declares a variable outside braces",
-    "ordered comparison between pointer and zero": "`<` or `>` between a pointer and zero",
-    "arithmetic on a pointer to void": "arithmetic on a `void *`",
-    "cannot be 'extern'": "an `extern __shared__` variable with a size",
-    "to follow '#pragma unroll'": "`#pragma unroll` before anything but a loop",
-    "non-scalar arg to printf": "passing a struct to printf",
-}
+_REMOVED = "CUDA 13 no longer has"
+_WRONG_SIDE = re.compile(r"call to (__\w+__) function from (__\w+__) function")
+_BESSEL = re.compile(r"\b([jy][01n])\b(?!\s*\()")
+# What nvcc lets through and clang does not: words of the complaint, a pattern in the line, and our name for it.
+_STRICTER = (
+    ("kernel launch from __device__", "", "launching a kernel from a kernel"),
+    ("reference to __global__ function", "", "launching a kernel from a kernel"),
+    ("cannot jump from switch statement", "", "a `case` that declares a variable outside braces"),
+    ("ordered comparison between pointer and zero", "", "`<` or `>` between a pointer and zero"),
+    ("arithmetic on a pointer to void", "", "arithmetic on a `void *`"),
+    ("arithmetic on pointers to void", "", "arithmetic on a `void *`"),
+    ("cannot be 'extern'", "", "an `extern __shared__` variable with a size"),
+    ("to follow '#pragma unroll'", "", "`#pragma unroll` before anything but a loop"),
+    ("non-scalar arg to printf", "", "passing a struct to printf"),
+    ("variable-sized object may not be initialized", "", "an initialiser for an array whose length is not a constant"),
+    ("a type specifier is required", r"^\s*main\b", "a `main` with no `int` before it"),
+    ("not allowed on non-static local", "__shared__", "`__device__` beside `__shared__` inside a function"),
+    ("not supported for __shared__", "^(?!.*__shared__[^;]*[={])", "a `__shared__` variable whose constructor does something"),
+    ("", r"\b__cluster_dims__\b", "a cluster of blocks"),
+)  # fmt: skip
 
 
 class _Message(NamedTuple):
-    line: SourceLine
     severity: str
     text: str
     flag: str
-    related: list[SourceLine]  # the includes that led to it, innermost first, then its notes
+    lines: list[SourceLine]  # its own, then those that led to it, the likeliest first
+    notes: list[str]
 
 
 def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
     """Of either pass. Unless clang succeeded, one of them is not a warning. `source` is a `SourceModule`'s text."""
     found: list[Diagnostic] = []
     for message in _messages(done.stderr):
-        theirs = [line for line in (message.line, *message.related) if not clang.is_library(line.file)]
-        is_ours = message.line not in theirs
-        is_telling = _TELLING_WARNINGS.fullmatch(message.flag) and not _HARMLESS_FORMAT.search(message.text)
+        theirs = [line for line in message.lines if not clang.is_library(line.file)]
+        is_in_library = message.lines[0] not in theirs
         if message.severity == "error":
-            files = {
-                *(SourceLine(line.file, 0) for line in theirs),
-                *(SourceLine(str(path), 0) for path in done.headers),
-            }
-            program_text = "\n".join(text for file in files for text in file.file_lines(source))
-            found.append(_judge([*theirs, SourceLine(MAIN_FILE, 0)][0], message.text, source, program_text))
+            files = {line.file for line in theirs} | set(map(str, done.headers))
+            program_text = "\n".join(text for file in files for text in SourceLine(file, 0).file_lines(source))
+            found.append(_judge(message, [*theirs, SourceLine(MAIN_FILE, 0)][0], source, program_text))
             # The student can change only the line that led into a library, and the errors after it all follow from it.
-            if is_ours:
+            if is_in_library:
                 break
-        elif is_telling and not is_ours:
-            found.append(Diagnostic("warning", message.line, _plain(message.text)))
+        elif not is_in_library and _is_telling(message, done.stdout):
+            found.append(Diagnostic("warning", theirs[0], _plain(message.text)))
     if done.returncode and all(diagnostic.severity == "warning" for diagnostic in found):
         raise Unsupported(f"a module that clang gives up on ({done.stderr.strip()[:200]})")
+    # nvcc would refuse it too, so what else the emulator lacks is beside the point.
+    if any(diagnostic.message.startswith(_REMOVED) for diagnostic in found):
+        found = [diagnostic for diagnostic in found if diagnostic.message.startswith(_REMOVED)]
     return list(dict.fromkeys(found))
 
 
@@ -75,39 +87,64 @@ def _messages(stderr: str) -> list[_Message]:
     messages: list[_Message] = []
     includes: list[SourceLine] = []
     for text in stderr.splitlines():
-        if included := _INCLUDED_FROM.match(text):
+        if included := _INCLUDED_FROM.fullmatch(text):
             includes.insert(0, SourceLine.at(included[1], int(included[2])))
-        elif match := _MESSAGE.match(text):
+        elif match := _MESSAGE.fullmatch(text):
             file, number, severity, words, flag = match.groups("")
             line = SourceLine.at(file, int(number))
             if severity != "note":
-                messages.append(_Message(line, severity, words, flag, includes))
+                messages.append(_Message(severity, words, flag, [line, *includes], []))
             elif messages:
                 # Where a template was used says more than where its header was included.
-                messages[-1].related.insert(0 if "requested here" in words else len(messages[-1].related), line)
+                lines = messages[-1].lines
+                lines.insert(1 if words.endswith("requested here") else len(lines), line)
+                messages[-1].notes.append(words)
             includes = []
     return messages
 
 
-def _judge(line: SourceLine, text: str, source: str, program_text: str) -> Diagnostic:
-    typed = line.text_in(source)
+def _is_telling(warning: _Message, ir: str) -> bool:
+    if not _TELLING_WARNINGS.fullmatch(warning.flag) or _HARMLESS_FORMAT.search(warning.text):
+        return False
+    is_device_code = 'triple = "nvptx' in ir and f"DILocation(line: {warning.lines[0].number}," in ir
+    return is_device_code or not _HARMLESS_ON_HOST.search(warning.text)
+
+
+def _judge(error: _Message, line: SourceLine, source: str, program_text: str) -> Diagnostic:
+    text, typed = error.text, line.text_in(source)
     if (header := _MISSING_HEADER.match(text)) and missing.is_real_header(header[1]):
         return Diagnostic("unsupported", line, f"the header `{header[1]}`")
     if unknown := _UNKNOWN_NAME.search(text):
         name = "::".join(filter(None, unknown.group("owner", "name")))
+        # clang gives up on a template at its first unknown argument.
+        if reference := re.search(rf"\b(texture|surface)\s*<[^>]*\b{name}\b", typed):
+            name = reference[1]
         is_variable = unknown["how"] == "undeclared identifier" and not re.search(rf"\b{name}\s*(\(|<.*>)", typed)
         if instead := missing.replacement(name, is_variable):
-            return Diagnostic("error", line, f"CUDA 13 no longer has `{name}`; use {instead}")
+            return Diagnostic("error", line, f"{_REMOVED} `{name}`; use {instead}")
         if home := missing.header_of(name, is_variable):
             if home == missing.ALWAYS_INCLUDED or home in program_text or "::" in name:
                 return Diagnostic("unsupported", line, f"`{name}`")
             return Diagnostic("error", line, f"`{name}` needs `#include <{home}>`")
-    if "initialization is not supported for __shared__" in text and not re.search("__shared__[^;]*[={]", typed):
-        return Diagnostic("unsupported", line, "a `__shared__` variable whose constructor does something")
-    for phrase, feature in _STRICTER.items():
-        if phrase in text:
+    for phrase, pattern, feature in _STRICTER:
+        if phrase in text and re.search(pattern, typed):
             return Diagnostic("unsupported", line, feature)
-    return Diagnostic("error", line, _plain(text))
+    # nvcc only warns, and all is well unless a kernel reaches the call.
+    if text.endswith("in __host__ __device__ function") and not any("called by" in note for note in error.notes):
+        return Diagnostic("unsupported", line, "a `__host__ __device__` function that uses what only one side has")
+    return Diagnostic("error", line, _explained(error, typed))
+
+
+def _explained(error: _Message, typed: str) -> str:
+    """Names the cause where clang's own words hide it."""
+    notes = "\n".join(error.notes)
+    if (sides := _WRONG_SIDE.search(notes)) and "no known conversion" not in notes and error.text.startswith("no "):
+        return _plain(f"{error.text}: a `{sides[2]}` function cannot call a `{sides[1]}` function")
+    if re.search(r"function 'get_[xyz]'|getter for property", error.text):
+        return "`threadIdx`, `blockIdx`, `blockDim` and `gridDim` exist only in device code"
+    if (name := _BESSEL.search(typed)) and re.search(r"overloaded function|'double \((int, )?double\)", error.text):
+        return f"use of undeclared identifier '{name[1]}'; only a function of the maths library has that name"
+    return _plain(error.text)
 
 
 def _plain(text: str) -> str:

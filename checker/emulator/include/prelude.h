@@ -18,6 +18,8 @@
 #define __grid_constant__
 #define __maxnreg__(n)
 #define __align__(n) __attribute__((aligned(n)))
+#define __builtin_align__(n) __align__(n)
+#define __inline_hint__
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
 #define PF_RUNTIME(name) __asm("pf." name)

@@ -49,8 +49,8 @@ template <class... T> PF_INLINE void __assert_rtn(T...) { pf_assert_failed(); }
 template <class... T> PF_INLINE void _assert(T...) { pf_assert_failed(); }
 // A kernel may call these under nvcc, so it is no mistake that only the host has them here.
 #define PF_MISSING(name, ...)                                              \
-    __device__ double name(__VA_ARGS__) PF_RUNTIME("missing." #name); \
-    __device__ float name##f(__VA_ARGS__) PF_RUNTIME("missing." #name "f");
+    __device__ double name(__VA_ARGS__) PF_RUNTIME("missing.`" #name "`"); \
+    __device__ float name##f(__VA_ARGS__) PF_RUNTIME("missing.`" #name "f`");
 PF_MISSING(j0, double) PF_MISSING(j1, double) PF_MISSING(jn, int, double) PF_MISSING(remquo, double, double, int *)
 PF_MISSING(y0, double) PF_MISSING(y1, double) PF_MISSING(yn, int, double) PF_MISSING(scalbln, double, long)
 

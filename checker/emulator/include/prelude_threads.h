@@ -1,7 +1,7 @@
 // Barriers, warp calls and atomics. The labels name members of Sync and Atomic in runtime/abi.py.
 
-__device__ void pf_syncthreads() PF_RUNTIME("sync.BLOCK");
-#define __syncthreads pf_syncthreads
+__device__ void pf___syncthreads() PF_RUNTIME("sync.BLOCK");
+#define __syncthreads pf___syncthreads
 __device__ int __syncthreads_count(int) PF_RUNTIME("sync.BLOCK_COUNT");
 __device__ int __syncthreads_and(int) PF_RUNTIME("sync.BLOCK_AND");
 __device__ int __syncthreads_or(int) PF_RUNTIME("sync.BLOCK_OR");

@@ -1,0 +1,91 @@
+"""Both passes over a whole program's file. Each verdict here is nvcc 13.0's."""
+
+import pytest
+
+from checker.emulator.compiler import build, clang, complaints
+
+BOTH_SIDES = """#include <stdio.h>
+#include <assert.h>
+#include <cuda_fp16.h>
+__host__ __device__ float mixed(float x) { return sqrt(x) + rsqrtf(x) + pow(x, 2) + abs(x) + min(1, 2) + isnan(x); }
+__global__ void k(float *a, half h) { assert(a); for (int i : {1, 2}) a[i] = mixed(h) + __expf(1); printf("x"); }
+int main(int count, char **) {
+    static_assert(sizeof sqrt(1.f) == 4 && sizeof sqrt(1) == 8 && sizeof pow(1.f, 2) == 8 && sizeof abs(1.f) == 4, "");
+    float values[count];
+    memcpy(values, malloc(4), 4);
+    printf("%d %f", sizeof count, mixed(1) + sinpi(0.5) + ceil(count / 2.0) + max(count, 1));
+    k<<<1, 1>>>(values, __float2half(2));
+}
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="program.cu"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("host", [("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64"), ("win32", "AMD64")])
+@pytest.mark.parametrize("ending", ["", "using namespace std; float on_host(float x) { return std::sqrt(x); }"])
+def test_both_passes_accept_a_program_for_each_host(write, host, ending):
+    path = write(BOTH_SIDES + ending)
+    flags = [*clang.program_flags(path, [], clang.target(*host)), str(path)]
+    assert any("libcxx" in flag for flag in flags) == bool(ending)
+    host_pass = clang.run(["--cuda-host-only", "-S", "-emit-llvm", "-o-", *flags], path.parent)
+    assert complaints.read(host_pass) == []
+    assert "@__cudaPushCallConfiguration" in host_pass.stdout
+    program = build.program_from(clang.run([*clang.DEVICE_PASS, *flags], path.parent))
+    assert (program.diagnostics, list(program.kernels)) == ([], ["_Z1kPf6__half"])
+
+
+def test_a_file_has_its_own_headers_symbols_and_paths(write, tmp_path):
+    (tmp_path / "sub").mkdir()
+    header = write("template <class F> __global__ void each(F f, int &total) { f(threadIdx.x); }", "each.cuh")
+    text = """#include "../each.cuh"
+namespace tables { static __device__ int counts[4]; __managed__ float scale = 2; }
+void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = tables::scale; }, total); }"""
+    path = write(text, "sub/program.cu")
+    with build.start_device_pass(path, []) as process:
+        done = process.finish()
+    assert [file.resolve() for file in done.headers] == [header]
+    program = build.program_from(done)
+    (kernel,) = program.kernels.values()
+    assert (kernel.line, kernel.parameters[1].type.is_reference) == ((str(header), 1), True)
+    variables = {variable.symbol: (variable.line, variable.is_managed) for variable in program.variables}
+    assert variables == {"_ZN6tables5scaleE": ((str(path), 2), True), "_ZN6tablesL6countsE": ((str(path), 2), False)}
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "phrase"),
+    [
+        ("#include <thrust/sort.h>", "unsupported", "`thrust/sort.h`"),
+        ("#include <cublas_v2.h>", "unsupported", "`cublas_v2.h`"),
+        ("#include <helper_cuda.h>", "error", "not found"),
+        ("#include <cuda_runtim.h>", "error", "not found"),
+        ("void f() { cudaGraphCreate(0, 0); }", "unsupported", "`cudaGraphCreate`"),
+        ("void f() { cudaMAlloc(0, 0); }", "error", "cudaMAlloc"),
+        ("#include <cuda.h>\nvoid f() { cuInit(0); }", "unsupported", "`cuInit`"),
+        ("void f() { cuInit(0); }", "error", "#include <cuda.h>"),
+        ("__global__ void k(half *a) {}", "error", "#include <cuda_fp16.h>"),
+        ("__global__ void k(float *a) { *a = norm(2, a); }", "unsupported", "`norm`"),
+        ("__global__ void k(float *a) { *a = norm; }", "error", "undeclared identifier 'norm'"),
+        ("__global__ void k(float *a) { *a = surface; }", "error", "undeclared identifier 'surface'"),
+        ("__global__ void k(float *a) { *a = y1; }", "error", "undeclared identifier 'y1'"),
+        ("__global__ void k(float *a) { *a = rand(); }", "error", "cannot call a `__host__` function"),
+        ("void f() { cudaThreadSynchronize(); }", "error", "`cudaDeviceSynchronize`"),
+        ("__global__ void k(int *a) { *a = __shfl_down(1, 1); }", "error", "`__shfl_down_sync`"),
+        ("texture<float, 1, cudaReadModeElementType> image;", "error", "no longer has `texture`"),
+        ("void f(int n) { int zeros[n] = {0}; }", "unsupported", "length is not a constant"),
+        ("namespace n { const size_t\nsizes[] = {1, 2}; } __global__ void k(int *a) { *a = n::sizes[*a]; }", "error", "host"),
+        ('void f(size_t n) { printf("%f", n); }', "warning", "format"),
+        ('__global__ void k(size_t n) { printf("%d %d", n, 1); }', "warning", "format"),
+    ],
+)  # fmt: skip
+def test_a_slip_is_an_error_and_a_limit_is_unsupported(write, text, severity, phrase):
+    path = write(text)
+    first = build.build_file(path, []).diagnostics[0]
+    assert (first.severity, first.line.file) == (severity, str(path))
+    assert phrase in first.message
