@@ -19,6 +19,7 @@ from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Action, Problem, Service, Space
 from checker.emulator.runtime.native import runtime
+from checker.errors import Unsupported
 from checker.source.texts import Location
 
 # Room for coroutine frames and recursion, beside the variables that the kernel declares.
@@ -200,6 +201,10 @@ class Launch:
         try:
             if service == Service.PRINTF:
                 return self._print(site, first, second)
+            if service == Service.MISSING:
+                asked = self.module.program.sites[site]
+                self._where = self.module.locate(asked.line)
+                raise Unsupported(asked.name)
             return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
         except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._passed_limit = str(error)

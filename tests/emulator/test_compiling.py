@@ -15,6 +15,10 @@ FLOATS = "float f = n; double d = n; "
         ("", "const int w = warpSize; a[0] = w / 2;", 16),
         ("", "static const int table[] = {4, 5}; a[0] = table[n];", 5),
         ("__device__ const int table[] = {4, 5};", "a[0] = table[n];", 5),
+        ("__constant__\nconst size_t table[] = {4, 5};", "a[0] = table[n];", 5),
+        ("const int2 size = {4, 5};", "a[0] = size.y;", 5),
+        ("int on_host(const char *s) { return strlen(s); }", "off_t v = 1; float_t w = 2; a[0] = v + w;", 3),
+        ("", "a[0] = PATH_MAX + (sizeof(max_align_t) > 1);", 4097),
         ("const int size = 4;", "a[0] = size;", 4),
         ("__device__ int max(int x, int y) { return x > y ? x : y; }", "a[0] = max(n, 9);", 9),
         ("#define M_PI 3.14", "a[0] = n * M_PI;", 3),
@@ -44,6 +48,8 @@ def test_accepted_without_a_word(run_kernel, above, body, result):
         ("int on_host(int x) { return x; }", "a[0] = on_host(n);", 3),
         ("constexpr int square(int x) { return x * x; }", "a[0] = square(n);", 3),
         ("const int table[] = {4, 5};", "a[0] = table[n];", 1),
+        ("typedef size_t length; length const table[] = {4, 5};", "a[0] = table[n];", 1),
+        ("", "a[0] = y1;", 3),
         ("__device__ int later(int);", "a[0] = later(n);", 3),
         ("#include <absent.h>", "", 1),
     ],
@@ -57,6 +63,18 @@ def test_refused_at_the_students_line(run_kernel, found, above, body, line):
 def test_relaxed_constexpr(run_kernel):
     above, body = "constexpr int square(int x) { return x * x; }", "a[0] = sqrt(square(n + 2));"
     assert run_kernel(body, above, block=1, options=["--expt-relaxed-constexpr"]).stdout == "[3, 0, 0, 0]\n"
+
+
+def test_a_module_may_use_the_cpp_library(run_program, found):
+    run = run_program('''source = """#include <array>
+#include <limits>
+extern "C" __global__ void k(int *a, int at) { std::array<int, 2> pair = {std::numeric_limits<short>::max(), 2};
+    a[0] = pair[0];
+    a[1] = pair[at]; }"""
+a, module = np.zeros(2, np.int32), SourceModule(source, no_extern_c=True, options=["--expt-relaxed-constexpr"])
+module.get_function("k")(cuda.InOut(a), np.int32(2), block=(1, 1, 1))
+print(a[0])''')
+    assert (run.stdout, found(run)) == ("32767\n", [("out-of-bounds", 5)])
 
 
 @pytest.mark.parametrize("body", ["if (n = 0) a[0] = 1;", "a[0] == 1;", "a[1, 2] = 0;", 'printf("%f", n);'])

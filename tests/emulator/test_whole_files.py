@@ -79,11 +79,11 @@ void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = 
         ("__global__ void k(int *a) { *a = __shfl_down(1, 1); }", "error", "`__shfl_down_sync`"),
         ("texture<float, 1, cudaReadModeElementType> image;", "error", "no longer has `texture`"),
         ("void f(int n) { int zeros[n] = {0}; }", "unsupported", "length is not a constant"),
-        ("namespace n { const size_t\nsizes[] = {1, 2}; } __global__ void k(int *a) { *a = n::sizes[*a]; }", "error", "host"),
+        ("namespace n { const int t[] = {1, 2}; } __global__ void k(int *a) { *a = n::t[*a]; }", "error", "host"),
         ('void f(size_t n) { printf("%f", n); }', "warning", "format"),
         ('__global__ void k(size_t n) { printf("%d %d", n, 1); }', "warning", "format"),
     ],
-)  # fmt: skip
+)
 def test_a_slip_is_an_error_and_a_limit_is_unsupported(write, text, severity, phrase):
     path = write(text)
     first = build.build_file(path, []).diagnostics[0]

@@ -4,7 +4,7 @@ from typing import Any
 
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.counting import uncounted_loads
-from checker.emulator.compiler.ir import Instruction, Type, Value
+from checker.emulator.compiler.ir import Instruction, Type, Value, as_written
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag, Space
@@ -44,10 +44,10 @@ class Accesses:
             # nvcc replaces a pointer that only ever gets one address by that address, even where it is unset.
             self.out.emit(f"store {self.out.typed(values[0])}, ptr {name}")
             self._filled_in.add(slot.result)
-        if slot.result in self.function.variables and not slot.result.endswith(".addr"):
+        if slot.result in self.function.variables and not as_written(slot.result).endswith(".addr"):
             # The optimiser removes this flag wherever the variable is plainly set before it is read.
             self._is_set[slot.result] = self.out.temporary("i1")
-            self.out.entry.append(f"store i1 false, ptr {self._is_set[slot.result]}")
+            self.out.emit(f"store i1 false, ptr {self._is_set[slot.result]}")
 
     def offset(self, step: Instruction) -> str:
         address, kind = self.out.value(step.operands[0]), Type("array", (step.type,))
@@ -109,6 +109,7 @@ class Accesses:
                 self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
             return
         flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MARKS * bool(tested_by)
+        flags |= SiteFlag.MAY_KEEP * analysis.may_store_old_value(self.function, self.private, it)
         details = {"element": plain_type(it.type), "partner": self.load_sites[tested_by] if tested_by else 0}
         place = self.place(pointer, Action.WRITE, it.type.size, it.align, flags, **details)
         if tested_by:
@@ -139,6 +140,8 @@ class Accesses:
 
     def name(self, base: Value) -> str:
         """The variable that a pointer was read from, such as `out`, or `table[...]` for one of its entries."""
+        if base.name:
+            return base.name
         if base.text in self.out.unit.variables:
             return self.out.unit.variables[base.text].name
         load = self.function.definitions.get(base.text)
@@ -148,10 +151,10 @@ class Accesses:
 
     def name_of_place(self, pointer: Value) -> str:
         holder, steps = analysis.address_chain(self.function, pointer)
-        name, joint = self.name(holder), "." if analysis.is_local(self.function, pointer) else "->"
+        name, joint = self.name(holder), "." if analysis.is_local(self.function, pointer) and not holder.name else "->"
         for step in reversed(steps if name else []):
             if step.type.name == "struct" and len(step.operands) == 3:
-                name += joint + self.out.unit.debug.member_called(step.result[1:])
+                name += joint + self.out.unit.debug.member_called(as_written(step.result)[1:])
             elif not (step.opcode == "addrspacecast" or step.result.startswith("%arraydecay")):
                 name += "[...]"
             joint = "."

@@ -2,6 +2,8 @@
 
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 
+_CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")
+
 
 def calls(module: Module, function: Function) -> list[Instruction]:
     """Its calls of the module's own functions."""
@@ -33,10 +35,19 @@ def stays_inside(function: Function, address: Instruction) -> bool:
     )
 
 
+def slot_of(parameter: Value) -> str:
+    return parameter.text + ".addr"
+
+
+def is_pure(call: Instruction) -> bool:
+    """Whether its result follows from its arguments and the thread alone."""
+    return call.detail.startswith(("pf.builtin.", "pf.maths.", "llvm.")) and not call.detail.startswith("llvm.mem")
+
+
 def private_slots(function: Function) -> set[str]:
     """Scalar variables whose address goes nowhere. They cannot be overrun, so they may live in registers."""
     slots = (it for it in function.instructions if it.opcode == "alloca" and not it.type.is_aggregate)
-    return {slot.result for slot in slots if stays_inside(function, slot)}
+    return {slot.result for slot in slots if slot.detail != "escapes" and stays_inside(function, slot)}
 
 
 def stored_in(function: Function, slot: str) -> list[Value]:
@@ -45,12 +56,43 @@ def stored_in(function: Function, slot: str) -> list[Value]:
 
 
 def address_chain(function: Function, pointer: Value) -> tuple[Value, list[Instruction]]:
-    """The pointer that an address was computed from, and the steps that computed it."""
-    steps = []
+    """The pointer that an address was computed from, and the steps that computed it.
+
+    Where it came through an inlined function's parameter, it has that name, and the steps are those taken since.
+    """
+    steps, name = [], pointer.name
     while (step := function.definitions.get(pointer.text)) and step.opcode in ("getelementptr", "addrspacecast"):
-        steps.append(step)
+        steps += [] if name else [step]
         pointer = step.operands[0]
-    return Value(pointer.type, pointer.text), steps
+        name = name or pointer.name
+    return Value(pointer.type, pointer.text, name=name), steps
+
+
+def is_same(function: Function, one: Value, other: Value) -> bool:
+    """Whether the two are computed by the same expression."""
+    first, second = function.definitions.get(one.text), function.definitions.get(other.text)
+    if one.text == other.text or not (first and second) or first.opcode in ("alloca", "phi"):
+        return (one.text, one.offset) == (other.text, other.offset)
+    shapes = [(step.opcode, step.detail, step.type, len(step.operands)) for step in (first, second)]
+    pairs = zip(first.operands, second.operands, strict=False)
+    return shapes[0] == shapes[1] and all(is_same(function, *pair) for pair in pairs)
+
+
+def may_store_old_value(function: Function, private: set[str], store: Instruction) -> bool:
+    """As `a[i] = min(a[i], x)` does, which is `if (x < a[i]) a[i] = x` in other words."""
+    pending, seen = [store.operands[0]], set()
+    while pending:
+        step = function.definitions.get(pending.pop().text)
+        if step is None or step.result in seen:
+            continue
+        seen.add(step.result)
+        if step.opcode in ("phi", "select") or step.detail.startswith(_CHOOSING):
+            pending += step.operands
+        elif step.opcode == "load" and step.operands[0].text in private:
+            pending += stored_in(function, step.operands[0].text)
+        elif step.opcode == "load" and is_same(function, step.operands[0], store.operands[1]):
+            return True
+    return False
 
 
 def is_local(function: Function, pointer: Value) -> bool:

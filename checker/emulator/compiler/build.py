@@ -9,7 +9,8 @@ from checker.emulator import cache
 from checker.emulator.compiler import analysis, clang, complaints, jit, sharing
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
-from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines
+from checker.emulator.compiler.inlining import inline_calls
+from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines, mark_early_returns
 from checker.emulator.compiler.ir import Function, Module, round_up
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.reader import UnsupportedAt, read_module
@@ -26,7 +27,6 @@ _QUICK_HEADERS = (
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
 # Optimising a larger module takes longer than running it.
 _MOST_OPTIMISED_SITES = 2000
-_HOST_ARRAY = re.compile(r"\s*(static\s+)?const\s+((unsigned|long|short|char|int|float|double)\s+)+(?!__)\w+\s*\[")
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
@@ -74,13 +74,18 @@ def program_from(device_pass: clang.Finished, source: str = "") -> Program:
         return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
 
 
-def _instrument(module: Module, diagnostics: list[Diagnostic], source: str) -> Program:
-    debug = DebugInfo(module.metadata)
+def _instrument(written: Module, diagnostics: list[Diagnostic], source: str) -> Program:
+    debug = DebugInfo(written.metadata)
+    for name in find_coroutines(written):
+        mark_early_returns(written.functions[name])
+    module = inline_calls(written, debug)
     unit = Unit(module, debug, read_variables(module, debug), find_coroutines(module))
     kernels = {
-        name: _kernel(unit, function, source) for name, function in module.functions.items() if function.is_kernel
+        name: _kernel(unit, function, _local_bytes(written, name), source)
+        for name, function in module.functions.items()
+        if function.is_kernel
     }
-    if errors := [*_link_errors(unit, kernels), *_host_arrays(unit, source), *_constant_stores(unit)]:
+    if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
         return Program(diagnostics + errors)
     used = {it.name: it for name in kernels for it in analysis.reachable(module, module.functions[name])}
     functions = [
@@ -93,7 +98,12 @@ def _instrument(module: Module, diagnostics: list[Diagnostic], source: str) -> P
     return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code)
 
 
-def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
+def _local_bytes(module: Module, kernel: str) -> int:
+    functions = analysis.reachable(module, module.functions[kernel])
+    return sum(step.type.size for function in functions for step in function.instructions if step.opcode == "alloca")
+
+
+def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Kernel:
     parameters, end = [], 0
     kinds, uses = unit.debug.parameter_types(function.debug), sharing.of_parameters(unit.module, function)
     for value, kind, use in zip(function.parameters, kinds, uses, strict=True):
@@ -112,7 +122,7 @@ def _kernel(unit: Unit, function: Function, source: str) -> Kernel:
         parameters=tuple(parameters),
         argument_bytes=end,
         shared=tuple(number for number, (name, it) in variables if it.space == Space.SHARED and name in named),
-        local_bytes=sum(it.type.size for it in instructions if it.opcode == "alloca"),
+        local_bytes=local_bytes,
         max_threads=function.max_threads,
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,
@@ -133,13 +143,14 @@ def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
     return kernel._replace(number=found[0]) if found else kernel
 
 
-def _host_arrays(unit: Unit, source: str) -> Iterator[Diagnostic]:
+def _host_arrays(unit: Unit) -> Iterator[Diagnostic]:
     """clang quietly gives kernels a copy of a host's constant array. nvcc does not."""
-    for it in unit.variables.values():
-        above = it.line._replace(number=it.line.number - 1).text_in(source).rstrip()
-        if it.symbol.startswith("_ZL") and _HOST_ARRAY.match(it.line.text_in(source)) and not above.endswith("__"):
-            message = f"`{it.name}` is a host array; a kernel can use it only if it is `__constant__` or `__device__`"
-            yield Diagnostic("error", it.line, message)
+    for name, variable in unit.variables.items():
+        known, is_in_function = unit.module.globals[name], name.startswith("@_ZZ")
+        is_hosts = known.address_space == 4 and not (known.annotation or is_in_function)
+        if is_hosts and known.type.name == "array" and not clang.is_library(variable.line.file):
+            advice = "a kernel can use it only if it is `__constant__` or `__device__`"
+            yield Diagnostic("error", variable.line, f"`{variable.name}` is a host array; {advice}")
 
 
 def _constant_stores(unit: Unit) -> Iterator[Diagnostic]:

@@ -47,9 +47,9 @@ _STRICTER = (
     ("variable-sized object may not be initialized", "", "an initialiser for an array whose length is not a constant"),
     ("a type specifier is required", r"^\s*main\b", "a `main` with no `int` before it"),
     ("not allowed on non-static local", "__shared__", "`__device__` beside `__shared__` inside a function"),
-    ("not supported for __shared__", "^(?!.*__shared__[^;]*[={])", "a `__shared__` variable whose constructor does something"),
+    ("not supported for __shared__", "^(?!.*__shared__[^;]*[={])", "a `__shared__` object with a constructor"),
     ("", r"\b__cluster_dims__\b", "a cluster of blocks"),
-)  # fmt: skip
+)
 
 
 class _Message(NamedTuple):

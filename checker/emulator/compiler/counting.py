@@ -9,7 +9,6 @@ from collections.abc import Hashable
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Function, Instruction, Value
 
-_PURE_CALLS = ("pf.builtin.", "pf.maths.", "llvm.fmuladd", "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax")
 _CHANGING_MEMORY = ("pf.sync.", "pf.atomic.", "pf.fence", "llvm.mem")
 
 
@@ -41,7 +40,7 @@ def _only_printed(function: Function, private: set[str]) -> set[str]:
 
     for step in reversed(function.instructions if packs else []):
         uses = function.users.get(step.result)
-        if uses and (step.opcode != "call" or step.detail.startswith(_PURE_CALLS)) and all(map(only_prints, uses)):
+        if uses and (step.opcode != "call" or analysis.is_pure(step)) and all(map(only_prints, uses)):
             printed.add(step.result)
     return printed
 
@@ -83,7 +82,7 @@ def uncounted_loads(function: Function, shared_variables: set[str], own_function
             elif step.opcode == "store" or changes_memory(step):
                 changed = {memory_of(step.operands[1])} if step.opcode == "store" else {"local", "shared", "any"}
                 known = {place: value for place, value in known.items() if place[0] not in changed}
-            elif step.opcode not in ("alloca", "phi", "load", "call") or step.detail.startswith(_PURE_CALLS):
+            elif step.opcode not in ("alloca", "phi", "load", "call", "enter") or analysis.is_pure(step):
                 number = numbering.of(step.opcode, step.detail, step.type, *operands, *step.indices)
             numbering.registers[step.result] = number
         known_after[label] = known

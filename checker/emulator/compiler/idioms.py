@@ -1,8 +1,9 @@
 """Recognises guards and marks in a kernel, from where its values come from."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from checker.emulator.compiler.analysis import address_chain
+from checker.emulator.compiler.analysis import address_chain, is_same
 from checker.emulator.compiler.ir import Function, Instruction, Value
 
 _RESIZING = {"sext", "zext", "trunc"}
@@ -149,7 +150,7 @@ class Idioms:
             if not all(self._is_idempotent(store, load) for store in stores):
                 continue
             for store in stores:
-                if self._is_same(store.operands[1], load.operands[0]):
+                if is_same(function, store.operands[1], load.operands[0]):
                     self.marks[store.operands[1].text] = load.result
                     if test and (test.detail == "ne") != taken:
                         # It stores when the two differ, so the old mark could be anything.
@@ -161,14 +162,6 @@ class Idioms:
             [index for step in address_chain(self._function, it)[1] for index in step.operands[1:]]
             for it in (pointer, load.operands[0])
         )
-        is_same_place = len(indices) == len(tested) and all(map(self._is_same, indices, tested))
+        is_same_place = len(indices) == len(tested) and all(map(partial(is_same, self._function), indices, tested))
         is_shared_place = pointer.text not in self._private and (is_same_place or all(map(self._is_uniform, indices)))
         return is_shared_place and self._is_uniform(value)
-
-    def _is_same(self, a: Value, b: Value) -> bool:
-        """Whether the two are computed by the same expression."""
-        first, second = (self._function.definitions.get(it.text) for it in (a, b))
-        if not (first and second) or first.opcode in ("alloca", "phi"):
-            return (a.text, a.offset) == (b.text, b.offset)
-        shapes = [(it.opcode, it.detail, it.type, len(it.operands)) for it in (first, second)]
-        return shapes[0] == shapes[1] and all(map(self._is_same, first.operands, second.operands))

@@ -8,6 +8,7 @@ from checker.emulator.compiler import analysis, arithmetic, intrinsics
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
+from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.reader import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag
@@ -45,6 +46,17 @@ def find_coroutines(module: Module) -> set[str]:
     }
 
 
+def mark_early_returns(function: Function) -> None:
+    """A thread that leaves by a `return` is excused from the barriers that it skips."""
+    for position, block in enumerate(blocks := list(function.blocks.values())):
+        if block[-1].opcode == "br" and len(labels := block[-1].labels) == 1:
+            target = function.blocks[labels[0]]
+            # `cleanup` runs destructors on the way out.
+            only_returns = target[0].opcode == "ret" or labels[0].startswith(("%return", "%cleanup"))
+            if only_returns and any(later is target for later in blocks[position + 2 :]):
+                block[-1].detail = "returns"
+
+
 def _cost(instructions: list[Instruction]) -> int:
     return sum(intrinsics.MATHS_COST if it.detail.startswith("pf.maths.") else 1 for it in instructions)
 
@@ -61,6 +73,8 @@ class FunctionRewriter:
         self.out = Writer(unit, function)
         self.accesses = Accesses(self.out)
         self.idioms = Idioms(function, self.accesses.private)
+        self.missing_lanes = MissingLanes(self.out, self.accesses.private)
+        self._positions = {label: position for position, label in enumerate(function.blocks)}
 
     def text(self) -> str:
         out, function = self.out, self.function
@@ -72,7 +86,9 @@ class FunctionRewriter:
             for it in block:
                 out.debug = it.debug or out.debug
                 try:
+                    self.missing_lanes.before(it)
                     self._rewrite(it, label)
+                    self.missing_lanes.after(it, [_block(source, ".exit") for source in it.labels])
                 except Unsupported as error:
                     raise UnsupportedAt(str(error), out.debug, self.unit.module) from None
 
@@ -130,6 +146,10 @@ class FunctionRewriter:
                 result = self._call(it) if is_ours else intrinsics.rewrite(out, self.accesses, it)
                 if result:
                     self._bind(register, result)
+            case "enter":
+                self._bind(register, self._enter(8))
+            case "leave":
+                out.runtime("leave", out.value(it.operands[0]))
             case "br" | "switch":
                 self._branch(it, label)
             case "ret" if it.operands and not out.is_coroutine:
@@ -157,18 +177,17 @@ class FunctionRewriter:
             out.runtime("value", self.accesses.load_sites[load], out.widen(wanted))
 
     def _branch(self, it: Instruction, label: str) -> None:
-        out, order = self.out, list(self.function.blocks)
-        here, earliest = order.index(label), min(map(order.index, it.labels))
+        out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in it.labels)
         if earliest <= here:
             # Every cycle holds a backward branch, so this is where an endless kernel is stopped.
-            cost = sum(_cost(self.function.blocks[name]) for name in order[earliest : here + 1])
+            cost = sum(map(_cost, list(self.function.blocks.values())[earliest : here + 1]))
             fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {max(cost, 4)}")
             out.emit(f"store i64 {fuel}, ptr @pf_fuel")
             after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
             must_stop = out.runtime("refuel", out.site(Action.LOOP), returns="i64")
             out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
             out.end_if(after)
-        elif out.is_coroutine and len(it.labels) == 1 and earliest > here + 1 and self._only_returns(it.labels[0]):
+        elif it.detail == "returns":
             out.runtime("early_return")
         # Checks split a block, so its branch gets a block of its own for a phi to name.
         out.end_if(_block(label, ".exit"))
@@ -180,17 +199,17 @@ class FunctionRewriter:
             cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
             out.emit(f"switch {operands[0]}, {targets[0]} [{cases}]")
 
-    def _only_returns(self, label: str) -> bool:
-        # `cleanup` runs destructors on the way out.
-        is_exit = self.function.blocks[label][0].opcode == "ret"
-        return is_exit or label.startswith(("%return", "%cleanup"))
+    def _enter(self, cost: int) -> str:
+        """Returns the stack's height, to go back to when the callee's variables die."""
+        height = self.out.runtime("enter", self.out.site(Action.CALL), cost, returns="i64")
+        self.out.give_up_if(self.out.let(f"icmp slt i64 {height}, 0"))
+        return height
 
     def _call(self, it: Instruction) -> str:
         out, callee = self.out, self.unit.module.functions[it.detail]
         if callee.is_kernel:
             raise Unsupported("launching a kernel from a kernel")
-        height = out.runtime("enter", out.site(Action.CALL), 8 + _cost(callee.instructions), returns="i64")
-        out.give_up_if(out.let(f"icmp slt i64 {height}, 0"))
+        height = self._enter(8 + _cost(callee.instructions))
         name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in it.operands]
         if callee.name in self.unit.coroutines:
             slot = out.temporary(it.type) if it.result else "null"

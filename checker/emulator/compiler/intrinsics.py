@@ -29,8 +29,8 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _sync(out, Sync[operation], call)
         case ["pf", "atomic", operation, _]:
             flags = SiteFlag.RETRIES * (Atomic[operation] in _RETRYING)
-            if Atomic[operation] == Atomic.EXCH and call.result not in out.function.users:
-                flags |= SiteFlag.MAY_BE_UNSET
+            if call.result not in out.function.users:
+                flags |= SiteFlag.BLIND | SiteFlag.MAY_BE_UNSET * (Atomic[operation] == Atomic.EXCH)
             size, element = call.type.size, plain_type(call.type)
             place = accesses.place(call.operands[0], Action.ATOMIC, size, size, flags, element=element)
             values = out.widen(call.operands[1]), out.widen(call.operands[-1])
@@ -39,8 +39,9 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _extreme(out, name, call)
         case ["pf", "maths", name, _]:
             return _maths(out, name, call)
-        case ["pf", "missing", name]:
-            raise Unsupported(f"`{name}`")
+        case ["pf", "missing", feature]:
+            out.runtime("service", Service.MISSING.value, out.site(Action.CALL, name=feature), 0, 0, returns="i64")
+            return "zeroinitializer" if call.result else ""
         case ["pf", "fence"]:
             return out.runtime("fence")
         case ["pf", "clock"]:

@@ -9,6 +9,11 @@ def round_up(number: int, multiple: int) -> int:
     return -(-number // multiple) * multiple
 
 
+def as_written(register: str) -> str:
+    """clang's own name for a register or label, without the mark of each inlining."""
+    return register.split("$")[0]
+
+
 def unescape(text: str) -> bytes:
     """The bytes of a string literal, given without its quotes."""
     return re.sub(rb"\\(\\|\w\w)", lambda it: it[1] if it[1] == b"\\" else bytes([int(it[1], 16)]), text.encode())
@@ -91,6 +96,7 @@ class Value:
     data: bytes = b""
     align: int = 1
     by_value: Type | None = None
+    name: str = ""  # of the inlined function's parameter that it stands for
 
     @property
     def integer(self) -> int | None:
@@ -105,13 +111,13 @@ class Instruction:
     operands: list[Value] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     indices: list[int] = field(default_factory=list)
-    detail: str = ""  # a comparison's predicate or a call's target
+    detail: str = ""  # a comparison's predicate, a call's target, or a note of ours on a branch or a slot
     align: int = 1
     volatile: bool = False
     debug: str = ""
 
 
-@dataclass
+@dataclass(eq=False)
 class Function:
     name: str
     returns: Type

@@ -62,7 +62,7 @@ def _origins(function: Function, pointers: list[Value]) -> Iterator[str]:
 
 def _is_used_by_own_index(kernel: Function, private: set[str], parameter: Value) -> bool:
     """Whether its every use is `parameter[blockIdx.x * blockDim.x + threadIdx.x]`, as one type."""
-    slot = parameter.text + ".addr"
+    slot = analysis.slot_of(parameter)
     if slot not in private or [it.text for it in analysis.stored_in(kernel, slot)] != [parameter.text]:
         return False
     steps = [step for it in kernel.users[slot] if it.opcode == "load" for step in kernel.users.get(it.result, [])]

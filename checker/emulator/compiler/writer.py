@@ -71,7 +71,7 @@ class Writer:
         if value.text.startswith("@"):
             return self._address(value)
         # Numbered registers must count up without gaps, which they no longer would.
-        return "%n." + value.text[1:] if value.text[1:].isdigit() and value.text[0] == "%" else value.text
+        return "%n." + value.text[1:] if value.text[1:2].isdigit() and value.text[0] == "%" else value.text
 
     def typed(self, value: Value) -> str:
         return f"{value.type} {self.value(value)}"

@@ -48,6 +48,8 @@ class SiteFlag(IntFlag):
     INCLUSIVE = 8  # a guard whose bound is the last valid index
     MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
     UNCOUNTED = 32  # a load that the counters leave out; see compiler/counting.py
+    MAY_KEEP = 64  # a store such as `a[i] = min(a[i], x)`, which counts only when it changes the value
+    BLIND = 128  # an atomic whose result is not used, so its thread learns nothing from it
 
 
 class Problem(IntEnum):
@@ -128,6 +130,7 @@ class Service(IntEnum):
     PRINTF = auto()
     MALLOC = auto()
     FREE = auto()
+    MISSING = auto()  # end the run as unsupported; the site's name is the feature
 
 
 def _record(fields: str) -> "np.dtype[Any]":

@@ -203,7 +203,7 @@ INLINE Place load(i64 base, i64 address, i64 site, i64 size) {
     Place place = find(base, address, size, site, 0);
     if (UNLIKELY(!place.data)) return place;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
-    if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) acquire();
+    if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) acquire(address);
     note_read(place, size, site);
     return place;
 }
@@ -211,8 +211,11 @@ INLINE Place load(i64 base, i64 address, i64 site, i64 size) {
 INLINE Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (UNLIKELY(!place.data)) return place;
-    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, bytes_at(place.data, size) == value);
+    int changes_nothing = bytes_at(place.data, size) == value;
+    if (place.buffer && !(changes_nothing && sites[site].flags & SITE_MAY_KEEP))
+        check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
     put(place, value, size);
+    if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) release(address);
     return place;
 }
 
@@ -316,11 +319,16 @@ u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 rep
     if (!place.data) return 0;
     pf_fuel -= 2 * ACCESS_COST;
     if (!is_set(place, size)) report_unset(place, address, site);
-    acquire();
+    int is_blind = sites[site].flags & SITE_BLIND;
+    if (!is_blind) acquire(address);
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, 0);
     u64 old = bytes_at(place.data, size);
     put(place, combine(operation, old, value, replacement, size), size);
-    if (operation == ATOMIC_EXCH || operation == ATOMIC_CAS) pf_fence();
+    // Unlocking needs a fence, but so many working programs leave it out that one is assumed.
+    int is_exchange = operation == ATOMIC_EXCH || operation == ATOMIC_CAS;
+    if (address == current->lock || (is_exchange && is_blind)) pf_fence(), current->lock = 0;
+    else if (is_exchange && bytes_at(place.data, size) != old) current->lock = address;
+    release(address);
     return old;
 }
 

@@ -9,7 +9,7 @@ INLINE void remember_span(Place place, i64 base, i64 site, i64 size) {
     Buffer *buffer = place.buffer;
     Site *it = &sites[site];
     if (!buffer || launch->detailed || launch->is_exact || buffer->pitch || place.offset & (size - 1) || it->flags & SITE_VOLATILE) return;
-    if (needs_history(buffer) && !(size >= 4 && buffer->cells && buffer->cell_shift)) return;
+    if (needs_history(buffer) && (size < 4 || !buffer->cells || !buffer->cell_shift || it->flags & SITE_MAY_KEEP)) return;
     i64 first = place.offset > FAR ? place.offset - FAR : 0;
     i64 end = place.offset + FAR < buffer->size ? place.offset + FAR : buffer->size;
     it->span_kind = buffer->space == SPACE_SHARED ? SPAN_TILE : needs_history(buffer) ? SPAN_WATCHED : SPAN_RACE_FREE;

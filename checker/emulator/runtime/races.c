@@ -3,7 +3,7 @@
 // Blocks run one after another, and a clock ticks at each block, barrier, warp call and fence. Each word
 // remembers its last writer and two readers, each as a stamp of time, site and thread.
 
-static u64 clock_now = 1, launch_clock, block_clock, barrier_clock, release_clock;
+static u64 clock_now = 1, launch_clock, block_clock, barrier_clock;
 
 // Start times of the first blocks, to name the other block in a report.
 enum { REMEMBERED_BLOCKS = 1 << 16 };
@@ -29,6 +29,14 @@ INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
     return !(UNLIKELY(time < current->warp_clock) && in_same_warp(stamp));
 }
 
+// A lock or a flag orders threads: one releases its address, and another then acquires it. That is judged leniently:
+// the second comes after all that anybody did before the release. Addresses that share a slot can only excuse a race.
+enum { RELEASE_SLOTS = 65521 };
+static u64 release_clocks[RELEASE_SLOTS], last_release;
+
+INLINE u64 later(u64 time, u64 other) { return time > other ? time : other; }
+INLINE u64 *release_clock(i64 address) { return &release_clocks[(u64)address % RELEASE_SLOTS]; }
+
 // Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
 static int ignores_mark(i64 read, i64 write) {
     if (sites[read].action != ACTION_READ || !(sites[write].flags & SITE_MARKS)) return 0;
@@ -52,7 +60,10 @@ static int is_accepted_idiom(u64 stamp, i64 site) {
 }
 
 COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
-    if (is_accepted_idiom(stamp, site)) return 0;
+    // Whoever has acquired an address also comes after the atomics that released it. The last may be its own.
+    u64 released = *release_clock(buffer->start + offset);
+    int has_acquired = current->acquired && released > launch_clock && later(current->acquired, current->fenced) >= released;
+    if ((has_acquired && sites[stamp_site(stamp)].action == ACTION_ATOMIC) || is_accepted_idiom(stamp, site)) return 0;
     i64 window = buffer - AT(Buffer, launch->buffers);
     Fault *fault = report(PROBLEM_RACE, site, window, -1, buffer->start + offset, offset, stamp_site(stamp));
     if (!fault) return 1;
@@ -194,9 +205,16 @@ INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writ
     extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
 }
 
-// Locks and fences are judged leniently: whoever then uses an atomic is ordered after everything before them.
-void pf_fence(void) { release_clock = ++clock_now, calm_stamp = 0; }
+void pf_fence(void) { current->fenced = ++clock_now, calm_stamp = 0; }
 
-INLINE void acquire(void) {
-    if (release_clock > launch_clock) current->acquired = release_clock, calm_stamp = 0;
+// Follows an atomic or a volatile store.
+INLINE void release(i64 address) {
+    u64 time = later(current->fenced, current->acquired);
+    if (time > launch_clock) last_release = clock_now, *release_clock(address) = later(*release_clock(address), time);
+}
+
+// Comes before an atomic or a volatile load.
+INLINE void acquire(i64 address) {
+    if (last_release > launch_clock && *release_clock(address) > later(launch_clock, current->acquired))
+        current->acquired = *release_clock(address), calm_stamp = 0;
 }

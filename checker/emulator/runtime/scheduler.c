@@ -65,6 +65,15 @@ void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i6
     current->value = value, current->lane_argument = (int)lane_argument, current->width = (int)width;
 }
 
+// A doubt is 0, or says which shuffle asked for which missing lane. See compiler/missing_lanes.py.
+void pf_offer(i64 doubt) { current->doubt = doubt; }
+i64 pf_offered(void) { return current->result_doubt; }
+
+void pf_missing_lane(i64 doubt, i64 site) {
+    Fault *fault = launch->abort ? 0 : report(PROBLEM_MISSING_LANE, (doubt - 1) / WARP, -1, -1, 0, 0, site);
+    if (fault) fault->index = (doubt - 1) % WARP;
+}
+
 i64 pf_sync_result(void) { return current->result; }
 i64 pf_clock(void) { return launch->steps + portion - pf_fuel; }
 
@@ -98,17 +107,18 @@ static i64 source_lane(const Thread *thread, i64 lane) {
 
 static void finish_warp_call(Thread *lanes, u32 group) {
     u32 ballot = 0;
-    u64 agreed = 0;
+    u64 agreed = 0, acquired = 0, fenced = 0;
     clock_now++;
     for (u32 rest = group; rest; rest &= rest - 1) {
-        if (lanes[__builtin_ctz(rest)].value) ballot |= rest & -rest;
-        agreed |= lanes[__builtin_ctz(rest)].agreed;
+        const Thread *lane = &lanes[__builtin_ctz(rest)];
+        if (lane->value) ballot |= rest & -rest;
+        agreed |= lane->agreed, acquired = later(acquired, lane->acquired), fenced = later(fenced, lane->fenced);
     }
     for (u32 rest = group; rest; rest &= rest - 1) {
         i64 lane = __builtin_ctz(rest), source;
         Thread *it = &lanes[lane];
         it->status = READY;
-        if (it->operation != SYNC_ACTIVE) it->warp_clock = clock_now, it->agreed = agreed;
+        if (it->operation != SYNC_ACTIVE) it->warp_clock = clock_now, it->agreed = agreed, it->acquired = acquired, it->fenced = fenced;
         switch (it->operation) {
         case SYNC_BALLOT: it->result = ballot; break;
         case SYNC_ALL: it->result = ballot == group; break;
@@ -121,7 +131,8 @@ static void finish_warp_call(Thread *lanes, u32 group) {
             break;
         default:
             source = source_lane(it, lane);
-            it->result = source < WARP && group >> source & 1 ? lanes[source].value : 0;
+            it->result = group >> source & 1 ? lanes[source].value : 0;
+            it->result_doubt = group >> source & 1 ? lanes[source].doubt : 1 + it->site * WARP + source;
         }
     }
 }
@@ -195,12 +206,12 @@ static int run_warp(Thread *lanes, int count) {
 static int finish_barrier(void) {
     Thread *first = 0;
     i64 arrived = 0, true_votes = 0;
-    u64 acquired = 0, agreed = 0;
+    u64 acquired = 0, fenced = 0, agreed = 0;
     for (Thread *it = threads; it < threads + block_size; it++) {
         if (it->status != AT_BARRIER) continue;
         if (!first) first = it;
         arrived++, true_votes += it->value != 0, agreed |= it->agreed;
-        if (it->acquired > acquired) acquired = it->acquired;
+        acquired = later(acquired, it->acquired), fenced = later(fenced, it->fenced);
         if (it->site == first->site || launch->abort) continue;
         current = it;
         Fault *fault = report(PROBLEM_SPLIT_BARRIER, it->site, -1, -1, 0, 0, first->site);
@@ -214,7 +225,7 @@ static int finish_barrier(void) {
     barrier_clock = ++clock_now;
     for (Thread *it = first; it < threads + block_size; it++) {
         if (it->status != AT_BARRIER) continue;
-        it->status = READY, it->acquired = acquired, it->agreed = agreed, it->is_excused = 0;
+        it->status = READY, it->acquired = acquired, it->fenced = fenced, it->agreed = agreed, it->is_excused = 0;
         it->result = it->operation == SYNC_BLOCK_AND  ? true_votes == arrived
                      : it->operation == SYNC_BLOCK_OR ? true_votes > 0
                                                       : true_votes;
@@ -235,7 +246,7 @@ static void run_block(void) {
     block_steps_start = launch->steps;
     for (Thread *it = threads; it < threads + block_size; it++) {
         it->status = NEW, it->site = -1;
-        it->is_excused = it->depth = it->stack_top = it->generation = it->acquired = it->bad_bound = 0;
+        it->is_excused = it->depth = it->stack_top = it->generation = it->acquired = it->fenced = it->lock = it->bad_bound = 0;
     }
     for (Thread *it = threads; any_agreed && it < threads + block_size; it++) it->agreed = 0;
     any_agreed = 0;

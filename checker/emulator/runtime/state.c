@@ -29,7 +29,10 @@ typedef struct {
     u8 *stack;
     i64 stack_top, generation;
     i64 operation, mask, value, lane_argument, width, result;  // of the barrier or warp call that it is in
+    i64 doubt, result_doubt;  // whether `value` and `result` came from a missing lane; see pf_missing_lane
     u64 warp_clock, acquired;  // accesses before these times are ordered before its own; see races.c
+    u64 fenced;  // when it, or a thread that it has waited for, last made a fence
+    i64 lock;  // the address that it last changed with an exchange whose result it used
     i64 bad_index, bad_bound;  // a subscript of the next access left its array
     u64 agreed;  // the buffers where it, or a thread that it has waited for, repeated another's store
 } Thread;
