@@ -10,6 +10,7 @@ import numpy as np
 from checker import limits
 from checker.emulator import hardware, printf
 from checker.emulator.compiler.ir import round_up
+from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import Kernel, Sharing
 from checker.emulator.events import Allocated, Array, Dimensions
 from checker.emulator.footprints import Footprint, Touch
@@ -18,7 +19,6 @@ from checker.emulator.module import LoadedModule
 from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Action, Problem, Service, Space
-from checker.emulator.runtime.native import runtime
 from checker.errors import Unsupported
 from checker.source.texts import Location
 

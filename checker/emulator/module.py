@@ -8,11 +8,11 @@ import numpy as np
 from checker import limits
 from checker.emulator import hardware
 from checker.emulator.compiler.jit import LoadedCode
+from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import MAIN_FILE, Program, SourceLine, Variable
 from checker.emulator.device import Device
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime import abi
-from checker.emulator.runtime.native import runtime
 from checker.source.texts import Location, locate
 
 

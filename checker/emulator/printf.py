@@ -4,7 +4,7 @@ import math
 import re
 import struct
 
-from checker.emulator.runtime.native import runtime
+from checker.emulator.compiler.native import runtime
 
 _CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
 _LONGEST = 1 << 16

@@ -104,7 +104,7 @@ class Child:
         with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
             backend.activate(self.backend_name)
             if self.is_emulated:
-                importlib.import_module("checker.emulator.runtime.native").runtime()
+                importlib.import_module("checker.emulator.compiler.native").runtime()
         # The collector has been off, and need never search what is loaded so far, not even on the way out.
         gc.freeze()
         gc.enable()

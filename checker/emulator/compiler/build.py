@@ -21,7 +21,7 @@ from checker.emulator.runtime.abi import Space
 
 # The quick prelude has what most modules want from these.
 _QUICK_HEADERS = (
-    "stdio.h stdlib.h string.h math.h assert.h limits.h stddef.h stdbool.h time.h cstdio cstdlib cstring cmath cassert "
+    "stdio.h stdlib.h string.h math.h assert.h time.h cstdio cstdlib cstring cmath cassert "
     "climits cstddef ctime new initializer_list cuda_runtime.h"
 ).split()
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
@@ -46,7 +46,8 @@ def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.F
         for header in _QUICK_HEADERS:
             if header in source or flags:
                 (folder / "standard" / header).touch()
-        quick = clang.cuda_flags(flags, host, "prelude_module.h", [Path("standard"), clang.INCLUDE / "quick"])
+        folders = [Path("standard"), clang.INCLUDE / "quick", clang.zig().with_name("lib") / "include"]
+        quick = clang.cuda_flags(flags, host, "prelude_module.h", folders)
         done = clang.run([*clang.DEVICE_PASS, *quick, MAIN_FILE], folder)
         if done.returncode:
             full = clang.flags_with_libraries(flags, host, clang.may_use_cpp_library(source, flags))

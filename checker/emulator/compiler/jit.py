@@ -1,5 +1,6 @@
 """Turns host IR into machine code, and loads it into this process."""
 
+from collections.abc import Collection
 from functools import cache
 
 import llvmlite
@@ -30,9 +31,15 @@ def _target_machine(optimisation: int) -> llvm.TargetMachine:
     return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=optimisation, jit=True)
 
 
-def machine_code(ir: str, optimisation: int = 1) -> bytes:
-    machine = _target_machine(optimisation)
-    module = llvm.parse_assembly(ir, llvm.create_context())
+def machine_code(*parts: str, optimisation: int = 1, exported: Collection[str] = ()) -> bytes:
+    """Given `exported`, nothing else can be reached from outside, which frees the optimiser."""
+    machine, context = _target_machine(optimisation), llvm.create_context()
+    module, *others = (llvm.parse_assembly(part, context) for part in parts)
+    for other in others:
+        module.link_in(other)
+    for value in (*module.functions, *module.global_variables) if exported else ():
+        if not (value.is_declaration or value.name in exported):
+            value.linkage = "internal"
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=optimisation)

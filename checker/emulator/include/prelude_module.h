@@ -19,24 +19,7 @@ typedef unsigned long ulong;
 #define assert(condition) ((condition) ? (void)0 : pf_assert_failed())
 #endif
 
-#define CHAR_BIT 8
-#define CHAR_MAX 127
-#define CHAR_MIN (-128)
-#define SCHAR_MAX 127
-#define SCHAR_MIN (-128)
-#define UCHAR_MAX 255
-#define SHRT_MAX 32767
-#define SHRT_MIN (-32768)
-#define USHRT_MAX 65535
-#define INT_MAX __INT_MAX__
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX (~0u)
-#define LONG_MAX 0x7fffffffffffffffL
-#define LONG_MIN (-LONG_MAX - 1)
-#define ULONG_MAX (~0ul)
-#define LLONG_MAX __LONG_LONG_MAX__
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX (~0ull)
+#include <limits.h>
 #define RAND_MAX INT_MAX
 
 #define INFINITY __builtin_inff()

@@ -1,7 +1,9 @@
-"""The constants and records that Python and the C runtime share. The C header is generated from them."""
+"""What Python and the C runtime share. The constants are defined here, and the records in records.h."""
 
 import ctypes
-from enum import IntEnum, IntFlag, auto
+import re
+from enum import EnumType, IntEnum, IntFlag, auto
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -133,40 +135,21 @@ class Service(IntEnum):
     MISSING = auto()  # end the run as unsupported; the site's name is the feature
 
 
-def _record(fields: str) -> "np.dtype[Any]":
-    return np.dtype([(name, np.int64) for name in fields.split()])
+_RECORDS = Path(__file__).with_name("records.h").read_text(encoding="utf-8")
 
 
-# `floor` and `ceiling` bound the offsets at which a GPU would not fault. The `*_end` fields cover one launch.
-BUFFER = _record(
-    "start size space data state floor ceiling freed pitch width cells cell_shift launch read_end write_end "
-    "is_race_free readers_end writers_end has_second_readers cell_count is_literal marks first_mark"
-)
-# The fields from `first_fault` on are results.
-SITE = _record(
-    "action size align flags partner first_fault lowest highest second_highest bound evaluated value has_value "
-    "last_offset span_kind span_buffer span_base span_start span_length span_reached span_data span_state "
-    "span_writers span_readers span_second_readers requests sectors shared_requests bank_conflicts"
-)
-FAULT = _record(
-    "problem site buffer variable address low high thread threads site_threads other_site other_thread index bound next"
-)
-ACCESS = _record("thread site buffer offset size")
-LAUNCH = _record(
-    "grid_x grid_y grid_z block_x block_y block_z entry resume arguments variables service windows buffers sites "
-    "site_count shared_state shared_bytes stacks stack_bytes block_steps launch_steps detailed is_exact interrupted "
-    "abort faults fault_count touched touched_count accesses access_count access_stride "
-    "global_reads global_writes services last_storing_x last_storing_y last_storing_z steps out_of_memory"
-)
+def _record(name: str) -> "np.dtype[Any]":
+    body = re.sub(r"//.*", "", _RECORDS).split(f"}} {name};")[0].rpartition("{")[2]
+    return np.dtype([(field, np.int64) for field in re.findall(r"(\w+)[,;]", body)])
+
+
+BUFFER, SITE, FAULT, ACCESS, LAUNCH = map(_record, ("Buffer", "Site", "Fault", "Access", "Launch"))
 SERVICE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 
-def c_header() -> str:
-    lines = ["typedef long long i64;"]
-    lines += [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
-    for group in (Space, ByteState, Action, SiteFlag, Problem, Abort, Sync, Atomic, Service):
+def constants_header() -> str:
+    lines = [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
+    for group in (group for group in globals().values() if isinstance(group, EnumType)):
         prefix = group.__name__.removesuffix("State").removesuffix("Flag").upper()
-        lines += [f"#define {prefix}_{name} {member.value}" for name, member in group.__members__.items()]
-    for name, record in {"Buffer": BUFFER, "Site": SITE, "Fault": FAULT, "Access": ACCESS, "Launch": LAUNCH}.items():
-        lines.append(f"typedef struct {{ i64 {', '.join(record.names or ())}; }} {name};")
+        lines += [f"#define {prefix}_{name} {member}" for name, member in group.__members__.items()]
     return "\n".join(lines) + "\n"

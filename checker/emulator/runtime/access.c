@@ -2,26 +2,14 @@
 //
 // Each comes with the pointer that its address was computed from, and that `base` picks the buffer. So
 // however far an index strays, the right buffer is blamed.
-
-typedef struct {
-    u8 *data, *state;  // null when the access has no effect
-    Buffer *buffer;    // null for a local variable, and for an access that has been reported
-    i64 offset, variable;
-    int is_sound;
-} Place;
-
-// A local variable lives on its thread's stack: this header, its bytes, then a state for each byte.
-// The tag is mixed with the header's own address, so that no bytes of a kernel's can pass for a header.
-typedef struct {
-    i64 tag, size, site, padding;
-} Local;
+#include "access.h"
+#include "counters.h"
 
 // A pointer to one: bit 62, then 10 bits of thread, 6 of generation, 16 of stack position, 30 of offset.
 #define LOCAL_BIT (1LL << 62)
 #define LOCAL_MIDDLE (1LL << 29)
-enum { STACK_UNIT = 32 };
 
-static u8 *push(i64 size, i64 site) {
+u8 *push(i64 size, i64 site) {
     size = (size + STACK_UNIT - 1) / STACK_UNIT * STACK_UNIT;
     if (current->stack_top + size > launch->stack_bytes) {
         if (current->status != DEAD) report_here(PROBLEM_STACK_OVERFLOW, site);
@@ -46,13 +34,13 @@ i64 pf_local(i64 site, const u8 *initial) {
     return tag + LOCAL_MIDDLE;
 }
 
-COLD Place refuse(i64 problem, i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 abort) {
+static COLD Place refuse(i64 problem, i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 abort) {
     report(problem, site, window, variable, address, offset, -1);
     if (abort) kill_thread(abort);
     return (Place){0};
 }
 
-COLD void report_row(i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 bound) {
+static COLD void report_row(i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 bound) {
     Fault *fault = report(PROBLEM_PAST_ROW, site, window, variable, address, offset, -1);
     if (fault) fault->index = current->bad_index, fault->bound = bound;
 }
@@ -76,8 +64,8 @@ static Place find_local(i64 base, i64 address, i64 size, i64 site, i64 bad_bound
 }
 
 // Reports a bad access, then lets it do what it would on a GPU: fault, or land on whatever lies there.
-COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i64 bad_bound) {
-    i64 window = buffer - AT(Buffer, launch->buffers), offset = address - buffer->start;
+static COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i64 bad_bound) {
+    i64 window = buffer - launch->buffers, offset = address - buffer->start;
     int is_mapped = offset >= buffer->floor && offset <= buffer->ceiling - size;
     int is_aligned = !(address & (sites[site].align - 1));
     i64 problem = buffer->freed                  ? PROBLEM_FREED
@@ -95,7 +83,7 @@ COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i6
         refuse(problem, site, window, -1, address, offset, abort);
     if (launch->detailed) sample(site, window, offset, size);
     if (abort || !is_mapped) return (Place){0};
-    return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), 0, offset, -1, 0};
+    return (Place){buffer->data + offset, buffer->state + offset, 0, offset, -1, 0};
 }
 
 INLINE void begin_use(Buffer *buffer) {
@@ -103,7 +91,7 @@ INLINE void begin_use(Buffer *buffer) {
         buffer->launch = launch_number;
         buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
         if (launch->touched_count < WINDOW_COUNT && !buffer->is_literal)
-            AT(int, launch->touched)[launch->touched_count++] = buffer - AT(Buffer, launch->buffers);
+            launch->touched[launch->touched_count++] = buffer - launch->buffers;
     }
 }
 
@@ -116,14 +104,14 @@ INLINE void note_use(Buffer *buffer, i64 offset, i64 size, i64 site, int writes)
 // The system provides only the pages of marks that are written, so a chunk of a large buffer is cheap.
 INLINE void mark(Buffer *buffer, i64 offset, i64 size, i64 action) {
     if (buffer->space == SPACE_SHARED || buffer->is_literal) return;
-    if (!buffer->marks) buffer->marks = (i64)zeroed(buffer->size, 1), buffer->first_mark = offset;
+    if (!buffer->marks) buffer->marks = zeroed(buffer->size, 1), buffer->first_mark = offset;
     if (!buffer->marks) return;
     if (offset < buffer->first_mark) buffer->first_mark = offset;
-    for (u8 *byte = AT(u8, buffer->marks) + offset; size--;) *byte++ |= 1 << action;
+    for (u8 *byte = buffer->marks + offset; size--;) *byte++ |= 1 << action;
 }
 
 void pf_forget_marks(Buffer *buffer) {
-    free(AT(void, buffer->marks));
+    free(buffer->marks);
     buffer->marks = 0;
 }
 
@@ -134,13 +122,8 @@ INLINE int jumps(i64 site, i64 offset, i64 distance) {
 // The buffer that a pointer came from, or null.
 INLINE Buffer *buffer_of(i64 base) {
     u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
-    i64 first = window < WINDOW_COUNT ? AT(int, launch->windows)[window] : 0;
-    return first ? AT(Buffer, launch->buffers) + first : 0;
-}
-
-INLINE void note_global_store(void) {
-    launch->global_writes++;
-    storing_end = __builtin_elementwise_max(storing_end, current->index + 1);
+    i64 first = window < WINDOW_COUNT ? launch->windows[window] : 0;
+    return first ? launch->buffers + first : 0;
 }
 
 INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
@@ -166,13 +149,13 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     note_use(buffer, offset, size, site, writes);
     if (UNLIKELY(launch->is_exact)) mark(buffer, offset, size, sites[site].action);
     if (launch->detailed) observe(buffer, offset, size, site);
-    return (Place){AT(u8, buffer->data + offset), AT(u8, buffer->state + offset), buffer, offset, -1, 1};
+    return (Place){buffer->data + offset, buffer->state + offset, buffer, offset, -1, 1};
 }
 
-COLD void report_unset(Place place, i64 address, i64 site) {
+static COLD void report_unset(Place place, i64 address, i64 site) {
     if (!place.is_sound || sites[site].flags & SITE_MAY_BE_UNSET) return;
     int after_exit = exited_before_barrier && place.buffer && place.buffer->space == SPACE_SHARED;
-    i64 window = place.buffer ? place.buffer - AT(Buffer, launch->buffers) : -1;
+    i64 window = place.buffer ? place.buffer - launch->buffers : -1;
     report(after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET, site, window, place.variable, address, place.offset, -1);
 }
 
@@ -180,26 +163,8 @@ INLINE void note_read(Place place, i64 size, i64 site) {
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 0, 0);
 }
 
-INLINE u64 every_byte(u8 state, i64 size) { return 0x0101010101010101ull * state >> (64 - 8 * size); }
-
-INLINE u64 bytes_at(const u8 *bytes, i64 size) {
-    u64 value = 0;
-    __builtin_memcpy(&value, bytes, size);
-    return value;
-}
-
-INLINE int is_set(Place place, i64 size) {
-    return (bytes_at(place.state, size) & every_byte(BYTE_WRITTEN, size)) == every_byte(BYTE_WRITTEN, size);
-}
-
-INLINE void put(Place place, u64 value, i64 size) {
-    u64 state = every_byte(BYTE_WRITTEN | BYTE_FROM_KERNEL, size);
-    __builtin_memcpy(place.data, &value, size);
-    __builtin_memcpy(place.state, &state, size);
-}
-
 // The place to take the value from.
-INLINE Place load(i64 base, i64 address, i64 site, i64 size) {
+INLINED Place load(i64 base, i64 address, i64 site, i64 size) {
     Place place = find(base, address, size, site, 0);
     if (UNLIKELY(!place.data)) return place;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
@@ -208,7 +173,7 @@ INLINE Place load(i64 base, i64 address, i64 site, i64 size) {
     return place;
 }
 
-INLINE Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
+INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (UNLIKELY(!place.data)) return place;
     int changes_nothing = bytes_at(place.data, size) == value;
@@ -327,7 +292,7 @@ u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 rep
     // Unlocking needs a fence, but so many working programs leave it out that one is assumed.
     int is_exchange = operation == ATOMIC_EXCH || operation == ATOMIC_CAS;
     if (address == current->lock || (is_exchange && is_blind)) pf_fence(), current->lock = 0;
-    else if (is_exchange && bytes_at(place.data, size) != old) current->lock = address;
+    else if (is_exchange && bytes_at(place.data, size) != old) current->lock = address, any_ordered = 1;
     release(address);
     return old;
 }
@@ -353,7 +318,7 @@ i64 pf_service(i64 service, i64 site, i64 first, i64 second) {
     if (current->status == DEAD) return 0;
     pf_fuel -= SERVICE_COST;
     launch->services++;
-    i64 result = ((i64(*)(i64, i64, i64, i64))launch->service)(service, site, first, second);
+    i64 result = launch->service(service, site, first, second);
     if (service == SERVICE_FREE) forget_spans();
     if (service == SERVICE_FREE && result) kill_thread(ABORT_FAILURE);
     return result;

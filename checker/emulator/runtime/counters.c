@@ -1,6 +1,7 @@
 // Counts memory requests as a warp makes them, and samples accesses for pictures. Both are optional.
 //
 // Lanes do not run in step here, so the k-th visit of each lane to a site is taken to be one request.
+#include "counters.h"
 
 typedef struct {
     i64 address[WARP];
@@ -15,7 +16,7 @@ typedef struct {
 enum { SECTOR_BYTES = 32, BANKS = 32, MAX_PENDING = 1 << 16 };
 static Pending pending[MAX_SITES];
 static u32 pending_sites[MAX_SITES], pending_count;
-static u64 sampler;
+u64 sampler;
 
 static int distinct(i64 *values, int count) {
     int kept = 0;
@@ -47,40 +48,40 @@ static i64 bank_conflicts(const Request *request) {
     return conflicts;
 }
 
-static void count_requests(void) {
+void count_requests(void) {
     i64 units[WARP];
     while (pending_count) {
         u32 number = pending_sites[--pending_count];
-        Pending *it = &pending[number];
-        for (Request *request = it->requests; request < it->requests + it->count; request++) {
+        Pending *waiting = &pending[number];
+        for (Request *request = waiting->requests; request < waiting->requests + waiting->count; request++) {
             sites[number].requests += request->lanes != 0;
             sites[number].sectors += units_of(request, request->lanes, SECTOR_BYTES, units);
             sites[number].shared_requests += request->shared_lanes != 0;
             if (request->shared_lanes) sites[number].bank_conflicts += bank_conflicts(request);
         }
-        it->count = 0;
-        __builtin_memset(it->visits, 0, sizeof it->visits);
+        waiting->count = 0;
+        __builtin_memset(waiting->visits, 0, sizeof waiting->visits);
     }
 }
 
 static void join_request(i64 site, i64 address, i64 size, int is_shared) {
-    Pending *it = &pending[site];
+    Pending *waiting = &pending[site];
     u32 lane = current->number % WARP;
     pf_fuel -= ACCESS_COST;
-    if (it->visits[lane] == MAX_PENDING) count_requests();
-    if (it->visits[lane] == it->count) {
-        if (it->count == it->capacity) {
-            Request *grown = realloc(it->requests, (2 * it->capacity + 4) * sizeof(Request));
+    if (waiting->visits[lane] == MAX_PENDING) count_requests();
+    if (waiting->visits[lane] == waiting->count) {
+        if (waiting->count == waiting->capacity) {
+            Request *grown = realloc(waiting->requests, (2 * waiting->capacity + 4) * sizeof(Request));
             if (!grown) return (void)(launch->out_of_memory = launch->interrupted = 1);
-            it->requests = grown;
-            it->capacity = 2 * it->capacity + 4;
+            waiting->requests = grown;
+            waiting->capacity = 2 * waiting->capacity + 4;
         }
-        if (!it->count) pending_sites[pending_count++] = site;
-        Request *request = &it->requests[it->count++];
+        if (!waiting->count) pending_sites[pending_count++] = site;
+        Request *request = &waiting->requests[waiting->count++];
         request->lanes = request->shared_lanes = 0;
         request->size = size;
     }
-    Request *request = &it->requests[it->visits[lane]++];
+    Request *request = &waiting->requests[waiting->visits[lane]++];
     request->address[lane] = address;
     *(is_shared ? &request->shared_lanes : &request->lanes) |= 1u << lane;
 }
@@ -91,9 +92,9 @@ static u64 next_sample(void) {
     return sampler >> 33;
 }
 
-static void sample(i64 site, i64 window, i64 offset, i64 size) {
-    Access *accesses = AT(Access, launch->accesses);
-    if (AT(Buffer, launch->buffers)[window].is_literal || next_sample() & (launch->access_stride - 1)) return;
+void sample(i64 site, i64 window, i64 offset, i64 size) {
+    Access *accesses = launch->accesses;
+    if (launch->buffers[window].is_literal || next_sample() & (launch->access_stride - 1)) return;
     accesses[launch->access_count++] = (Access){thread_in_grid(), site, window, offset, size};
     if (launch->access_count < SAMPLED_ACCESSES) return;
     launch->access_stride *= 2;
@@ -104,10 +105,10 @@ static void sample(i64 site, i64 window, i64 offset, i64 size) {
 
 NOINLINE void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
     if (sites[site].flags & SITE_UNCOUNTED) return;
-    sample(site, buffer - AT(Buffer, launch->buffers), offset, size);
+    sample(site, buffer - launch->buffers, offset, size);
     if (buffer->space == SPACE_CONSTANT) return;
     // A struct moves in pieces as wide as its alignment.
     i64 piece = sites[site].align;
     for (i64 done = 0; done < size; done += piece)
-        join_request(site, buffer->data + offset + done, piece, buffer->space == SPACE_SHARED);
+        join_request(site, (i64)buffer->data + offset + done, piece, buffer->space == SPACE_SHARED);
 }

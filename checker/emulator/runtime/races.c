@@ -2,20 +2,9 @@
 //
 // Blocks run one after another, and a clock ticks at each block, barrier, warp call and fence. Each word
 // remembers its last writer and two readers, each as a stamp of time, site and thread.
+#include "races.h"
 
-static u64 clock_now = 1, launch_clock, block_clock, barrier_clock;
-
-// Start times of the first blocks, to name the other block in a report.
-enum { REMEMBERED_BLOCKS = 1 << 16 };
-static u64 block_clocks[REMEMBERED_BLOCKS];
-
-// A stamp: 38 bits of time, these 2 flags of a writer's, 14 of site, 10 of thread.
-#define AGREED (1ull << 24)   // several threads stored this same value
-#define REVISED (1ull << 25)  // it had just read or stored another value here, so nobody may agree with it
-enum { TIME_SHIFT = 26, SITE_SHIFT = 10 };
-INLINE u64 stamp_time(u64 stamp) { return stamp >> TIME_SHIFT; }
-INLINE i64 stamp_site(u64 stamp) { return stamp >> SITE_SHIFT & (MAX_SITES - 1); }
-INLINE u32 stamp_thread(u64 stamp) { return stamp & (MAX_THREADS - 1); }
+u64 clock_now = 1, launch_clock, block_clock, barrier_clock, block_clocks[REMEMBERED_BLOCKS];
 
 INLINE int in_same_warp(u64 stamp) {
     return stamp_time(stamp) >= block_clock && stamp_thread(stamp) / WARP == current->number / WARP;
@@ -34,7 +23,6 @@ INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
 enum { RELEASE_SLOTS = 65521 };
 static u64 release_clocks[RELEASE_SLOTS], last_release;
 
-INLINE u64 later(u64 time, u64 other) { return time > other ? time : other; }
 INLINE u64 *release_clock(i64 address) { return &release_clocks[(u64)address % RELEASE_SLOTS]; }
 
 // Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
@@ -59,12 +47,12 @@ static int is_accepted_idiom(u64 stamp, i64 site) {
     return a != b && sites[site].flags & sites[other].flags & SITE_VOLATILE && in_same_warp(stamp);
 }
 
-COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
+static COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
     // Whoever has acquired an address also comes after the atomics that released it. The last may be its own.
     u64 released = *release_clock(buffer->start + offset);
     int has_acquired = current->acquired && released > launch_clock && later(current->acquired, current->fenced) >= released;
     if ((has_acquired && sites[stamp_site(stamp)].action == ACTION_ATOMIC) || is_accepted_idiom(stamp, site)) return 0;
-    i64 window = buffer - AT(Buffer, launch->buffers);
+    i64 window = buffer - launch->buffers;
     Fault *fault = report(PROBLEM_RACE, site, window, -1, buffer->start + offset, offset, stamp_site(stamp));
     if (!fault) return 1;
     i64 block = block_number;
@@ -82,8 +70,8 @@ COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
 enum { PLANES = 3, CELLS_PER_PAGE = 512 };
 
 // Cells start one to a word, and split into bytes when a buffer first sees a narrower access.
-COLD void make_cells(Buffer *buffer, i64 shift) {
-    u64 *old = AT(u64, buffer->cells);
+static COLD void make_cells(Buffer *buffer, i64 shift) {
+    u64 *old = buffer->cells;
     i64 old_count = buffer->cell_count, count = (buffer->size >> shift) + 1;
     buffer->cell_shift = shift, buffer->cell_count = count;
     if (old) forget_spans();
@@ -96,35 +84,20 @@ COLD void make_cells(Buffer *buffer, i64 shift) {
         }
     }
     free(old);
-    buffer->cells = (i64)cells;
+    buffer->cells = cells;
 }
 
 void pf_forget(Buffer *buffer) {
-    free(AT(void, buffer->cells));
+    free(buffer->cells);
     buffer->cells = 0;
 }
 
-INLINE void charge_for_page(Buffer *buffer, i64 offset, int writes) {
+INLINED void charge_for_page(Buffer *buffer, i64 offset, int writes) {
     if (!buffer->cells) return;
-    u8 *paid = (u8 *)(AT(u64, buffer->cells) + PLANES * buffer->cell_count);
+    u8 *paid = (u8 *)(buffer->cells + PLANES * buffer->cell_count);
     paid += (offset >> buffer->cell_shift) / CELLS_PER_PAGE;
     if (!(*paid & 1 << writes)) *paid |= 1 << writes, pf_fuel -= NEW_PAGE_COST;
 }
-
-INLINE u64 stamp_now(i64 site) { return clock_now << TIME_SHIFT | site << SITE_SHIFT | current->number; }
-
-// This launch has left no stamp from a plane's `end` on. Not looking there saves a cache miss, or a page fault.
-INLINE u64 stamp_in(const u64 *cell, i64 offset, i64 end) { return offset < end ? *cell : 0; }
-
-INLINE int may_have_second_readers(const Buffer *buffer) {
-    return buffer->has_second_readers || buffer->space == SPACE_SHARED;
-}
-
-INLINE void extend(i64 *end, i64 reach) {
-    if (reach > *end) *end = reach;
-}
-
-INLINE int needs_history(const Buffer *buffer) { return !buffer->is_race_free && buffer->space != SPACE_CONSTANT; }
 
 // One cell's history as it was before the access, and where to write the new one.
 typedef struct {
@@ -135,7 +108,7 @@ typedef struct {
 INLINE i64 stamp_action(u64 stamp) { return sites[stamp_site(stamp)].action; }
 
 // Buffers 64 apart share a bit, which can only excuse a read.
-INLINE u64 buffer_bit(const Buffer *buffer) { return 1ull << (u64)(buffer - AT(Buffer, launch->buffers)) % 64; }
+INLINE u64 buffer_bit(const Buffer *buffer) { return 1ull << (u64)(buffer - launch->buffers) % 64; }
 
 INLINE void add_reader(Cell cell, Buffer *buffer, i64 site) {
     if (is_concurrent(cell.read, buffer)) *cell.second_reader = stamp_now(site), buffer->has_second_readers = 1;
@@ -147,13 +120,6 @@ INLINE void read_cell(Cell cell, Buffer *buffer, i64 offset, i64 site) {
     if (UNLIKELY(is_concurrent(cell.written, buffer)) && !(cell.written & AGREED && current->agreed & buffer_bit(buffer)))
         conflict(cell.written, site, buffer, offset);
     add_reader(cell, buffer, site);
-}
-
-// The flag for a store's stamp. `written` and `read` are the cell's stamps before it.
-INLINE u64 revision(u64 written, u64 read, u64 now, int changes_nothing) {
-    u64 this_tick = stamp_time(now) << TIME_SHIFT;
-    if (changes_nothing) return written >= this_tick ? written & REVISED : 0;
-    return written >= this_tick || read >= this_tick ? REVISED : 0;
 }
 
 // The readers' planes also keep stores that the writer's plane has no room for. Repeating their value is harmless.
@@ -168,7 +134,7 @@ INLINE void write_cell(Cell cell, Buffer *buffer, i64 offset, i64 size, i64 site
     if (UNLIKELY(after_write || is_repeat) && changes_nothing && stamp_action(written) == ACTION_WRITE &&
         (!(written & REVISED) || sites[site].flags & SITE_MARKS) &&
         !(after_read && sites[site].flags & SITE_VOLATILE)) {
-        *cell.writer |= AGREED, current->agreed |= buffer_bit(buffer), any_agreed = 1;
+        *cell.writer |= AGREED, current->agreed |= buffer_bit(buffer), any_ordered = 1;
         // The first writer may go on to store something else, which this store could undo.
         add_reader(cell, buffer, site), extend(&buffer->readers_end, offset + size);
         return;
@@ -189,14 +155,14 @@ INLINE void write_cell(Cell cell, Buffer *buffer, i64 offset, i64 size, i64 site
     if (!joins_total) *cell.writer = now | revision(written, cell.read, now, changes_nothing);
 }
 
-INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
+INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
     int is_narrow = (offset | size) & 3;
     if (!needs_history(buffer)) return;
     if (UNLIKELY(!buffer->cells || (is_narrow && buffer->cell_shift))) make_cells(buffer, is_narrow ? 0 : 2);
     if (UNLIKELY(!buffer->cells)) return;
     i64 count = buffer->cell_count, last = (offset + size - 1) >> buffer->cell_shift;
     for (i64 number = offset >> buffer->cell_shift; number <= last; number++) {
-        u64 *writer = AT(u64, buffer->cells) + number, *reader = writer + count;
+        u64 *writer = buffer->cells + number, *reader = writer + count;
         Cell cell = {writer, reader, reader + count, stamp_in(writer, offset, buffer->writers_end),
                      stamp_in(reader, offset, buffer->readers_end)};
         if (writes) write_cell(cell, buffer, offset, size, site, changes_nothing);
@@ -205,16 +171,16 @@ INLINE void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writ
     extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
 }
 
-void pf_fence(void) { current->fenced = ++clock_now, calm_stamp = 0; }
+void pf_fence(void) { current->fenced = ++clock_now, calm_stamp = 0, any_ordered = 1; }
 
 // Follows an atomic or a volatile store.
-INLINE void release(i64 address) {
+INLINED void release(i64 address) {
     u64 time = later(current->fenced, current->acquired);
     if (time > launch_clock) last_release = clock_now, *release_clock(address) = later(*release_clock(address), time);
 }
 
 // Comes before an atomic or a volatile load.
-INLINE void acquire(i64 address) {
+INLINED void acquire(i64 address) {
     if (last_release > launch_clock && *release_clock(address) > later(launch_clock, current->acquired))
-        current->acquired = *release_clock(address), calm_stamp = 0;
+        current->acquired = *release_clock(address), calm_stamp = 0, any_ordered = 1;
 }

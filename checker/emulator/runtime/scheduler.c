@@ -1,4 +1,6 @@
 // Runs a grid: one block at a time, a warp at a time, each thread a coroutine.
+#include "access.h"
+#include "counters.h"
 
 enum { PORTION = 1 << 20, ROUNDS_PER_TURN = 1 << 14, FAIR_ROUND = 64, THREADS_IN_STEP = 4096 };
 static u8 *free_stack;
@@ -6,7 +8,7 @@ static i64 block_steps_start, endless_site, endless_depth;
 
 static int should_stop(void) { return launch->abort == ABORT_STOPPED || *(volatile i64 *)&launch->interrupted; }
 
-COLD void stop(i64 problem, i64 site) {
+static COLD void stop(i64 problem, i64 site) {
     // A thread that faulted may have left others waiting for ever; the fault is the cause.
     if (!launch->abort) report_here(problem, site);
     else launch->interrupted = 1;
@@ -49,7 +51,7 @@ void *pf_frame(i64 size, i64 site) {
     u8 *frame = push(size, site);
     if (UNLIKELY(!frame)) return spare = realloc(spare, size);
     // Through the header of a dead variable, a stale pointer could write the frame.
-    for (i64 start = 0; start < size; start += STACK_UNIT) AT(volatile Local, frame + start)->tag = 0;
+    for (i64 start = 0; start < size; start += STACK_UNIT) ((volatile Local *)(frame + start))->tag = 0;
     return frame;
 }
 
@@ -62,19 +64,16 @@ void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i6
     current->status = operation < SYNC_WARP ? AT_BARRIER : AT_WARP_SYNC;
     any_at_barrier |= operation < SYNC_WARP;
     current->site = site, current->operation = operation, current->mask = (u32)mask;
+    current->doubt = pf_doubt;
     current->value = value, current->lane_argument = (int)lane_argument, current->width = (int)width;
 }
-
-// A doubt is 0, or says which shuffle asked for which missing lane. See compiler/missing_lanes.py.
-void pf_offer(i64 doubt) { current->doubt = doubt; }
-i64 pf_offered(void) { return current->result_doubt; }
 
 void pf_missing_lane(i64 doubt, i64 site) {
     Fault *fault = launch->abort ? 0 : report(PROBLEM_MISSING_LANE, (doubt - 1) / WARP, -1, -1, 0, 0, site);
     if (fault) fault->index = (doubt - 1) % WARP;
 }
 
-i64 pf_sync_result(void) { return current->result; }
+i64 pf_sync_result(void) { return pf_doubt = current->result_doubt, current->result; }
 i64 pf_clock(void) { return launch->steps + portion - pf_fuel; }
 
 INLINE void run_thread(Thread *thread) {
@@ -84,11 +83,11 @@ INLINE void run_thread(Thread *thread) {
     pf_fuel -= SWITCH_COST;
     if (thread->status == NEW) {
         thread->status = READY, thread->stack = free_stack;
-        thread->coroutine = ((void *(*)(i64))launch->entry)(launch->arguments);
+        thread->coroutine = launch->entry(launch->arguments);
         // One that ends without waiting leaves its stack to the next, still in this CPU's cache.
         if (!pf_returned) free_stack += launch->stack_bytes;
     } else {
-        ((void (*)(void *))launch->resume)(thread->coroutine);
+        launch->resume(thread->coroutine);
     }
     if (pf_returned && thread->status != DEAD) thread->status = DONE;
     pf_returned = 0;
@@ -105,34 +104,44 @@ static i64 source_lane(const Thread *thread, i64 lane) {
     }
 }
 
+// Threads that wait for each other pool what orders them. `members` has a bit for each lane, and repeats in a block.
+static void pool_order(Thread *first, i64 count, u32 status, u32 members) {
+    u64 agreed = 0, acquired = 0, fenced = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (Thread *thread = first; thread < first + count; thread++) {
+            if (thread->status != status || !(members >> thread->number % WARP & 1)) continue;
+            thread->agreed = agreed |= thread->agreed;
+            thread->acquired = acquired = later(acquired, thread->acquired);
+            thread->fenced = fenced = later(fenced, thread->fenced);
+        }
+}
+
 static void finish_warp_call(Thread *lanes, u32 group) {
     u32 ballot = 0;
-    u64 agreed = 0, acquired = 0, fenced = 0;
+    if (any_ordered && lanes[__builtin_ctz(group)].operation != SYNC_ACTIVE)
+        pool_order(lanes, 32 - __builtin_clz(group), AT_WARP_SYNC, group);
     clock_now++;
-    for (u32 rest = group; rest; rest &= rest - 1) {
-        const Thread *lane = &lanes[__builtin_ctz(rest)];
-        if (lane->value) ballot |= rest & -rest;
-        agreed |= lane->agreed, acquired = later(acquired, lane->acquired), fenced = later(fenced, lane->fenced);
-    }
+    for (u32 rest = group; rest; rest &= rest - 1)
+        if (lanes[__builtin_ctz(rest)].value) ballot |= rest & -rest;
     for (u32 rest = group; rest; rest &= rest - 1) {
         i64 lane = __builtin_ctz(rest), source;
-        Thread *it = &lanes[lane];
-        it->status = READY;
-        if (it->operation != SYNC_ACTIVE) it->warp_clock = clock_now, it->agreed = agreed, it->acquired = acquired, it->fenced = fenced;
-        switch (it->operation) {
-        case SYNC_BALLOT: it->result = ballot; break;
-        case SYNC_ALL: it->result = ballot == group; break;
-        case SYNC_ANY: it->result = ballot != 0; break;
-        case SYNC_ACTIVE: it->result = group; break;
+        Thread *thread = &lanes[lane];
+        thread->status = READY;
+        if (thread->operation != SYNC_ACTIVE) thread->warp_clock = clock_now;
+        switch (thread->operation) {
+        case SYNC_BALLOT: thread->result = ballot; break;
+        case SYNC_ALL: thread->result = ballot == group; break;
+        case SYNC_ANY: thread->result = ballot != 0; break;
+        case SYNC_ACTIVE: thread->result = group; break;
         case SYNC_MATCH:
-            it->result = 0;
+            thread->result = 0;
             for (i64 other = 0; other < WARP; other++)
-                if (group >> other & 1 && lanes[other].value == it->value) it->result |= 1LL << other;
+                if (group >> other & 1 && lanes[other].value == thread->value) thread->result |= 1LL << other;
             break;
         default:
-            source = source_lane(it, lane);
-            it->result = group >> source & 1 ? lanes[source].value : 0;
-            it->result_doubt = group >> source & 1 ? lanes[source].doubt : 1 + it->site * WARP + source;
+            source = source_lane(thread, lane);
+            thread->result = group >> source & 1 ? lanes[source].value : 0;
+            thread->result_doubt = group >> source & 1 ? lanes[source].doubt : 1 + thread->site * WARP + source;
         }
     }
 }
@@ -144,18 +153,18 @@ static int finish_warp_calls(Thread *lanes, int count, int is_stuck) {
     pf_fuel -= 2 * WARP;
     for (int lane = 0; lane < count; lane++) alive |= (u32)(lanes[lane].status < DONE) << lane;
     for (int lane = 0; lane < count; lane++) {
-        Thread *it = &lanes[lane];
-        if (it->status != AT_WARP_SYNC || seen >> lane & 1) continue;
+        Thread *thread = &lanes[lane];
+        if (thread->status != AT_WARP_SYNC || seen >> lane & 1) continue;
         u32 group = 0;
         for (int other = lane; other < count; other++)
-            if (lanes[other].status == AT_WARP_SYNC && lanes[other].operation == it->operation &&
-                lanes[other].mask == it->mask && (it->operation != SYNC_ACTIVE || lanes[other].site == it->site))
+            if (lanes[other].status == AT_WARP_SYNC && lanes[other].operation == thread->operation &&
+                lanes[other].mask == thread->mask && (thread->operation != SYNC_ACTIVE || lanes[other].site == thread->site))
                 group |= 1u << other;
         seen |= group;
-        if (it->mask & alive & ~group) {
+        if (thread->mask & alive & ~group) {
             if (!is_stuck) continue;
-            current = it;
-            if (!launch->abort) report_here(PROBLEM_SPLIT_WARP, it->site);
+            current = thread;
+            if (!launch->abort) report_here(PROBLEM_SPLIT_WARP, thread->site);
         }
         finish_warp_call(lanes, group);
         finished = 1;
@@ -194,9 +203,9 @@ static int run_warp(Thread *lanes, int count) {
         }
         if (earliest == MAX_SITES && !(next.waiting && finish_warp_calls(lanes, count, 1))) return 0;
         next = (Survey){MAX_SITES};
-        for (Thread *it = lanes; it < lanes + count; it++) {
-            if (it->status <= READY && (it->site == earliest || is_fair)) run_thread(it);
-            add_lane(&next, it);
+        for (Thread *thread = lanes; thread < lanes + count; thread++) {
+            if (thread->status <= READY && (thread->site == earliest || is_fair)) run_thread(thread);
+            add_lane(&next, thread);
         }
     }
     return 1;
@@ -206,15 +215,14 @@ static int run_warp(Thread *lanes, int count) {
 static int finish_barrier(void) {
     Thread *first = 0;
     i64 arrived = 0, true_votes = 0;
-    u64 acquired = 0, fenced = 0, agreed = 0;
-    for (Thread *it = threads; it < threads + block_size; it++) {
-        if (it->status != AT_BARRIER) continue;
-        if (!first) first = it;
-        arrived++, true_votes += it->value != 0, agreed |= it->agreed;
-        acquired = later(acquired, it->acquired), fenced = later(fenced, it->fenced);
-        if (it->site == first->site || launch->abort) continue;
-        current = it;
-        Fault *fault = report(PROBLEM_SPLIT_BARRIER, it->site, -1, -1, 0, 0, first->site);
+    if (any_ordered) pool_order(threads, block_size, AT_BARRIER, ~0u);
+    for (Thread *thread = threads; thread < threads + block_size; thread++) {
+        if (thread->status != AT_BARRIER) continue;
+        if (!first) first = thread;
+        arrived++, true_votes += thread->value != 0;
+        if (thread->site == first->site || launch->abort) continue;
+        current = thread;
+        Fault *fault = report(PROBLEM_SPLIT_BARRIER, thread->site, -1, -1, 0, 0, first->site);
         if (fault) fault->other_thread = block_number * block_size + first->number;
     }
     if (!first) return 0;
@@ -223,11 +231,11 @@ static int finish_barrier(void) {
         if (current->status == DONE && !current->is_excused++) report_here(PROBLEM_SKIPPED_BARRIER, first->site);
     current = first;
     barrier_clock = ++clock_now;
-    for (Thread *it = first; it < threads + block_size; it++) {
-        if (it->status != AT_BARRIER) continue;
-        it->status = READY, it->acquired = acquired, it->fenced = fenced, it->agreed = agreed, it->is_excused = 0;
-        it->result = it->operation == SYNC_BLOCK_AND  ? true_votes == arrived
-                     : it->operation == SYNC_BLOCK_OR ? true_votes > 0
+    for (Thread *thread = first; thread < threads + block_size; thread++) {
+        if (thread->status != AT_BARRIER) continue;
+        thread->status = READY, thread->is_excused = 0;
+        thread->result = thread->operation == SYNC_BLOCK_AND  ? true_votes == arrived
+                     : thread->operation == SYNC_BLOCK_OR ? true_votes > 0
                                                       : true_votes;
     }
     return 1;
@@ -237,19 +245,20 @@ static void run_block(void) {
     block_clock = barrier_clock = ++clock_now;
     if (block_number < REMEMBERED_BLOCKS) block_clocks[block_number] = block_clock;
     pf_in_step = launch->fault_count || block_number * block_size < THREADS_IN_STEP;
-    free_stack = AT(u8, launch->stacks);
+    free_stack = launch->stacks;
     exited_before_barrier = any_at_barrier = 0, storing_end = 0;
     endless_site = -1, endless_depth = MAX_CALL_DEPTH + 1;
-    __builtin_memset(AT(u8, launch->shared_state), 0, launch->shared_bytes);
+    __builtin_memset(launch->shared_state, 0, launch->shared_bytes);
     pf_fuel -= launch->shared_bytes / 16;
     refill(0);
     block_steps_start = launch->steps;
-    for (Thread *it = threads; it < threads + block_size; it++) {
-        it->status = NEW, it->site = -1;
-        it->is_excused = it->depth = it->stack_top = it->generation = it->acquired = it->fenced = it->lock = it->bad_bound = 0;
+    for (Thread *thread = threads; thread < threads + block_size; thread++) {
+        thread->status = NEW, thread->site = -1;
+        thread->is_excused = thread->depth = thread->stack_top = thread->generation = thread->bad_bound = 0;
     }
-    for (Thread *it = threads; any_agreed && it < threads + block_size; it++) it->agreed = 0;
-    any_agreed = 0;
+    for (Thread *thread = threads; any_ordered && thread < threads + block_size; thread++)
+        thread->agreed = thread->acquired = thread->fenced = thread->lock = 0;
+    any_ordered = 0;
     for (int is_running = 1; is_running && !should_stop();) {
         is_running = 0;
         for (i64 first = 0; first < block_size; first += WARP) {
@@ -264,7 +273,7 @@ static void run_block(void) {
 
 void pf_launch(Launch *request) {
     enum { STEPS_AFTER_ABORT = 200000000 };
-    launch = request, sites = AT(Site, launch->sites), pf_variables = AT(i64, launch->variables);
+    launch = request, sites = launch->sites, pf_variables = launch->variables;
     launch_number++, launch_clock = ++clock_now;
     portion = pf_fuel = sampler = 0;
     block_size = launch->block_x * launch->block_y * launch->block_z;

@@ -1,81 +1,12 @@
-// The state of the running launch, and the record of what went wrong in it.
-// The runtime's files are compiled as one unit, in the order that native.py lists, after the header from abi.py.
-
-typedef unsigned long long u64;
-typedef unsigned int u32;
-typedef unsigned char u8;
-
-void *calloc(u64, u64);
-void *realloc(void *, u64);
-void free(void *);
-
-#define AT(type, address) ((type *)(address))
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define INLINE static inline __attribute__((always_inline))
-#define NOINLINE static __attribute__((noinline))
-#define COLD static __attribute__((noinline, cold))
-
-enum { WARP = 32, MAX_THREADS = 1024 };
-enum { NEW, READY, AT_WARP_SYNC, AT_BARRIER, DONE, DEAD };
-
-typedef u32 Index __attribute__((ext_vector_type(4)));  // x, y, z and a spare
-
-typedef struct {
-    Index index;
-    u32 status, number, depth;
-    u32 is_excused;  // from barriers, since it left by a `return`
-    i64 site;  // where it is suspended
-    void *coroutine;
-    u8 *stack;
-    i64 stack_top, generation;
-    i64 operation, mask, value, lane_argument, width, result;  // of the barrier or warp call that it is in
-    i64 doubt, result_doubt;  // whether `value` and `result` came from a missing lane; see pf_missing_lane
-    u64 warp_clock, acquired;  // accesses before these times are ordered before its own; see races.c
-    u64 fenced;  // when it, or a thread that it has waited for, last made a fence
-    i64 lock;  // the address that it last changed with an exchange whose result it used
-    i64 bad_index, bad_bound;  // a subscript of the next access left its array
-    u64 agreed;  // the buffers where it, or a thread that it has waited for, repeated another's store
-} Thread;
-
-static Launch *launch;
-static Site *sites;
-static Thread threads[MAX_THREADS], *current;
-static i64 block_number, block_size, launch_number;
-static int exited_before_barrier, any_at_barrier, any_agreed;
-static Index storing_end;  // on each axis, one past the block's last thread that has stored to global memory
-// The current thread's stamp while it is calm: it is alive, has no bad subscript pending and has acquired nothing
-// through a fence, and the clock has not ticked since the last barrier. Otherwise 0. See plain.c.
-static u64 calm_stamp;
+// Keeps the record of what went wrong in a launch, and of what its guards saw.
+#define GLOBAL
+#include "state.h"
 
 typedef struct {
     i64 block;
     u32 threads[MAX_THREADS / 32];
 } Tally;
 static Tally tallies[MAX_FAULTS], site_tallies[MAX_FAULTS];
-
-// Compiled kernels use these directly.
-Index pf_builtins[4];  // threadIdx, blockIdx, blockDim, gridDim
-i64 *pf_variables;
-i64 pf_fuel;
-i64 pf_returned;
-// Whether a warp's lanes wait for each other before a store. That changes what a racy kernel computes, but not
-// whether races.c notices, so a launch stops doing it once its first threads have shown no fault, and starts
-// again at the first fault.
-i64 pf_in_step;
-
-// Fuel is handed out in portions, so that a loop only has to test one number.
-static i64 portion;
-enum { ACCESS_COST = 16, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
-// A jump through a large buffer misses this CPU's caches, a longer one its page tables too, and the first to reach a
-// page of race history makes the system provide it. Charging for these keeps steps in line with time.
-enum { FAR = 1 << 16, FAR_COST = 96, VERY_FAR = 1 << 22, VERY_FAR_COST = 160, NEW_PAGE_COST = 4000 };
-
-INLINE void refill(i64 amount) {
-    launch->steps += portion - pf_fuel;
-    portion = pf_fuel = amount;
-}
-
-INLINE i64 thread_in_grid(void) { return block_number * block_size + current->number; }
 
 // Returns whether the current thread is new to the tally. Blocks run in turn, so one block's bits are enough.
 static int join_tally(Tally *tally) {
@@ -90,14 +21,14 @@ static int join_tally(Tally *tally) {
 // the site's oldest such fault keeps. Returns the fault if this is the lowest-numbered thread in it so far.
 COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site) {
     enum { BUFFERS_PER_SITE = 8 };
-    Fault *faults = AT(Fault, launch->faults), *fault = 0, *oldest = 0;
+    Fault *faults = launch->faults, *fault = 0, *oldest = 0;
     int alike = 0;
     pf_fuel -= REPORT_COST, pf_in_step = 1;
     for (i64 next = sites[site].first_fault; next; next = faults[next - 1].next) {
-        Fault *it = &faults[next - 1];
-        if (it->problem != problem || it->other_site != other_site) continue;
-        if (it->buffer == buffer && it->variable == variable) fault = it;
-        oldest = it, alike++;
+        Fault *known = &faults[next - 1];
+        if (known->problem != problem || known->other_site != other_site) continue;
+        if (known->buffer == buffer && known->variable == variable) fault = known;
+        oldest = known, alike++;
     }
     if (!fault && alike < BUFFERS_PER_SITE && launch->fault_count < MAX_FAULTS) {
         fault = &faults[launch->fault_count++];
@@ -137,15 +68,15 @@ void pf_problem(i64 problem, i64 site) {
 
 // Keeps the two highest indices that a guard saw: their difference is the stride between threads.
 void pf_guard(i64 index, i64 bound, i64 site) {
-    Site *it = &sites[site];
-    if (!it->evaluated++) it->lowest = it->highest = it->second_highest = index;
-    it->bound = bound;
-    if (index < it->lowest) it->lowest = index;
-    if (index > it->highest) {
-        it->second_highest = it->highest;
-        it->highest = index;
-    } else if (index < it->highest && (index > it->second_highest || it->second_highest == it->highest)) {
-        it->second_highest = index;
+    Site *guard = &sites[site];
+    if (!guard->evaluated++) guard->lowest = guard->highest = guard->second_highest = index;
+    guard->bound = bound;
+    if (index < guard->lowest) guard->lowest = index;
+    if (index > guard->highest) {
+        guard->second_highest = guard->highest;
+        guard->highest = index;
+    } else if (index < guard->highest && (index > guard->second_highest || guard->second_highest == guard->highest)) {
+        guard->second_highest = index;
     }
 }
 
@@ -165,7 +96,7 @@ COLD void forget_spans(void) {
     for (i64 site = 0; site < launch->site_count; site++) sites[site].span_length = sites[site].span_reached = 0;
 }
 
-static void *zeroed(i64 count, i64 size) {
+void *zeroed(i64 count, i64 size) {
     void *memory = calloc(count, size);
     if (!memory) launch->out_of_memory = launch->interrupted = 1;
     return memory;

@@ -10,20 +10,21 @@ from checker.emulator.cache import remember
 from checker.emulator.compiler import clang, jit
 from checker.emulator.runtime import abi
 
-_FILES = ("state.c", "races.c", "counters.c", "access.c", "plain.c", "scheduler.c")
+_FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
+_FLAGS += ["-Xclang", "-disable-llvm-passes"]
 _LONGEST_STRING = 1 << 16
 
 
 def _compile() -> tuple[bytes, list[str]]:
-    source = abi.c_header() + "".join(f'#include "{name}"\n' for name in _FILES)
-    flags = "-O2 -S -emit-llvm -nostdinc -fno-stack-protector -fno-strict-aliasing -fwrapv -Xclang -disable-llvm-passes"
+    sources = sorted(Path(abi.__file__).parent.glob("*.c"))
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "runtime.c").write_text(source)
-        arguments = [*flags.split(), f"--target={jit.host_triple()}", f"-I{Path(__file__).parent}", "runtime.c", "-o-"]
-        done = clang.run(arguments, Path(folder))
-    if done.returncode:
-        raise RuntimeError(f"The emulator's runtime did not compile:\n{done.stderr}")
-    return jit.machine_code(done.stdout, optimisation=2), sorted(set(re.findall(r"@(pf_\w+)(?:\(| =)", done.stdout)))
+        Path(folder, "constants.h").write_text(abi.constants_header())
+        done = clang.run([*_FLAGS, f"--target={jit.host_triple()}", *map(str, sources)], Path(folder))
+        if done.returncode:
+            raise RuntimeError(f"The emulator's runtime did not compile:\n{done.stderr}")
+        parts = [Path(folder, source.stem + ".ll").read_text(encoding="utf-8") for source in sources]
+    symbols = sorted(set(re.findall(r"@(pf_\w+)(?:\(| =)", "\n".join(parts))))
+    return jit.machine_code(*parts, optimisation=2, exported=symbols), symbols
 
 
 class Runtime:

@@ -1,0 +1,60 @@
+// The records that Python shares with the runtime. abi.py reads their fields from here, so each must be 8 bytes wide.
+#pragma once
+#include "constants.h"  // which abi.py writes
+
+typedef long long i64;
+typedef unsigned long long u64;
+typedef unsigned int u32;
+typedef unsigned char u8;
+
+typedef struct {
+    i64 start, size, space;
+    u8 *data, *state;
+    i64 floor, ceiling;  // the offsets between which a GPU would not fault
+    i64 freed, pitch, width, is_literal, is_race_free;
+    i64 launch, read_end, write_end;  // the last launch that used it, and how far
+    u64 *cells;                       // its race history
+    i64 cell_shift, cell_count, readers_end, writers_end, has_second_readers;
+    u8 *marks;  // in an exact launch, a bit in each byte for each Action that used it
+    i64 first_mark;
+} Buffer;
+
+typedef struct {
+    i64 action, size, align, flags, partner;  // from the compiler; the rest are results
+    i64 first_fault, last_offset, value, has_value;
+    i64 evaluated, lowest, highest, second_highest, bound;  // of a guard
+    i64 span_kind, span_base, span_start, span_length, span_reached;
+    Buffer *span_buffer;
+    u8 *span_data, *span_state;
+    u64 *span_writers, *span_readers, *span_second_readers;
+    i64 requests, sectors, shared_requests, bank_conflicts;
+} Site;
+
+typedef struct {
+    i64 problem, site, buffer, variable, address, low, high;
+    i64 thread, threads, site_threads, other_site, other_thread, index, bound, next;
+} Fault;
+
+typedef struct {
+    i64 thread, site, buffer, offset, size;
+} Access;
+
+typedef void *Entry(const u8 *arguments), Resume(void *coroutine);
+typedef i64 Service(i64 service, i64 site, i64 first, i64 second);
+
+typedef struct {
+    i64 grid_x, grid_y, grid_z, block_x, block_y, block_z;
+    Entry *entry;
+    Resume *resume;
+    Service *service;
+    u8 *arguments, *shared_state, *stacks;
+    i64 *variables;
+    int *windows, *touched;
+    Buffer *buffers;
+    Site *sites;
+    Fault *faults;
+    Access *accesses;
+    i64 site_count, shared_bytes, stack_bytes, block_steps, launch_steps, detailed, is_exact, interrupted;
+    i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
+    i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;
+} Launch;
