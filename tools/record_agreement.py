@@ -87,7 +87,9 @@ def record(file: Path, seeds: int) -> int:
     except ImportError as error:
         sys.exit(f"Recording needs real PyCUDA and a GPU: {error}")
     device, plain = cuda.Context.get_device(), generate(0)
-    detours = [replace(generate(0, [it]), name=name, builds=plain.builds[:1]) for name, it in CONSTRUCTS.items()]
+    detours = [
+        replace(generate(0, [construct]), name=name, builds=plain.builds[:1]) for name, construct in CONSTRUCTS.items()
+    ]
     kernels = recording.kernels(seeds)
     outputs = dict(_run_on_gpu(kernels + detours, "sm_{}{}".format(*device.compute_capability())))
     for path, count, some in ((file, seeds, kernels), (SLICE, ROUND, recording.kernels(ROUND))):
@@ -97,7 +99,9 @@ def record(file: Path, seeds: int) -> int:
     if len(outputs) < len(kernels + detours):
         return 1
     # The tests of the IR reader rely on this.
-    changing = [it.name for it in detours if not np.array_equal(outputs[it.digest], outputs[plain.digest][:1])]
+    changing = [
+        detour.name for detour in detours if not np.array_equal(outputs[detour.digest], outputs[plain.digest][:1])
+    ]
     for name in changing:
         print(f"The construct '{name}' changes its kernel's output.")
     return int(bool(changing))

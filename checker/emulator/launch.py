@@ -128,11 +128,11 @@ class Launch:
         if self.device.detailed:
             return []
         uses = defaultdict(list)
-        for it in self.kernel.parameters:
-            address = int.from_bytes(self._arguments[it.offset : it.offset + 8].tobytes(), "little")
+        for parameter in self.kernel.parameters:
+            address = int.from_bytes(self._arguments[parameter.offset : parameter.offset + 8].tobytes(), "little")
             # A kernel can also reach a module's variable by its name.
             if (found := self.device.memory.owner_of(address)) and found.buffer.owner != "module":
-                uses[found.window].append(it.sharing)
+                uses[found.window].append(parameter.sharing)
         grid, block = self._report.grid, self._report.block
         has_own_indices = grid[1:] == block[1:] == (1, 1) and grid[0] * block[0] <= 1 << 31
         return [

@@ -35,7 +35,7 @@ class LaunchReport:
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
         self.grid, self.block, self.shared, self.where = grid, block, shared, where
-        self.arguments = tuple(self._argument(it.name, it.type, arguments[it.offset :]) for it in kernel.parameters)
+        self.arguments = tuple(self._argument(one.name, one.type, arguments[one.offset :]) for one in kernel.parameters)
         self.variables = tuple(
             self._variable(variable.type, allocation)
             for variable, allocation in zip(module.program.variables, module.allocations, strict=True)
@@ -140,7 +140,7 @@ class LaunchReport:
                 start = allocation.buffer.position
                 allocation.arena.note_stray_writes(start + row["high"] + 16)
                 reached = (self.memory.occupant(allocation.arena, start + row[end]) for end in ("low", "high"))
-                neighbour = next((it.buffer for it in reached if it and it is not allocation), None)
+                neighbour = next((found.buffer for found in reached if found and found is not allocation), None)
         elif problem == Problem.INVALID_POINTER:
             target = self.memory.describe(address)
         return events.Fault(

@@ -101,7 +101,7 @@ def _align(lines: list[str], typed: list[str]) -> dict[int, int]:
 def _literals_nearest_first(call: Location) -> list[_Literal]:
     files = [frame.f_code.co_filename for frame in student_frames()] + [cell.file for cell in reversed(cells())]
     literals = [literal for file in dict.fromkeys(files) for literal in _literals(file, text_of(file))]
-    return sorted(literals, key=lambda it: abs(it.line_numbers[0] - call.line) if it.file == call.file else 10**9)
+    return sorted(literals, key=lambda one: abs(one.line_numbers[0] - call.line) if one.file == call.file else 10**9)
 
 
 @lru_cache(maxsize=256)

@@ -46,8 +46,8 @@ class Scope:
         return f"({real!r}{'f' * (kind == 'f32')})"
 
     def expression(self, kind, depth):
-        leaves = [form for it, form in self.places + self.values if it == kind]
-        calls = [form for it, form in self.calls if it == kind]
+        leaves = [form for known, form in self.places + self.values if known == kind]
+        calls = [form for call, form in self.calls if call == kind]
         if depth > 0 and self.random.random() < 0.85:
             form = self.random.choice(calls if calls and self.random.random() < 0.2 else EXACT[kind])
         elif leaves and self.random.random() < 0.88:
@@ -63,7 +63,7 @@ class Scope:
 
         def operand(match):
             if match[1].startswith("index"):
-                plain = replace(self, places=(), values=tuple(it for it in self.values if "$" not in it[1]))
+                plain = replace(self, places=(), values=tuple(value for value in self.values if "$" not in value[1]))
                 return f"{plain.expression('u32', 0)} % {match[1].removeprefix('index')}"
             name = kind if match[1] == "T" else match[1]
             return self.expression(self.random.choice(_GROUPS.get(name, [name])), depth)

@@ -66,7 +66,9 @@ def _halves() -> Kernel:
         __shfl_xor_sync(~0u, x, 1); __shfl_down_sync(~0u, p, 3, 8).y
     """)
     truths = split_forms("x; x < y; x >= y; x == x; x != x; __hne(x, y); __hisnan(x); p == p; p != q; p < q; p >= q")
-    probes = [Probe("f32", f"(float)({form})") for form in floats] + [Probe("b1", f"(bool)({it})") for it in truths]
+    probes = [Probe("f32", f"(float)({form})") for form in floats] + [
+        Probe("b1", f"(bool)({truth})") for truth in truths
+    ]
     probes += [Probe(kind, f"({name})x") for kind, name in INTEGERS.items()] + [Probe("i32", "__half2int_rn(x)")]
     opening = ["half x = f32a, y = f32b, z = f32c; half2 p(x, y), q(z, y);"]
     return _on_inputs("half precision", probes, UNFUSED[:1], ["#include <cuda_fp16.h>"], opening)

@@ -35,10 +35,10 @@ def generate(seed: int, constructs: Sequence[Construct] = ()) -> Kernel:
     inputs = Scope(random, values=INPUTS)
     scope = scope.plus(values=INPUTS, places=_variables() + [(kind, f"r.{form}") for kind, form in members])
     probes = _probes(seed, inputs, scope, members)
-    for it in constructs:
-        home = Random(f"{seed} {it.detour}").randrange(len(probes))
-        probes[home] = replace(probes[home], detours=(*probes[home].detours, it.detour))
-    above = [*(it.above for it in constructs), *record, table, *functions]
+    for construct in constructs:
+        home = Random(f"{seed} {construct.detour}").randrange(len(probes))
+        probes[home] = replace(probes[home], detours=(*probes[home].detours, construct.detour))
+    above = [*(construct.above for construct in constructs), *record, table, *functions]
     return assemble(f"seed {seed}", above, ["Record r = {};", *read_inputs()], probes, random_inputs(random))
 
 
@@ -106,7 +106,7 @@ def _function(scope, name):
     body.append(f"return {scope.expression(result, 2)};")
     inlining = random.choice(["", "__noinline__ ", "__forceinline__ "])
     head = f"__device__ {inlining}{TYPES[result]} {name}({parameters}, unsigned key) {{"
-    return [head, *statements.indent(body), "}"], (result, f"{name}({', '.join('$' + it for it in kinds)}, $u32)")
+    return [head, *statements.indent(body), "}"], (result, f"{name}({', '.join('$' + kind for kind in kinds)}, $u32)")
 
 
 def _record_function(scope, members):

@@ -44,7 +44,7 @@ class Kernel:
 def assemble(name, above, opening, probes, inputs, builds=UNFUSED):
     body = list(opening)
     for number, probe in enumerate(probes):
-        detours = "".join(f"{{ {it} }} " for it in probe.detours)
+        detours = "".join(f"{{ {detour} }} " for detour in probe.detours)
         body += [*probe.before, f"{{ Word w = bits({probe.text}); {detours}out[{number * THREADS} + id] = w; }}"]
     source = "\n".join([PREAMBLE, *above, _HEAD, *indent(body), "}"])
     return Kernel(name, source, probes, {**inputs, "out": np.zeros((len(probes), THREADS), "<u8")}, builds)

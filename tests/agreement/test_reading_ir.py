@@ -11,8 +11,8 @@ from agreement.kernels import ROUND, generate
 from checker.emulator.compiler.build import compile_module
 from checker.emulator.compiler.reader import read_module
 
-HANDLED = [it for it in CONSTRUCTS.values() if not it.refusal]
-BEYOND = [name for name, it in CONSTRUCTS.items() if it.refusal]
+HANDLED = [construct for construct in CONSTRUCTS.values() if not construct.refusal]
+BEYOND = [name for name, construct in CONSTRUCTS.items() if construct.refusal]
 
 
 def test_unusual_constructs_leave_the_recorded_result(worker, recorded):
@@ -38,17 +38,17 @@ def test_the_reader_sees_what_llvm_sees():
     ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
     layout = llvm.create_target_data(theirs.data_layout)
     sizes = {
-        f"@{it.name}": layout.get_abi_size(it.global_value_type)
-        for it in theirs.global_variables
-        if 'section "llvm.metadata"' not in str(it)
+        f"@{variable.name}": layout.get_abi_size(variable.global_value_type)
+        for variable in theirs.global_variables
+        if 'section "llvm.metadata"' not in str(variable)
     }
-    assert {name: it.type.size for name, it in ours.globals.items()} == {
+    assert {name: variable.type.size for name, variable in ours.globals.items()} == {
         name: size for name, size in sizes.items() if not name.startswith("@llvm.")
     }
-    defined = [it for it in theirs.functions if not it.is_declaration]
-    assert list(ours.functions) == [it.name for it in defined]
+    defined = [function for function in theirs.functions if not function.is_declaration]
+    assert list(ours.functions) == [function.name for function in defined]
     for function in defined:
-        instructions = [it for block in function.blocks for it in block.instructions]
+        instructions = [step for block in function.blocks for step in block.instructions]
         for mine, true in zip(ours.functions[function.name].instructions, instructions, strict=True):
             assert_same_instruction(mine, true, layout)
 
@@ -57,7 +57,7 @@ def assert_same_instruction(mine, true, layout):
     assert mine.opcode == true.opcode
     if mine.result and mine.opcode not in ("alloca", "getelementptr"):
         assert_same_type(mine.type, true.type, layout)
-    operands = [it for it in true.operands if it.value_kind != llvm.ValueKind.basic_block]
+    operands = [operand for operand in true.operands if operand.value_kind != llvm.ValueKind.basic_block]
     if mine.opcode == "call":
         assert mine.detail == operands.pop().name.removeprefix("\x01")
         if mine.detail == "llvm.assume":

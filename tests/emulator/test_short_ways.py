@@ -42,8 +42,16 @@ def observations(run):
     return [
         (
             [
-                (it.problem, it.operation.where.line, it.low, it.high, it.thread, it.threads, it.other_thread)
-                for it in launch.faults
+                (
+                    fault.problem,
+                    fault.operation.where.line,
+                    fault.low,
+                    fault.high,
+                    fault.thread,
+                    fault.threads,
+                    fault.other_thread,
+                )
+                for fault in launch.faults
             ],
             [(use.read_end, use.write_end) for use in launch.uses],
             (launch.global_reads, launch.global_writes, launch.last_storing),
@@ -114,7 +122,7 @@ def test_leaving_out_the_history_of_an_argument_hides_no_race(run_program):
 @pytest.mark.parametrize("kind", ["int", "long long", "char"])
 def test_a_race_far_into_a_long_launch_is_found_either_way(run_kernel, found, kind):
     body = f"{kind} *p = ({kind} *)a; p[i] += 1; if (i == 99000) p[40000] = 5;"
-    quick, full = (run_kernel(body, block=250, grid=400, size=200_000, detailed=it) for it in (False, True))
+    quick, full = (run_kernel(body, block=250, grid=400, size=200_000, detailed=detailed) for detailed in (False, True))
     assert found(quick) == [("race", 3)]
     assert observations(quick) == observations(full)
 
@@ -127,7 +135,9 @@ def test_updates_are_lost_in_a_race_that_starts_late(run_kernel):
 
 def test_a_pointer_that_nvcc_fills_in_is_a_warning_and_any_other_an_error(run_kernel):
     body = "__shared__ int s; int *p; if (!t) p = %s, s = 0; __syncthreads(); a[t] = *p;"
-    severities = [[(it.kind, it.severity) for it in run_kernel(body % to).findings] for to in ("&s", "a + 99")]
+    severities = [
+        [(finding.kind, finding.severity) for finding in run_kernel(body % to).findings] for to in ("&s", "a + 99")
+    ]
     assert severities[0] == [("uninitialized", "warning")]
     assert severities[1][0] == ("uninitialized", "error")
 

@@ -73,7 +73,9 @@ PROGRAM = Path(__file__).parents[1] / "corpus" / "programs" / "no_guard_neighbou
 def test_however_it_was_saved(worker, tmp_path, name, encoding, newline, comment):
     def outcome(path):
         run = worker.run(RunScript(str(path)))
-        return run.stdout, [(it.kind, it.where.line, it.headline, it.detail) for it in run.findings]
+        return run.stdout, [
+            (finding.kind, finding.where.line, finding.headline, finding.detail) for finding in run.findings
+        ]
 
     copy = tmp_path / name
     copy.parent.mkdir(exist_ok=True)

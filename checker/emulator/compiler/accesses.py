@@ -81,53 +81,53 @@ class Accesses:
             self._check_subscripts(steps)
         return self.out.value(base), self.out.value(pointer), site
 
-    def load(self, it: Instruction) -> str:
-        pointer, is_carried = it.operands[0], analysis.is_only_carried(self.function, it)
+    def load(self, load: Instruction) -> str:
+        pointer, is_carried = load.operands[0], analysis.is_only_carried(self.function, load)
         if pointer.text in self.private:
             if pointer.text in self._is_set and not is_carried:
                 self._check_is_set(pointer)
-            return self.out.let(f"load {it.type}, ptr {self.out.value(pointer)}")
-        flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MAY_BE_UNSET * is_carried
-        flags |= SiteFlag.UNCOUNTED * (it.result in self._uncounted)
-        place = self.place(pointer, Action.READ, it.type.size, it.align, flags, element=plain_type(it.type))
-        self.load_sites[it.result] = place[2]
-        if not it.type.is_aggregate:
+            return self.out.let(f"load {load.type}, ptr {self.out.value(pointer)}")
+        flags = SiteFlag.VOLATILE * load.volatile | SiteFlag.MAY_BE_UNSET * is_carried
+        flags |= SiteFlag.UNCOUNTED * (load.result in self._uncounted)
+        place = self.place(pointer, Action.READ, load.type.size, load.align, flags, element=plain_type(load.type))
+        self.load_sites[load.result] = place[2]
+        if not load.type.is_aggregate:
             variable = self.out.unit.variables.get(analysis.address_chain(self.function, pointer)[0].text)
-            is_tile = variable and variable.space == Space.SHARED and it.type.size == 4
-            bits = self.out.runtime("load_tile" if is_tile else f"load{it.type.size}", *place, returns="i64")
-            return self.out.narrow(bits, it.type)
-        copy = self._temporary(it.type)
+            is_tile = variable and variable.space == Space.SHARED and load.type.size == 4
+            bits = self.out.runtime("load_tile" if is_tile else f"load{load.type.size}", *place, returns="i64")
+            return self.out.narrow(bits, load.type)
+        copy = self._temporary(load.type)
         self.out.runtime("read", *place, f"ptr {copy}")
-        return self.out.let(f"load {it.type}, ptr {copy}")
+        return self.out.let(f"load {load.type}, ptr {copy}")
 
-    def store(self, it: Instruction, tested_by: str | None) -> None:
+    def store(self, store: Instruction, tested_by: str | None) -> None:
         """`tested_by` is the load that this store is the mark for."""
-        value, pointer = it.operands
+        value, pointer = store.operands
         if pointer.text in self.private:
             self.out.emit(f"store {self.out.typed(value)}, ptr {self.out.value(pointer)}")
             if pointer.text in self._is_set:
                 self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
             return
-        flags = SiteFlag.VOLATILE * it.volatile | SiteFlag.MARKS * bool(tested_by)
-        flags |= SiteFlag.MAY_KEEP * analysis.may_store_old_value(self.function, self.private, it)
-        details = {"element": plain_type(it.type), "partner": self.load_sites[tested_by] if tested_by else 0}
-        place = self.place(pointer, Action.WRITE, it.type.size, it.align, flags, **details)
+        flags = SiteFlag.VOLATILE * store.volatile | SiteFlag.MARKS * bool(tested_by)
+        flags |= SiteFlag.MAY_KEEP * analysis.may_store_old_value(self.function, self.private, store)
+        details = {"element": plain_type(store.type), "partner": self.load_sites[tested_by] if tested_by else 0}
+        place = self.place(pointer, Action.WRITE, store.type.size, store.align, flags, **details)
         if tested_by:
             self.out.runtime("value", place[2], self.out.widen(value))
-        if it.type.is_aggregate:
-            copy = self._temporary(it.type)
+        if store.type.is_aggregate:
+            copy = self._temporary(store.type)
             self.out.emit(f"store {self.out.typed(value)}, ptr {copy}")
-            self.out.runtime("write", *place, it.type.size, f"ptr {copy}", 0)
+            self.out.runtime("write", *place, store.type.size, f"ptr {copy}", 0)
         else:
-            self.out.runtime(f"store{it.type.size}", *place, self.out.widen(value))
+            self.out.runtime(f"store{store.type.size}", *place, self.out.widen(value))
 
-    def copy(self, it: Instruction) -> None:
+    def copy(self, call: Instruction) -> None:
         """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
-        target, source, length = it.operands[:3]
+        target, source, length = call.operands[:3]
         size, count = length.integer or 0, self.out.widen(length)
         # The write's site comes first: it may suspend, and nothing may come between the two halves.
         to = self.place(target, Action.WRITE, size, target.align)
-        if it.detail.startswith("llvm.memset"):
+        if call.detail.startswith("llvm.memset"):
             self.out.runtime("write", *to, count, "ptr null", self.out.widen(source))
             return
         self.out.runtime("copy_to", *to)

@@ -2,16 +2,17 @@
 
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 
+_WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
 _CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")
 
 
 def calls(module: Module, function: Function) -> list[Instruction]:
     """Its calls of the module's own functions."""
-    return [it for it in function.instructions if it.opcode == "call" and it.detail in module.functions]
+    return [step for step in function.instructions if step.opcode == "call" and step.detail in module.functions]
 
 
 def callees(module: Module, function: Function) -> list[Function]:
-    return [module.functions[it.detail] for it in calls(module, function)]
+    return [module.functions[call.detail] for call in calls(module, function)]
 
 
 def reachable(module: Module, start: Function) -> list[Function]:
@@ -46,13 +47,13 @@ def is_pure(call: Instruction) -> bool:
 
 def private_slots(function: Function) -> set[str]:
     """Scalar variables whose address goes nowhere. They cannot be overrun, so they may live in registers."""
-    slots = (it for it in function.instructions if it.opcode == "alloca" and not it.type.is_aggregate)
+    slots = (step for step in function.instructions if step.opcode == "alloca" and not step.type.is_aggregate)
     return {slot.result for slot in slots if slot.detail != "escapes" and stays_inside(function, slot)}
 
 
 def stored_in(function: Function, slot: str) -> list[Value]:
     """Every value that a private slot is given."""
-    return [it.operands[0] for it in function.users.get(slot, []) if it.opcode == "store"]
+    return [use.operands[0] for use in function.users.get(slot, []) if use.opcode == "store"]
 
 
 def address_chain(function: Function, pointer: Value) -> tuple[Value, list[Instruction]]:
@@ -102,15 +103,14 @@ def is_local(function: Function, pointer: Value) -> bool:
 
 def store_targets(function: Function) -> list[Value]:
     """The addresses that it writes to, leaving out its own variables."""
-    writes = (
-        it for it in function.instructions if it.opcode == "store" or it.detail.startswith(("llvm.mem", "pf.atomic."))
-    )
-    return [target for it in writes if not is_local(function, target := it.operands[it.opcode == "store"])]
+    targets = [step.operands[1] for step in function.instructions if step.opcode == "store"]
+    targets += [step.operands[0] for step in function.instructions if step.detail.startswith(_WRITING_CALLS)]
+    return [target for target in targets if not is_local(function, target)]
 
 
 def load_sources(function: Function) -> list[Value]:
-    copies = [it.operands[1] for it in function.instructions if it.detail.startswith(("llvm.memcpy", "llvm.memmove"))]
-    return copies + [it.operands[0] for it in function.instructions if it.opcode == "load"]
+    copies = [step.operands[1] for step in function.instructions if step.detail.startswith(_COPYING_CALLS)]
+    return copies + [step.operands[0] for step in function.instructions if step.opcode == "load"]
 
 
 def is_only_carried(function: Function, load: Instruction) -> bool:

@@ -88,11 +88,11 @@ def _instrument(written: Module, diagnostics: list[Diagnostic], source: str) -> 
     }
     if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
         return Program(diagnostics + errors)
-    used = {it.name: it for name in kernels for it in analysis.reachable(module, module.functions[name])}
+    used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
     functions = [
-        FunctionRewriter(unit, it, [p.offset for p in kernels[name].parameters] if it.is_kernel else []).text()
-        for name, it in module.functions.items()
-        if name in used
+        FunctionRewriter(unit, function, kernels[name].parameters if function.is_kernel else ()).text()
+        for name, function in module.functions.items()
+        if function in used
     ]
     text = "\n".join([MODULE_PREAMBLE, *unit.declarations.values(), *functions])
     machine_code = jit.machine_code(text, optimisation=int(len(unit.sites) <= _MOST_OPTIMISED_SITES))
@@ -112,8 +112,8 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         parameters.append(Parameter(value.text[1:].strip('"'), kind, offset, use))
         end = offset + (value.by_value or value.type).size
     functions = analysis.reachable(unit.module, function)
-    instructions = [it for reached in functions for it in reached.instructions]
-    named = {operand.text for it in instructions for operand in it.operands}
+    instructions = [step for reached in functions for step in reached.instructions]
+    named = {operand.text for step in instructions for operand in step.operands}
     variables = enumerate(unit.variables.items())
     return Kernel(
         symbol=function.name,
@@ -122,12 +122,12 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         line=unit.debug.line(function.debug),
         parameters=tuple(parameters),
         argument_bytes=end,
-        shared=tuple(number for number, (name, it) in variables if it.space == Space.SHARED and name in named),
+        shared=tuple(number for number, (name, known) in variables if known.space == Space.SHARED and name in named),
         local_bytes=local_bytes,
         max_threads=function.max_threads,
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,
-        polls=any(it.volatile or it.detail.startswith("pf.atomic.") for it in instructions),
+        polls=any(step.volatile or step.detail.startswith("pf.atomic.") for step in instructions),
         dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )
 
@@ -157,10 +157,11 @@ def _host_arrays(unit: Unit) -> Iterator[Diagnostic]:
 def _constant_stores(unit: Unit) -> Iterator[Diagnostic]:
     """nvcc refuses to assign to a `__constant__` variable, though it lets an array's element through."""
     for function in unit.module.functions.values():
-        for store in (it for it in function.instructions if it.opcode == "store"):
-            it = unit.variables.get(store.operands[1].text)
-            if it and it.space == Space.CONSTANT and it.type and not it.type.element:
-                yield Diagnostic("error", unit.debug.line(store.debug), f"a kernel cannot change constant `{it.name}`")
+        for store in (step for step in function.instructions if step.opcode == "store"):
+            variable = unit.variables.get(store.operands[1].text)
+            if variable and variable.space == Space.CONSTANT and variable.type and not variable.type.element:
+                line = unit.debug.line(store.debug)
+                yield Diagnostic("error", line, f"a kernel cannot change constant `{variable.name}`")
 
 
 def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]:
@@ -174,10 +175,9 @@ def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]
             for call in function.instructions:
                 is_provided = call.detail.startswith(("pf.", "llvm.", "vprintf", "__"))
                 if call.opcode == "call" and not is_provided and call.detail not in unit.module.functions:
-                    yield Diagnostic(
-                        "error", unit.debug.line(call.debug), f"`{call.detail}` is declared but has no body"
-                    )
-    constants = [it for it in variables if it.space == Space.CONSTANT and it.symbol]
-    if (size := sum(it.size for it in constants)) > CONSTANT_BYTES:
+                    line = unit.debug.line(call.debug)
+                    yield Diagnostic("error", line, f"`{call.detail}` is declared but has no body")
+    constants = [variable for variable in variables if variable.space == Space.CONSTANT and variable.symbol]
+    if (size := sum(constant.size for constant in constants)) > CONSTANT_BYTES:
         line = constants[-1].line if constants[-1].line.number else SourceLine(MAIN_FILE, 1)
         yield Diagnostic("error", line, f"{size:,} bytes of `__constant__` data; a module may have {CONSTANT_BYTES:,}")

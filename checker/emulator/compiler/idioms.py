@@ -59,21 +59,21 @@ class Idioms:
         if not function.is_kernel:
             return
         self._trace_origins()
-        for it in function.instructions:
-            if it.opcode == "icmp" and it.operands[0].type.name != "ptr":
-                (self._find_match if it.detail in ("eq", "ne") else self._find_guard)(it)
+        for step in function.instructions:
+            if step.opcode == "icmp" and step.operands[0].type.name != "ptr":
+                (self._find_match if step.detail in ("eq", "ne") else self._find_guard)(step)
         self._drop_guards_within_a_block()
-        for it in function.instructions:
-            if it.opcode == "br" and it.operands:
-                self._find_mark(it)
+        for step in function.instructions:
+            if step.opcode == "br" and step.operands:
+                self._find_mark(step)
 
     @property
     def decides_by_data(self) -> bool:
         """Whether any branch may depend on more than indices and integer arguments."""
-        for it in self._function.instructions:
-            if it.opcode in ("br", "switch") and it.operands:
-                test = self._function.definitions.get(it.operands[0].text)
-                inputs = test.operands if test and test.opcode == "icmp" else it.operands[:1]
+        for step in self._function.instructions:
+            if step.opcode in ("br", "switch") and step.operands:
+                test = self._function.definitions.get(step.operands[0].text)
+                inputs = test.operands if test and test.opcode == "icmp" else step.operands[:1]
                 if any(self._origin(value).is_opaque for value in inputs):
                     return True
         return False
@@ -90,50 +90,50 @@ class Idioms:
             is_integer = parameter.type.name.startswith("i")
             origins[parameter.text] = _Origin(parameter=parameter.text[1:], is_opaque=not is_integer)
         # Twice, so that what a loop stores reaches the loads above it.
-        for it in self._function.instructions * 2:
-            if it.opcode == "store" and it.operands[1].text in self._private:
-                origins[it.operands[1].text] = origin(it.operands[1]) | origin(it.operands[0])
-            elif it.detail.startswith("pf.builtin."):
-                _, _, name, axis = it.detail.split(".")
+        for step in self._function.instructions * 2:
+            if step.opcode == "store" and step.operands[1].text in self._private:
+                origins[step.operands[1].text] = origin(step.operands[1]) | origin(step.operands[0])
+            elif step.detail.startswith("pf.builtin."):
+                _, _, name, axis = step.detail.split(".")
                 bit = 1 << "xyz".index(axis)
-                origins[it.result] = _Origin(bit * (name == "threadIdx"), bit * (name == "blockIdx"))
-            elif it.opcode in _ARITHMETIC or (it.opcode == "load" and it.operands[0].text in self._private):
-                origins[it.result] = origin(it.operands[0]) | origin(it.operands[-1])
-            elif it.result and it.result not in self._private:
-                origins[it.result] = _Origin(is_opaque=True)
+                origins[step.result] = _Origin(bit * (name == "threadIdx"), bit * (name == "blockIdx"))
+            elif step.opcode in _ARITHMETIC or (step.opcode == "load" and step.operands[0].text in self._private):
+                origins[step.result] = origin(step.operands[0]) | origin(step.operands[-1])
+            elif step.result and step.result not in self._private:
+                origins[step.result] = _Origin(is_opaque=True)
 
-    def _find_guard(self, it: Instruction) -> None:
-        for (index, bound), inclusive in ((it.operands, ("le", "gt")), (it.operands[::-1], ("ge", "lt"))):
+    def _find_guard(self, test: Instruction) -> None:
+        for (index, bound), inclusive in ((test.operands, ("le", "gt")), (test.operands[::-1], ("ge", "lt"))):
             left, right = self._origin(index), self._origin(bound)
             is_size = right.parameter or (bound.integer or 0) >= _SMALLEST_FIXED_SIZE
             if left.axes and is_size and self._is_uniform(bound) and not left.is_opaque:
-                is_signed, is_inclusive = it.detail[0] == "s", it.detail[1:] in inclusive
+                is_signed, is_inclusive = test.detail[0] == "s", test.detail[1:] in inclusive
                 is_shifted = left.parameter not in ("", right.parameter)
-                self.guards[it.result] = Guard(
+                self.guards[test.result] = Guard(
                     index, bound, is_signed, is_inclusive, left.axes, right.parameter, is_shifted
                 )
 
     def _drop_guards_within_a_block(self) -> None:
         """Beside a guard on the whole grid's index, one on a walk through a tile says nothing about the grid."""
         origins = {test: self._origin(guard.index) for test, guard in self.guards.items()}
-        grid_axes = [it.thread_axes & it.block_axes for it in origins.values()]
+        grid_axes = [origin.thread_axes & origin.block_axes for origin in origins.values()]
         for test, origin in origins.items():
             if not origin.block_axes and any(origin.axes & axes for axes in grid_axes):
                 del self.guards[test]
 
     def _sole_load(self, value: Value) -> Instruction | None:
         """The load from memory that gave this value and feeds nothing else."""
-        it = self._function.definitions.get(value.text)
-        if it is None or len(self._function.users[it.result]) > 1:
+        source = self._function.definitions.get(value.text)
+        if source is None or len(self._function.users[source.result]) > 1:
             return None
-        if it.opcode in _RESIZING:
-            return self._sole_load(it.operands[0])
-        return it if it.opcode == "load" and it.operands[0].text not in self._private else None
+        if source.opcode in _RESIZING:
+            return self._sole_load(source.operands[0])
+        return source if source.opcode == "load" and source.operands[0].text not in self._private else None
 
-    def _find_match(self, it: Instruction) -> None:
-        for loaded, wanted in (it.operands, it.operands[::-1]):
+    def _find_match(self, test: Instruction) -> None:
+        for loaded, wanted in (test.operands, test.operands[::-1]):
             if (load := self._sole_load(loaded)) and self._is_uniform(wanted):
-                self.matches[it.result] = load.result, wanted
+                self.matches[test.result] = load.result, wanted
 
     def _find_mark(self, branch: Instruction) -> None:
         """The guarded statements may only store uniform values: a thread that learns that it won is in a race."""
@@ -144,8 +144,8 @@ class Idioms:
             return
         for taken, (label, skipped) in enumerate((branch.labels, branch.labels[::-1])):
             block = function.blocks[label]
-            stores = [it for it in block if it.opcode == "store"]
-            if block[-1].labels != [skipped] or any(it.opcode == "call" for it in block):
+            stores = [step for step in block if step.opcode == "store"]
+            if block[-1].labels != [skipped] or any(step.opcode == "call" for step in block):
                 continue
             if not all(self._is_idempotent(store, load) for store in stores):
                 continue
@@ -159,8 +159,8 @@ class Idioms:
     def _is_idempotent(self, store: Instruction, load: Instruction) -> bool:
         value, pointer = store.operands
         indices, tested = (
-            [index for step in address_chain(self._function, it)[1] for index in step.operands[1:]]
-            for it in (pointer, load.operands[0])
+            [index for step in address_chain(self._function, place)[1] for index in step.operands[1:]]
+            for place in (pointer, load.operands[0])
         )
         is_same_place = len(indices) == len(tested) and all(map(partial(is_same, self._function), indices, tested))
         is_shared_place = pointer.text not in self._private and (is_same_place or all(map(self._is_uniform, indices)))

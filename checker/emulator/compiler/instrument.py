@@ -9,6 +9,7 @@ from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
 from checker.emulator.compiler.missing_lanes import MissingLanes
+from checker.emulator.compiler.program import Parameter
 from checker.emulator.compiler.reader import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag
@@ -38,7 +39,7 @@ def find_coroutines(module: Module) -> set[str]:
     waiting = {
         name
         for name, function in module.functions.items()
-        if function.is_kernel or any(it.volatile or intrinsics.suspends(it) for it in function.instructions)
+        if function.is_kernel or any(step.volatile or intrinsics.suspends(step) for step in function.instructions)
     }
     return {
         name
@@ -59,7 +60,7 @@ def mark_early_returns(function: Function) -> None:
 
 
 def _cost(instructions: list[Instruction]) -> int:
-    return sum(intrinsics.MATHS_COST if it.detail.startswith("pf.maths.") else 1 for it in instructions)
+    return sum(intrinsics.MATHS_COST if step.detail.startswith("pf.maths.") else 1 for step in instructions)
 
 
 def _block(label: str, part: str = "") -> str:
@@ -68,9 +69,8 @@ def _block(label: str, part: str = "") -> str:
 
 
 class FunctionRewriter:
-    def __init__(self, unit: Unit, function: Function, offsets: list[int]) -> None:
-        """`offsets` places a kernel's parameters in the launch's argument bytes."""
-        self.unit, self.function, self.offsets = unit, function, offsets
+    def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...]) -> None:
+        self.unit, self.function, self.offsets = unit, function, [parameter.offset for parameter in parameters]
         self.out = Writer(unit, function)
         self.accesses = Accesses(self.out)
         self.idioms = Idioms(function, self.accesses.private)
@@ -84,12 +84,12 @@ class FunctionRewriter:
         out.emit(f"br label {_block(next(iter(function.blocks)))}")
         for label, block in function.blocks.items():
             out.label(_block(label))
-            for it in block:
-                out.debug = it.debug or out.debug
+            for step in block:
+                out.debug = step.debug or out.debug
                 try:
-                    self.missing_lanes.before(it)
-                    self._rewrite(it, label)
-                    self.missing_lanes.after(it, [_block(source, ".exit") for source in it.labels])
+                    self.missing_lanes.before(step)
+                    self._rewrite(step, label)
+                    self.missing_lanes.after(step, [_block(source, ".exit") for source in step.labels])
                 except Unsupported as error:
                     raise UnsupportedAt(str(error), out.debug, self.unit.module) from None
 
@@ -125,60 +125,60 @@ class FunctionRewriter:
     def _bind(self, register: Value, result: str) -> None:
         self.out.emit(f"{self.out.value(register)} = freeze {register.type} {result}")
 
-    def _rewrite(self, it: Instruction, label: str) -> None:
-        out, register = self.out, Value(it.type, it.result)
-        match it.opcode:
-            case "alloca" if it.result in self.accesses.private:
-                self.accesses.declare_private(it)
+    def _rewrite(self, step: Instruction, label: str) -> None:
+        out, register = self.out, Value(step.type, step.result)
+        match step.opcode:
+            case "alloca" if step.result in self.accesses.private:
+                self.accesses.declare_private(step)
             case "alloca":
-                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.declare(it.result, it.type)}")
+                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.declare(step.result, step.type)}")
             case "getelementptr":
-                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.offset(it)}")
+                out.emit(f"{out.value(register)} = add i64 0, {self.accesses.offset(step)}")
             case "load":
-                self._bind(register, self.accesses.load(it))
+                self._bind(register, self.accesses.load(step))
             case "store":
-                self.accesses.store(it, self.idioms.marks.get(it.operands[1].text))
+                self.accesses.store(step, self.idioms.marks.get(step.operands[1].text))
             case "phi":
-                edges = zip(it.operands, it.labels, strict=True)
+                edges = zip(step.operands, step.labels, strict=True)
                 incoming = ", ".join(f"[{out.value(value)}, {_block(source, '.exit')}]" for value, source in edges)
-                out.emit(f"{out.value(register)} = phi {it.type} {incoming}")
+                out.emit(f"{out.value(register)} = phi {step.type} {incoming}")
             case "call":
-                is_ours = it.detail in self.unit.module.functions
-                result = self._call(it) if is_ours else intrinsics.rewrite(out, self.accesses, it)
+                is_ours = step.detail in self.unit.module.functions
+                result = self._call(step) if is_ours else intrinsics.rewrite(out, self.accesses, step)
                 if result:
                     self._bind(register, result)
             case "enter":
                 self._bind(register, self._enter(8))
             case "leave":
-                out.runtime("leave", out.value(it.operands[0]))
+                out.runtime("leave", out.value(step.operands[0]))
             case "br" | "switch":
-                self._branch(it, label)
-            case "ret" if it.operands and not out.is_coroutine:
-                out.emit(f"ret {out.typed(it.operands[0])}")
+                self._branch(step, label)
+            case "ret" if step.operands and not out.is_coroutine:
+                out.emit(f"ret {out.typed(step.operands[0])}")
             case "ret" | "unreachable":
-                if it.operands:
-                    out.emit(f"store {out.typed(it.operands[0])}, ptr %pf.result")
-                elif it.opcode == "unreachable":
+                if step.operands:
+                    out.emit(f"store {out.typed(step.operands[0])}, ptr %pf.result")
+                elif step.opcode == "unreachable":
                     out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
                 out.emit("br label %pf.return")
             case _:
-                self._watch_comparison(it)
-                self._bind(register, arithmetic.rewrite(out, it))
+                self._watch_comparison(step)
+                self._bind(register, arithmetic.rewrite(out, step))
 
-    def _watch_comparison(self, it: Instruction) -> None:
+    def _watch_comparison(self, step: Instruction) -> None:
         out = self.out
-        if guard := self.idioms.guards.get(it.result):
+        if guard := self.idioms.guards.get(step.result):
             flags = int(SiteFlag.INCLUSIVE * guard.is_inclusive)
             site = out.site(
                 Action.GUARD, flags=flags, name=guard.parameter, axes=guard.axes, is_shifted=guard.is_shifted
             )
             out.runtime("guard", *(out.widen(side, guard.is_signed) for side in (guard.index, guard.bound)), site)
-        elif it.result in self.idioms.matches:
-            load, wanted = self.idioms.matches[it.result]
+        elif step.result in self.idioms.matches:
+            load, wanted = self.idioms.matches[step.result]
             out.runtime("value", self.accesses.load_sites[load], out.widen(wanted))
 
-    def _branch(self, it: Instruction, label: str) -> None:
-        out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in it.labels)
+    def _branch(self, branch: Instruction, label: str) -> None:
+        out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in branch.labels)
         if earliest <= here:
             # Every cycle holds a backward branch, so this is where an endless kernel is stopped.
             cost = sum(map(_cost, list(self.function.blocks.values())[earliest : here + 1]))
@@ -188,13 +188,13 @@ class FunctionRewriter:
             must_stop = out.runtime("refuel", out.site(Action.LOOP), returns="i64")
             out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
             out.end_if(after)
-        elif it.detail == "returns":
+        elif branch.detail == "returns":
             out.runtime("early_return")
         # Checks split a block, so its branch gets a block of its own for a phi to name.
         out.end_if(_block(label, ".exit"))
-        targets = [f"label {_block(target)}" for target in it.labels]
-        operands = [out.typed(operand) for operand in it.operands]
-        if it.opcode == "br":
+        targets = [f"label {_block(target)}" for target in branch.labels]
+        operands = [out.typed(operand) for operand in branch.operands]
+        if branch.opcode == "br":
             out.emit("br " + ", ".join(operands + targets))
         else:
             cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
@@ -206,19 +206,19 @@ class FunctionRewriter:
         self.out.give_up_if(self.out.let(f"icmp slt i64 {height}, 0"))
         return height
 
-    def _call(self, it: Instruction) -> str:
-        out, callee = self.out, self.unit.module.functions[it.detail]
+    def _call(self, call: Instruction) -> str:
+        out, callee = self.out, self.unit.module.functions[call.detail]
         if callee.is_kernel:
             raise Unsupported("launching a kernel from a kernel")
         height = self._enter(8 + _cost(callee.instructions))
-        name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in it.operands]
+        name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in call.operands]
         if callee.name in self.unit.coroutines:
-            slot = out.temporary(it.type) if it.result else "null"
+            slot = out.temporary(call.type) if call.result else "null"
             self._await(out.let(f"call ptr @{name}({', '.join([*arguments, f'ptr {slot}'])})"))
-            result = out.let(f"load {it.type}, ptr {slot}") if it.result else ""
+            result = out.let(f"load {call.type}, ptr {slot}") if call.result else ""
         else:
-            result = out.fresh() if it.result else ""
-            out.emit(f"{result}{' = ' * bool(result)}call {it.type} @{name}({', '.join(arguments)})")
+            result = out.fresh() if call.result else ""
+            out.emit(f"{result}{' = ' * bool(result)}call {call.type} @{name}({', '.join(arguments)})")
         out.runtime("leave", height)
         return result
 

@@ -89,7 +89,7 @@ def _extreme(out: Writer, name: str, call: Instruction) -> str:
     """Skips a NaN and puts -0 below +0. LLVM's `minimumnum` means that, but loses to a NaN on CPUs with AVX-512."""
     kind, word, (left, right) = call.type, f"i{call.type.bits}", map(out.value, call.operands)
     beats, merge = ("olt", "or") if name == "fmin" else ("ogt", "and")
-    signs = ", ".join(out.let(f"bitcast {kind} {it} to {word}") for it in (left, right))
+    signs = ", ".join(out.let(f"bitcast {kind} {side} to {word}") for side in (left, right))
     tied = out.let(f"bitcast {word} {out.let(f'{merge} {word} {signs}')} to {kind}")
     result = right
     for test, other, chosen in ((beats, left, left), ("uno", right, left), ("oeq", left, tied)):
@@ -103,8 +103,8 @@ def _maths(out: Writer, name: str, call: Instruction) -> str:
         return out.external(call.type, f"llvm.{name}.f{call.type.bits}", *map(out.typed, call.operands))
     # Working in double and rounding once gives the same float on every platform's C library.
     arguments = [
-        "double " + out.let(f"fpext {out.typed(it)} to double") if it.type.name == "float" else out.typed(it)
-        for it in call.operands
+        f"double {out.let(f'fpext {typed} to double')}" if typed.startswith("float") else typed
+        for typed in map(out.typed, call.operands)
     ]
     if name in ("fmod", "remainder"):
         out.runtime("charge_remainder", *(out.let(f"bitcast {argument} to i64") for argument in arguments))

@@ -16,7 +16,7 @@ def as_written(register: str) -> str:
 
 def unescape(text: str) -> bytes:
     """The bytes of a string literal, given without its quotes."""
-    return re.sub(rb"\\(\\|\w\w)", lambda it: it[1] if it[1] == b"\\" else bytes([int(it[1], 16)]), text.encode())
+    return re.sub(rb"\\(\w\w)", lambda code: bytes([int(code[1], 16)]), text.encode().replace(b"\\\\", b"\\5C"))
 
 
 @dataclass(frozen=True)

@@ -149,62 +149,64 @@ def _instruction(line: _Line) -> Instruction:
     result = line.take() if line.tokens[1] == "=" else ""
     line.accept("=")
     line.skip({"tail", "notail"})
-    it = Instruction(line.take(), result, volatile="volatile" in line.tokens, debug=line.after("!dbg"))
+    parsed = Instruction(line.take(), result, volatile="volatile" in line.tokens, debug=line.after("!dbg"))
     line.skip(_FLAGS)
     if line.peek == "atomic":
         raise Unsupported("C++ atomic types")
-    match it.opcode:
+    match parsed.opcode:
         case "alloca":
-            it.type = line.type()
+            parsed.type = line.type()
             if line.tokens[line.position + 1] != "align":
                 raise Unsupported("alloca")
         case "load" | "getelementptr":
-            it.type = line.type()
+            parsed.type = line.type()
             line.take(",")
-            it.operands = line.operands()
+            parsed.operands = line.operands()
         case "store" | "fneg" | "freeze" | "select":
-            it.operands = line.operands()
-            it.type = it.operands[it.opcode == "select"].type
+            parsed.operands = line.operands()
+            parsed.type = parsed.operands[parsed.opcode == "select"].type
         case opcode if opcode in BINARY or opcode in ("icmp", "fcmp"):
-            it.detail = "" if opcode in BINARY else line.take()
+            parsed.detail = "" if opcode in BINARY else line.take()
             left = line.operand()
             line.take(",")
-            it.operands, it.type = [left, line.value(left.type)], left.type if opcode in BINARY else I1
+            parsed.operands, parsed.type = [left, line.value(left.type)], left.type if opcode in BINARY else I1
         case opcode if opcode in CASTS:
-            it.operands = [line.operand()]
+            parsed.operands = [line.operand()]
             line.take("to")
-            it.type = line.type()
+            parsed.type = line.type()
         case "extractvalue" | "insertvalue":
-            it.operands = line.operands()
-            it.type = it.operands[0].type
+            parsed.operands = line.operands()
+            parsed.type = parsed.operands[0].type
             while line.accept(",") and line.peek.isdigit():
-                it.indices.append(int(line.take()))
-                it.type = it.type.step(it.indices[-1])[0] if it.opcode == "extractvalue" else it.type
+                parsed.indices.append(int(line.take()))
+                parsed.type = (
+                    parsed.type.step(parsed.indices[-1])[0] if parsed.opcode == "extractvalue" else parsed.type
+                )
         case "call":
-            _read_call(line, it)
+            _read_call(line, parsed)
         case "phi":
-            it.type = line.type()
+            parsed.type = line.type()
             while line.accept("["):
-                it.operands.append(line.value(it.type))
-                it.labels.append(line.sequence(line.take, "]")[-1])
+                parsed.operands.append(line.value(parsed.type))
+                parsed.labels.append(line.sequence(line.take, "]")[-1])
                 line.accept(",")
         case "br" | "switch":
             while line.peek:
                 if line.accept("label"):
-                    it.labels.append(line.take())
+                    parsed.labels.append(line.take())
                 elif _SCALAR.fullmatch(line.peek):
-                    it.operands.append(line.operand())
+                    parsed.operands.append(line.operand())
                 else:
                     line.take()
         case "ret":
-            it.operands = [] if line.peek == "void" else [line.operand()]
+            parsed.operands = [] if line.peek == "void" else [line.operand()]
         case "unreachable":
             pass
         case other:
             raise Unsupported(f"the instruction `{other}`")
-    if it.opcode in ("load", "store"):
-        it.type, it.align = it.type.accessed, int(line.after("align"))
-    return it
+    if parsed.opcode in ("load", "store"):
+        parsed.type, parsed.align = parsed.type.accessed, int(line.after("align"))
+    return parsed
 
 
 def _read_call(line: _Line, call: Instruction) -> None:

@@ -33,20 +33,21 @@ def _reached(module: Module, function: Function, targets: Targets, known: dict[s
     if function.name not in known:
         known[function.name] = {_ANYWHERE}  # What a recursive call finds.
         # The distance between two pointers, added to one, leads into the other's buffer.
-        found = {_ANYWHERE for it in function.instructions if it.opcode == "ptrtoint"}
+        found = {_ANYWHERE for step in function.instructions if step.opcode == "ptrtoint"}
         pointers = targets(function)
         for call in analysis.calls(module, function):
             callee = module.functions[call.detail]
             inner = _reached(module, callee, targets, known)
             found |= inner & {_ANYWHERE}
-            pointers += [given for it, given in zip(callee.parameters, call.operands, strict=True) if it.text in inner]
+            passed = zip(callee.parameters, call.operands, strict=True)
+            pointers += [given for parameter, given in passed if parameter.text in inner]
         known[function.name] = found | set(_origins(function, pointers))
     return known[function.name]
 
 
 def _origins(function: Function, pointers: list[Value]) -> Iterator[str]:
     private, followed = analysis.private_slots(function), set()
-    parameters = {it.text for it in function.parameters}
+    parameters = {parameter.text for parameter in function.parameters}
     while pointers:
         base = analysis.address_chain(function, pointers.pop())[0].text
         source = function.definitions.get(base)
@@ -63,9 +64,9 @@ def _origins(function: Function, pointers: list[Value]) -> Iterator[str]:
 def _is_used_by_own_index(kernel: Function, private: set[str], parameter: Value) -> bool:
     """Whether its every use is `parameter[blockIdx.x * blockDim.x + threadIdx.x]`, as one type."""
     slot = analysis.slot_of(parameter)
-    if slot not in private or [it.text for it in analysis.stored_in(kernel, slot)] != [parameter.text]:
+    if slot not in private or [stored.text for stored in analysis.stored_in(kernel, slot)] != [parameter.text]:
         return False
-    steps = [step for it in kernel.users[slot] if it.opcode == "load" for step in kernel.users.get(it.result, [])]
+    steps = [step for use in kernel.users[slot] if use.opcode == "load" for step in kernel.users.get(use.result, [])]
     is_indexed = all(
         step.opcode == "getelementptr"
         and len(step.operands) == 2
@@ -78,18 +79,18 @@ def _is_used_by_own_index(kernel: Function, private: set[str], parameter: Value)
 
 def _terms(kernel: Function, private: set[str], value: Value, depth: int = 0) -> list[list[str]]:
     """An integer as a sum of products of CUDA's built-in variables, in sorted order."""
-    it = kernel.definitions.get(value.text)
-    if it is None or it.type.size < 4 or depth > _LONGEST_INDEX:
+    source = kernel.definitions.get(value.text)
+    if source is None or source.type.size < 4 or depth > _LONGEST_INDEX:
         return [[_ANYWHERE]]
-    if it.detail.startswith("pf.builtin."):
-        return [[it.detail.removeprefix("pf.builtin.")]]
-    if it.opcode in ("sext", "zext", "trunc"):
-        return _terms(kernel, private, it.operands[0], depth + 1)
-    if it.opcode == "load" and it.operands[0].text in private:
-        stored = analysis.stored_in(kernel, it.operands[0].text)
+    if source.detail.startswith("pf.builtin."):
+        return [[source.detail.removeprefix("pf.builtin.")]]
+    if source.opcode in ("sext", "zext", "trunc"):
+        return _terms(kernel, private, source.operands[0], depth + 1)
+    if source.opcode == "load" and source.operands[0].text in private:
+        stored = analysis.stored_in(kernel, source.operands[0].text)
         return _terms(kernel, private, stored[0], depth + 1) if len(stored) == 1 else [[_ANYWHERE]]
-    if it.opcode in ("add", "mul"):
-        left, right = (_terms(kernel, private, operand, depth + 1) for operand in it.operands)
-        terms = left + right if it.opcode == "add" else [sorted(a + b) for a in left for b in right]
+    if source.opcode in ("add", "mul"):
+        left, right = (_terms(kernel, private, operand, depth + 1) for operand in source.operands)
+        terms = left + right if source.opcode == "add" else [sorted(a + b) for a in left for b in right]
         return sorted(terms) if sum(map(len, terms)) <= 3 else [[_ANYWHERE]]
     return [[_ANYWHERE]]

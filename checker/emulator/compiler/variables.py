@@ -25,12 +25,12 @@ def plain_type(kind: Type) -> DataType | None:
 
 def read_variables(module: Module, debug: DebugInfo) -> dict[str, Variable]:
     # `threadIdx` and its kin are declared but never defined, and have no storage.
-    stored = [it for it in module.globals.values() if it.initial or it.address_space == 3]
-    numbers = {it.name: number for number, it in enumerate(stored)}
-    return {it.name: _variable(it, debug, numbers) for it in stored}
+    stored = [known for known in module.globals.values() if known.initial or known.address_space == 3]
+    numbers = {known.name: number for number, known in enumerate(stored)}
+    return {known.name: _variable(known, debug, numbers) for known in stored}
 
 
-def _variable(it: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable:
+def _variable(known: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable:
     data = bytearray()
     pointers: list[tuple[int, int, int]] = []
 
@@ -44,22 +44,22 @@ def _variable(it: Global, debug: DebugInfo, numbers: dict[str, int]) -> Variable
         elif value.text not in ("parts", "zeroinitializer"):
             data.extend(bytes(offset - len(data)) + (value.data or _scalar_bytes(value)))
 
-    if it.initial:
-        place(it.initial, 0)
-    symbol, declared = it.name[1:].strip('"'), debug.variable(it.debug)
+    if known.initial:
+        place(known.initial, 0)
+    symbol, declared = known.name[1:].strip('"'), debug.variable(known.debug)
     # The compiler's own constants are left out of the 64 KiB that `__constant__` may use.
-    space = _SPACES.get(it.address_space, Space.GLOBAL if it.address_space else Space.CONSTANT)
+    space = _SPACES.get(known.address_space, Space.GLOBAL if known.address_space else Space.CONSTANT)
     return Variable(
-        symbol=symbol if it.address_space else "",
-        name=declared.get("name", symbol if it.address_space else "a literal"),
+        symbol=symbol if known.address_space else "",
+        name=declared.get("name", symbol if known.address_space else "a literal"),
         space=space,
-        size=it.type.size,
-        align=max(it.type.align, 4),
-        line=debug.line(debug.fields(it.debug).get("var", "")),
-        type=debug.type(declared["type"]) if "type" in declared else plain_type(it.type),
+        size=known.type.size,
+        align=max(known.type.align, 4),
+        line=debug.line(debug.fields(known.debug).get("var", "")),
+        type=debug.type(declared["type"]) if "type" in declared else plain_type(known.type),
         initial=bytes(data),
         pointers=tuple(pointers),
-        is_managed=it.annotation == "managed",
+        is_managed=known.annotation == "managed",
     )
 
 

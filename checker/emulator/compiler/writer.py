@@ -104,7 +104,7 @@ class Writer:
 
     def runtime(self, name: str, *arguments: str | int, returns: str = "void") -> str:
         """Calls the runtime. Arguments are 64-bit integers unless they start with `ptr`."""
-        typed = (it if str(it).startswith("ptr ") else f"i64 {it}" for it in map(str, arguments))
+        typed = (text if text.startswith("ptr ") else f"i64 {text}" for text in map(str, arguments))
         return self.external(returns, f"pf_{name}", *typed)
 
     def widen(self, value: Value, signed: bool = False) -> str:
