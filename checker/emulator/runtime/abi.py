@@ -151,5 +151,5 @@ def constants_header() -> str:
     lines = [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
     for group in (group for group in globals().values() if isinstance(group, EnumType)):
         prefix = group.__name__.removesuffix("State").removesuffix("Flag").upper()
-        lines += [f"#define {prefix}_{name} {member}" for name, member in group.__members__.items()]
+        lines += [f"#define {prefix}_{name} {group[name]}" for name in group.__members__]
     return "\n".join(lines) + "\n"
