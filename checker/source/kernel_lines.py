@@ -124,15 +124,20 @@ def _strings(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
             yield from _strings(child)
 
 
+def _without_escapes(text: str) -> str:
+    """The same for a line as it was typed and as Python read it."""
+    return re.sub(r"\\+[abfrtv0]|[\\\a\b\f\r\t\v\0]", "", text)
+
+
 def _line_numbers(value: str, physical: list[str], first: int, last: int) -> tuple[int, ...]:
     """Escapes, continuations and adjacent literals all put a string's lines out of step with the file's."""
     lines = value.split("\n")
     if len(lines) == last - first + 1 and not any("\\" in line for line in physical[first - 1 : last]):
         return tuple(range(first, last + 1))
     numbers, current, column = [], first, 0
-    for line in map(str.strip, lines):
+    for line in (_without_escapes(line).strip() for line in lines):
         for number in range(current, last + 1):
-            found = physical[number - 1].find(line, column if number == current else 0)
+            found = _without_escapes(physical[number - 1]).find(line, column if number == current else 0)
             if found >= 0:
                 current, column = number, found + len(line)
                 break

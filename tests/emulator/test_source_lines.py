@@ -93,3 +93,9 @@ def test_collecting_an_allocation_parses_nothing(monkeypatch):
     gpu.collect(allocation)
     gpu.release_collected()
     assert (parsed, allocation.is_freed) == ([], True)
+
+
+@pytest.mark.parametrize("typed", [r"i=\t%d", r"\\\"%d\\\"", r"%d\\n", r"\'%d\'"])
+def test_a_line_that_an_escape_changed_keeps_its_number(run_program, found, typed):
+    run = run_program(f'SourceModule("""\n__global__ void k(int i) {{\n    printf("{typed}", absent);\n}}""")')
+    assert found(run) == [("compile-error", 3)]
