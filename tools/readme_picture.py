@@ -14,9 +14,8 @@ def main() -> None:
     from lab import open_lab
 
     with tempfile.TemporaryDirectory() as folder, open_lab(Path(folder)) as lab:
-        lab.page.get_by_role("link", name=catalogue.find_lesson("04").title).click()
-        lab.wait_for("04_bounds_checks.ipynb")
-        lab.run("setup()")
+        lab.open(catalogue.find_lesson("04").title, "04_bounds_checks.ipynb")
+        lab.set_up()
         lab.run("import pycuda.autoinit")
         lab.run("%%observe").locator(".jp-OutputArea-output").screenshot(path=ROOT / "assets" / "diagnosis.png")
 

@@ -15,7 +15,10 @@ from checker.source import statements
 if TYPE_CHECKING:
     from checker.course.catalogue import Lesson
 
-_RUN_ABOVE = "A restart forgets every name. To run all the cells above this one: Run > Run All Above Selected Cell."
+_RUN_ABOVE = (
+    "A restart forgets every name. To run all the cells above this one, choose Run > Run All Above Selected Cell "
+    "(on Colab: Runtime > Run before)."
+)
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -33,7 +36,7 @@ def _remind(shell: Any, result: Any) -> None:
 
     is_set_up = "observe" in shell.magics_manager.magics["cell"]
     if not is_set_up and missing in (None, "pycuda", *checker.__all__):
-        show(Panel("Run this notebook's first code cell, which sets up the course", "caution", [_RUN_ABOVE]))
+        show(Panel("Run this notebook's first code cell, the folded one below its title", "caution", [_RUN_ABOVE]))
     elif isinstance(error, NameError) and missing and (advice := where_to_get(missing, current_lesson())):
         first = ["Before that, run this notebook's first code cell, which sets up the course."] * (not is_set_up)
         show(Panel("", "caution", [advice, *first]))

@@ -117,7 +117,7 @@ def progress() -> None:
         points, total = (sum(exercise.points for exercise in group) for group in (passed, exercises))
         marks = "".join("●" if exercise in passed else "○" for exercise in exercises)
         upcoming = next((exercise.id for exercise in exercises if exercise not in passed), "done")
-        rows.append((lesson.name, marks, f"{points}/{total}", upcoming))
+        rows.append((lesson.name.replace("_", " "), marks, f"{points}/{total}", upcoming))
         earned, possible = earned + points, possible + total
     show(Panel(f"Progress: {earned} of {possible} points", "good" if earned == possible else "plain", [Table(rows)]))
 

@@ -17,7 +17,7 @@ Tone = Literal["good", "bad", "caution", "plain"]
 # Only borders and faint tints are coloured, so the text keeps the theme's own contrast.
 _COLOURS = {"good": "46,160,67", "bad": "229,83,75", "caution": "210,153,34", "plain": "128,128,128"}
 _QUIET = "margin:4px 0;opacity:.8;font-size:90%"
-_CELL = "text-align:left;white-space:nowrap;padding:3px 6px"
+_CELL = "text-align:left;overflow-wrap:normal;padding:3px 5px"
 _PRE = "margin:6px 0;padding:6px 8px;background:rgba(128,128,128,.12);overflow-x:auto;white-space:pre;line-height:1.3"
 
 

@@ -362,7 +362,7 @@ EXERCISES = [
             "The kernel is close to `total` in exercise 3. Keep the row pointers in a list: you need them for the "
             "table, for the way back and for `free`.",
         ),
-        cases=lambda rng: jagged(rng, [2, 1031], [2 + y % 2 for y in range(1031)]),
+        cases=lambda rng: jagged(rng, [1031, 2, 9]),
         reference=lambda rows: [row / row.sum() for row in rows],
         harness=leaves_the_rows,
         rules=[uses_a_table, frees_by_hand],

@@ -32,8 +32,28 @@ class Lab:
         expect(self.notebook.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')).to_be_visible()
 
     def cell(self, text):
-        editor = self.page.locator(".jp-InputArea", has_text=text)
+        editor = self.page.locator(".jp-InputArea, .jp-InputPlaceholder", has_text=text)
         return self.notebook.locator(".jp-CodeCell", has=editor).first
+
+    def open(self, title, name):
+        self.page.get_by_role("link", name=title).click()
+        self.wait_for(name)
+
+    def menu(self, heading, item):
+        self.page.get_by_role("menuitem", name=heading, exact=True).click()
+        self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
+    def set_up(self):
+        """Runs the first code cell, which is folded."""
+        cell = self.cell("Run this cell first")
+        self.notebook.locator("h1").click()
+        self.page.keyboard.press("Shift+Enter")
+        for _ in range(30):
+            self.page.keyboard.press("ControlOrMeta+Enter")
+            with contextlib.suppress(AssertionError):
+                expect(cell).to_contain_text("Back end", timeout=3000)
+                break
+        expect(cell).to_contain_text("Back end: the emulator")
 
     def run(self, text, replacement=None):
         """Runs the first code cell that holds `text`, and returns its output area."""
@@ -64,7 +84,7 @@ def open_lab(folder, theme="JupyterLab Light"):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port, token = probe.getsockname()[1], secrets.token_hex()
     own = {"JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "spaces", "PITFALLS_HOME": "home"}
-    environment = {**os.environ, "JUPYTER_TOKEN": token, **{name: str(folder / it) for name, it in own.items()}}
+    environment = {**os.environ, "JUPYTER_TOKEN": token, **{name: str(folder / part) for name, part in own.items()}}
     command = [sys.executable, "-m", "checker", "lab", folder / "work", "--no-browser", "--port", str(port)]
     with (folder / "log").open("w") as log, sync_playwright() as playwright:
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)

@@ -51,7 +51,8 @@ def test_a_student_can_check_them_beside_ours(authored, monkeypatch):
     [
         ('Edit("if (i < n) ", "")', 'Edit("i < n", "n > i")', "'no guard' must fail with out-of-bounds"),
         ("-values,", "values,", "the solution must pass"),
-        ("(1, 33, 500)", "(32, 64)", "this mutant passes"),
+        ("also_right=", "rules=[lambda run, case: run.stdout], also_right=", "with a `printf` and a `print` added"),
+        ("(1, 33, 1031)", "(32, 64)", "this mutant passes"),
     ],
 )
 def test_verify_names_the_broken_rule(authored, tmp_path, old, new, complaint):
