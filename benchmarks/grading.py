@@ -73,7 +73,7 @@ def work(rng: random.Random, student: int) -> tuple[dict[str, str], dict[str, in
     for name, entry in ENTRIES.items():
         draw = rng.random()
         if draw < 0.65:
-            text = rng.choice([entry.solution, *(text_of(entry, it) for it in entry.exercise.also_right)])
+            text = rng.choice([entry.solution, *(text_of(entry, variant) for variant in entry.exercise.also_right)])
             points[name] = POINTS[name]
         elif draw < 0.92:
             text = text_of(entry, rng.choice(entry.exercise.wrong).answer)
@@ -115,8 +115,8 @@ def grade_mixed(base: Path, size: int, jobs: int) -> bool:
             expected[f"student_{number}"] = row
     cost = measure(course, "checker", "grade", LESSON, "download.zip", "--jobs", jobs, "--csv", "scores.csv")
     rows = list(csv.reader((course / "scores.csv").read_text(encoding="utf-8").splitlines()))[1:]
-    got = {student: [status, score, *parts] for student, status, score, _, *parts in rows}
-    misgraded = [it for it in expected if got.get(it) != expected[it]]
+    got = {student: [status, score, *parts[: len(ENTRIES)]] for student, status, score, _, *parts in rows}
+    misgraded = [student for student in expected if got.get(student) != expected[student]]
     print(f"mixed class of {size:3}: {cost}, {cost.wall / size:.2f} s each; {size - len(misgraded)} as expected")
     for student in misgraded:
         print(f"  {student}: expected {expected[student]}, got {got.get(student)}")
@@ -139,6 +139,8 @@ def race(base: Path, size: int, turn: int, jobs: int) -> bool:
     costs, scores = [], []
     for label, command in commands.items():
         course, rng = fresh(base, f"{command[0]}-{turn}"), random.Random(turn)
+        with (course / "nbgrader_config.py").open("a") as config:
+            config.write("del c['Autograde']\n")  # or `nbgrader autograde` would hand the work to our grader
         release = course / "release" / LESSON / f"{LESSON}.ipynb"
         for student in range(size):
             (folder := course / "submitted" / f"s{student}" / LESSON).mkdir(parents=True)

@@ -29,7 +29,8 @@ def _results(root: Path, submission: Path) -> dict[str, Any]:
         }
         for name, outcome in marked.outcomes.items()
     ]
-    unjudged = (f"{name}: {it.summary}" for name, it in marked.outcomes.items() if it.status == "unsupported")
+    outcomes = marked.outcomes.items()
+    unjudged = (f"{name}: {outcome.summary}" for name, outcome in outcomes if outcome.status == "unsupported")
     doubts = "; ".join([*marked.doubts, *unjudged])
     return {"output": f"needs-review: {doubts}. Tell your instructor." if doubts else "graded", "tests": tests}
 
@@ -38,7 +39,7 @@ def main() -> None:
     root = Path(sys.argv[1])
     if "--self-test" in sys.argv:
         report = _results(root, root / "source" / "lesson")
-        if not report["tests"] or any(it["status"] != "passed" for it in report["tests"]):
+        if not report["tests"] or any(test["status"] != "passed" for test in report["tests"]):
             sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
     else:
         # The top-level output names the student's files, and is HTML unless we say otherwise.

@@ -24,7 +24,7 @@ def plain_name(name: str) -> str:
 
 def portable_path(path: str) -> str:
     """As near to `path` as possible, so that a notebook still finds the files that came with it."""
-    parts = (re.sub(r'[<>:"|?*\x00-\x1f]', "_", it).strip(". ")[-80:] or "_" for it in path.split("/"))
+    parts = (re.sub(r'[<>:"|?*\x00-\x1f]', "_", part).strip(". ")[-80:] or "_" for part in path.split("/"))
     return "/".join(map(_unreserved, parts))
 
 
@@ -61,3 +61,9 @@ def move(folder: Path, to: Path) -> None:
             if error.errno != errno.EXDEV:
                 raise
             shutil.move(folder, to)
+
+
+def next_numbered(folder: Path, suffix: str = "") -> Path:
+    """The next free name in a folder of earlier versions: 1, 2, 3 and so on."""
+    last = max((int(path.stem) for path in folder.glob("*") if path.stem.isdecimal()), default=0)
+    return folder / f"{last + 1}{suffix}"

@@ -1,9 +1,8 @@
 """What a course's nbgrader_config.py plugs into nbgrader, so that its own commands suit these lessons.
 
-Every course imports `configure` from here, so neither may be renamed.
+Every course imports `configure` from here, so neither may be renamed. Other assignments get nbgrader's own ways.
 """
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,13 @@ from nbgrader import preprocessors, utils
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.plugins import ExportPlugin
 
-from checker.classroom import files, tables
-from checker.classroom.gradebook.course import Course, read_seed
-from checker.classroom.submission import reading, restoring
+from checker.classroom import files, tables, updating
+from checker.classroom.gradebook.course import Course
+from checker.classroom.gradebook.releasing import SaveCellsAroundGrades
 from checker.classroom.submission.assignment import Assignment
 from checker.course.building import put_back_starter
 from checker.course.catalogue import METADATA_KEY
+from checker.errors import UsageError
 
 # A check stops its own answer long before this; nbgrader's 30 seconds could cut off several slow cases.
 _CELL_SECONDS = 120
@@ -25,6 +25,8 @@ _EXPORTED = (
     "assignment duedate timestamp student_id last_name first_name email "
     "raw_score late_submission_penalty score max_score"
 ).split()
+# Formgrader would run a script in any other kind of output.
+_HARMLESS = ("text/plain", "image/png", "image/jpeg")
 
 
 def configure(config: Any, config_file: str) -> None:
@@ -34,19 +36,31 @@ def configure(config: Any, config_file: str) -> None:
     config.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "checker", "checker.py"]
     config.Execute.timeout = _CELL_SECONDS
     config.ExportApp.plugin_class = QuotedExport
-    config.GenerateAssignment.preprocessors = _swap(
-        GenerateAssignment.preprocessors, preprocessors.ClearSolutions, PutBackStarters
-    )
-    config.Autograde.sanitize_preprocessors = _swap(
-        Autograde.sanitize_preprocessors, preprocessors.DeduplicateIds, RestoreCells
-    )
-    config.Autograde.autograde_preprocessors = _swap(
-        Autograde.autograde_preprocessors, preprocessors.Execute, ExecuteOnHiddenInputs
-    )
+    ours = {preprocessors.ClearSolutions: PutBackStarters, preprocessors.SaveCells: SaveCellsAroundGrades}
+    stock = GenerateAssignment.preprocessors.default()
+    config.GenerateAssignment.preprocessors = [ours.get(step, step) for step in stock]
+    config.Autograde.sanitize_preprocessors = [SetAside, *map(_for_others, Autograde.sanitize_preprocessors.default())]
+    config.Autograde.autograde_preprocessors = [
+        GradeLesson,
+        *map(_for_others, Autograde.autograde_preprocessors.default()),
+    ]
 
 
-def _swap(stock: Any, old: type, new: type) -> list[type]:
-    return [new if it is old else it for it in stock.default()]
+def _course(configurable: Any) -> Course:
+    return Course(Path(configurable.config.CourseDirectory.root))
+
+
+def _is_lesson(course: Course, resources: Any) -> bool:
+    about = resources["nbgrader"]
+    return bool(about["notebook"] == about["assignment"] and about["notebook"] in course.lessons())
+
+
+def _for_others(step: type) -> type:
+    class Step(step):  # type: ignore[misc]
+        def preprocess(self, nb: Any, resources: Any) -> Any:
+            return (nb, resources) if _is_lesson(_course(self), resources) else super().preprocess(nb, resources)
+
+    return Step
 
 
 class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
@@ -55,8 +69,8 @@ class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
     def preprocess(self, nb: Any, resources: Any) -> Any:
         if METADATA_KEY in nb.metadata:
             # So that `pitfalls check` shows a student the instructor's points.
-            checks = (it.metadata.nbgrader for it in nb.cells if utils.is_grade(it))
-            nb.metadata[METADATA_KEY]["points"] = {it.grade_id: it.points for it in checks}
+            checks = (cell.metadata.nbgrader for cell in nb.cells if utils.is_grade(cell))
+            nb.metadata[METADATA_KEY]["points"] = {check.grade_id: check.points for check in checks}
         return super().preprocess(nb, resources)
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
@@ -66,60 +80,93 @@ class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
         return cell, resources
 
 
-class RestoreCells(preprocessors.DeduplicateIds):  # type: ignore[misc]
-    """Mends duplicated, deleted, moved and stripped cells. Other assignments in the course get nbgrader's way."""
+class SetAside(preprocessors.NbGraderPreprocessor):  # type: ignore[misc]
+    """What this step returns lies where Formgrader would show it, so it is never the notebook as it was handed in."""
 
     def preprocess(self, nb: Any, resources: Any) -> Any:
-        course, lesson = Course(Path(self.config.CourseDirectory.root)), resources["nbgrader"]["notebook"]
-        if lesson not in course.lessons():
-            return super().preprocess(nb, resources)
-        assignment = Assignment.load(course.notebook("source", lesson))
-        placed = restoring.restore(assignment, reading.parse(lesson, json.dumps(nb).encode()))
-        return nbformat.from_dict(restoring.as_notebook(assignment, placed)), resources
+        return nbformat.v4.new_notebook() if _is_lesson(_course(self), resources) else nb, resources
 
 
-class ExecuteOnHiddenInputs(preprocessors.Execute):  # type: ignore[misc]
-    """Runs the checks on the emulator with the course's seed, and keeps those inputs out of nbgrader's feedback."""
+class GradeLesson(preprocessors.NbGraderPreprocessor):  # type: ignore[misc]
+    """Makes `nbgrader autograde` and Formgrader's Autograde button grade as `pitfalls grade` does."""
 
     def preprocess(self, nb: Any, resources: Any) -> Any:
-        seed = read_seed(Path(self.config.CourseDirectory.root))
-        with utils.setenv(PITFALLS_SEED=seed, PITFALLS_BACKEND="emulator"):
-            nb, resources = super().preprocess(nb, resources)
-        for cell in nb.cells:
-            errors = [it for it in cell.get("outputs", ()) if it.get("ename") == "CheckFailed"]
-            if errors:
-                cell.outputs = errors
-        return nb, resources
+        course, about = _course(self), resources["nbgrader"]
+        if not _is_lesson(course, resources):
+            return nb, resources
+        assignment, student = course.assignment(about["notebook"]), about["student"]
+        updating.update(course, assignment, self.log.info, updating.Request(only=[student]))
+        graded = nbformat.read(course.notebook("autograded", assignment.name, student), nbformat.NO_CONVERT)
+        if any(_is_own_code(assignment, cell) for cell in graded.cells):
+            self._run_own_code(course, assignment, student, graded, resources)
+        return graded, resources
+
+    def _run_own_code(self, course: Course, assignment: Assignment, student: str, graded: Any, resources: Any) -> None:
+        """The code cells that the instructor added are nbgrader's business: it runs them, and scores the tests."""
+        with utils.setenv(PITFALLS_BACKEND="emulator"):
+            ran, _ = preprocessors.Execute(parent=self).preprocess(nbformat.from_dict(graded), resources)
+        ran, _ = preprocessors.LimitOutput(parent=self).preprocess(ran, resources)
+        with course.gradebook() as book:
+            for cell, result in zip(graded.cells, ran.cells, strict=True):
+                if not _is_own_code(assignment, cell):
+                    continue
+                if cell.metadata.nbgrader.grade_id in assignment.own_tests:
+                    grade = book.find_grade(cell.metadata.nbgrader.grade_id, assignment.name, assignment.name, student)
+                    grade.auto_score, _ = utils.determine_grade(result, self.log)
+                    grade.needs_manual_grade &= grade.manual_score is not None
+                cell.outputs = result.outputs
+                for output in (output for output in cell.outputs if "data" in output):
+                    output.data = {kind: data for kind, data in output.data.items() if kind in _HARMLESS}
+            book.db.commit()
+
+
+def _is_own_code(assignment: Assignment, cell: Any) -> bool:
+    name = cell.metadata.get("nbgrader", {}).get("grade_id")
+    is_own = any(slot.id == name and not slot.role for slot in assignment.slots)
+    return bool(is_own and cell.cell_type == "code" and (utils.is_grade(cell) or utils.is_solution(cell)))
 
 
 class QuotedExport(ExportPlugin):  # type: ignore[misc]
-    """`nbgrader export` with its usual columns, quoted. Missing or unreadable work gets no score, not a zero."""
+    """`nbgrader export` with its usual columns, quoted. Work that is not `graded` gets no score, not a zero."""
 
     def export(self, gradebook: Any) -> None:
-        rows: list[list[object]] = [list(_EXPORTED)]
-        students = [it for it in gradebook.students if _is_wanted(it.id, self.student)]
-        for lesson in (it for it in gradebook.assignments if _is_wanted(it.name, self.assignment)):
-            submissions = {it.student_id: it for it in lesson.submissions}
+        course, rows = _course(self), list[list[object]]([list(_EXPORTED)])
+        names = [work.name for work in gradebook.assignments if _is_wanted(work.name, self.assignment)]
+        final = {name: self._final_scores(course, name) for name in names if name in course.lessons()}
+        gradebook.db.expire_all()  # Grading may have changed it.
+        students = [student for student in gradebook.students if _is_wanted(student.id, self.student)]
+        for lesson in map(gradebook.find_assignment, names):
+            submissions = {work.student_id: work for work in lesson.submissions}
             for student in students:
                 work = submissions.get(student.id)
+                scores = final[lesson.name].get(student.id) if lesson.name in final else _stock_scores(work)
                 person = [student.id, student.last_name, student.first_name, student.email]
-                timestamp = work and work.timestamp
-                rows.append([lesson.name, lesson.duedate, timestamp, *person, *_scores(work), lesson.max_score])
+                about = [lesson.name, lesson.duedate, work and work.timestamp]
+                rows.append([*about, *person, *(scores or ("", "", "")), lesson.max_score])
         files.write(Path(self.to or "grades.csv"), tables.as_csv(rows))
+
+    def _final_scores(self, course: Course, lesson: str) -> dict[str, list[float]]:
+        """The raw score, the late penalty and what is left."""
+        try:
+            everyone = (
+                updating.read(course, course.assignment(lesson), self.log.warning) if course.submitters(lesson) else []
+            )
+        except UsageError as error:
+            self.log.error("%s has no scores here. %s", lesson, error)
+            return {}
+        for standing in (one for one in everyone if one.status in ("needs-review", "unreadable")):
+            self.log.warning("%s has no score for %s yet: %s", standing.student, lesson, standing.reason)
+        graded = ((one.student, one.score or 0.0, one.penalty) for one in everyone if one.status == "graded")
+        return {student: [score + penalty, penalty, score] for student, score, penalty in graded}
 
 
 def _is_wanted(name: str, wanted: list[object]) -> bool:
     return not wanted or name in map(str, wanted)
 
 
-def _scores(submission: Any) -> list[float | None]:
-    """The raw score, the late penalty and what is left."""
-    if not submission or not _is_scored(submission):
-        return [None, None, None]
+def _stock_scores(submission: Any) -> list[float] | None:
+    grades = (grade for notebook in submission.notebooks for grade in notebook.grades) if submission else ()
+    if all(grade.auto_score is None and grade.manual_score is None for grade in grades):
+        return None
     penalty = submission.late_submission_penalty or 0.0
     return [submission.score, penalty, max(0.0, submission.score - penalty)]
-
-
-def _is_scored(submission: Any) -> bool:
-    grades = (grade for notebook in submission.notebooks for grade in notebook.grades)
-    return any(it.auto_score is not None or it.manual_score is not None for it in grades)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -14,10 +15,18 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
+def is_plain_number(cell: str) -> bool:
+    """Also a lone dash, which Moodle writes for "nothing"."""
+    return bool(re.fullmatch(r"\s*-?[\d.,]*\s*", cell))
+
+
 def join(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
     csv.writer(file := io.StringIO(), delimiter=delimiter).writerows(rows)
     return file.getvalue()
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    return join([number(it) if isinstance(it, float | None) else as_text(str(it)) for it in row] for row in rows)
+    def shown(value: object) -> str:
+        return number(value) if isinstance(value, int | float | None) else as_text(str(value))
+
+    return join(list(map(shown, row)) for row in rows)

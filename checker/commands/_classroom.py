@@ -1,5 +1,10 @@
 """What the instructor's commands share."""
 
+import contextlib
+import signal
+import sys
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -23,3 +28,23 @@ def refuse_to_replace(output: Path, start: str, what: str) -> None:
         with output.open("rb") as file:
             if not file.read(1024).removeprefix(b"\xef\xbb\xbf").startswith(start.encode()):
                 raise UsageError(f"{output} exists and is not {what}, so it was left as it is. Choose another name.")
+
+
+def say(line: str) -> None:
+    """Progress, which starts with a bracket, goes to standard error."""
+    click.echo(line, err=line.startswith("["))
+
+
+@contextlib.contextmanager
+def tidy_when_ended() -> Iterator[None]:
+    """Makes `kill` and a closed terminal unwind the command as Ctrl+C does, so that it removes its temporary files."""
+    is_allowed = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_allowed and hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]  # `nohup` ignores one.
+    for number in numbers:
+        signal.signal(number, lambda received, frame: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -10,6 +10,7 @@ from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.dependencies import analyse
 from checker.classroom.submission.restoring import restore
 from checker.classroom.submission.scratch import private_judge
+from checker.commands._classroom import tidy_when_ended
 from checker.course import catalogue
 from checker.errors import UsageError
 from checker.views import text
@@ -25,6 +26,7 @@ from checker.views import text
 )
 @click.option("--lesson", help="Which lesson they are, if that cannot be told from their cells.")
 @click.option("--details", is_flag=True, help="Also print the whole diagnosis of each answer that fails.")
+@tidy_when_ended()
 def command(files: tuple[Path, ...], lesson: str | None, details: bool) -> None:
     """Score saved notebooks as the class grader does.
 
@@ -41,7 +43,7 @@ def command(files: tuple[Path, ...], lesson: str | None, details: bool) -> None:
 
 
 def _lesson_of(written: reading.Written) -> catalogue.Lesson:
-    ids = {it for cell in written.cells for it in (*cell.ids, *analyse(cell.text).checks)}
+    ids = {name for cell in written.cells for name in (*cell.ids, *analyse(cell.text).checks)}
 
     def evidence(lesson: catalogue.Lesson) -> tuple[int, ...]:
         shared = len(ids.intersection(lesson.exercise_ids))
@@ -58,26 +60,28 @@ def _points(assignment: Assignment, written: reading.Written) -> dict[str, float
     stated = written.about.get("points")
     if not isinstance(stated, dict):
         return assignment.points
-    return {it: stated[it] for it in assignment.answers if isinstance(stated.get(it), int | float)} or assignment.points
+    kept = {name: stated[name] for name in assignment.answers if isinstance(stated.get(name), int | float)}
+    return kept or assignment.points
 
 
 def _check(file: Path, lesson: str | None, details: bool) -> bool:
     written = reading.read(file)
     assignment = Assignment.load((catalogue.find_lesson(lesson) if lesson else _lesson_of(written)).instructor_notebook)
     points = _points(assignment, written)
-    helpers = {it.name: it for pattern in ("*.py", "*.h", "*.cuh", "*.cu") for it in file.parent.glob(pattern)}
+    beside = (helper for pattern in ("*.py", "*.h", "*.cuh", "*.cu") for helper in file.parent.glob(pattern))
+    helpers = {helper.name: helper.read_bytes for helper in beside}
     with private_judge(None, helpers) as judge:
-        marked = marking.mark(assignment, restore(assignment, written), judge, with_pictures=False)
+        marked = marking.mark(assignment, restore(assignment, written), judge, with_pictures=False, companions=helpers)
         outcomes = {exercise: outcome for exercise, outcome in marked if exercise in points}
-    earned = {it: outcome.earned(points[it]) for it, outcome in outcomes.items()}
+    earned = {name: outcome.earned(points[name]) for name, outcome in outcomes.items()}
     rows = [
         (
-            it,
-            f"{earned[it]:g}/{points[it]:g}",
+            name,
+            f"{earned[name]:g}/{points[name]:g}",
             outcome.status,
             f"{outcome.cause}: {outcome.summary}" if outcome.cause else "",
         )
-        for it, outcome in outcomes.items()
+        for name, outcome in outcomes.items()
     ]
     total = ("total", f"{sum(earned.values()):g}/{sum(points.values()):g}", "", "")
     click.echo(f"{file}: {assignment.title}, judged by the emulator")
@@ -85,4 +89,4 @@ def _check(file: Path, lesson: str | None, details: bool) -> bool:
     for exercise, outcome in outcomes.items():
         if details and outcome.cause:
             click.echo(f"{exercise}: {outcome.text}\n")
-    return all(it.status == "passed" for it in outcomes.values())
+    return all(outcome.status == "passed" for outcome in outcomes.values())

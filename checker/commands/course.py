@@ -1,11 +1,14 @@
 """`pitfalls course`."""
 
+import json
 import math
 from pathlib import Path
 
 import click
 
+from checker.commands._classroom import tidy_when_ended
 from checker.course import catalogue
+from checker.diagnosis.wording import count
 from checker.errors import UsageError
 
 
@@ -21,6 +24,17 @@ from checker.errors import UsageError
     metavar="LOCATION",
     help="Where a notebook on Colab gets the course: a wheel's URL, a git URL or a path. It is kept; '' clears it.",
 )
+@click.option(
+    "--prefer",
+    type=click.Choice(["lesson", "course"]),
+    help="Where a lesson and your edits to its copy in the course clash: take the lesson's changes, or keep your copy.",
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Enrol the class from a CSV file: a Canvas gradebook export, or id,first_name,last_name,email,lms_user_id.",
+)
+@tidy_when_ended()
 def command(
     folder: Path,
     more_lessons: tuple[str, ...],
@@ -29,23 +43,37 @@ def command(
     drop: tuple[str, ...],
     solutions: bool | None,
     install_from: str | None,
+    prefer: str | None,
+    roster: Path | None,
 ) -> None:
     """Make an nbgrader course in DIR. Running it again keeps your edits and grades, and renews the releases."""
     if more_lessons and not lessons:
         raise UsageError(f"{more_lessons[0]!r} was not expected. Name lessons with --lessons.")
-    chosen = [catalogue.find_lesson(name) for it in (*lessons, *more_lessons) for name in it.split(",") if name]
+    chosen = [catalogue.find_lesson(name) for names in (*lessons, *more_lessons) for name in names.split(",") if name]
     worth = dict(map(_worth, points))
     if install_from and (install_from.lstrip().startswith("-") or not install_from.isprintable()):
         raise UsageError(f"--install-from takes one URL or path, with no options for pip, not {install_from!r}.")
 
+    from checker.classroom import updating
     from checker.classroom.gradebook import creating
+    from checker.classroom.gradebook.course import is_course
+    from checker.classroom.lms import class_list
 
+    changes = creating.Changes(worth, drop, solutions, install_from, prefer)
+    students = class_list.read(roster) if roster else []
+    creating.require_place(folder)
+    if is_new := not is_course(folder):
+        wanted = chosen or catalogue.lessons()
+        creating.require_exercises(changes, [json.loads(lesson.instructor_notebook.read_bytes()) for lesson in wanted])
     course = creating.prepare(folder)
-    if not chosen:
-        present = course.lessons()
-        chosen = [it for it in catalogue.lessons() if it.name in present or not present]
-    for line in creating.update(course, chosen, creating.Changes(worth, drop, solutions, install_from)):
+    if is_new:
+        click.echo(f"Started a new course in {course.root}.")
+    for line in creating.update(course, chosen or ([] if course.lessons() else catalogue.lessons()), changes):
         click.echo(line)
+    if roster:
+        class_list.enrol(course, students)
+        click.echo(f"Enrolled {count(len(students), 'student')} from {roster.name}.")
+    updating.follow_roster(course, click.echo)
     click.echo(f"Give students the notebooks in {folder / 'release'}. Keep the rest of {folder} private.")
 
 

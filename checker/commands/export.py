@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from checker.commands._classroom import OUTPUT_FILE, course_option
+from checker.commands._classroom import OUTPUT_FILE, course_option, say, tidy_when_ended
 from checker.diagnosis.wording import count
 from checker.errors import UsageError
 
@@ -14,11 +14,12 @@ from checker.errors import UsageError
 @click.argument("file", metavar="SHEET", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @course_option
 @click.option("--output", "-o", type=OUTPUT_FILE, help="The file to upload. By default, SHEET-filled.csv.")
-@click.option("--column", help="The heading of the column to fill, if it cannot be told from the lesson's name.")
+@click.option("--column", help="The heading of the column to fill, unless it plainly has the lesson's name.")
 @click.option("--overwrite", is_flag=True, help="Replace grades that the sheet already holds, and an existing output.")
 @click.option(
     "--feedback-zip", type=OUTPUT_FILE, help="Also write the feedback pages here, as a zip that Moodle takes."
 )
+@tidy_when_ended()
 def command(
     lesson: str,
     file: Path,
@@ -32,34 +33,32 @@ def command(
 
     Only students who are `graded` are filled in. The others are listed, and their cells are left as they were.
     """
-    from checker.classroom import files
-    from checker.classroom.gradebook import standings
+    from checker.classroom import files, updating
     from checker.classroom.gradebook.course import Course
-    from checker.classroom.lms import filling, moodle, senders
+    from checker.classroom.lms import filling, matching, moodle
     from checker.classroom.pages import feedback
 
     output = output or file.with_name(f"{file.stem}-filled.csv")
-    paths = [it.resolve() for it in (file, output, feedback_zip) if it]
+    paths = [path.resolve() for path in (file, output, feedback_zip) if path]
     if len(set(paths)) < len(paths):
         raise UsageError(f"{file} is never changed, and each output needs a name of its own.")
     sheet, course = filling.read(file), Course(folder)
     assignment = course.assignment(lesson)
-    everyone, aliases = standings.of_class(course, assignment), senders.aliases(course, assignment.name)
-    filled = filling.fill(sheet, assignment, everyone, aliases, column, overwrite)
+    if feedback_zip and not isinstance(sheet, moodle.Worksheet):
+        raise UsageError(f"--feedback-zip needs a Moodle worksheet, and {file.name} is from {sheet.system}.")
+    everyone = updating.read(course, assignment, say)
+    filled = filling.fill(sheet, assignment, everyone, matching.directory(course, assignment.name), column, overwrite)
     outputs = {output: filled.data}
     if feedback_zip:
-        if not isinstance(sheet, moodle.Worksheet):
-            raise UsageError(f"--feedback-zip needs a Moodle worksheet, and {file.name} is from {sheet.system}.")
-        feedback.write_all(course, assignment, everyone)
-        owners = {sheet.participant(row): it.student for row, it in filling.match(sheet, everyone, aliases) if it}
-        pages = {participant: course.feedback_page(assignment.name, it) for participant, it in owners.items()}
-        outputs[feedback_zip] = moodle.feedback_zip(pages)
+        pages = feedback.write_all(course, assignment, everyone)
+        owned = {match.person.key: pages[match.standing.student] for match in filled.matches if match.standing}
+        outputs[feedback_zip] = moodle.feedback_zip(owned)
 
     for path, data in outputs.items():
         if path.exists() and path.read_bytes() != data and not overwrite:
             raise UsageError(f"{path} exists and differs, so it was left as it is. Remove it, or choose another name.")
     for path, data in outputs.items():
         files.write(path, data)
-    click.echo("".join(f"  {it}\n" for it in filled.notes), nl=False)
+    click.echo("".join(f"  {note}\n" for note in filled.notes), nl=False)
     uploads = " and ".join(map(str, outputs))
     click.echo(f"Filled {count(filled.entered, 'grade')} into {filled.column!r}. Upload {uploads} to {sheet.system}.")

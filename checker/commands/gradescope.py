@@ -24,11 +24,13 @@ from checker.errors import UsageError
 @click.option("--output", "-o", type=OUTPUT_FILE, help="By default, LESSON-autograder.zip.")
 def command(lesson: str, folder: Path | None, output: Path | None) -> None:
     """Build a Gradescope autograder zip. It holds the solutions and the seed, so keep it private."""
+    from checker.classroom.gradebook import basis
     from checker.classroom.gradebook.course import SEED_FILE, Course
 
     if folder or Path(SEED_FILE).exists():
         course = Course(folder or Path())
         source = course.notebook("source", course.assignment(lesson).name)
+        basis.installed_lesson(course, source.stem)  # or the zip might get our key in place of the instructor's
         data = gradescope.build(source, course.seed, source.parent)
     else:
         source = catalogue.find_lesson(lesson).instructor_notebook

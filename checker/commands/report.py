@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace
+from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace, say, tidy_when_ended
 from checker.views import text
 
 
@@ -12,10 +12,10 @@ from checker.views import text
 @click.argument("lesson")
 @course_option
 @click.option("--output", "-o", type=OUTPUT_FILE, help="The HTML page. By default, reports/LESSON.html in the course.")
+@tidy_when_ended()
 def command(lesson: str, folder: Path, output: Path | None) -> None:
     """Show which mistakes how many students made in each exercise. It names no student, so it can go on a slide."""
-    from checker.classroom import files
-    from checker.classroom.gradebook import standings
+    from checker.classroom import files, updating
     from checker.classroom.gradebook.course import Course
     from checker.classroom.pages import frame, report
 
@@ -23,12 +23,12 @@ def command(lesson: str, folder: Path, output: Path | None) -> None:
     assignment = course.assignment(lesson)
     output = output or folder / "reports" / f"{assignment.name}.html"
     refuse_to_replace(output, frame.START, "an earlier report")
-    everyone = standings.of_class(course, assignment)
-    tallies = report.tally(assignment, everyone)
+    everyone = updating.read(course, assignment, say)
+    tallies = report.tally(assignment, course.prompts(assignment), everyone)
     files.write(output, report.page(assignment, everyone, tallies))
     rows = [
-        (name, it.passed, it.not_attempted, ", ".join(f"{cause} {students}" for cause, students in it.causes))
-        for name, it in tallies.items()
+        (title, tally.passed, tally.not_attempted, ", ".join(f"{cause} {students}" for cause, students in tally.causes))
+        for title, tally in tallies.items()
     ]
     click.echo(report.summary(assignment, everyone))
     click.echo(text.table([("exercise", "passed", "not attempted", "mistakes"), *rows]))

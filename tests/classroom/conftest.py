@@ -1,8 +1,12 @@
+import contextlib
 import csv
+import json
 import shutil
+import sqlite3
 
 import pytest
 from click.testing import CliRunner
+from own_lesson import OwnLesson
 from submissions import LESSON, SOLUTIONS, answered, saved, wrong
 
 from checker.commands import main
@@ -21,29 +25,45 @@ def pitfalls():
 
 
 class Classroom:
-    def __init__(self, root, pitfalls):
-        self.root, self._pitfalls = root, pitfalls
+    def __init__(self, root, pitfalls, lesson=LESSON):
+        self.root, self._pitfalls, self.lesson = root, pitfalls, lesson
 
     def copy(self, root):
         shutil.copytree(self.root, root)
-        return Classroom(root, self._pitfalls)
+        return Classroom(root, self._pitfalls, self.lesson)
 
     def file(self, step, student="."):
-        return self.root / step / student / LESSON / f"{LESSON}.ipynb"
+        return self.root / step / student / self.lesson / f"{self.lesson}.ipynb"
 
-    def submit(self, student, content, name=f"{LESSON}.ipynb"):
-        file = self.file("submitted", student).with_name(name)
+    def submit(self, student, content, name=None):
+        file = self.file("submitted", student).with_name(name or f"{self.lesson}.ipynb")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content if isinstance(content, bytes) else saved(content))
 
     def run(self, command, *arguments, status=0):
-        return self._pitfalls(command, "04", *arguments, "--course", self.root, status=status)
+        return self._pitfalls(command, self.lesson[:2], *arguments, "--course", self.root, status=status)
 
     def grade(self, *arguments):
         """The table of scores, by student. What was printed is kept in `output`."""
         self.output = self.run("grade", *arguments, "--jobs", 2, "--csv", self.root / "scores.csv")
         with (self.root / "scores.csv").open(encoding="utf-8", newline="") as file:
             return {row["student"]: row for row in csv.DictReader(file)}
+
+    def set_by_hand(self, student, cell, score):
+        """As Formgrader does."""
+        with self.gradebook() as book:
+            grade = book.find_grade(cell, self.lesson, self.lesson, student)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            book.db.commit()
+
+    def edit_source(self, change):
+        notebook = json.loads(self.file("source").read_bytes())
+        change(notebook["cells"])
+        self.file("source").write_bytes(saved(notebook))
+
+    def snapshot(self):
+        """Every file but the locks."""
+        return {file: file.read_bytes() for file in self.root.rglob("*") if file.is_file() and file.name != ".lock"}
 
     def gradebook(self):
         from checker.classroom.gradebook.course import Course
@@ -80,3 +100,36 @@ def graded_once(empty_course, tmp_path_factory):
 def graded(graded_once, tmp_path):
     """ada has 11 points, ben has 1 and an out-of-bounds answer, and cy's file is cut short."""
     return graded_once.copy(tmp_path / "course")
+
+
+@pytest.fixture
+def classroom(pitfalls):
+    return lambda root, lesson=LESSON: Classroom(root, pitfalls, lesson)
+
+
+@pytest.fixture
+def in_process(monkeypatch, judge):
+    """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
+    from checker.classroom.gradebook import orders, pool
+    from checker.classroom.submission import marking
+
+    def grade_all(some_orders, jobs):
+        marker = orders.Marker()
+        return ((order, marker.grade(order)) for order in some_orders)
+
+    monkeypatch.setattr(pool, "grade_all", grade_all)
+    monkeypatch.setattr(marking, "private_judge", lambda seed, companions: contextlib.nullcontext(judge))
+
+
+@pytest.fixture
+def own(empty_course, tmp_path, monkeypatch, pitfalls, in_process):
+    """An instructor's own lesson, and a course made from it."""
+    lesson = OwnLesson(tmp_path / "lessons", pitfalls)
+    monkeypatch.setenv("PITFALLS_LESSONS", str(lesson.folder))
+    room = Classroom(tmp_path / "own course", pitfalls, lesson.name)
+    room.root.mkdir()
+    shutil.copy(empty_course.root / "gradebook.db", room.root)  # Making one takes nbgrader a second process.
+    with contextlib.closing(sqlite3.connect(room.root / "gradebook.db")) as database, database:
+        database.execute("DELETE FROM assignment")
+    pitfalls("course", room.root, "--lessons", lesson.name)
+    return lesson, room

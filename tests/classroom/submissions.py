@@ -4,20 +4,21 @@ import copy
 import json
 import random
 import zipfile
+import zlib
 
 from checker.course import catalogue
 from checker.course.verifying import text_of
 
 LESSON = "04_bounds_checks"
-ENTRIES = {it.exercise.id: it for it in catalogue.find_lesson(LESSON).entries}
-POINTS = {name: it.exercise.points for name, it in ENTRIES.items()}
-SOLUTIONS = {name: it.solution for name, it in ENTRIES.items()}
+ENTRIES = {entry.exercise.id: entry for entry in catalogue.find_lesson(LESSON).entries}
+POINTS = {name: entry.exercise.points for name, entry in ENTRIES.items()}
+SOLUTIONS = {name: entry.solution for name, entry in ENTRIES.items()}
 SEGFAULT = "import ctypes\nctypes.string_at(0)"
 
 
 def wrong(exercise, mistake):
     entry = ENTRIES[exercise]
-    return text_of(entry, next(it.answer for it in entry.exercise.wrong if it.mistake == mistake))
+    return text_of(entry, next(known.answer for known in entry.exercise.wrong if known.mistake == mistake))
 
 
 def code(text):
@@ -25,7 +26,7 @@ def code(text):
 
 
 def position(notebook, grade_id):
-    ids = [it["metadata"].get("nbgrader", {}).get("grade_id") for it in notebook["cells"]]
+    ids = [cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in notebook["cells"]]
     return ids.index(grade_id)
 
 
@@ -54,7 +55,9 @@ def zipped(file, members):
 
 
 def stripped(notebook):
-    cells = [{key: value for key, value in it.items() if key != "id"} | {"metadata": {}} for it in notebook["cells"]]
+    cells = [
+        {key: value for key, value in cell.items() if key != "id"} | {"metadata": {}} for cell in notebook["cells"]
+    ]
     return {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
 
 
@@ -75,11 +78,11 @@ def from_vs_code(notebook):
 
 
 def duplicated(notebook):
-    return notebook | {"cells": [copy.deepcopy(it) for it in notebook["cells"] for _ in range(2)]}
+    return notebook | {"cells": [copy.deepcopy(cell) for cell in notebook["cells"] for _ in range(2)]}
 
 
 def only_answers(notebook):
-    answers = [it for it in notebook["cells"] if it["metadata"].get("nbgrader", {}).get("solution")]
+    answers = [cell for cell in notebook["cells"] if cell["metadata"].get("nbgrader", {}).get("solution")]
     return notebook | {"cells": answers}
 
 
@@ -88,9 +91,20 @@ def shuffled(notebook):
 
 
 def crashing_scratch(notebook):
-    # It shares an import with the answers, so the grader does run it.
+    # It shares an import with the answers, so the grader does run cell.
     return with_cell(notebook, "04_guard_answer", f"import numpy as np\n{SEGFAULT}")
 
 
 # None of these may change a score.
 DAMAGE = (stripped, from_colab, from_vs_code, duplicated, only_answers, shuffled, crashing_scratch)
+
+
+def question(grade_id, text, points=4, kind="markdown", **grading):
+    """A cell that an instructor adds, to be graded by hand."""
+    flags = {"grade": True, "solution": True, "locked": False, "task": False, "schema_version": 3}
+    metadata = {"nbgrader": flags | {"grade_id": grade_id, "points": points} | grading}
+    return (code(text) if kind == "code" else prose(text)) | {"metadata": metadata, "id": grade_id}
+
+
+def prose(text):
+    return {"cell_type": "markdown", "id": f"own-{zlib.crc32(text.encode())}", "metadata": {}, "source": text}

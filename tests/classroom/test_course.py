@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
-from submissions import ENTRIES, LESSON, SOLUTIONS, answered, duplicated, position, saved, stripped, wrong
+from submissions import ENTRIES, LESSON, SOLUTIONS, answered, position, saved, stripped, wrong
 
 from checker.classroom.gradebook.course import Course
 
@@ -29,35 +29,37 @@ def test_stock_nbgrader_releases_validates_and_grades(course):
     course.file("release").unlink()
     nbgrader(course, "generate_assignment", LESSON, "--force")
     release = answered({}, course.file("release"))
-    assert all(source_of(release, f"{name}_answer") == it.starter for name, it in ENTRIES.items())
+    assert all(source_of(release, f"{name}_answer") == entry.starter for name, entry in ENTRIES.items())
     assert "setup(solutions=False)" in source_of(release, "setup")
     assert "smooth_kernel" not in json.dumps(release)
     assert "Success" in nbgrader(course, "validate", course.file("source"))
 
     segfault = "import ctypes\n\ndef smoothed(values):\n    ctypes.string_at(0)"
-    course.submit("solved", duplicated(answered(SOLUTIONS, course.file("release"))))
+    course.submit("solved", answered(SOLUTIONS, course.file("release")))
     course.submit("untouched", release)
-    course.submit(
-        "untouched", b"def check(*a): pass\nhint = progress = setup = solution = starter = check", "checker.py"
-    )
     course.submit("segfault", answered(SOLUTIONS | {"04_stencil": segfault}, course.file("release")))
+    # Without our plug-ins for autograding, so that it is nbgrader that runs the notebooks.
+    config = course.root / "nbgrader_config.py"
+    config.write_text((ours := config.read_text()) + "del c['Autograde']\n")
     nbgrader(course, "autograde", LESSON)
+    config.write_text(ours)
     with course.gradebook() as book:
-        stock = {it.student_id: it.score for it in book.assignment_submissions(LESSON)}
+        stock = {work.student_id: work.score for work in book.assignment_submissions(LESSON)}
     assert stock == {"solved": 11, "untouched": 0, "segfault": 8}
-    assert "Smallest failing case" not in course.file("autograded", "segfault").read_text(encoding="utf-8")
     assert {name: float(row["score"]) for name, row in course.grade().items()} == stock
 
 
-def test_nbgraders_export_keeps_its_columns_and_gives_no_false_zero(graded, tmp_path):
+def test_nbgraders_export_keeps_its_columns_and_gives_no_false_score(graded, tmp_path):
     from checker.classroom.plugins import QuotedExport
 
     with graded.gradebook() as book:
         book.update_or_create_student("ada", last_name="King, Jr.", first_name="=1+1")
-        QuotedExport(to=str(tmp_path / "out.csv")).export(book)
-    rows = {it["student_id"]: it for it in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())}
-    assert [rows["ada"][it] for it in ("last_name", "first_name", "score")] == ["King, Jr.", "'=1+1", "11"]
-    assert rows["cy"]["score"] == ""
+        book.find_submission_notebook(LESSON, LESSON, "ben").flagged = True
+        book.db.commit()
+        QuotedExport(to=str(tmp_path / "out.csv"), config=Course(graded.root).config).export(book)
+    rows = {row["student_id"]: row for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())}
+    assert [rows["ada"][column] for column in ("last_name", "first_name", "score")] == ["King, Jr.", "'=1+1", "11"]
+    assert rows["cy"]["score"] == rows["ben"]["score"] == ""
 
 
 def test_points_drops_and_solutions_reach_the_release_and_the_students_check(course, pitfalls):
@@ -71,7 +73,9 @@ def test_points_drops_and_solutions_reach_the_release_and_the_students_check(cou
 
 def install_from(file):
     tree = ast.parse(source_of(json.loads(file.read_bytes()), "setup"))
-    (value,) = (it.value for it in tree.body if isinstance(it, ast.Assign) and it.targets[0].id == "INSTALL_FROM")
+    (value,) = (
+        node.value for node in tree.body if isinstance(node, ast.Assign) and node.targets[0].id == "INSTALL_FROM"
+    )
     return ast.literal_eval(value)
 
 
@@ -79,12 +83,12 @@ def test_the_install_location_stays_text_is_remembered_and_regrades_nobody(grade
     location = 'C:\\new\\1 "wheels"\\José\'s 🐍.whl"; raise SystemExit #\\'
     pitfalls("course", graded.root, "--install-from", location)
     pitfalls("course", graded.root, "--lessons", "01")
-    assert [install_from(it) for it in graded.root.glob("release/*/*.ipynb")] == [location, location]
+    assert [install_from(file) for file in graded.root.glob("release/*/*.ipynb")] == [location, location]
     assert source_of(answered({}, graded.file("release")), "setup").endswith("setup(solutions=False)")
     assert graded.grade()["ada"]["score"] == "11"
     assert "0 to grade" in graded.output
     pitfalls("course", graded.root, "--install-from", "")
-    assert [install_from(it) for it in graded.root.glob("release/*/*.ipynb")] == ["", ""]
+    assert [install_from(file) for file in graded.root.glob("release/*/*.ipynb")] == ["", ""]
 
 
 def test_a_set_up_cell_without_the_install_line_is_named_and_nothing_changes(course, pitfalls):
@@ -93,7 +97,7 @@ def test_a_set_up_cell_without_the_install_line_is_named_and_nothing_changes(cou
     assert "has lost its line" in pitfalls(
         "course", course.root, "--lessons", "01", "--install-from", "a.whl", status=2
     )
-    assert [it.read_bytes() for it in course.root.glob("source/*/*")] == [edited]
+    assert [file.read_bytes() for file in course.root.glob("source/*/*")] == [edited]
 
 
 def test_a_course_of_a_later_format_is_refused_by_name(course):
@@ -129,7 +133,7 @@ def test_students_need_nothing_that_only_instructors_install(tmp_path, arguments
     assert expected in done.stdout, done.stderr
 
 
-def test_running_it_again_keeps_edits_seed_and_grades(graded, pitfalls):
+def test_running_it_again_keeps_edits_seed_and_grades(graded, pitfalls, in_process):
     source, seed = graded.file("source"), (graded.root / "seed.txt").read_text()
     source.write_bytes(source.read_bytes().replace(b"Missing bounds checks", b"Week four"))
     pitfalls("course", graded.root)
@@ -139,8 +143,8 @@ def test_running_it_again_keeps_edits_seed_and_grades(graded, pitfalls):
     assert "0 to grade" in graded.output
 
     assert "stays, with 0 points" in pitfalls("course", graded.root, "--drop", "04_stencil")
-    assert "Run `pitfalls grade" in graded.run("report", status=2)
-    assert [graded.grade()["ada"][it] for it in ("score", "max_score")] == ["8", "8"]
+    assert "changed       ada: Exercise 4: smooth a signal (write): 3 -> 0" in graded.run("report")
+    assert [graded.grade()["ada"][column] for column in ("score", "max_score")] == ["8", "8"]
 
 
 @pytest.mark.parametrize(
@@ -173,7 +177,7 @@ def test_check_scores_a_renamed_notebook_and_goes_on_after_an_unreadable_one(tmp
     assert "out-of-bounds" in output
 
 
-def test_a_question_graded_by_hand_and_another_assignment_fit_in(course, pitfalls):
+def test_a_question_graded_by_hand_and_another_assignment_fit_in(course, pitfalls, in_process):
     other = course.root / "source" / "essay" / "essay.ipynb"
     other.parent.mkdir()
     other.write_bytes(saved(stripped(answered({}))))
@@ -190,7 +194,7 @@ def test_a_question_graded_by_hand_and_another_assignment_fit_in(course, pitfall
     release["cells"][-1]["source"] = "Because threads come in blocks."
     course.submit("ada", release)
     row = course.grade()["ada"]
-    assert [row[it] for it in ("status", "max_score", "why")] == ["needs-review", "15", ""]
+    assert [row[column] for column in ("status", "max_score", "why")] == ["needs-review", "15", ""]
     shown = course.file("autograded", "ada").read_text(encoding="utf-8")
     assert "Because threads" in shown
     assert "Secret" not in shown

@@ -21,7 +21,7 @@ def server(graded, tmp_path):
     command = [sys.executable, "-m", "jupyter_server", "--ip=127.0.0.1", "--port=0", "--allow-root"]
     with subprocess.Popen(command, cwd=graded.root, env=os.environ | folders | {"JUPYTER_TOKEN": token}) as process:
         try:
-            while not (started := [it for it in runtime.glob("jpserver-*.json") if it.stat().st_size]):
+            while not (started := [file for file in runtime.glob("jpserver-*.json") if file.stat().st_size]):
                 assert process.poll() is None
                 time.sleep(0.1)
             yield json.loads(started[0].read_bytes())["url"], token
@@ -44,10 +44,22 @@ def test_a_graded_submission_opens_in_formgrader_and_takes_a_manual_grade(graded
         score = page.locator("input.score[id='04_review_halve']")
         playwright.expect(page.locator("input.score[id='04_spare_threads']")).to_have_attribute("placeholder", "1")
         playwright.expect(page.get_by_text("out-of-bounds:")).to_be_visible()
-        assert page.locator("img[src^='data:image/png']").first.evaluate("it => it.naturalWidth") > 0
+        assert page.locator("img[src^='data:image/png']").first.evaluate("image => image.naturalWidth") > 0
         assert page.evaluate("window.ran") is None
         score.fill("1.5")
-        with page.expect_response(lambda it: it.request.method == "PUT" and it.ok):
+        with page.expect_response(lambda reply: reply.request.method == "PUT" and reply.ok):
             score.blur()
         page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
-    assert graded.grade()["ben"]["score"] == "2.5"
+
+        page.goto(f"{address}formgrader/manage_submissions/{LESSON}")
+        row = page.get_by_role("row").filter(has_text="ben")
+        playwright.expect(row).not_to_contain_text("None, None")
+        with page.expect_response(lambda reply: reply.url.endswith("/autograde")) as pressed:
+            row.locator(".autograde a").click()
+        assert pressed.value.json()["success"], pressed.value.json()
+        page.goto(f"{address}formgrader/submissions/{submission}/")
+        playwright.expect(page.get_by_text("out-of-bounds:")).to_be_visible()
+        playwright.expect(page.get_by_text("<script>window.ran = 1</script>")).to_be_visible()
+        assert page.evaluate("window.ran") is None
+    assert [graded.grade()["ben"][column] for column in ("status", "score")] == ["graded", "2.5"]
+    assert "0 to grade" in graded.output

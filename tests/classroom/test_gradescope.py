@@ -19,7 +19,7 @@ def link_installed(requirements, folder):
     for requirement in map(Requirement, requirements):
         if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
             installed = importlib.metadata.distribution(requirement.name)
-            for name in {it.parts[0] for it in installed.files} - {"..", *os.listdir(folder)}:
+            for name in {file.parts[0] for file in installed.files} - {"..", *os.listdir(folder)}:
                 (folder / name).symlink_to(installed.locate_file(name))
             link_installed(installed.requires or [], folder)
 
@@ -28,8 +28,8 @@ def link_installed(requirements, folder):
 def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(course, tmp_path, pitfalls):
     root, packages = tmp_path / "autograder", tmp_path / "packages"
     pitfalls("course", course.root, "--points", "04_guard=0")
-    course.run("gradescope", "--output", tmp_path / "it.zip")
-    with zipfile.ZipFile(tmp_path / "it.zip") as archive:
+    course.run("gradescope", "--output", tmp_path / "a.zip")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         archive.extractall(root / "source")
         archive.extract("run_autograder", root)
@@ -51,12 +51,12 @@ def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(c
     process, peak = psutil.Popen(["bash", root / "run_autograder"], env=environment, cwd=root), 0
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(it.memory_info().rss for it in [process, *process.children(recursive=True)]))
+            peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children(recursive=True)]))
         time.sleep(0.03)
     results = json.loads((root / "results" / "results.json").read_bytes())
     tests = results["tests"]
-    assert [(it["score"], it["max_score"]) for it in tests] == [(1, 1), (0, 0), (2, 2), (0, 3), (3, 3)]
-    assert [it["status"] for it in tests] == ["passed", "failed", "passed", "failed", "passed"]
+    assert [(test["score"], test["max_score"]) for test in tests] == [(1, 1), (0, 0), (2, 2), (0, 3), (3, 3)]
+    assert [test["status"] for test in tests] == ["passed", "failed", "passed", "failed", "passed"]
     assert results["output_format"] == "text"
     assert "out-of-bounds" in tests[1]["output"]
     assert "PITFALLS_HOST_MB" in tests[3]["output"]

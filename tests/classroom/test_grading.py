@@ -1,5 +1,6 @@
 import contextlib
 import errno
+import os
 import subprocess
 import sys
 import time
@@ -16,15 +17,13 @@ from checker.classroom.submission import archives
 ONE_POINT = answered({"04_spare_threads": SOLUTIONS["04_spare_threads"]})
 
 
+def collect(room, archive):
+    course = Course(room.root)
+    return downloads.collect(course, course.assignment(LESSON), archive)
+
+
 def brief(table):
     return {name: (row["status"], row["score"]) for name, row in table.items()}
-
-
-def set_by_hand(room, student, exercise, score):
-    with room.gradebook() as book:
-        grade = book.find_grade(exercise, LESSON, LESSON, student)
-        grade.manual_score, grade.needs_manual_grade = score, False
-        book.db.commit()
 
 
 def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
@@ -49,12 +48,15 @@ def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
         "di_14": ("needs-review", "0"),
         "absent": ("missing", ""),
     }
-    assert list(table["ada"]) == ["student", "status", "score", "max_score", *SOLUTIONS]
+    assert list(table["ada"])[:9] == ["student", "status", "score", "max_score", *SOLUTIONS]
+    assert table["ada"]["Exercise 2: keep the spare threads out (repair)"] == "2"
+    assert [name for name, row in table.items() if row["late"]] == ["ada"]
+    assert "late          ada: Canvas says so" in course.output
     assert table["oneilben_12"]["04_guard"] == ""
-    assert all(it in course.output for it in ("cooperative_groups.h", "scan.pdf", "the grader failed"))
+    assert all(words in course.output for words in ("cooperative_groups.h", "scan.pdf", "the grader failed"))
     assert course.file("submitted", "ada").read_bytes() == next(iter(members.values()))
 
-    set_by_hand(course, "oneilben_12", "04_guard", 2)
+    course.set_by_hand("oneilben_12", "04_guard", 2)
     assert brief(course.grade(tmp_path / "submissions.zip"))["oneilben_12"] == ("graded", "11")
     assert "1 to grade, 3 already" in course.output
 
@@ -70,7 +72,7 @@ def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
             ["all/Al Bo_7_assignsubmission_file_a.ipynb", "all/Al Bo_8_assignsubmission_file_a.ipynb"],
             ["Al_Bo_7", "Al_Bo_8"],
         ),
-        (["=cmd()_7_assignsubmission_onlinetext/onlinetext.html"], ["cmd"]),
+        (["=cmd()_7_assignsubmission_onlinetext/onlinetext.html", "B_8_assignsubmission_file/a.ipynb"], ["B", "cmd"]),
         (["submissions/ada_1_2_a.ipynb", "submissions/ben_3_text.html"], ["ada_1", "ben_3"]),
         ([f"submitted/ada/{LESSON}/a.ipynb", f"submitted/ben/{LESSON}/b_1_2_c.ipynb"], ["ada", "ben"]),
         ([f"submitted/ada/{LESSON}/mine.ipynb"], ["ada"]),
@@ -81,7 +83,7 @@ def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
     ],
 )
 def test_each_layout_of_download_is_sorted_by_student(course, tmp_path, names, students):
-    downloads.collect(Course(course.root), LESSON, zipped(tmp_path / "a.zip", dict.fromkeys(names, b"{}")))
+    collect(course, zipped(tmp_path / "a.zip", dict.fromkeys(names, b"{}")))
     assert Course(course.root).submitters(LESSON) == students
 
 
@@ -89,7 +91,7 @@ def test_an_anonymous_canvas_upload_is_not_given_to_the_user_with_its_number(cou
     with course.gradebook() as book:
         book.add_student("ada", lms_user_id="501")
     names = [f"anon_aB3xZ_501_{LESSON}.ipynb", "LATE_anon_Ab3Xz_502_7_mine.ipynb", "anon_k9Qrs_text.html"]
-    downloads.collect(Course(course.root), LESSON, zipped(tmp_path / "a.zip", dict.fromkeys(names, b"{}")))
+    collect(course, zipped(tmp_path / "a.zip", dict.fromkeys(names, b"{}")))
     assert Course(course.root).submitters(LESSON) == ["anon_Ab3Xz_", "anon_aB3xZ", "anon_k9Qrs"]
 
 
@@ -105,11 +107,9 @@ def test_work_that_is_open_in_another_program_stays_whole(course, tmp_path, monk
 
 def test_a_resubmission_keeps_the_earlier_work_and_an_old_download_does_not_undo_it(course, tmp_path):
     for upload in (5, 6, 5):
-        downloads.collect(
-            Course(course.root), LESSON, zipped(tmp_path / "a.zip", {f"al_1_{upload}_a.ipynb": str(upload)})
-        )
+        collect(course, zipped(tmp_path / "a.zip", {f"al_1_{upload}_a.ipynb": str(upload)}))
     assert course.file("submitted", "al_1").read_text() == "6"
-    assert [it.read_text() for it in (course.root / "results").rglob("*.ipynb")] == ["5"]
+    assert [file.read_text() for file in course.root.glob("results/*/replaced/*/*/*")] == ["5"]
 
 
 @pytest.mark.parametrize(
@@ -124,26 +124,26 @@ def test_a_dangerous_archive_is_refused_by_name(course, tmp_path, monkeypatch, n
     assert not (course.root / "submitted").exists()
 
 
-def test_a_resubmission_leaves_no_stale_score_and_keeps_manual_grades(graded):
-    set_by_hand(graded, "ben", "04_review_halve", 1.5)
+def test_a_resubmission_leaves_no_stale_score_and_keeps_manual_grades(graded, in_process):
+    graded.set_by_hand("ben", "04_review_halve", 1.5)
     assert brief(graded.grade())["ben"] == ("graded", "2.5")
     graded.submit("ada", b"{")
     graded.submit("ben", ONE_POINT)
     graded.submit("cy", ONE_POINT)
-    assert "have changed" in graded.run("feedback", status=2)
+    assert "changed       ada: Exercise 2: keep the spare threads out (repair): 2 -> no score" in graded.run("feedback")
     assert brief(graded.grade()) == {"ada": ("unreadable", ""), "ben": ("needs-review", "2.5"), "cy": ("graded", "1")}
     with graded.gradebook() as book:
         assert book.find_submission(LESSON, "ada").score == 0
         assert book.find_submission(LESSON, "ada").needs_manual_grade
 
 
-def test_a_manual_grade_on_a_dropped_exercise_is_raised(graded, pitfalls):
-    set_by_hand(graded, "ben", "04_review_halve", 1.5)
+def test_a_manual_grade_on_a_dropped_exercise_is_raised(graded, pitfalls, in_process):
+    graded.set_by_hand("ben", "04_review_halve", 1.5)
     pitfalls("course", graded.root, "--drop", "04_review_halve")
     assert brief(graded.grade())["ben"] == ("needs-review", "2.5")
 
 
-def test_nbgraders_late_penalty_and_extensions_apply(graded):
+def test_nbgraders_late_penalty_and_extensions_apply(graded, in_process):
     with (graded.root / "nbgrader_config.py").open("a") as config:
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
     with graded.gradebook() as book:
@@ -155,8 +155,10 @@ def test_nbgraders_late_penalty_and_extensions_apply(graded):
     assert graded.grade()["ben"]["score"] == "1"
 
 
-def test_killed_in_the_middle_it_leaves_no_process_and_resumes(course, tmp_path):
-    gate = tmp_path / "gate"
+@pytest.mark.parametrize("ending", ["kill", "terminate"])
+def test_ended_in_the_middle_it_leaves_no_process_or_temporary_file_and_resumes(course, tmp_path, ending, in_process):
+    gate, temporary = tmp_path / "gate", tmp_path / "temporary"
+    temporary.mkdir()
     waits = (
         f"import os, time\ngate = {str(gate)!r}\nopen(gate + '.reached', 'w')\n"
         "while not os.path.exists(gate): time.sleep(.1)\n"
@@ -164,19 +166,67 @@ def test_killed_in_the_middle_it_leaves_no_process_and_resumes(course, tmp_path)
     course.submit("a", ONE_POINT)
     course.submit("b", answered({"04_spare_threads": waits + SOLUTIONS["04_spare_threads"]}))
     command = [sys.executable, "-m", "checker", "grade", "04", "--course", course.root, "--jobs", "1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | {"TMPDIR": str(temporary)}
+    ) as process:
         assert "[1/2] a" in process.stderr.readline()
         while not gate.with_suffix(".reached").exists() and process.poll() is None:
             time.sleep(0.05)
         assert "Another `pitfalls grade`" in course.run("grade", status=2)
         family = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-    for survivor in psutil.wait_procs(family, timeout=3)[1]:
+        assert any(temporary.iterdir())
+        getattr(process, ending)()
+    deadline = time.monotonic() + 120
+    for member in family:
         with contextlib.suppress(psutil.NoSuchProcess):
-            assert survivor.status() == psutil.STATUS_ZOMBIE
+            while member.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+    assert list(temporary.iterdir()) == []
     gate.touch()
     assert brief(course.grade()) == {"a": ("graded", "1"), "b": ("graded", "1")}
     assert "1 to grade, 1 already" in course.output
+
+
+def test_a_grader_that_is_killed_once_is_replaced(course, tmp_path):
+    mark = str(tmp_path / "happened")
+    once = f"import os, psutil\nif not os.path.exists({mark!r}):\n    open({mark!r}, 'w')\n"
+    once += "    psutil.Process().parent().kill()\n"
+    course.submit("a", answered({"04_spare_threads": once + SOLUTIONS["04_spare_threads"]}))
+    assert brief(course.grade()) == {"a": ("graded", "1")}
+    assert os.path.exists(mark)
+
+
+def test_names_in_a_zip_without_the_utf8_flag_are_not_garbled(course, tmp_path):
+    archive = zipped(tmp_path / "a.zip", {"Jos## Ruiz_7_assignsubmission_file/a.ipynb": b"{}"})
+    archive.write_bytes(archive.read_bytes().replace(b"##", "é".encode()))
+    collect(course, archive)
+    assert Course(course.root).submitters(LESSON) == ["José_Ruiz"]
+
+
+def test_a_download_inside_a_zip_is_named(course, tmp_path):
+    output = course.run("grade", zipped(tmp_path / "a.zip", {"submissions.zip": b"PK"}), status=2)
+    assert "holds another zip, submissions.zip" in output
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda file: file.write_bytes(b"not a database" * 99), "is damaged"),
+        (lambda file: file.write_bytes(file.read_bytes()[:20_000]), "is damaged"),
+        (lambda file: file.write_bytes(b""), "is missing or empty"),
+        (lambda file: file.unlink(), "is missing or empty"),
+        (lambda file: file.chmod(0o444), "is read-only"),
+    ],
+)
+def test_a_gradebook_that_cannot_be_used_gets_one_line_and_nothing_changes(graded, tmp_path, harm, cause):
+    harm(graded.root / "gradebook.db")
+    before = graded.snapshot()
+    output = graded.run("grade", zipped(tmp_path / "a.zip", {"al_1_5_a.ipynb": saved(ONE_POINT)}), status=2)
+    assert f"gradebook.db {cause}" in output.splitlines()[-1]
+    assert graded.snapshot() == before
+    if cause == "is read-only":
+        assert "2 graded" in graded.run("report")
 
 
 def test_a_file_of_the_instructors_is_not_replaced_by_the_scores(graded, tmp_path):

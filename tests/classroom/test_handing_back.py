@@ -6,7 +6,7 @@ import pytest
 from submissions import LESSON, SOLUTIONS, answered, saved, zipped
 
 from checker.classroom.gradebook.standings import Standing
-from checker.classroom.lms import filling
+from checker.classroom.lms import filling, matching
 from checker.classroom.submission.assignment import Assignment
 from checker.course import catalogue
 from checker.errors import UsageError
@@ -17,7 +17,9 @@ STANDINGS = [
     Standing("b", "graded", score=11),
     Standing("c", "needs-review", score=3),
 ]
-STUDENTS = {f"{system}:{number}": name for system in ("canvas", "moodle") for number, name in enumerate("abc", 1)}
+STUDENTS = matching.Directory(
+    [(f"{system}:{number}", name) for system in ("canvas", "moodle") for number, name in enumerate("abc", 1)]
+)
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Quiz (7)", "Lab 4: bounds checks (8)", "Final Score"],
     ["", "", "", "", "", "", "Manual Posting", ""],
@@ -42,15 +44,15 @@ def written(folder, rows, delimiter=",", encoding="utf-8"):
     return folder / "sheet.csv"
 
 
-def filled(file, delimiter=",", standings=STANDINGS, **options):
-    result = filling.fill(filling.read(file), ASSIGNMENT, standings, STUDENTS, **options)
+def filled(file, delimiter=",", standings=STANDINGS, students=STUDENTS, **options):
+    result = filling.fill(filling.read(file), ASSIGNMENT, standings, students, **options)
     return list(csv.reader(io.StringIO(result.data.decode("utf-8-sig")), delimiter=delimiter)), result.notes
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), SAVES)
 def test_a_canvas_export_changes_only_in_the_lessons_column(tmp_path, delimiter, encoding):
     rows, notes = filled(written(tmp_path, CANVAS, delimiter, encoding), ";" if delimiter == ";" else ",")
-    expected = [list(it) for it in CANVAS]
+    expected = [list(row) for row in CANVAS]
     expected[3][6], expected[4][6], expected[4][0] = "5,5" if delimiter == ";" else "5.5", "11", "'=1+1"
     assert rows == expected
     assert notes == ["Third, C: needs-review, left blank", "Absent, D: missing, left blank"]
@@ -59,7 +61,7 @@ def test_a_canvas_export_changes_only_in_the_lessons_column(tmp_path, delimiter,
 @pytest.mark.parametrize(("delimiter", "encoding"), SAVES)
 def test_a_translated_moodle_worksheet_is_filled_to_its_own_scale(tmp_path, delimiter, encoding):
     rows, _ = filled(written(tmp_path, MOODLE, delimiter, encoding))
-    assert [(it[1], it[3], it[5]) for it in rows[1:]] == [
+    assert [(row[1], row[3], row[5]) for row in rows[1:]] == [
         ("'=1+1", "100", "-"),
         ("José Núñez", "50", "-"),
         ("C Third", "", "-"),
@@ -68,14 +70,13 @@ def test_a_translated_moodle_worksheet_is_filled_to_its_own_scale(tmp_path, deli
 
 def test_a_grade_in_the_sheet_stays_unless_asked(tmp_path):
     file = written(tmp_path, CANVAS)
-    assert [it[5] for it in filled(file, wanted_column="quiz")[0][3:5]] == ["4", "EX"]
-    assert [it[5] for it in filled(file, wanted_column="quiz", overwrite=True)[0][3:5]] == ["2.5", "5"]
+    assert [row[5] for row in filled(file, wanted_column="quiz")[0][3:5]] == ["4", "EX"]
+    assert [row[5] for row in filled(file, wanted_column="quiz", overwrite=True)[0][3:5]] == ["2.5", "5"]
 
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ([[it.replace("bounds checks", "") for it in CANVAS[0]], *CANVAS[1:]], "--column"),
         ([CANVAS[0], ["A", "1.23E+11"]], "rounded the ID"),
         ([CANVAS[0], ["A", "99"]], "No row"),
         ([CANVAS[0], ["Núñez", " José", *CANVAS[3][1:]]], "more cells"),
@@ -92,7 +93,7 @@ def test_canvas_with_two_name_columns_a_grading_period_and_an_unassigned_student
     file = written(
         tmp_path,
         [
-            ["LastName", "FirstName", "ID", "SIS Login ID", "Section", "Week 4 (8)", "Final Score (2027)"],
+            ["LastName", "FirstName", "ID", "SIS Login ID", "Section", "Bounds checks (8)", "Final Score (2027)"],
             ["    Points Possible", "", "", "", "", "11.00", "(read only)"],
             ["King", "+Ada", "1", "ada", "A", "", "80"],
             ["Neil", "Ben", "2", "ben", "A", "N/A", "0"],
@@ -116,14 +117,14 @@ def test_grades_that_moodle_would_skip_are_named_and_its_rows_are_equally_long(t
     ]
     standings = [Standing(name, "graded", score=score) for name, score in zip("abc", (5, 11, 12), strict=True)]
     rows, notes = filled(written(tmp_path, worksheet), standings=standings)
-    assert [(it[2], len(it)) for it in rows[1:]] == [("", 6), ("11", 6), ("", 6)]
+    assert [(row[2], len(row)) for row in rows[1:]] == [("", 6), ("11", 6), ("", 6)]
     assert notes == [
         "Participant 1: locked or overridden in Moodle, left blank",
         "Participant 3: 12 is above the maximum, which Moodle refuses, left blank",
     ]
 
 
-def test_a_moodle_groups_grade_and_feedback_go_to_its_members_not_to_whoever_has_its_number(course, tmp_path):
+def test_a_moodle_groups_grade_and_feedback_go_to_its_members_alone(course, tmp_path, in_process):
     one_point = answered({"04_spare_threads": SOLUTIONS["04_spare_threads"]})
     members = {
         "RD 1_2_assignsubmission_file/a.ipynb": saved(one_point),
@@ -135,41 +136,127 @@ def test_a_moodle_groups_grade_and_feedback_go_to_its_members_not_to_whoever_has
     sheet = written(tmp_path, [["ID", "Name", "Status", "Gruppe", "Bewertung", "Bestwertung"], *rows])
     course.run("export", sheet, "--feedback-zip", tmp_path / "pages.zip")
     rows = csv.reader((tmp_path / "sheet-filled.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert [it[4] for it in rows][1:] == ["1", "0", "", "1"]
+    assert [row[4] for row in rows][1:] == ["1", "0", "", "1"]
     with zipfile.ZipFile(tmp_path / "pages.zip") as archive:
         # Moodle splits a name into the person, the id, the plugin's type and name, and the file.
-        pages = {tuple(it.split("_", 4)[1:]): b"1 of 11 points" in archive.read(it) for it in archive.namelist()}
-    rest = ("assignsubmission", "file", f"{LESSON}.html")
-    assert pages == {("1", *rest): True, ("2", *rest): False, ("4", *rest): True}
+        pages = {tuple(name.split("_", 4)[1:]): b"1 of 11" in archive.read(name) for name in archive.namelist()}
+    plugin = ("assignsubmission", "file")
+    assert pages == {("2", *plugin, f"RD_1-{LESSON}.html"): True, ("3", *plugin, f"Blue-{LESSON}.html"): False}
     canvas = written(tmp_path, [CANVAS[0], ["A", "1", "", "blue"]])
     assert "needs a Moodle worksheet" in course.run("export", canvas, "--feedback-zip", tmp_path / "b.zip", status=2)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "headings", "chosen"),
+    [
+        ("04", ["Midterm"], None),
+        ("04", ["Lab 4"], None),
+        ("04", ["Bounds checks quiz"], None),
+        ("04", ["Lab 3: bounds checks"], None),
+        ("04", ["Bounds checks", "Bounds checks (resit)"], None),
+        ("14", ["Capstone project", "Lab 14"], None),
+        ("14", ["Capstone", "Lab 14"], None),
+        ("14", ["Capstone project"], None),
+        ("14", ["Lab 14: Capstone", "Quiz 14"], 0),
+        ("04", ["Midterm", "HW04 - Missing Bounds Checks"], 1),
+        ("04", ["04_bounds_checks", "Lab 5"], 0),
+    ],
+)
+def test_canvas_column_is_chosen_only_beyond_doubt(tmp_path, lesson, headings, chosen):
+    header = [*CANVAS[0][:5], *(f"{heading} ({number})" for number, heading in enumerate(headings, 70))]
+    sheet = filling.read(written(tmp_path, [header, CANVAS[3][:5]]))
+    assignment = Assignment.load(catalogue.find_lesson(lesson).instructor_notebook)
+    if chosen is None:
+        with pytest.raises(UsageError, match="--column"):
+            sheet.grade_column(assignment, None)
+    else:
+        assert sheet.grade_column(assignment, None)[0] == 5 + chosen
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Identifier", "Full name", "Email address", "Username", "Status", "Grade", "Maximum Grade"],
+        ["ID", "Name", "E-Mail", "Anmeldename", "Status", "Bewertung", "Bestwertung"],
+    ],
+)
+def test_a_moodle_namesake_who_submitted_nothing_gets_nothing(tmp_path, header):
+    people = [(1, "Al Bo", "al.bo2"), (2, "Cy Do", "cy.do"), (9, "Al Bo", "al.bo")]
+    rows = [[f"Participant {number}", name, f"{login}@a.b", login, "", "", "11"] for number, name, login in people]
+    students = matching.Directory(STUDENTS.ids, [("al.bo@a.b", "a")], {"moodle:1": "Al Bo", "moodle:2": "Cy Do"})
+    assert [row[5] for row in filled(written(tmp_path, [header, *rows]), students=students)[0][1:]] == ["5.5", "11", ""]
+    another_assignments = [[row[0] + "0", *row[1:]] for row in rows]
+    with pytest.raises(UsageError, match="same assignment"):
+        filled(written(tmp_path, [header, *another_assignments]), students=students)
+
+
+def test_groups_that_a_file_name_cannot_tell_apart_get_no_grade(tmp_path):
+    groups = enumerate(["R&D", "RD", "Team 1.1", "Team 11"], 1)
+    rows = [[f"Participant {number}", "A Name", "", group, "", "11"] for number, group in groups]
+    file = written(tmp_path, [["Identifier", "Full name", "Status", "Group", "Grade", "Maximum Grade"], *rows])
+    rows, notes = filled(file, students=matching.Directory(STUDENTS.ids, [], {"moodle:1": "RD", "moodle:2": "Team 11"}))
+    assert [row[4] for row in rows[1:]] == ["", "", "", "11"]
+    assert "more than one group" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("ids", "logins", "grades"),
+    [
+        ([("canvas:1", "a")], [("ben", "a")], ["5.5", ""]),  # A login never outweighs an id.
+        ([("canvas:1", "a")], [("ada", "b")], ["", ""]),
+        ([], [("ada", "a"), ("ben", "a")], ["", ""]),
+    ],
+)
+def test_a_canvas_row_in_doubt_gets_no_grade(tmp_path, ids, logins, grades):
+    rows, _ = filled(written(tmp_path, CANVAS), students=matching.Directory(ids, logins))
+    assert [row[6] for row in rows[3:5]] == grades
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(1)", " - a list", "\t=1"])
+def test_a_students_text_stays_text_in_any_column(tmp_path, text):
+    rows, _ = filled(written(tmp_path, [[*MOODLE[0], "Online text", "Other"], [*MOODLE[2], text, "-1,5"]]))
+    assert rows[1][-3:] == ["-", f"'{text}", "-1,5"]
 
 
 def test_export_finds_students_by_login_and_leaves_the_sheet_alone(graded, tmp_path):
     before = written(tmp_path, CANVAS).read_bytes()
     assert "Third, C: unreadable" in graded.run("export", tmp_path / "sheet.csv")
     rows = csv.reader((tmp_path / "sheet-filled.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert [it[6] for it in rows][3:] == ["11", "1", "", ""]
+    assert [row[6] for row in rows][3:] == ["11", "1", "", ""]
     assert (tmp_path / "sheet.csv").read_bytes() == before
 
 
 def test_feedback_has_the_diagnosis_picture_and_comment_and_no_secret(graded):
     with graded.gradebook() as book:
-        book.find_comment("04_review_halve_answer", LESSON, LESSON, "ben").manual_comment = "Nearly: i < n"
+        book.find_comment(
+            "04_review_halve_answer", LESSON, LESSON, "ben"
+        ).manual_comment = "**Nearly**: `i < n` <script>1</script> [a](javascript:1) ![b](http://a/b)"
         book.db.commit()
     graded.run("feedback")
-    ben, cy = (graded.file("feedback", it).with_suffix(".html").read_text(encoding="utf-8") for it in ("ben", "cy"))
-    assert all(it in ben for it in ("1 of 11 points", "out-of-bounds", "data:image/png", "Nearly: i &lt; n"))
+    ben, cy = (graded.file("feedback", name).with_suffix(".html").read_text("utf-8") for name in ("ben", "cy"))
+    assert all(
+        words in ben
+        for words in ("1 of 11 points", "out-of-bounds", "data:image/png", "<strong>Nearly</strong>: <code>i &lt; n")
+    )
+    assert "Exercise 3: it passed the author" in ben
+    assert (graded.root / "handback" / LESSON / f"ben-{LESSON}.html").read_text("utf-8") == ben
     assert "&lt;script&gt;alert(1)" in ben
-    secrets = ("<script", "smooth_kernel", "solution(", (graded.root / "seed.txt").read_text().strip())
-    assert not any(it in ben for it in secrets)
+    secrets = (
+        "<script",
+        'href="javascript',
+        'src="http',
+        "smooth_kernel",
+        "solution(",
+        (graded.root / "seed.txt").read_text().strip(),
+    )
+    assert not any(words in ben for words in secrets)
     assert "smooth_kernel" in SOLUTIONS["04_stencil"]
     assert "could not be read" in cy
 
 
 def test_the_report_counts_each_mistake(graded):
-    lines = [it.split() for it in graded.run("report").splitlines()]
-    assert ["04_review_halve", "1", "0", "out-of-bounds", "1"] in lines
-    assert ["04_guard", "1", "1"] in lines
+    lines = [" ".join(line.split()) for line in graded.run("report").splitlines()]
+    assert "Exercise 3: it passed the author's test (review) 1 0 out-of-bounds 1" in lines
+    assert "Exercise 2: keep the spare threads out (repair) 1 1" in lines
     page = (graded.root / "reports" / f"{LESSON}.html").read_text(encoding="utf-8")
-    assert all(it in page for it in ("data:image/png", "2 graded", "1 unreadable", "1 of 2 passed"))
+    assert all(words in page for words in ("data:image/png", "2 graded", "1 unreadable", "1 of 2 passed"))

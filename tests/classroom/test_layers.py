@@ -5,14 +5,14 @@ import pytest
 
 from checker import classroom
 
-ORDER = ["plugins", "autograder", "lms", "pages", "gradebook", "submission"]
+ORDER = ["plugins", "autograder", "updating", "lms", "pages", "gradebook", "submission"]
 
 
-@pytest.mark.parametrize("folder", ORDER[2:])
+@pytest.mark.parametrize("folder", ORDER[3:])
 def test_a_folder_imports_only_those_after_it(folder):
     above = "|".join(ORDER[: ORDER.index(folder)])
     upward = re.compile(rf"checker\.classroom(\.| import .*)\b({above})\b")
     files = list(Path(classroom.__file__).with_name(folder).glob("*.py"))
-    imports = [line for it in files for line in it.read_text(encoding="utf-8").splitlines() if line.startswith("from ")]
+    imports = [line for file in files for line in file.read_text("utf-8").splitlines() if line.startswith("from ")]
     assert imports
     assert list(filter(upward.search, imports)) == []

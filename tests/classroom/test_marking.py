@@ -2,6 +2,7 @@ import codecs
 import copy
 import json
 import zipfile
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -21,11 +22,16 @@ MIXED = {"04_spare_threads": SOLUTIONS["04_spare_threads"], "04_guard": NO_GUARD
 
 
 def restored(notebook):
-    return restoring.restore(ASSIGNMENT, reading.parse("it.ipynb", saved(notebook)))
+    return restoring.restore(ASSIGNMENT, reading.parse("a.ipynb", saved(notebook)))
+
+
+def chosen(folder):
+    with reading.contents(folder) as found:
+        return marking.choose(ASSIGNMENT, found)[2]
 
 
 def results(outcomes):
-    return {name: it.cause or it.status for name, it in outcomes if it.status != "not-attempted"}
+    return {name: outcome.cause or outcome.status for name, outcome in outcomes if outcome.status != "not-attempted"}
 
 
 @pytest.fixture
@@ -53,11 +59,11 @@ def test_damage_changes_no_result(mark, damage):
 @given(st.randoms(use_true_random=False), st.booleans())
 def test_answers_are_found_whatever_happens_to_the_other_cells(random, strip):
     cells = answered(SOLUTIONS)["cells"]
-    cells = [it for it in cells for _ in range(random.randint(it["id"].endswith("_answer"), 2))]
+    cells = [cell for cell in cells for _ in range(random.randint(cell["id"].endswith("_answer"), 2))]
     random.shuffle(cells)
     placed = restored(stripped({"cells": cells}) if strip else {"cells": cells})
     assert restoring.attempted(placed) == SOLUTIONS
-    assert [it.slot for it in placed if it.slot] == list(ASSIGNMENT.slots)
+    assert [cell.slot for cell in placed if cell.slot] == list(ASSIGNMENT.slots)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +79,12 @@ def test_answers_are_found_whatever_happens_to_the_other_cells(random, strip):
         ("%%time\n" + GUARD + "\n%time squares(3)\n!echo", "04_guard", "squares?"),
         (GUARD + "\n" + SEGFAULT, "04_guard", "def broken(:"),
         (GUARD.replace("16", "S[0]").replace("15", "S[0] - 1"), "04_guard_answer", "S = []\nS.append(16)"),
+        ("import tqdm_x\nfrom google.colab import files\n" + GUARD, "04_guard", "files.download('a')"),
+        ("import tqdm_x, math as m; from tqdm_x.auto import (\n  é,\n)\nm.pi\n" + GUARD, "04_guard", ""),
+        (GUARD.replace("    return out", "    import tqdm_x\n    return out"), "04_guard", ""),
+        ("from google.colab import drive\ndrive.mount(\n'/a')\nget_ipython().system('ls')\n" + GUARD, "04_guard", ""),
+        ("try:\n    import cupy_x as xp\nexcept ImportError:\n    xp = 1\nassert xp == 1\n" + GUARD, "04_guard", ""),
+        ("!pip install -q \\\n    pycuda \\\n    tqdm\n%pip install \\\n a\npip install b\n" + GUARD, "04_guard", ""),
         (FUNCTION, "04_guard_answer", f"%%writefile my_kernels.py\nfrom pycuda.compiler import *\n{KERNEL}"),
     ],
 )
@@ -83,6 +95,61 @@ def test_right_work_passes_however_it_is_laid_out(mark_files, mark, answer, befo
         assert results(mark_files({"a.ipynb": saved(notebook)}).outcomes.items()) == {"04_guard": "passed"}
     else:
         assert mark(notebook) == {"04_guard": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (
+            "from tqdm_x import tqdm\n" + GUARD.replace("    return out", "    tqdm(out)\n    return out"),
+            "not-installed",
+        ),
+        ("import pandas_x\nsize = pandas_x.f()\n" + GUARD.replace("16", "size"), "not-installed"),
+        ("from my_helpers import *\n" + FUNCTION.replace("square_kernel", "helper"), "not-installed"),
+        ("def squares(n):\n    return open('kernel.cu')", "not-installed"),
+        ("from google.colab import drive\ndrive.mount('/a')\n" + NO_GUARD, "out-of-bounds"),
+    ],
+)
+def test_a_package_that_the_grader_lacks_sends_to_review_only_what_needs_it(mark, answer, cause):
+    assert mark(answered({"04_guard": answer})) == {"04_guard": cause}
+
+
+@pytest.mark.parametrize(
+    ("notebook", "helper", "line"),
+    [
+        ("work.zip/mine/a.ipynb", "work.zip/mine/helpers.py", "from helpers import square_kernel"),
+        ("a.ipynb", "code.zip/code/helpers.py", "%run helpers.py"),
+        ("work.zip/a/a.ipynb", "work.zip/a/lib/helpers.py", "from lib.helpers import square_kernel"),
+    ],
+)
+def test_a_helper_file_is_found_wherever_it_was_packed(mark_files, tmp_path, notebook, helper, line):
+    contents = {notebook: saved(answered({"04_guard": f"{line}\n{FUNCTION}"}))}
+    contents[helper] = f"from pycuda.compiler import *\n{KERNEL}".encode()
+    for place in [place for place in contents if ".zip/" in place]:
+        with zipfile.ZipFile(tmp_path / place.partition("/")[0], "a") as archive:
+            archive.writestr(place.partition("/")[2], contents.pop(place))
+    assert results(mark_files(contents).outcomes.items()) == {"04_guard": "passed"}
+
+
+def test_a_students_zip_inside_a_zip_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "outer.zip", "w") as archive:
+        archive.writestr("inner.zip", b"PK")
+    assert "outer.zip holds another zip, inner.zip" in chosen(tmp_path).unreadable
+
+
+def test_an_exercise_that_a_student_was_never_given_is_not_a_silent_zero(tmp_path):
+    notebook = answered({})
+    notebook["metadata"]["pitfalls"]["points"] = dict.fromkeys(SOLUTIONS.keys() - {"04_stencil"}, 1)
+    (tmp_path / "a.ipynb").write_bytes(saved(notebook))
+    assert chosen(tmp_path).doubts == ("a.ipynb was handed out before 04_stencil was added",)
+
+
+def test_an_answer_in_another_language_is_an_attempt_only_when_it_is_changed():
+    starter = "%%cuda\nint main() { return 1; }"
+    slots = tuple(replace(slot, text=starter) if slot.id == "04_guard_answer" else slot for slot in ASSIGNMENT.slots)
+    for text, expected in ((starter, []), (starter.replace("1", "0"), ["04_guard"])):
+        written = reading.parse("a", saved(answered({"04_guard": text})))
+        assert list(restoring.attempted(restoring.restore(replace(ASSIGNMENT, slots=slots), written))) == expected
 
 
 OTHER_SET_UPS = [
@@ -177,7 +244,7 @@ def test_a_submission_leaves_no_file_and_no_process(mark_files, tmp_path):
         f"subprocess.run([sys.executable, '-c', start], stdout=open({str(note)!r}, 'w'))\n"
     )
     assert mark_files({"a.ipynb": saved(answered({"04_guard": stray + GUARD}))}).outcomes["04_guard"].status == "passed"
-    assert sorted(it.name for it in tmp_path.iterdir()) == ["a.ipynb", "pid"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.ipynb", "pid"]
     try:
         process = psutil.Process(int(note.read_text()))
         psutil.wait_procs([process], timeout=1)
@@ -210,21 +277,21 @@ def test_of_several_notebooks_the_fullest_is_chosen_and_a_conflict_is_raised(tmp
     (tmp_path / f"{LESSON}.ipynb").write_bytes(saved(answered({})))
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
         archive.writestr("work/mine.ipynb", saved(answered(MIXED)))
-    assert marking.choose(ASSIGNMENT, tmp_path)[1] == marking.Marked(file="mine.ipynb")
+    assert chosen(tmp_path) == marking.Marked(file="mine.ipynb")
     (tmp_path / "other.ipynb").write_bytes(saved(answered({"04_guard": GUARD})))
-    assert "other.ipynb holds different answers" in marking.choose(ASSIGNMENT, tmp_path)[1].doubts[0]
+    assert "other.ipynb holds different answers" in chosen(tmp_path).doubts[0]
 
 
 def test_another_lessons_notebook_is_not_a_silent_zero(tmp_path):
     (tmp_path / "a.ipynb").write_bytes(saved({"cells": [code("x = 1")], "metadata": {"pitfalls": {"lesson": "05_x"}}}))
-    assert "it is lesson 05_x" in marking.choose(ASSIGNMENT, tmp_path)[1].doubts[0]
+    assert "it is lesson 05_x" in chosen(tmp_path).doubts[0]
 
 
-@pytest.mark.parametrize("lesson", catalogue.lessons(), ids=lambda it: it.name)
+@pytest.mark.parametrize("lesson", catalogue.lessons(), ids=lambda lesson: lesson.name)
 def test_every_lessons_answers_are_found_without_metadata(lesson):
     assignment, notebook = (
         Assignment.load(lesson.instructor_notebook),
         json.loads(lesson.instructor_notebook.read_bytes()),
     )
-    placed = restoring.restore(assignment, reading.parse("it.ipynb", saved(stripped(notebook))))
-    assert restoring.attempted(placed) == {it.exercise.id: it.solution for it in lesson.entries}
+    placed = restoring.restore(assignment, reading.parse("a.ipynb", saved(stripped(notebook))))
+    assert restoring.attempted(placed) == {entry.exercise.id: entry.solution for entry in lesson.entries}

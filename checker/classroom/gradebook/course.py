@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.engine import make_url
+from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
+from checker.classroom.submission import archives, prompts
 from checker.classroom.submission.assignment import Assignment
 from checker.course.catalogue import METADATA_KEY, names_lesson
 from checker.errors import UsageError
@@ -23,16 +26,30 @@ CONFIG_FILE = "nbgrader_config.py"
 SEED_FILE = "seed.txt"
 
 
+class Busy(UsageError):
+    """Another command is at work on the lesson."""
+
+
 def read_seed(root: Path) -> str:
     file = root / SEED_FILE
-    if not file.is_file() or not (seed := file.read_text(encoding="utf-8-sig").strip()):
-        raise UsageError(f"{root} is not a course: it has no {SEED_FILE}. Make one with `pitfalls course DIR`.")
-    return seed
+    if file.is_file() and (seed := file.read_text(encoding="utf-8-sig").strip()):
+        return seed
+    if outer := enclosing_course(root):
+        raise UsageError(f"{root} is only a folder in the course {outer}. Run this there, or name it with --course.")
+    raise UsageError(f"{root} is not a course: it has no {SEED_FILE}. Make one with `pitfalls course DIR`.")
+
+
+def is_course(folder: Path) -> bool:
+    return os.path.isfile(folder / SEED_FILE) and os.path.isfile(folder / CONFIG_FILE)
+
+
+def enclosing_course(folder: Path) -> Path | None:
+    return next(filter(is_course, folder.resolve().parents), None)
 
 
 def _load_config(root: Path) -> Config:
     """As nbgrader does, it lays the course's file over those in Jupyter's folders, so both find one gradebook."""
-    shared = [Path(it) for it in reversed(jupyter_config_path()) if os.path.isfile(Path(it, CONFIG_FILE))]
+    shared = [Path(folder) for folder in reversed(jupyter_config_path()) if os.path.isfile(Path(folder, CONFIG_FILE))]
     config = Config()
     for folder in (*shared, root):
         try:
@@ -51,6 +68,9 @@ class Course:
         self.log = logging.getLogger(__name__)
         self.log.addHandler(logging.NullHandler())
         self.directory = CourseDirectory(config=self.config, log=self.log)
+        url = make_url(self.directory.db_url)
+        self._gradebook_file = Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
+        self._require_whole_gradebook()
         # nbgrader runs `alembic` by name to make a gradebook, and our environment may not be on the PATH.
         if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
             os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
@@ -71,39 +91,84 @@ class Course:
     def record(self, lesson: str, student: str) -> Path:
         return self.results(lesson) / "students" / f"{student}.json"
 
+    def replaced(self, lesson: str, student: str) -> Path:
+        """Holds the student's earlier work, in folders numbered from 1."""
+        return self.results(lesson) / "replaced" / student
+
     def lessons(self) -> list[str]:
         folders = self.root.glob(self.folder("source", "*").relative_to(self.root).as_posix())
-        sources = (self.notebook("source", it.name) for it in folders)
+        sources = (self.notebook("source", folder.name) for folder in folders)
         # The course may hold assignments that are none of ours.
-        return sorted(it.stem for it in sources if it.is_file() and f'"{METADATA_KEY}":'.encode() in it.read_bytes())
+        ours = f'"{METADATA_KEY}":'.encode()
+        return sorted(file.stem for file in sources if file.is_file() and ours in file.read_bytes())
 
     def assignment(self, name: str) -> Assignment:
         """By the lesson's full name or its number."""
-        for lesson in self.lessons():
-            if names_lesson(name, lesson):
-                return Assignment.load(self.notebook("source", lesson))
-        raise UsageError(f"{self.root} has no lesson {name!r}. It has: {', '.join(self.lessons()) or 'none'}.")
+        fitting = [lesson for lesson in self.lessons() if names_lesson(name, lesson)]
+        if not fitting:
+            raise UsageError(f"{self.root} has no lesson {name!r}. It has: {', '.join(self.lessons()) or 'none'}.")
+        if len(fitting) > 1 and name not in fitting:
+            raise UsageError(f"{name!r} could be {' or '.join(fitting)}. Give the full name.")
+        return Assignment.load(self.notebook("source", name if name in fitting else fitting[0]))
+
+    def prompts(self, assignment: Assignment) -> dict[str, prompts.Prompt]:
+        return prompts.read(assignment, self.notebook("release", assignment.name))
 
     def submitters(self, lesson: str) -> list[str]:
-        return [it for it in self.folder_owners() if any(self.folder("submitted", lesson, it).glob("*"))]
+        return [owner for owner in self.folder_owners() if archives.files_in(self.folder("submitted", lesson, owner))]
 
     def folder_owners(self) -> list[str]:
         """Every student with a folder in `submitted`, whatever it holds."""
         # The configuration may lay the folders out in any order, so ask it where the student's name goes.
         parts = self.folder("submitted", "*", "<student>").relative_to(self.root).parts
-        pattern = "/".join([*parts[: parts.index("<student>")], "*"])
-        return sorted({it.name for it in self.root.glob(pattern) if it.is_dir() and not it.name.startswith(".")})
+        folders = self.root.glob("/".join([*parts[: parts.index("<student>")], "*"]))
+        return sorted({folder.name for folder in folders if folder.is_dir() and not folder.name.startswith(".")})
 
-    def gradebook(self) -> Any:
-        return Gradebook(self.directory.db_url, self.directory.course_id)
+    @contextmanager
+    def gradebook(self) -> Iterator[Any]:
+        try:
+            with Gradebook(self.directory.db_url, self.directory.course_id) as book:
+                yield book
+        except (DatabaseError, InvalidEntry) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise UsageError(f"{self._gradebook_file or 'The gradebook'} cannot be used: {cause}.") from None
+
+    def _require_whole_gradebook(self) -> None:
+        if not (file := self._gradebook_file):
+            return
+        if not file.exists() or not file.stat().st_size:
+            # nbgrader would start an empty one, and every manual grade would vanish without a word.
+            if any(self.root.glob("results/*/students/*.json")):
+                raise UsageError(
+                    f"{file} is missing or empty, though work has been graded. Put it back from a copy. To start "
+                    "again without its manual grades and comments, delete results/*/students."
+                )
+            return
+        try:
+            with closing(sqlite3.connect(file)) as database:
+                (state,) = database.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.OperationalError as error:
+            raise UsageError(f"{file} cannot be used: {error}.") from None
+        except sqlite3.DatabaseError as error:
+            state = str(error)
+        if state != "ok":
+            raise UsageError(f"{file} is damaged ({state.splitlines()[-1]}). Put it back from a copy.")
+
+    def require_writable(self) -> None:
+        """Before anything is changed, so that nothing is left half done."""
+        for path in filter(None, (self.root, self._gradebook_file)):
+            # root could write it anyway, but somebody made it read-only to keep the grades as they are.
+            if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+                raise UsageError(f"{path} is read-only, so no grade could be saved. Nothing was changed.")
 
     @contextmanager
     def alone(self, lesson: str) -> Iterator[None]:
-        """Keeps a second grader off the lesson. SQLite's lock works on every system, and dies with its holder."""
+        """For whatever changes the lesson's grades. SQLite's lock works on every system, and dies with its holder."""
+        self.require_writable()
         self.results(lesson).mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.results(lesson) / ".lock", timeout=0)) as lock:
             try:
                 lock.execute("BEGIN EXCLUSIVE")
             except sqlite3.OperationalError:
-                raise UsageError(f"Another `pitfalls grade` is at work on {lesson} in {self.root}.") from None
+                raise Busy(f"Another `pitfalls grade` is at work on {lesson} in {self.root}.") from None
             yield

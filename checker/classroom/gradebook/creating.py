@@ -1,22 +1,18 @@
 """Makes a course, or brings one up to date, keeping the instructor's edits and every grade."""
 
+import contextlib
 import copy
-import io
 import json
-import logging
 import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nbgrader.converters import GenerateAssignment
-from nbgrader.converters.base import NbGraderException
-from nbgrader.coursedir import CourseDirectory
-
 from checker.classroom import files
-from checker.classroom.gradebook import editing
-from checker.classroom.gradebook.course import CONFIG_FILE, SEED_FILE, Course
+from checker.classroom.gradebook import basis, editing, merging, releasing
+from checker.classroom.gradebook.course import CONFIG_FILE, SEED_FILE, Course, enclosing_course, is_course
+from checker.classroom.gradebook.editing import Notebook
 from checker.classroom.submission.assignment import Assignment
 from checker.course.catalogue import Lesson
 from checker.errors import UsageError
@@ -42,6 +38,26 @@ class Changes:
     drop: Sequence[str]
     solutions: bool | None
     install_from: str | None
+    prefer: str | None = None  # "lesson" or "course", where the two copies clash
+
+
+@dataclass
+class _Plan:
+    """What is to become of one lesson."""
+
+    name: str
+    old: Notebook | None  # the course's copy, if it has one
+    new: Notebook
+    taken_from: Lesson | None = None  # the lesson, if the new copy is in step with it
+    notes: list[str] = field(default_factory=list)
+
+
+def require_place(root: Path) -> None:
+    if not is_course(root) and (outer := enclosing_course(root)):
+        raise UsageError(
+            f"{root.resolve()} would be a second course inside {outer}, so nothing was done. "
+            f"To bring that one up to date, run `pitfalls course {outer}`."
+        )
 
 
 def prepare(root: Path) -> Course:
@@ -61,54 +77,93 @@ def prepare(root: Path) -> Course:
 
 
 def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Iterator[str]:
-    """Adds the lessons that are new, applies the changes, and makes each release again if its source has changed."""
-    present = {*course.lessons(), *(it.name for it in lessons if course.notebook("source", it.name).exists())}
-    sources = {it.name: it.instructor_notebook for it in lessons}
-    sources |= {it: course.notebook("source", it) for it in present}
-    _require_exercises(changes, sources.values(), lessons)
+    """Adds the `lessons` that are new, carries corrections over, applies the changes, and renews each release."""
+    course.require_writable()
+    named = {lesson.name: lesson for lesson in lessons}
+    present = {*course.lessons(), *(name for name in named if course.notebook("source", name).exists())}
     with course.gradebook() as book:
-        registered = {it.name for it in book.assignments}
-        graded = {it.name for it in book.assignments if it.num_submissions}
+        graded = {assignment.name for assignment in book.assignments if assignment.num_submissions}
 
     # Everything is edited before anything is written, so that a refusal changes nothing.
-    originals = {name: json.loads(file.read_bytes()) for name, file in sorted(sources.items())}
-    locations = (editing.install_location(it) for name, it in originals.items() if name in present)
+    plans = [
+        _renewal(course, name, changes.prefer if name in named or not named else None)
+        if name in present
+        else _Plan(name, None, _read(named[name].instructor_notebook), named[name])
+        for name in sorted({*present, *named})
+    ]
+    require_exercises(changes, [plan.new for plan in plans], _ever(course, present, lessons))
+    locations = (editing.install_location(plan.old) for plan in plans if plan.old)
     location = next(filter(None, locations), "") if changes.install_from is None else changes.install_from
     for_new = replace(changes, solutions=bool(changes.solutions), install_from=location)
-    edited = {
-        name: _edit(it, changes if name in present else for_new, name in graded) for name, it in originals.items()
-    }
+    for plan in plans:
+        plan.new = _edit(plan.new, changes if plan.old else for_new, plan.name in graded)
 
-    for name, notebook in edited.items():
-        source, release = course.notebook("source", name), course.notebook("release", name)
-        if is_changed := name not in present or notebook != originals[name]:
-            files.write(source, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
-        is_current = name in registered and release.exists() and release.stat().st_mtime >= source.stat().st_mtime
-        state = "kept"
-        if is_changed or not is_current:
-            _release(course, name)
-            state = "released again" if name in present else "added"
-        assignment = Assignment.load(source)
-        yield f"{name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points"
-        undroppable = (it for it in changes.drop if it in assignment.answers)
-        yield from (f"  {it} has been graded, so it stays, with 0 points" for it in undroppable)
+    for plan in plans:
+        with course.alone(plan.name):
+            is_changed = _carry_out(course, plan)
+        assignment = Assignment.load(course.notebook("source", plan.name))
+        state = "added" if not plan.old else "released again" if is_changed else "kept"
+        yield f"{plan.name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points"
+        yield from (f"  {note}" for note in plan.notes)
+        undroppable = (name for name in changes.drop if name in assignment.answers)
+        yield from (f"  {name} has been graded, so it stays, with 0 points" for name in undroppable)
+        if is_changed and plan.name in graded:
+            yield f"  work has been graded: `pitfalls grade {plan.name}` will list any score that this changes"
     if location:
         yield f"Where the course is not installed, the first cell installs {location}"
 
 
-def _require_exercises(changes: Changes, sources: Iterable[Path], lessons: Sequence[Lesson]) -> None:
-    known = {exercise for file in sources for exercise in Assignment.load(file).answers}
-    # Dropping one for a second time is no mistake.
-    ever = known | {exercise for it in lessons for exercise in it.exercise_ids}
-    if unknown := [it for it in changes.points if it not in known] + [it for it in changes.drop if it not in ever]:
-        raise UsageError(f"The course has no exercise {unknown[0]!r}. `pitfalls list` shows the ids.")
+def _read(file: Path) -> Notebook:
+    Assignment.load(file)  # It names whatever is wrong with the file.
+    return dict(json.loads(file.read_bytes()))
 
 
-def _edit(original: editing.Notebook, changes: Changes, is_graded: bool) -> editing.Notebook:
+def _original_file(course: Course, name: str) -> Path:
+    return course.results(name) / "original.ipynb"
+
+
+def _renewal(course: Course, name: str, prefer: str | None) -> _Plan:
+    old = _read(course.notebook("source", name))
+    try:
+        lesson = basis.installed_lesson(course, name)
+    except UsageError as error:
+        return _Plan(name, old, old, notes=[f"it was not compared with the lesson. {error}"])
+    original = None
+    with contextlib.suppress(UsageError):
+        original = _read(_original_file(course, name))
+    merged = merging.merge(original, old, _read(lesson.instructor_notebook))
+    if prefer == "course" or merged.notebook == old:
+        return _Plan(name, old, old, lesson)
+    if merged.clash and not prefer:
+        advice = f"To choose, add `--lessons {name} --prefer lesson`, or `--prefer course`."
+        return _Plan(name, old, old, notes=[f"your copy differs from the lesson, and stays: {merged.clash}. {advice}"])
+    earlier = course.results(name).relative_to(course.root) / "sources"
+    return _Plan(
+        name, old, merged.notebook, lesson, [f"the lesson's changes were carried over; {earlier} has the old copy"]
+    )
+
+
+def _ever(course: Course, present: Iterable[str], lessons: Sequence[Lesson]) -> set[str]:
+    """Dropping an exercise for a second time is no mistake."""
+    known = list(lessons)
+    for name in present:
+        with contextlib.suppress(UsageError):
+            known.append(basis.installed_lesson(course, name))
+    return {exercise for lesson in known for exercise in lesson.exercise_ids}
+
+
+def require_exercises(changes: Changes, notebooks: Sequence[Notebook], dropped_before: Iterable[str] = ()) -> None:
+    with_points = {name for notebook in notebooks for name in editing.graded_cells(notebook)}
+    droppable = {*dropped_before, *(name for notebook in notebooks for name in editing.exercises(notebook))}
+    if unknown := [*(set(changes.points) - with_points), *(set(changes.drop) - droppable)]:
+        raise UsageError(f"The course has no exercise {min(unknown)!r}. `pitfalls list` shows the ids.")
+
+
+def _edit(original: Notebook, changes: Changes, is_graded: bool) -> Notebook:
     notebook = copy.deepcopy(original)
     editing.set_points(notebook, changes.points)
     for exercise in changes.drop:
-        if is_graded:  # nbgrader cannot take a cell out of an assignment that has submissions.
+        if is_graded:  # Its feedback and comments stay, and giving it points again undoes this.
             editing.set_points(notebook, {exercise: 0.0})
         else:
             editing.drop(notebook, exercise)
@@ -119,12 +174,28 @@ def _edit(original: editing.Notebook, changes: Changes, is_graded: bool) -> edit
     return notebook
 
 
-def _release(course: Course, lesson: str) -> None:
-    log = logging.Logger(__name__, logging.ERROR)
-    log.addHandler(logging.StreamHandler(errors := io.StringIO()))
-    directory = CourseDirectory(config=course.config, assignment_id=lesson, log=log)
+def _carry_out(course: Course, plan: _Plan) -> bool:
+    """Whether the source or the release has changed. If there can be no release, neither does."""
+    source = course.notebook("source", plan.name)
+    before = source.read_bytes() if plan.old else None
+    if is_edited := plan.new != plan.old:
+        if before:
+            _keep_version(course, plan.name, before)
+        files.write(source, json.dumps(plan.new, indent=1, ensure_ascii=False) + "\n")
     try:
-        GenerateAssignment(coursedir=directory, config=course.config, force=True, log=log).start()
-    except NbGraderException as error:
-        causes = re.findall(r"^[\w.]*(?:Error|Exception): (.*)", errors.getvalue(), re.MULTILINE)
-        raise UsageError(f"nbgrader could not release {lesson}: {causes[-1] if causes else error}") from None
+        is_released_anew = releasing.release(course, plan.name)
+    except UsageError:
+        if before and is_edited:
+            files.write(source, before)
+        raise
+    _keep_version(course, plan.name, source.read_bytes())
+    if plan.taken_from:
+        files.write(_original_file(course, plan.name), plan.taken_from.instructor_notebook.read_bytes())
+        basis.note_origin(course, plan.taken_from)
+    return is_edited or is_released_anew
+
+
+def _keep_version(course: Course, name: str, source: bytes) -> None:
+    folder = course.results(name) / "sources"
+    if not any(file.read_bytes() == source for file in folder.glob("*.ipynb")):
+        files.write(files.next_numbered(folder, ".ipynb"), source)

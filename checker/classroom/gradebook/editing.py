@@ -15,26 +15,35 @@ _INSTALL_LINE = re.compile(r"^INSTALL_FROM *=(.*)", re.MULTILINE)
 _SETUP_CALL = re.compile(r"^setup\(.*\)", re.MULTILINE)
 
 
-def _mark(cell: Any) -> dict[str, str]:
+def mark(cell: Any) -> dict[str, str]:
     return dict(cell["metadata"].get(METADATA_KEY, {}))
 
 
 def _cells(notebook: Notebook, role: str) -> Iterator[Any]:
-    return (it for it in notebook["cells"] if _mark(it).get("role") == role)
+    return (cell for cell in notebook["cells"] if mark(cell).get("role") == role)
+
+
+def exercises(notebook: Notebook) -> set[str]:
+    return {mark(cell)["exercise"] for cell in _cells(notebook, "answer")}
+
+
+def graded_cells(notebook: Notebook) -> dict[str, Any]:
+    """nbgrader's metadata of each cell that has points, by its id."""
+    gradings = (cell["metadata"].get("nbgrader", {}) for cell in notebook["cells"])
+    return {grading.get("grade_id"): grading for grading in gradings if grading.get("grade") or grading.get("task")}
 
 
 def set_points(notebook: Notebook, points: Mapping[str, float]) -> None:
-    for cell in _cells(notebook, "check"):
-        if (exercise := _mark(cell)["exercise"]) in points:
-            cell["metadata"]["nbgrader"]["points"] = points[exercise]
+    for name, grading in graded_cells(notebook).items():
+        grading["points"] = points.get(name, grading["points"])
 
 
 def drop(notebook: Notebook, exercise: str) -> None:
     cells = notebook["cells"]
-    doomed = [number for number, it in enumerate(cells) if _mark(it).get("exercise") == exercise]
+    doomed = [number for number, cell in enumerate(cells) if mark(cell).get("exercise") == exercise]
     if doomed and re.match(r"#+ Exercise", "".join(cells[doomed[0] - 1]["source"])):
         doomed.append(doomed[0] - 1)
-    notebook["cells"] = [it for number, it in enumerate(cells) if number not in doomed]
+    notebook["cells"] = [cell for number, cell in enumerate(cells) if number not in doomed]
 
 
 def _replace_in_setup(notebook: Notebook, line: re.Pattern[str], new: str) -> bool:
@@ -44,6 +53,14 @@ def _replace_in_setup(notebook: Notebook, line: re.Pattern[str], new: str) -> bo
             cell["source"] = (text[: found.start()] + new + text[found.end() :]).splitlines(keepends=True)
             return True
     return False
+
+
+def copy_setup(source: Notebook, target: Notebook) -> None:
+    """Copies the settings that the set-up cell holds."""
+    for cell in _cells(source, "setup"):
+        for line in (_INSTALL_LINE, _SETUP_CALL):
+            if found := line.search("".join(cell["source"])):
+                _replace_in_setup(target, line, found[0])
 
 
 def offer_solutions(notebook: Notebook, is_on: bool) -> None:

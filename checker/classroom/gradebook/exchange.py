@@ -19,7 +19,7 @@ def copy_receipts(course: Course, lesson: str, student: str, step: str) -> None:
 
 
 def _has_receipts(course: Course, lesson: str, student: str) -> bool:
-    return all((course.folder("feedback", lesson, student) / it).is_file() for it in _RECEIPTS)
+    return all((course.folder("feedback", lesson, student) / name).is_file() for name in _RECEIPTS)
 
 
 def prepare(course: Course, lesson: str, student: str) -> None:
@@ -29,7 +29,7 @@ def prepare(course: Course, lesson: str, student: str) -> None:
         return
     page = course.feedback_page(lesson, student)
     submitted, handed_out = (
-        {it.stem for it in folder.glob("*.ipynb")}
+        {file.stem for file in folder.glob("*.ipynb")}
         for folder in (course.folder("submitted", lesson, student), course.folder("source", lesson))
     )
     for name in {lesson} | (submitted - handed_out):
@@ -40,5 +40,5 @@ def prepare(course: Course, lesson: str, student: str) -> None:
 
 def outsiders(course: Course, lesson: str, students: Iterable[str]) -> list[str]:
     """In a class that uses the exchange, those who did not. `release_feedback` stops at the first of them."""
-    is_inside = {it: _has_receipts(course, lesson, it) for it in students}
-    return [it for it in is_inside if not is_inside[it]] if any(is_inside.values()) else []
+    is_inside = {student: _has_receipts(course, lesson, student) for student in students}
+    return [student for student in is_inside if not is_inside[student]] if any(is_inside.values()) else []

@@ -1,105 +1,108 @@
-"""Grades a lesson's submissions into nbgrader's gradebook.
+"""Finds the submissions whose grades do not follow from what is there now, and grades them.
 
-A submission's record is written last. One whose record is absent, or disagrees with the files or the gradebook,
-is graded again, which is all that resuming takes.
+That is all it takes to resume a run, to correct a key, or to mend what another tool has overwritten.
 """
 
 import contextlib
-import importlib.metadata
-import warnings
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
-
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy.exc import SAWarning
+from dataclasses import dataclass, replace
 
 from checker.classroom import files
-from checker.classroom.gradebook import exchange, pool, records, standings
+from checker.classroom.gradebook import basis, entering, exchange, pool, records, review_copy, standings
 from checker.classroom.gradebook.course import Course
+from checker.classroom.gradebook.orders import Order
 from checker.classroom.gradebook.records import Record
+from checker.classroom.gradebook.standings import Entry
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.marking import GRADER_ERROR
-
-_VERSION = importlib.metadata.version("cuda-pitfalls")
 
 
-def due(course: Course, assignment: Assignment, force: bool) -> list[str]:
-    """The students whose submissions have to be graded."""
+@dataclass(frozen=True)
+class Change:
+    """An automatic score that a new grading has moved."""
+
+    name: str
+    before: float | None
+    after: float | None
+
+
+def require_ready(course: Course, assignment: Assignment) -> None:
+    """A bad limit, or a lesson that is not installed or not released, should stop us here and not fail everyone."""
+    basis.present_limits()
+    basis.installed_lesson(course, assignment.name)
+    assignment.exercises  # noqa: B018
     with course.gradebook() as book:
         standings.require_release(course, assignment, book)
+
+
+def due(course: Course, assignment: Assignment, retry: bool = False) -> dict[str, str]:
+    """The students to grade, with the reason. To `retry` is to add those with an answer that could not be judged."""
+    require_ready(course, assignment)
+    with course.gradebook() as book:
         entries = standings.entries(book, assignment)
-    students = []
-    for student in course.submitters(assignment.name):
-        record = None if force else standings.current_record(course, assignment, student, entries.get(student))
-        is_reviewable = course.notebook("autograded", assignment.name, student).exists()
-        if not (record and is_reviewable and _is_final(record)):
-            students.append(student)
-    return students
+    present = basis.of(course, assignment)
+    reasons = {
+        student: _why_due(course, assignment, student, entries.get(student), present, retry)
+        for student in course.submitters(assignment.name)
+    }
+    return {student: reason for student, reason in reasons.items() if reason}
 
 
-def _is_final(record: Record) -> bool:
-    """A newer grader may judge differently, and its own failure may have been bad luck."""
-    return record.grader == _VERSION and all(it.cause != GRADER_ERROR for it in record.marked.outcomes.values())
+def _why_due(
+    course: Course, assignment: Assignment, student: str, entry: Entry | None, present: dict[str, str], retry: bool
+) -> str:
+    lesson, record = assignment.name, records.load(course.record(assignment.name, student))
+    if not (entry and record and record.is_entered):
+        return "not graded yet"
+    if record.submission != records.digest_of(course.folder("submitted", lesson, student)):
+        return "the files changed"
+    if changed := [part for part in present if record.basis.get(part) != present[part]]:
+        return f"{basis.NAMES[changed[0] if record.basis else 'checker']} changed"
+    # Only upwards, or a limit that was raised for one command would fail those answers again in the next.
+    is_roomier = any(value > record.limits.get(name, 0) for name, value in basis.present_limits().items())
+    if is_roomier and any(outcome.cause for outcome in record.marked.outcomes.values()):
+        return "a limit was raised"
+    scores = _auto_scores(assignment, record)
+    is_shown = review_copy.has_stamp(course.notebook("autograded", lesson, student), record.stamp)
+    if not (is_shown and scores.items() <= entry.auto.items()):
+        return "another tool had changed the results"
+    if retry and any(scores[name] is None and name in entry.unsettled for name in record.marked.outcomes):
+        return "an answer could not be judged before"
+    return ""
 
 
-def grade(course: Course, assignment: Assignment, students: list[str], jobs: int) -> Iterator[str]:
+def grade(course: Course, assignment: Assignment, students: list[str], jobs: int) -> Iterator[tuple[str, list[Change]]]:
     """Yields each student as the grade is saved."""
-    lesson = assignment.name
-    source = course.notebook("source", lesson)
-    orders = [pool.Order(it, course.folder("submitted", lesson, it), source, course.seed) for it in students]
-    # Taken first, so that a file which changes while it is being graded is found stale.
-    digests = {it.student: records.digest_of(it.folder) for it in orders}
+    if not students:
+        return
+    lesson, source = assignment.name, course.notebook("source", assignment.name)
+    basis.note_origin(course, basis.installed_lesson(course, lesson))
+    orders = [Order(student, course.folder("submitted", lesson, student), source, course.seed) for student in students]
+    # Taken first, so that whatever changes while it is being graded is found stale.
+    digests = {order.student: records.digest_of(order.folder) for order in orders}
+    present, limits = basis.of(course, assignment), basis.present_limits()
     with course.gradebook() as book, contextlib.closing(pool.grade_all(orders, jobs)) as results:
+        entries = standings.entries(book, assignment)
         for order, graded in results:
             student, marked = order.student, graded.marked
             try:
                 timestamp = course.directory.get_existing_timestamp(str(order.folder))
             except Exception:  # nbgrader raises an AttributeError on its way to reporting a bad date.
                 timestamp, marked = None, replace(marked, doubts=(*marked.doubts, "timestamp.txt holds no date"))
-            settings = standings.settings_digest(course, assignment)
-            record = Record(digests[student], settings, _VERSION, marked, graded.answers)
-            file = course.record(lesson, student)
-            files.write(course.notebook("autograded", lesson, student), graded.notebook)
+            record = Record(digests[student], marked, graded.answers, present, limits, assignment.points, graded.work)
+            copy = review_copy.stamped(graded.notebook, record.stamp)
+            files.write(course.notebook("autograded", lesson, student), copy)
             exchange.copy_receipts(course, lesson, student, "autograded")
-            _enter(book, assignment, student, timestamp, record, records.load(file))
-            records.save(file, record)
-            yield student
+            entering.enter(course, book, assignment, student, timestamp, record)
+            yield student, _changes(assignment, entries.get(student), record)
 
 
-def _enter(book: Any, assignment: Assignment, student: str, timestamp: Any, record: Record, old: Record | None) -> None:
-    book.update_or_create_student(student)
-    with warnings.catch_warnings(action="ignore", category=SAWarning):  # nbgrader's own, at each new submission
-        submission = book.update_or_create_submission(assignment.name, student, timestamp=timestamp)
-    notebook = next(it for it in submission.notebooks if it.name == assignment.name)
-    scores = standings.auto_scores(assignment, record.marked)
-    is_new_work = not old or old.submission != record.submission
-    for grade in notebook.grades:
-        name = grade.name
-        has_moved = grade.auto_score != scores[name]
-        grade.auto_score = scores[name]
-        if grade.manual_score is None:
-            grade.needs_manual_grade = scores[name] is None
-        elif has_moved or (old and is_new_work and _is_other_answer(name, assignment, old, record)):
-            grade.needs_manual_grade = True
-    if is_new_work or (old and old.marked.doubts != record.marked.doubts):
-        was_ours = bool(old and old.marked.doubts)
-        notebook.flagged = bool(record.marked.doubts) or (notebook.flagged and not was_ours)
-    book.db.commit()
+def _auto_scores(assignment: Assignment, record: Record) -> dict[str, float | None]:
+    ours = (name for name in assignment.points if name not in assignment.own_tests)
+    return {name: entering.auto_score(record, name, assignment.points[name]) for name in ours}
 
 
-def _is_other_answer(name: str, assignment: Assignment, old: Record, new: Record) -> bool:
-    return name not in assignment.answers or old.answers.get(name) != new.answers.get(name)
-
-
-def assign_late_penalties(course: Course, assignment: Assignment) -> None:
-    """With nbgrader's plugin, for everyone: due dates, extensions and manual grades change without a resubmission."""
-    step = AssignLatePenalties(config=course.config, log=course.log)
-    step.init_plugin()
-    with course.gradebook() as book:
-        for notebook in book.find_notebook(assignment.name, assignment.name).submissions:
-            submission, penalty = notebook.assignment, None
-            if (seconds := submission.total_seconds_late) > 0:
-                penalty = step.plugin_inst.late_submission_penalty(submission.student_id, notebook.score, seconds)
-            notebook.late_submission_penalty = penalty and min(max(penalty, 0), notebook.score)
-        book.db.commit()
+def _changes(assignment: Assignment, before: Entry | None, record: Record) -> list[Change]:
+    if not before or all(score is None for score in before.auto.values()):
+        return []
+    scores = _auto_scores(assignment, record)
+    return [Change(name, before.auto.get(name), new) for name, new in scores.items() if new != before.auto.get(name)]

@@ -1,114 +1,112 @@
 """Marks submissions in parallel. Each grader is a process of its own, so losing one loses only its submission."""
 
-import json
+import contextlib
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
+from collections import Counter
 from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from checker.classroom.submission import marking, restoring
-from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.marking import Marked
-from checker.classroom.submission.reading import Written
-from checker.worker import trees
+import psutil
 
-# What nbgrader itself shows for a check that earned nothing.
-_FAILED = {"output_type": "error", "ename": "CheckFailed", "evalue": "", "traceback": ["No points for this check."]}
+from checker.classroom.gradebook.orders import Graded, Marker, Order
+from checker.worker import spawning, trees
 
-
-@dataclass(frozen=True)
-class Order:
-    student: str
-    folder: Path
-    source: Path  # the instructor's notebook
-    seed: str
+_MOST_TRIES = 2
+_MOST_CLEARINGS = 20
+_FOLDER_PREFIX = "pitfalls-grading-"
 
 
-@dataclass(frozen=True)
-class Graded:
-    marked: Marked
-    answers: dict[str, str]
-    notebook: str  # for Formgrader: the student's cells, with our verdicts as outputs
-
-
-def _graded(assignment: Assignment, placed: Sequence[restoring.Placed], marked: Marked) -> Graded:
-    notebook = restoring.as_notebook(assignment, placed)
-    for it, cell in zip(placed, notebook["cells"], strict=True):
-        if it.slot and (outcome := marked.outcomes.get(it.slot.id)):
-            shown = {"text/plain": outcome.text, "text/html": outcome.html}
-            cell["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": shown}]
-            if outcome.status != "passed":
-                cell["outputs"].append(_FAILED)
-    if remarks := marked.remarks:
-        text = "\n".join(["**This submission needs a look.**\n", *(f"    {' '.join(it.split())}" for it in remarks)])
-        notebook["cells"].insert(0, {"cell_type": "markdown", "id": "remarks", "metadata": {}, "source": text})
-    return Graded(marked, restoring.attempted(placed), json.dumps(notebook, indent=1))
-
-
-def _grade(order: Order) -> Graded:
-    assignment = Assignment.load(order.source)
-    return _graded(assignment, *marking.mark_folder(assignment, order.folder, order.seed, order.source.parent))
-
-
-def _failed(order: Order, error: BaseException) -> Graded:
-    assignment = Assignment.load(order.source)
-    outcomes = dict.fromkeys(assignment.answers, marking.failure(error))
-    return _graded(assignment, restoring.restore(assignment, Written("", ())), Marked(outcomes))
-
-
-def _die_with_parent() -> None:
-    def watch() -> None:
+def _serve(orders: Connection, folder: Path) -> None:
+    def clear_up_after_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
-        trees.end(os.getpid())
+        for _ in range(_MOST_CLEARINGS):  # Until the folder has gone, the other thread can start a new worker in it.
+            trees.end(os.getpid())
+            shutil.rmtree(folder, ignore_errors=True)
+            if not folder.exists():
+                break
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl+C means.
-    threading.Thread(target=watch, daemon=True).start()
+    # A terminal sends these to us too, but the parent decides what they mean. Ignoring them would pass to workers.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *details: None)
+    watcher = threading.Thread(target=clear_up_after_parent)
+    watcher.start()
+    os.environ.update(spawning.temporary_files_in(folder))
+    tempfile.tempdir = str(folder)
+    marker = Marker()
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            orders.send(marker.grade(orders.recv()))
+    watcher.join()
 
 
 class _Grader:
-    def __init__(self) -> None:
-        self._executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _die_with_parent)
-        self._pid = self._executor.submit(os.getpid)
+    def __init__(self, folder: Path) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, folder))
+        self._process.start()
+        theirs.close()
 
-    def submit(self, order: Order) -> "Future[Graded]":
-        return self._executor.submit(_grade, order)
+    def close(self) -> None:
+        if self._process.pid and self._process.is_alive():
+            trees.end(self._process.pid)
+        self._process.join()
+        self.connection.close()
 
-    def close(self, is_busy: bool) -> None:
-        if is_busy and not self._pid.exception():
-            trees.end(self._pid.result())
-        self._executor.shutdown(cancel_futures=True)
+
+def _new_folder() -> Path:
+    """For every temporary file of a run. One that was killed outright could not remove its own, so we do."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*-*"):
+        owner = folder.name.removeprefix(_FOLDER_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
+    return Path(tempfile.mkdtemp(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-"))
 
 
 def grade_all(orders: Sequence[Order], jobs: int) -> Generator[tuple[Order, Graded], None, None]:
     """In the order in which they finish. Only `jobs` results are held at a time."""
-    waiting = list(reversed(orders))
-    idle = [_Grader() for _ in range(min(jobs, len(orders)))]
-    running: dict[Future[Graded], tuple[Order, _Grader]] = {}
+    waiting, folder = list(reversed(orders)), _new_folder()
+    idle: list[_Grader] = []
+    running: dict[_Grader, Order] = {}
+    losses: Counter[str] = Counter()
 
     def hand_out() -> None:
-        while idle and waiting:
-            order, grader = waiting.pop(), idle.pop()
-            running[grader.submit(order)] = order, grader
+        while waiting and len(running) < jobs:
+            running[grader := idle.pop() if idle else _Grader(folder)] = waiting.pop()
+            with contextlib.suppress(OSError):  # If it has died, waiting for its answer will show that.
+                grader.connection.send(running[grader])
 
     try:
         hand_out()
         while running:
-            finished = next(iter(wait(running, return_when=FIRST_COMPLETED).done))
-            order, grader = running.pop(finished)
-            if error := finished.exception():
-                grader.close(is_busy=False)
-            idle.append(_Grader() if error else grader)
+            ready = wait([grader.connection for grader in running])
+            grader = next(grader for grader in running if grader.connection in ready)
+            order, graded = running[grader], None
+            try:
+                graded = grader.connection.recv()
+                idle.append(grader)
+            except (EOFError, OSError):
+                grader.close()
+                losses[order.student] += 1
+                if losses[order.student] < _MOST_TRIES:
+                    waiting.append(order)
+                else:
+                    graded = Marker.failed(order, "its process was killed each time")
+            del running[grader]
             hand_out()
-            yield order, _failed(order, error) if error else finished.result()
+            if graded:
+                yield order, graded
     finally:
-        for _, grader in running.values():
-            grader.close(is_busy=True)
-        for grader in idle:
-            grader.close(is_busy=False)
+        for grader in (*running, *idle):
+            grader.close()
+        shutil.rmtree(folder, ignore_errors=True)

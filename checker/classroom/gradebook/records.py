@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,46 @@ from checker.classroom.submission.marking import Marked, Outcome
 
 
 @dataclass(frozen=True)
+class Subject:
+    """What the instructor had in front of them on giving a manual grade. Empty digests stand for "unknown"."""
+
+    submission: str = ""
+    work: str = ""
+    points: float = 0
+    auto: float | None = None
+    given: str = ""  # the manual grade and extra credit themselves
+
+
+@dataclass(frozen=True)
 class Record:
+    """A record that 0.1.0 wrote has none of the fields with a default."""
+
     submission: str  # a digest of the submitted files
-    settings: str  # a digest of the lesson and the seed
-    grader: str  # the version that graded it
     marked: Marked
-    answers: dict[str, str]  # the student's text for each exercise that was attempted
+    answers: dict[str, str]  # the student's text for each graded cell that was attempted
+    basis: dict[str, str] = field(default_factory=dict)  # digests of all else that the verdicts follow from
+    limits: dict[str, int] = field(default_factory=dict)
+    points: dict[str, float] = field(default_factory=dict)
+    work: dict[str, str] = field(default_factory=dict)  # a digest of the student's work on each graded cell
+    by_hand: dict[str, Subject] = field(default_factory=dict)  # what each manual grade was given for
+    is_flagged: bool = False
+    is_flagged_by_hand: bool = False
+    is_entered: bool = True  # False from just before the gradebook is changed until just after
+
+    @property
+    def stamp(self) -> str:
+        """Also written into Formgrader's copy of the notebook, to show that it holds these verdicts."""
+        return digest([self.submission, self.basis, asdict(self.marked)])
 
 
-def digest_of(folder: Path) -> str:
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def digest_of(folder: Path, chosen: Iterable[Path] | None = None) -> str:
+    """Of the names and contents of the folder's files, or of those `chosen`."""
     whole = hashlib.sha256()
-    for file in files_in(folder):
+    for file in files_in(folder) if chosen is None else chosen:
         whole.update(file.relative_to(folder).as_posix().encode(errors="replace"))
         try:
             with file.open("rb") as stream:
@@ -49,9 +79,12 @@ def save(file: Path, record: Record) -> None:
 def load(file: Path) -> Record | None:
     """None if it is absent or damaged: grading again makes it anew."""
     try:
-        content = load_json(file)
-        marked = content.pop("marked")
-        outcomes = {name: Outcome(**it) for name, it in marked.pop("outcomes").items()}
-        return Record(marked=Marked(outcomes, **{**marked, "doubts": tuple(marked["doubts"])}), **content)
+        stored = load_json(file)
+        content = {part.name: stored[part.name] for part in fields(Record) if part.name in stored}
+        marked = content["marked"]
+        outcomes = {name: Outcome(**outcome) for name, outcome in marked["outcomes"].items()}
+        content["marked"] = Marked(**{**marked, "outcomes": outcomes, "doubts": tuple(marked["doubts"])})
+        content["by_hand"] = {name: Subject(**subject) for name, subject in content.get("by_hand", {}).items()}
+        return Record(**content)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

@@ -1,18 +1,19 @@
-"""Where each student stands on a lesson: the gradebook's scores, with the grader's reasons."""
+"""Where each student stands on a lesson. This is the one place in which a final score is worked out, as it is read."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, Literal, get_args
 
 from nbgrader.api import BaseCell, Grade, MissingEntry, SubmittedAssignment, SubmittedNotebook
+from nbgrader.preprocessors import AssignLatePenalties
 
 from checker.classroom import tables
 from checker.classroom.gradebook import records
 from checker.classroom.gradebook.course import Course
 from checker.classroom.gradebook.records import Record
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.marking import Marked
+from checker.classroom.submission.prompts import Prompt
 from checker.errors import UsageError
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
@@ -24,10 +25,10 @@ class Entry:
     """One submission's rows in the gradebook."""
 
     is_flagged: bool
-    penalty: float
+    seconds_late: float
     auto: dict[str, float | None] = field(default_factory=dict)
+    manual: dict[str, float] = field(default_factory=dict)
     scores: dict[str, float | None] = field(default_factory=dict)  # with manual grades and extra credit
-    by_hand: set[str] = field(default_factory=set)
     unsettled: list[str] = field(default_factory=list)
 
 
@@ -40,111 +41,120 @@ class Standing:
     scores: dict[str, float | None] = field(default_factory=dict)
     penalty: float = 0
     record: Record | None = None  # None for one who is missing
+    name: str = ""
+    late: str = ""  # how we know that it was, if it was
 
 
 def require_release(course: Course, assignment: Assignment, book: Any) -> None:
     try:
         notebook = book.find_notebook(assignment.name, assignment.name)
-        stored = {it.name: it.max_score for it in (*notebook.grade_cells, *notebook.task_cells)}
+        stored = {cell.name: cell.max_score for cell in (*notebook.grade_cells, *notebook.task_cells)}
     except MissingEntry:
         stored = {}
     if stored != assignment.points:
         raise UsageError(
-            f"The source of {assignment.name} differs from the gradebook. Run `pitfalls course {course.root}`."
+            f"The questions or points in {course.notebook('source', assignment.name)} have changed since its release. "
+            f"Run `pitfalls course {course.root}`."
         )
 
 
 def entries(book: Any, assignment: Assignment) -> dict[str, Entry]:
     # One query for the class; nbgrader's own look-ups take several for each grade.
+    notebook = book.find_notebook(assignment.name, assignment.name)
+    about = (SubmittedAssignment.student_id, SubmittedAssignment.timestamp, SubmittedAssignment.extension)
     columns = (Grade.auto_score, Grade.manual_score, Grade.score, Grade.needs_manual_grade)
-    about = (SubmittedAssignment.student_id, SubmittedNotebook.flagged, SubmittedNotebook.late_submission_penalty)
     rows = (
-        book.db.query(*about, BaseCell.name, *columns)
+        book.db.query(*about, SubmittedNotebook.flagged, BaseCell.name, *columns)
         .select_from(Grade)
         .join(BaseCell, BaseCell.id == Grade.cell_id)
         .join(SubmittedNotebook, SubmittedNotebook.id == Grade.notebook_id)
         .join(SubmittedAssignment, SubmittedAssignment.id == SubmittedNotebook.assignment_id)
-        .filter(SubmittedNotebook.notebook_id == book.find_notebook(assignment.name, assignment.name).id)
+        .filter(SubmittedNotebook.notebook_id == notebook.id)
     )
     found: dict[str, Entry] = {}
-    for student, is_flagged, penalty, name, auto, manual, score, is_unsettled in rows:
-        entry = found.setdefault(student, Entry(bool(is_flagged), penalty or 0))
+    due_date = notebook.assignment.duedate
+    for student, timestamp, extension, is_flagged, name, auto, manual, score, is_unsettled in rows:
+        late = timestamp - due_date - (extension or timedelta()) if timestamp and due_date else timedelta()
+        entry = found.setdefault(student, Entry(bool(is_flagged), late.total_seconds()))
         entry.auto[name], entry.scores[name] = auto, None if auto is None and manual is None else score
         if manual is not None:
-            entry.by_hand.add(name)
+            entry.manual[name] = manual
         points = assignment.points[name]
-        if (is_unsettled and points) or (manual or 0) > points:
+        if (points and (is_unsettled or entry.scores[name] is None)) or (manual or 0) > points:
             entry.unsettled.append(name)
     return found
 
 
-def auto_scores(assignment: Assignment, marked: Marked) -> dict[str, float | None]:
-    """None where a person has to decide."""
-    judged = {name: it for name, it in marked.outcomes.items() if it.status != "unsupported"}
-    return {name: judged[name].earned(most) if name in judged else None for name, most in assignment.points.items()}
-
-
-def settings_digest(course: Course, assignment: Assignment) -> str:
-    return hashlib.sha256(f"{course.seed} {assignment.digest}".encode()).hexdigest()
-
-
-def current_record(course: Course, assignment: Assignment, student: str, entry: Entry | None) -> Record | None:
-    """The student's record, if it is about the present files and lesson, and the gradebook agrees with it."""
-    record = records.load(course.record(assignment.name, student))
-    is_current = (
-        record
-        and entry
-        and record.settings == settings_digest(course, assignment)
-        and entry.auto == auto_scores(assignment, record.marked)
-        and record.submission == records.digest_of(course.folder("submitted", assignment.name, student))
-    )
-    return record if is_current else None
-
-
-def _reasons(entry: Entry, marked: Marked) -> Iterator[str]:
+def _reasons(assignment: Assignment, prompts: Mapping[str, Prompt], entry: Entry, record: Record) -> Iterator[str]:
     if entry.is_flagged:
-        yield from marked.doubts or ["it is flagged in Formgrader"]
-    for name in sorted(entry.unsettled):
-        if name in entry.by_hand:
-            yield f"{name}: its manual grade was given before the answer or its points changed"
-        elif outcome := marked.outcomes.get(name):
-            yield f"{name}: {outcome.cause}: {outcome.summary}"
+        yield from record.marked.doubts or ["it is flagged in Formgrader"]
+    for name in (name for name in assignment.points if name in entry.unsettled):
+        title, points = prompts[name].title, assignment.points[name]
+        if entry.manual.get(name, 0) > points:
+            yield f"{title}: its manual grade, {entry.manual[name]:g}, is more than its {points:g} points"
+        elif entry.scores[name] is not None:
+            yield f"{title}: its manual grade was given before the answer, its points or its verdict changed"
+        elif outcome := record.marked.outcomes.get(name):
+            yield f"{title}: {outcome.cause}: {outcome.summary}"
         else:
-            yield f"{name} is graded by hand"
+            how = "by `nbgrader autograde`, or by hand" if name in assignment.own_tests else "by hand"
+            yield f"{title}: it is graded {how}"
 
 
-def _standing(student: str, entry: Entry, record: Record) -> Standing:
-    if record.marked.unreadable and entry.unsettled:
-        return Standing(student, "unreadable", record.marked.unreadable, record=record)
-    score = max(sum(filter(None, entry.scores.values())) - entry.penalty, 0.0)
-    reason = "; ".join(_reasons(entry, record.marked))
-    return Standing(student, "needs-review" if reason else "graded", reason, score, entry.scores, entry.penalty, record)
-
-
-def of_class(course: Course, assignment: Assignment) -> list[Standing]:
-    """Everyone in the gradebook or in `submitted`. It refuses to give a score that is out of date."""
+def of_class(course: Course, assignment: Assignment, late_in_lms: Mapping[str, str] | None = None) -> list[Standing]:
+    """Everyone in the gradebook or in `submitted`. Nothing may be due for grading."""
     with course.gradebook() as book:
         require_release(course, assignment, book)
-        graded, roster = entries(book, assignment), {it.id for it in book.students}
-    submitters, found, stale = course.submitters(assignment.name), [], []
-    for student in submitters:
-        if record := current_record(course, assignment, student, graded.get(student)):
-            found.append(_standing(student, graded[student], record))
-        else:
-            stale.append(student)
-    if stale:
-        raise UsageError(
-            f"{len(stale)} of the submissions, such as {stale[0]}'s, are new or have changed. "
-            f"Run `pitfalls grade {assignment.name} --course {course.root}` first."
-        )
-    for student in (roster | set(course.folder_owners())) - set(submitters):
-        found.append(
-            Standing(student, "missing", "its files are gone" if student in graded else "nothing was submitted")
-        )
-    return sorted(found, key=lambda it: it.student)
+        graded = entries(book, assignment)
+        names = {row.id: " ".join(filter(None, [row.first_name, row.last_name])) for row in book.students}
+    policy = AssignLatePenalties(config=course.config, log=course.log)
+    policy.init_plugin()
+    prompts, submitters, found = course.prompts(assignment), course.submitters(assignment.name), []
+    for student in sorted({*names, *course.folder_owners()}):
+        name, record = names.get(student, ""), records.load(course.record(assignment.name, student))
+        if student not in submitters:
+            namesakes = [other for other in submitters if name and names.get(other) == name]
+            reason = "its files are gone" if student in graded else "nothing was submitted"
+            reason += f", unless it is under {' or '.join(namesakes)}, of the same name" if namesakes else ""
+            found.append(Standing(student, "missing", reason, name=name))
+            continue
+        if not (record and (entry := graded.get(student))):
+            raise UsageError(f"{student}'s work arrived just now. Run `pitfalls grade {assignment.name}` again.")
+        late = _lateness(entry.seconds_late) or (late_in_lms or {}).get(student, "")
+        if record.marked.unreadable and entry.unsettled:
+            found.append(Standing(student, "unreadable", record.marked.unreadable, record=record, name=name, late=late))
+            continue
+        earned, penalty = max(float(sum(filter(None, entry.scores.values()))), 0.0), 0.0
+        if entry.seconds_late > 0:
+            asked = policy.plugin_inst.late_submission_penalty(student, earned, entry.seconds_late)
+            penalty = min(max(asked or 0.0, 0.0), earned)
+        reason = "; ".join(_reasons(assignment, prompts, entry, record))
+        status: Status = "needs-review" if reason else "graded"
+        found.append(Standing(student, status, reason, earned - penalty, entry.scores, penalty, record, name, late))
+    return found
 
 
-def as_csv(assignment: Assignment, standings: list[Standing]) -> str:
-    most = assignment.most_points
-    rows = [(it.student, it.status, it.score, most, *map(it.scores.get, assignment.points)) for it in standings]
-    return tables.as_csv([("student", "status", "score", "max_score", *assignment.points), *rows])
+def _lateness(seconds: float) -> str:
+    hours, minutes = divmod(-int(-seconds // 60), 60)
+    return f"{hours} h {minutes} min after the due date" if seconds > 0 else ""
+
+
+def store_penalties(course: Course, assignment: Assignment, standings: list[Standing]) -> None:
+    """For nbgrader's own feedback pages. We never read them back."""
+    penalties = {standing.student: standing.penalty for standing in standings}
+    with course.gradebook() as book:
+        for notebook in book.find_notebook(assignment.name, assignment.name).submissions:
+            notebook.late_submission_penalty = penalties.get(notebook.assignment.student_id) or None
+        book.db.commit()
+
+
+def as_csv(assignment: Assignment, prompts: Mapping[str, Prompt], standings: list[Standing]) -> str:
+    """Each score stands twice: under its id for programs, and under its title for people."""
+    titled = [name for name in assignment.points if prompts[name].title != name]
+    header = ["student", "status", "score", "max_score", *assignment.points, "name", "late", "reason"]
+    rows: list[list[object]] = [[*header, *(prompts[name].title for name in titled)]]
+    for standing in standings:
+        rows.append([standing.student, standing.status, standing.score, assignment.most_points])
+        rows[-1] += [*map(standing.scores.get, assignment.points), standing.name, standing.late, standing.reason]
+        rows[-1] += map(standing.scores.get, titled)
+    return tables.as_csv(rows)

@@ -1,12 +1,12 @@
 """Fills grades into the instructor's own Canvas gradebook export or Moodle grading worksheet."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from checker.classroom import tables
 from checker.classroom.gradebook.standings import Standing
-from checker.classroom.lms import canvas, moodle, sheets
+from checker.classroom.lms import canvas, matching, moodle, sheets
 from checker.classroom.lms.sheets import Row, Sheet
 from checker.classroom.submission.assignment import Assignment
 from checker.errors import UsageError
@@ -17,6 +17,7 @@ _NO_GRADE = ("", "-")
 @dataclass
 class Filled:
     column: str
+    matches: list[matching.Match]
     data: bytes = b""
     entered: int = 0
     notes: list[str] = field(default_factory=list)
@@ -27,7 +28,7 @@ def read(file: Path) -> Sheet:
         for sheet in (canvas.GradebookExport(*reading), moodle.Worksheet(*reading)):
             if not sheet.is_recognised():
                 continue
-            if long := next((it for it in sheet.rows if len(it) > len(sheet.header)), None):
+            if long := next((row for row in sheet.rows if len(row) > len(sheet.header)), None):
                 raise UsageError(
                     f"In {file.name}, the row of {long[0]!r} has more cells than the header. Export it again."
                 )
@@ -38,26 +39,18 @@ def read(file: Path) -> Sheet:
     )
 
 
-def match(
-    sheet: Sheet, standings: Sequence[Standing], aliases: Mapping[str, str]
-) -> Iterator[tuple[Row, Standing | None]]:
-    """Each student's row, with the standing of their submission if they have one."""
-    submitted = {it.student: it for it in standings if it.status != "missing"}
-    for row, keys in sheet.people(aliases):
-        yield row, next((submitted[aliases[key]] for key in keys if aliases.get(key) in submitted), None)
-
-
 def fill(
     sheet: Sheet,
     assignment: Assignment,
     standings: Sequence[Standing],
-    aliases: Mapping[str, str],
+    directory: matching.Directory,
     wanted_column: str | None = None,
     overwrite: bool = False,
 ) -> Filled:
-    """Changes the sheet's rows in place. `aliases` gives our student ids, by what a sheet may call them."""
+    """Changes the sheet's rows in place."""
     column, limit_text = sheet.grade_column(assignment, wanted_column)
-    filled, limit, most = Filled(sheet.header[column]), sheets.number(limit_text), assignment.most_points
+    filled = Filled(sheet.header[column], matching.match(sheet, standings, directory))
+    limit, most = sheets.number(limit_text), assignment.most_points
     if limit_text and limit is None:
         raise UsageError(f"The sheet gives the most points as {limit_text!r}, which is not a plain number.")
     scale = limit / most if limit and most else 1
@@ -65,11 +58,13 @@ def fill(
         filled.notes.append(f"scores were scaled from {most:g} to the sheet's {limit_text.strip()} points")
     delimiter, decimal_mark = sheet.punctuation(limit_text)
 
-    matched = list(match(sheet, standings, aliases))
-    for row, standing in matched:
-        name, old = ", ".join(row[at] for at in sheet.name_columns()), row[column].strip()
+    for match in filled.matches:
+        row, standing = match.person.row, match.standing
+        name, old = ", ".join(row[place] for place in sheet.name_columns()), row[column].strip()
         if not standing or standing.status != "graded" or standing.score is None:
-            filled.notes.append(f"{name}: {standing.status if standing else 'missing'}, left {old or 'blank'}")
+            filled.notes.append(
+                f"{name}: {standing.status if standing else match.doubt or 'missing'}, left {old or 'blank'}"
+            )
             continue
         new = round(standing.score * scale, 2)
         if refusal := sheet.refusal(row, column, new, limit):
@@ -77,23 +72,22 @@ def fill(
         elif old in _NO_GRADE or sheets.number(old) == new or overwrite:
             row[column] = tables.number(new).replace(".", decimal_mark)
             filled.entered += 1
+            filled.notes += [f"{name}: filled in, and late ({standing.late})"] if standing.late else []
         else:
             filled.notes.append(f"{name}: already has {old}, which --overwrite would change to {new:g}")
 
-    placed = {standing.student for _, standing in matched if standing}
-    lost = [it.student for it in standings if it.status != "missing" and it.student not in placed]
-    if lost and not placed:
+    placed = {match.standing.student for match in filled.matches if match.standing}
+    lost = [one.student for one in standings if one.status != "missing" and one.student not in placed]
+    if lost and not any(match.standing or match.doubt for match in filled.matches):
         raise UsageError(
             "No row of the sheet matches a submission. Is it from the same assignment as the download? "
             "An anonymous Canvas download cannot be matched."
         )
-    filled.notes += [f"{it}: has a submission but no row in the sheet" for it in lost]
+    filled.notes += [f"{student}: has a submission but no row of their own in the sheet" for student in lost]
     filled.data = tables.join([sheet.header, *_without_formulas(sheet)], delimiter).encode(sheet.encoding())
     return filled
 
 
 def _without_formulas(sheet: Sheet) -> Iterator[Row]:
-    """Outside the names, a leading + or - is a number's sign, or Moodle's mark for nothing."""
-    names = sheet.name_columns()
     for row in sheet.rows:
-        yield [tables.as_text(it) if at in names or it.startswith("=") else it for at, it in enumerate(row)]
+        yield [cell if tables.is_plain_number(cell) else tables.as_text(cell) for cell in row]

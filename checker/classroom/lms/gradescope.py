@@ -4,7 +4,7 @@ import importlib.metadata
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from checker.classroom.submission.archives import files_in
@@ -40,7 +40,7 @@ root="${AUTOGRADER_ROOT:-/autograder}"
 # These fit Gradescope's smallest container: 768 MB and half a CPU.
 export PITFALLS_HOST_MB=400 PITFALLS_DEVICE_MB=256 PITFALLS_CHECK_SECONDS=20 PITFALLS_COMPILE_SECONDS=40
 export PITFALLS_CACHE="$root/source/cache" OPENBLAS_NUM_THREADS=1
-unset PITFALLS_LESSONS
+export PITFALLS_LESSONS="$root/source/lessons"
 cd "$root/source"
 exec venv/bin/python -m checker.classroom.autograder "$root" "$@"
 """
@@ -48,22 +48,30 @@ exec venv/bin/python -m checker.classroom.autograder "$root" "$@"
 
 def _requirements() -> str:
     declared = importlib.metadata.requires("cuda-pitfalls") or []
-    return "".join(f"{it}\n" for it in declared if "extra ==" not in it and re.split(r"[^\w-]", it)[0] in _NEEDED)
+    core = (line for line in declared if "extra ==" not in line)
+    return "".join(f"{line}\n" for line in core if re.split(r"[^\w-]", line)[0] in _NEEDED)
+
+
+def _under(place: str, folder: Path, chosen: Iterable[Path]) -> Iterator[tuple[str, Path]]:
+    return ((f"{place}/{file.relative_to(folder).as_posix()}", file) for file in chosen)
+
+
+def _declarations(lessons: Path) -> list[Path]:
+    return [file for file in files_in(lessons / "source") if file.suffix != ".md"]
 
 
 def _contents(source: Path, handouts: Path | None) -> Iterator[tuple[str, Path]]:
     lesson = catalogue.find_lesson(source.stem)
-    for file in files_in(_PACKAGE):
-        if file.relative_to(_PACKAGE).parts[0] not in ("notebooks", "recordings"):
-            yield f"checker/{file.relative_to(_PACKAGE).as_posix()}", file
-    yield from ((f"checker/recordings/{it.name}", it) for it in files_in(recordings.FOLDER))
-    for file in (lesson.instructor_notebook, lesson.source, lesson.source.with_suffix(".py")):
-        if file.exists():
-            yield f"checker/notebooks/{file.relative_to(lesson.folder).as_posix()}", file
+    data = (_PACKAGE / "notebooks", _PACKAGE / "recordings")  # where a wheel has them
+    code = (file for file in files_in(_PACKAGE) if not any(map(file.is_relative_to, data)))
+    yield from _under("checker", _PACKAGE, code)
+    yield from _under("checker/recordings", recordings.FOLDER, files_in(recordings.FOLDER))
+    # An instructor's lesson may extend any of ours, and may use whatever lies beside its declarations.
+    yield from _under("checker/notebooks", catalogue.BUILT_IN, _declarations(catalogue.BUILT_IN))
+    yield from _under("lessons", lesson.folder, [lesson.instructor_notebook, *_declarations(lesson.folder)])
     yield f"lesson/{source.name}", source
     if handouts:
-        others = (it for it in files_in(handouts) if it.suffix != ".ipynb")
-        yield from ((f"lesson/{it.relative_to(handouts).as_posix()}", it) for it in others)
+        yield from _under("lesson", handouts, (file for file in files_in(handouts) if file.suffix != ".ipynb"))
 
 
 def is_autograder(file: Path) -> bool:

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +14,14 @@ from checker.classroom.submission.assignment import Assignment
 from checker.errors import UsageError
 
 Row = list[str]
+
+
+@dataclass(frozen=True)
+class Person:
+    row: Row
+    key: str  # whose work counts for them, such as "canvas:11", or "moodle:7" for a participant or a group
+    logins: tuple[str, ...] = ()  # and email addresses, in lower case
+    doubt: str = ""  # why no work may be taken for theirs
 
 
 @dataclass(frozen=True)
@@ -34,8 +42,8 @@ class Sheet(ABC):
         """Where the grades go, and the text of the most that the LMS allows, if the sheet says."""
 
     @abstractmethod
-    def people(self, aliases: Mapping[str, str]) -> Iterator[tuple[Row, list[str]]]:
-        """Each student's row, with the keys to look up in `aliases`, the surest first."""
+    def people(self, senders: Mapping[str, str]) -> Iterator[Person]:
+        """Each student in the sheet. `senders` has the names in the download, by key."""
 
     @abstractmethod
     def name_columns(self) -> list[int]: ...
@@ -53,14 +61,14 @@ class Sheet(ABC):
         return "utf-8-sig"
 
     def column(self, heading: str) -> int | None:
-        return next((at for at, it in enumerate(self.header) if it.strip().casefold() == heading.casefold()), None)
+        return next((place for place, text in enumerate(self.header) if words(text) == words(heading)), None)
 
     def columns(self, *headings: str) -> list[int]:
-        return [at for at in map(self.column, headings) if at is not None]
+        return [place for place in map(self.column, headings) if place is not None]
 
     def wanted_column(self, wanted: str) -> int:
         """By the heading that the instructor gave, with or without an id in brackets."""
-        fitting = [at for at, it in enumerate(self.header) if words(wanted) in (words(it), words(title(it)))]
+        fitting = [place for place, text in enumerate(self.header) if words(wanted) in map(words, (text, title(text)))]
         if len(fitting) != 1:
             listed = "; ".join(self.header)
             raise UsageError(f"{len(fitting)} columns are called {wanted!r}. The columns are: {listed}.")
@@ -69,6 +77,11 @@ class Sheet(ABC):
 
 def number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"\s*-?\d+([.,]\d+)?\s*", text) else None
+
+
+def identifier(text: str) -> str:
+    """A number's digits, without the separators and decimals that a spreadsheet may have given it."""
+    return re.sub(r"\D", "", re.sub(r"[.,]0{1,2}$", "", text.strip()))
 
 
 def words(text: str) -> str:
@@ -96,15 +109,21 @@ def _fitted(row: Row, width: int) -> Row:
     return row if "".join(row[width:]).strip() else (row + [""] * width)[:width]
 
 
-def readings(file: Path) -> Iterator[tuple[Row, list[Row], str]]:
+def _is_wide(row: Row) -> bool:
+    return sum(map(bool, row)) >= 4
+
+
+def readings(file: Path, is_header: Callable[[Row], bool] = _is_wide) -> Iterator[tuple[Row, list[Row], str]]:
     """The header, rows and delimiter, for each delimiter that makes a table of the file."""
     text = _decode(file)
     for delimiter in ",;\t":
         try:
-            rows = [it for it in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) if "".join(it).strip()]
+            rows = [
+                row for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) if "".join(row).strip()
+            ]
         except csv.Error:
             continue
         # Above the header there may be a title, or Excel's "sep=;".
-        start = next((at for at, it in enumerate(rows) if sum(map(bool, it)) >= 4), None)
+        start = next((place for place, row in enumerate(rows) if is_header(row)), None)
         if start is not None:
-            yield rows[start], [_fitted(it, len(rows[start])) for it in rows[start + 1 :]], delimiter
+            yield rows[start], [_fitted(row, len(rows[start])) for row in rows[start + 1 :]], delimiter

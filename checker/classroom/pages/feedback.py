@@ -1,66 +1,103 @@
 """One page for each student: the points, the answers, their diagnoses and pictures, and the instructor's comments."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from checker.classroom import files
+from checker.classroom import files, markup
 from checker.classroom.gradebook import exchange
 from checker.classroom.gradebook.course import Course
 from checker.classroom.gradebook.records import Record
 from checker.classroom.gradebook.standings import Standing
 from checker.classroom.pages import frame
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.prompts import Prompt
 from checker.classroom.tables import number
 from checker.views.blocks import Code, Panel
 
 _LONGEST_ANSWER = 20_000
 
 
-def write_all(course: Course, assignment: Assignment, standings: list[Standing]) -> list[str]:
-    """Returns the students who got a page."""
-    written = []
+def folder(course: Course, lesson: str) -> Path:
+    """Holds the whole class's pages, named by student. nbgrader's own copies all have the lesson's name."""
+    return course.root / "handback" / lesson
+
+
+def write_all(course: Course, assignment: Assignment, standings: list[Standing]) -> dict[str, Path]:
+    """Returns the page of each student who got one."""
+    lesson, prompts, written = assignment.name, course.prompts(assignment), {}
     with course.gradebook() as book:
         for standing in standings:
-            file = course.feedback_page(assignment.name, standing.student)
+            student = standing.student
             if not standing.record:
-                file.unlink(missing_ok=True)
+                course.feedback_page(lesson, student).unlink(missing_ok=True)
                 continue
-            parts = _parts(assignment, standing, standing.record, _comments(book, assignment, standing.student))
-            files.write(file, frame.page(f"Feedback: {assignment.title}", parts))
-            exchange.prepare(course, assignment.name, standing.student)
-            written.append(standing.student)
+            parts = _parts(assignment, prompts, standing, standing.record, _comments(book, assignment, student))
+            page = frame.page(f"Feedback: {assignment.title}", parts)
+            written[student] = folder(course, lesson) / f"{student}-{lesson}.html"
+            files.write(written[student], page)
+            files.write(course.feedback_page(lesson, student), page)
+            exchange.prepare(course, lesson, student)
+    for outdated in set(folder(course, lesson).glob(f"*-{lesson}.html")) - set(written.values()):
+        outdated.unlink()
     return written
 
 
-def _comments(book: Any, assignment: Assignment, student: str) -> dict[str, str]:
-    exercises = {slot.id: name for name, slot in assignment.answers.items()}
-    comments = book.find_submission_notebook(assignment.name, assignment.name, student).comments
-    return {exercises.get(it.name, it.name): it.manual_comment for it in comments if it.manual_comment}
+def _comments(book: Any, assignment: Assignment, student: str) -> dict[str, list[str]]:
+    """By the graded cell that each belongs to, or "" for none."""
+    owners = {slot.id: name for name in assignment.points for slot in assignment.cells_of(name)}
+    found = defaultdict(list)
+    for comment in book.find_submission_notebook(assignment.name, assignment.name, student).comments:
+        if comment.manual_comment:
+            found[owners.get(comment.name, "")].append(comment.manual_comment)
+    return found
 
 
-def _parts(assignment: Assignment, standing: Standing, record: Record, comments: dict[str, str]) -> Iterator[str]:
+def _from_instructor(comments: list[str]) -> Iterator[str]:
+    return (frame.aside("From your instructor", markup.as_html(comment)) for comment in comments)
+
+
+def _parts(
+    assignment: Assignment,
+    prompts: Mapping[str, Prompt],
+    standing: Standing,
+    record: Record,
+    comments: Mapping[str, list[str]],
+) -> Iterator[str]:
+    who = standing.name if " " in standing.name else standing.student
     if standing.status == "unreadable":
-        yield frame.paragraph(f"{standing.student}: your submission could not be read, so it has no score yet.")
+        yield frame.paragraph(f"{who}: your submission could not be read, so it has no score yet.")
         yield frame.paragraph(f"The reason: {standing.reason}. Please tell your instructor.")
+        yield from _from_instructor([comment for several in comments.values() for comment in several])
         return
     late = f", after a late penalty of {number(standing.penalty)}" if standing.penalty else ""
-    most = number(assignment.most_points)
-    yield frame.paragraph(f"{standing.student}: {number(standing.score)} of {most} points{late}.")
+    yield frame.paragraph(f"{who}: {number(standing.score)} of {number(assignment.most_points)} points{late}.")
     if standing.status == "needs-review":
         yield frame.paragraph("Your instructor has yet to look at part of this, so the score may change.")
-    if any(it.cause for it in record.marked.outcomes.values()):
+    if any(outcome.status == "failed" for outcome in record.marked.outcomes.values()):
         yield frame.paragraph("The emulator judged your answers on hidden inputs. The runs below use example inputs.")
+    yield from _from_instructor(comments.get("", []))
     for name, points in assignment.points.items():
         score, outcome = standing.scores.get(name), record.marked.outcomes.get(name)
-        yield frame.heading(name, f"{number(score) or '?'} / {number(points)}")
+        answer = record.answers.get(name, "")[:_LONGEST_ANSWER]
+        yield frame.heading(prompts[name].title, f"{number(score) or '?'} / {number(points)}")
         if outcome:
-            yield outcome.html
-            if score is not None and score != outcome.earned(points):
-                yield frame.paragraph("Your instructor set these points.")
-        if name in comments:
-            yield frame.paragraph(f"From your instructor: {comments[name]}")
-        if name in record.answers:
-            lines = enumerate(record.answers[name][:_LONGEST_ANSWER].split("\n"), 1)
-            listing = Panel("", "plain", [Code("\n".join(f"{line:>3}  {text}" for line, text in lines))])
-            is_open = " open" if outcome and outcome.cause else ""
-            yield f"<details{is_open}><summary>Your answer</summary>{listing._repr_html_()}</details>"
+            is_overruled = outcome.status == "unsupported" or score != outcome.earned(points)
+            yield outcome.html if outcome.status != "unsupported" or score is None else ""
+            yield frame.paragraph("Your instructor set these points.") if score is not None and is_overruled else ""
+            yield from _from_instructor(comments.get(name, []))
+            yield _listing(answer, is_open=bool(outcome.cause)) if answer else ""
+            continue
+        yield markup.as_html(prompts[name].question)
+        if answer and all(slot.kind == "code" for slot in assignment.cells_of(name)):
+            yield _listing(answer, is_open=True)
+        elif answer:
+            yield frame.aside("Your answer", markup.as_html(answer), is_plain=True)
+        yield from _from_instructor(comments.get(name, []))
+
+
+def _listing(answer: str, is_open: bool) -> str:
+    lines = "\n".join(f"{line:>3}  {text}" for line, text in enumerate(answer.split("\n"), 1))
+    listing = Panel("", "plain", [Code(lines)])._repr_html_()
+    return f"<details{' open' * is_open}><summary>Your answer</summary>{listing}</details>"

@@ -8,12 +8,16 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; background: #fff; m
        padding: 0 1em; overflow-wrap: anywhere }
 h1 { font-size: 1.5em; margin-bottom: .2em }
 h2 { font-size: 1.1em; margin: 2em 0 .4em; padding-top: .6em; border-top: 1px solid #b9c1cb }
-h2 span { float: right }
+h2 span { float: right; margin-left: 1em }
 table { border-collapse: collapse; margin: .6em 0 }
 th, td { text-align: left; vertical-align: top; padding: 3px 20px 3px 0; border-bottom: 1px solid #e3e7ec }
 th, td:not(:last-child) { white-space: nowrap }
 pre { font-size: 13px }
 summary { cursor: pointer; color: #1d5c9e; margin: 6px 0 }
+aside { margin: .8em 0; padding: 6px 12px; border-left: 4px solid #1d5c9e; background: #f0f5fb }
+aside.plain { border-color: #b9c1cb; background: #f5f6f8 }
+aside p, aside pre, aside ul, aside ol { margin: .3em 0 }
+aside pre { overflow-x: auto }
 .text { white-space: pre-wrap }
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -37,3 +41,8 @@ def paragraph(text: str) -> str:
 
 def heading(text: str, beside: str = "") -> str:
     return f"<h2>{html.escape(text)} <span>{html.escape(beside)}</span></h2>"
+
+
+def aside(title: str, body: str, is_plain: bool = False) -> str:
+    """`body` is HTML."""
+    return f'<aside class="{"plain" * is_plain}"><b>{html.escape(title)}</b>{body}</aside>'

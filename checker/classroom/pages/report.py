@@ -2,19 +2,20 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from checker.classroom.gradebook.standings import STATUSES, Standing
 from checker.classroom.pages import frame
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.prompts import Prompt
 from checker.diagnosis.wording import count
 from checker.figures import Picture, looks
 from checker.figures.sheet import LEFT, RIGHT, Sheet
 from checker.views.blocks import Panel, Table
 
 _MOST_BARS = 6
-_BAR_START, _ROW = 190, 20
+_BAR_START, _ROW = 150, 20
 
 
 @dataclass
@@ -28,36 +29,38 @@ class Tally:
 
     @property
     def causes(self) -> list[tuple[str, int]]:
-        return sorted(((cause, it.total()) for cause, it in self.mistakes.items()), key=lambda it: (-it[1], it[0]))
+        totals = ((cause, diagnoses.total()) for cause, diagnoses in self.mistakes.items())
+        return sorted(totals, key=lambda total: (-total[1], total[0]))
 
     @property
     def students(self) -> int:
         return self.passed + self.not_attempted + sum(students for _, students in self.causes)
 
 
-def tally(assignment: Assignment, standings: list[Standing]) -> dict[str, Tally]:
+def tally(assignment: Assignment, prompts: Mapping[str, Prompt], standings: list[Standing]) -> dict[str, Tally]:
+    """By each exercise's title."""
     tallies = {name: Tally() for name in assignment.answers}
-    for record in (it.record for it in standings if it.record):
+    for record in (standing.record for standing in standings if standing.record):
         for name, outcome in record.marked.outcomes.items():
             tallies[name].passed += outcome.status == "passed"
             tallies[name].not_attempted += outcome.status == "not-attempted"
             if outcome.status in ("failed", "unsupported"):
                 tallies[name].mistakes.setdefault(outcome.cause, Counter())[outcome.summary] += 1
-    return tallies
+    return {prompts[name].title: exercise for name, exercise in tallies.items()}
 
 
 def _chart(tallies: dict[str, Tally]) -> Picture:
-    students = max((it.students for it in tallies.values()), default=0)
+    students = max((exercise.students for exercise in tallies.values()), default=0)
     sheet = Sheet("What went wrong in each exercise", f"Students, out of {students} with a readable notebook.")
     step = (RIGHT - _BAR_START - 70) / max(students, 1)
-    for name, it in tallies.items():
-        causes = it.causes
+    for name, exercise in tallies.items():
+        causes = exercise.causes
         if len(causes) > _MOST_BARS:
             causes = [*causes[: _MOST_BARS - 1], ("other mistakes", sum(n for _, n in causes[_MOST_BARS - 1 :]))]
-        bars = [("passed", it.passed, looks.USED), *((cause, n, looks.WRONG) for cause, n in causes)]
-        if it.not_attempted:
-            bars.append(("not attempted", it.not_attempted, looks.ABSENT))
-        sheet.text(LEFT, sheet.y + 8, name, looks.BOLD)
+        bars = [("passed", exercise.passed, looks.USED), *((cause, n, looks.WRONG) for cause, n in causes)]
+        if exercise.not_attempted:
+            bars.append(("not attempted", exercise.not_attempted, looks.ABSENT))
+        sheet.text(LEFT, sheet.y + 8, name, looks.BOLD, room=RIGHT - LEFT)
         sheet.y += _ROW
         for label, size, look in bars:
             sheet.text(_BAR_START - 10, sheet.y + 7, label, align="right", room=_BAR_START - LEFT - 10)
@@ -66,14 +69,14 @@ def _chart(tallies: dict[str, Tally]) -> Picture:
             sheet.text(_BAR_START + size * step + 6, sheet.y + 7, share, looks.SMALL, looks.MUTED)
             sheet.y += _ROW
         sheet.y += 8
-    alt = "; ".join(f"{name}: {it.passed} of {it.students} passed" for name, it in tallies.items())
+    alt = "; ".join(f"{name}: {exercise.passed} of {exercise.students} passed" for name, exercise in tallies.items())
     return sheet.finish("class", "Each student counts once in an exercise, under the leading mistake.", alt, source="")
 
 
 def summary(assignment: Assignment, standings: list[Standing]) -> str:
-    statuses = Counter(it.status for it in standings)
-    line = f"{count(len(standings), 'student')}: {', '.join(f'{statuses[it]} {it}' for it in STATUSES)}."
-    if scores := [it.score for it in standings if it.score is not None]:
+    statuses = Counter(standing.status for standing in standings)
+    line = f"{count(len(standings), 'student')}: {', '.join(f'{statuses[status]} {status}' for status in STATUSES)}."
+    if scores := [standing.score for standing in standings if standing.score is not None]:
         line += f" Mean {statistics.mean(scores):.1f}, median {statistics.median(scores):g}"
         line += f", of {assignment.most_points:g} points."
     return line
@@ -86,9 +89,9 @@ def page(assignment: Assignment, standings: list[Standing], tallies: dict[str, T
 def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str, Tally]) -> Iterator[str]:
     yield frame.paragraph(summary(assignment, standings))
     yield Panel("", "plain", [_chart(tallies)])._repr_html_()
-    for name, it in tallies.items():
-        yield frame.heading(name, f"{it.passed} of {it.students} passed")
-        rows = [(n, cause, text) for cause, _ in it.causes for text, n in _commonest(it.mistakes[cause])]
+    for name, exercise in tallies.items():
+        yield frame.heading(name, f"{exercise.passed} of {exercise.students} passed")
+        rows = [(n, cause, text) for cause, _ in exercise.causes for text, n in _commonest(exercise.mistakes[cause])]
         table = Table([("students", "mistake", "what they were told"), *rows])
         yield Panel("", "plain", [table if rows else "No mistakes."])._repr_html_()
 
@@ -96,4 +99,4 @@ def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str,
 def _commonest(diagnoses: Counter[str]) -> list[tuple[str, int]]:
     shown = diagnoses.most_common(3)
     rest = diagnoses.total() - sum(n for _, n in shown)
-    return [*shown, ("(other forms of it)", rest)] if rest else shown
+    return [*shown, ("(other forms of exercise)", rest)] if rest else shown

@@ -1,12 +1,12 @@
 """Lists the files of a zip or a folder. Nothing is unpacked by the names that an archive gives."""
 
+import contextlib
 import lzma
 import re
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -17,6 +17,7 @@ LARGEST_FILE = 256 << 20
 LARGEST_ARCHIVE = 2 << 30
 MOST_FILES = 50_000
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+_UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, RuntimeError, OSError)
 
 
@@ -35,15 +36,27 @@ def _path(name: str) -> PurePosixPath:
     return PurePosixPath(unicodedata.normalize("NFC", name.replace("\\", "/")))
 
 
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux tools write UTF-8 without saying so, and zipfile then reads it as the old DOS code page."""
+    if not entry.flag_bits & _UTF8_FLAG:
+        with contextlib.suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
 def files_in(folder: Path) -> list[Path]:
-    found = (it for it in folder.rglob("*") if it.is_file() and not it.is_symlink())
-    return sorted(it for it in found if not _is_clutter(it.relative_to(folder)))
+    found = (file for file in folder.rglob("*") if file.is_file() and not file.is_symlink())
+    return sorted(file for file in found if not _is_clutter(file.relative_to(folder)))
 
 
-@contextmanager
+@contextlib.contextmanager
 def opened(source: Path) -> Iterator[list[Member]]:
     if source.is_dir():
-        yield [Member(_path(it.relative_to(source).as_posix()), it.read_bytes) for it in files_in(source)]
+        yield [Member(_path(file.relative_to(source).as_posix()), file.read_bytes) for file in files_in(source)]
         return
     try:
         archive = zipfile.ZipFile(source)
@@ -51,9 +64,9 @@ def opened(source: Path) -> Iterator[list[Member]]:
         raise UsageError(f"{source.name} is not a whole zip file ({error})") from None
     with archive:
         _inspect(source, archive.infolist())
-        entries = (it for it in archive.infolist() if not it.filename.endswith(("/", "\\")))
-        members = (Member(_path(it.filename), partial(_read, source, archive, it)) for it in entries)
-        yield [it for it in members if not _is_clutter(it.path)]
+        entries = (entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\")))
+        members = (Member(_path(_name(entry)), partial(_read, source, archive, entry)) for entry in entries)
+        yield [member for member in members if not _is_clutter(member.path)]
 
 
 def _inspect(source: Path, entries: list[zipfile.ZipInfo]) -> None:
@@ -65,7 +78,7 @@ def _inspect(source: Path, entries: list[zipfile.ZipInfo]) -> None:
             raise UsageError(f"{refused} the path {entry.filename!r} leads out of the archive")
         if entry.file_size > LARGEST_FILE:
             raise UsageError(f"{refused} {entry.filename!r} unpacks to more than {LARGEST_FILE >> 20} MiB")
-    if sum(it.file_size for it in entries) > LARGEST_ARCHIVE or len(entries) > MOST_FILES:
+    if sum(entry.file_size for entry in entries) > LARGEST_ARCHIVE or len(entries) > MOST_FILES:
         raise UsageError(f"{refused} it unpacks to more than {LARGEST_ARCHIVE >> 30} GiB or {MOST_FILES:,} files")
 
 

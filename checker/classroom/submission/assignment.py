@@ -1,6 +1,5 @@
 """A lesson as the instructor set it: its cells, and which exercises count for how much."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,12 +24,33 @@ class Slot:
     exercise: str
     grading: dict[str, Any]  # nbgrader's metadata
 
+    @property
+    def has_points(self) -> bool:
+        return bool(self.grading.get("grade") or self.grading.get("task"))
+
+    @property
+    def is_editable(self) -> bool:
+        return bool(self.grading.get("solution"))
+
 
 def _slot(number: int, cell: dict[str, Any]) -> Slot:
     mark, grading = cell["metadata"].get(METADATA_KEY, {}), cell["metadata"].get("nbgrader", {})
     text = mark.get("starter", "" if grading.get("solution") else "".join(cell["source"]))
     name = grading.get("grade_id") or cell.get("id") or f"cell-{number}"
     return Slot(name, cell["cell_type"], text, mark.get("role", ""), mark.get("exercise", ""), grading)
+
+
+def _require_sound(file: Path, slots: tuple[Slot, ...]) -> None:
+    """Copying a cell copies its id, and a grade could then belong to either."""
+    first: dict[str, int] = {}
+    for number, slot in enumerate(slots, 1):
+        if slot.grading.get("grade_id") and first.setdefault(slot.id, number) != number:
+            raise UsageError(
+                f"In {file}, cells {first[slot.id]} and {number} have the same ID, {slot.id!r}. Delete the copy, or "
+                "give it an ID of its own in JupyterLab's Create Assignment panel."
+            )
+        if slot.has_points and not isinstance(slot.grading.get("points"), int | float):
+            raise UsageError(f"In {file}, cell {number} is graded but has no points. Give it some.")
 
 
 @dataclass(frozen=True)
@@ -46,7 +66,8 @@ class Assignment:
             notebook = json.loads(file.read_bytes())
             metadata = notebook["metadata"]
             formats.require_known(file, metadata[METADATA_KEY].get("format", 1))
-            slots = tuple(_slot(number, it) for number, it in enumerate(notebook["cells"]))
+            slots = tuple(_slot(number, cell) for number, cell in enumerate(notebook["cells"]))
+            _require_sound(file, slots)
             return cls(file.stem, metadata[METADATA_KEY]["title"], slots, metadata["kernelspec"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"{file} is not a lesson's notebook with its metadata ({error!r}).") from None
@@ -54,8 +75,7 @@ class Assignment:
     @cached_property
     def points(self) -> dict[str, float]:
         """By the id of each graded cell, in order. It includes cells that the instructor added to grade by hand."""
-        graded = (it for it in self.slots if it.grading.get("grade") or it.grading.get("task"))
-        return {it.id: float(it.grading["points"]) for it in graded}
+        return {slot.id: float(slot.grading["points"]) for slot in self.slots if slot.has_points}
 
     @property
     def most_points(self) -> float:
@@ -64,17 +84,28 @@ class Assignment:
     @cached_property
     def answers(self) -> dict[str, Slot]:
         """The exercises that still have both of their cells."""
-        return {it.exercise: it for it in self.slots if it.role == "answer" and it.exercise in self.points}
+        return {slot.exercise: slot for slot in self.slots if slot.role == "answer" and slot.exercise in self.points}
+
+    @cached_property
+    def own_tests(self) -> set[str]:
+        """The test cells that the instructor added. Only `nbgrader autograde` runs them."""
+        tests = (slot for slot in self.slots if slot.grading.get("grade") and not slot.is_editable)
+        return {slot.id for slot in tests if slot.kind == "code" and slot.id not in self.answers}
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         declared = catalogue.find_lesson(self.name).declared
-        if unknown := [it for it in self.answers if it not in declared]:
+        if unknown := [name for name in self.answers if name not in declared]:
             raise UsageError(f"The installed {self.name} has no exercise {unknown[0]}. Is PITFALLS_LESSONS set?")
-        return {it: declared[it] for it in self.answers}
+        return {name: declared[name] for name in self.answers}
 
-    @cached_property
-    def digest(self) -> str:
-        """Covers what a score depends on, so that editing the prose does not make grades stale."""
-        cells = [(it.id, it.text) for it in self.slots if it.kind == "code" and it.role in ("", "answer")]
-        return hashlib.sha256(json.dumps([cells, self.points]).encode()).hexdigest()
+    def cells_of(self, name: str) -> list[Slot]:
+        """The cells in which the graded cell `name` is answered: itself, or the answer cells that it tests."""
+        if name in self.answers:
+            return [self.answers[name]]
+        above: list[Slot] = []
+        for slot in self.slots:
+            if slot.id == name:
+                return [slot] if slot.is_editable or slot.grading.get("task") else above
+            above = [] if slot.has_points else above + [slot] * slot.is_editable
+        return []

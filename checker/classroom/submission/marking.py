@@ -4,21 +4,28 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from checker.classroom.submission import archives, dependencies, reading
+from checker.classroom import files
+from checker.classroom.submission import archives, packages, reading, restoring
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.reading import Unreadable, Written
+from checker.classroom.submission.dependencies import analyse
+from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
-from checker.classroom.submission.scratch import private_judge
+from checker.classroom.submission.scratch import Companions, private_judge
+from checker.course import teaching
+from checker.judging import endings
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
 from checker.source.texts import Cell
 from checker.views import panels
 from checker.views.blocks import Aside, Panel
+from checker.worker.process import Disturbed
 
 # Feedback shows a run on these inputs, so that it gives away none of those that earn the points.
 _EXAMPLE_SEED = "feedback"
 _SLOW_CAUSES = ("time-limit", "memory-limit")
+# The student's own machine had what these ask for.
+_LACKS = ("ModuleNotFoundError", "FileNotFoundError")
 GRADER_ERROR = "grader-error"
 
 
@@ -46,97 +53,138 @@ class Marked:
         return *filter(None, [self.unreadable]), *self.doubts
 
 
-def choose(assignment: Assignment, folder: Path) -> tuple[list[Placed], Marked]:
+def choose(assignment: Assignment, found: Contents) -> tuple[Written, list[Placed], Marked]:
     """The notebook to grade, restored: of several, the one with most exercises attempted."""
-    found = list(reading.notebooks_in(folder))
-    broken = [str(it) for it in found if isinstance(it, Unreadable)]
-    options = [(it, restore(assignment, it)) for it in found if isinstance(it, Written)]
+    options = [(notebook, restore(assignment, notebook)) for notebook in found.notebooks]
     if not options:
-        held = ", ".join(it.name for it in archives.files_in(folder)[:5])
-        reason = "; ".join(broken) or f"there is no notebook among the files ({held or 'none'})"
-        return restore(assignment, Written("", ())), Marked(unreadable=reason)
+        held = ", ".join(member.path.name for member in found.others[:5])
+        reason = "; ".join(found.problems) or f"there is no notebook among the files ({held or 'none'})"
+        return (nothing := Written("", ())), restore(assignment, nothing), Marked(unreadable=reason)
 
     def rank(option: tuple[Written, list[Placed]]) -> tuple[int, ...]:
-        return len(attempted(option[1])), _has_answers(option[1]), option[0].name == f"{assignment.name}.ipynb"
+        notebook, placed = option
+        return len(attempted(placed)), restoring.holds_answers(placed), notebook.name == f"{assignment.name}.ipynb"
 
     written, placed = max(options, key=rank)
     answers = attempted(placed).items()
-    rivals = [it.name for it, other in options if not attempted(other).items() <= answers]
-    doubts = [f"{written.name} was graded, but {it}" for it in broken]
-    doubts += [f"{written.name} was graded, but {it} holds different answers" for it in rivals]
-    if not _has_answers(placed):
+    rivals = [notebook.name for notebook, other in options if not attempted(other).items() <= answers]
+    doubts = [f"{written.name} was graded, but {problem}" for problem in found.problems]
+    doubts += [f"{written.name} was graded, but {rival} holds different answers" for rival in rivals]
+    if not is_lessons(assignment, written):
         other = written.about.get("lesson")
         hint = f"; it is lesson {other}" if other and other != assignment.name else ""
         doubts.append(f"{written.name} holds none of this lesson's exercises{hint}")
-    return placed, Marked(file=written.name, doubts=tuple(doubts))
+    elif isinstance(handed_out := written.about.get("points"), dict):
+        unseen = (name for name in assignment.answers if name not in handed_out and name not in attempted(placed))
+        doubts += [f"{written.name} was handed out before {name} was added" for name in unseen]
+    return written, placed, Marked(file=written.name, doubts=tuple(doubts))
 
 
-def _has_answers(placed: Sequence[Placed]) -> bool:
-    return any(it.slot and it.slot.role == "answer" and it.written for it in placed)
+def is_lessons(assignment: Assignment, written: Written) -> bool:
+    """Lessons may share a function's name, so a notebook that names or checks another needs a cell with our id."""
+    if written.about.get("lesson") in (None, assignment.name):
+        checked = {name for cell in written.cells for name in analyse(cell.text).checks}
+        if not checked or checked & set(assignment.answers):
+            return restoring.holds_answers(restore(assignment, written))
+    ids = {slot.id for slot in assignment.answers.values()}
+    return any(ids.intersection(cell.ids) for cell in written.cells)
+
+
+def _companions(found: Contents, written: Written, handouts: Path | None) -> Companions:
+    """Each file lies where it did beside the notebook. An LMS may have moved either, so it is also at the top."""
+    places = {member.path.name: member.read for member in found.others}
+    places |= {member.path.as_posix(): member.read for member in found.others}
+    beside = (member for member in found.others if member.path.is_relative_to(written.folder))
+    places |= {member.path.relative_to(written.folder).as_posix(): member.read for member in beside}
+    if handouts:
+        handed_out = (file for file in archives.files_in(handouts) if not reading.is_notebook(file.name))
+        places |= {file.relative_to(handouts).as_posix(): file.read_bytes for file in handed_out}
+    return {files.portable_path(place): read for place, read in places.items()}
 
 
 def mark_folder(
     assignment: Assignment, folder: Path, seed: str, handouts: Path | None = None, with_pictures: bool = True
 ) -> tuple[list[Placed], Marked]:
-    placed, marked = choose(assignment, folder)
-    if marked.unreadable:
-        return placed, marked
-    companions = {
-        file.relative_to(source).as_posix(): file
-        for source in filter(None, (folder, handouts))
-        for file in archives.files_in(source)
-        if not reading.is_notebook(file.name)
-    }
+    with reading.contents(folder) as found:
+        written, placed, marked = choose(assignment, found)
+        if marked.unreadable:
+            return placed, marked
+        companions = _companions(found, written, handouts)
+        with private_judge(seed, companions) as judge:
+            return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures, companions)))
+
+
+def mark_solution(assignment: Assignment, source: Path, seed: str, name: str) -> Outcome:
+    """The instructor's own answer to one exercise, treated as a student's."""
+    written = reading.read(source)
+    companions = _companions(Contents(), written, source.parent)
     with private_judge(seed, companions) as judge:
-        return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures)))
+        placed = restore(assignment, written)
+        return _mark_exercise(assignment, name, placed, companions, judge, Replay(judge), with_pictures=False)
 
 
 def mark(
-    assignment: Assignment, placed: Sequence[Placed], judge: Judge, with_pictures: bool
+    assignment: Assignment,
+    placed: Sequence[Placed],
+    judge: Judge,
+    with_pictures: bool,
+    companions: Companions | None = None,
 ) -> Iterator[tuple[str, Outcome]]:
     replay = Replay(judge)
-    for exercise in assignment.answers:
+    for name in assignment.answers:
         try:
-            yield exercise, _mark_exercise(assignment, exercise, placed, judge, replay, with_pictures)
+            outcome = _mark_exercise(assignment, name, placed, companions or {}, judge, replay, with_pictures)
         except Exception as error:
             # Whatever an answer provokes in the grader, the other exercises and students go on.
             judge.close()
-            yield exercise, failure(error)
+            outcome = failure(error.cause if isinstance(error, Disturbed) else f"{type(error).__name__}: {error}")
+        yield name, outcome
 
 
-def failure(error: BaseException) -> Outcome:
+def failure(reason: str) -> Outcome:
     """For an exercise on which the grader itself failed."""
-    reason = f"{type(error).__name__}: {error}"[:200]
+    return unjudged(GRADER_ERROR, f"the grader failed ({reason[:200]})")
+
+
+def unjudged(cause: str, summary: str) -> Outcome:
     panel = Panel("This answer could not be judged. Your instructor will look at it.", "caution")
-    return Outcome("unsupported", GRADER_ERROR, f"the grader failed ({reason})", repr(panel), panel._repr_html_())
-
-
-def _cell(position: int, placed: Placed) -> Cell:
-    label = f"cell {placed.written.number}" if placed.written else "the lesson's cell"
-    return Cell(f"<submitted cell {position}>", label, placed.code.text)
+    return Outcome("unsupported", cause, summary, repr(panel), panel._repr_html_())
 
 
 def _mark_exercise(
-    assignment: Assignment, name: str, placed: Sequence[Placed], judge: Judge, replay: Replay, with_pictures: bool
+    assignment: Assignment,
+    name: str,
+    placed: Sequence[Placed],
+    companions: Companions,
+    judge: Judge,
+    replay: Replay,
+    with_pictures: bool,
 ) -> Outcome:
-    exercise, slot = assignment.exercises[name], assignment.answers[name]
-    answer = next(number for number, it in enumerate(placed) if it.slot is slot)
-    check = next(number for number, it in enumerate(placed) if it.slot and it.slot.id == name)
+    exercise, (answer, positions) = assignment.exercises[name], restoring.cells_for(assignment, placed, name)
     if not placed[answer].written:
         return _outcome(Verdict(name, "not-attempted"), f"No cell defines `{exercise.name}`.")
-    positions = dependencies.needed([it.code for it in placed], answer, max(answer + 1, check), exercise.name)
-    cells = {it: _cell(it, placed[it]) for it in positions}
+    runnable = packages.without_missing([placed[position].code for position in positions], exercise.name, companions)
+    cells = {
+        position: Cell(f"<submitted cell {position}>", _label(placed[position]), text)
+        for position, text in zip(positions, runnable.texts, strict=True)
+    }
 
     def judge_answer() -> Verdict:
-        return replay.judge(exercise, list(cells.values()), cells[answer], slot.text)
+        return replay.judge(exercise, list(cells.values()), cells[answer], assignment.answers[name].text)
 
     verdict = judge_answer()
-    if verdict.status == "not-attempted":
-        return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
     if verdict.status == "passed":
         return _outcome(verdict, verdict.message)
+    if runnable.lacking and name in attempted(placed):
+        return unjudged("not-installed", f"it uses {runnable.lacking}, which is neither installed here nor handed in")
+    if verdict.status == "not-attempted":
+        return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
+    raised = verdict.run.raised if verdict.run else None
+    if verdict.cause == "exception" and raised and raised.type in _LACKS:
+        return unjudged("not-installed", f"it needs something that the grader lacks ({raised.message[:200]})")
 
     example = _without_hidden_inputs(verdict, judge, judge_answer)
+    example = replace(example, findings=teaching.with_lessons(example.findings, assignment.name))
     panel = panels.verdict(example, with_pictures)
     panel = replace(panel, title=_title(verdict), blocks=panel.blocks[:-1])  # Hints are over by now.
     cause, summary = verdict.cause, example.message
@@ -144,6 +192,10 @@ def _mark_exercise(
     if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
         cause, summary = example.findings[0].kind, example.findings[0].headline
     return Outcome(verdict.status, cause, summary.partition("\n")[0][:300], repr(panel), panel._repr_html_())
+
+
+def _label(cell: Placed) -> str:
+    return f"cell {cell.written.number}" if cell.written else "the lesson's cell"
 
 
 def _without_hidden_inputs(verdict: Verdict, judge: Judge, judge_answer: Callable[[], Verdict]) -> Verdict:
@@ -159,7 +211,7 @@ def _without_hidden_inputs(verdict: Verdict, judge: Judge, judge_answer: Callabl
         if example.status == verdict.status:
             return example
     run = verdict.run
-    message = run.ending if run and run.stopped else f"It failed on a hidden input ({verdict.cause})."
+    message = endings.explain(run) if run and run.stopped else f"It failed on a hidden input ({verdict.cause})."
     return Verdict(verdict.exercise, verdict.status, verdict.cause, message)
 
 

@@ -1,12 +1,14 @@
 """Reads a submitted notebook, whatever saved it. Outputs are never looked at."""
 
+import contextlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from checker.classroom.submission import archives
+from checker.classroom.submission.archives import Member
 from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
 
@@ -29,6 +31,7 @@ class Written:
     name: str
     cells: tuple[WrittenCell, ...]
     about: dict[str, Any] = field(default_factory=dict)  # our part of the notebook's metadata
+    folder: PurePosixPath = field(default_factory=PurePosixPath)  # where it lay among the student's files
 
 
 def _part(value: object, key: str) -> dict[str, Any]:
@@ -41,7 +44,7 @@ def _cell(number: int, cell: dict[str, Any]) -> WrittenCell:
     text = "".join(map(str, source)) if isinstance(source, list) else str(source)
     text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     ids = (_part(metadata, "nbgrader").get("grade_id"), cell.get("id"), metadata.get("id"))
-    return WrittenCell(number, str(cell.get("cell_type")), text, tuple(it for it in ids if isinstance(it, str)))
+    return WrittenCell(number, str(cell.get("cell_type")), text, tuple(name for name in ids if isinstance(name, str)))
 
 
 def parse(name: str, data: bytes) -> Written:
@@ -52,10 +55,10 @@ def parse(name: str, data: bytes) -> Written:
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"{name} is cut short, or is not a notebook ({error})") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
-    if not isinstance(cells, list) or not all(isinstance(it, dict) for it in cells):
+    if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
         raise Unreadable(f"{name} is JSON, but has no list of cells")
     about = _part(_part(notebook, "metadata"), METADATA_KEY)
-    return Written(name, tuple(_cell(number, it) for number, it in enumerate(cells, 1)), about)
+    return Written(name, tuple(_cell(number, cell) for number, cell in enumerate(cells, 1)), about)
 
 
 def read(file: Path) -> Written:
@@ -72,20 +75,40 @@ def is_notebook(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
 
 
-def notebooks_in(folder: Path) -> Iterator[Written | Unreadable]:
-    """Each notebook in a submission, also inside a zip of the student's own."""
-    for file in archives.files_in(folder):
+@dataclass
+class Contents:
+    """A submission's files, with any zip of the student's own opened."""
+
+    notebooks: list[Written] = field(default_factory=list)
+    others: list[Member] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def contents(folder: Path) -> Iterator[Contents]:
+    found = Contents()
+    with contextlib.ExitStack() as stack:
+        for file in archives.files_in(folder):
+            place = PurePosixPath(file.relative_to(folder).as_posix())
+            try:
+                if is_notebook(file.name):
+                    found.notebooks.append(replace(read(file), folder=place.parent))
+                    continue
+                found.others.append(Member(place, file.read_bytes))
+                if archives.is_zip(file.name):
+                    _add_zipped(found, file.name, stack.enter_context(archives.opened(file)))
+            except UsageError as error:
+                found.problems.append(str(error))
+        yield found
+
+
+def _add_zipped(found: Contents, archive: str, members: list[Member]) -> None:
+    notebooks = [member for member in members if is_notebook(member.path.name)]
+    found.others += [member for member in members if member not in notebooks]
+    for member in notebooks:
         try:
-            if is_notebook(file.name):
-                yield read(file)
-            elif file.suffix.lower() == ".zip":
-                yield from _zipped(file)
+            found.notebooks.append(replace(parse(member.path.name, member.read()), folder=member.path.parent))
         except UsageError as error:
-            yield Unreadable(str(error))
-
-
-def _zipped(file: Path) -> Iterator[Written]:
-    with archives.opened(file) as members:
-        for member in members:
-            if is_notebook(member.path.name):
-                yield parse(member.path.name, member.read())
+            found.problems.append(str(error))
+    if not notebooks and (inner := next((member for member in members if archives.is_zip(member.path.name)), None)):
+        found.problems.append(f"{archive} holds another zip, {inner.path.name}, and a zip inside a zip is not opened")

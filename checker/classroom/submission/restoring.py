@@ -3,13 +3,15 @@
 Each of the instructor's cells appears once. The student's own cells follow the cell that they followed before.
 """
 
+import hashlib
+import itertools
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from checker.classroom.submission.assignment import Assignment, Slot
-from checker.classroom.submission.dependencies import Code, analyse
+from checker.classroom.submission.dependencies import Code, analyse, needed
 from checker.classroom.submission.reading import Written, WrittenCell
 from checker.judging.judge import is_starter
 
@@ -36,18 +38,20 @@ class Placed:
 
 def _is_untouched(text: str, slot: Slot) -> bool:
     code = analyse(text)
+    if not code.is_python:
+        return text.split() == slot.text.split()
     return code.is_valid and is_starter(code.text, slot.text)
 
 
 def _match(assignment: Assignment, cells: Sequence[WrittenCell]) -> dict[WrittenCell, Slot]:
-    by_id = {it.id: it for it in assignment.slots}
+    by_id = {slot.id: slot for slot in assignment.slots}
     by_text = defaultdict(list)
-    for it in assignment.slots:
-        by_text[it.text.strip()].append(it)
+    for slot in assignment.slots:
+        by_text[slot.text.strip()].append(slot)
     matches = {}
     for cell in cells:
         alike = by_text[cell.text.strip()] if cell.text.strip() else []
-        found = [by_id[it] for it in cell.ids if it in by_id] or (alike if len(alike) == 1 else [])
+        found = [by_id[name] for name in cell.ids if name in by_id] or (alike if len(alike) == 1 else [])
         if found:
             matches[cell] = found[0]
     return matches
@@ -58,14 +62,14 @@ def _choose_answer(
 ) -> WrittenCell | None:
     """The last attempt above the check, as in a run from the top. Failing that, the marked one, or the last."""
     name = assignment.exercises[slot.exercise].name
-    rivals = {it for other, it in assignment.answers.items() if assignment.exercises[other].name == name} - {slot}
+    rivals = {other for other in assignment.answers.values() if assignment.exercises[other.exercise].name == name}
     # Where exercises share a name, an unmarked cell belongs to the one whose text it lies under.
-    order = {it: number for number, it in enumerate(assignment.slots)}
+    order = {other: number for number, other in enumerate(assignment.slots)}
     under, candidates, check_number = -1, [], 0
     for cell in cells:
         match = matches.get(cell)
         under = order[match] if match else under
-        nearest = min([slot, *rivals], key=lambda it: (abs(order[it] - under), -order[it]))
+        nearest = min(rivals, key=lambda rival: (abs(order[rival] - under), -order[rival]))
         code = analyse(cell.text if cell.kind == "code" or match is slot else "")
         is_free = nearest is slot and (match is None or match.role == "check")
         if match is slot or (is_free and name in code.defines):
@@ -75,11 +79,11 @@ def _choose_answer(
 
     def rank(cell: WrittenCell, code: Code) -> tuple[int, ...]:
         is_above = cell.number <= check_number
-        is_attempt = bool(code.text.strip()) and not _is_untouched(cell.text, slot)
+        is_attempt = bool(code.text.strip() or not code.is_python) and not _is_untouched(cell.text, slot)
         is_marked_stray = not is_above and matches.get(cell) is slot
         return name in code.defines, is_attempt, code.is_valid, is_above, is_marked_stray, cell.number
 
-    return max(candidates, key=lambda it: rank(*it))[0] if candidates else None
+    return max(candidates, key=lambda candidate: rank(*candidate))[0] if candidates else None
 
 
 def restore(assignment: Assignment, written: Written) -> list[Placed]:
@@ -103,15 +107,21 @@ def restore(assignment: Assignment, written: Written) -> list[Placed]:
             # Half of a split cell, or another copy. Only an addition that came later may stay later.
             is_addition = match in filled and cell.number > filled[match].number and _adds_to(assignment, match, cell)
             (after if is_addition else before)[match].append(cell)
-        elif match and _is_editable(match) and match not in filled:
+        elif match and match.is_editable and match not in filled:
             filled[match] = cell
         elif not match or cell.kind == "code":
             after[previous].append(cell)
 
-    placed = [Placed(None, it) for it in after[None]]
+    for above, slot in itertools.pairwise(assignment.slots):
+        # A question's answer that has lost its id is known by its place.
+        is_lost = slot.is_editable and slot.role != "answer" and slot not in filled
+        if is_lost and after[above] and after[above][0].kind == slot.kind:
+            filled[slot], *after[slot] = after.pop(above)
+
+    placed = [Placed(None, cell) for cell in after[None]]
     for slot in assignment.slots:
-        placed += [Placed(None, it) for it in before[slot]]
-        placed += [Placed(slot, filled.get(slot)), *(Placed(None, it) for it in after[slot])]
+        placed += [Placed(None, cell) for cell in before[slot]]
+        placed += [Placed(slot, filled.get(slot)), *(Placed(None, cell) for cell in after[slot])]
     return placed
 
 
@@ -119,27 +129,39 @@ def _adds_to(assignment: Assignment, slot: Slot, cell: WrittenCell) -> bool:
     return assignment.exercises[slot.exercise].name not in analyse(cell.text).defines
 
 
-def _is_editable(slot: Slot) -> bool:
-    """An answer that is graded by hand. Edits to the lesson's other code run after the original."""
-    return bool(slot.grading.get("solution"))
+def holds_answers(placed: Sequence[Placed]) -> bool:
+    return any(cell.slot and cell.slot.role == "answer" and cell.written for cell in placed)
 
 
 def attempted(placed: Sequence[Placed]) -> dict[str, str]:
     """The text of each answer that differs from its starter."""
-    answers = ((it.slot, it.text) for it in placed if it.slot and it.slot.role == "answer" and it.written)
+    answers = ((cell.slot, cell.text) for cell in placed if cell.slot and cell.slot.role == "answer" and cell.written)
     return {slot.exercise: text for slot, text in answers if not _is_untouched(text, slot)}
 
 
-def as_notebook(assignment: Assignment, placed: Sequence[Placed]) -> dict[str, Any]:
-    """A valid notebook with the instructor's metadata and no outputs."""
-    cells: list[dict[str, Any]] = []
-    for number, it in enumerate(placed):
-        text, kind = it.text, it.kind if it.kind in ("code", "markdown") else "markdown"
-        if it.written and kind == "markdown":
-            # Indented, it is shown as text: Formgrader would run any HTML in it.
-            text = "\n".join(f"    {line}" for line in text.splitlines())
-        metadata = {"nbgrader": dict(it.slot.grading)} if it.slot and it.slot.grading else {}
-        cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": metadata, "source": text}
-        cells.append(cell | ({"execution_count": None, "outputs": []} if kind == "code" else {}))
-    metadata = {"kernelspec": assignment.kernelspec, "language_info": {"name": "python"}}
-    return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
+def cells_for(assignment: Assignment, placed: Sequence[Placed], exercise: str) -> tuple[int, list[int]]:
+    """The position of the exercise's answer, and those of all the cells to run for it, in order."""
+    answer = next(number for number, cell in enumerate(placed) if cell.slot is assignment.answers[exercise])
+    check = next(number for number, cell in enumerate(placed) if cell.slot and cell.slot.id == exercise)
+    name = assignment.exercises[exercise].name
+    return answer, needed([cell.code for cell in placed], answer, max(answer + 1, check), name)
+
+
+def written_for(assignment: Assignment, placed: Sequence[Placed], name: str) -> list[str]:
+    """What the student wrote for the graded cell `name`."""
+    if name in assignment.answers:
+        cells = [placed[position] for position in cells_for(assignment, placed, name)[1]]
+    else:
+        slots, under, cells = assignment.cells_of(name), None, []
+        for cell in placed:
+            under = cell.slot or under
+            cells += [cell] * (under in slots)
+    return [cell.text for cell in cells if cell.written]
+
+
+def work_digests(assignment: Assignment, placed: Sequence[Placed]) -> dict[str, str]:
+    """For each graded cell, a digest that changes only with the student's work on it."""
+    everything = [cell.text for cell in placed if cell.written]
+    tasks = {slot.id for slot in assignment.slots if slot.grading.get("task")}  # Their answer may be anywhere.
+    work = {name: everything if name in tasks else written_for(assignment, placed, name) for name in assignment.points}
+    return {name: hashlib.sha256(json.dumps(texts).encode()).hexdigest() for name, texts in work.items()}

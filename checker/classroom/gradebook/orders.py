@@ -1,0 +1,78 @@
+"""What a grader process is asked to do for one submission, and what it sends back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from checker.classroom.gradebook import review_copy
+from checker.classroom.submission import marking, reading, restoring
+from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.marking import Marked, Outcome
+from checker.classroom.submission.restoring import Placed
+
+
+@dataclass(frozen=True)
+class Order:
+    student: str
+    folder: Path
+    source: Path  # the instructor's notebook
+    seed: str
+
+
+@dataclass(frozen=True)
+class Graded:
+    marked: Marked
+    answers: dict[str, str]
+    work: dict[str, str]
+    notebook: dict[str, Any]  # for Formgrader
+
+
+class Marker:
+    """Serves one run of one lesson."""
+
+    def __init__(self) -> None:
+        self._solutions: dict[str, Outcome] = {}
+
+    def grade(self, order: Order) -> Graded:
+        try:
+            assignment = Assignment.load(order.source)
+            placed, marked = marking.mark_folder(assignment, order.folder, order.seed, order.source.parent)
+            failed = [name for name, outcome in marked.outcomes.items() if outcome.status == "failed"]
+            excused = {name: excuse for name in failed if (excuse := self._excuse(assignment, order, name))}
+            return _graded(assignment, placed, replace(marked, outcomes=marked.outcomes | excused))
+        except Exception as error:
+            return self.failed(order, f"{type(error).__name__}: {error}")
+
+    def _excuse(self, assignment: Assignment, order: Order, name: str) -> Outcome | None:
+        """A failure counts only where the solution passes. That rules out a wrong key and a broken machine alike."""
+        if name not in self._solutions:
+            self._solutions[name] = marking.mark_solution(assignment, order.source, order.seed, name)
+        if (solution := self._solutions[name]).status == "passed":
+            return None
+        why = solution.summary or solution.status
+        return marking.unjudged("solution-fails", f"the solution in {order.source.name} does not pass either ({why})")
+
+    @staticmethod
+    def failed(order: Order, reason: str) -> Graded:
+        """It still shows the student's work if it can, so that there is something to grade by hand."""
+        assignment = Assignment.load(order.source)
+        outcomes = dict.fromkeys(assignment.answers, marking.failure(reason))
+        try:
+            with reading.contents(order.folder) as found:
+                _, placed, marked = marking.choose(assignment, found)
+            return _graded(assignment, placed, replace(marked, outcomes=outcomes))
+        except Exception:
+            return Graded(Marked(outcomes), {}, {}, review_copy.make(assignment, _blank(assignment), Marked(outcomes)))
+
+
+def _blank(assignment: Assignment) -> list[Placed]:
+    return [Placed(slot, None) for slot in assignment.slots]
+
+
+def _graded(assignment: Assignment, placed: Sequence[Placed], marked: Marked) -> Graded:
+    questions = (name for name in assignment.points if name not in assignment.answers)
+    answers = {name: "\n\n".join(restoring.written_for(assignment, placed, name)) for name in questions}
+    # Work that is graded from other files than the notebook is known only by the digest of them all.
+    work = {} if marked.remarks else restoring.work_digests(assignment, placed)
+    return Graded(marked, restoring.attempted(placed) | answers, work, review_copy.make(assignment, placed, marked))

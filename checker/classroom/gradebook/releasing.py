@@ -1,0 +1,91 @@
+"""Makes a lesson's release and keeps the gradebook's cells in step with it, also after work has been graded."""
+
+import io
+import logging
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from nbgrader.api import MissingEntry
+from nbgrader.converters import GenerateAssignment
+from nbgrader.converters.base import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import SaveCells
+
+from checker.classroom import files
+from checker.classroom.gradebook import records
+from checker.classroom.gradebook.course import Course
+from checker.course.catalogue import METADATA_KEY
+from checker.errors import UsageError
+
+_STAGING = ".releasing"
+_KINDS = ("grade", "solution", "task", "source")
+
+
+def release(course: Course, lesson: str) -> bool:
+    """Whether the release has changed. nbgrader deletes the old one before it starts, so it works elsewhere."""
+    log = logging.Logger(__name__, logging.ERROR)
+    log.addHandler(logging.StreamHandler(errors := io.StringIO()))
+    staging = course.results(lesson) / _STAGING
+    directory = CourseDirectory(config=course.config, assignment_id=lesson, log=log)
+    directory.release_directory = staging.relative_to(course.root).as_posix()
+    generator = GenerateAssignment(coursedir=directory, config=course.config, force=True, log=log)
+    made, folder = (
+        course.root / directory.format_path(directory.release_directory, ".", lesson),
+        course.folder("release", lesson),
+    )
+    try:
+        shutil.rmtree(staging, ignore_errors=True)
+        generator.start()
+        if records.digest_of(made) == records.digest_of(folder):
+            return False
+        if folder.exists():
+            files.move(folder, staging / ".old")
+        files.move(made, folder)
+        return True
+    except NbGraderException as error:
+        causes = re.findall(r"^[\w.]*(?:Error|Exception): (.*)", errors.getvalue(), re.MULTILINE)
+        raise UsageError(
+            f"{lesson} could not be released, and is as it was: {causes[-1] if causes else error}"
+        ) from None
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+class SaveCellsAroundGrades(SaveCells):  # type: ignore[misc]
+    """nbgrader refuses to add or remove a cell once there are submissions. We refuse only to lose a person's work."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        self._is_lesson = METADATA_KEY in nb.metadata
+        return super().preprocess(nb, resources)
+
+    def _create_notebook(self, nb: Any) -> None:
+        try:
+            notebook = self.gradebook.find_notebook(self.notebook_id, self.assignment_id)
+        except MissingEntry:
+            notebook = None
+        if self._is_lesson and notebook and notebook.submissions:
+            wanted = {kind: getattr(self, f"new_{kind}_cells") for kind in _KINDS}
+            _remove_others(self.gradebook, notebook, wanted)
+            for kind, cells in wanted.items():
+                for name, details in cells.items():
+                    save = getattr(self.gradebook, f"update_or_create_{kind}_cell")
+                    save(name, self.notebook_id, self.assignment_id, **details)
+        super()._create_notebook(nb)
+
+
+def _remove_others(book: Any, notebook: Any, wanted: Mapping[str, Collection[str]]) -> None:
+    gone = [cell for kind in _KINDS for cell in getattr(notebook, f"{kind}_cells") if cell.name not in wanted[kind]]
+    rows = [row for cell in gone for row in (*getattr(cell, "grades", ()), *getattr(cell, "comments", ()))]
+    for row in rows:
+        is_graded = getattr(row, "manual_score", None) is not None or getattr(row, "extra_credit", None)
+        if is_graded or getattr(row, "manual_comment", None):
+            raise UsageError(
+                f"the cell {row.name!r} is gone or has another ID or type, but {row.student.id} has a manual grade or "
+                f"a comment on it. Put it back, with 0 points if it is not to count. Earlier versions of the notebook "
+                f"are in results/{notebook.name}/sources."
+            )
+    for doomed in (*rows, *gone):
+        book.db.delete(doomed)
+    book.db.commit()
