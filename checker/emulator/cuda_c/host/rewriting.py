@@ -37,6 +37,7 @@ _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc|mem|f?read|f?write|qso
 _INDEXES = re.compile(r"@_ZNK?St3__1\w*ix(B\w+)?E[lmxy]")
 # Where each instruction has its pointer, and what it does there.
 _ACCESSES = {"load": (1, _READ), "store": (1, _WRITE), "atomicrmw": (0, _WRITE), "cmpxchg": (0, _WRITE)}
+_AROUND_POINTER = re.compile(r"^(\w+ )?ptr | (syncscope\S+ )?(unordered|monotonic|acquire|release|acq_rel|seq_cst)$")
 
 
 class FunctionRewriter:
@@ -141,9 +142,17 @@ class FunctionRewriter:
                 followed = value_of(statement.operands[1]) if statement.opcode in ("load", "store") else ""
                 for register in REGISTER.findall(statement.rest):
                     origin, is_member = self._origin(register)
-                    if origin in self._function.variables and not (register == followed and is_member):
+                    is_in_place = (register == followed and is_member) or self._is_copied_within(statement, register)
+                    if origin in self._function.variables and not is_in_place:
                         escaping.add(origin)
         return set(filter(self._is_local, escaping))
+
+    def _is_copied_within(self, call: Statement, pointer: str) -> bool:
+        """Whether this is a copy or a memset of a fixed size, which the local variable at `pointer` has room for."""
+        if not (call.callee.startswith("@llvm.mem") and pointer in self._function.variables and self._is_local(pointer)):
+            return False
+        kind, size = self._types.described(self._types.fields(self._function.variables[pointer])["type"]), value_of(call.operands[2])
+        return bool(kind and size.isdigit() and int(size) <= kind.size and len(self._definitions[pointer].operands) == 2)
 
     def _filling(self, alloca: Statement) -> int:
         """An unset variable holds the same nonsense on every machine: no number, or no address."""
@@ -173,11 +182,7 @@ class FunctionRewriter:
 
     def _access(self, access: Statement) -> str:
         position, action = _ACCESSES[access.opcode]
-        pointer = re.sub(
-            r"^(\w+ )?ptr | (syncscope\S+ )?(unordered|monotonic|acquire|release|acq_rel|seq_cst)$",
-            "",
-            access.operands[position],
-        )
+        pointer = _AROUND_POINTER.sub("", access.operands[position])
         if not pointer.startswith(("%", "@", "getelementptr", "null", "inttoptr")):
             return access.text
         size = size_of(leading_type(access.operands[0 if position else 1]))
@@ -259,6 +264,8 @@ class FunctionRewriter:
             return
         for position, action in actions.items():
             pointer, items = value_of(operands[position]), value_of(operands[count])
+            if self.is_students and self._is_copied_within(call, pointer):
+                continue
             if call.callee.startswith("@llvm.") and items.isdigit() and self._copies_a_value(pointer, int(items)):
                 operands[position] = operands[position].removesuffix(pointer) + self._checked(
                     call, pointer, items, action

@@ -57,6 +57,13 @@ static Block *nearest(Block *blocks, u64 count, u64 address) {
     return count && address + GAP_BYTES / 2 - blocks[low].address < blocks[low].size + GAP_BYTES ? blocks + low : NULL;
 }
 
+Block *heap_block_at(u64 address) {
+    u64 region = ((address - memory) >> REGION_BITS) - 1, bits = SMALLEST + region / 2;
+    if (region >= REGIONS - 1) return NULL;
+    u64 slot = (address - slots_of(bits)) >> bits;
+    return slot < sizes[bits].count ? records_of(bits) + slot : NULL;
+}
+
 Block *pf_find(u64 address) {
     if (!is_in_our_memory(address)) {
         // What lies before a static may be a library's, with no gap between them.
@@ -68,9 +75,7 @@ Block *pf_find(u64 address) {
         Block *last = zone->last_live;
         return last && address - last->address < last->size ? last : nearest(zone->records, zone->count, address);
     }
-    int bits = bits_at(address);
-    u64 slot = (address - slots_of(bits)) >> bits;
-    return slot < sizes[bits].count ? records_of(bits) + slot : NULL;
+    return heap_block_at(address);
 }
 
 // Makes room for item `index` of a row that grows by one at a time.
@@ -95,12 +100,14 @@ static Block *take_slot(int bits) {
 Block *allocate(u64 size, u64 alignment, int kind) {
     alignment = alignment > 16 ? alignment : 16;
     if ((size | alignment) >> (REGION_BITS - 2) || !(memory || pf_memory()->start)) return NULL;
-    int bits = 64 - __builtin_clzll(size + alignment + 2 * GAP_BYTES - 17);
+    // The nodes of a list or a tree get smaller gaps, or they would fall out of the processor's cache.
+    u64 gap = size <= GAP_BYTES ? GAP_BYTES / 2 : GAP_BYTES;
+    int bits = 64 - __builtin_clzll((size + alignment + 2 * gap - 17) | 1 << (SMALLEST - 1));
     lock();
     Block *block = take_slot(bits);
     if (block) {
         u64 slot = slots_of(bits) + ((u64)(block - records_of(bits)) << bits);
-        *block = (Block){.address = aligned(slot + GAP_BYTES, alignment), .size = size, .site = pf_enter()->site, .kind = kind};
+        *block = (Block){.address = aligned(slot + gap, alignment), .size = size, .site = pf_enter()->site, .kind = kind};
     }
     unlock();
     return block;
@@ -146,7 +153,8 @@ void *pf_local(Thread *thread, u64 size, u64 alignment, int site, int filling) {
         die(SIGSEGV);
     }
     zone->count++, zone->last_live = block, zone->live_bytes += size, zone->top = address + (size ? size : 1);
-    return memset((void *)address, filling, size);
+    // A fixed size needs no call, and what it covers beyond the variable is a gap.
+    return size <= GAP_BYTES ? memset((void *)address, filling, GAP_BYTES) : memset((void *)address, filling, size);
 }
 
 // Ends the locals made since `mark`, those of functions that an exception went through included.

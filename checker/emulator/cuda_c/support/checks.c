@@ -81,8 +81,7 @@ static Span examine(Access *access) {
     return (Span){start, (end < span.start + span.length ? end : span.start + span.length) - start};
 }
 
-void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
-    if (address - known->start < known->length) return (void *)address;
+__attribute__((noinline)) static void *check_fully(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
     Span span = examine(&(Access){address, origin ? origin : address, size, action, site});
     if (!holds(span, address, size)) return size <= SCRATCH_BYTES ? scratch[action != ACTION_READ] : (void *)address;
     if (!known->length) {
@@ -93,6 +92,16 @@ void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int s
         if (!has_room) return (void *)address;
     }
     *known = (Span){span.start, span.length - size + 1};
+    return (void *)address;
+}
+
+void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
+    if (address - known->start < known->length) return (void *)address;
+    // A site that walks a list meets another block each time.
+    Block *block = known->length && !process->shared_count ? heap_block_at(origin) : NULL;
+    if (!block || block->is_gone || !holds(span_of(block), address, size))
+        return check_fully(known, address, origin, size, action, site);
+    block->is_remembered = true, *known = (Span){block->address, block->size - size + 1};
     return (void *)address;
 }
 

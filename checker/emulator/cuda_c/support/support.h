@@ -39,6 +39,7 @@ FOR_PYTHON Span *pf_memory(void);
 bool is_in_our_memory(u64 address);
 // The block that an address is in or beside, if any.
 FOR_PYTHON Block *pf_find(u64 address);
+Block *heap_block_at(u64 address);
 Block *allocate(u64 size, u64 alignment, int kind);
 void retire(Block *block);
 
