@@ -15,7 +15,7 @@ STATEMENTS = [
     "if (i <= n + 27) out[i + 40] = 1;",
     "out[i] = min(out[i], out[0] + 1);",
     "int unset; if (i % 2) unset = 1; out[i] = unset;",
-    "int few[2] = {1, 2}; out[i] = few[i % 3];",
+    "int height[2] = {1, 2}; out[i] = height[i % 3];",
     "if (i % 64 < 16) __syncthreads(); out[i] = 2;",
     "if (i < 20) { int other = __shfl_down_sync(0xfffff, i, 8); out[i] = other; }",
     "if (i < 20) { int other = __shfl_down_sync(0xfffff, i, 8); if (i < 12) out[i] = other; }",

@@ -102,12 +102,12 @@ class _Caller:
                 named = replace(argument, name=debug.variable(variables.get(slot, "")).get("name", argument.name))
                 self._values |= {_renamed(use.result, copy): named for use in callee.users[slot] if use.result}
 
-        height = Value(POINTER, _renamed("%height", copy))
+        height = Value(POINTER, _renamed("%pf.height", copy))
         has_locals = any(step.opcode == "alloca" and step.result not in private for step in callee.instructions)
         if has_locals:
             self.add(Instruction("enter", height.text, POINTER, debug=call.debug))
         first, *_, last = [*callee.blocks] * 2
-        after = _renamed("%after", copy) if callee.blocks[last][-1].opcode != "ret" else ""
+        after = _renamed("%pf.after", copy) if callee.blocks[last][-1].opcode != "ret" else ""
         for label, block in callee.blocks.items():
             if label != first:
                 self.begin(_renamed(label, copy))
