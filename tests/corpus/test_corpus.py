@@ -24,7 +24,11 @@ NOT_ON_WINDOWS = {"host_memmove_bug": "ctypes turns the fault into OSError", "pr
 def run(worker):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PITFALLS_CHECK_SECONDS", "120")  # Some build dozens of modules.
-        yield cache(lambda name: worker.run(RunScript(str(CORPUS / "programs" / f"{name}.py"), needs_context=False)))
+        yield cache(
+            lambda name, detailed=True: worker.run(
+                RunScript(str(CORPUS / "programs" / f"{name}.py"), detailed=detailed, needs_context=False)
+            )
+        )
 
 
 def test_every_program_is_recorded_and_every_mistake_labelled():
@@ -32,11 +36,12 @@ def test_every_program_is_recorded_and_every_mistake_labelled():
     assert sorted(EXPECTED) == [name for name in PROGRAMS if name.endswith("_bug")]
 
 
+@pytest.mark.parametrize("detailed", [False, True], ids=["plain", "detailed"])
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_program(run, name):
+def test_program(run, name, detailed):
     if sys.platform == "win32" and name in NOT_ON_WINDOWS:
         pytest.skip(NOT_ON_WINDOWS[name])
-    result, recorded, label = run(name), H100[name], EXPECTED.get(name)
+    result, recorded, label = run(name, detailed), H100[name], EXPECTED.get(name)
     assert result.exit == recorded["exit"], result.ending
     assert (result.raised and result.raised.type) == (recorded["exception"] and recorded["exception"]["type"])
     if result.raised and result.raised.type in ("LogicError", "LaunchError"):

@@ -149,10 +149,17 @@ class FunctionRewriter:
 
     def _is_copied_within(self, call: Statement, pointer: str) -> bool:
         """Whether this is a copy or a memset of a fixed size, which the local variable at `pointer` has room for."""
-        if not (call.callee.startswith("@llvm.mem") and pointer in self._function.variables and self._is_local(pointer)):
+        if not (
+            call.callee.startswith("@llvm.mem") and pointer in self._function.variables and self._is_local(pointer)
+        ):
             return False
-        kind, size = self._types.described(self._types.fields(self._function.variables[pointer])["type"]), value_of(call.operands[2])
-        return bool(kind and size.isdigit() and int(size) <= kind.size and len(self._definitions[pointer].operands) == 2)
+        kind, size = (
+            self._types.described(self._types.fields(self._function.variables[pointer])["type"]),
+            value_of(call.operands[2]),
+        )
+        return bool(
+            kind and size.isdigit() and int(size) <= kind.size and len(self._definitions[pointer].operands) == 2
+        )
 
     def _filling(self, alloca: Statement) -> int:
         """An unset variable holds the same nonsense on every machine: no number, or no address."""
@@ -178,7 +185,8 @@ class FunctionRewriter:
             "is_parameter": "arg" in fields,
         }
         site, align = self._site(replace(alloca, debug=node), **facts), alloca.operands[-1].removeprefix("align ")
-        return f"{alloca.result} = call ptr @pf_local(ptr %pf.thread, i64 {size}, i64 {align}, i32 {site}, i32 {self._filling(alloca)})"
+        arguments = f"ptr %pf.thread, i64 {size}, i64 {align}, i32 {site}, i32 {self._filling(alloca)}"
+        return f"{alloca.result} = call ptr @pf_local({arguments})"
 
     def _access(self, access: Statement) -> str:
         position, action = _ACCESSES[access.opcode]

@@ -1,0 +1,46 @@
+"""Every program in programs/, against its label and against what an H100 did with it."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from checker.worker.programs import RunProgram
+
+CORPUS = Path(__file__).parent
+H100 = json.loads((CORPUS / "h100.json").read_text(encoding="utf-8"))
+EXPECTED = json.loads((CORPUS / "expected.json").read_text(encoding="utf-8"))
+PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.cu"))
+# On the H100 the overrun broke the C library's own records, and the program ended in the loader. Here it lands nowhere.
+ENDS_OTHERWISE = {"host_array_too_short_bug"}
+ONLY_ON_LINUX = {"c_library_ok"}
+
+
+def test_every_program_is_recorded_and_every_mistake_labelled():
+    assert sorted(H100) == PROGRAMS
+    assert sorted(EXPECTED) == [name for name in PROGRAMS if name.endswith("_bug")]
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(worker, monkeypatch, tmp_path, name):
+    if name in ONLY_ON_LINUX and sys.platform != "linux":
+        pytest.skip("it uses POSIX, and prints what glibc's `rand` gives")
+    monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "120")
+    monkeypatch.chdir(tmp_path)
+    runs = [worker.run(RunProgram((CORPUS / "programs" / f"{name}.cu",), detailed=mode)) for mode in (False, True)]
+    found, detailed = ([(finding.cause, finding.where) for finding in run.findings] for run in runs)
+    assert (found, runs[0].stdout) == (detailed, runs[1].stdout)
+
+    run, label = runs[0], EXPECTED.get(name)
+    assert run.exit == H100[name]["exit"] or name in ENDS_OTHERWISE, run.ending
+    if label is None:
+        assert run.stdout == H100[name]["stdout"]
+    if name.endswith("_ok"):
+        assert run.findings == []
+    elif label:
+        first = next(finding for finding in run.findings if finding.kind != "compile-warning")
+        assert first.kind in label["kinds"]
+        assert first.where.line in label.get("lines", [first.where.line])
+    words = " ".join(f"{finding.headline} {finding.explanation} {finding.advice}" for finding in run.findings)
+    assert not [foreign for foreign in ("PyCUDA", "numpy", "np.", "dtype", "memcpy_", "Python") if foreign in words]

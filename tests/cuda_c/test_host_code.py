@@ -1,0 +1,140 @@
+"""The checks of a program's own host code, and what a run leaves behind for the next."""
+
+import random
+
+import pytest
+
+from checker.emulator.events import Clashed, HostDied, HostFaulted, HostMisfreed, HostStrayed
+from checker.emulator.runtime.abi import Action
+
+DECLARATIONS = {
+    "malloc": "{type} *{name} = ({type} *)malloc({length} * sizeof({type}));",
+    "new[]": "{type} *{name} = new {type}[{length}];",
+    "local": "{type} {name}[{length}];",
+    "static": "static {type} {name}[{length}];",
+}
+USES = {
+    "{name}[{index} + zero] = 1;": Action.WRITE,
+    "total += {name}[{index} + zero] != 0;": Action.READ,
+    "put({name}, {index});": Action.WRITE,
+    "memset({name} + ({index} + zero), 0, sizeof *{name});": Action.WRITE,
+}
+
+
+def test_random_accesses_stray_exactly_when_they_leave_their_array(run_c):
+    rng, lines, expected = random.Random(7), ["int zero = argc - 1, total = 0;"], {}
+    for number in range(150):
+        (kind, declaration), (use, action) = rng.choice(list(DECLARATIONS.items())), rng.choice(list(USES.items()))
+        (element, size), length = (
+            rng.choice([("char", 1), ("float", 4), ("double", 8)]),
+            rng.choice([1, 3, 8, 100, 5000]),
+        )
+        # A pointer that is worked out for a library's function no longer says which array it came from.
+        far = [] if "memset" in use else [-1, -300, length + 7, length + 4000]
+        index, name = rng.choice([0, length - 1, length // 2, length, *far]), f"array_{number}"
+        lines.append(f"{declaration} {use}".format(type=element, name=name, length=length, index=index))
+        if not 0 <= index < length:
+            expected[name] = kind, length * size, index * size, action
+    run = run_c("\n".join(lines), above="template <class T> void put(T *a, int i) { a[i] = 1; }")
+    strays = [(stray.target.block, stray) for stray in run.of(HostStrayed)]
+    assert {
+        block.name: (block.kind, block.size, stray.target.offset, stray.action) for block, stray in strays
+    } == expected
+    assert (run.exit, len(expected) > 50) == (0, True)
+
+
+def test_memory_that_is_gone_is_still_known_by_name(run_c):
+    run = run_c(
+        "int *heap = (int *)malloc(40), *local = make(), *other = make();\nfree(heap);\nheap[2] = local[1];",
+        above="int *make() { int numbers[4] = {}, *p = numbers; return p; }",
+    )
+    blocks = [stray.target.block for stray in run.of(HostStrayed)]
+    assert [(block.name, block.is_gone, block.freed_at and block.freed_at.line) for block in blocks] == [
+        ("numbers", True, None),
+        ("heap", True, 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "event", "line", "ending"),
+    [
+        ("float vast[4096][4096];\nvast[0][0] = 1;", HostDied, 3, "SIGSEGV"),
+        ("return main(argc + 1, argv) + 1;", HostDied, 3, "SIGSEGV"),
+        ("puts(argv[0]);\nassert(argc == 5);", HostDied, 4, "SIGABRT"),
+        ("int *unset;\nif (argc > 5) unset = &argc;\n*unset = 1;", HostFaulted, 5, "SIGSEGV"),
+        ('char *text;\ncudaMalloc(&text, 8);\nprintf("%s!", text);', HostFaulted, 5, "SIGSEGV"),
+        ("char *text;\ncudaMalloc(&text, 8);\nfread(text, 1, 8, stdin);", HostFaulted, 5, "SIGSEGV"),
+        ("int *p = (int *)malloc(40);\nfor (int i = 0;; i++) p[i] = 0;", HostStrayed, 4, "SIGSEGV"),
+        ("int *p = new int[4];\nfree(p);", HostMisfreed, 4, 0),
+        ("int *p = (int *)malloc(4);\nfree(p);\nfree(p);", HostMisfreed, 5, "SIGABRT"),
+    ],
+)
+def test_a_crash_is_placed_at_its_line(run_c, body, event, line, ending):
+    run = run_c(body)
+    assert ([found.where.line for found in run.of(event)], run.exit) == ([line], ending)
+    assert bool(run.findings) == ("assert" not in body)
+
+
+@pytest.mark.parametrize(
+    ("loop", "cause"),
+    [("while (argc) {}", "time-limit"), ('for (;;) printf("%9999d", 1);', "output-limit")],
+)
+def test_an_endless_loop_costs_only_its_run(run_c, monkeypatch, loop, cause):
+    run_c("")  # The support code is built outside the short limit.
+    monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "3")
+    stopped = run_c(f'puts("first");\n{loop}').stopped
+    assert (stopped.cause, stopped.where.line) == (cause, 4)
+    assert run_c('puts("next");').stdout == "next\n"
+
+
+def test_each_run_starts_afresh_in_the_same_process(run_c, worker):
+    above = 'int runs; __device__ int launches; __global__ void count() { launches++; } void bye() { puts("bye"); }'
+    body = """int seen; atexit(bye); count<<<1, 1>>>();
+    cudaMemcpyFromSymbol(&seen, launches, 4); printf("%d %d %d\\n", ++runs, seen, rand()); exit(7);"""
+    first, process = run_c(body, above), worker.start()
+    second = run_c(body, above)
+    assert (first.exit, first.stdout[:4], first.stdout[-4:]) == (7, "1 1 ", "bye\n")
+    assert (second.stdout, worker.start()) == (first.stdout, process)
+
+
+def test_managed_memory_has_one_address_for_both_sides(run_c):
+    above = """struct Node { Node *next; int value; }; __managed__ int total = 5; \
+    __global__ void add(Node *node) { for (; node; node = node->next) total += node->value; }"""
+    body = """Node *head = NULL, *node;
+    for (int i = 1; i <= 3; i++) cudaMallocManaged(&node, sizeof *node), *node = {head, i}, head = node;
+    total += 10; add<<<1, 1>>>(head);
+    WAIT;
+    printf("%d\\n", total);
+    while ((node = head)) head = node->next, cudaFree(node);"""
+    right, early = (run_c(body.replace("WAIT", wait), above) for wait in ("cudaDeviceSynchronize()", ""))
+    assert (right.stdout, right.findings) == ("21\n", [])
+    assert [(finding.kind, finding.where.line) for finding in early.findings] == [("race", 7)]
+
+
+@pytest.mark.parametrize(("filler", "reader", "races"), [("a", "a", []), ("b", "a", [7]), ("a", "b", [1])])
+def test_a_callback_works_on_its_own_stream(run_c, filler, reader, races):
+    above = 'void fill(void *p) { *(int *)p = 4; } void show(void *p) { printf("%d", ((int *)p)[1]); }'
+    run = run_c(
+        f"""int *host, *device; cudaStream_t a, b;
+        cudaStreamCreate(&a), cudaStreamCreate(&b);
+        cudaMallocHost(&host, 8), cudaMalloc(&device, 4);
+        cudaLaunchHostFunc({filler}, fill, host);
+        cudaMemcpyAsync(device, host, 4, cudaMemcpyDefault, a);
+        cudaMemcpyAsync(host + 1, device, 4, cudaMemcpyDefault, a);
+        cudaLaunchHostFunc({reader}, show, host);
+        cudaFree(device), cudaFreeHost(host);""",
+        above,
+    )
+    assert (run.stdout, [clash.where.line for clash in run.of(Clashed)]) == ("4", races)
+
+
+def test_a_streams_allocation_is_ordered_like_its_other_work(run_c):
+    run = run_c("""int *device; cudaStream_t a, b;
+        cudaStreamCreate(&a), cudaStreamCreate(&b);
+        cudaMallocAsync(&device, 4, a);
+        cudaMemsetAsync(device, 0, 4, b);
+        cudaFreeAsync(device, a);""")
+    assert [(clash.earlier.what, clash.later.what) for clash in run.of(Clashed)] == [
+        ("allocation", "memset"),
+        ("memset", "free"),
+    ]

@@ -1,0 +1,91 @@
+"""`pitfalls run`: its arguments, report and exit status, for both kinds of program."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import pitfalls
+
+PROGRAMS = {".py": Path(__file__).parent / "corpus" / "programs", ".cu": Path(__file__).parent / "cuda_c" / "programs"}
+
+
+def report_of(folder, *arguments, **options):
+    done = pitfalls("run", "--json", folder / "report.json", *arguments, cwd=folder, **options)
+    return done, json.loads((folder / "report.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("suffix", PROGRAMS)
+def test_the_report_holds_the_findings_and_the_counters(tmp_path, suffix):
+    program = PROGRAMS[suffix] / f"no_guard_bug{suffix}"
+    done, report = report_of(tmp_path, "--counters", program)
+    assert (done.returncode, report["exit"], report["stdout"]) == (1, 0, done.stdout)
+    assert set(report) >= {"backend", "exit", "stdout", "exception", "findings", "counters"}
+    finding = report["findings"][0]
+    assert set(finding) >= {"kind", "severity", "file", "line", "message", "lesson"}
+    assert (finding["kind"], finding["file"], finding["line"], finding["lesson"]) == (
+        "out-of-bounds",
+        str(program),
+        9,
+        4,
+    )
+    (launch,) = report["counters"]["launches"]
+    # One request for each warp: of 32 threads in the script, and of 1,024 in the C program.
+    assert [(line["line"], line["store_requests"]) for line in launch["lines"]] == [(9, 2 if suffix == ".py" else 32)]
+    assert report["counters"]["copies"]["to_host"] == {"copies": 1, "bytes": 80 if suffix == ".py" else 4000}
+    assert "sectors" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status", "kinds"),
+    [
+        ("texture.py", "import pycuda.driver as cuda\ncuda.TextureReference()", 3, ["unsupported"]),
+        ("graph.cu", "int main() { cudaGraph_t graph; }", 3, ["unsupported"]),
+        ("slip.cu", "int main() { float *d; cudaMaloc(&d, 4); }", 1, ["compile-error"]),
+        ("no_main.cu", "__global__ void alone() {}", 1, ["compile-error"]),
+        ("fails.cu", "int main() { return 5; }", 1, []),
+        ("leaks.cu", "int main() { float *d; cudaMalloc(&d, 4); }", 0, ["leak"]),
+        ("resets.cu", "int main() { float *d; cudaMalloc(&d, 4); cudaDeviceReset(); }", 0, []),
+    ],
+)
+def test_exit_status(tmp_path, name, text, status, kinds):
+    (tmp_path / name).write_text(text)
+    done, report = report_of(tmp_path, name)
+    assert (done.returncode, [finding["kind"] for finding in report["findings"]]) == (status, kinds)
+
+
+def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_path):
+    folder = tmp_path / "my work é"
+    (folder / "include").mkdir(parents=True)
+    (folder / "include" / "scale.cuh").write_text("__global__ void scale(int *v);\n")
+    (folder / "scale.cu").write_text('#include "scale.cuh"\n__global__ void scale(int *v) { *v *= FACTOR; }\n')
+    main = """#include <scale.cuh>
+    int main(int argc, char **argv) {
+        int *v;
+        cudaMallocManaged(&v, sizeof *v), scanf("%d", v);
+        scale<<<1, 1>>>(v);
+        cudaDeviceSynchronize(), printf("%d %s %s %ld\\n", *v, argv[1], argv[2], __cplusplus), cudaFree(v);
+    }"""
+    (folder / "main.cu").write_text(main, encoding="utf-8-sig", newline="\r\n")
+    arguments = "main.cu", "scale.cu", "-Iinclude", "-std=c++14", "-D", "FACTOR=3", "--", "scale.cu", "-x"
+    done, report = report_of(folder, *arguments, input="14\n")
+    assert (done.returncode, done.stdout, report["findings"]) == (0, "42 scale.cu -x 201402\n", [])
+
+    (missing,) = report_of(folder, "main.cu", "-Iinclude")[1]["findings"]
+    assert (missing["kind"], missing["line"]) == ("compile-error", 5)
+    assert "`scale(int*)` is declared" in missing["message"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["a.cu", "100"], "after `--`"),
+        (["a.cu", "b.cu"], "There is no file b.cu"),
+        (["a.cuh"], "is a header"),
+        (["a.py", "-DN=1"], "are for CUDA C programs"),
+        (["a.cu", "--json", "a.cu"], "that is the program"),
+    ],
+)
+def test_misuse_is_named(tmp_path, arguments, complaint):
+    (tmp_path / arguments[0]).touch()
+    done = pitfalls("run", *arguments, cwd=tmp_path)
+    assert (done.returncode, complaint in " ".join(done.stderr.split())) == (2, True)
