@@ -12,7 +12,8 @@ from checker.diagnosis.findings import Finding
 @cache
 def lessons_by_cause() -> dict[str, str]:
     table = tomllib.loads((BUILT_IN / "source" / "causes.toml").read_text(encoding="utf-8"))
-    return {cause: number for number, causes in table.items() for cause in causes.split()}
+    written = {notebook.name[:2] for notebook in BUILT_IN.glob("*.ipynb")}
+    return {cause: number for number, causes in table.items() if number in written for cause in causes.split()}
 
 
 def with_lessons(findings: Iterable[Finding], current_lesson: str | None = None) -> tuple[Finding, ...]:

@@ -15,8 +15,9 @@ def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
         buffer = span.target.buffer
         if buffer is None or span.target.kind == "freed" or buffer.owner == "kernel":
             cause = "copy-after-free" if span.target.kind == "freed" else "copy-kernel-heap"
-            cause = cause if buffer else "copy-bad-address"
-            yield Finding(cause, copy.where, Transfer(copy, span, ledger.memory(buffer)))
+            lost = ledger.lost_allocation(span.target)
+            cause = cause if buffer else "copy-bad-address" + ".lost-address" * bool(lost)
+            yield Finding(cause, copy.where, Transfer(copy, span, ledger.memory(buffer), related=lost))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
             transfer = Transfer(copy, span, ledger.memory(buffer))
             variant = _overrun_variant(transfer, buffer, ledger)
@@ -26,11 +27,6 @@ def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
                 # Untyped bytes are best counted in the units of the array that they were meant for.
                 transfer = replace(transfer, memory=ledger.memory(buffer, element=copy.host.type))
             yield Finding(f"copy-overrun.{variant}", copy.where, transfer)
-
-
-def host_gone(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
-    if copy.host and copy.host.lent_at and (span := copy.source or copy.destination):
-        yield Finding("copy-host-gone", copy.where, Transfer(copy, span, ledger.memory(span.target.buffer)))
 
 
 def _overrun_variant(transfer: Transfer, buffer: Buffer, ledger: Ledger) -> str:

@@ -15,8 +15,6 @@ from checker.source.texts import Location
 
 # A stencil over so few elements is all border, and rightly stores nothing.
 _ALL_BORDER = 2
-# A larger start that comes from an argument is that of a chunk.
-_WIDEST_BORDER = 4
 
 
 def untouched(ledger: Ledger) -> Iterator[tuple[Launched, Finding]]:
@@ -72,7 +70,7 @@ def _stored_nothing(launch: Launched, ledger: Ledger) -> Finding:
 
 def _reached_end(guard: Guard) -> bool:
     # Threads that start inside a border may stop as far from the other side.
-    is_border = guard.lowest <= _WIDEST_BORDER or not guard.is_shifted
+    is_border = guard.lowest <= sizes.WIDEST_BORDER or not guard.is_shifted
     border = max(guard.lowest, 0) if is_border else 0
     return guard.highest + guard.stride + border >= guard.size
 

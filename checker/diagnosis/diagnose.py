@@ -10,12 +10,15 @@ from checker.diagnosis import (
     copying,
     coverage,
     element_types,
+    host_code,
+    host_copies,
     kernel_faults,
     layouts,
     ordering,
     pointers,
     refusals,
     results,
+    statuses,
 )
 from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Transfer, Unordered
 from checker.diagnosis.findings import Finding
@@ -28,15 +31,20 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Findi
     events.Clashed: [ordering.clashed],
     events.CompilerSaid: [compiling.compiler_said],
     events.Copied: [
-        copying.host_gone,
         copying.bad_range,
+        host_copies.bad_host_side,
         copying.wrong_pitch,
         layouts.on_copy,
         element_types.on_copy_back,
         results.unset_result,
     ],
     events.Freed: [pointers.bad_free],
-    events.HostFaulted: [pointers.host_dereference],
+    events.HostFaulted: [host_code.faulted],
+    events.HostDied: [host_code.died],
+    events.HostMisfreed: [pointers.bad_free],
+    events.HostStrayed: [host_code.strayed],
+    events.Misdirected: [host_copies.misdirected],
+    events.PrintingLost: [results.lost_printing],
     events.Launched: [element_types.on_launch, layouts.on_launch, kernel_faults.faults],
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
@@ -45,7 +53,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Findi
 _IN_HINDSIGHT = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
-_SYMPTOMS = {"uninitialized", "untouched", "unread-result"}
+_SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error"}
 
 
 def diagnose(
@@ -56,7 +64,7 @@ def diagnose(
     Pass the same `ledger` again to carry on with a program, as from one notebook cell to the next.
     """
     ledger = ledger or Ledger()
-    ledger.begin()
+    ledger.begin(language)
     found: list[tuple[int, Finding]] = []
     for position, event in enumerate(trace):
         for detector in _DETECTORS.get(type(event), ()):
@@ -66,6 +74,7 @@ def diagnose(
     found += [(positions[id(event)], finding) for detector in _IN_HINDSIGHT for event, finding in detector(ledger)]
     if is_complete:
         found += [(len(ledger.calls), finding) for detector in _AT_THE_END for finding in detector(ledger)]
+    found = statuses.note_ignored([pair for pair in found if not layouts.was_meant(pair[1], ledger)], ledger.calls)
     in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
     return _grouped(_distinct(in_order))
 
@@ -87,6 +96,8 @@ def _distinct(found: Iterable[Finding]) -> list[Finding]:
 def _follows(finding: Finding, earlier: Finding) -> bool:
     if earlier.cause == "compile-error.python-escape":
         return finding.family == "compile-error"
+    if finding.family == "leak" and earlier.cause.endswith("lost-address"):
+        return True
     if isinstance(finding.evidence, Reading):
         # The copy back meets the same mismatch that the launch did.
         return not finding.evidence.is_upload and earlier.headline == finding.headline

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from checker.diagnosis.evidence import Reading
+import numpy as np
+
+from checker.diagnosis.evidence import Filling, Memory, Reading
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar
+from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar, from_numpy
 from checker.emulator.events import Copied, HostData, Launched, Use
 from checker.source.texts import Location
 
@@ -18,7 +20,7 @@ def same_kind(first: Scalar, second: Scalar) -> bool:
 
 def agree(declared: DataType, host: DataType) -> bool:
     """Whether each scalar that the kernel declares finds its like on the host, as `float4` does in float32."""
-    if declared.is_raw_bytes or not host.scalars or host.name in ("uint8", "int8"):
+    if declared.is_raw_bytes or (host.is_raw_bytes and host.name != "bool"):
         return True
     if MAX_SCALARS in (len(declared.scalars), len(host.scalars)):
         return True
@@ -32,7 +34,7 @@ def agree(declared: DataType, host: DataType) -> bool:
 
 def _finding(where: Location | None, reading: Reading) -> Finding:
     declared, host, buffer = reading.memory.element, reading.host, reading.memory.buffer
-    could_be_addresses, variant = host.type.name == "uint64", "scalar"
+    could_be_addresses, variant = host.type.name == "uint64" or host.type.target, "scalar"
     if declared.target and not could_be_addresses:
         variant = "data-as-table"
     elif host.holds_addresses and buffer and buffer.owner == "module":
@@ -53,6 +55,8 @@ def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
         paths += [(f"{argument.name}[...]", entry, declared.target) for entry in argument.entries if declared.target]
         for name, target, element in paths:
             use = uses.get(target.buffer.number) if target.buffer else None
+            if use and use.read_end and use.buffer.number in ledger.fills:
+                yield from _filled(launch, ledger.memory(use.buffer, name, element.element or element), ledger)
             if use and (array := _disagreeing_array(element, use, ledger)):
                 memory = ledger.memory(use.buffer, name, element.element or element)
                 is_gpuarray = ledger.is_viewed_as(use.buffer, array.type)
@@ -72,8 +76,29 @@ def _disagreeing_array(declared: DataType, use: Use, ledger: Ledger) -> HostData
     return upload
 
 
+def _filled(reader: Launched | Copied, memory: Memory, ledger: Ledger) -> Iterator[Finding]:
+    """All ones is a NaN, and is used as one. A word that makes an ordinary float was surely worked out to."""
+    assert memory.buffer
+    fill, scalars = ledger.fills[memory.buffer.number], memory.element.scalars
+    size = scalars[0].size if scalars and all(scalar.kind == "float" for scalar in scalars) else 0
+    if size not in (2, 4, 8) or not fill.pattern.strip(b"\xff"):
+        return
+    raw = np.frombuffer(fill.pattern * 8, np.uint8)
+    found = raw[:size].view(f"<f{size}")[0]
+    if len(fill.pattern) == 1 or abs(found) < np.finfo(found.dtype).tiny:
+        host = HostData(fill.call, from_numpy(raw.dtype), (memory.size,), "rows", raw)
+        name, given = (
+            reader.kernel if isinstance(reader, Launched) else reader.call,
+            int.from_bytes(fill.pattern, "little"),
+        )
+        filling = Filling(name, memory, host, True, fill=fill, given=given, found=float(found))
+        yield Finding("memset-as-floats", reader.where, filling)
+
+
 def on_copy_back(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
     buffer = copy.source and copy.source.target.buffer
+    if buffer and copy.host and not copy.refused and buffer.number in ledger.fills:
+        yield from _filled(copy, ledger.memory(buffer, element=copy.host.type), ledger)
     if not (buffer and copy.source and copy.host and copy.kernel_bytes and buffer.number in ledger.writers):
         return
     kernel, argument = ledger.writers[buffer.number]

@@ -13,11 +13,23 @@ from checker.source.texts import Location
 
 BYTE = DataType("byte", 1)
 POINTER_BYTES = 8
+_UNSET_POINTER = 0xAAAAAAAAAAAAAAAA  # what a C program's variables start as
+
+
+def is_gone(target: Target) -> bool:
+    return target.kind == "freed" or bool(target.block and target.block.is_gone)
+
+
+def sort_of(target: Target) -> str:
+    """Its `kind`, but for two cases that read better apart."""
+    if abs(target.address % 2**64 - _UNSET_POINTER) < 2**32:
+        return "unset"
+    return "shared" if target.kind == "device" and target.buffer and target.buffer.is_hosts_too else target.kind
 
 
 @dataclass(frozen=True)
 class Memory:
-    """A buffer or a thread's local variable, under the name and in the units that the student uses for it."""
+    """A buffer, a thread's local variable or a block of the host's, under the student's name and units for it."""
 
     name: str | None
     size: int
@@ -25,6 +37,19 @@ class Memory:
     declared: Location | None = None
     buffer: Buffer | None = None
     history: Sequence[Event] = field(default=(), repr=False, compare=False)  # each event that used it, to the run's end
+    block: events.HostBlock | None = None
+
+    @property
+    def origin(self) -> str | None:
+        return self.buffer.owner if self.buffer else self.block.kind if self.block else None
+
+    @property
+    def is_variable(self) -> bool:
+        return self.origin in ("local", "parameter", "static", "literal", "symbol")
+
+    @property
+    def ended_at(self) -> Location | None:
+        return self.block.freed_at if self.block else self.free.where if self.free else None
 
     @property
     def length(self) -> int:
@@ -48,12 +73,14 @@ class Memory:
         return next((free for free in frees if free.released == self.buffer), None)
 
     @property
-    def fate(self) -> Literal["block", "module", "collected", "accident", "freed"]:
+    def fate(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "freed"]:
         """How it came to an end, for memory that has."""
+        if self.block:
+            return "returned" if self.is_variable else "freed"
         if self.space == Space.SHARED or not (free := self.free):
             return "block" if self.space == Space.SHARED else "module"
-        if free.how == "collected":
-            return "collected"
+        if free.how == "collected" or free.how == "reset":
+            return free.how
         return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
 
 
@@ -114,6 +141,7 @@ class Access(Usage):
     calls: Calls | None  # if the launch was aborted
     suspects: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
     allowed: int = 1  # the bytes that the allocation has for each element, if too few
+    related: Memory | None = None  # the allocation whose address never arrived
 
     @property
     def allowed_length(self) -> int:
@@ -182,7 +210,7 @@ class Shortfall(Usage):
 
 @dataclass(frozen=True)
 class Transfer:
-    """One device side of a copy or a memset."""
+    """One side of a copy or a memset."""
 
     copy: Copied
     span: Span
@@ -190,10 +218,20 @@ class Transfer:
     rows: tuple[Memory, ...] = ()  # the separate allocations that the copy takes for one
     writer: Usage | None = None  # the launch that wrote all that was ever written to it
     step: int = 0  # how far apart the copy takes the rows of pitched memory to be
+    related: Memory | None = None  # the allocation whose address never arrived
+
+    @property
+    def is_host_side(self) -> bool:
+        return self.span is not self.copy.source and self.span is not self.copy.destination
 
     @property
     def action(self) -> Action:
-        return Action.READ if self.span is self.copy.source else Action.WRITE
+        is_source = self.copy.destination if self.is_host_side else self.span is self.copy.source
+        return Action.READ if is_source else Action.WRITE
+
+    @property
+    def outcome(self) -> Literal["refused", "host", "neighbour"]:
+        return "refused" if self.copy.refused else "host" if self.is_host_side else "neighbour"
 
     @property
     def is_memset(self) -> bool:
@@ -201,7 +239,7 @@ class Transfer:
 
     @property
     def form(self) -> Literal["rows", "array", "bytes"]:
-        return "rows" if self.span.rows > 1 else "array" if self.copy.host and self.copy.host.type.size else "bytes"
+        return "rows" if self.span.rows > 1 else "array" if self.moved.element.size > 1 else "bytes"
 
     @property
     def covered(self) -> range:
@@ -236,6 +274,16 @@ class Handling:
     memory: Memory
     table: Table | None = None  # one that has it as a row
     victim: Memory | None = None  # what a free released instead
+    action: Action | None = None  # of an access, where it is known
+    size: int = 1
+
+    @property
+    def covered(self) -> range:
+        return range(self.target.offset, self.target.offset + self.size)
+
+    @property
+    def is_gone(self) -> bool:
+        return is_gone(self.target)
 
     @property
     def distance(self) -> Memory:
@@ -246,7 +294,9 @@ class Handling:
         return self.target.offset < 0
 
     @property
-    def outcome(self) -> Literal["victim", "kernel", "refused"]:
+    def outcome(self) -> Literal["victim", "kernel", "refused", "fatal", "undefined"]:
+        if isinstance(self.event, events.HostMisfreed):
+            return "fatal" if self.event.is_fatal else "undefined"
         is_in_kernel = isinstance(self.event, Freed) and self.event.how == "kernel"
         return "victim" if self.victim else "kernel" if is_in_kernel else "refused"
 
@@ -279,6 +329,15 @@ class Reading:
     is_gpuarray: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Filling(Reading):
+    """A memset's bytes, read as floats."""
+
+    fill: Copied
+    given: int
+    found: float
+
+
 @dataclass(frozen=True)
 class Ordering:
     """An array whose bytes do not lie row by row."""
@@ -287,6 +346,7 @@ class Ordering:
     name: str | None
     beside: str | None = None  # the array in rows that it meets
     kernel: str | None = None
+    buffer: Buffer | None = None
 
 
 @dataclass(frozen=True)

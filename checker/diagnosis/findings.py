@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from checker.diagnosis import wording
 from checker.diagnosis.wording import Language
+from checker.emulator.events import Failed
 from checker.source.texts import Location
 
 Severity = Literal["error", "warning", "unsupported"]
@@ -18,6 +19,7 @@ class Finding:
     language: Language = "pycuda"
     repeats: int = 1
     alike: tuple["Finding", ...] = ()  # the same mistake at other lines or in other buffers, told as part of this one
+    ignored: Failed | None = None  # the error that a call gave for it, which the program never looked at
     question: str | None = None
     lesson: int | None = None  # the course fills it in
 
@@ -45,7 +47,9 @@ class Finding:
     def explanation(self) -> str:
         repeats = f" This happened {self.repeats:,} times." if self.repeats > 1 else ""
         others = [f"{other.headline} {wording.line(other.where, self.where)}" for other in self.alike]
-        return self.detail + repeats + (f" Likewise, {wording.listed(others)}." if others else "")
+        alike = f" Likewise, {wording.listed(others)}." if others else ""
+        note = self.ignored and wording.say("ignored-error", "note", self.ignored, self.where, self.language)
+        return self.detail + repeats + alike + (f" {note}" if note else "")
 
     @property
     def advice(self) -> str:

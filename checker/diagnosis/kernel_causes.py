@@ -6,6 +6,7 @@ from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.events import Buffer
+from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Problem, Space
 
 Blame = tuple[str, Access]
@@ -57,6 +58,14 @@ def freed(access: Access, ledger: Ledger) -> Blame:
 
 def bad_pointer(access: Access, ledger: Ledger) -> Blame:
     name, target = access.fault.operation.name, access.fault.target
+    if lost := ledger.lost_allocation(target):
+        return "bad-pointer.lost-address", replace(access, related=lost)
+    if target and (block := target.block):
+        given = [argument for argument in access.launch.arguments if argument.target and argument.target.block == block]
+        if block.kind == "symbol" or any(argument.type.is_reference for argument in given):
+            return "bad-pointer.symbol-name" if block.kind == "symbol" else "bad-pointer.reference", access
+        if not given and ("." in name or "->" in name):
+            return "bad-pointer.in-struct", access
     if any(variable.name == name for variable in access.launch.variables):
         return "bad-pointer.data-in-symbol" if target and target.kind == "wild" else "bad-pointer.symbol", access
     return "bad-pointer" + ".row" * name.endswith("]"), access
@@ -91,7 +100,20 @@ def race(access: Access, ledger: Ledger) -> Blame:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:
         return "race.two-writers", access
+    if space == Space.SHARED and _is_within_one_warp(access):
+        return "race.one-warp", access
     return "race" + ".no-barrier" * (space == Space.SHARED and fault.other.where != fault.operation.where), access
+
+
+def _is_within_one_warp(access: Access) -> bool:
+    """Only the first pair of each race is recorded, so the others are judged by their number and their reach."""
+    launch, unit = access.launch, access.memory.element.size
+    races = [fault for fault in launch.faults if fault.problem == Problem.RACE and fault.target]
+    races = [fault for fault in races if fault.target and fault.target.buffer == access.memory.buffer]
+    warps = {thread % launch.block_size // WARP_SIZE for race in races for thread in (race.thread, race.other_thread)}
+    most_threads = WARP_SIZE * launch.thread_count // launch.block_size
+    is_small = all(race.threads <= most_threads and len(sizes.reached(race, unit)) <= WARP_SIZE for race in races)
+    return launch.block_size > WARP_SIZE and len(warps) == 1 and is_small
 
 
 def endless(access: Access, ledger: Ledger) -> Blame:

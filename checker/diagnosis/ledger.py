@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Memory, Table, Usage
+from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Memory, Table, Usage, sort_of
 from checker.emulator import events
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Argument, Buffer, Copied, Event, HostData, Launched, Operation, Target
@@ -17,6 +17,7 @@ _TABLE_ENTRIES = 256
 class Ledger:
     """Its dicts are keyed by each buffer's number."""
 
+    language: str = "pycuda"
     buffers: dict[int, Buffer] = field(default_factory=dict)
     live: dict[int, Buffer] = field(default_factory=dict)
     misfreed: set[int] = field(default_factory=set)
@@ -27,14 +28,18 @@ class Ledger:
     # The kernel and parameter through which a buffer was last written, and through which it was last seen as a table.
     writers: dict[int, tuple[str, Argument]] = field(default_factory=dict)
     tables: dict[int, tuple[str | None, Argument]] = field(default_factory=dict)
+    fills: dict[int, Copied] = field(default_factory=dict)  # the memset that was the last to write it
+    passed: events.ArgumentsPassed | None = None  # to the latest launch
+    # Allocations whose address was stored in a function's parameter.
+    stored_in_parameters: list[Buffer] = field(default_factory=list)
     downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
     calls: list[Event] = field(default_factory=list)
     histories: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
 
-    def begin(self) -> None:
+    def begin(self, language: str) -> None:
         """Lets go of the events of earlier cells, which would pile up, but for the frees."""
-        self.calls = []
+        self.language, self.calls = language, []
         for number, history in self.histories.items():
             self.histories[number] = [event for event in history if isinstance(event, events.Freed) and event.released]
 
@@ -48,7 +53,12 @@ class Ledger:
         match event:
             case events.Allocated(buffer=buffer):
                 self.live[buffer.number] = buffer
+                self.stored_in_parameters += [buffer] * bool(event.into and event.into.kind == "parameter")
                 used = [buffer]
+            case events.ArgumentsPassed():
+                self.passed = event
+            case events.HostMisfreed(target=Target(buffer=Buffer(number=number))):
+                self.misfreed.add(number)
             case events.Freed(target=target, released=released):
                 used = [target.buffer, released]
                 if released:
@@ -75,6 +85,8 @@ class Ledger:
 
     def _note_launch(self, launch: Launched) -> None:
         written = {use.buffer.number for use in launch.uses if use.write_end}
+        self.has_read_result |= any(use.write_end and use.buffer.is_hosts_too for use in launch.uses)
+        self.fills = {number: fill for number, fill in self.fills.items() if number not in written}
         for argument in launch.arguments + launch.variables:
             if argument.target and (buffer := argument.target.buffer):
                 if buffer.number in written:
@@ -90,6 +102,11 @@ class Ledger:
             return
         self.writers.pop(buffer.number, None)
         self.tables.pop(buffer.number, None)
+        self.fills.pop(buffer.number, None)
+        if copy.pattern.strip(b"\0") and not buffer.is_hosts_too:
+            self.fills[buffer.number] = copy
+        # A copy on the device may be the one that brings a result within the host's reach.
+        self.has_read_result |= bool(copy.source and buffer.is_hosts_too)
         host, earlier = copy.host, self.uploads.get(buffer.number, copy.host)
         is_same_type = bool(earlier and host and earlier.type == host.type)
         self.uploads[buffer.number] = host if is_same_type or copy.destination.width == buffer.size else None
@@ -118,6 +135,17 @@ class Ledger:
         element = element or self.element(buffer)
         unit = element if element and element.size else BYTE
         return Memory(name or buffer.name, buffer.size, unit, buffer.where, buffer, self.histories[buffer.number])
+
+    def reached_by(self, target: Target) -> Memory:
+        if target.buffer or not (block := target.block):
+            return self.memory(target.buffer)
+        element = block.type and (block.type.element or block.type)
+        return Memory(block.name, block.size, element if element and element.size else BYTE, block.where, block=block)
+
+    def lost_allocation(self, target: Target | None) -> Memory | None:
+        """For a pointer that holds no address: the one that it was surely meant to get, if any went missing."""
+        unused = (buffer for buffer in self.stored_in_parameters if len(self.histories[buffer.number]) == 1)
+        return next(map(self.memory, unused), None) if target and sort_of(target) in ("null", "unset") else None
 
     def table(self, kernel: str | None, argument: Argument) -> Table:
         assert argument.target and argument.type.target

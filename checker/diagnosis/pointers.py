@@ -1,42 +1,56 @@
-"""Device pointers that the host follows, that are freed wrongly, or that are never freed."""
+"""Memory that is freed wrongly, on either side, or never freed."""
 
 from collections.abc import Iterator
 
 from checker.diagnosis.evidence import Abandoned, Handling
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Buffer, Freed, HostFaulted
+from checker.emulator.events import Buffer, Freed, HostMisfreed
 from checker.source.texts import Location
 
+# In a C program, the calls that may release memory of each origin.
+_RELEASED_BY = {
+    "raw": ("cudaFree", "cudaFreeAsync"),
+    "managed": ("cudaFree", "cudaFreeAsync"),
+    "pagelocked": ("cudaFreeHost",),
+    "malloc": ("free", "realloc"),
+    "new": ("delete",),
+    "new[]": ("delete[]",),
+}
 
-def host_dereference(fault: HostFaulted, ledger: Ledger) -> Iterator[Finding]:
-    if buffer := fault.target.buffer:
-        evidence = Handling(fault, fault.target, ledger.memory(buffer), ledger.table_of(buffer))
-        yield Finding("host-dereference", fault.where, evidence)
 
-
-def bad_free(free: Freed, ledger: Ledger) -> Iterator[Finding]:
-    target, buffer = free.target, free.target.buffer
-    if free.how in ("collected", "reset") or (buffer and buffer == free.released):
+def bad_free(free: Freed | HostMisfreed, ledger: Ledger) -> Iterator[Finding]:
+    target, released = free.target, free.released if isinstance(free, Freed) else None
+    if isinstance(free, Freed) and (free.how in ("collected", "reset") or (released and released == target.buffer)):
         return
-    if buffer is None:
+    memory = ledger.reached_by(target)
+    evidence = Handling(free, target, memory, victim=ledger.memory(released) if released else None)
+    if memory.origin is None:
         cause = "free-bad-address"
+    elif memory.block and memory.is_variable:
+        is_pointer = memory.element.target and (free.pointer or "").startswith("&")
+        cause = "free-variable" + ".address-of-pointer" * bool(is_pointer)
+    elif ledger.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
+        cause = "free-wrong-call"
     elif target.offset:
-        cause = "free-moved.already-freed" if target.kind == "freed" else "free-moved"
-    elif target.kind == "freed":
+        cause = "free-moved.already-freed" if evidence.is_gone else "free-moved"
+    elif evidence.is_gone:
         cause = "double-free"
-    elif buffer.owner == "module":
-        cause = "free-symbol.pointer" if buffer.type and buffer.type.target else "free-symbol"
+    elif memory.origin == "module":
+        cause = "free-symbol.pointer" if memory.element.target else "free-symbol"
     else:
         cause = "free-wrong-side"
-    victim = ledger.memory(free.released) if free.released else None
-    yield Finding(cause, free.where, Handling(free, target, ledger.memory(buffer), victim=victim))
+    yield Finding(cause, free.where, evidence)
 
 
 def leaks(ledger: Ledger) -> Iterator[Finding]:
+    is_c = ledger.language == "cuda-c"
+    if is_c and any(launch.abort for launch in ledger.launches):
+        return  # Every free after that has failed.
     groups: dict[Location | None, list[Buffer]] = {}
     for buffer in ledger.live.values():
-        if buffer.owner in ("raw", "kernel") and buffer.number not in ledger.misfreed:
+        is_manual = buffer.owner in ("raw", "kernel") or (is_c and buffer.owner == "managed")
+        if is_manual and buffer.number not in ledger.misfreed:
             groups.setdefault(buffer.where, []).append(buffer)
     for where, buffers in groups.items():
         evidence = Abandoned(tuple(map(ledger.memory, buffers)), ledger.table_of(buffers[0]))

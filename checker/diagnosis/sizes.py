@@ -8,6 +8,7 @@ from checker.diagnosis.evidence import Access, Usage
 from checker.emulator.events import Argument, Copied, Dimensions, Fault, Guard, Launched
 
 _MOST_INTEGERS = 8
+WIDEST_BORDER = 4  # a larger start is that of a chunk
 
 
 def coordinates(number: Any, extents: Dimensions) -> tuple[Any, Any, Any]:
@@ -97,6 +98,27 @@ def spilled_row(access: Access) -> str | None:
     (x, y), (other_x, other_y) = (position(access.launch, thread) for thread in threads)
     widths = given(access.launch).items() if min(threads) >= 0 and y != other_y else ()
     return next((name for width, name in widths if y * width + x == other_y * width + other_x == access.index), None)
+
+
+def is_border(usage: Usage, copy: Copied) -> bool:
+    """Whether the bytes that the copy found unset are just an even border, such as a stencil leaves."""
+    memory, unit, told = usage.memory, usage.memory.element.size, given(usage.launch)
+    pitch, width = memory.buffer.pitch if memory.buffer else 0, row_length(usage)
+    shapes: list[tuple[int, ...]] = [(memory.length,), copy.host.shape if copy.host else ()]
+    shapes += [shape for axes in (2, 3) for shape in itertools.product(told, repeat=axes)]
+    shapes = [(memory.rows, width or 0)] if pitch else [shape for shape in shapes if math.prod(shape) == memory.length]
+    end = next(use.write_end for use in usage.launch.uses if use.buffer == memory.buffer)
+    for shape, border in itertools.product(shapes, range(1, WIDEST_BORDER + 1)):
+        inner = math.prod(max(size - 2 * border, 0) for size in shape)
+        steps = [pitch // unit, 1] if pitch else [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        last = sum((size - 1 - border) * step for size, step in zip(shape, steps, strict=True))
+        if inner and (copy.first_unset, copy.unset_bytes, end) == (
+            0,
+            (math.prod(shape) - inner) * unit,
+            (last + 1) * unit,
+        ):
+            return True
+    return False
 
 
 def row_length(usage: Usage) -> int | None:

@@ -11,9 +11,9 @@ from typing import Any, Literal, get_args
 
 from checker import limits
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import Access, Memory, Thread
+from checker.diagnosis.evidence import Access, Handling, Memory, Thread, sort_of
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Lane, Refused, Step
+from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Lane, Refused, Step, Target
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
 
@@ -63,7 +63,9 @@ class _Filler(string.Formatter):
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if variants := self.phrases.get(format_spec):
-            choice = value.name if isinstance(value, Enum) else str(value)
+            choice = (
+                value.name if isinstance(value, Enum) else sort_of(value) if isinstance(value, Target) else str(value)
+            )
             return self.format(variants.get(choice, variants.get("otherwise", "")))
         if format_spec.startswith("count "):
             return count(value if isinstance(value, int) else len(value), format_spec.removeprefix("count "))
@@ -124,7 +126,7 @@ def quoted(name: str | None, otherwise: str) -> str:
 
 
 def _name(named: Memory | Buffer | HostData) -> str:
-    is_local = isinstance(named, Memory) and not named.buffer
+    is_local = isinstance(named, Memory) and not named.origin
     unnamed = "the host array" if isinstance(named, HostData) else "a temporary" if is_local else "a buffer"
     return quoted(named.name, unnamed)
 
@@ -134,12 +136,16 @@ def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
     buffer = memory if isinstance(memory, Buffer) else memory.buffer
     if buffer is None:
         assert isinstance(memory, Memory)
+        if memory.block:
+            verb = "declared" if memory.is_variable else "allocated"
+            return f"{quoted(memory.name, 'The memory')} (on the host, {verb} {line(memory.declared, here)})"
         return _name(memory) + (f" (a local variable, declared {line(memory.declared, here)})" if memory.size else "")
     origin = "declared" if buffer.owner == "module" else "allocated"
     if buffer.name and buffer.name != memory.name:
         origin = f"also called `{buffer.name}`, {origin}"
         origin = f"passed as `{buffer.name}`" if buffer.owner == "argument" else origin
     space = {Space.SHARED: "shared memory, ", Space.CONSTANT: "constant memory, "}.get(buffer.space, "")
+    space = {"managed": "managed memory, ", "pagelocked": "pinned host memory, "}.get(buffer.owner, space)
     unnamed = "The buffer" if memory is not buffer else "another buffer"
     return f"{quoted(memory.name, unnamed)} ({space}{origin} {line(buffer.where, here)})"
 
@@ -163,6 +169,13 @@ def _indices(access: Access) -> str:
         return labelled("byte" if unit == 1 else "element", reached)
     # Only the two ends are recorded, and so few threads need not have touched all that lies between.
     return "within " * (fault.threads < len(reached)) + _interval(reached)
+
+
+def _element(access: Handling) -> str:
+    """The first that lies outside, if any does."""
+    memory, unit = access.memory, access.memory.element.size
+    first = next(iter(sizes.outside(access.covered, memory.size)), access.covered).start
+    return f"{'element' if unit > 1 else 'byte'} {first // unit:,}"
 
 
 def thread(which: Thread) -> str:
@@ -202,6 +215,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "amount": amount,
     "bytes": lambda numbers: labelled("byte", numbers),
     "contents": _contents,
+    "element": _element,
     "elements": lambda memory: elements(memory.length, memory.element),
     "from 0": lambda length: _interval(range(length)),
     "indices": _indices,

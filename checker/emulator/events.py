@@ -151,6 +151,9 @@ class Given:
     form: Literal["address", "scalar", "record", "array", "invalid"]
     type: DataType
     offset: int
+    # Of a GPUArray. The strides are in bytes.
+    shape: tuple[int, ...] = ()
+    strides: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

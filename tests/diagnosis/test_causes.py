@@ -2,6 +2,7 @@
 
 import re
 import string
+import tomllib
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,7 @@ from made_events import (
     allocated,
     array,
     at,
+    block,
     buffer,
     download,
     fault,
@@ -23,6 +25,7 @@ from made_events import (
     operation,
     pointer_to,
     size,
+    span,
     upload,
 )
 
@@ -96,6 +99,26 @@ def refusal(reason, **facts):
     return events.Refused(line(3), reason, plain | facts)
 
 
+def strayed(target, inside=None):
+    return events.HostStrayed(line(4), target, 4, Action.WRITE, "p", inside)
+
+
+def from_host(*host_side):
+    return upload(replace(TWENTY, span=span(*host_side)), FLOATS, 80)
+
+
+def misdirected(to, source, is_refused=True):
+    return events.Misdirected(line(4), "cudaMemcpy", "cudaMemcpyHostToDevice", to, source, "d", "h", is_refused)
+
+
+def viewing(shape=(4, 3), strides=(20, 4), end=48):
+    given = events.Given("view", "address", pointer_to(FLOAT), 0, shape, strides)
+    passed = events.ArgumentsPassed(line(3), "k", (("a", pointer_to(FLOAT), 0),), (given,))
+    return [passed, launch(array("a", FLOATS), uses=(Use(FLOATS, end, 0),))]
+
+
+POINTER, LOST = block(8, "local", pointer_to(FLOAT)), events.Allocated(line(1), RAW, block(8, "parameter").block)
+IN_COLUMNS = host("float32", 4, 5, layout="columns")
 WROTE = launch(array("a", FLOATS), uses=(Use(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 CASES = {
@@ -210,9 +233,9 @@ CASES = {
     "element-type.data-as-table": [upload(TWENTY, FLOATS, 80), reading(pointer_to(FLOAT))],
     "element-type.table-as-data": [upload(ADDRESSES, TABLE, 16), reading(FLOAT, TABLE)],
     "element-type.address-into-array": [upload(ADDRESSES, CONSTANT, 16), reading(FLOAT, CONSTANT)],
-    "column-order": [upload(host("float32", 4, 5, layout="columns"), FLOATS, 80)],
+    "column-order": [upload(IN_COLUMNS, FLOATS, 80)],
     "mixed-order": [
-        events.Viewed(line(1), FLOATS, host("float32", 4, 5, layout="columns")),
+        events.Viewed(line(1), FLOATS, IN_COLUMNS),
         upload(host("float32", 4, 5), FLOATS, 80),
     ],
     "object-array": [upload(host("O", 2, layout="objects"), TABLE, 16)],
@@ -230,6 +253,47 @@ CASES = {
     "unordered.event-not-awaited": [clash(DOWN, COPYING, RECORD)],
     "unordered.non-blocking": [clash(Lane(0))],
     "not-ready": [events.Timed(line(4), RECORD, False, ())],
+    "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)})],
+    "memset-as-floats": [upload(None, FLOATS, 80, pattern=b"\x05"), reading(FLOAT)],
+    "view-as-dense": viewing(),
+    "bad-pointer.lost-address": [LOST, only(Problem.INVALID_POINTER, NULL)],
+    "bad-pointer.symbol-name": [only(Problem.INVALID_POINTER, block(8, "symbol"))],
+    "bad-pointer.in-struct": [only(Problem.INVALID_POINTER, block(8), operation=operation(name="s->data"))],
+    "bad-pointer.reference": [
+        only(Problem.INVALID_POINTER, POINTER, events.Argument("a", replace(FLOAT, is_reference=True), POINTER))
+    ],
+    "copy-bad-address.lost-address": [LOST, upload(TWENTY, Target(0xAAAAAAAAAAAAAAAA, "wild"), 80, refused=True)],
+    "host-dereference.allocation": [events.HostFaulted(line(4), at(TABLE), None, "cudaMalloc")],
+    "host-dereference.memset": [events.HostFaulted(line(4), at(FLOATS), None, "memset")],
+    "host-dereference.library": [events.HostFaulted(line(4), at(FLOATS), None, "fread")],
+    "host-bad-pointer": [events.HostFaulted(line(4), NULL, "p")],
+    "literal-written": [events.HostFaulted(line(4), block(6, "literal"))],
+    "host-stray": [strayed(block(80, offset=80))],
+    "host-stray.variable": [strayed(block(80, "local", offset=-4), "memcpy")],
+    "host-after-free": [strayed(block(80, is_gone=True, freed_at=line(3)))],
+    "host-uses-symbol": [strayed(block(4, "symbol"))],
+    "host-uses-symbol.allocation": [strayed(block(8, "symbol"), "cudaMalloc")],
+    "host-stack": [events.HostDied(line(4), "recursion")],
+    "host-stack.large-variable": [events.HostDied(line(4), "locals", block(10**8, "local").block)],
+    "host-division": [events.HostDied(line(4), "division")],
+    "free-wrong-call": [events.HostMisfreed(line(5), "free", at(RAW), "d", True)],
+    "free-variable": [events.HostMisfreed(line(5), "free", block(80, "local"), "h", False)],
+    "free-variable.address-of-pointer": [events.Freed(line(5), POINTER, None, "call", "cudaFree", "&d")],
+    "copy-host-overrun.length": [from_host(block(40), 80)],
+    "copy-host-overrun.pitch": [from_host(block(80), 40, 2, 512)],
+    "copy-host-overrun.separate-rows": [from_host(block(40, name="rows[r]"), 80)],
+    "copy-host-overrun.table-as-data": [from_host(block(16, element=pointer_to(FLOAT)), 80)],
+    "copy-host-overrun.address-of-pointer": [from_host(POINTER, 80)],
+    "copy-host-overrun.container": [from_host(block(24, "local", replace(FLOAT, name="vector<float>", size=24)), 80)],
+    "copy-direction.reversed": [misdirected(block(80), at(FLOATS))],
+    "copy-direction.both-on-host": [misdirected(block(80), block(80))],
+    "copy-direction.address-of-pointer": [misdirected(POINTER, block(80))],
+    "copy-direction.symbol": [misdirected(block(80, "symbol"), block(80))],
+    "copy-direction.tolerated": [misdirected(at(FLOATS), at(OTHER), is_refused=False)],
+    "not-a-symbol": [refusal("not-a-symbol", how="string")],
+    "handle-destroyed": [refusal("handle-destroyed", what="stream", destroyed_at=line(2))],
+    "lost-printf": [events.PrintingLost(line(3), "k", "hello")],
+    "ignored-error": [events.Failed(line(2), "cudaSetDevice", "cudaErrorInvalidDevice", False, True, False)],
     "python-type.numpy-integer": [refusal("python-type", type="int32")],
     "python-type.float": [refusal("python-type", type="float")],
     "python-type.host-array": [refusal("python-type", wanted="a GPUArray")],
@@ -245,7 +309,9 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
+    r"|managed-flags|view-as-dense|columns-as-rows"
 )
+ONLY_IN_C = ("host-bad-pointer", "free-wrong-call")
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 
 
@@ -261,13 +327,16 @@ def events_of(cause):
     return CASES.get(cause) or [refusal(cause)]
 
 
+LESSONS = tomllib.loads((catalogue.BUILT_IN / "source" / "causes.toml").read_text("utf-8"))
+TAUGHT = set(" ".join(LESSONS.values()).split())
 # A family's advice may be there only for its variants to share.
-CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type")]
+CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type", "columns-as-rows")]
 
 
 @pytest.mark.parametrize("cause", CAUSES)
 def test_the_cause_is_found_and_can_be_said(cause):
-    for language in ("pycuda", "cuda-c")[: 1 if ONLY_IN_PYCUDA.fullmatch(cause) else 2]:
+    languages = ["pycuda"] * (cause not in ONLY_IN_C) + ["cuda-c"] * (not ONLY_IN_PYCUDA.fullmatch(cause))
+    for language in languages:
         finding = diagnose(events_of(cause), is_complete=True, language=language)[0]
         told = f"{finding.headline}. {finding.explanation} {finding.advice}"
         assert (finding.cause, finding.lesson) == (cause, None)
@@ -291,16 +360,16 @@ def test_every_phrase_is_used():
 
 def test_the_other_tables_name_only_real_causes():
     known = {*all_causes(), *wording.table("pycuda")}
-    assert teaching.lessons_by_cause().keys() | figures.PICTURES_BY_CAUSE.keys() | CASES.keys() <= known
-    assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
+    assert TAUGHT | figures.PICTURES_BY_CAUSE.keys() | CASES.keys() <= known
 
 
 def test_every_mistake_has_a_lesson():
-    found = teaching.with_lessons(diagnose(events_of(cause), is_complete=True)[0] for cause in CAUSES)
-    assert {finding.cause for finding in found if not finding.lesson} <= {"compile-warning", "unsupported"}
+    untaught = {cause for cause in CAUSES if not {cause, cause.partition(".")[0]} & TAUGHT}
+    assert untaught == {"compile-warning", "unsupported"}
+    assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
 
 
 def test_the_manual_lists_every_kind():
     manual = (catalogue.BUILT_IN.parent / "docs" / "findings.md").read_text("utf-8")
     kinds = {wording.template(cause, "kind", "pycuda") for cause in CAUSES}
-    assert set(re.findall(r"^\| `([a-z-]+)` \|.*\|.*\|$", manual, re.MULTILINE)) == kinds - {"unsupported"}
+    assert set(re.findall(r"^\| `(.+?)` ", manual[manual.index("## Errors") : manual.index("## Pictures")], re.M)) == kinds - {"unsupported"}

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,8 @@ class Packed:
             self.add(text, "array" if value.ndim and not value.dtype.fields else "record", whole, value.tobytes(), 1)
         elif (address := _address(value, text)) is not None:
             self.add(text, "address", _ADDRESS, address.to_bytes(8, "little"), 8)
+            if hasattr(value, "gpudata") and getattr(value, "strides", None):
+                self.given[-1] = replace(self.given[-1], shape=tuple(value.shape), strides=tuple(value.strides))
         else:
             self.add(text, "invalid", DataType(type(value).__name__, 0), b"", 1)
 

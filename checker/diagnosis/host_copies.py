@@ -1,0 +1,55 @@
+"""Copies whose host side is wrong: it is too short, gone, or not on the host at all."""
+
+from collections.abc import Iterator
+
+from checker.diagnosis import sizes
+from checker.diagnosis.evidence import Transfer, is_gone
+from checker.diagnosis.findings import Finding
+from checker.diagnosis.ledger import Ledger
+from checker.emulator.events import Copied, Misdirected
+
+
+def bad_host_side(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+    if copy.host and copy.host.lent_at and (device_side := copy.source or copy.destination):
+        memory = ledger.memory(device_side.target.buffer)
+        yield Finding("copy-host-gone", copy.where, Transfer(copy, device_side, memory))
+    if not (copy.host and (span := copy.host.span)):
+        return
+    transfer = Transfer(copy, span, ledger.reached_by(span.target))
+    if span.target.kind == "null":
+        yield Finding("copy-bad-address", copy.where, transfer)
+    elif is_gone(span.target):
+        yield Finding("copy-after-free", copy.where, transfer)
+    elif transfer.memory.origin and sizes.outside(transfer.covered, transfer.memory.size):
+        yield Finding(f"copy-host-overrun.{_overrun_variant(transfer)}", copy.where, transfer)
+
+
+def _overrun_variant(transfer: Transfer) -> str:
+    memory, span = transfer.memory, transfer.span
+    if memory.element.name.startswith(("vector<", "basic_string<")):
+        return "container"
+    if memory.element.target:
+        return "address-of-pointer" if memory.is_variable and memory.length == 1 else "table-as-data"
+    is_a_row = not memory.is_variable and (memory.name or "").endswith("]")
+    if is_a_row and not span.target.offset and span.extent % max(memory.size, 1) == 0:
+        return "separate-rows"
+    return "pitch" if span.rows > 1 else "length"
+
+
+def misdirected(copy: Misdirected, ledger: Ledger) -> Iterator[Finding]:
+    on_host = [
+        target.block
+        for target, part in ((copy.to, "ToDevice"), (copy.source, "DeviceTo"))
+        if part in copy.direction and target.block
+    ]
+    if not copy.is_refused:
+        variant = "tolerated"
+    elif any(block.kind == "symbol" for block in on_host):
+        variant = "symbol"
+    elif any(block.type and block.type.target and block.size == 8 and block.kind != "malloc" for block in on_host):
+        variant = "address-of-pointer"
+    elif not (copy.to.buffer or copy.source.buffer):
+        variant = "both-on-host"
+    else:
+        variant = "reversed"
+    yield Finding(f"copy-direction.{variant}", copy.where, copy)
