@@ -35,7 +35,9 @@ def buffer(size, name="d", **facts):
 def block(size, kind="malloc", element=FLOAT, offset=0, name="h", **facts):
     """An address in a C program's host memory."""
     start = 2**46 + (next(_numbers) << 20)
-    return events.Target(start + offset, "host", block=events.HostBlock(start, size, kind, name, line(1), element, **facts))
+    return events.Target(
+        start + offset, "host", block=events.HostBlock(start, size, kind, name, line(1), element, **facts)
+    )
 
 
 def allocated(*buffers):

@@ -372,4 +372,6 @@ def test_every_mistake_has_a_lesson():
 def test_the_manual_lists_every_kind():
     manual = (catalogue.BUILT_IN.parent / "docs" / "findings.md").read_text("utf-8")
     kinds = {wording.template(cause, "kind", "pycuda") for cause in CAUSES}
-    assert set(re.findall(r"^\| `(.+?)` ", manual[manual.index("## Errors") : manual.index("## Pictures")], re.M)) == kinds - {"unsupported"}
+    assert set(
+        re.findall(r"^\| `(.+?)` ", manual[manual.index("## Errors") : manual.index("## Pictures")], re.M)
+    ) == kinds - {"unsupported"}
