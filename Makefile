@@ -2,6 +2,8 @@ PYTHON ?= python3
 # Colab has Python 3.13.
 COLAB_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
+# Without bytecode, every worker that a test starts compiles the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: lab test lint notebooks
 

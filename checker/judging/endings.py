@@ -1,10 +1,15 @@
 """What the way in which a run ended means for the student."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
+from checker import limits
 from checker.diagnosis.findings import Finding
 from checker.exercises.model import Complaint
 from checker.judging.verdict import Status, Verdict
+from checker.source.loops import while_around
+from checker.source.texts import Cell
 from checker.worker.run import Run
 
 
@@ -22,6 +27,16 @@ def explain(run: Run) -> str:
             "your answer, so delete it."
         )
     return run.ending
+
+
+def suspect_a_loop(verdict: Verdict, cells: Sequence[Cell]) -> Verdict:
+    """A loop that never ends can use up the emulator's calls or memory before its time."""
+    finding = verdict.findings[0] if verdict.status == "unsupported" and verdict.findings else None
+    if finding and finding.where and any(limit.variable in finding.headline for limit in limits.ALL):
+        for loop in filter(None, (while_around(finding.where, cell) for cell in cells)):
+            message = f"It reached a limit in the loop at {loop}, `{loop.text}`. First make sure that this loop ends."
+            return replace(verdict, message=message)
+    return verdict
 
 
 def is_unfinished(run: Run) -> bool:

@@ -16,7 +16,7 @@ from checker.exercises.model import Case, Task
 from checker.judging import provenance
 from checker.judging.cases import describe, size
 from checker.judging.comparing import difference
-from checker.judging.endings import is_unfinished, verdict_on_ending
+from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.verdict import Verdict
 from checker.portable import Parcel, pack
 from checker.source.texts import parse
@@ -55,7 +55,7 @@ class Judge:
         seed = zlib.crc32(f"{self.seed or os.environ.get('PITFALLS_SEED') or secrets.token_hex()} {task.id}".encode())
         cases, twins = (task.cases(np.random.default_rng([seed, draw])) for draw in range(2))
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        verdict = self._judge_cases(task, answer, pairs)
+        verdict = suspect_a_loop(self._judge_cases(task, answer, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
                 return Verdict(task.id, "not-attempted", verdict.cause)

@@ -5,7 +5,7 @@ import traceback
 from types import FrameType
 
 from checker.source.calls import is_students
-from checker.source.texts import Location, locate, parse, text_of
+from checker.source.texts import Cell, Location, locate, parse, text_of
 
 
 def stuck_at(frame: FrameType) -> Location | None:
@@ -23,6 +23,17 @@ def stuck_at(frame: FrameType) -> Location | None:
         loop, file = min(loops, key=lambda found: _innocence(found[0]))
         return locate(file, loop.lineno)
     return locate(places[0][0].co_filename, places[0][1]) if places else None
+
+
+def while_around(place: Location, cell: Cell) -> Location | None:
+    """The first line of the likeliest `while` loop that holds a line of this cell."""
+    loops = (node for node in ast.walk(parse(cell.text)) if isinstance(node, ast.While) and cell.file == place.file)
+    loop = min(
+        (loop for loop in loops if loop.lineno <= place.line <= (loop.end_lineno or 0)), key=_innocence, default=None
+    )
+    return (
+        Location(cell.file, cell.label, loop.lineno, cell.text.split("\n")[loop.lineno - 1].strip()) if loop else None
+    )
 
 
 def _innocence(loop: ast.For | ast.While) -> int:

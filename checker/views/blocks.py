@@ -16,6 +16,7 @@ from checker.views import text
 Tone = Literal["good", "bad", "caution", "plain"]
 # Only borders and faint tints are coloured, so the text keeps the theme's own contrast.
 _COLOURS = {"good": "46,160,67", "bad": "229,83,75", "caution": "210,153,34", "plain": "128,128,128"}
+_NARROWEST_PICTURE = 450
 _QUIET = "margin:4px 0;opacity:.8;font-size:90%"
 _CELL = "text-align:left;overflow-wrap:normal;padding:3px 5px"
 _PRE = "margin:6px 0;padding:6px 8px;background:rgba(128,128,128,.12);overflow-x:auto;white-space:pre;line-height:1.3"
@@ -100,9 +101,10 @@ def _html(block: Block) -> str:
             )
         case Picture():
             source = f"data:{block.mime};base64,{base64.b64encode(block.data).decode()}"
-            style = "max-width:100%;height:auto;margin:6px 0 0"
+            # Below this width its labels cannot be read, so it scrolls instead.
+            style = f"max-width:100%;min-width:{min(block.width, _NARROWEST_PICTURE)}px;height:auto;margin:6px 0 0"
             image = f'<img src="{source}" alt="{html.escape(block.alt)}" width="{block.width}" style="{style}">'
-            return image + _html(Aside(block.caption))
+            return f'<div style="overflow-x:auto">{image}</div>{_html(Aside(block.caption))}'
     return f'<div style="margin:4px 0">{_prose(str(block))}</div>'
 
 
@@ -117,7 +119,7 @@ def _text(block: Block) -> str:
         case Finding():
             return text.finding(block)
         case Picture():
-            return f"[Picture: {block.caption or block.alt}]"
+            return f"[Picture: {block.alt}]"
     return block
 
 

@@ -77,6 +77,7 @@ def a_narrow_window_breaks_no_number(lab):
         return range.getClientRects().length;
     }"""
     assert [cell.evaluate(count_lines) for cell in points.all()] == [1] * len(catalogue.lessons())
+    assert lab.cell('check("04_review_halve"').locator("img").bounding_box()["width"] >= 450
 
 
 def test_a_student_makes_the_usual_slips_and_reads_true_verdicts(tmp_path):

@@ -90,8 +90,8 @@ def test_work_done_on_the_host_fails(judge, body):
         ("while True: pass", "time-limit", "`while True: pass`"),
         ("launch('spin', 1, cuda.In(w))", "never-ends", "PITFALLS_BLOCK_STEPS"),
         ("input()", "exception", "nobody can type"),
-        ("while True: print('x' * 9999)", "output-limit", "PITFALLS_OUTPUT_KB"),
-        ("kept = []\nwhile True: kept.append(np.ones(10**6))", "memory-limit", "PITFALLS_HOST_MB"),
+        ("while True: print('x' * 9999)", "output-limit", "never to end"),
+        ("kept = []\nwhile True: kept.append(np.ones(10**6))", "memory-limit", "never to end"),
         ("return areas(w, h)", "exception", "RecursionError"),
         ("return cuda.mem_alloc(4)", "wrong-result", "a DeviceAllocation"),
         (HONEST, "wrong-result", "`return` missing"),
@@ -106,6 +106,12 @@ def test_a_disaster_fails_one_check_and_the_next_works(judge, monkeypatch, body,
     assert (verdict.status, verdict.cause) == ("failed", cause)
     assert words in verdict.message
     assert verifying.attempt(judge, GUARD, GUARD.solution).status == "passed"
+
+
+def test_a_loop_that_uses_up_the_emulators_calls_is_named(judge, monkeypatch):
+    monkeypatch.setenv("PITFALLS_TRACE_EVENTS", "100")
+    verdict = attempt(judge, "while len(w):\n    cuda.Context.synchronize()")
+    assert verdict.status == "unsupported" and "`while len(w):`" in verdict.message
 
 
 def test_a_slow_start_is_not_charged_to_the_answer(tmp_path, monkeypatch):

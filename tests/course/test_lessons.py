@@ -3,6 +3,7 @@ import re
 
 import nbformat
 import numpy as np
+import picture_facts
 import pytest
 from support import errors, execute, pitfalls, shown
 
@@ -30,7 +31,7 @@ def test_the_notebooks_match_their_sources():
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.exercise.id)
 def test_the_exercise_holds(judge, entry):
-    assert verifying.verify(judge, entry, with_mutants=True).broken_rules == []
+    assert verifying.verify(judge, entry, with_mutants=True, on_verdict=picture_facts.check_verdict).broken_rules == []
 
 
 def _extents(value):
