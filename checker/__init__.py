@@ -31,6 +31,11 @@ __all__ = [
 ]
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext checker` gives any notebook `%%cuda`."""
+    shell.register_magic_function(importlib.import_module("checker.notebook.cuda").cuda, "cell")
+
+
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line and the worker start without them.
     if name in __all__:

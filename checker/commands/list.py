@@ -19,7 +19,12 @@ def command(as_json: bool) -> None:
                 "lesson": lesson.name,
                 "title": lesson.title,
                 "exercises": [
-                    {"id": entry.exercise.id, "points": entry.exercise.points, "form": entry.exercise.form}
+                    {
+                        "id": entry.exercise.id,
+                        "points": entry.exercise.points,
+                        "form": entry.exercise.form,
+                        "language": entry.exercise.language,
+                    }
                     for entry in lesson.entries
                 ],
             }

@@ -16,7 +16,8 @@ import nbformat
 
 from checker.course.catalogue import METADATA_KEY, Lesson
 from checker.errors import UsageError
-from checker.exercises.model import Exercise
+from checker.exercises.model import CFunction, CProgram, Exercise
+from checker.source.cuda_cells import defined_name
 
 NOTEBOOK_FORMAT = 1
 SETUP = """\
@@ -58,6 +59,8 @@ def _cell(kind: str, text: str, name: str, mark: dict[str, str] | None = None, *
 
 
 def _exercise_cells(exercise: Exercise, starter: str, solution: str) -> Iterator[Any]:
+    if isinstance(exercise, CFunction | CProgram) and set(map(defined_name, (starter, solution))) != {exercise.name}:
+        raise UsageError(f"The starter and the solution of {exercise.id} must begin `%%cuda --name {exercise.name}`.")
     mark = {"role": "answer", "exercise": exercise.id, "starter": starter}
     yield _cell("code", solution, f"{exercise.id}_answer", mark, solution=True)
     check = f'check("{exercise.id}", {exercise.name})'
@@ -83,7 +86,7 @@ def instructor_notebook(lesson: Lesson) -> Notebook:
         else:
             earlier = sum(other.source == cell.source for other in cells)
             name = hashlib.sha256(f"{earlier} {cell.source}".encode()).hexdigest()[:12]
-            is_demonstration = cell.source.startswith("%%observe")
+            is_demonstration = cell.source.startswith(("%%observe", "%%cuda"))
             cells.append(_cell(cell.cell_type, cell.source, name, {"role": "observe"} if is_demonstration else None))
     if unfinished := [*starters, *(set(lesson.declared) - set(used))]:
         raise UsageError(f"In {lesson.source.name}, there is no solution for {', '.join(unfinished)}.")

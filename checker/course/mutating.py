@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from checker.source.cuda_cells import is_cuda
 from checker.source.texts import parse
 
-KERNEL_SAYS, PYTHON_SAYS = "debugging a kernel", "debugging in Python"
+KERNEL_SAYS, HOST_SAYS = "debugging a kernel", "debugging the host"
 # \045 is a percent sign, which Python would take for its own in a kernel that is a template.
 _PRINTF = f'if (threadIdx.x + threadIdx.y == 0) printf("{KERNEL_SAYS}, block \\045d\\n", blockIdx.x);'
 
@@ -39,6 +40,11 @@ _SLIPS: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     (r"", r"np\.float32", "np.float64"),
     (r"", r"np\.uintp", "np.uint32"),
     (r"", r"\(([\w.\[\]]+) \+ [\w.\[\] -]+\) //", r"\1 //"),
+    (r"\b(dim3|blocks|grid)\b.*;$|<<<", r"\((\w+) \+ [\w. -]+\) / ", r"\1 / "),
+    (r"", r"(?<=\s)(\w+\()?cuda(Free|Memcpy|Memset)\w*\([^;]*\);", r"/* without \g<0> */;"),
+    (r"", r"\bcudaMemcpyHostToDevice\b", "cudaMemcpyDeviceToHost"),
+    (r"", r"\bcudaMemcpyDeviceToHost\b", "cudaMemcpyHostToDevice"),
+    (r"", r"\bcudaFree\b", "free"),
 ]
 
 
@@ -63,13 +69,18 @@ def _with_printf(source: str) -> str:
 
 
 def with_printing(cell: str) -> str:
-    """The cell with a `printf` at the top of each kernel, and a `print` at the top of each Python function."""
+    """The cell with a `printf` at the top of each kernel, and a `print` at the top of each function of the host's."""
+    if is_cuda(cell):
+        host_function = r"^(?!.*__(?:global|device)__|struct|class|#)\w[^;{}=\n]*\([^;{}]*\)\s*\{"
+        saying = f'printf("{HOST_SAYS}\\n");'
+        talkative = re.sub(host_function, lambda opening: f"{opening[0]} {saying}", _with_printf(cell), flags=re.M)
+        return re.sub(r"(%%cuda.*)", r"\1\n#include <stdio.h>", talkative, count=1)
     if not parse(cell).body:
-        return _with_printf(cell)
+        return cell
     tree = ast.parse(cell)
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             node.value = _with_printf(node.value)
         elif isinstance(node, ast.FunctionDef):
-            node.body[:0] = ast.parse(f"print({PYTHON_SAYS!r})").body
+            node.body[:0] = ast.parse(f"print({HOST_SAYS!r})").body
     return ast.unparse(tree)

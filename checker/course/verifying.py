@@ -1,11 +1,12 @@
 """Proves that an exercise accepts right answers and refuses wrong ones for the intended reason."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from checker.course.catalogue import Entry
-from checker.course.mutating import KERNEL_SAYS, PYTHON_SAYS, mutants, with_printing
+from checker.course.mutating import HOST_SAYS, KERNEL_SAYS, mutants, with_printing
 from checker.emulator.events import Launched
 from checker.exercises.model import Edit, Task
 from checker.judging.judge import Judge, is_starter
@@ -84,7 +85,8 @@ def _printing_problems(judge: Judge, entry: Entry) -> Iterator[str]:
         yield f"the solution must pass with a `printf` and a `print` added, but it is {_told(verdict)}"
         return
     has_own_kernel = KERNEL_SAYS in answer and verdict.run and verdict.run.of(Launched)
-    expected = [KERNEL_SAYS] * bool(has_own_kernel) + [PYTHON_SAYS] * (f"def {entry.exercise.name}(" in answer)
+    has_own_function = re.search(rf"\b({entry.exercise.name}|main)\b.*\s*.*{HOST_SAYS}", answer)
+    expected = [KERNEL_SAYS] * bool(has_own_kernel) + [HOST_SAYS] * bool(has_own_function)
     shown = "".join(output for _, output in verdict.printed)
     if any(words not in shown for words in expected):
         yield "the verdict must show what the solution prints, but its harness swallows that"

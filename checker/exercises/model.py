@@ -11,6 +11,7 @@ from checker.worker.run import Run
 
 # The arguments of one call, in order, by the names that the student sees.
 Case = dict[str, Any]
+Language = Literal["pycuda", "cuda-c"]
 # Looks at a run that gave the right result, and says what is wrong with how it got there, if anything.
 Rule = Callable[[Run, Case], str | None]
 
@@ -51,6 +52,7 @@ class Exercise:
     hints: tuple[str, str, str]  # a question, the concept, the place
     also_right: Sequence[Edit | str]
     wrong: Sequence[Wrong]
+    language: Language = "pycuda"
 
 
 def call(answer: Callable[..., object], *inputs: object) -> object:
@@ -77,6 +79,27 @@ class Task(Exercise):
     tolerance: float = 1e-4
     # Mutants of the solution that are still right, each named by a part of its changed line.
     harmless: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class CFunction(Task):
+    """Answered by a `%%cuda` cell that defines a function, a kernel or a class, for `call` to use."""
+
+    language: Language = "cuda-c"
+    # C statements, in which each part of a case is a variable. They hand what is compared to RESULT.
+    call: str
+    # C definitions that `call` needs, such as a kernel of its own. They come after the answer.
+    support: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CProgram(Task):
+    """Answered by a `%%cuda` cell that is a whole program. The `reference` returns the text that it must print."""
+
+    language: Language = "cuda-c"
+    # Each is given a case's parts, as the reference is.
+    stdin: Callable[..., str] = lambda *inputs: ""
+    arguments: Callable[..., Sequence[object]] = lambda *inputs: ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,9 @@ from checker.worker.run import Run
 
 def explain(run: Run) -> str:
     """How it ended, and for the common slips, why."""
+    if run.stopped and run.stopped.where and run.language == "cuda-c":
+        limit = run.stopped.limit.partition(" (")[0]
+        return f"It was stopped at {run.stopped.where}, `{run.stopped.where.text}`, at {limit}. Does its loop ever end?"
     if run.stopped and (loop := run.stopped.where) and re.match(r"(while|for)\b", loop.text):
         stuck = f"It was stopped in the loop at {loop}, `{loop.text}`"
         if loop.text.startswith("for"):

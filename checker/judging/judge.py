@@ -11,16 +11,13 @@ import numpy as np
 
 from checker.backend import Backend
 from checker.diagnosis.wording import count
-from checker.emulator.runtime.abi import ByteState
-from checker.exercises.model import Case, Task
-from checker.judging import provenance
+from checker.exercises.model import Case, CFunction, Task
+from checker.judging import provenance, trials
 from checker.judging.cases import describe, size
-from checker.judging.comparing import difference
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
+from checker.judging.trials import Answer
 from checker.judging.verdict import Verdict
-from checker.portable import Parcel, pack
 from checker.source.texts import parse
-from checker.worker.jobs import CallAnswer
 from checker.worker.process import Worker
 from checker.worker.run import Run
 
@@ -50,7 +47,7 @@ class Judge:
         for worker in filter(None, (self.worker, self._second_opinion)):
             worker.close()
 
-    def judge(self, task: Task, answer: Parcel, starter: str) -> Verdict:
+    def judge(self, task: Task, answer: Answer, starter: str) -> Verdict:
         # Fresh inputs for each check, unless a grader has fixed the seed.
         seed = zlib.crc32(f"{self.seed or os.environ.get('PITFALLS_SEED') or secrets.token_hex()} {task.id}".encode())
         cases, twins = (task.cases(np.random.default_rng([seed, draw])) for draw in range(2))
@@ -66,12 +63,8 @@ class Judge:
         by = f"{self.backend.gpu}, on outputs only" if self.backend.judge == "gpu" else "the emulator"
         return replace(verdict, judged_by=by)
 
-    def _run(self, worker: Worker, task: Task, answer: Parcel, case: Case, scramble: ByteState | None = None) -> Run:
-        harness = pack(task.harness, is_students=False)
-        return worker.run(CallAnswer(answer, harness, tuple(case.values()), scramble=scramble))
-
-    def _judge_cases(self, task: Task, answer: Parcel, pairs: list[tuple[Case, Case]]) -> Verdict:
-        run_on = partial(self._run, self.worker, task, answer)
+    def _judge_cases(self, task: Task, answer: Answer, pairs: list[tuple[Case, Case]]) -> Verdict:
+        run_on = partial(trials.run, self.worker, task, answer)
         runs = []
         for case, _ in pairs:
             runs.append(run := run_on(case))
@@ -93,30 +86,41 @@ class Judge:
 
     def _fault(self, task: Task, case: Case, run: Run) -> Verdict | None:
         findings = () if self.outputs_only else tuple(run.findings)
-        wrong = difference(task.reference(*case.values()), run.value, task.tolerance) if run.has_returned else None
+        wrong = trials.difference(task, case, run) if run.has_returned else None
         verdict = verdict_on_ending(task.id, run, findings, task.forbids)
         if wrong:
             verdict = verdict or Verdict(task.id, "failed", "wrong-result", findings=findings)
             return replace(verdict, message=wrong.message, difference=wrong)
+        if verdict and isinstance(task, CFunction) and not run.has_compiled and _blames_the_harness(run):
+            call = " ".join(task.call.split())
+            message = (
+                f"Your cell compiles, but not with the checker's code, which is `{call}`. "
+                "Keep the names and the parameters that the starter has."
+            )
+            return replace(verdict, message=message)
         if verdict and run.has_returned:
             return replace(verdict, message="The result is right, but the way to it is not safe.")
         return verdict
 
-    def _confirm(self, gpu: Worker, task: Task, answer: Parcel, cases: list[Case]) -> str:
+    def _confirm(self, gpu: Worker, task: Task, answer: Answer, cases: list[Case]) -> str:
         for case in cases:
-            run = self._run(gpu, task, answer, case)
-            wrong = difference(task.reference(*case.values()), run.value, task.tolerance)
+            run = trials.run(gpu, task, answer, case)
+            wrong = trials.difference(task, case, run)
             if wrong or not run.has_returned:
                 what = wrong.message if wrong and run.has_returned else run.ending
                 return f"The emulator's verdict stands, but {self.backend.gpu} disagreed on {describe(case)}. {what}"
         return f"Confirmed on {self.backend.gpu}."
 
 
-def _is_untouched(answer: Parcel, starter: str, verdict: Verdict) -> bool:
+def _is_untouched(answer: Answer, starter: str, verdict: Verdict) -> bool:
     if not answer.cells:  # It comes from a file, so there is no cell to compare.
         return bool(verdict.run and is_unfinished(verdict.run))
     # The newest of its cells is the one that the student last touched.
     return is_starter(answer.cells[-1].text, starter)
+
+
+def _blames_the_harness(run: Run) -> bool:
+    return any(finding.kind == "compile-error" and not finding.where for finding in run.findings[:1])
 
 
 def _printed(cases: list[Case], runs: list[Run]) -> tuple[tuple[str, str], ...]:

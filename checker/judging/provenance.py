@@ -13,7 +13,7 @@ import numpy as np
 from checker.emulator.events import Array, Copied, Launched
 from checker.emulator.runtime.abi import ByteState
 from checker.exercises.inputs import arrays_in, holds_array
-from checker.exercises.model import Case, Task
+from checker.exercises.model import Case, CProgram, Task
 from checker.judging.comparing import as_numbers, matches
 from checker.worker.run import Run
 
@@ -30,11 +30,17 @@ def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str
     if task.result_from is None:
         return None
     by_kernel = task.result_from == "kernel"
+    if _writes_memory_that_the_host_reads(run):
+        return None
     scrambled = rerun(case, ByteState.FROM_KERNEL if by_kernel else ByteState.WRITTEN)
-    if scrambled.has_returned and _is_unmoved(task, case, run.value, scrambled.value):
+    # A program prints its numbers rounded and among labels, so only the first experiment can be made on it.
+    is_printed = isinstance(task, CProgram)
+    if scrambled.has_returned and (
+        run.value == scrambled.value if is_printed else _is_unmoved(task, case, run.value, scrambled.value)
+    ):
         source = "what a kernel wrote" if by_kernel else "device memory"
         return f"The numbers are right, but they do not come from {source}. The device must do the work."
-    if not by_kernel:
+    if is_printed or not by_kernel:
         return None
     if all(launch.is_ready_made for launch in run.of(Launched)):
         return "The numbers are right, but GPUArray's ready-made arithmetic made them. Launch a kernel yourself."
@@ -45,6 +51,12 @@ def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str
     if _uploads_result(case, run) or (not task.host_may_compute and _host_computes(case, twin, run, rerun)):
         return "The numbers are right, but the host worked them out. Upload the inputs, and let the kernel do the work."
     return None
+
+
+def _writes_memory_that_the_host_reads(run: Run) -> bool:
+    """Managed and mapped memory need no copy back, so there is nothing to scramble."""
+    uses = (use for launch in run.of(Launched) for use in launch.uses)
+    return any(use.write_end and use.buffer.owner in ("managed", "pagelocked", "registered") for use in uses)
 
 
 def _flat(value: Any) -> Array:
@@ -83,9 +95,8 @@ def _is_left_alone(result: Array, case: Case) -> Array:
 
 
 def _values(copies: Iterable[Copied]) -> list[Array]:
-    return [
-        array.ravel() for copy in copies if copy.host for array in arrays_in(copy.host.values) if array.itemsize > 1
-    ]
+    arrays = (array for copy in copies if copy.host for array in arrays_in(copy.host.values))
+    return [array.ravel() for array in arrays if array.itemsize > 1 and array.dtype.kind in "iufc"]
 
 
 def _uploads(run: Run) -> list[Array]:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from checker.exercises.model import Exercise, Question, Task
+from checker.errors import UsageError
+from checker.exercises.model import CFunction, CProgram, Exercise, Question, Task
 from checker.judging.endings import verdict_on_ending
 from checker.judging.judge import Judge, is_starter
 from checker.judging.questions import judge_question
 from checker.judging.verdict import Verdict
 from checker.portable import Parcel
+from checker.source import cuda_cells
 from checker.source.texts import Cell
 from checker.worker.jobs import CollectAnswer
 from checker.worker.run import Run
@@ -28,6 +30,8 @@ class Replay:
 
     def judge(self, exercise: Exercise, cells: Sequence[Cell], answer: Cell, starter: str) -> Verdict:
         """`answer` is the one of `cells` that should define the exercise's name."""
+        if isinstance(exercise, CFunction | CProgram):
+            return self._judge_cuda(exercise, cells, answer, starter)
         run = self._collect(exercise, cells, cells.index(answer))
         if not run.has_returned:
             if answer.file in self._cuts:
@@ -51,6 +55,17 @@ class Replay:
         if limits and verdict.status == "failed" and verdict.cause == "exception":
             return replace(verdict, status="unsupported", cause=limits[0].kind, findings=limits)
         return verdict
+
+    def _judge_cuda(self, task: Task, cells: Sequence[Cell], answer: Cell, starter: str) -> Verdict:
+        if cuda_cells.defined_name(answer.text) != task.name:
+            return Verdict(task.id, "failed", "unusable", f"The cell must begin with `%%cuda --name {task.name}`.")
+        try:
+            source = cuda_cells.read(answer)
+        except UsageError as error:
+            return Verdict(task.id, "failed", "unusable", str(error))
+        if '#include "' in source.code:
+            self._collect(task, cells, cells.index(answer))  # Another cell may write that header.
+        return self._judge.judge(task, source, starter)
 
     def _collect(self, exercise: Exercise, cells: Sequence[Cell], answer: int) -> Run:
         with tempfile.TemporaryDirectory() as folder:

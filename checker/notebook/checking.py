@@ -8,7 +8,7 @@ from dataclasses import replace
 from checker.course.catalogue import Entry
 from checker.course.teaching import with_lessons
 from checker.diagnosis.wording import count
-from checker.exercises.model import Question, Task
+from checker.exercises.model import CFunction, CProgram, Question, Task
 from checker.judging.questions import judge_question
 from checker.judging.verdict import Verdict
 from checker.notebook.history import Origin, history
@@ -16,6 +16,7 @@ from checker.notebook.reminders import where_to_get
 from checker.notebook.session import is_being_graded, session
 from checker.notebook.slips import slip
 from checker.portable import pack
+from checker.source.cuda_cells import CudaCell
 from checker.source.texts import shell
 from checker.views import panels
 from checker.views.blocks import Aside, Block, Caution, Code, Folded
@@ -65,6 +66,14 @@ def _judge(entry: Entry, answer: object) -> Verdict:
     if isinstance(exercise, Question):
         return judge_question(exercise, plain(answer))
     assert isinstance(exercise, Task)
+    if isinstance(exercise, CFunction | CProgram):
+        if isinstance(answer, CudaCell):
+            return session().judge.judge(exercise, answer, entry.starter)
+        message = (
+            f"This exercise checks the cell that begins with `%%cuda --name {exercise.name}`. "
+            f'Run that cell, and then `check("{exercise.id}", {exercise.name})`.'
+        )
+        return Verdict(exercise.id, "failed", "unusable", message)
     try:
         parcel = pack(answer)
     except Exception as error:

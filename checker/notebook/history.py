@@ -70,6 +70,8 @@ class Names:
         parsed = statements.of(run.python)
         for name in run.rebound.difference(*(statement.sets for statement in parsed)):
             self._define(Definition(name, run))
+            if name in statements.meant_names(run.typed):
+                self._assigned_in[name] = run
         missed = set() if parsed and not run.typed.lstrip().startswith("%%") else set(statements.meant_names(run.typed))
         missed -= run.rebound
         for statement in parsed:

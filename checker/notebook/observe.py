@@ -15,7 +15,9 @@ from checker.notebook.session import is_being_graded, session, show
 from checker.portable import pack
 from checker.source.texts import Cell, shell
 from checker.views import panels
-from checker.worker.jobs import RunCell
+from checker.worker.jobs import Job, RunCell
+from checker.worker.process import Worker
+from checker.worker.run import Run
 
 
 def observe(line: str, text: str) -> None:
@@ -24,21 +26,30 @@ def observe(line: str, text: str) -> None:
     It can use what earlier cells defined, but not their device memory, and it leaves no names behind.
     Words after %%observe choose the pictures; `counters` adds the counts of memory requests.
     """
-    wanted, known = line.split(), (*figures.NAMES, "counters")
-    if unknown := [word for word in wanted if word not in known]:
-        raise UsageError(f"%%observe does not know {unknown[0]!r}. It knows: {', '.join(known)}.")
+    require_pictures("%%observe", wanted := line.split())
     if is_being_graded():
         return
     # The blank line stands in for the magic's own, so that line numbers match the editor's.
     cell = Cell("<observed cell>", "cell", "\n" + text)
     current = session()
+    run = run_apart(current.judge.worker, RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+    place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
+    show(panels.observation(run, place, wanted))
+
+
+def require_pictures(magic: str, words: Sequence[str]) -> None:
+    known = (*figures.NAMES, "counters")
+    if unknown := [word for word in words if word not in known]:
+        raise UsageError(f"{magic} does not know {unknown[0]!r}. It knows: {', '.join(known)}.")
+
+
+def run_apart(worker: Worker, job: Job) -> Run:
     try:
-        run = current.judge.worker.run(RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+        run = worker.run(job)
     except KeyboardInterrupt:
         raise Interrupted("The separate process was interrupted. Your notebook is as it was.") from None
     run.findings = list(taught(run.findings))
-    place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
-    show(panels.observation(run, place, wanted))
+    return run
 
 
 def taught(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -4,6 +4,7 @@ It is an IPython extension, so that `pitfalls lab` can load it before any cell h
 """
 
 import os
+import re
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ def load_ipython_extension(shell: Any) -> None:
 def _remind(shell: Any, result: Any) -> None:
     error = result and result.error_in_exec
     missing = getattr(error, "name", None) if isinstance(error, NameError | ModuleNotFoundError) else None
-    if not missing and "`%%observe` not found" not in str(error):
+    if not missing and not re.search("`%%(observe|cuda)` not found", str(error)):
         return
     from checker.notebook.session import show
     from checker.views.blocks import Panel

@@ -14,6 +14,7 @@ class Session:
     def __init__(self) -> None:
         self.backend = backend.activate()
         self.judge = Judge(self.backend)
+        self.judge.worker.announce = print  # not to stderr, for which nbgrader gives a cell no points
         self.offers_solutions = True
         self.is_hooked = False
         self.last_checked: str | None = None
@@ -22,6 +23,10 @@ class Session:
 @cache
 def session() -> Session:
     return Session()
+
+
+def has_session() -> bool:
+    return session.cache_info().currsize > 0
 
 
 def is_being_graded() -> bool:

@@ -11,6 +11,7 @@ from checker.errors import Interrupted, UsageError
 from checker.notebook import hooks
 from checker.notebook.checking import CheckFailed as CheckFailed
 from checker.notebook.checking import examine
+from checker.notebook.cuda import cuda
 from checker.notebook.observe import observe
 from checker.notebook.session import is_being_graded, session, show
 from checker.source.texts import shell
@@ -28,6 +29,7 @@ def setup(solutions: bool = True) -> None:
     if shell() and not current.is_hooked:
         current.is_hooked = True
         shell().register_magic_function(observe, "cell")
+        shell().register_magic_function(cuda, "cell")
         hooks.install(shell(), is_emulated=current.backend.gpu is None)
         if not is_being_graded():
             threading.Thread(target=figures.warm_up, daemon=True).start()

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
+from checker.source import cuda_cells
+
 _DEFINITION = re.compile(r"^ *(?:def|class) +(\w+)|^ ?(\w[\w, ]*)(?:\[.*\])? *[=:{]", re.MULTILINE)
 
 
@@ -59,4 +61,6 @@ def meant_names(typed: str) -> frozenset[str]:
     """What a cell seems meant to define in the notebook. By pattern, because it may be failing for its syntax."""
     if typed.lstrip().startswith("%%observe"):
         return frozenset()
+    if cuda_cells.is_cuda(typed):
+        return frozenset(filter(None, [cuda_cells.defined_name(typed)]))
     return frozenset(name for found in _DEFINITION.findall(typed) for name in re.findall(r"\w+", " ".join(found)))

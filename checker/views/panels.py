@@ -86,6 +86,11 @@ def _picture(outcome: Verdict) -> figures.Picture | None:
     return picture or (figures.compare(*cells) if cells else None)
 
 
+def compilation(run: Run, name: str) -> Panel:
+    ending = Aside(f"`{name}` compiles. Its check will run it.") if run.has_returned else explain(run)
+    return Panel("", "plain", [*_output(run.stdout + run.stderr), ending, *findings(run.findings)])
+
+
 def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
     """`wanted` names pictures, or `counters`. With none, the leading finding picks the picture."""
     is_clean = run.has_returned and not run.findings

@@ -51,7 +51,7 @@ def test_the_loop_that_cannot_end_is_the_one_named(program, line):
     assert stopped.value.args[0].text == line
 
 
-@pytest.mark.parametrize(("name", "guess"), [("15_histogram", None), ("04_gaurd", "04_guard"), ("guard", "04_guard")])
+@pytest.mark.parametrize(("name", "guess"), [("30_histogram", None), ("04_gaurd", "04_guard"), ("guard", "04_guard")])
 def test_an_exercise_of_a_missing_lesson_is_not_taken_for_a_typing_slip(name, guess):
     with pytest.raises(UsageError, match="PITFALLS_LESSONS") as error:
         catalogue.find_exercise(name)

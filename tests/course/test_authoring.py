@@ -35,8 +35,9 @@ def authored(tmp_path_factory):
 
 def test_the_new_exercises_are_proved_and_handed_out(authored):
     folder, _, printed = authored
-    assert "ok   15_negate" in printed and "ok   04_my_blocks" in printed
-    assert (folder / "my-work" / "15_negate.ipynb").exists()
+    assert "ok   30_negate" in printed and "ok   04_my_blocks" in printed
+    assert "ok   31_doubled" in printed and "ok   31_square" in printed
+    assert (folder / "my-work" / "30_negate.ipynb").exists()
 
 
 def test_a_student_can_check_them_beside_ours(authored, monkeypatch):
@@ -57,11 +58,11 @@ def test_a_student_can_check_them_beside_ours(authored, monkeypatch):
 )
 def test_verify_names_the_broken_rule(authored, tmp_path, old, new, complaint):
     (tmp_path / "source").mkdir()
-    for original in (authored[0] / "my-lessons" / "source").glob("15_*"):
+    for original in (authored[0] / "my-lessons" / "source").glob("30_*"):
         text = original.read_text("utf-8")
         (tmp_path / "source" / original.name).write_text(text.replace(old, new))
     assert pitfalls("build", tmp_path).returncode == 0
-    done = pitfalls("verify", "15", "--mutants", env={**os.environ, "PITFALLS_LESSONS": str(tmp_path)})
+    done = pitfalls("verify", "30", "--mutants", env={**os.environ, "PITFALLS_LESSONS": str(tmp_path)})
     assert done.returncode == 1 and complaint in done.stdout
 
 

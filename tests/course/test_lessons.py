@@ -92,6 +92,6 @@ def test_the_listing_gives_unique_ids_with_points():
     listing = json.loads(pitfalls("list", "--json").stdout)
     exercises = [exercise for lesson in listing for exercise in lesson["exercises"]]
     assert (listing[3]["lesson"], listing[3]["title"]) == ("04_bounds_checks", "Missing bounds checks")
-    assert {"id": "04_guard", "points": 2, "form": "repair"} in listing[3]["exercises"]
+    assert {"id": "04_guard", "points": 2, "form": "repair", "language": "pycuda"} in listing[3]["exercises"]
     assert len({exercise["id"] for exercise in exercises}) == len(exercises) >= 50
     assert {exercise["form"] for exercise in exercises} == {"predict", "repair", "write", "review"}
