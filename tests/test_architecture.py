@@ -1,29 +1,70 @@
-"""Imports point one way, down the table in docs/architecture.md."""
+"""Imports point one way, down the tables in docs/architecture.md, and each layer is kept from what it must not know."""
 
 import ast
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-TABLE = PAGE[PAGE.index("| in `checker/`") : PAGE.index("| in `checker/emulator/`")].splitlines()[2:]
-# Within a row, too, a package may import only those after it.
-ORDER = [name for row in TABLE if row for name in re.findall(r"`(\w+)`", row.split("|")[1])]
+FRONT_ENDS = ("emulator/pycuda", "emulator/cuda_c")
 
 
-def imported_packages(file):
+def order_in(folder):
+    """Within a row, too, a part may import only those after it."""
+    rows = PAGE[PAGE.index(f"| in `{folder}/`") :].partition("\n\n")[0].splitlines()[2:]
+    return [name for row in rows for name in re.findall(r"`(\w+)/?`", row.split("|")[1])]
+
+
+def sources(*folders, but=()):
+    files = (file for folder in folders for file in (ROOT / "checker" / folder).rglob("*.py"))
+    return [file for file in files if not any(file.is_relative_to(ROOT / "checker" / other) for other in but)]
+
+
+def imports(file):
     for node in ast.walk(ast.parse(file.read_text("utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = ((prefix + alias.name).split(".") for alias in node.names)
-            yield from (parts[1] for parts in names if parts[0] == "checker" and parts[1:])
+            yield from (prefix + alias.name for alias in node.names)
 
 
-def test_no_package_imports_one_above_it():
-    upward = []
-    for file in (ROOT / "checker").rglob("*.py"):
-        own = file.relative_to(ROOT / "checker").with_suffix("").parts[0]
+@pytest.mark.parametrize("folder", ["checker", "checker/emulator"])
+def test_no_part_imports_one_above_it(folder):
+    order, package, upward = order_in(folder), folder.replace("/", "."), []
+    for file in (ROOT / folder).rglob("*.py"):
+        own = file.relative_to(ROOT / folder).with_suffix("").parts[0]
         if not own.startswith("__"):
-            above = ORDER[: ORDER.index(own)]
-            upward += [f"{file.name} imports {name}" for name in imported_packages(file) if name in above]
+            above = tuple(f"{package}.{name}." for name in order[: order.index(own)])
+            upward += [f"{file.name} imports {name}" for name in imports(file) if f"{name}.".startswith(above)]
     assert upward == []
+
+
+@pytest.mark.parametrize(
+    ("files", "unknown"),
+    [
+        (sources("emulator", but=["emulator/pycuda"]), ["checker.source.calls", "checker.emulator.pycuda"]),
+        (sources("emulator/pycuda"), ["checker.emulator.cuda_c"]),
+        (sources(*FRONT_ENDS), ["checker.emulator.launch"]),
+        (sources("diagnosis"), ["matplotlib", *(f"checker.emulator.{part}" for part in ("device", "driver", "pycuda"))]),
+        (sources("figures/runs"), ["checker.worker", "checker.diagnosis.ledger", "checker.diagnosis.diagnose"]),
+    ],
+    ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures"],
+)
+def test_a_layer_does_not_know(files, unknown):
+    prefixes = tuple(f"{name}." for name in unknown)
+    assert files
+    assert [(file.name, name) for file in files for name in imports(file) if f"{name}.".startswith(prefixes)] == []
+
+
+def test_the_engine_holds_no_lesson():
+    engine = [file for part in ("diagnosis", "emulator", "figures") for file in (ROOT / "checker" / part).rglob("*.*")]
+    texts = {file.name: file.read_text("utf-8") for file in engine if file.suffix in (".py", ".toml")}
+    assert [name for name, text in texts.items() if re.search(r"[Ll]esson(s? \d| *= *\d)", text)] == []
+    assert not list((ROOT / "checker").rglob("lesson_*.py"))
+
+
+def test_nothing_is_called_it():
+    files = [file for folder in ("checker", "benchmarks", "tools", "notebooks/source") for file in (ROOT / folder).rglob("*.py")]
+    nodes = ((file, node) for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
+    assert {file.name for file, node in nodes if "it" in (getattr(node, "id", ""), getattr(node, "arg", ""))} == set()

@@ -39,6 +39,7 @@ def test_the_report_holds_the_findings_and_the_counters(tmp_path, suffix):
     ("name", "text", "status", "kinds"),
     [
         ("texture.py", "import pycuda.driver as cuda\ncuda.TextureReference()", 3, ["unsupported"]),
+        ("jit.py", "from numba import cuda", 3, ["unsupported"]),
         ("graph.cu", "int main() { cudaGraph_t graph; }", 3, ["unsupported"]),
         ("slip.cu", "int main() { float *d; cudaMaloc(&d, 4); }", 1, ["compile-error"]),
         ("no_main.cu", "__global__ void alone() {}", 1, ["compile-error"]),
@@ -51,6 +52,15 @@ def test_exit_status(tmp_path, name, text, status, kinds):
     (tmp_path / name).write_text(text)
     done, report = report_of(tmp_path, name)
     assert (done.returncode, [finding["kind"] for finding in report["findings"]]) == (status, kinds)
+
+
+def test_the_last_line_says_what_was_checked(tmp_path):
+    (tmp_path / "idle.py").write_text("import pycuda.autoinit")
+    last_lines = [pitfalls("run", path).stderr.splitlines()[-1] for path in (tmp_path / "idle.py", PROGRAMS[".cu"] / "no_guard_ok.cu")]
+    assert last_lines == [
+        "[emulator: 0 findings] It ran to its end. No kernel was launched, so none was checked.",
+        "[emulator: 0 findings] It ran to its end. Checked 1 launch, 1,024 threads and 3 copies.",
+    ]
 
 
 def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_path):

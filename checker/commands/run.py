@@ -109,6 +109,7 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
     raised = run.raised if run.language == "pycuda" else None
     summary = f"[{name}: {found}] {f'It raised {raised.type}.' if raised else run.ending}"
+    summary += f" {run.checked}" * (name == "emulator" and run.has_compiled)
     sections = [raised and raised.traceback, text.findings(run.findings), counters and text.counters(run)]
     click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
     if json_file:

@@ -24,11 +24,12 @@ from typing import BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device, faults
-from checker.emulator.events import HostFaulted
+from checker.emulator.events import HostFaulted, NotSupported
 from checker.emulator.pycuda._install import forget_context
-from checker.source.calls import current_call, is_students
+from checker.source.calls import current_call, current_line, is_students
 from checker.source.loops import stuck_at
 from checker.source.texts import locate
+from checker.worker import other_libraries
 from checker.worker.jobs import Begun, Finished, Job, Raised, RunScript, Whereabouts
 from checker.worker.programs import RunProgram, running_program
 from checker.worker.spawning import C_SUFFIXES, announce
@@ -87,6 +88,8 @@ class Child:
             self.run_job(RunProgram(tuple(map(Path, files)), tuple(options), tuple(arguments), detailed=detailed))
         else:
             self.warm_up()
+            if self.is_emulated:
+                other_libraries.watch()
             self.run_job(
                 RunScript(files[0], tuple(arguments), is_last_job=True, detailed=detailed, needs_context=False)
             )

@@ -6,7 +6,8 @@ from typing import Literal, TypeVar
 
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import Copied, Event
+from checker.diagnosis.wording import count
+from checker.emulator.events import Copied, Event, Launched
 from checker.source.texts import Location
 from checker.worker.jobs import Raised
 
@@ -50,6 +51,16 @@ class Run:
                 total["copies"] += 1
                 total["bytes"] += span.width * span.rows
         return totals
+
+    @property
+    def checked(self) -> str:
+        """What the findings, or the lack of them, are about."""
+        launches, copies = self.of(Launched), sum(total["copies"] for total in self.copy_totals().values())
+        copied = "1 copy" if copies == 1 else f"{copies:,} copies"
+        if not launches:
+            return "No kernel was launched, so none was checked" + f"; only {copied}" * bool(copies) + "."
+        threads = count(sum(launch.thread_count for launch in launches), "thread")
+        return f"Checked {len(launches):,} launch{'es' * (len(launches) > 1)}, {threads} and {copied}."
 
     @property
     def ending(self) -> str:

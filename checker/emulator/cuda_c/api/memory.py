@@ -5,11 +5,13 @@ import re
 from ctypes import c_size_t
 from typing import Any
 
-from checker.emulator import driver
+from checker import limits
+from checker.emulator import driver, hardware
 from checker.emulator.cuda_c.api.runtime import WAITS, ApiCall, provided, require, succeed
 from checker.emulator.driver import Status
 from checker.emulator.driver.allocations import DEVICES
 from checker.emulator.events import Owner
+from checker.errors import Unsupported
 
 _ATTACH_GLOBAL, _ATTACH_HOST = 1, 2
 
@@ -28,6 +30,9 @@ def _allocate(api: ApiCall, result: int, size: int, owner: Owner, stream: int = 
     element = pointer.target and pointer.target.target
     more |= {"into": api.runtime.host.block_at(result), "type": element if element and element.name != "void" else None}
     status, allocation = driver.allocate(call, size, owner, name, stream != WAITS, **more)
+    if status == Status.OUT_OF_MEMORY and size <= hardware.MEMORY_BYTES:
+        # A GPU would have had room, so whatever a null pointer led to next would be no fault of the program's.
+        raise Unsupported(f"The emulator does not support an allocation that passes {limits.DEVICE_MEMORY}.")
     if allocation:
         api.store(result, c_size_t(allocation.buffer.address))
     return status
