@@ -46,7 +46,10 @@ def test_no_part_imports_one_above_it(folder):
         (sources("emulator", but=["emulator/pycuda"]), ["checker.source.calls", "checker.emulator.pycuda"]),
         (sources("emulator/pycuda"), ["checker.emulator.cuda_c"]),
         (sources(*FRONT_ENDS), ["checker.emulator.launch"]),
-        (sources("diagnosis"), ["matplotlib", *(f"checker.emulator.{part}" for part in ("device", "driver", "pycuda"))]),
+        (
+            sources("diagnosis"),
+            ["matplotlib", *(f"checker.emulator.{part}" for part in ("device", "driver", "pycuda"))],
+        ),
         (sources("figures/runs"), ["checker.worker", "checker.diagnosis.ledger", "checker.diagnosis.diagnose"]),
     ],
     ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures"],
@@ -65,6 +68,10 @@ def test_the_engine_holds_no_lesson():
 
 
 def test_nothing_is_called_it():
-    files = [file for folder in ("checker", "benchmarks", "tools", "notebooks/source") for file in (ROOT / folder).rglob("*.py")]
+    files = [
+        file
+        for folder in ("checker", "benchmarks", "tools", "notebooks/source")
+        for file in (ROOT / folder).rglob("*.py")
+    ]
     nodes = ((file, node) for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
     assert {file.name for file, node in nodes if "it" in (getattr(node, "id", ""), getattr(node, "arg", ""))} == set()

@@ -56,7 +56,10 @@ def test_exit_status(tmp_path, name, text, status, kinds):
 
 def test_the_last_line_says_what_was_checked(tmp_path):
     (tmp_path / "idle.py").write_text("import pycuda.autoinit")
-    last_lines = [pitfalls("run", path).stderr.splitlines()[-1] for path in (tmp_path / "idle.py", PROGRAMS[".cu"] / "no_guard_ok.cu")]
+    last_lines = [
+        pitfalls("run", path).stderr.splitlines()[-1]
+        for path in (tmp_path / "idle.py", PROGRAMS[".cu"] / "no_guard_ok.cu")
+    ]
     assert last_lines == [
         "[emulator: 0 findings] It ran to its end. No kernel was launched, so none was checked.",
         "[emulator: 0 findings] It ran to its end. Checked 1 launch, 1,024 threads and 3 copies.",

@@ -1,4 +1,4 @@
-"""Runs programs of tests/corpus on a real GPU, and merges what they did into h100.json.
+"""Runs programs of tests/corpus and tests/cuda_c on a real GPU, and merges what they did into each h100.json.
 
     python tools/record_corpus.py [NAME ...]
 
@@ -12,11 +12,13 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-CORPUS = Path(__file__).parents[1] / "tests" / "corpus"
+TESTS = Path(__file__).parents[1] / "tests"
+CORPORA = {TESTS / "corpus": "*.py", TESTS / "cuda_c": "*.cu"}
 _MARK = "ended by: "
 # PyCUDA's clean-up prints errors of its own, so the one that ended the program gets a marked line.
 _RUNNER = f"""
@@ -29,10 +31,14 @@ except Exception as error:
 """
 
 
-def record(name: str) -> dict[str, Any]:
-    command = [sys.executable, "-u", "-c", _RUNNER, str(CORPUS / "programs" / f"{name}.py")]
-    environment = {**os.environ, "PITFALLS_BACKEND": "gpu"}
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, timeout=120)
+def record(program: Path) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-u", "-c", _RUNNER, str(program)]
+        if program.suffix == ".cu":
+            command = [str(Path(folder, program.stem))]
+            subprocess.run(["nvcc", "-w", "-arch=native", "-o", *command, program], check=True)
+        environment = {**os.environ, "PITFALLS_BACKEND": "gpu"}
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, timeout=120, cwd=folder)
     raised = re.search(f"^{_MARK}(.*)", done.stderr, re.MULTILINE)
     return {
         "stdout": done.stdout,
@@ -46,21 +52,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     chosen = parser.parse_args().names
-    programs = sorted(path.stem for path in (CORPUS / "programs").glob("*.py"))
-    if unknown := set(chosen) - set(programs):
+    corpora = {folder: sorted((folder / "programs").glob(pattern)) for folder, pattern in CORPORA.items()}
+    if unknown := set(chosen) - {program.stem for programs in corpora.values() for program in programs}:
         parser.error(f"no such program: {', '.join(sorted(unknown))}")
     if subprocess.run([sys.executable, "-c", "import pycuda.autoinit"]).returncode:
         parser.error("recording needs real PyCUDA and a GPU")
 
-    file = CORPUS / "h100.json"
-    recorded = json.loads(file.read_text(encoding="utf-8"))
-    names = chosen or [name for name in programs if name not in recorded]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for name, result in zip(names, pool.map(record, names), strict=True):
-            recorded[name] = {**recorded.get(name, {}), **result}
-    entries = (f" {json.dumps(name)}: {json.dumps(recorded[name])}" for name in programs if name in recorded)
-    file.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
-    print(f"Recorded {len(names)} programs in {file}.")
+    for folder, programs in corpora.items():
+        file = folder / "h100.json"
+        recorded = json.loads(file.read_text(encoding="utf-8"))
+        wanted = [
+            program for program in programs if (program.stem in chosen if chosen else program.stem not in recorded)
+        ]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for program, result in zip(wanted, pool.map(record, wanted), strict=True):
+                recorded[program.stem] = {**recorded.get(program.stem, {}), **result}
+        names = sorted(recorded.keys() & {program.stem for program in programs})
+        entries = (f" {json.dumps(name)}: {json.dumps(recorded[name])}" for name in names)
+        file.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
+        print(f"Recorded {len(wanted)} programs in {file}.")
 
 
 if __name__ == "__main__":

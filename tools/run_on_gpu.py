@@ -3,20 +3,23 @@
     python tools/run_on_gpu.py
 
 The corpus holds programs that fault on purpose. Each runs in a process of its own, and none can hang.
+Lessons that use managed memory are left out, since a mistake with it can hang a GPU that others share.
 """
 
 import json
 import os
+import re
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import nbclient
 import nbformat
-from record_corpus import CORPUS, record
+from record_corpus import CORPORA, record
 
 from checker import backend
 from checker.course import catalogue, verifying
@@ -26,13 +29,18 @@ from checker.judging.judge import Judge
 # `auto` must also be confirmed by the GPU; `gpu` has no emulator to fall back on.
 EVIDENCE = {"auto": "Confirmed on", "gpu": "on outputs only"}
 Job = partial[Iterator[str]]
-RECORDED = json.loads((CORPUS / "h100.json").read_bytes())
+RECORDED = {
+    folder / "programs" / pattern.replace("*", name): outcome
+    for folder, pattern in CORPORA.items()
+    for name, outcome in json.loads((folder / "h100.json").read_bytes()).items()
+}
+_MANAGED = re.compile(r"cudaMallocManaged|__managed__|managed_(empty|zeros)")
 
 
-def corpus_program(name: str) -> Iterator[str]:
+def corpus_program(program: Path) -> Iterator[str]:
     """It must end as it did on the H100. What a mistake prints is undefined, so only correct output is compared."""
-    now, then = record(name), RECORDED[name]
-    for field in ("exit", "exception", *["stdout"] * name.endswith("_ok")):
+    now, then = record(program), RECORDED[program]
+    for field in ("exit", "exception", *["stdout"] * program.stem.endswith("_ok")):
         if now[field] != then[field]:
             yield f"{field} is {now[field]!r}, but the H100's was {then[field]!r}"
 
@@ -72,11 +80,17 @@ def main() -> None:
         print(backend.activate("gpu").gpu)
     except UsageError as error:
         sys.exit(str(error))
-    lessons = [lesson.name for lesson in catalogue.lessons()]
+    lessons = []
+    for lesson in catalogue.lessons():
+        cells = nbformat.read(lesson.instructor_notebook, 4).cells
+        if any(cell.cell_type == "code" and _MANAGED.search(cell.source) for cell in cells):
+            print(f"Left out, for its managed memory: {lesson.name}")
+        else:
+            lessons.append(lesson.name)
     jobs = [
         *(partial(solved_notebook, lesson, choice) for lesson in lessons for choice in EVIDENCE),
         *(partial(right_answers, lesson) for lesson in lessons),
-        *(partial(corpus_program, name) for name in RECORDED),
+        *(partial(corpus_program, program) for program in RECORDED),
     ]
     passed: Counter[str] = Counter()
     with ProcessPoolExecutor(max((os.cpu_count() or 2) // 2, 1), max_tasks_per_child=1) as pool:

@@ -24,9 +24,9 @@ from typing import BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device, faults
-from checker.emulator.events import HostFaulted, NotSupported
+from checker.emulator.events import HostFaulted
 from checker.emulator.pycuda._install import forget_context
-from checker.source.calls import current_call, current_line, is_students
+from checker.source.calls import current_call, is_students
 from checker.source.loops import stuck_at
 from checker.source.texts import locate
 from checker.worker import other_libraries
