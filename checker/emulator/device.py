@@ -10,6 +10,7 @@ from checker.emulator import events, hardware
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.order import Clock, Order
 from checker.emulator.runtime.abi import Abort, ByteState
+from checker.emulator.thinning import Thinner
 from checker.errors import Unsupported
 from checker.source.texts import Location
 
@@ -25,6 +26,10 @@ class Device:
         self.listener, self.detailed, self.scramble = listener, detailed, scramble
         self.memory = Memory()
         self.events_left = limits.TRACE.value
+        self._thinner = Thinner()
+        self._told = self._thinner.left_out
+        # A larger launch takes the short ways, and has no counts or sampled accesses.
+        self.most_detailed_threads: int | None = None
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[str] = []
@@ -43,12 +48,21 @@ class Device:
         self._collected: list[tuple[Allocation, Location | None]] = []
 
     def record(self, event: events.Event) -> None:
+        # Counters and rules about technique need every event.
+        if not (self.detailed or self._thinner.keeps(event)):
+            return
         self.events_left -= 1
         if self.events_left >= 0:
             self.listener(event)
 
-    def unsupported(self, feature: str, where: Location | None) -> NoReturn:
-        self.listener(events.NotSupported(where, feature))
+    def _tell_of_thinning(self) -> None:
+        if self._told != self._thinner.left_out:
+            self._told = self._thinner.left_out
+            self.listener(self._told)
+
+    def unsupported(self, feature: str, where: Location | None, advice: str = "") -> NoReturn:
+        self._tell_of_thinning()
+        self.listener(events.NotSupported(where, feature, advice))
         raise Unsupported(f"The emulator does not support {feature}.") from None
 
     def flush_printf(self) -> None:
@@ -61,6 +75,7 @@ class Device:
         """Waits as a side effect, as a free or the end of the program does."""
         self.order.wait(where, "", self.order.behind(None))
         self.hear_from_kernels(where)
+        self._tell_of_thinning()
 
     def hear_from_kernels(self, where: Location | None) -> None:
         self.flush_printf()

@@ -296,6 +296,26 @@ class Refused(Event):
 @dataclass(frozen=True)
 class NotSupported(Event):
     feature: str
+    advice: str = ""  # in place of the general one
+
+
+@dataclass(frozen=True)
+class Working(Event):
+    """Progress, which is shown and not kept."""
+
+    kernel: str
+    launches: int
+    seconds: float
+    seconds_left: float | None
+
+
+@dataclass(frozen=True)
+class Thinned(Event):
+    """A long run has left out so many launches and copies so far, each of which only repeated earlier ones."""
+
+    launches: int
+    threads: int
+    copies: int
 
 
 @dataclass(frozen=True)

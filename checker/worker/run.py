@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
-from checker.emulator.events import Copied, Event, Launched
+from checker.emulator.events import Copied, Event, Launched, Thinned
 from checker.source.texts import Location
 from checker.worker.jobs import Raised
 
@@ -55,12 +55,16 @@ class Run:
     @property
     def checked(self) -> str:
         """What the findings, or the lack of them, are about."""
-        launches, copies = self.of(Launched), sum(total["copies"] for total in self.copy_totals().values())
+        kept, more = self.of(Launched), [Thinned(None, 0, 0, 0), *self.of(Thinned)][-1]
+        launches, copies = (
+            len(kept) + more.launches,
+            sum(way["copies"] for way in self.copy_totals().values()) + more.copies,
+        )
         copied = "1 copy" if copies == 1 else f"{copies:,} copies"
         if not launches:
             return "No kernel was launched, so none was checked" + f"; only {copied}" * bool(copies) + "."
-        threads = count(sum(launch.thread_count for launch in launches), "thread")
-        return f"Checked {len(launches):,} launch{'es' * (len(launches) > 1)}, {threads} and {copied}."
+        threads = count(sum(launch.thread_count for launch in kept) + more.threads, "thread")
+        return f"Checked {launches:,} launch{'es' * (launches > 1)}, {threads} and {copied}."
 
     @property
     def ending(self) -> str:

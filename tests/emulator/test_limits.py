@@ -95,3 +95,14 @@ def cycle(): return d
 cuda.memset_d8(d := cuda.mem_alloc(200 << 20), 1, 200 << 20)
 time.sleep(0.1)"""
     assert [run_program(program).stopped for _ in range(4)] == [None] * 4
+
+
+def test_a_long_loop_of_calls_is_thinned_and_still_counted(run_program, monkeypatch, found):
+    monkeypatch.setenv("PITFALLS_TRACE_EVENTS", "21000")
+    monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "120")
+    run = run_program("""d, host = cuda.mem_alloc(4), np.zeros(2, np.int32)
+for turn in range(22_000):
+    cuda.memcpy_htod(d, host[:1])
+cuda.memcpy_htod(d, host)""")
+    assert found(run) == [("copy-overrun", 4)]
+    assert "22,000 copies" in run.checked

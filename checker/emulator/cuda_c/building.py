@@ -20,6 +20,8 @@ _HOST_PASS = (
     "--cuda-host-only -S -emit-llvm -O0 -g -fPIC -fno-discard-value-names -fdebug-compilation-dir=. -o - "
     # So that no result depends on whether this processor has fused arithmetic.
     "-ffp-contract=off "
+    # So that the student's own calls of these can be told from the assignment of a struct.
+    "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset "
     # clang lists the kernels and the device's variables only when it has device code to embed, so it gets some file.
     "-Xclang -fcuda-include-gpubinary -Xclang"
 ).split()
@@ -81,8 +83,8 @@ def _build(
             done = host.finish()
             said = complaints.read(done, text)
             if not done.returncode:
-                unit = Unit(done.stdout, number, sites)
-                (folder / f"{number}.ll").write_text(unit.text(), encoding="utf-8")
+                unit, rewritten = _rewritten(done.stdout, number, sites)
+                (folder / f"{number}.ll").write_text(rewritten, encoding="utf-8")
                 objects.append(f"{number}.o")
                 assemble = [
                     "-c",
@@ -114,6 +116,18 @@ def _build(
             first = SourceLine(MAIN_FILE if isinstance(sources[0], str) else str(sources[0]), 1)
             raise _Failed([*diagnostics, *_link_errors(failure, sites, first)]) from None
     return Executable(tuple(programs), tuple(entries), tuple(sites), library, has_threads)
+
+
+def _rewritten(text: str, number: int, sites: list[Site]) -> tuple[Unit, str]:
+    try:
+        unit = Unit(text, number, sites)
+        return unit, unit.text()
+    except (
+        LookupError,
+        TypeError,
+        AttributeError,
+    ) as error:  # IR of a form that we misread is no fault of the student's.
+        raise Unsupported(f"host code that its checks do not fit ({error!r})") from error
 
 
 def _link_errors(failure: linking.LinkFailed, sites: Sequence[Site], first: SourceLine) -> list[Diagnostic]:

@@ -44,7 +44,9 @@ class Unit:
     def _registered(self, how: str) -> dict[str, str]:
         """The device's name for each kernel's stub, or for each variable's stand-in."""
         function = self._module.functions.get("@__cuda_register_globals")
-        names = dict(re.findall(r'^(@\d+) = .* c"(.*)\\00"', "\n".join(line for line, _ in self._others), re.MULTILINE))
+        names = dict(
+            re.findall(r'^(@[\w.]+) = .* c"(.*)\\00"', "\n".join(line for line, _ in self._others), re.MULTILINE)
+        )
         calls = [call for call in function.statements if call.callee == how] if function else []
         return {value_of(call.operands[1]): names[value_of(call.operands[2])] for call in calls}
 
