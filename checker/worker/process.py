@@ -19,12 +19,13 @@ from typing import IO, Any
 import psutil
 
 from checker import limits
-from checker.emulator.events import Event, NotSupported
+from checker.emulator.events import Event, NotSupported, Working
 from checker.errors import UsageError
 from checker.source.texts import Location
 from checker.worker.clock import Clock
 from checker.worker.jobs import Begun, Finished, Job, Whereabouts
 from checker.worker.programs import Exited, RunProgram
+from checker.worker.progress import Progress
 from checker.worker.run import Run, Stopped
 from checker.worker.spawning import Spawned, announce, limit_settings
 
@@ -155,7 +156,9 @@ class Worker:
                 posted = self.working_folder or os.getcwd(), sys.path, limit_settings(), job
                 (spawned.folder / "job").write_bytes(pickle.dumps(posted))
                 self._order(process, b"run")
+            self._progress = Progress(self.announce, self.attached and sys.stderr.isatty())
             is_reusable = self._follow(process, run)
+            self._progress.clear()
             for output in self._outputs:
                 output.catch_up()
             run.stopped = run.stopped or self._output_flood()
@@ -187,7 +190,9 @@ class Worker:
             except queue.Empty:
                 # A dead worker's messages may still be on their way; but something it started may hold the pipe open.
                 message = False if process.poll() is None else next(self._arrivals(_LAST_WORDS_POLLS), None)
-            if isinstance(message, Event):
+            if isinstance(message, Working):
+                self._progress.show(message)
+            elif isinstance(message, Event):
                 run.events.append(message)
             elif isinstance(message, Begun) and not self._has_begun:
                 # Until now the time was not the answer's: a first start compiles the runtime, on a cold disk.
