@@ -119,9 +119,11 @@ def check_table(scene, finding, evidence):
 
 
 def check_lifetime(scene, finding, evidence):
-    assert scene.memories[0].buffer == evidence.memory.buffer
+    assert scene.memories[0] is evidence.memory
     step, size = scene.steps[scene.guilty], evidence.memory.size
-    is_gone = any(earlier.releases == evidence.memory.buffer for earlier in scene.steps[: scene.guilty])
+    is_gone = any(
+        earlier.releases == (evidence.memory.buffer or evidence.memory.block) for earlier in scene.steps[: scene.guilty]
+    )
     if isinstance(evidence, Access):
         assert step.event is evidence.launch and words.DOES[evidence.action] in step.deed
         assert (scene.marked.start, is_gone) == (evidence.fault.low, finding.kind == "use-after-free")
@@ -130,13 +132,16 @@ def check_lifetime(scene, finding, evidence):
     else:
         target = evidence.target if isinstance(evidence, Handling) else evidence.span.target
         assert (step.event.where, step.pointer) == (finding.where, target.offset)
-        assert is_gone == (target.kind == "freed")
-        if finding.kind == "copy-overrun":
+        assert is_gone == (target.kind == "freed" or bool(target.block and target.block.is_gone))
+        if finding.kind in ("copy-overrun", "out-of-bounds"):
             assert scene.marked.stop <= 0 or scene.marked.start >= size
 
 
 def check_memory(bands, finding, evidence):
     assert all(any(link.is_broken for link in band.links) for band in bands)
+    if finding.kind == "copy-direction":
+        assert (evidence.to_name if evidence.to.buffer else evidence.source_name) in bands[0].lines[0]
+        return
     shown = [memory.buffer for band in bands for memory in band.memories]
     named = evidence.memories if isinstance(evidence, Abandoned) else [evidence.memory]
     assert shown == [memory.buffer for memory in named if memory.buffer]
@@ -181,10 +186,17 @@ def check_timeline(calls, finding, evidence):
     assert (calls[guilty].name, calls[guilty].where) == (evidence.launch.kernel, evidence.launch.where)
 
 
+def check_lanes(scene, finding, evidence):
+    earlier, later = (step for step in scene.steps if step.number in scene.deeds)
+    assert earlier == (evidence.unfinished if finding.kind == "not-ready" else evidence.clash.earlier)
+    assert later.where == finding.where and earlier.lane != later.lane and {earlier.lane, later.lane} <= {*scene.lanes}
+
+
 CHECKS = {
     "arguments": check_arguments,
     "bytes": check_bytes,
     "coverage": check_cells,
+    "lanes": check_lanes,
     "lifetime": check_lifetime,
     "memory": check_memory,
     "pitch": check_cells,

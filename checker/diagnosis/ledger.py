@@ -57,8 +57,10 @@ class Ledger:
                 used = [buffer]
             case events.ArgumentsPassed():
                 self.passed = event
-            case events.HostMisfreed(target=Target(buffer=Buffer(number=number))):
-                self.misfreed.add(number)
+            case events.HostMisfreed(target=target) | events.HostStrayed(target=target):
+                used = [target.buffer]
+                if target.buffer and isinstance(event, events.HostMisfreed):
+                    self.misfreed.add(target.buffer.number)
             case events.Freed(target=target, released=released):
                 used = [target.buffer, released]
                 if released:
@@ -66,7 +68,8 @@ class Ledger:
                 if target.buffer and target.buffer != released:
                     self.misfreed.add(target.buffer.number)
             case Copied():
-                used = [span.target.buffer for span in (event.source, event.destination) if span]
+                spans = event.source, event.destination, event.host.span if event.host else None
+                used = [span.target.buffer for span in spans if span]
                 if not event.refused:
                     self._note_copy(event)
             case events.Viewed(buffer=buffer, array=array):

@@ -33,27 +33,32 @@ _SURVEYS: dict[str, list[Callable[[Sequence[Event]], Iterable[object]]]] = {
     "timeline": [survey.calls],
     "sectors": [survey.launches],
     "race": [],
+    "lanes": [],
 }
 NAMES = tuple(_SURVEYS)
 
 # The pictures that can explain each cause, or each of a family, the best first.
 _EXPLAINS = {
     "arguments": "argument-count argument-type",
-    "bytes": "element-type",
+    "bytes": "element-type memset-as-floats",
+    "bytes strides lifetime": "copy-host-overrun",
+    "lanes": "not-ready unordered",
     "bytes threads": "overrun.narrow-type overrun.units",
     "bytes timeline": "misaligned",
     "coverage pitch threads": "short-grid stored-nothing",
     "coverage table threads timeline": "overrun",
     "coverage pitch threads lifetime memory": "unset-result",
-    "lifetime": "copy-after-free copy-overrun.moved double-free free-moved free-symbol free-wrong-side",
+    "lifetime": """copy-after-free copy-overrun.moved double-free free-moved free-symbol free-variable free-wrong-call
+        free-wrong-side host-after-free host-stray""",
     "lifetime table": "kernel-after-free",
-    "memory": "copy-bad-address host-dereference unread-result",
+    "memory": "copy-bad-address copy-direction.reversed host-dereference unread-result",
     "memory pitch coverage threads lifetime": "unset",
     "pitch": "copy-in-padding in-padding",
     "pitch bytes lifetime": "copy-overrun",
     "pitch timeline": "pitched-overrun",
     "race": "race split-barrier",
-    "rows bytes": "column-order copy-overrun.separate-rows mixed-order not-a-buffer not-contiguous object-array",
+    "rows bytes": """column-order columns-as-rows copy-overrun.separate-rows mixed-order not-a-buffer not-contiguous
+        object-array""",
     "strides": "copy-overrun.table-as-block host-overrun pitch-too-small",
     "pitch strides": "copy-overrun.pitch",
     "table coverage threads": "overrun.short-table",

@@ -10,7 +10,7 @@ from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.ledger import Ledger
 from checker.emulator import events
-from checker.emulator.runtime.abi import Action, Problem
+from checker.emulator.runtime.abi import Abort, Action, Problem
 
 A, B = buffer(80, "d_a"), buffer(80, "d_b")
 READ_PAST = fault(Problem.PAST_END, at(A, 80), operation=operation(Action.READ), high=124, threads=12, site_threads=12)
@@ -98,3 +98,27 @@ def test_braces_in_the_students_text_stay_text():
 
 def test_articles_follow_the_sound():
     assert list(map(wording.indefinite, ["int32", "uint8", "ndarray"])) == ["an int32", "a uint8", "an ndarray"]
+
+
+def failed(where, is_discarded=True, is_sticky=False):
+    return events.Failed(line(where), "cudaMemcpy", "cudaErrorInvalidValue", False, is_discarded, is_sticky)
+
+
+SHORT_COPY = upload(host("float32", 40), A, 160, refused=True)
+ABORTED = replace(UNGUARDED, abort=Abort.ILLEGAL_ADDRESS)
+
+
+@pytest.mark.parametrize(
+    ("trace", "ignored_on"),
+    [
+        ([SHORT_COPY, failed(2)], 2),
+        ([SHORT_COPY, failed(2, is_discarded=False)], None),
+        ([SHORT_COPY, failed(2), events.ErrorFetched(line(6), "cudaErrorInvalidValue")], None),
+        ([ABORTED, failed(6, is_sticky=True), failed(7, is_sticky=True)], 6),
+        ([ABORTED, failed(6, is_sticky=True), failed(7, is_discarded=False, is_sticky=True)], None),
+    ],
+)
+def test_a_finding_says_where_its_error_was_ignored(trace, ignored_on):
+    (finding,) = diagnose(trace, is_complete=False, language="cuda-c")
+    assert (finding.ignored and finding.ignored.where.line) == ignored_on
+    assert (f"`cudaMemcpy` gave on line {ignored_on}. To see it" in finding.explanation) == bool(ignored_on)

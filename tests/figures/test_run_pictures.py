@@ -57,7 +57,7 @@ ASKED_FOR = {
     "rows": ("table_ok", "8 separate allocations"),
     "pitch": ("pitch_ok", "where inc reaches. 484 bytes of padding follow each row. No cell is marked"),
     "bytes": ("report_float64_array_ok", "As float32"),
-    "timeline": (programs.LATE_ERROR, "3 calls raised an error"),
+    "timeline": (programs.LATE_ERROR, "3 calls reported an error"),
     "sectors": (programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"), "uses 128 of their 1,024 bytes"),
     "race": ("report_non_atomic_add_bug", "of image"),
 }

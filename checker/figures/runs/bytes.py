@@ -7,7 +7,7 @@ import numpy as np
 
 from checker.diagnosis import sizes, wording
 from checker.diagnosis.element_types import agree
-from checker.diagnosis.evidence import Access, Memory, Reading, Transfer
+from checker.diagnosis.evidence import Access, Filling, Memory, Reading, Transfer
 from checker.emulator.datatypes import DataType, shifted
 from checker.emulator.events import Array
 from checker.emulator.runtime.abi import Problem
@@ -80,7 +80,10 @@ def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addre
 
 def _draw_reading(reading: Reading) -> Picture:
     host, declared = reading.host, reading.memory.element
-    total, is_wrong = math.prod(host.shape) * host.type.size, not agree(declared, host.type)
+    total, is_wrong = (
+        math.prod(host.shape) * host.type.size,
+        isinstance(reading, Filling) or not agree(declared, host.type),
+    )
     count = min(total, _MOST_BYTES, 8 * min(declared.size, host.type.size))
     raw = None if host.values is None else np.frombuffer(host.values[:count].tobytes(), np.uint8)
     sides = [(wording.quoted(host.name, "the host's array"), host.type), (f"`{reading.kernel}`", declared)]
@@ -91,7 +94,9 @@ def _draw_reading(reading: Reading) -> Picture:
     x = Scale(LEFT, min(RIGHT - LEFT, 44 * count), count)
     # A numpy record is named by its members, which is too long to read.
     first, second = ("records" if kind.name.startswith("{") else kind.name for kind in (written, read))
-    sheet.heading(f"As {writer} {'holds' if reading.is_upload else 'wrote'} them: {first}")
+    sheet.heading(
+        f"As {writer} {'holds' if reading.is_upload and not isinstance(reading, Filling) else 'wrote'} them: {first}"
+    )
     _draw_strip(sheet, x, meant)
     digits = [""] * count if raw is None else [f"{byte:02x}" for byte in raw[:count]]
     _draw_strip(sheet, x, [Field(place, 1, byte, looks.EMPTY) for place, byte in enumerate(digits)], 20)

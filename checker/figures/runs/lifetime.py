@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from checker.diagnosis import sizes, wording
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Memory, Transfer
-from checker.emulator.events import Allocated, Buffer, Copied, Event, Freed, Launched
-from checker.emulator.runtime.abi import Space
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Memory, Transfer, is_gone
+from checker.emulator.events import Buffer, Copied, Event, Freed, HostBlock, HostMisfreed, HostStrayed, Launched, Span
+from checker.emulator.runtime.abi import Action, Space
 from checker.figures import lettering, looks, words
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale, elide
@@ -21,7 +21,7 @@ class Step:
     deed: str
     pointer: int | None = None  # in bytes from the allocation's start
     used: range = range(0)
-    releases: Buffer | None = None
+    releases: Buffer | HostBlock | None = None
 
 
 @dataclass(frozen=True)
@@ -34,48 +34,68 @@ class Scene:
 
 def scene_of(evidence: object) -> Scene | None:
     memory = evidence.memory if isinstance(evidence, Abandoned | Access | Handling | Transfer) else evidence
-    if not (isinstance(memory, Memory) and memory.buffer and memory.space != Space.SHARED):
+    if not (isinstance(memory, Memory) and memory.origin and memory.space != Space.SHARED):
         return None
-    steps = [step for event in memory.history for step in _steps(event, memory.buffer)]
-    memories, event, marked = (memory,), None, range(0)
-    match evidence:
-        case Abandoned():
-            steps.append(Step(event := Event(None), "the program ends with no free"))
-        case Handling():
-            event = evidence.event
-        case Access():
-            event, marked = evidence.launch, sizes.reached(evidence.fault, 1)
-            deed = f"`{event.kernel}` {words.DOES[evidence.action]} it"
-            steps = [Step(event, deed) if step.event is event else step for step in steps]
-        case Transfer(covered=covered):
-            event, marked = evidence.copy, covered
-            if evidence.span.target.kind != "freed" and (strays := sizes.outside(covered, memory.size)):
-                marked = strays[0]
-            elif evidence.span.target.kind != "freed":
-                # Only the first unset byte and their number are recorded, which places them if they are the last.
-                marked = range(event.first_unset, event.first_unset + event.unset_bytes)
-                if marked.stop != covered.stop:
-                    return None
-    guilty = next((number for number, step in enumerate(steps) if step.event is event), None)
+    is_declared = memory.is_variable or memory.origin == "module"
+    steps = [Step(Event(memory.declared), "declared" if is_declared else "allocated", 0)]
+    steps += [step for event in memory.history for step in _steps(event, memory)]
+    if memory.block and memory.block.is_gone:
+        # Of the host's memory, only the beginning, the end and the mistake are recorded.
+        steps.append(Step(Event(memory.ended_at), "ended" if is_declared else "freed", releases=memory.block))
+    if evidence is memory:
+        return Scene((memory,), steps)
+    mistake, marked = _mistake(evidence, memory)
+    if marked is None:
+        return None
+    guilty = next((number for number, step in enumerate(steps) if step.event is mistake.event), len(steps))
+    if not isinstance(mistake.event, Freed) or guilty == len(steps):
+        steps[guilty : guilty + 1] = [mistake]
     victims = (evidence.victim,) if isinstance(evidence, Handling) and evidence.victim else ()
-    return Scene((*memories, *victims), steps, guilty, marked) if steps else None
+    return Scene((memory, *victims), steps, guilty, marked)
 
 
-def _steps(event: Event, buffer: Buffer) -> Iterator[Step]:
+def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
+    """The finding's own step, and the bytes that it should not have used, unless they cannot be placed."""
+    match evidence:
+        case Access(launch=launch, action=action):
+            return Step(launch, f"`{launch.kernel}` {words.DOES[action]} it"), sizes.reached(evidence.fault, 1)
+        case Handling(action=None):
+            return Step(evidence.event, getattr(evidence.event, "call", "") or "used", evidence.target.offset), range(0)
+        case Handling(action=Action() as action, target=target, covered=covered):
+            step = Step(evidence.event, f"the host {words.DOES[action]} it", covered.start, covered)
+        case Transfer(copy=copy, covered=covered, span=Span(target=target)):
+            step = _copy(copy, evidence.span, evidence.action == Action.READ)
+            if not (is_gone(target) or sizes.outside(covered, memory.size)):
+                # Only the first unset byte and their number are recorded, which places them if they are the last.
+                unset = range(copy.first_unset, copy.first_unset + copy.unset_bytes)
+                return step, unset if unset.stop == covered.stop else None
+        case _:
+            return Step(Event(None), "the program ends with no free"), range(0)
+    return step, covered if is_gone(target) else next(iter(sizes.outside(covered, memory.size)), None)
+
+
+def _copy(copy: Copied, span: Span, is_source: bool) -> Step:
+    deed = "copy out" if is_source else "copy in" if copy.host or copy.source else "memset"
+    deed += f", {wording.count(span.width * span.rows, 'byte')}{': refused' * copy.refused}"
+    return Step(copy, deed, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
+
+
+def _steps(event: Event, memory: Memory) -> Iterator[Step]:
+    buffer = memory.buffer
     match event:
-        case Allocated():
-            yield Step(event, "declared" if buffer.owner == "module" else "allocated", 0)
         case Copied():
-            for span in (span for span in (event.source, event.destination) if span and span.target.buffer == buffer):
-                deed = "copy out" if span is event.source else "copy in" if event.host or event.source else "memset"
-                deed += f", {wording.count(span.width * span.rows, 'byte')}{': refused' * event.refused}"
-                yield Step(event, deed, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
+            sides = [(event.source, True), (event.destination, False)]
+            sides += [(event.host.span, bool(event.destination))] if event.host else []
+            yield from (_copy(event, span, reads) for span, reads in sides if span and span.target.buffer == buffer)
+        case HostStrayed() | HostMisfreed():
+            yield Step(event, event.call if isinstance(event, HostMisfreed) else "the host uses it", event.target.offset)
         case Freed(target=target, released=released):
             step = Step(event, "freed" if released == buffer else "free: refused", target.offset, releases=released)
             if target.buffer != buffer:
                 step = replace(step, deed="freed through another pointer", pointer=0)
-            elif event.how == "collected":
-                step = replace(step, deed="freed: its last reference went", pointer=None)
+            elif event.how in ("collected", "reset"):
+                reason = "the device was reset" if event.how == "reset" else "its last reference went"
+                step = replace(step, deed=f"freed: {reason}", pointer=None)
             elif released and released != buffer:
                 step = replace(step, deed=f"frees {wording.quoted(released.name, 'its neighbour')} instead")
             yield step
@@ -92,8 +112,10 @@ def draw(scene: Scene) -> Picture:
     sheet = Sheet(f"The life of {words.name_of(memory)}", f"It holds {wording.amount(memory)}.")
     kept = [number for number, step in enumerate(steps) if step.releases][:2]
     rows = list(elide(len(steps), _MOST_STEPS, kept if guilty is None else [guilty, *kept, guilty - 1]))
-    buffers = [other.buffer for other in scene.memories if other.buffer]
-    bars = {buffer: range(start := buffer.position - buffers[0].position, start + buffer.size) for buffer in buffers}
+    bars = {memory.buffer or memory.block: range(memory.size)}
+    for victim in (other.buffer for other in scene.memories[1:] if other.buffer):
+        start = victim.position - (memory.buffer.position if memory.buffer else 0)
+        bars[victim] = range(start, start + victim.size)
     shown = [steps[number] for number in rows if isinstance(number, int)]
     parts = [*bars.values(), scene.marked, *(step.used for step in shown)]
     ends = [end for part in parts for end in (part.start, part.stop)]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import Abandoned, Access, Handling, Inventory, Memory, Transfer
-from checker.emulator.events import Copied, Event, HostData, Launched
+from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected
 from checker.emulator.runtime.abi import Space
 from checker.figures import looks, words
 from checker.figures.looks import Look
@@ -44,6 +44,8 @@ def scene_of(evidence: object) -> list[Band] | None:
             for memory in evidence.memories:
                 groups.setdefault((memory.declared, memory.name), []).append(memory)
             return [_band(group) for group in groups.values()]
+        case Misdirected(is_refused=True) if evidence.direction.endswith(("HostToDevice", "DeviceToHost")):
+            return _misdirected(evidence)
         case Abandoned():
             lost = Link("down", "no result", "the host has no copy", "never copied", True)
             return [_band([memory], None, lost) for memory in evidence.memories]
@@ -54,8 +56,11 @@ def scene_of(evidence: object) -> list[Band] | None:
             return [band]
         case Access(fault=fault, launch=launch) if fault.target and fault.target.kind == "host":
             lines = [f"kernel `{launch.kernel}`", f"follows {words.name_of(evidence.memory)}"]
-            link = Link("down", "host data", f"at {fault.target.address:#x}", "no way across", True)
+            heading = wording.quoted(fault.target.block.name if fault.target.block else None, "host data")
+            link = Link("down", heading, f"at {fault.target.address:#x}", "no way across", True)
             return [Band([], lines, looks.ALERT, [link])]
+        case Transfer(is_host_side=True):
+            return None
         case Transfer(copy=copy, span=span) if not span.target.buffer:
             link = Link("down" if span is copy.source else "up", *_line(copy), "refused", True)
             return [Band([], ["no allocation", f"at {span.target.address:#x}"], looks.ABSENT, [link])]
@@ -65,6 +70,17 @@ def scene_of(evidence: object) -> list[Band] | None:
             band.lines.append(f"read by {reader}")
             return [band]
     return None
+
+
+def _misdirected(copy: Misdirected) -> list[Band] | None:
+    """For a copy whose pointers lie one on each side, the other way round than it says."""
+    sides = [(copy.to, copy.to_name, "destination"), (copy.source, copy.source_name, "source")]
+    (_, host_name, host_role), (_, name, role) = sorted(sides, key=lambda side: bool(side[0].buffer))
+    if bool(copy.to.buffer) == bool(copy.source.buffer) or "host" not in (copy.to.kind, copy.source.kind):
+        return None
+    way: Literal["up", "down"] = "up" if copy.direction.endswith("ToDevice") else "down"
+    link = Link(way, wording.quoted(host_name, "host memory"), f"given as the {host_role}", "the stated way", True)
+    return [Band([], [wording.quoted(name, "device memory"), f"given as the {role}"], looks.HELD, [link])]
 
 
 def _line(event: Event) -> tuple[str, str]:

@@ -68,11 +68,15 @@ def draw(calls: list[Call]) -> Picture:
     guilty = next((number for number, call in enumerate(calls) if call.role == "guilty"), None)
     failures = [number for number, call in enumerate(calls) if call.role == "fails"]
     is_hung = guilty is not None and calls[guilty].note == _CAUSES[Abort.STOPPED]
-    story = "No launch failed." if guilty is None else "No later call waited, so no error was raised." * (not is_hung)
+    story = (
+        "No launch failed."
+        if guilty is None
+        else "No later call waited, so nothing reported the error." * (not is_hung)
+    )
     if guilty is not None and failures:
         reporter = calls[failures[0]]
         story = f"The launch is on {words.line_of(calls[guilty].where)}, and its error surfaces on "
-        story += f'{words.line_of(reporter.where)}, as "{reporter.name} failed: {reporter.note}".'
+        story += f'{words.line_of(reporter.where)}, where {reporter.name} reports "{reporter.note}".'
     sheet = Sheet("The host's calls, beside the device's state", story)
     for x, heading in ((LEFT, "Line"), (_RESULT_X, "The host sees"), (_DEVICE_X, "On the device")):
         sheet.text(x, sheet.y + 4, heading, looks.BOLD)
@@ -90,7 +94,7 @@ def draw(calls: list[Call]) -> Picture:
     if failed_at and failed_at < sheet.y:
         label = "never finishes" if is_hung else "the error stays"
         sheet.labelled_box(_DEVICE_X, failed_at, RIGHT - _DEVICE_X, sheet.y - failed_at - 2, looks.WRONG, label)
-    told = f"{wording.count(len(failures), 'call')} raised an error."
+    told = f"{wording.count(len(failures), 'call')} reported an error."
     return sheet.finish("timeline", "Time runs down the page. A launch returns before its kernel has run.", told)
 
 

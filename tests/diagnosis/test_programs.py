@@ -1,0 +1,123 @@
+"""Small programs that the corpora lack: the mistakes of C host code, and near misses that must earn no finding."""
+
+import picture_facts
+import pytest
+
+from checker import figures
+from checker.worker.jobs import RunScript
+from checker.worker.programs import RunProgram
+
+C_PROGRAM = """#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+__global__ void twice(float *a) { a[threadIdx.x] *= 2; }
+%s
+int main(void) {
+    float h[8] = {0}, *d;
+    cudaMalloc(&d, sizeof h);
+    cudaMemcpy(d, h, sizeof h, cudaMemcpyHostToDevice);
+    %s
+    cudaFree(d);
+}
+"""
+BACK = "cudaMemcpy(h, d, sizeof h, cudaMemcpyDeviceToHost);"
+# Each has what stands above `main`, what `main` does, and the causes of its findings.
+IN_C = {
+    "freed heap": ("", "int *p = (int *)malloc(8); free(p); p[1] = 1;", ["host-after-free"]),
+    "returned local": ("int *f() { int x[2] = {}, *p = x; return p; }", "h[0] = *f();", ["host-after-free"]),
+    "stack array": ("", "for (int i = 0; i <= 8; i++) h[i] = i;", ["host-stray.variable"]),
+    "long memcpy": ("", "float *p = (float *)malloc(8); memcpy(p, h, 8 * sizeof *p); free(p);", ["host-stray"]),
+    "null": ("", "int *volatile p = 0; *p = 1;", ["host-bad-pointer"]),
+    "delete for delete[]": ("", "int *p = new int[4], *q = p; delete q;", ["free-wrong-call"]),
+    "pinned to cudaFree": ("", "float *p; cudaMallocHost(&p, 8); cudaFree(p);", ["free-wrong-call"]),
+    "free twice": ("", "void *p = malloc(8); free(p); free(p);", ["double-free"]),
+    "address of the pointer": ("", "cudaMemcpy(&d, h, 8, cudaMemcpyHostToDevice);", ["copy-direction.address-of-pointer"]),
+    "short pinned array": (
+        "",
+        "float *p; cudaMallocHost(&p, 8); cudaMemcpy(p, d, 32, cudaMemcpyDeviceToHost); cudaFreeHost(p);",
+        ["copy-host-overrun.length"],
+    ),
+    "unset pointer": ("", "float *p, **q = &p; cudaMemcpy(*q, h, 8, cudaMemcpyHostToDevice);", ["copy-bad-address"]),
+    "reference": ("__global__ void k(int &n) { n++; }", "int n = 0; k<<<1, 1>>>(n);", ["bad-pointer.reference"]),
+    "memset of 1": ("", f"cudaMemset(d, 1, sizeof h); {BACK}", ["memset-as-floats"]),
+    "destroyed stream": (
+        "",
+        "cudaStream_t s; cudaStreamCreate(&s); cudaStreamDestroy(s); cudaStreamSynchronize(s);",
+        ["handle-destroyed"],
+    ),
+    "ignored error": ("", "cudaSetDevice(3);", ["ignored-error"]),
+    "managed leak": ("", "float *m; cudaMallocManaged(&m, 8);", ["leak"]),
+    "managed, no wait": (
+        "",
+        "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); h[0] = m[3]; cudaFree(m);",
+        ["unordered.host"],
+    ),
+    "handled errors and idioms": (
+        "",
+        "float *p; if (cudaMalloc(&p, (size_t)1 << 50)) puts(\"no\"); cudaSetDevice(3); if (cudaGetLastError()) puts(\"no\");"
+        f"cudaMemset(d, 0xFF, sizeof h); twice<<<1, 8>>>(d); {BACK}"
+        "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); cudaDeviceSynchronize(); h[0] = m[3]; cudaFree(m);",
+        [],
+    ),
+}
+
+
+def in_pycuda(body, arguments, block, after="", setup=""):
+    return f'''import numpy as np, pycuda.autoinit, pycuda.driver as cuda
+from pycuda import gpuarray
+from pycuda.compiler import SourceModule
+k = SourceModule("""__global__ void k(const float *a, float *out, int w, int h) {{
+    __shared__ float s[64]; int x = threadIdx.x, y = threadIdx.y;
+    {body} }}""").get_function("k")
+a, out = np.ones((8, 10), np.float32), np.empty((8, 10), np.float32)
+{setup}
+k({arguments}, np.int32(10), np.int32(8), block={block})
+{after}
+'''
+
+
+WRAPPED, PLANE = "cuda.In(a), cuda.Out(out)", (10, 8, 1)
+INSIDE = "if (x > 0 && x < w - 1 && y > %d && y < h - 1) out[y * w + x] = a[y * w + x - 1];"
+LAST_WARP = "s[x] = a[x]; __syncthreads(); if (x < %d) { s[x] += s[x + 1]; } __syncthreads(); out[x] = s[x];"
+VIEW = {"arguments": "a[:, :10], out", "block": PLANE, "after": "out.get()"}
+VIEW["setup"] = "a, out = gpuarray.zeros((8, 16), np.float32), gpuarray.to_gpu(out)"
+SIXTY_FOUR = {"arguments": WRAPPED, "block": (64, 1, 1), "setup": "out = np.empty(64, np.float32)"}
+IN_PYCUDA = {
+    "an even border": (in_pycuda(INSIDE % 0, WRAPPED, PLANE), []),
+    "more than a border": (in_pycuda(INSIDE % 1, WRAPPED, PLANE), ["unset-result.partly-written"]),
+    "Fortran order throughout": (
+        in_pycuda("out[x * h + y] = a[x * h + y] + y;", WRAPPED, PLANE, setup="a, out = map(np.asfortranarray, (a, out))"),
+        [],
+    ),
+    "Fortran order in, rows out": (
+        in_pycuda("out[y * w + x] = a[y * w + x];", WRAPPED, PLANE, setup="a = np.asfortranarray(a)"),
+        ["column-order"],
+    ),
+    "a view as one block": (in_pycuda("out[y * w + x] = a[y * w + x];", **VIEW), ["view-as-dense"]),
+    "a view by its stride": (in_pycuda("out[y * w + x] = a[y * 16 + x];", **VIEW), []),
+    "a race in one warp": (in_pycuda(LAST_WARP % 16, **SIXTY_FOUR), ["race.one-warp"]),
+    "a race across two": (in_pycuda(LAST_WARP % 63, **SIXTY_FOUR), ["race"]),
+}
+
+
+def check(run, causes):
+    assert [finding.cause for finding in run.findings] == causes, run.ending
+    for finding in run.findings:
+        assert "None" not in finding.explanation + finding.advice
+        assert bool(picture_facts.check_finding(finding)) == bool(figures.illustrate(run))
+
+
+@pytest.mark.parametrize(("above", "body", "causes"), IN_C.values(), ids=IN_C)
+def test_in_c(worker, tmp_path, above, body, causes):
+    path = tmp_path / "program.cu"
+    path.write_text(C_PROGRAM % (above, body), encoding="utf-8")
+    check(worker.run(RunProgram((path,))), causes)
+
+
+@pytest.mark.parametrize(("program", "causes"), IN_PYCUDA.values(), ids=IN_PYCUDA)
+def test_in_pycuda(worker, tmp_path, program, causes):
+    path = tmp_path / "program.py"
+    path.write_text(program, encoding="utf-8")
+    run = worker.run(RunScript(str(path), needs_context=False))
+    assert run.has_returned
+    check(run, causes)
