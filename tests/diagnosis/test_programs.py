@@ -31,7 +31,11 @@ IN_C = {
     "delete for delete[]": ("", "int *p = new int[4], *q = p; delete q;", ["free-wrong-call"]),
     "pinned to cudaFree": ("", "float *p; cudaMallocHost(&p, 8); cudaFree(p);", ["free-wrong-call"]),
     "free twice": ("", "void *p = malloc(8); free(p); free(p);", ["double-free"]),
-    "address of the pointer": ("", "cudaMemcpy(&d, h, 8, cudaMemcpyHostToDevice);", ["copy-direction.address-of-pointer"]),
+    "address of the pointer": (
+        "",
+        "cudaMemcpy(&d, h, 8, cudaMemcpyHostToDevice);",
+        ["copy-direction.address-of-pointer"],
+    ),
     "short pinned array": (
         "",
         "float *p; cudaMallocHost(&p, 8); cudaMemcpy(p, d, 32, cudaMemcpyDeviceToHost); cudaFreeHost(p);",
@@ -54,7 +58,8 @@ IN_C = {
     ),
     "handled errors and idioms": (
         "",
-        "float *p; if (cudaMalloc(&p, (size_t)1 << 50)) puts(\"no\"); cudaSetDevice(3); if (cudaGetLastError()) puts(\"no\");"
+        'float *p; if (cudaMalloc(&p, (size_t)1 << 50)) puts("no");'
+        'cudaSetDevice(3); if (cudaGetLastError()) puts("no");'
         f"cudaMemset(d, 0xFF, sizeof h); twice<<<1, 8>>>(d); {BACK}"
         "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); cudaDeviceSynchronize(); h[0] = m[3]; cudaFree(m);",
         [],
@@ -86,7 +91,9 @@ IN_PYCUDA = {
     "an even border": (in_pycuda(INSIDE % 0, WRAPPED, PLANE), []),
     "more than a border": (in_pycuda(INSIDE % 1, WRAPPED, PLANE), ["unset-result.partly-written"]),
     "Fortran order throughout": (
-        in_pycuda("out[x * h + y] = a[x * h + y] + y;", WRAPPED, PLANE, setup="a, out = map(np.asfortranarray, (a, out))"),
+        in_pycuda(
+            "out[x * h + y] = a[x * h + y] + y;", WRAPPED, PLANE, setup="a, out = map(np.asfortranarray, (a, out))"
+        ),
         [],
     ),
     "Fortran order in, rows out": (

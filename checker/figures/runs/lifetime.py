@@ -88,7 +88,9 @@ def _steps(event: Event, memory: Memory) -> Iterator[Step]:
             sides += [(event.host.span, bool(event.destination))] if event.host else []
             yield from (_copy(event, span, reads) for span, reads in sides if span and span.target.buffer == buffer)
         case HostStrayed() | HostMisfreed():
-            yield Step(event, event.call if isinstance(event, HostMisfreed) else "the host uses it", event.target.offset)
+            yield Step(
+                event, event.call if isinstance(event, HostMisfreed) else "the host uses it", event.target.offset
+            )
         case Freed(target=target, released=released):
             step = Step(event, "freed" if released == buffer else "free: refused", target.offset, releases=released)
             if target.buffer != buffer:
