@@ -1,5 +1,6 @@
 """Shared by tests that use the product as a student does."""
 
+import re
 import subprocess
 import sys
 import textwrap
@@ -23,6 +24,23 @@ from pycuda.compiler import SourceModule
 def pitfalls(*arguments, **options):
     command = [sys.executable, "-m", "checker", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def authoring_blocks():
+    """Each fenced block of docs/authoring.md: the line before it, its language and its text."""
+    page = (ROOT / "docs" / "authoring.md").read_text("utf-8")
+    blocks = re.findall(r"([^\n]*)\n\n(`{3,4})(\w+)\n(.*?)\n\2(?=\n)", page, re.DOTALL)
+    return [(lead, language, text) for lead, _, language, text in blocks]
+
+
+def write_c_lesson(folder):
+    """Builds the guide's lesson 31_in_c there, for PITFALLS_LESSONS. It has 31_doubled and 31_square."""
+    (folder / "source").mkdir(parents=True)
+    for lead, _, text in authoring_blocks():
+        if file := re.search(r"source/31_\w+\.\w+", lead):
+            (folder / file[0]).write_text(text + "\n", "utf-8")
+    assert pitfalls("build", folder).returncode == 0
+    return folder
 
 
 def build_wheel(folder):

@@ -28,6 +28,8 @@ _C_TYPES = {
     "f4": "float",
     "f8": "double",
 }
+# Only a function that is called `main` may leave out its `return`.
+_RENAME_MAIN = '#define main students_main\n#pragma clang diagnostic ignored "-Wreturn-type"'
 # A record of the results' file is a letter for its kind, the size of an element, a count, and then the elements.
 _SUPPORT = """
 #undef main
@@ -114,7 +116,7 @@ def job(task: CFunction, answer: CudaCell, case: Case) -> CallProgram:
     declarations = "\n".join(_declaration(name, value) for name, value in case.items())
     harness = _SUPPORT + task.support + _MAIN.format(declarations=declarations, call=task.call)
     # The student may keep a `main` of their own, to try the function with.
-    source = Typed.of(answer, before="#define main students_main", after=harness)
+    source = Typed.of(answer, before=_RENAME_MAIN * answer.has_main, after=harness)
     stored = b"".join(array.tobytes() for value in case.values() for array in _stored(value))
     return CallProgram((source,), answer.options, case=stored)
 

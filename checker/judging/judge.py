@@ -11,6 +11,7 @@ import numpy as np
 
 from checker.backend import Backend
 from checker.diagnosis.wording import count
+from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
 from checker.judging import provenance, trials
 from checker.judging.cases import describe, size
@@ -57,7 +58,7 @@ class Judge:
             if task.form == "write":
                 return Verdict(task.id, "not-attempted", verdict.cause)
             verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
-        if verdict.status == "passed" and self._second_opinion:
+        if verdict.status == "passed" and self._second_opinion and not _uses_managed_memory(verdict):
             note = self._confirm(self._second_opinion, task, answer, [case for case, _ in pairs])
             verdict = replace(verdict, note=note)
         by = f"{self.backend.gpu}, on outputs only" if self.backend.judge == "gpu" else "the emulator"
@@ -117,6 +118,11 @@ def _is_untouched(answer: Answer, starter: str, verdict: Verdict) -> bool:
         return bool(verdict.run and is_unfinished(verdict.run))
     # The newest of its cells is the one that the student last touched.
     return is_starter(answer.cells[-1].text, starter)
+
+
+def _uses_managed_memory(verdict: Verdict) -> bool:
+    """Not every GPU and driver supports it, so a GPU's failure would say nothing about the answer."""
+    return verdict.run is not None and any(made.buffer.owner == "managed" for made in verdict.run.of(Allocated))
 
 
 def _blames_the_harness(run: Run) -> bool:

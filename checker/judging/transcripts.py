@@ -16,7 +16,7 @@ _NUMBERS = rf"{_NUMBER}(?:[\s,]+{_NUMBER})*"
 def _form(line: str) -> str:
     pieces = (r"\s*".join(map(re.escape, words.split())) for words in re.split(_NUMBERS, line))
     # Debugging that lacks its newline may stand before a label.
-    start = "" if re.match(r"[A-Za-z]", line) else "^"
+    start = r"(?<![A-Za-z_])" if re.match(r"[A-Za-z]", line) else "^"
     return start + rf"\s*{_NUMBERS}\s*".join(pieces) + "$"
 
 

@@ -92,7 +92,7 @@ def compilation(run: Run, name: str) -> Panel:
 
 
 def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
-    """`wanted` names pictures, or `counters`. With none, the leading finding picks the picture."""
+    """`wanted` names pictures, or `counters`. With no picture named, the leading finding picks the picture."""
     is_clean = run.has_returned and not run.findings
     verdict_line = "No findings." if is_clean and run.backend == "emulator" else ""
     plots = [
@@ -105,7 +105,5 @@ def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":
         blocks.append(Code(text.counters(run)))
-    pictures = (
-        [figures.draw(name, run) for name in wanted if name in figures.NAMES] if wanted else [figures.illustrate(run)]
-    )
+    pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES] or [figures.illustrate(run)]
     return Panel(f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures)])

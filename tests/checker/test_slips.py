@@ -6,7 +6,7 @@ import time
 import nbformat
 import pytest
 from live import PATIENCE, open_page
-from support import IMPORTS, ROOT, build_wheel, errors, shown
+from support import IMPORTS, ROOT, build_wheel, errors, shown, write_c_lesson
 
 from checker.course import catalogue
 from checker.course.building import SETUP
@@ -27,7 +27,7 @@ def host(request):
 @pytest.fixture(scope="module")
 def kernel(host, tmp_path_factory):
     folder = tmp_path_factory.mktemp(host)
-    environment = {"PITFALLS_HOME": str(folder / "home")}
+    environment = {"PITFALLS_HOME": str(folder / "home"), "PITFALLS_LESSONS": str(write_c_lesson(folder / "own"))}
     setup = SETUP
     if host == "colab":
         # The first cell installs the course in the home folder, as it does there.
@@ -159,3 +159,47 @@ def test_an_observed_cell_shows_its_last_expression_and_its_plots(page):
     assert shown(plotted, "text/html").count("<img ") == 1
     quiet = page.run("%%observe\nnp.arange(3);")
     assert "array(" not in shown(quiet) and "<img " not in shown(quiet, "text/html")
+
+
+OVERRUN = """#include <stdio.h>
+__global__ void fill(int *a) { a[threadIdx.x] = WORD; }
+int main(int, char **words) {
+    int *d, n;
+    scanf("%d", &n);
+    cudaMalloc(&d, n * sizeof(int));
+    fill<<<1, 8>>>(d);
+    printf("%s %d\\n", words[1], n);
+    cudaFree(d);
+}"""
+
+
+def test_a_cuda_cell_runs_with_its_options_and_is_diagnosed(page):
+    cell = page.run(f"%%cuda -c '-DWORD=7 -O3' --args 'hello' --input '6 99' -p\n{OVERRUN}")
+    assert "hello 6\n" in shown(cell) and "out-of-bounds" in shown(cell) and "sectors" in shown(cell)
+    assert f"cell [{cell.number}] line 3" in shown(cell) and "<img " in shown(cell, "text/html")
+    again = shown(page.run(f"%%cuda -c '-DWORD=7 -O3' --args again --input 8\n{OVERRUN}"))
+    assert "again 8\n" in again and "No findings" in again
+
+
+def test_a_named_cuda_cell_is_an_answer(page):
+    check = 'check("31_doubled", doubled)'
+    assert "the answer cell above" in shown(page.run(check))
+    page.run('from checker.course.catalogue import find_exercise\nentry = find_exercise("31_doubled")')
+    starter, solution = (shown(page.run(f"print(entry.{part})")) for part in ("starter", "solution"))
+    cell = page.run(starter)
+    assert "`doubled` compiles" in shown(cell)
+    checked = shown(page.run(check))
+    assert "not attempted" in checked and f"cell [{cell.number}] line 7" in checked
+    cell = page.run(solution)
+    checked = shown(page.run(check))
+    assert "31_doubled: passed" in checked and f"`doubled` from cell [{cell.number}]" in checked
+    page.run(solution.replace("doubled", "doubled --timeit", 1))
+    assert "not checked" in shown(page.run(check))
+    assert "%%cuda --name doubled" in shown(page.run('check("31_doubled", print)'))
+
+
+def test_any_notebook_can_load_the_cuda_cell(tmp_path):
+    with open_page(sys.executable, tmp_path) as bare:
+        bare.run("%load_ext checker")
+        assert "out-of-bounds" in shown(bare.run(f"%%cuda -c '-DWORD=7 -O3' --args a --input 6\n{OVERRUN}"))
+        assert shown(bare.run("import sys; print('pycuda' in sys.modules)")) == "False\n"

@@ -7,16 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import pitfalls, run_cells, shown
-
-PAGE = (Path(__file__).parents[2] / "docs" / "authoring.md").read_text("utf-8")
-BLOCKS = re.findall(r"([^\n]*)\n\n(`{3,4})(\w+)\n(.*?)\n\2(?=\n)", PAGE, re.DOTALL)
+from support import authoring_blocks, pitfalls, run_cells, shown
 
 
 @pytest.fixture(scope="module")
 def authored(tmp_path_factory):
     folder, environment, printed = tmp_path_factory.mktemp("author"), dict(os.environ), ""
-    for lead, _, language, text in BLOCKS:
+    for lead, language, text in authoring_blocks():
         if language != "sh":
             path = folder / re.search(r"`(my-lessons/\S+)`", lead)[1]
             path.parent.mkdir(parents=True, exist_ok=True)
