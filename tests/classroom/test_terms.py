@@ -37,16 +37,19 @@ class Model:
         """The final score, or None if it must not be exported."""
         if student not in self.held or self.held[student][1] is None:
             return None
-        total = 0
+        scores = []
         for cell in self.points:
             answer, points, score = self.seen(student, cell)
             if (student, cell) in self.hand:
                 given, old_answer, old_points, old_score = self.hand[student, cell]
-                score = given if (old_answer, old_points) == (answer, points) and score in (old_score, given) else None
-            if score is None:
-                return None
-            total += score
-        return 0 if student == BY_HAND and self.submitted_at > self.due + self.extension else total
+                stands = (old_answer, old_points) == (answer, points) and score in (old_score, given)
+                if stands:  # Once the verdict has come to agree with it, it is a grade for that verdict.
+                    self.hand[student, cell] = given, answer, points, score
+                score = given if stands else None
+            scores.append(score)
+        if None in scores:
+            return None
+        return 0 if student == BY_HAND and self.submitted_at > self.due + self.extension else sum(scores)
 
     def grades(self):
         return {student: self.grade(student) for student in (*ON_CANVAS, BY_HAND)}

@@ -24,6 +24,7 @@ class Tally:
 
     passed: int = 0
     not_attempted: int = 0
+    not_judged: int = 0  # which is no mistake of the student's
     # For each cause, how often each diagnosis was given.
     mistakes: dict[str, Counter[str]] = field(default_factory=dict)
 
@@ -34,7 +35,7 @@ class Tally:
 
     @property
     def students(self) -> int:
-        return self.passed + self.not_attempted + sum(students for _, students in self.causes)
+        return self.passed + self.not_attempted + self.not_judged + sum(students for _, students in self.causes)
 
 
 def tally(assignment: Assignment, prompts: Mapping[str, Prompt], standings: list[Standing]) -> dict[str, Tally]:
@@ -44,7 +45,8 @@ def tally(assignment: Assignment, prompts: Mapping[str, Prompt], standings: list
         for name, outcome in record.marked.outcomes.items():
             tallies[name].passed += outcome.status == "passed"
             tallies[name].not_attempted += outcome.status == "not-attempted"
-            if outcome.status in ("failed", "unsupported"):
+            tallies[name].not_judged += outcome.status == "unsupported"
+            if outcome.status == "failed":
                 tallies[name].mistakes.setdefault(outcome.cause, Counter())[outcome.summary] += 1
     return {prompts[name].title: exercise for name, exercise in tallies.items()}
 
@@ -58,8 +60,8 @@ def _chart(tallies: dict[str, Tally]) -> Picture:
         if len(causes) > _MOST_BARS:
             causes = [*causes[: _MOST_BARS - 1], ("other mistakes", sum(n for _, n in causes[_MOST_BARS - 1 :]))]
         bars = [("passed", exercise.passed, looks.USED), *((cause, n, looks.WRONG) for cause, n in causes)]
-        if exercise.not_attempted:
-            bars.append(("not attempted", exercise.not_attempted, looks.ABSENT))
+        rest = (("not attempted", exercise.not_attempted), ("not judged", exercise.not_judged))
+        bars += [(label, size, looks.ABSENT) for label, size in rest if size]
         sheet.text(LEFT, sheet.y + 8, name, looks.BOLD, room=RIGHT - LEFT)
         sheet.y += _ROW
         for label, size, look in bars:
