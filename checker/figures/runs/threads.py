@@ -83,7 +83,10 @@ def _places(arrows: dict[tuple[int, int], bool], window: range, cells: Cells, la
     shifts = {element - thread for thread, element in arrows}
     shift = min(shifts, key=abs, default=0)
     if all(abs(other - shift) <= _FURTHEST_NEIGHBOUR for other in shifts) and cells.is_whole:
+        # One that is at work only elsewhere in the array is left out, so as not to look idle.
+        away = set(cells.threads.tolist()) - {thread for thread, _ in arrows}
         inside = (element for element in window if 0 <= element - shift < launch.thread_count)
+        inside = (element for element in inside if element - shift not in away)
         places: dict[int, float] = {element - shift: element - window.start for element in inside}
         if all(thread in places for (thread, _), is_marked in arrows.items() if is_marked):
             return places
@@ -128,7 +131,7 @@ def _draw_large_block(block: tuple[int, ...], threads: int, most: int) -> Pictur
 def _draw_overview(sheet: Sheet, scene: Scene) -> set[Look]:
     """The whole array to scale. What lies outside gets enough room to be seen."""
     length, window, y = int(scene.cells.lengths[0]), scene.window, sheet.y + 14
-    x = Scale(LEFT, RIGHT - LEFT, length, [scene.whole.start, scene.whole.stop])
+    x = Scale(LEFT, RIGHT - LEFT, length or scene.whole.stop, [scene.whole.start, scene.whole.stop])
     sheet.box(x(0), y, x(length) - x(0), 22, looks.PLAIN)
     for stretch in scene.reached:
         # However few elements are left at the end, the gap shows.
