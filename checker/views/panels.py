@@ -94,7 +94,7 @@ def compilation(run: Run, name: str) -> Panel:
 def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
     """`wanted` names pictures, or `counters`. With no picture named, the leading finding picks the picture."""
     is_clean = run.has_returned and not run.findings
-    verdict_line = "No findings." if is_clean and run.backend == "emulator" else ""
+    verdict_line = f"No findings. {run.checked}" if is_clean and run.backend == "emulator" else ""
     plots = [
         figures.Picture("plot", plot.png, "image/png", "", "A plot that this cell drew.", plot.width)
         for plot in (run.value if isinstance(run.value, list) else ())
