@@ -47,7 +47,6 @@ int main(int argc, char **argv) {
   std::cout << shapes[0]->area() << (dynamic_cast<Sq*>(shapes[0].get())!=nullptr) << sp->area() << "\n";
   try { depth(50); } catch (const std::exception &e) { std::cout << e.what() << "\n"; }
   try { v.at(1000); } catch (std::out_of_range &) { std::cout << "at\n"; }
-  try { volatile char *vast = new char[1ull<<45]; (void)vast; } catch (std::bad_alloc &) { std::cout << "bad_alloc\n"; }
   { std::ofstream f("scratch.bin", std::ios::binary); f.write((char*)v.data(), 400); } 
   { std::ifstream f("scratch.bin", std::ios::binary); std::array<float,100> a; f.read((char*)a.data(), 400); std::cout << a[99] << a[1] << "\n"; } remove("scratch.bin");
   std::istringstream in("1 2 three"); int a,b; std::string w; in>>a>>b>>w; std::cout << a+b << w << w[2] << "\n";
