@@ -149,6 +149,11 @@ def lessons() -> list[Lesson]:
     return [found[name] for name in sorted(found)]
 
 
+def _own_first() -> list[Lesson]:
+    """A number or an id that the instructor used before we did stays theirs."""
+    return sorted(lessons(), key=lambda lesson: lesson.folder == BUILT_IN)
+
+
 def _unknown(what: str, name: object, known: list[str]) -> UsageError:
     # A name with another lesson's number is no typing slip: that lesson is missing.
     number = re.match(r"\d*", str(name).zfill(2))
@@ -171,7 +176,7 @@ def names_lesson(name: str, lesson: str) -> bool:
 
 
 def find_lesson(name: str) -> Lesson:
-    known = lessons()
+    known = _own_first()
     for lesson in known:
         if names_lesson(name, lesson.name):
             return lesson
@@ -179,7 +184,7 @@ def find_lesson(name: str) -> Lesson:
 
 
 def find_exercise(exercise_id: str) -> Entry:
-    known = lessons()
+    known = _own_first()
     for lesson in known:
         if exercise_id in lesson.exercise_ids:
             return lesson.entries[lesson.exercise_ids.index(exercise_id)]

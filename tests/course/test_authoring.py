@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import authoring_blocks, pitfalls, run_cells, shown
 
+from checker.course import catalogue
+
 
 @pytest.fixture(scope="module")
 def authored(tmp_path_factory):
@@ -76,3 +78,11 @@ def test_a_folder_that_the_first_release_built_still_works(tmp_path):
     done = pitfalls("verify", "02", env=environment)
     assert "6 of 6 exercises hold" in done.stdout, done.stdout + done.stderr
     assert pitfalls("build", tmp_path).returncode == 0
+
+
+def test_a_lesson_number_that_we_use_too_stays_the_instructors(authored, tmp_path, monkeypatch):
+    (tmp_path / "instructor").mkdir()
+    shutil.copy(authored[0] / "my-lessons/instructor/30_negate.ipynb", tmp_path / "instructor/14_negate.ipynb")
+    monkeypatch.setenv("PITFALLS_LESSONS", str(tmp_path))
+    assert catalogue.find_lesson("14").name == "14_negate"
+    assert catalogue.find_lesson("14_capstone").folder == catalogue.BUILT_IN
