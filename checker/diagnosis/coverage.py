@@ -20,7 +20,7 @@ _ALL_BORDER = 2
 def untouched(ledger: Ledger) -> Iterator[tuple[Launched, Finding]]:
     """Judged over all of a kernel's launches, since each may do one share of the work."""
     by_kernel: dict[tuple[str, Location | None], list[Launched]] = {}
-    for launch in ledger.launches:
+    for launch in [] if ledger.is_thinned else ledger.launches:
         by_kernel.setdefault((launch.kernel, launch.defined_at), []).append(launch)
     for launches in by_kernel.values():
         if any(launch.faults for launch in launches):

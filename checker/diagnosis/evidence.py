@@ -346,7 +346,6 @@ class Ordering:
     name: str | None
     beside: str | None = None  # the array in rows that it meets
     kernel: str | None = None
-    buffer: Buffer | None = None
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,9 @@ def unset(access: Access, ledger: Ledger) -> Blame:
         return "unset.no-start-value", access
     if buffer.number in ledger.writers and not is_uploaded:
         return "unset.partly-written", replace(access, suspects=ledger.writers[buffer.number][:1])
-    return "unset." + ("pitched" if buffer.pitch else "table" if access.memory.element.target else "no-copy"), access
+    if buffer.pitch or access.memory.element.target:
+        return "unset.pitched" if buffer.pitch else "unset.table", access
+    return "unset.short-copy" if ledger.uploads.get(buffer.number) else "unset.no-copy", access
 
 
 def race(access: Access, ledger: Ledger) -> Blame:

@@ -20,22 +20,14 @@ def _is_in_rows(buffer: Buffer, ledger: Ledger) -> bool:
     return all(array and array.layout == "rows" and sum(size > 1 for size in array.shape) > 1 for array in arrays)
 
 
-def _order_used(launch: Launched, buffer: Buffer, array: HostData) -> str | None:
-    """Which way the kernel takes a matrix to lie, if the step in its index tells."""
-    given = (argument for argument in launch.arguments if argument.target and argument.target.buffer == buffer)
-    steps = {step for argument in given for step in getattr(argument, "steps", ())}
-    ways = [way for way, size in zip(("columns", "rows"), array.shape, strict=False) if size in steps]
-    return ways[0] if len(ways) == 1 and len(array.shape) == 2 else None
-
-
 def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
     """A kernel sees only addresses. It may well expect columns, but hardly beside a table in rows."""
-    in_rows = next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, ledger)), None)
-    for buffer in (use.buffer for use in launch.uses):
-        if (array := _in_columns(buffer, ledger)) and (order := _order_used(launch, buffer, array)) != "columns":
-            evidence = Ordering(array, buffer.name, in_rows.name if in_rows else None, launch.kernel)
-            if in_rows or order:
-                yield Finding("mixed-order" if in_rows else "columns-as-rows", launch.where, evidence)
+    if in_rows := next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, ledger)), None):
+        for use in launch.uses:
+            if array := _in_columns(use.buffer, ledger):
+                yield Finding(
+                    "mixed-order", launch.where, Ordering(array, use.buffer.name, in_rows.name, launch.kernel)
+                )
     if ledger.passed and (ledger.passed.kernel, ledger.passed.where) == (launch.kernel, launch.where):
         yield from _views_used_as_dense(launch, ledger.passed)
 
@@ -53,14 +45,9 @@ def _views_used_as_dense(launch: Launched, call: ArgumentsPassed) -> Iterator[Fi
 
 
 def was_meant(finding: Finding, ledger: Ledger) -> bool:
-    """Whether the rest of the run shows that an array was sent or fetched in column order on purpose."""
-    ordering = finding.evidence
-    if not (finding.cause == "column-order" and isinstance(ordering, Ordering) and (buffer := ordering.buffer)):
+    """Column order is deliberate when matrices go up in it, others come back in it, and none crosses in rows."""
+    if finding.cause != "column-order":
         return False
-    launches = (event for event in ledger.histories[buffer.number] if isinstance(event, Launched))
-    if orders := {_order_used(launch, buffer, ordering.array) for launch in launches} - {None}:
-        return orders == {"columns"}
-    # With no step to go by: matrices go up in column order, others come back in it, and none crosses in rows.
     copies = [event for event in ledger.calls if isinstance(event, Copied)]
     matrices = [copy for copy in copies if copy.host and sum(size > 1 for size in copy.host.shape) > 1]
     sent = {copy.destination.target.buffer for copy in matrices if copy.destination}
@@ -77,9 +64,8 @@ def on_copy(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
         if buffer and is_flat and (array := _in_columns(buffer, ledger)) and host.shape == array.shape:
             yield Finding("mixed-order", copy.where, Ordering(array, buffer.name, host.name))
     elif host and not (buffer and _is_expected(copy, host, buffer, ledger)):
-        evidence = Ordering(host, host.name, buffer=span.target.buffer if span else None)
         cause = "object-array.allocations" if host.holds_addresses else "object-array"
-        yield Finding(cause if host.layout == "objects" else "column-order", copy.where, evidence)
+        yield Finding(cause if host.layout == "objects" else "column-order", copy.where, Ordering(host, host.name))
 
 
 def _is_expected(copy: Copied, host: HostData, buffer: Buffer, ledger: Ledger) -> bool:

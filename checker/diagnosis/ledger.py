@@ -34,6 +34,7 @@ class Ledger:
     stored_in_parameters: list[Buffer] = field(default_factory=list)
     downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
+    is_thinned: bool = False  # some launches and copies were left out, so what seems undone may have been done
     calls: list[Event] = field(default_factory=list)
     histories: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
 
@@ -76,6 +77,8 @@ class Ledger:
                 views = self.views.setdefault(buffer.number, [])
                 if not any((view.type, view.layout) == (array.type, array.layout) for view in views):
                     views.append(array)
+            case events.Thinned():
+                self.is_thinned = True
             case events.Printed():
                 self.has_read_result = True
             case Launched():

@@ -32,4 +32,4 @@ def _variant(call: Refused) -> str | None:
 
 
 def not_supported(event: NotSupported, ledger: Ledger) -> Iterator[Finding]:
-    yield Finding("unsupported", event.where, event)
+    yield Finding("unsupported.advised" if event.advice else "unsupported", event.where, event)

@@ -27,7 +27,7 @@ def unread_result(ledger: Ledger) -> Iterator[Finding]:
         memories = tuple(ledger.usage(launch, buffer).memory for buffer in buffers[:4])
         return Finding(cause, launch.where, Abandoned(memories, launch=launch))
 
-    storing = [launch for launch in ledger.launches if _written(launch)]
+    storing = [launch for launch in ledger.launches if _written(launch) and not ledger.is_thinned]
     if wasted := next((launch for launch in storing if _lost_outputs(launch, ledger)), None):
         yield finding("unread-result.in-wrapper", wasted, _lost_outputs(wasted, ledger))
     elif storing and not ledger.has_read_result:

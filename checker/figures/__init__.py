@@ -57,7 +57,7 @@ _EXPLAINS = {
     "pitch bytes lifetime": "copy-overrun",
     "pitch timeline": "pitched-overrun",
     "race": "race split-barrier",
-    "rows bytes": """column-order columns-as-rows copy-overrun.separate-rows mixed-order not-a-buffer not-contiguous
+    "rows bytes": """column-order copy-overrun.separate-rows mixed-order not-a-buffer not-contiguous
         object-array""",
     "strides": "copy-overrun.table-as-block host-overrun pitch-too-small",
     "pitch strides": "copy-overrun.pitch",

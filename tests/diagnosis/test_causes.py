@@ -162,6 +162,7 @@ CASES = {
     "constant-written": [faulty(Problem.READ_ONLY, CONSTANT)],
     "misaligned": [faulty(Problem.MISALIGNED, FLOATS, 2)],
     "unset.no-copy": [faulty(Problem.UNSET)],
+    "unset.short-copy": [upload(host("float32", 5), FLOATS, 20), faulty(Problem.UNSET, FLOATS, 20)],
     "unset.out-wrapper": [faulty(Problem.UNSET, TEMPORARY)],
     "unset.no-start-value": [faulty(Problem.UNSET, SHARED)],
     "unset.partly-written": [WROTE, faulty(Problem.UNSET, FLOATS, 40)],
@@ -248,6 +249,7 @@ CASES = {
     "compile-warning.format": [said("warning", "format specifies type 'int'")],
     "compile-warning.index": [said("warning", "array index 4 is past the end")],
     "unsupported": [events.NotSupported(line(1), "textures")],
+    "unsupported.advised": [events.NotSupported(line(1), "so long a run", "raise the limit.")],
     "unordered.host": [clash(None)],
     "unordered.no-event": [clash(DOWN)],
     "unordered.event-not-awaited": [clash(DOWN, COPYING, RECORD)],
@@ -309,7 +311,7 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
-    r"|managed-flags|view-as-dense|columns-as-rows"
+    r"|managed-flags|view-as-dense"
 )
 ONLY_IN_C = ("host-bad-pointer", "free-wrong-call")
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
@@ -330,7 +332,7 @@ def events_of(cause):
 LESSONS = tomllib.loads((catalogue.BUILT_IN / "source" / "causes.toml").read_text("utf-8"))
 TAUGHT = set(" ".join(LESSONS.values()).split())
 # A family's advice may be there only for its variants to share.
-CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type", "columns-as-rows")]
+CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type")]
 
 
 @pytest.mark.parametrize("cause", CAUSES)
@@ -365,7 +367,7 @@ def test_the_other_tables_name_only_real_causes():
 
 def test_every_mistake_has_a_lesson():
     untaught = {cause for cause in CAUSES if not {cause, cause.partition(".")[0]} & TAUGHT}
-    assert untaught == {"compile-warning", "unsupported"}
+    assert untaught == {"compile-warning", "unsupported", "unsupported.advised"}
     assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
 
 

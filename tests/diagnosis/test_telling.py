@@ -27,7 +27,7 @@ def test_a_finding_gives_its_facts_in_the_students_names():
     assert (finding.kind, finding.severity, finding.where.line) == ("out-of-bounds", "error", 9)
     assert finding.explanation == (
         "`a` (also called `d_a`, allocated on line 1) holds 20 floats, 0..19, in 80 bytes. 12 of 32 threads read "
-        "20..31; the first was block 0, thread 20. A GPU usually says nothing and reads what lies there."
+        "20..31; the first was block 0, thread 20. A GPU usually reports no error and reads what is stored there."
     )
 
 
@@ -56,6 +56,7 @@ def test_what_was_left_undone_is_no_news_after_an_error():
     wrote = launch(array("a", A), uses=(events.Use(A, 0, 80),))
     assert [finding.cause for finding in diagnose([wrote], is_complete=True)] == ["unread-result"]
     assert [finding.cause for finding in diagnose([UNGUARDED, wrote], is_complete=True)] == ["overrun.no-guard"]
+    assert diagnose([wrote, events.Thinned(None, 1, 32, 1)], is_complete=True) == []
 
 
 def test_a_later_cell_knows_where_an_earlier_one_freed():
@@ -67,7 +68,7 @@ def test_a_later_cell_knows_where_an_earlier_one_freed():
 
 def test_memory_freed_by_accident_blames_the_free():
     found = diagnose([free(at(A, 512), B), upload(host("float32", 20), at(B, kind="freed"), 80)], is_complete=False)
-    assert "through a pointer that came from `d_a`" in found[1].detail and "mend that free first" in found[1].advice
+    assert "through a pointer that came from `d_a`" in found[1].detail and "fix that free first" in found[1].advice
 
 
 def test_an_event_that_is_timed_again_until_it_is_ready_was_handled():
