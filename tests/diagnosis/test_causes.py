@@ -350,14 +350,13 @@ def test_the_cause_is_found_and_can_be_said(cause):
 
 
 def test_every_phrase_is_used():
-    table = wording.table("pycuda")
-
     def fields(entry):
         for value in entry.values():
             parts = () if isinstance(value, dict) else string.Formatter().parse(value)
             yield from fields(value) if isinstance(value, dict) else (word for part in parts for word in part[1:3])
 
-    assert table["phrases"].keys() <= set(fields(table))
+    in_python, in_c = wording.table("pycuda"), wording.table("cuda-c")
+    assert in_c["phrases"].keys() <= {*fields(in_python), *fields(in_c)}
 
 
 def test_the_other_tables_name_only_real_causes():
