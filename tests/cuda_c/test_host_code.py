@@ -138,3 +138,10 @@ def test_a_streams_allocation_is_ordered_like_its_other_work(run_c):
         ("allocation", "memset"),
         ("memset", "free"),
     ]
+
+
+@pytest.mark.parametrize("deed", ["fclose(stdout);", 'freopen("elsewhere.txt", "w", stdout);'])
+def test_a_program_cannot_take_the_next_ones_output_away(run_c, monkeypatch, tmp_path, deed):
+    monkeypatch.chdir(tmp_path)
+    assert run_c(deed).exit == 0
+    assert run_c('puts("next");').stdout == "next\n"

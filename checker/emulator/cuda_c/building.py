@@ -29,8 +29,11 @@ _HOST_PASS = (
 _NEEDS_CPP_LIBRARY = re.compile(
     r"^(?:declare[^@]*|(?=.* external ))@(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_(?!atexit)|__gxx|__dyn)", re.MULTILINE
 )
-_STARTS_THREADS = re.compile(
-    r"^declare[^@]*@(pthread_create|thrd_create|CreateThread|\w*thread_create\w*)", re.MULTILINE
+# After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
+_LINGERS = re.compile(
+    r"^declare[^@]*@(\w*thr(ea)?d_create\w*|CreateThread"
+    r"|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv)\(",
+    re.MULTILINE,
 )
 
 
@@ -40,7 +43,7 @@ class Executable:
     entries: tuple[tuple[Entry, ...], ...] = ()
     sites: tuple[Site, ...] = ()
     library: bytes = b""  # none if it did not compile
-    has_threads: bool = False
+    has_threads: bool = False  # or anything else that outlasts `main`
 
 
 class _Failed(Exception):
@@ -99,7 +102,7 @@ def _build(
                 assemblies.append(stack.enter_context(clang.Running(assemble, folder)))
                 entries.append(tuple(unit.entries))
                 needs_cpp_library |= bool(_NEEDS_CPP_LIBRARY.search(done.stdout))
-                has_threads |= bool(_STARTS_THREADS.search(done.stdout))
+                has_threads |= bool(_LINGERS.search(done.stdout))
             program = kernels.program_from(device.finish(), text)
             programs.append(replace(program, diagnostics=list(dict.fromkeys([*program.diagnostics, *said]))))
         diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]

@@ -9,7 +9,7 @@ from checker.emulator.cuda_c.host.text import NAME, Module, leading_type, size_o
 from checker.emulator.cuda_c.support.records import GAP_BYTES
 
 # The support code has its own of each, as `pf_NAME`.
-_REPLACED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim".split()
+_REPLACED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim fclose".split()
 _REPLACED_IN_LIBRARIES_TOO = "main exit _exit _Exit quick_exit atexit __cxa_atexit".split()
 _DEFINITION = re.compile(
     rf"(@{NAME}) = ((?:(?!external|thread_local)\w+ )*(?:global|constant)) (.*?)"

@@ -81,6 +81,8 @@ int pf___cxa_atexit(void (*function)(void *), void *argument, void *library) {
 }
 int pf_atexit(void (*function)(void)) { return pf___cxa_atexit((void (*)(void *))function, NULL, NULL); }
 
+int pf_fclose(FILE *file) { return file == stdin || file == stdout || file == stderr ? fflush(file) : fclose(file); }
+
 int pf_api(const char *name, const u64 *arguments) {
     fflush(stdout);  // A kernel's output goes out through Python, and must come after it.
     int64_t result = ask(REQUEST_API, thread.site, (u64)name, (u64)arguments);
