@@ -52,7 +52,7 @@ def _pip(*arguments: str) -> None:
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise UsageError(
-            f"pip could not install what the course needs. Mend this, and run the cell again:\n{done.stderr}"
+            f"pip could not install what the course needs. Fix this, and run the cell again:\n{done.stderr}"
         )
 
 

@@ -38,10 +38,8 @@ _SUPPORT = """
 #include <string.h>
 static FILE *pitfalls_case, *pitfalls_results;
 
-template <class T> static T *pitfalls_read(int pitfalls_count) {
-    T *pitfalls_values = (T *)malloc(pitfalls_count * sizeof(T));
+template <class T> static void pitfalls_read(T *pitfalls_values, int pitfalls_count) {
     if (fread(pitfalls_values, sizeof(T), pitfalls_count, pitfalls_case) != (size_t)pitfalls_count) abort();
-    return pitfalls_values;
 }
 
 static void pitfalls_write(int pitfalls_kind, int pitfalls_size, int pitfalls_count, const void *pitfalls_values) {
@@ -90,17 +88,25 @@ def _as_array(value: object) -> Array:
 
 def _declaration(name: str, value: object) -> str:
     element = _C_TYPES[_as_array(value[0] if isinstance(value, list) else value).dtype.str[1:]]
-    count = f"int {name}_count = *pitfalls_read<int>(1);"
-    if isinstance(value, list):
-        return (
-            f"{count} int *{name}_lengths = pitfalls_read<int>({name}_count);"
-            f"{element} **{name} = ({element} **)malloc({name}_count * sizeof({element} *));"
-            f"for (int pitfalls_i = 0; pitfalls_i < {name}_count; pitfalls_i++)"
-            f" {name}[pitfalls_i] = pitfalls_read<{element}>({name}_lengths[pitfalls_i]);"
-        )
+    if not isinstance(value, list | np.ndarray):
+        return f"{element} {name}; pitfalls_read(&{name}, 1);"
+    count = f"{name}_count"
+    lines = [f"int {count}; pitfalls_read(&{count}, 1);"]
     if isinstance(value, np.ndarray):
-        return f"{count} {element} *{name} = pitfalls_read<{element}>({name}_count);"
-    return f"{element} {name} = *pitfalls_read<{element}>(1);"
+        return "\n".join([*lines, f"{element} *{_filled(name, element, count)}"])
+    lines += [
+        f"int *{_filled(f'{name}_lengths', 'int', count)}",
+        f"{element} **{name} = ({element} **)malloc({count} * sizeof({element} *));",
+        f"for (int row = 0; row < {count}; row++) {{",
+        _filled(f"{name}[row]", element, f"{name}_lengths[row]"),
+        "}",
+    ]
+    return "\n".join(lines)
+
+
+def _filled(array: str, element: str, count: str) -> str:
+    """Findings call an array by the name that its `malloc` was assigned to, so that must be the case's own."""
+    return f"{array} = ({element} *)malloc({count} * sizeof({element}));\npitfalls_read({array}, {count});"
 
 
 def _stored(value: Any) -> Iterator[Array]:

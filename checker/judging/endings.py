@@ -24,6 +24,8 @@ def explain(run: Run) -> str:
             return f"{stuck}, at {run.stopped.limit}. Does the loop run more often than you meant?"
         limit = run.stopped.limit.partition(" (")[0]  # No higher limit would help.
         return f"{stuck}, at {limit}. That loop seems never to end. What in its body should make it stop?"
+    if run.raised and run.raised.type == Complaint.__name__:
+        return run.raised.message
     if is_unfinished(run) and run.raised and run.raised.where:
         return (
             f"It got as far as `{run.raised.where.text}` in {run.raised.where}. That line only marks the place for "

@@ -88,7 +88,7 @@ class Names:
         for name in missed if run.error else ():
             self.obstacles[name] = (
                 f"The {run.error} in {run} stopped that cell before it had defined `{name}`. "
-                "Mend that error, and run the cell again."
+                "Fix that error, and run the cell again."
             )
 
     def _define(self, definition: Definition) -> None:

@@ -16,7 +16,7 @@ _SHOWN_LINES = 40
 
 
 def findings(found: Sequence[Finding]) -> list[Block]:
-    more = [Aside(f"... and {len(found) - _SHOWN_FINDINGS} more. Mend the first; others often go with it.")]
+    more = [Aside(f"... and {len(found) - _SHOWN_FINDINGS} more. Fix the first; others often go with it.")]
     return [*found[:_SHOWN_FINDINGS], *more * (len(found) > _SHOWN_FINDINGS)]
 
 

@@ -49,6 +49,17 @@ def test_a_slip_in_a_function_is_named_at_the_students_own_line(judge, entries, 
     assert cause or not verdict.findings
 
 
+def test_a_finding_calls_an_input_by_the_name_that_the_case_has(judge, entries):
+    verdict = verifying.attempt(judge, entries[0], entries[0].solution.replace("(d, in, n", "(d, in + 1, n"))
+    assert "`values`" in verdict.findings[0].headline
+
+
+def test_a_complaint_is_plain_beside_a_finding(judge, entries):
+    task = replace(entries[0].exercise, call='float out[1]; doubled(values + 1, out, 1); COMPLAIN("no good");')
+    verdict = verifying.attempt(judge, replace(entries[0], exercise=task), entries[0].solution)
+    assert (verdict.cause, verdict.message) == ("copy-overrun", "no good")
+
+
 def test_managed_memory_needs_no_copy_back(judge, entries):
     assert verifying.attempt(judge, entries[0], MANAGED).status == "passed"
 
