@@ -63,7 +63,7 @@ EXERCISES = [
         points=1,
         hints=(
             "Which of those lines touch host memory, and which touch device memory?",
-            "A copy is a snapshot. Afterwards the two sides have nothing to do with each other.",
+            "A copy sends the values of that moment. Later changes on one side do not reach the other.",
             "Note the value of `a[0]` at the moment of `memcpy_htod`. Is there any copy after that line?",
         ),
         expected={"host": 7, "device": 10},
@@ -85,7 +85,7 @@ EXERCISES = [
         hints=(
             "Which of the four steps is missing?",
             "The kernel changes device memory only. `result` is host memory, and nothing writes to it.",
-            "One line belongs between the launch and the `return`. Mind the order of its arguments.",
+            "One line belongs between the launch and the `return`. Check the order of its arguments.",
         ),
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 20, 32, 1031)],
         reference=lambda values: 2 * values,
@@ -141,7 +141,7 @@ EXERCISES = [
         points=2,
         hints=(
             "For each array: does the kernel need its old contents, and do you need its new ones?",
-            "`In` copies up, `Out` copies back, and `InOut` does both. `+=` reads before it writes.",
+            "`In` copies to the device, `Out` copies back, and `InOut` does both. `+=` reads before it writes.",
             "All three wrappers in the launch are wrong. Nothing else is.",
         ),
         cases=lambda rng: [{"balances": distinct(rng, n), "amounts": distinct(rng, n)} for n in (1, 20, 1031)],

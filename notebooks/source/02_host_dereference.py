@@ -187,8 +187,8 @@ EXERCISES = [
         form="repair",
         points=2,
         hints=(
-            "The kernel follows two pointers. Which memory does each of them point into?",
-            "A kernel can follow only device addresses, so whatever it reads must be copied there first.",
+            "The kernel dereferences two pointers. Which memory does each of them point into?",
+            "A kernel can dereference only device addresses, so whatever it reads must be copied there first.",
             "The second argument of the launch is the mistake. Lesson 01 has two ways to replace it.",
         ),
         cases=lambda rng: [{"data": distinct(rng, n), "offsets": distinct(rng, n)} for n in (1, 20, 1031)],
@@ -226,7 +226,7 @@ EXERCISES = [
         form="write",
         points=3,
         hints=(
-            "How do you name the address of element `i` without following it?",
+            "How do you name the address of element `i` without dereferencing it?",
             "A copy takes any device address, and its length is that of the host array. Fetch both before you store.",
             "You need two float32 arrays of one element each, and four copies.",
         ),

@@ -90,7 +90,7 @@ EXERCISES = [
         hints=(
             "When the loop has ended, which variable holds the address that `malloc` returned?",
             "`free` needs the start. `p += n` changes `p`, while `p + n` only calculates.",
-            "The mistake is the last line of the loop. Walk with another name, or work each address out from `r`.",
+            "The mistake is the last line of the loop. Move a second variable, or work each address out from `r`.",
         ),
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in ((1, 1), (3, 4), (7, 2), (4, 128))],
         reference=list,
@@ -128,7 +128,7 @@ EXERCISES = [
         form="repair",
         points=2,
         hints=(
-            "After the first turn of the loop, what keeps the allocation alive? And how far has the address moved?",
+            "After the first turn of the loop, which name holds the allocation? How far has the address moved?",
             "An allocation is freed when its last name is given to something else. A plain address counts bytes.",
             "Both mistakes are in the last line of the loop: the name on its left, and the unit on its right.",
         ),
@@ -194,7 +194,7 @@ EXERCISES = [
         hints=(
             "Where does each piece begin, and which address will you need again at the end?",
             "`malloc` counts bytes, and the pointer that it returns steps in elements. Keep the start in its own name.",
-            "Add up the sizes, allocate, then loop: copy a piece to a cursor, and move the cursor past it.",
+            "Add up the sizes, allocate, then loop: copy a piece to a second pointer, and move that past it.",
         ),
         cases=lambda rng: [
             {"pieces": [distinct(rng, n) for n in sizes]} for sizes in ((1,), (2, 3), (5, 1, 9, 2), (100, 28))

@@ -162,7 +162,7 @@ EXERCISES = [
             "Which threads lack a left neighbour, which a right one, and which have no element at all?",
             "There are three kinds of thread: spare ones, the two ends, and the rest. Read from one array and write "
             "to another, so that nobody reads a value that was just changed.",
-            "Start from the `step` kernel above. Turn the spare threads away first, then treat the ends apart.",
+            "Start from the `step` kernel above. Stop the spare threads first, then give the ends their own `if`.",
         ),
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 2, 3, 20, 128, 1031)],
         reference=smoothed,
@@ -223,7 +223,7 @@ EXERCISES = [
         harness=launch_add,
         rules=[shares_the_work],
         advice={
-            "untouched": "the launch is not yours to change. How can one thread take several elements, so that "
+            "untouched": "you cannot change the launch. How can one thread take several elements, so that "
             "none is left out?",
             "race": "each element should belong to one thread. Does each thread start at an index of its own, and "
             "step by the number of threads in the whole grid?",

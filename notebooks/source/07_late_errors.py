@@ -158,7 +158,7 @@ EXERCISES = [
         ),
         expected={"line at fault": 1, "lines that raise": {3, 4}},
         feedback={
-            "line at fault": "Which line's work followed the bad pointer, whoever reports it?",
+            "line at fault": "Which line launched the kernel that used the bad pointer?",
             "lines that raise": "A launch does not wait for its kernel. And once a fault is reported, it stays.",
         },
         also_right=['blame = {"line at fault": 1, "lines that raise": (4, 3)}'],
@@ -176,7 +176,7 @@ EXERCISES = [
         hints=(
             "If all three attempts fail, what does the function return, and how would its caller tell?",
             "A fault is sticky, so no later attempt can succeed. The exception is the only evidence there is.",
-            "The mended function is shorter than this one. Which lines exist only to hide the error?",
+            "The fixed function is shorter than this one. Which lines exist only to hide the error?",
         ),
         cases=lambda rng: [
             {"values": distinct(rng, n), "kernel_faults": faults}
@@ -212,7 +212,7 @@ EXERCISES = [
         points=3,
         hints=(
             "If you launch three steps and then wait, and the wait raises, what do you know?",
-            "A step returns normally even when its kernel faults. Never let two unchecked kernels share the queue.",
+            "A step returns normally even when its kernel faults. So wait after each one, before the next.",
             "Loop over `steps.items()`, with a `try` inside the loop. Stop at the first error, since it sticks.",
         ),
         cases=pipelines,
@@ -315,7 +315,7 @@ EXERCISES = [
         feedback={
             "threads": "Count the threads launched, then those whose `i` is below `n`.",
             "launch raises": "With device buffers as its arguments, does a launch wait for the kernel?",
-            "results arrive": "A guard turns one thread away. What does an assert do to the calls that follow?",
+            "results arrive": "A guard stops one thread. What does an assert do to the calls that follow?",
         },
         also_right=['outcome = {"threads": 2 * 32 - 50, "launch raises": False, "results arrive": False}'],
         wrong=[

@@ -215,7 +215,7 @@ EXERCISES = [
         points=2,
         hints=(
             "How many allocations are there, and what is left of them after the first pass of the loop?",
-            "A view is an address inside someone else's memory. Only what `malloc` returned can be freed.",
+            "A view is an address inside another allocation. Only what `malloc` returned can be freed.",
             "Change what is freed, and also when: every row must have been fetched by then.",
         ),
         cases=lambda rng: [

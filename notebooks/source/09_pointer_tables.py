@@ -216,7 +216,7 @@ EXERCISES = [
         points=3,
         hints=(
             "What does `pointers` hold at the moment when it is copied? How many rows still exist at the launch?",
-            "A copy is a snapshot, and an allocation lives only while Python holds a reference to it.",
+            "A copy sends the values of that moment. PyCUDA frees an allocation that no name or list holds.",
             "Look at where `d_table` is made, and at what becomes of the old `d_row` on each turn of the loop.",
         ),
         cases=lambda rng: [
@@ -279,7 +279,7 @@ EXERCISES = [
         points=2,
         hints=(
             "How many bytes does the one copy move, and what are they? Does anything write into `rows`?",
-            "A copy never follows a pointer. The entries that come back say where on the device each row is.",
+            "A copy never dereferences a pointer. The entries that come back say where on the device each row is.",
             "After the table has come down, each row needs a copy of its own, with its entry as the source.",
         ),
         cases=jagged,
@@ -357,7 +357,7 @@ EXERCISES = [
         points=4,
         hints=(
             "Which steps happen once for each row, and which only once? How will the kernel learn a row's length?",
-            "Rows up, table up, launch, rows down, free. One thread can walk a whole row, with its length taken from "
+            "Upload the rows, then the table. Launch, download, free. One thread can take a row, and its length from "
             "an int32 array.",
             "The kernel is close to `total` in exercise 3. Keep the row pointers in a list: you need them for the "
             "table, for the way back and for `free`.",

@@ -179,7 +179,7 @@ EXERCISES = [
         hints=(
             "At 128 columns, what are `pitch` and `width * 4`? What would they be at 5 columns, and at 150?",
             "The driver takes every width in bytes, and every copy must step the device's side by the pitch.",
-            "There is one mistake in the allocation, one on the way up and one on the way down.",
+            "There is one mistake in the allocation, one in the upload and one in the download.",
         ),
         cases=lambda rng: images(rng, *LONG_SHAPES),
         reference=lambda image: -image,

@@ -152,7 +152,7 @@ EXERCISES = [
         points=1,
         hints=(
             "What does each variable itself hold?",
-            "`get_global` measures the variable, in bytes. It never follows a pointer.",
+            "`get_global` measures the variable, in bytes. It never dereferences a pointer.",
             "A float takes 4 bytes; lesson 09 gave the size of an address. Does setting a variable change its size?",
         ),
         expected={"a": 24, "p": 8, "p afterwards": 8},
@@ -275,7 +275,7 @@ EXERCISES = [
         form="review",
         points=1,
         hints=(
-            "What is the smallest change that the gauge showed in the experiment?",
+            "What is the smallest change that `mem_get_info` showed in the experiment?",
             "It counts chunks. Whatever happens inside a chunk is invisible to it.",
             "For each conclusion, ask whether the reading would have been any different had the conclusion been false.",
         ),
@@ -351,7 +351,7 @@ EXERCISES = [
         advice={
             "copy-overrun": "does each copy fit its device side? A constant array's size is fixed when it is "
             "compiled, so it must suit the longest `c`.",
-            "wrong-result": "does `c[k]` meet the k-th power of `x`? And beyond the end of `c`, what did the earlier "
+            "wrong-result": "is `c[k]` multiplied by `x` to the power k? Past the end of `c`, what did the earlier "
             "call leave in the constant array?",
         },
         also_right=[

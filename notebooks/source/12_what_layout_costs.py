@@ -44,7 +44,7 @@ EXERCISES = [
         expected={"a[0]": 1, "a[t + 1]": 5, "a[2 * t]": 8, "a[100 * t]": 32},
         feedback={
             "a[0]": "The warp makes one request. How many different sectors do its 32 addresses lie in?",
-            "a[t + 1]": "Sectors do not move with the data. In which ones do the first and the last thread land?",
+            "a[t + 1]": "Sectors start at multiples of 32 bytes. In which ones do the first and the last thread land?",
             "a[2 * t]": "A sector comes whole, with the floats that nobody asked for.",
             "a[100 * t]": "Count only the sectors that are touched. Can two of these threads share one?",
         },
@@ -62,7 +62,7 @@ EXERCISES = [
         points=2,
         hints=(
             "Threads 0 and 1 of a warp differ in `threadIdx.x`. How far apart are their elements?",
-            "Elements are neighbours in memory when they share a row. The data can stay put while the threads move.",
+            "Elements are neighbours in memory when they share a row. Change which thread takes which.",
             "Look at which axis gives `row` and which gives `column`. The grid must cover whatever you choose.",
         ),
         cases=lambda rng: [{"image": distinct(rng, shape)} for shape in SHAPES],
@@ -214,7 +214,7 @@ EXERCISES = [
         points=2,
         hints=(
             "When a warp reads `tile[x][y]`, how many floats apart are its threads? What decides that distance?",
-            "Exercise 4 showed that some steps visit every bank. A tile may have room that is never used.",
+            "Exercise 4 showed that some steps visit every bank. Padding a tile's rows changes the step.",
             "The indices can stay as they are. Look at the declaration of `tile`.",
         ),
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in SHAPES],

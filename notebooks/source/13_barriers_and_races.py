@@ -192,7 +192,7 @@ EXERCISES = [
         points=2,
         hints=(
             "What if two payments name the same account? And what does `totals` hold, on the device, at the start?",
-            "An update that threads share must be indivisible, and it must start from a known value.",
+            "An update that threads share must be atomic, and it must start from a known value.",
             "Look at the `+=` in the kernel, and at which way `cuda.Out` copies.",
         ),
         cases=payments,

@@ -126,7 +126,7 @@ EXERCISES = [
         feedback={
             "copies": "Count both directions, for every step.",
             "bytes": "Each copy moves the whole lattice, and a cell is more than one byte.",
-            "fewest copies": "What must reach the device, and what must come back? Need anything move in between?",
+            "fewest copies": "What must reach the device, and what must come back? Must anything move in between?",
         },
         also_right=['traffic = {"copies": 2 * 100, "bytes": 2 * 100 * 50 * 200 * 4, "fewest copies": 1 + 1}'],
         wrong=[
@@ -144,8 +144,8 @@ EXERCISES = [
         form="review",
         points=5,
         hints=(
-            "Run the test bench and read its first finding. Whose memory does that line touch, and how much is there?",
-            "Go through the life cycle: sizes in bytes, who may follow a device pointer, which threads have a cell, "
+            "Run the cell below and read its first finding. Whose memory does that line touch, and how much is there?",
+            "Check each of these: sizes in bytes, who may dereference a device pointer, which threads have a cell, "
             "which axis is which, what one copy can reach, and what one free releases.",
             "One mistake is in the kernel's guard, two are in `make_table`, and three in `stepped`, from `grid` on.",
         ),
