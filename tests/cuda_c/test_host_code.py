@@ -43,6 +43,11 @@ def test_random_accesses_stray_exactly_when_they_leave_their_array(run_c):
     assert (run.exit, len(expected) > 50) == (0, True)
 
 
+def test_an_access_that_hangs_over_still_reads_what_is_inside(run_c):
+    run = run_c('short small = 7;\nprintf("%d", *(int *)&small & 0xffff);')
+    assert (run.stdout, len(run.of(HostStrayed))) == ("7", 1)
+
+
 def test_memory_that_is_gone_is_still_known_by_name(run_c):
     run = run_c(
         "int *heap = (int *)malloc(40), *local = make(), *other = make();\nfree(heap);\nheap[2] = local[1];",
@@ -145,3 +150,11 @@ def test_a_program_cannot_take_the_next_ones_output_away(run_c, monkeypatch, tmp
     monkeypatch.chdir(tmp_path)
     assert run_c(deed).exit == 0
     assert run_c('puts("next");').stdout == "next\n"
+
+
+def test_a_launch_may_be_spaced_as_visual_studio_spaces_it(run_c, tmp_path):
+    (tmp_path / "greet.cuh").write_text(
+        '__global__ void greet() { printf("hi "); }\nvoid once() { greet << <1, 1 >> > (); }'
+    )
+    run = run_c("once();\ngreet << < 1, 8 >> 2 >> >\n();\ncudaDeviceSynchronize();", above='#include "greet.cuh"')
+    assert (run.stdout, run.findings) == ("hi hi hi ", [])

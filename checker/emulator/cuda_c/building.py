@@ -35,6 +35,7 @@ _LINGERS = re.compile(
     r"|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv)\(",
     re.MULTILINE,
 )
+_SPACED_LAUNCH = re.compile(rb"(?<!operator)<(\s*)<(\s*)<([^;]*?)>(\s*)>(\s*)>(?=\s*\()")
 
 
 @dataclass(frozen=True)
@@ -79,26 +80,15 @@ def _build(
                 (folder / MAIN_FILE).write_bytes(source.encode())
             path, text = (MAIN_FILE, source) if isinstance(source, str) else (str(source), "")
             shared = [*clang.program_flags(folder / path, flags), path]
-            host = stack.enter_context(
-                clang.Running([*_HOST_PASS, str(clang.INCLUDE / "implied" / "cuda.h"), *shared], folder)
-            )
-            device = stack.enter_context(clang.Running([*clang.DEVICE_PASS, *shared], folder))
-            done = host.finish()
+            done, device = _start_passes(shared, folder, stack)
+            if done.returncode and (respelt := _with_tight_launches([path, *map(str, done.headers)], folder)):
+                done, device = _start_passes([*respelt, *shared], folder, stack)
             said = complaints.read(done, text)
             if not done.returncode:
                 unit, rewritten = _rewritten(done.stdout, number, sites)
                 (folder / f"{number}.ll").write_text(rewritten, encoding="utf-8")
                 objects.append(f"{number}.o")
-                assemble = [
-                    "-c",
-                    "-O0",
-                    "-fPIC",
-                    "-w",
-                    f"--target={clang.target().triple}",
-                    f"{number}.ll",
-                    "-o",
-                    objects[-1],
-                ]
+                assemble = f"-c -O0 -fPIC -w --target={clang.target().triple} {number}.ll -o {objects[-1]}".split()
                 assemblies.append(stack.enter_context(clang.Running(assemble, folder)))
                 entries.append(tuple(unit.entries))
                 needs_cpp_library |= bool(_NEEDS_CPP_LIBRARY.search(done.stdout))
@@ -119,6 +109,25 @@ def _build(
             first = SourceLine(MAIN_FILE if isinstance(sources[0], str) else str(sources[0]), 1)
             raise _Failed([*diagnostics, *_link_errors(failure, sites, first)]) from None
     return Executable(tuple(programs), tuple(entries), tuple(sites), library, has_threads)
+
+
+def _start_passes(shared: list[str], folder: Path, stack: ExitStack) -> tuple[clang.Finished, clang.Running]:
+    """The host's pass once it is done, and the device's, which may still be working."""
+    host = stack.enter_context(clang.Running([*_HOST_PASS, str(clang.INCLUDE / "implied" / "cuda.h"), *shared], folder))
+    device = stack.enter_context(clang.Running([*clang.DEVICE_PASS, *shared], folder))
+    return host.finish(), device
+
+
+def _with_tight_launches(files: list[str], folder: Path) -> list[str]:
+    """Flags that make clang read `<< <` as `<<<`. Visual Studio writes launches so, and nvcc takes them."""
+    flags = []
+    for file in files:
+        text = (folder / file).read_bytes()
+        if (tight := _SPACED_LAUNCH.sub(rb"\1\2<<<\3>>>\4\5", text)) != text:
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
+                copy.write(tight)
+            flags += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy.name}"]
+    return flags
 
 
 def _rewritten(text: str, number: int, sites: list[Site]) -> tuple[Unit, str]:

@@ -134,6 +134,11 @@ class FunctionRewriter:
     def _is_local(self, pointer: str) -> bool:
         return pointer in self._definitions and self._definitions[pointer].opcode == "alloca"
 
+    def _fits(self, pointer: str, size: str) -> bool:
+        """False for a number that is used as a wider one, as in `*(double *)&single`."""
+        room = size_of(self._definitions[pointer].operands[0]) if self._is_local(pointer) else ""
+        return not (room.isdigit() and size.isdigit() and int(size) > int(room))
+
     def _escaping_variables(self) -> set[str]:
         """Those that are indexed, or whose address is passed on. Only they can be overrun."""
         escaping = set()
@@ -142,7 +147,11 @@ class FunctionRewriter:
                 followed = value_of(statement.operands[1]) if statement.opcode in ("load", "store") else ""
                 for register in REGISTER.findall(statement.rest):
                     origin, is_member = self._origin(register)
-                    is_in_place = (register == followed and is_member) or self._is_copied_within(statement, register)
+                    is_in_place = (
+                        register == followed
+                        and is_member
+                        and self._fits(register, size_of(leading_type(statement.operands[0])))
+                    ) or self._is_copied_within(statement, register)
                     if origin in self._function.variables and not is_in_place:
                         escaping.add(origin)
         return set(filter(self._is_local, escaping))
@@ -202,6 +211,7 @@ class FunctionRewriter:
     def _checked(self, statement: Statement, pointer: str, size: str, action: Action) -> str:
         """The pointer to use in its place. For a stray one, that leads to scratch memory."""
         origin, is_member = self._origin(pointer)
+        is_member &= self._fits(pointer, size)
         is_variable = self._is_local(origin) or (origin[0] == "@" and origin not in self._symbols)
         if is_variable and (is_member or not (origin in self._moved or origin[0] == "@" or self.is_students)):
             return pointer

@@ -83,7 +83,9 @@ static Span examine(Access *access) {
 
 __attribute__((noinline)) static void *check_fully(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
     Span span = examine(&(Access){address, origin ? origin : address, size, action, site});
-    if (!holds(span, address, size)) return size <= SCRATCH_BYTES ? scratch[action != ACTION_READ] : (void *)address;
+    // One that only hangs over into the gap still does its work on the part inside.
+    bool hangs_over = holds(span, address, 1) && holds((Span){span.start, span.length + GAP_BYTES / 2}, address, size) && !is_devices(address);
+    if (!holds(span, address, size)) return size <= SCRATCH_BYTES && !hangs_over ? scratch[action != ACTION_READ] : (void *)address;
     if (!known->length) {
         lock();
         bool has_room = remembered_count < MOST_SPANS;
