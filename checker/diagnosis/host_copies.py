@@ -1,6 +1,7 @@
 """Copies whose host side is wrong: it is too short, gone, or not on the host at all."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Transfer, is_gone
@@ -15,7 +16,10 @@ def bad_host_side(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
         yield Finding("copy-host-gone", copy.where, Transfer(copy, device_side, memory))
     if not (copy.host and (span := copy.host.span)):
         return
-    transfer = Transfer(copy, span, ledger.reached_by(span.target))
+    memory = ledger.reached_by(span.target)
+    if not (memory.name or span.target.offset):
+        memory = replace(memory, name=copy.host.name)
+    transfer = Transfer(copy, span, memory)
     if span.target.kind == "null":
         yield Finding("copy-bad-address", copy.where, transfer)
     elif is_gone(span.target):

@@ -36,6 +36,7 @@ class Scale:
         self.low, self.high = min(ends), max(ends)
         excesses = -self.low, self.high - self.length
         before, after = (min(max(excess / self.length, least), most) * (excess > 0) for excess in excesses)
+        self.is_true = (before, after) == tuple(excess / self.length for excess in excesses)
         self._places = start + room * np.cumsum([0, before, 1, after]) / (before + 1 + after)
 
     def __call__(self, value: float) -> float:

@@ -41,6 +41,11 @@ IN_C = {
         "float *p; cudaMallocHost(&p, 8); cudaMemcpy(p, d, 32, cudaMemcpyDeviceToHost); cudaFreeHost(p);",
         ["copy-host-overrun.length"],
     ),
+    "rows in a list": (
+        "",
+        "float *r[2] = {(float *)malloc(16), (float *)malloc(16)}; cudaMemcpy(r[0], d, 32, cudaMemcpyDeviceToHost);",
+        ["copy-host-overrun.separate-rows"],
+    ),
     "unset pointer": ("", "float *p, **q = &p; cudaMemcpy(*q, h, 8, cudaMemcpyHostToDevice);", ["copy-bad-address"]),
     "reference": ("__global__ void k(int &n) { n++; }", "int n = 0; k<<<1, 1>>>(n);", ["bad-pointer.reference"]),
     "memset of 1": ("", f"cudaMemset(d, 1, sizeof h); {BACK}", ["memset-as-floats"]),

@@ -59,7 +59,7 @@ ASKED_FOR = {
     "bytes": ("report_float64_array_ok", "As float32"),
     "timeline": (programs.LATE_ERROR, "3 calls reported an error"),
     "sectors": (programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"), "uses 128 of their 1,024 bytes"),
-    "lanes": ("stream_source_reused_early_bug", "copy reads, then writes"),
+    "lanes": ("stream_source_reused_early_bug", "copy reads, then the host writes"),
     "race": ("report_non_atomic_add_bug", "of image"),
 }
 

@@ -30,20 +30,20 @@ def scene_of(evidence: object) -> Scene | None:
         history = evidence.history
         number = max(step.number for step in (evidence.unfinished, *history)) + 1
         pair = evidence.unfinished, Step(number, evidence.where, None, "access", "")
-        deeds = [_label(pair[0]), "asks for the time"]
+        deeds = [_label(pair[0]), "the host asks the time"]
     else:
         return None
     steps = sorted({step.number: step for step in (*history, *pair)}.values(), key=lambda step: step.number)
     steps = steps[max(steps.index(pair[0]) - 1, 0) :]
     every_lane = list(dict.fromkeys([None, *(step.lane for step in (*pair, *steps))]))
     lanes = sorted(every_lane[:_MOST_LANES], key=lambda lane: lane.number if lane else -1)
-    at_fault = {step.number: deed.strip() for step, deed in zip(pair, deeds, strict=True)}
+    at_fault = {step.number: deed for step, deed in zip(pair, deeds, strict=True)}
     return Scene(lanes, [step for step in steps if step.lane in lanes], at_fault, len(every_lane) > len(lanes))
 
 
 def _label(step: Step) -> str:
     name = wording.quoted(step.name, "event")
-    return {"launch": name, "record": f"record {name}", "access": ""}.get(step.what, step.what)
+    return {"launch": name, "record": f"record {name}", "access": "the host"}.get(step.what, step.what)
 
 
 def draw(scene: Scene) -> Picture:
@@ -55,6 +55,12 @@ def draw(scene: Scene) -> Picture:
     sheet.y += 26
     faulty = [place for place, step in enumerate(scene.steps) if step.number in scene.deeds]
     between = range(faulty[0] + 1, faulty[1])
+    here = scene.steps[faulty[1]].where
+    away = {
+        step.where.file: step.where.label
+        for step in scene.steps
+        if step.where and here and step.where.file != here.file
+    }
     places: dict[int, tuple[float, float]] = {}
     for row in elide(len(scene.steps), _MOST_STEPS, [*faulty, *between[:3], *between[-3:]]):
         y = sheet.y + _HEIGHT / 2
@@ -62,12 +68,11 @@ def draw(scene: Scene) -> Picture:
             sheet.omission(LEFT, y, f"{len(row):,} more steps")
         else:
             step = scene.steps[row]
+            line = f"line {step.where.line}{'*' * (step.where.file in away)}" if step.where else ""
             x, deed = middles[step.lane], scene.deeds.get(step.number)
             look = looks.ALERT if deed else looks.PLAIN if step.what in ("record", "wait") else looks.HELD
-            sheet.text(
-                LEFT, y, f"line {step.where.line}" if step.where else "", looks.TINY, looks.MUTED, room=_X - LEFT
-            )
-            sheet.labelled_box(x - room / 2 + 8, sheet.y, room - 16, _HEIGHT, look, deed or _label(step) or "access")
+            sheet.text(LEFT, y, line, looks.TINY, looks.MUTED, room=_X - LEFT)
+            sheet.labelled_box(x - room / 2 + 8, sheet.y, room - 16, _HEIGHT, look, deed or _label(step))
             places[step.number] = x, y
             for start_x, start_y in (places[number] for number in step.awaited if number in places):
                 if start_x != x:
@@ -82,6 +87,6 @@ def draw(scene: Scene) -> Picture:
     sheet.cross(edge, (first_y + turn) / 2, 5)
     for x in middles.values():
         sheet.box(x - room / 2 + 3, top, room - 6, sheet.y - top, looks.PANEL)
-    sheet.y += 4
+    sheet.paragraph(f"* This line is in {' or '.join(away.values())}." * bool(away), looks.SMALL)
     caption = "Steps in one lane run in order. A blue arrow is a wait, and the crossed line is the one that is missing."
     return sheet.finish("lanes", caption, f"Marked: {', then '.join(scene.deeds.values())}.")

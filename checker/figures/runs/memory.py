@@ -79,7 +79,13 @@ def _misdirected(copy: Misdirected) -> list[Band] | None:
     if bool(copy.to.buffer) == bool(copy.source.buffer) or "host" not in (copy.to.kind, copy.source.kind):
         return None
     way: Literal["up", "down"] = "up" if copy.direction.endswith("ToDevice") else "down"
-    link = Link(way, wording.quoted(host_name, "host memory"), f"given as the {host_role}", "the stated way", True)
+    link = Link(
+        way,
+        wording.quoted(host_name, "host memory"),
+        f"given as the {host_role}",
+        copy.direction.removeprefix("cudaMemcpy"),
+        True,
+    )
     return [Band([], [wording.quoted(name, "device memory"), f"given as the {role}"], looks.HELD, [link])]
 
 

@@ -32,6 +32,11 @@ class Scene:
     places: dict[int, float]  # of each thread that is drawn, in columns of the window
 
     @property
+    def overview(self) -> Scale:
+        length = int(self.cells.lengths[0]) or self.whole.stop
+        return Scale(LEFT, RIGHT - LEFT, length, [self.whole.start, self.whole.stop])
+
+    @property
     def marked_ends(self) -> list[int]:
         return [self.marks[0][0], self.marks[-1][-1]] if self.marks else []
 
@@ -114,7 +119,9 @@ def draw(scene: Scene | Refused) -> Picture:
     idle = {looks.ABSENT: f"a thread that {words.DID[cells.action]} nothing here"}
     sheet.legend(legend | cells.legend(stretch + done) | idle, seen)
     is_thinned = any(thread not in scene.places for thread, _ in scene.arrows) or not cells.is_whole
-    sheet.paragraph("Not every thread that used these elements is shown. " * is_thinned + cells.note, looks.SMALL)
+    is_stretched = scene.window != scene.whole and not scene.overview.is_true
+    notes = "In the top bar, what lies outside the array is not to scale. " * is_stretched + cells.note
+    sheet.paragraph("Not every thread that used these elements is shown. " * is_thinned + notes, looks.SMALL)
     told = [f"Marked: {wording.labelled('element', range(part.start, scene.marks[-1].stop))}." for part in scene.marks]
     return sheet.finish("threads", "Circles are threads, numbered in their block. Arrows are accesses.", *told[:1])
 
@@ -131,7 +138,7 @@ def _draw_large_block(block: tuple[int, ...], threads: int, most: int) -> Pictur
 def _draw_overview(sheet: Sheet, scene: Scene) -> set[Look]:
     """The whole array to scale. What lies outside gets enough room to be seen."""
     length, window, y = int(scene.cells.lengths[0]), scene.window, sheet.y + 14
-    x = Scale(LEFT, RIGHT - LEFT, length or scene.whole.stop, [scene.whole.start, scene.whole.stop])
+    x = scene.overview
     sheet.box(x(0), y, x(length) - x(0), 22, looks.PLAIN)
     for stretch in scene.reached:
         # However few elements are left at the end, the gap shows.
@@ -169,7 +176,8 @@ def _draw_window(sheet: Sheet, scene: Scene, name: str) -> set[Look]:
         own = {element: is_marked for (other, element), is_marked in scene.arrows.items() if other == thread}
         for element, is_marked in own.items():
             ends = [(x(place), thread_y + radius), (x(element - window.start), cell_y - 2)]
-            sheet.arrow(ends, looks.RED if is_marked else looks.BLUE, 1 + 0.6 * is_marked)
+            colour = looks.RED if is_marked else looks.BLUE if 0 <= element < length else looks.AMBER
+            sheet.arrow(ends, colour, 1 + 0.6 * is_marked)
         look = looks.ELSEWHERE if thread in strays else looks.HELD if own else looks.ABSENT
         seen.add(look := looks.ALERT if any(own.values()) else look)
         sheet.circle(x(place), thread_y, radius, look)
