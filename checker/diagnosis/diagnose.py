@@ -76,7 +76,7 @@ def diagnose(
         found += [(len(ledger.calls), finding) for detector in _AT_THE_END for finding in detector(ledger)]
     found = statuses.note_ignored([pair for pair in found if not layouts.was_meant(pair[1], ledger)], ledger.calls)
     in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
-    return _grouped(_distinct(in_order))
+    return _grouped(list(map(pointers.with_hindsight, _distinct(in_order))))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:

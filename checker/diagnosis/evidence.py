@@ -73,7 +73,7 @@ class Memory:
         return next((free for free in frees if free.released == self.buffer), None)
 
     @property
-    def fate(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "repeated", "freed"]:
+    def fate(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "freed"]:
         """How it came to an end, for memory that has."""
         if self.block:
             return "returned" if self.is_variable else "freed"
@@ -81,10 +81,7 @@ class Memory:
             return "block" if self.space == Space.SHARED else "module"
         if free.how == "collected" or free.how == "reset":
             return free.how
-        if free.target.buffer not in (None, self.buffer):
-            return "accident"
-        frees = [event for event in self.history if isinstance(event, Freed) and not event.target.offset]
-        return "repeated" if sum(other.where == free.where for other in frees) > 1 else "freed"
+        return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
 
 
 @dataclass(frozen=True)

@@ -178,6 +178,8 @@ class Ledger:
             if argument.target.buffer == buffer or row is not None:
                 is_whole = argument.target.buffer == buffer
                 name = argument.name if is_whole else f"{argument.name}[{row}]"
+                if not is_whole and any(entry.buffer == buffer and entry.offset for entry in argument.entries):
+                    name = None  # The rows are parts of it, so none of them names the whole.
                 element = (pointee.element or pointee) if is_whole else pointee.target
                 is_table = pointee.target and argument.target.kind == "device"
                 table = self.table(launch.kernel, argument) if is_table else None

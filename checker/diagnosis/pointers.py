@@ -1,8 +1,9 @@
 """Memory that is freed wrongly, on either side, or never freed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from checker.diagnosis.evidence import Abandoned, Handling
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.ledger import Ledger
 from checker.emulator.events import Buffer, Freed, HostMisfreed
@@ -41,6 +42,17 @@ def bad_free(free: Freed | HostMisfreed, ledger: Ledger) -> Iterator[Finding]:
     else:
         cause = "free-wrong-side"
     yield Finding(cause, free.where, evidence)
+
+
+def with_hindsight(finding: Finding) -> Finding:
+    """In C++, one line that frees an address twice is most often the destructor of an object that was copied."""
+    evidence = finding.evidence
+    if finding.language == "cuda-c" and finding.family in ("copy-after-free", "kernel-after-free", "double-free"):
+        assert isinstance(evidence, Access | Handling | Transfer)
+        lines = [free.where for free in evidence.memory.history if isinstance(free, Freed) and not free.target.offset]
+        if lines and lines.count(lines[0]) > 1:
+            return replace(finding, cause=f"{finding.family}.copied-owner")
+    return finding
 
 
 def leaks(ledger: Ledger) -> Iterator[Finding]:

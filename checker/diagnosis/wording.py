@@ -197,7 +197,7 @@ def lane(stream: Lane | None) -> str:
 
 
 def _step(step: Step) -> str:
-    return {"launch": step.name, "access": "the host"}.get(step.what, indefinite(step.what))
+    return {"launch": f"the kernel `{step.name}`", "access": "the host"}.get(step.what, indefinite(step.what))
 
 
 def _signature(call: ArgumentsPassed) -> str:

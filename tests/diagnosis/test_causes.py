@@ -119,6 +119,7 @@ def viewing(shape=(4, 3), strides=(20, 4), end=48):
 
 POINTER, LOST = block(8, "local", pointer_to(FLOAT)), events.Allocated(line(1), RAW, block(8, "parameter").block)
 IN_COLUMNS = host("float32", 4, 5, layout="columns")
+FREE, AGAIN = free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))
 WROTE = launch(array("a", FLOATS), uses=(Use(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 CASES = {
@@ -213,7 +214,10 @@ CASES = {
     "free-bad-address": [free(ON_HOST)],
     "free-moved": [free(at(FLOATS, 512), OTHER)],
     "free-moved.already-freed": [free(at(FLOATS), FLOATS), free(at(FLOATS, 8, "freed"))],
-    "double-free": [free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))],
+    "double-free": [FREE, replace(AGAIN, where=line(6))],
+    "double-free.copied-owner": [FREE, AGAIN],
+    "copy-after-free.copied-owner": [FREE, upload(TWENTY, AGAIN.target, 80), AGAIN],
+    "kernel-after-free.copied-owner": [FREE, only(Problem.FREED, AGAIN.target), AGAIN],
     "free-symbol": [free(at(CONSTANT))],
     "free-symbol.pointer": [free(at(SYMBOL), how="kernel")],
     "free-wrong-side": [free(at(HEAP))],
@@ -313,7 +317,7 @@ ONLY_IN_PYCUDA = re.compile(
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
     r"|managed-flags|view-as-dense"
 )
-ONLY_IN_C = ("host-bad-pointer", "free-wrong-call")
+ONLY_IN_C = ("host-bad-pointer", "free-wrong-call", *(cause for cause in CASES if "copied-owner" in cause))
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 
 

@@ -55,7 +55,7 @@ def scene_of(evidence: object) -> list[Band] | None:
             band.lines += [f"row {rows.index(memory.buffer)} of {words.name_of(table.memory)}"] if table else []
             return [band]
         case Access(fault=fault, launch=launch) if fault.target and fault.target.kind == "host":
-            lines = [f"kernel `{launch.kernel}`", f"follows {words.name_of(evidence.memory)}"]
+            lines = [f"kernel `{launch.kernel}`", f"dereferences {words.name_of(evidence.memory)}"]
             heading = wording.quoted(fault.target.block.name if fault.target.block else None, "host data")
             link = Link("down", heading, f"at {fault.target.address:#x}", "no way across", True)
             return [Band([], lines, looks.ALERT, [link])]
@@ -159,9 +159,14 @@ def draw(bands: list[Band]) -> Picture:
         sheet.y += 16
     for x in (_HOST_X, _DEVICE_X):
         sheet.box(x - 5, top, _CARD + 10, sheet.y - top, looks.PANEL)
-    told = (", ".join(band.lines + [link.label for link in band.links]) for band in bands[:_MOST_BANDS])
+    told = [f"On the device: {', '.join(band.lines)}. {' '.join(map(_tell, band.links))}" for band in bands]
     caption = "The host may hold a device address, but only a copy moves data across."
-    return sheet.finish("memory", caption, f"On the device: {'; '.join(told)}.")
+    return sheet.finish("memory", caption, " ".join(told[:_MOST_BANDS]))
+
+
+def _tell(link: Link) -> str:
+    arrow = "A crossed-out arrow" if link.is_broken else "An arrow"
+    return f'{arrow} {"to" if link.way == "down" else "from"} the host\'s {link.heading} reads "{link.label}".'
 
 
 def _draw_link(sheet: Sheet, link: Link, y: float) -> None:
