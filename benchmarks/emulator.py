@@ -1,7 +1,10 @@
-"""Times the emulator beside its peers: python benchmarks/emulator.py --peers PYTHON
+"""Times the emulator beside an earlier release and its peers.
 
-Needs Linux, with oclgrind, gcc and nvcc on the PATH. PYTHON is an interpreter that has numba and pyopencl; it must be
-another environment's, because numba needs a different llvmlite. Every measurement is a process of its own.
+    python benchmarks/emulator.py [--release PYTHON] [--peers PYTHON]
+
+Needs Linux, with gcc and nvcc on the PATH. `--release` is an interpreter that has the earlier release installed.
+`--peers` is one that has numba and pyopencl, and needs oclgrind too; it must be another environment's, because numba
+needs a different llvmlite. Every measurement is a process of its own.
 """
 
 import argparse
@@ -23,7 +26,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-MILLION, SIDE, TILE, BLOCK = 1 << 20, 128, 16, 256
+MILLION, TILE, BLOCK, WARP, LAUNCHES = 1 << 20, 16, 256, 32, 2000
 SAXPY = """
 __global__ void saxpy(int n, GLOBAL const float *x, GLOBAL float *y) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -43,11 +46,26 @@ __global__ void matmul(int n, GLOBAL const float *a, GLOBAL const float *b, GLOB
     }
     c[row * n + column] = sum;
 }"""
-SCATTER = """
+OTHERS = """
+__global__ void stencil(int n, const float *a, float *b) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, i = y * n + x;
+    if (x > 0 && x < n - 1 && y > 0 && y < n - 1) b[i] = a[i - n] + a[i - 1] + a[i] + a[i + 1] + a[i + n];
+}
+__global__ void reduction(int n, const float *a, float *sums) {
+    __shared__ float part[256];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    part[t] = i < n ? a[i] : 0;
+    __syncthreads();
+    for (int gap = blockDim.x / 2; gap > 0; gap /= 2) {
+        if (t < gap) part[t] += part[t + gap];
+        __syncthreads();
+    }
+    if (t == 0) sums[blockIdx.x] = part[0];
+}
 __global__ void scatter(int n, char *bytes) {
     for (unsigned seed = threadIdx.x; n; seed = seed * 1664525u + 1013904223u) bytes[seed % n] = seed;
 }"""
-CUDA = (SAXPY + MATMUL + SCATTER).replace("GLOBAL ", "")
+CUDA = (SAXPY + MATMUL + OTHERS).replace("GLOBAL ", "")
 OPENCL_WORDS = {
     "__global__": "kernel",
     "GLOBAL": "global",
@@ -59,6 +77,17 @@ OPENCL_WORDS = {
 }
 LOOPS = """
 void saxpy(int n, const float *x, float *y) { for (int i = 0; i < n; i++) y[i] = 2 * x[i] + y[i]; }
+void stencil(int n, const float *a, float *b) {
+    for (int y = 1; y < n - 1; y++)
+        for (int i = y * n + 1; i < y * n + n - 1; i++) b[i] = a[i - n] + a[i - 1] + a[i] + a[i + 1] + a[i + n];
+}
+void reduction(int n, const float *a, float *sums) {
+    for (int block = 0; block < n / 256; block++) {
+        float sum = 0;
+        for (int t = 0; t < 256; t++) sum += a[block * 256 + t];
+        sums[block] = sum;
+    }
+}
 void matmul(int n, const float *a, const float *b, float *c) {
     for (int row = 0; row < n; row++)
         for (int column = 0; column < n; column++) {
@@ -90,14 +119,20 @@ class Work:
 
     def __init__(self, kernel: str, size: int) -> None:
         self.kernel, self.size, random = kernel, size, np.random.default_rng(0)
-        shape: tuple[int, ...]
-        if kernel == "saxpy":
-            self.grid, self.block, shape = (size // BLOCK, 1), (BLOCK, 1), (2, size)
-        else:
-            self.grid, self.block, shape = (size // TILE,) * 2, (TILE, TILE), (3, size, size)
+        is_flat = kernel in ("saxpy", "reduction")
+        self.grid, self.block = ((size // BLOCK, 1), (BLOCK, 1)) if is_flat else ((size // TILE,) * 2, (TILE, TILE))
+        shape = (3 if kernel == "matmul" else 2, *[size] * (2 - is_flat))
         self.arrays = list(random.integers(8, size=shape, dtype=np.uint8).astype(np.float32))
-        first, second = self.arrays[:2]
-        self.expected = 2 * first + second if kernel == "saxpy" else np.einsum("ik,kj", first, second)
+        a, b = self.arrays[:2]
+        self.expected = b.copy()
+        if kernel == "saxpy":
+            self.expected += 2 * a
+        elif kernel == "reduction":
+            self.expected[: size // BLOCK] = a.reshape(-1, BLOCK).sum(axis=1)
+        elif kernel == "stencil":
+            self.expected[1:-1, 1:-1] = a[:-2, 1:-1] + a[1:-1, :-2] + a[1:-1, 1:-1] + a[1:-1, 2:] + a[2:, 1:-1]
+        else:
+            self.expected = np.einsum("ik,kj", a, b)
 
     def check(self, result: Any) -> None:
         np.testing.assert_array_equal(result, self.expected)
@@ -126,6 +161,24 @@ def emulator(kernel: str, size: int) -> Sample:
     buffers = [cuda.to_device(array) for array in work.arrays]
     sample = timed(lambda: function(np.int32(size), *buffers, block=(*work.block, 1), grid=work.grid))
     work.check(cuda.from_device_like(buffers[-1], work.expected))
+    return sample
+
+
+def checked(kernel: str, size: int) -> Sample:
+    """As the check of an exercise without rules runs it."""
+    from checker.emulator import device
+    from checker.worker.jobs import MOST_DETAILED_THREADS
+
+    emulated_kernel(kernel)
+    device.current().detailed, device.current().most_detailed_threads = True, MOST_DETAILED_THREADS
+    return emulator(kernel, size)
+
+
+def warps(kernel: str, size: int) -> Sample:
+    cuda, function = emulated_kernel(kernel)
+    x, y = (cuda.to_device(np.ones(WARP, np.float32)) for _ in range(2))
+    sample = timed(lambda: [function(np.int32(WARP), x, y, block=(WARP, 1, 1)) for _ in range(size)])
+    np.testing.assert_array_equal(cuda.from_device(y, WARP, np.float32), 1 + 2 * size)
     return sample
 
 
@@ -199,15 +252,17 @@ def gcc(kernel: str, size: int) -> Sample:
     return sample
 
 
-CONTESTANTS = {contestant.__name__: contestant for contestant in (emulator, endless, oclgrind, numba, gcc)}
-KERNELS = {"saxpy": MILLION, "matmul": SIDE}
-ONE_BLOCK = {"saxpy": BLOCK, "matmul": TILE}
+CONTESTANTS = {one.__name__: one for one in (emulator, checked, warps, endless, oclgrind, numba, gcc)}
+KERNELS = {"saxpy": 4 * MILLION, "stencil": 2048, "matmul": 384, "reduction": 4 * MILLION}
+# The peers would take minutes over those sizes.
+PEERS_KERNELS = {"saxpy": MILLION, "matmul": 128}
+ONE_BLOCK = {"saxpy": BLOCK, "stencil": TILE, "matmul": TILE, "reduction": BLOCK}
 GROWTH = (1, 2, 5, 10)
 
 
 class Contest:
-    def __init__(self, peers: str, folder: Path) -> None:
-        self.peers, self.folder = peers, folder
+    def __init__(self, release: str | None, peers: str | None, folder: Path) -> None:
+        self.release, self.peers, self.folder = release, peers, folder
         self.samples: dict[tuple[object, ...], list[Sample]] = defaultdict(list)
         self.environment = os.environ | {
             "NUMBA_ENABLE_CUDASIM": "1",
@@ -232,10 +287,12 @@ class Contest:
             sys.exit(f"{' '.join(arguments)} failed:\n{done.stderr}")
         return Sample(children() - cpu, time.perf_counter() - wall), done.stdout
 
-    def measure(self, name: str, kernel: str, size: int) -> None:
-        python = {"oclgrind": ["oclgrind", "--data-races", "--uninitialized", self.peers], "numba": [self.peers]}
-        _, output = self.command(*python.get(name, [sys.executable]), __file__, "--one", name, kernel, str(size))
-        self.samples[name, kernel, size].append(Sample(*json.loads(output)))
+    def measure(self, name: str, kernel: str, size: int, python: str | None = sys.executable) -> None:
+        if python:
+            start = ["oclgrind", "--data-races", "--uninitialized"] * (name == "oclgrind")
+            _, output = self.command(*start, python, os.path.abspath(__file__), "--one", name, kernel, str(size))
+            label = f"released {name}" if python == self.release else name
+            self.samples[label, kernel, size].append(Sample(*json.loads(output)))
 
     def start_up(self) -> None:
         source = f"// {time.time_ns()}, so that no cache has it{SAXPY.replace('GLOBAL ', '')}"
@@ -247,55 +304,67 @@ class Contest:
 
     def round(self) -> None:
         for kernel, size in KERNELS.items():
-            for peer in ("oclgrind", "numba", "gcc"):
+            self.measure("emulator", kernel, size, self.release)
+            for name in ("emulator", "checked", "gcc"):
+                self.measure(name, kernel, size)
+        for python in (self.release, sys.executable):
+            self.measure("warps", "saxpy", LAUNCHES, python)
+            for millions in GROWTH:
+                self.measure("emulator", "saxpy", millions * MILLION, python)
+        for kernel, size in PEERS_KERNELS.items():
+            for peer in ("oclgrind", "numba") if self.peers else ():
                 self.measure("emulator", kernel, size)
-                self.measure(peer, kernel, size)
-            self.start_up()
-        for millions in GROWTH[1:]:
-            self.measure("emulator", "saxpy", millions * MILLION)
+                self.measure(peer, kernel, size, self.peers)
+        self.start_up()
         self.measure("endless", "scatter", 64 * MILLION)
 
     def row(self, label: str, key: tuple[object, ...], against: tuple[object, ...] | None = None) -> None:
+        if not self.samples[key]:
+            return
         ours, other = (
             Sample(*map(statistics.median, zip(*self.samples[k], strict=True))) for k in (key, against or key)
         )
         ratios = f"{ours.cpu / other.cpu:12,.3f}{ours.wall / other.wall:12,.3f}" if against else " " * 24
-        memory = f"{ours.megabytes:10,.0f}" if key[0] in ("emulator", "endless") else ""
+        memory = f"{ours.megabytes:10,.0f}" if str(key[0]).endswith(("emulator", "endless")) else ""
         print(f"{label:34}{ours.cpu * 1e3:12,.1f}{ours.wall * 1e3:12,.1f}{ratios}{memory}".rstrip())
 
     def report(self) -> None:
         print(f"{'medians':34}{'CPU ms':>12}{'wall ms':>12}{'CPU ratio':>12}{'wall ratio':>12}{'peak MB':>10}")
-        for kernel, size in KERNELS.items():
+        labels = {"released emulator": "the release", "checked": "in a check", "gcc": "gcc -O2"}
+        labels |= {"oclgrind": "Oclgrind", "numba": "Numba's simulator, scaled"}
+        growing = [("saxpy", millions * MILLION) for millions in GROWTH]
+        for kernel, size in dict.fromkeys([*KERNELS.items(), *PEERS_KERNELS.items(), *growing]):
             self.row(f"{kernel} {size:,}: emulator", ours := ("emulator", kernel, size))
-            for peer, label in {"oclgrind": "Oclgrind", "numba": "Numba's simulator, scaled", "gcc": "gcc -O2"}.items():
-                self.row(f"  {label}", (peer, kernel, size), ours)
+            for name, label in labels.items():
+                self.row(f"  {label}", (name, kernel, size), ours)
+        self.row(f"{LAUNCHES:,} launches of one warp", ours := ("warps", "saxpy", LAUNCHES))
+        self.row("  the release", ("released warps", "saxpy", LAUNCHES), ours)
         self.row("nvcc --cubin", ("nvcc",))
         self.row("  pitfalls run, uncached", ("run",), ("nvcc",))
-        for millions in GROWTH:
-            self.row(
-                f"saxpy, {millions}M threads", ("emulator", "saxpy", millions * MILLION), ("emulator", "saxpy", MILLION)
-            )
         self.row("endless byte writes over 64 MiB", ("endless", "scatter", 64 * MILLION))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release", metavar="PYTHON", help="an interpreter that has an earlier release")
     parser.add_argument("--peers", metavar="PYTHON", help="an interpreter that has numba and pyopencl")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--one", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
         name, kernel, size = options.one
-        if kernel in ONE_BLOCK:
+        if kernel in ONE_BLOCK and name != "warps":
             CONTESTANTS[name](kernel, ONE_BLOCK[kernel])  # What a first launch loads is timed under start-up.
         print(json.dumps(CONTESTANTS[name](kernel, int(size))))
         return
-    if not options.peers or options.rounds < 1:
-        parser.error("--peers is needed, and --rounds must be at least 1")
-    if missing := [tool for tool in (options.peers, "oclgrind", "gcc", "nvcc") if not shutil.which(tool)]:
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    tools = ["gcc", "nvcc", options.release, options.peers, options.peers and "oclgrind"]
+    if missing := [tool for tool in tools if tool and not shutil.which(tool)]:
         parser.error(f"cannot find {', '.join(missing)}")
+    release, peers = (tool and os.path.abspath(shutil.which(tool) or "") for tool in (options.release, options.peers))
     with tempfile.TemporaryDirectory() as folder:
-        contest = Contest(os.path.abspath(shutil.which(options.peers) or ""), Path(folder))
+        contest = Contest(release, peers, Path(folder))
         for _ in range(options.rounds):
             contest.round()
     contest.report()

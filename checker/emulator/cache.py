@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from checker.emulator.compiler import jit
+from checker.emulator import jit
 
 T = TypeVar("T")
 _SUFFIX = ".entry"
@@ -31,7 +31,8 @@ def folder() -> Path:
 def _emulator_version() -> str:
     root = Path(__file__).parent
     sources = (file for name in ("compiler", "cuda_c", "include", "runtime") for file in (root / name).rglob("*.*"))
-    files = [root / "datatypes.py", *(file for file in sources if "__pycache__" not in file.parts)]
+    files = [root / "datatypes.py", root / "jit.py"]
+    files += [file for file in sources if "__pycache__" not in file.parts]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest() + jit.identity()
 
 

@@ -1,6 +1,7 @@
 """C and numpy element types in one form, so that they can be named and compared."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ def repeated(element: DataType, count: int) -> tuple[Scalar, ...]:
     return tuple(scalar for copy in copies for scalar in copy)[:MAX_SCALARS]
 
 
+@lru_cache(maxsize=256)
 def from_numpy(dtype: "np.dtype[Any]") -> DataType:
     scalars: tuple[Scalar, ...] = ()
     if dtype.fields:

@@ -1,18 +1,23 @@
 """Runs one kernel launch in the native runtime, and serves the calls that it makes back to Python."""
 
+import _thread
 import ctypes
+import math
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from checker import limits
-from checker.emulator import hardware, printf
+from checker.emulator import hardware, long_work, printf
+from checker.emulator.compiler.indices import is_one_to_one
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.compiler.native import runtime
-from checker.emulator.compiler.program import Kernel, Sharing
-from checker.emulator.events import Allocated, Array, Dimensions
+from checker.emulator.compiler.program import Kernel, Parameter
+from checker.emulator.events import Allocated, Array, Dimensions, Launched
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.launch_report import LaunchReport
 from checker.emulator.module import LoadedModule
@@ -25,11 +30,47 @@ from checker.source.texts import Location
 # Room for coroutine frames and recursion, beside the variables that the kernel declares.
 _SPARE_STACK = 64 << 10
 _MAX_STACK = 2 << 20
+# A few milliseconds, for which Ctrl-C can wait.
+_BRIEF_STEPS = 20_000_000
+_LOOPS = "_start", "_resume"
 
 
-@lru_cache(maxsize=4)
-def _scratch(purpose: str, size: int) -> Array:
-    return untouched_zeros(size)
+class _Room(NamedTuple):
+    array: Array
+    address: int
+
+
+@lru_cache(maxsize=8)
+def _room(purpose: str, count: int, dtype: Any = np.uint8) -> _Room:
+    """Kept from launch to launch."""
+    array = untouched_zeros(count, dtype)
+    return _Room(array, array.ctypes.data)
+
+
+def _address(array: Array) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.size else 0
+
+
+class _Errand:
+    """Work on a thread of its own. `threading.Thread` and `Event` would take longer than a small launch."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._busy, self._is_done = threading.Lock(), False
+        self._busy.acquire()
+        _thread.start_new_thread(self._run, (work,))
+
+    def _run(self, work: Callable[[], object]) -> None:
+        work()
+        self._is_done = True
+        self._busy.release()
+
+    def wait(self, seconds: float = -1) -> bool:
+        return self._is_done or self._busy.acquire(timeout=seconds)
+
+
+_running: "Launch | None" = None
+_service = abi.SERVICE(lambda *call: _running.serve(*call) if _running else 0)
+_SERVICE_ADDRESS = ctypes.cast(_service, ctypes.c_void_p).value
 
 
 class Launch:
@@ -45,77 +86,68 @@ class Launch:
     ) -> None:
         self.module, self.kernel, self.device = module, kernel, module.device
         self._shared, self._where = shared, where
-        self._arguments = np.frombuffer(arguments.ljust(kernel.argument_bytes + 1, b"\0"), np.uint8)
+        self._arguments = arguments.ljust(kernel.argument_bytes + 1, b"\0")
         self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments, where)
-        self._request = np.zeros((), abi.LAUNCH)
-        self._set(**{f"{name}_{axis}": size for name, sizes in (("grid", grid), ("block", block))
-                     for axis, size in zip("xyz", sizes, strict=True)})  # fmt: skip
+        self._request = abi.Request(*grid, *block)
+        self._blocks = math.prod(grid)
+        self._threads = self._blocks * math.prod(block)
         self._passed_limit: str | None = None
         self.touches: list[Touch] = []
 
-    def _set(self, **fields: int | Array) -> None:
-        for name, value in fields.items():
-            self._request[name] = value.ctypes.data if isinstance(value, np.ndarray) else value
-
     def run(self, is_ready_made: bool, exact: bool = False) -> Abort:
         """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
-        memory, code = self.device.memory, self.module.code
-        sites = self.module.sites.copy()
-        faults, accesses = np.empty(abi.MAX_FAULTS, abi.FAULT), np.empty(abi.SAMPLED_ACCESSES, abi.ACCESS)
-        touched = _scratch("touched", 4 * abi.WINDOW_COUNT).view(np.int32)
-        stack_bytes = min(round_up(2 * self.kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK)
+        global _running
+        device, memory, request = self.device, self.device.memory, self._request
+        sites = runtime().load_sites(self.module.sites)
+        faults, request.faults = _room("faults", abi.MAX_FAULTS, abi.FAULT)
+        accesses, request.accesses = _room("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
+        touched, request.touched = _room("touched", abi.WINDOW_COUNT, np.int32)
         # The odd size keeps the threads' stacks from sharing cache sets.
-        stack_bytes -= 192
-        stacks = _scratch("stacks", hardware.MAX_THREADS * stack_bytes)
-        service = abi.SERVICE(self._serve)
-        shared_memory = self._place_shared_variables()
-        self._set(
-            entry=code.address(self.kernel.entry),
-            resume=code.address("resume"),
-            # ctypes.cast would make a cycle, and the module would outlive its last name.
-            service=ctypes.c_size_t.from_address(ctypes.addressof(service)).value,
-            arguments=self._arguments,
-            variables=self.module.addresses,
-            windows=memory.windows,
-            buffers=memory.records,
-            sites=sites,
-            site_count=len(sites),
-            stacks=stacks,
-            stack_bytes=stack_bytes,
-            shared_state=shared_memory[1],
-            shared_bytes=shared_memory.shape[1],
-            block_steps=limits.BLOCK_STEPS.value,
-            launch_steps=limits.LAUNCH_STEPS.value,
-            detailed=self.device.detailed,
-            is_exact=exact,
-            faults=faults,
-            touched=touched,
-            accesses=accesses,
-            access_stride=1,
+        request.stack_bytes = min(round_up(2 * self.kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
+        request.stacks = _room("stacks", hardware.MAX_THREADS * request.stack_bytes).address
+        request.start, request.resume = (self.module.code.address(self.kernel.entry + loop) for loop in _LOOPS)
+        request.frame_bytes, request.service = self.kernel.frame_bytes, _SERVICE_ADDRESS
+        request.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
+        request.variables, request.windows, request.buffers = map(
+            _address, (self.module.addresses, memory.windows, memory.records)
         )
-        race_free = self._race_free_windows()
-        memory.records["is_race_free"][race_free] = 1
+        request.site_count, request.thread_steps, request.access_stride = len(sites), self.kernel.steps, 1
+        request.block_steps, request.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
+        request.detailed = device.detailed and self._threads <= (device.most_detailed_threads or self._threads)
+        request.is_exact = exact
+        if self.kernel.shared:
+            shared_memory = self._place_shared_variables()
+            request.shared_state, request.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
+        race_free, is_race_free = self._race_free_windows(), memory.records["is_race_free"]
+        for window in race_free:
+            is_race_free[window] = 1
         try:
+            _running = self
             self._execute()
         finally:
-            memory.records["is_race_free"][race_free] = 0
+            _running = None
+            for window in race_free:
+                is_race_free[window] = 0
             self._retire_shared_variables()
-            used = touched[: self._request["touched_count"]]
-            self.touches = [touch for window in used.tolist() for touch in self._touches_of(window)]
-        request = self._request
-        found = faults[: request["fault_count"]]
-        sampled = accesses[: request["access_count"]]
-        self.device.record(self._report.event(request, sites, found, used, sampled, is_ready_made))
-        return self._finish(found)
+            read_ends, write_ends = memory.records["read_end"], memory.records["write_end"]
+            reached = {
+                window: (read_ends.item(window), write_ends.item(window))
+                for window in touched[: request.touched_count].tolist()
+            }
+            self.touches = [touch for window, ends in reached.items() for touch in self._touches_of(window, *ends)]
+        found, sampled = faults[: request.fault_count], accesses[: request.access_count]
+        event = self._report.event(request, sites, found, reached, sampled, is_ready_made)
+        device.record(event)
+        return self._finish(event)
 
-    def _touches_of(self, window: int) -> list[Touch]:
+    def _touches_of(self, window: int, read_end: int, write_end: int) -> list[Touch]:
         memory = self.device.memory
-        buffer, record = memory.by_window[window].buffer, memory.records[window]
-        read_end, write_end, first = int(record["read_end"]), int(record["write_end"]), int(record["first_mark"])
-        if not record["marks"]:
-            ends = {Action.READ: read_end, Action.ATOMIC if self.kernel.polls else Action.WRITE: write_end}
+        buffer = memory.by_window[window].buffer
+        if not (self._request.is_exact and (record := memory.records[window])["marks"]):
+            ends = (Action.READ, read_end), (Action.ATOMIC if self.kernel.polls else Action.WRITE, write_end)
             is_lasting = buffer.space != Space.SHARED
-            return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends.items() if end and is_lasting]
+            return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends if end and is_lasting]
+        first = int(record["first_mark"])
         length = max(read_end, write_end) - first
         marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["marks"]) + first))
         ways = (Action.READ, Action.WRITE, Action.ATOMIC)
@@ -125,47 +157,53 @@ class Launch:
 
     def _race_free_windows(self) -> list[int]:
         """Of the buffers that this launch cannot race on. A detailed run takes no short way."""
-        if self.device.detailed:
+        if self._request.detailed:
             return []
-        uses = defaultdict(list)
-        for parameter in self.kernel.parameters:
-            address = int.from_bytes(self._arguments[parameter.offset : parameter.offset + 8].tobytes(), "little")
+        report, uses = self._report, defaultdict(list)
+        for parameter, argument in zip(self.kernel.parameters, report.arguments, strict=True):
             # A kernel can also reach a module's variable by its name.
-            if (found := self.device.memory.owner_of(address)) and found.buffer.owner != "module":
-                uses[found.window].append(parameter.sharing)
-        grid, block = self._report.grid, self._report.block
-        has_own_indices = grid[1:] == block[1:] == (1, 1) and grid[0] * block[0] <= 1 << 31
-        return [
-            window
-            for window, ways in uses.items()
-            if set(ways) == {Sharing.ONLY_READ} or (ways == [Sharing.OWN_ELEMENT] and has_own_indices)
-        ]
+            if argument.target and (buffer := argument.target.buffer) and buffer.owner != "module":
+                uses[(buffer.address - abi.FIRST_ADDRESS) // abi.WINDOW_BYTES].append(parameter)
+        integers = tuple((given.name, given.integer) for given in report.arguments if given.integer is not None)
+
+        def is_race_free(first: Parameter, *others: Parameter) -> bool:
+            if not any(parameter.is_written for parameter in (first, *others)):
+                return True
+            return (
+                not others
+                and first.index is not None
+                and is_one_to_one(first.index, report.grid, report.block, integers)
+            )
+
+        return [window for window, parameters in uses.items() if is_race_free(*parameters)]
 
     def _execute(self) -> None:
-        """Runs the kernel on another thread, so that Ctrl-C is heard."""
-        launch, has_ended = runtime().launch, threading.Event()
+        request, pace = self._request, long_work.pace_of(self.device)
+        launch, began = runtime().launch, pace.begin_launch()
+        if self.kernel.is_brief and self._threads * self.kernel.steps < _BRIEF_STEPS:
+            launch(ctypes.addressof(request))
+        else:
+            # On another thread, so that Ctrl-C is heard.
+            work = _Errand(lambda: launch(ctypes.addressof(request)))
+            try:
+                while not work.wait(0.1):
+                    pace.tell(self.device, self._where, self.kernel.name, began, request.blocks_run / self._blocks)
+            except BaseException:
+                request.interrupted = 1
+                work.wait()
+                raise
+        pace.tell(self.device, self._where, self.kernel.name, began)
 
-        def run() -> None:
-            launch(self._request.ctypes.data)
-            has_ended.set()
-
-        threading.Thread(target=run, name="kernel", daemon=True).start()
-        try:
-            while not has_ended.wait(0.1):
-                pass
-        except BaseException:
-            self._set(interrupted=1)
-            has_ended.wait()
-            raise
-
-    def _finish(self, faults: Array) -> Abort:
-        if self._request["out_of_memory"]:
+    def _finish(self, event: Launched) -> Abort:
+        request = self._request
+        if request.out_of_memory:
             self.device.unsupported("a launch whose checks need more memory than this machine has", self._where)
         if self._passed_limit:
             self.device.unsupported(self._passed_limit, self._where)
-        if Problem.TOO_LONG in faults["problem"]:
-            self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}", self._where)
-        return Abort(int(self._request["abort"]))
+        if any(fault.problem == Problem.TOO_LONG for fault in event.faults):
+            advice = long_work.advice(request.expected_steps, request.blocks_run, self._blocks, event.arguments)
+            self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}", self._where, advice)
+        return event.abort
 
     def _place_shared_variables(self) -> Array:
         """Packs this kernel's shared variables into one block's memory. Returns its bytes and their states."""
@@ -197,7 +235,7 @@ class Launch:
             record = self.device.memory.records[self.module.allocations[number].window]
             record["freed"], record["floor"], record["ceiling"] = 1, 0, 0
 
-    def _serve(self, service: int, site: int, first: int, second: int) -> int:
+    def serve(self, service: int, site: int, first: int, second: int) -> int:
         try:
             if service == Service.PRINTF:
                 return self._print(site, first, second)
@@ -208,7 +246,7 @@ class Launch:
             return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
         except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._passed_limit = str(error)
-            self._set(interrupted=1)
+            self._request.interrupted = 1
             return 0
 
     def _print(self, site: int, template: int, arguments: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operation, Target
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
-from checker.emulator.runtime.abi import Abort, Action, Problem, SiteFlag, Space
+from checker.emulator.runtime.abi import Abort, Action, Problem, Request, SiteFlag, Space
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
@@ -30,7 +31,7 @@ class LaunchReport:
         grid: Dimensions,
         block: Dimensions,
         shared: int,
-        arguments: Array,
+        arguments: bytes,
         where: Location | None,
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
@@ -42,17 +43,17 @@ class LaunchReport:
             if variable.symbol and variable.type and variable.space != Space.SHARED
         )
 
-    def _argument(self, name: str, kind: DataType, raw: Array) -> Argument:
+    def _argument(self, name: str, kind: DataType, raw: bytes) -> Argument:
         if kind.target:
-            return self._pointer(name, kind, int.from_bytes(raw[:8].tobytes(), "little"))
+            return self._pointer(name, kind, int.from_bytes(raw[:8], "little"))
         is_integer = [scalar.kind for scalar in kind.scalars] == ["int"]
-        integer = int.from_bytes(raw[: kind.size].tobytes(), "little", signed=True) if is_integer else None
+        integer = int.from_bytes(raw[: kind.size], "little", signed=True) if is_integer else None
         return Argument(name, kind, integer=integer)
 
     def _variable(self, kind: DataType, allocation: Allocation) -> Argument:
         name = allocation.buffer.name or ""
         if kind.target:
-            return self._argument(name, kind, allocation.data)
+            return self._argument(name, kind, allocation.data.tobytes())
         element = kind.element or kind
         return self._pointer(name, DataType(kind.name, 8, target=element), allocation.buffer.address)
 
@@ -69,10 +70,18 @@ class LaunchReport:
         return Argument(name, kind, target, tuple(entries))
 
     def event(
-        self, request: Array, sites: Array, faults: Array, touched: Array, accesses: Array, is_ready_made: bool
+        self,
+        request: Request,
+        sites: Array,
+        faults: Array,
+        reached: dict[int, tuple[int, int]],
+        accesses: Array,
+        is_ready_made: bool,
     ) -> events.Launched:
-        records, is_detailed = self.memory.records, self.module.device.detailed
-        guards = [self._guard(number, sites[number]) for number in np.flatnonzero(sites["evaluated"]).tolist()]
+        """`reached` says, by window, how far each buffer was read and written."""
+        seen = zip(*(sites[field].tolist() for field in ("lowest", "highest", "second_highest", "bound")), strict=True)
+        guards = [self._guard(number, *figures) for number, figures in enumerate(seen) if figures[0] <= figures[1]]
+        uses = (events.Use(self._buffer(window), *ends) for window, ends in reached.items())
         return events.Launched(
             where=self.where,
             kernel=self.kernel.name,
@@ -81,12 +90,9 @@ class LaunchReport:
             shared_bytes=self.shared,
             arguments=self.arguments,
             variables=self.variables,
-            faults=self._faults(faults),
-            abort=Abort(int(request["abort"])),
-            uses=tuple(
-                events.Use(self._buffer(window), int(records["read_end"][window]), int(records["write_end"][window]))
-                for window in touched[:_LISTED_USES].tolist()
-            ),
+            faults=self._faults(faults) if request.fault_count else (),
+            abort=Abort(request.abort),
+            uses=tuple(islice(uses, _LISTED_USES)),
             guards=tuple(guard for guard in guards if guard.parameter),
             fixed_guards=tuple(guard for guard in guards if not guard.parameter),
             defined_at=self.module.locate(self.kernel.line) or self.where,
@@ -94,17 +100,13 @@ class LaunchReport:
             is_ready_made=is_ready_made,
             can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
-            global_reads=int(request["global_reads"]),
-            global_writes=int(request["global_writes"]),
-            services=int(request["services"]),
-            last_storing=(
-                int(request["last_storing_x"]),
-                int(request["last_storing_y"]),
-                int(request["last_storing_z"]),
-            ),
-            counts=self._counts(sites),
-            accesses=self._accesses(accesses, sites) if is_detailed else None,
-            access_stride=int(request["access_stride"]),
+            global_reads=request.global_reads,
+            global_writes=request.global_writes,
+            services=request.services,
+            last_storing=(request.last_storing_x, request.last_storing_y, request.last_storing_z),
+            counts=self._counts(sites) if request.detailed else (),
+            accesses=self._accesses(accesses, sites) if request.detailed else None,
+            access_stride=request.access_stride,
         )
 
     def _buffer(self, window: int) -> Buffer:
@@ -153,18 +155,11 @@ class LaunchReport:
             **{name: row[name] for name in "low high thread threads site_threads other_thread index bound".split()},
         )
 
-    def _guard(self, number: int, seen: Array) -> events.Guard:
-        site, highest = self.module.program.sites[number], int(seen["highest"])
-        stride, size = highest - int(seen["second_highest"]), int(seen["bound"]) + bool(site.flags & SiteFlag.INCLUSIVE)
+    def _guard(self, number: int, lowest: int, highest: int, second_highest: int, bound: int) -> events.Guard:
+        site, stride = self.module.program.sites[number], highest - second_highest if lowest < highest else 1
+        size = bound + bool(site.flags & SiteFlag.INCLUSIVE.value)
         return events.Guard(
-            self.site_line(number),
-            site.name,
-            site.axes,
-            highest,
-            stride or 1,
-            size,
-            int(seen["lowest"]),
-            site.is_shifted,
+            self.site_line(number), site.name, site.axes, highest, stride, size, lowest, site.is_shifted
         )
 
     def _counts(self, sites: Array) -> tuple[events.LineCounts, ...]:

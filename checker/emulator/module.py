@@ -7,10 +7,10 @@ import numpy as np
 
 from checker import limits
 from checker.emulator import hardware
-from checker.emulator.compiler.jit import LoadedCode
 from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import MAIN_FILE, Program, SourceLine, Variable
 from checker.emulator.device import Device
+from checker.emulator.jit import LoadedCode
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime import abi
 from checker.source.texts import Location, locate

@@ -148,15 +148,19 @@ class Child:
             ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
         self.send(ending)
 
+    def _switch_device(self, job: Job) -> None:
+        fresh = device.switch_to(device.Device(self.send, job.detailed, job.scramble))
+        fresh.most_detailed_threads = job.most_detailed_threads
+
     def _run_program(self, job: RunProgram) -> Finished:
         if self.is_emulated:
-            device.switch_to(device.Device(self.send, job.detailed, job.scramble))
+            self._switch_device(job)
         return job.run(self.is_emulated, announce if self._may_build else None)
 
     def _perform(self, job: Job) -> object:
         backend.activate(self.backend_name)
         if self.is_emulated:
-            device.switch_to(device.Device(self.send, job.detailed, job.scramble))
+            self._switch_device(job)
             forget_context()
         if not job.needs_context:
             return job.perform()

@@ -22,12 +22,14 @@ from checker.portable import Parcel, pack
 from checker.source.texts import Cell, Location
 from checker.worker.patches import Originals
 
+MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no counts
 _NO_CULPRIT = "0 0"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
     detailed: bool = True
+    most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
     scramble: ByteState | None = None
     needs_context: bool = True
 

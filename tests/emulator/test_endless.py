@@ -1,5 +1,7 @@
 """Kernels that never end, and kernels that only take a while."""
 
+import json
+import re
 import signal
 import subprocess
 import sys
@@ -26,6 +28,10 @@ ENDLESS = [
     ("while (n) {\nfor (int j = 0; j < 100; j++)\na[i] += j;\n}", 3),
     ("for (int j = 0; j < 100; j++) {\nwhile (n)\na[i]++;\n}", 4),
     ("for (int j = 0; j < 100; j++) a[i]++;\nwhile (n) a[i] = sum_to(50);", 4),
+    ("int sum = 0; for (int j = 0; j < n; sum++) if (a[j] > 0) sum += a[j];", 3),
+    ("for (int gap = 16; gap >= 0; gap /= 2) { if (t < gap) a[t] += a[t + gap]; __syncthreads(); }", 3),
+    ("for (char j = 0; j < 200 * n; j++) a[i] += j;", 3),
+    ("int at = 0; while (at >= 0) at = (a[at] + at + 1) % 7;", 3),
     ("again: a[i]++;\nif (n) goto again;", 4),
 ]
 SUM_TO = "__device__ int sum_to(int n) { int sum = 0; for (int j = 0; j < n; j++) sum += j; return sum; }"
@@ -37,7 +43,63 @@ def test_an_endless_kernel_is_stopped_at_its_loop(run_kernel, found, monkeypatch
     run = run_kernel(body, SUM_TO, grid=4, detailed=True)
     assert found(run)[-1] == ("never-ends", line)
     assert run.raised.type == "KernelStopped"
-    assert "20,000,000 steps in one block (set PITFALLS_BLOCK_STEPS" in run.findings[-1].detail
+
+
+# Each goes on for many times the age at which a block is first watched. The first three values of `a` that it leaves:
+FINITE = {
+    "int sum = 0; for (int j = 0; j < 400000; j++) sum += j & 1; a[0] = sum;": [200000, 0, 0],
+    "while (a[0] < 99999) a[0]++;": [99999, 0, 0],
+    "int count = 0; bool done = false; while (!done) if (++count > 400000) done = true; a[0] = count;": [400001, 0, 0],
+    "int count = 0; while (n) if (count++ == 400000) { if (n) break; } a[0] = count;": [400001, 0, 0],
+    "int count = 0; while (!a[0]) a[0] = count++ / 99999;": [1, 0, 0],
+    "int local[1] = {0}; while (local[0] < 99999) local[0]++; a[0] = local[0];": [99999, 0, 0],
+    "for (int j = 0; j < 3000; j++) a[0] = sum_to(100);": [4950, 0, 0],
+    "a[0] = fibonacci(21);": [10946, 0, 0],
+    "long long start = clock64(); while (clock64() - start < 5000000) {}": [0, 0, 0],
+    "for (int j = 0; j < 200; j++) a[j] = 200 - j; for (bool moved = true; moved;) { moved = false; "
+    "for (int j = 0; j < 199; j++) if (a[j] > a[j + 1]) a[j] ^= a[j + 1] ^= a[j] ^= a[j + 1], moved = true; }": [
+        1,
+        2,
+        3,
+    ],
+    "if (t == 63) { for (int j = 0; j < 99999; j++) atomicAdd(a + 1, 1); atomicExch(a, 1); } "
+    "else while (!atomicAdd(a, 0)) {}": [1, 99999, 0],
+}
+FIBONACCI = "__device__ int fibonacci(int n) { int sum = n == 1; "
+FIBONACCI += "for (int back = 1; back < 3 && n > 1; back++) sum += fibonacci(n - back); return sum; }"
+
+
+@pytest.mark.parametrize("body", FINITE)
+def test_a_finite_loop_runs_on_however_long_it_is(run_kernel, monkeypatch, body):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "100000")
+    run = run_kernel(body, SUM_TO + FIBONACCI, block=64 if "t ==" in body else 1)
+    assert (run.findings, json.loads(run.stdout)[:3]) == ([], FINITE[body])
+
+
+def test_a_loop_that_is_too_long_is_unsupported(run_kernel, monkeypatch):
+    monkeypatch.setenv("PITFALLS_LAUNCH_STEPS", "300000000")
+    (finding,) = run_kernel("for (long j = 0; j < 1L << 40; j += n) {}").findings
+    assert finding.kind == "unsupported" and "still making progress" in finding.advice
+
+
+def test_a_launch_that_is_too_large_is_checked_at_its_edges_and_told_what_would_fit(run_program, found, monkeypatch):
+    monkeypatch.setenv("PITFALLS_LAUNCH_STEPS", "1000000000")
+    program = '''
+product = SourceModule("""__global__ void product(const float *a, float *c, int n) {
+    int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+    float sum = 0;
+    if (column < n) for (int k = 0; k < n; k++) sum += a[row * n + k] * a[k * n + column];
+    if (row < n && column < n) c[row * n + column] = sum;
+}""").get_function("product")
+n = %d
+a = np.ones((n, n), np.float32)
+product(cuda.In(a), cuda.Out(a), np.int32(n), block=(16, 16, 1), grid=(-(-n // 16),) * 2)
+'''
+    run = run_program(program % 1000)
+    assert found(run) == [("out-of-bounds", 5), ("unsupported", 10)]
+    fitting = int(re.search(r"`n` at about (\d+) in place of 1,000", run.findings[1].advice)[1])
+    assert fitting > 200
+    assert "unsupported" not in dict(found(run_program(program % fitting)))
 
 
 def test_the_default_limit_stops_it_too(run_kernel, found):

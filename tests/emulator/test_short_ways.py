@@ -92,6 +92,15 @@ BODIES = [
     "memcpy(a + i, b + i + 1, 4);",
     "memcpy(b + i, table[0], 4); a[i] = i;",
     "a[blockIdx.x * blockDim.x + threadIdx.y] = i;",
+    "a[blockIdx.x * 63 + threadIdx.y * 32 + threadIdx.x] = i;",
+    "a[blockIdx.x * 64 + threadIdx.y * 31 + threadIdx.x] = i;",
+    "a[320 - blockIdx.x * 63 + threadIdx.x] = i;",
+    "a[threadIdx.x * (blockIdx.x + 1)] = i;",
+    "for (int j = i; j < 999; j += gridDim.x * blockDim.x) a[j] += 1;",
+    "for (int j = i; j < 999; j += 319) a[j] = i;",
+    "int j = i; for (; j < 600; j += 320) a[j] = i; j -= 7; a[j] = i;",
+    "for (int j = i; j < 520; j += 320) for (int k = 0; k < 600; k += 400) a[j + k] = i;",
+    "int j = i; for (int k = 0; k < 2; k++) a[j] = i, j += j;",
 ]
 SHARING = '''
 module = SourceModule("""
@@ -116,7 +125,7 @@ def test_leaving_out_the_history_of_an_argument_hides_no_race(run_program):
     assert quick.has_returned
     assert observations(quick) == observations(full)
     racing = {launch.kernel for launch in quick.of(Launched) if launch.faults}
-    assert len(racing) == len(BODIES)
+    assert [body for number, body in enumerate(BODIES) if f"k{number}" not in racing] == []
 
 
 @pytest.mark.parametrize("kind", ["int", "long long", "char"])
@@ -142,8 +151,29 @@ def test_a_pointer_that_nvcc_fills_in_is_a_warning_and_any_other_an_error(run_ke
     assert severities[1][0] == ("uninitialized", "error")
 
 
-def test_scattered_writes_pay_for_the_memory_that_checking_them_takes(run_kernel, found, monkeypatch):
-    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "2000000")
-    body = "for (int j = 0; j < 1000; j++) a[(j & 1) * 500000 + j * %d] = j;"
-    assert found(run_kernel(body % 1, block=1, size=1 << 21)) == []
-    assert found(run_kernel(body % 1024, block=1, size=1 << 21)) == [("never-ends", 3)]
+# Each is near to a kernel whose shared loads need no history, or whose tile is known to be set.
+TILE_BODIES = [
+    "s[t] = t; __syncthreads(); a[i] = s[63 - t];",
+    "s[t] = t; __syncthreads(); a[i] = s[63 - t]; s[t] = 1;",
+    "s[t] = t; __syncthreads(); a[i] = s[63 - t]; int *p = n ? s : a; p[t] = 1;",
+    "for (int j = 0; j < 3; j++) { s[t] = j; __syncthreads(); a[i] += s[63 - t]; }",
+    "for (int j = 0; j < 3; j++) { s[t] = j; __syncthreads(); a[i] += s[63 - t]; if (j != n) __syncthreads(); }",
+    "if (blockIdx.x < 2 || t != 9) s[t] = t; __syncthreads(); a[i] = s[63 - t];",
+    "s[t] = t; __syncthreads(); if (t < 32) { __syncthreads(); s[t + 32] = 0; __syncthreads(); }"
+    " else { __syncthreads(); a[i] = s[t - 1]; __syncthreads(); }",
+    "s[t] = t; __syncthreads(); a[i] = s[63 - t]; atomicAdd(s + t, 1);",
+    "s[t] = t; __syncthreads(); a[i] = s[t + blockIdx.x / 3];",
+]
+
+
+def test_leaving_out_the_history_of_a_shared_load_hides_nothing(run_program):
+    start = "(int *a, int n) { __shared__ int s[64]; int t = threadIdx.x, i = blockIdx.x * 64 + t;"
+    kernels = "\n".join(f"__global__ void k{number}{start} {body} }}" for number, body in enumerate(TILE_BODIES))
+    program = f'''module = SourceModule("""{kernels}""")
+for number in range({len(TILE_BODIES)}):
+    a = np.zeros(256, np.int32)
+    module.get_function(f"k{{number}}")(cuda.InOut(a), np.int32(1), block=(64, 1, 1), grid=(4, 1))
+    print(a.sum())'''
+    quick, full = (run_program(program, detailed) for detailed in (False, True))
+    assert (observations(quick), quick.stdout) == (observations(full), full.stdout)
+    assert [bool(launch.faults) for launch in quick.of(Launched)] == [False] + [True] * (len(TILE_BODIES) - 1)

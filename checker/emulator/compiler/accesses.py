@@ -5,6 +5,7 @@ from typing import Any
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import Instruction, Type, Value, as_written
+from checker.emulator.compiler.sharing import undisturbed_loads
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag, Space
@@ -21,9 +22,13 @@ class Accesses:
     def __init__(self, writer: Writer) -> None:
         self.out, self.function = writer, writer.function
         self.private = analysis.private_slots(self.function)
-        shared = {name for name, variable in writer.unit.variables.items() if variable.space == Space.SHARED}
-        self._uncounted = uncounted_loads(self.function, shared, set(writer.unit.module.functions))
+        variables, module = writer.unit.variables.items(), writer.unit.module
+        shared = {name: name if known.size else "dynamic" for name, known in variables if known.space == Space.SHARED}
+        self._uncounted = uncounted_loads(self.function, set(shared), set(module.functions))
+        self._undisturbed = undisturbed_loads(module, self.function, shared)
+        self._fixed = analysis.fixed_slots(self.function) if self.function.is_kernel else set()
         self.load_sites: dict[str, int] = {}
+        self._moved: dict[str, str] = {}  # how far each computed address is from its base
         self._is_set: dict[str, str] = {}
         self._filled_in: set[str] = set()
 
@@ -51,6 +56,7 @@ class Accesses:
 
     def offset(self, step: Instruction) -> str:
         address, kind = self.out.value(step.operands[0]), Type("array", (step.type,))
+        moved = self._moved.get(step.operands[0].text, str(step.operands[0].offset))
         for index in step.operands[1:]:
             if index.integer is not None:
                 kind, constant = kind.step(index.integer)
@@ -60,6 +66,8 @@ class Accesses:
                 distance = self.out.let(f"mul i64 {self.out.widen(index, signed=True)}, {kind.size}")
             if distance != "0":
                 address = self.out.let(f"add i64 {address}, {distance}")
+                moved = self.out.let(f"add i64 {moved}, {distance}")
+        self._moved[step.result] = moved
         return address
 
     def place(
@@ -78,7 +86,7 @@ class Accesses:
             self.out.let_others_run(site)
             self.out.end_if(after)
         if size:
-            self._check_subscripts(steps)
+            self._check_subscripts(steps, site)
         return self.out.value(base), self.out.value(pointer), site
 
     def load(self, load: Instruction) -> str:
@@ -89,12 +97,11 @@ class Accesses:
             return self.out.let(f"load {load.type}, ptr {self.out.value(pointer)}")
         flags = SiteFlag.VOLATILE * load.volatile | SiteFlag.MAY_BE_UNSET * is_carried
         flags |= SiteFlag.UNCOUNTED * (load.result in self._uncounted)
+        flags |= SiteFlag.UNDISTURBED * (load.result in self._undisturbed)
         place = self.place(pointer, Action.READ, load.type.size, load.align, flags, element=plain_type(load.type))
         self.load_sites[load.result] = place[2]
         if not load.type.is_aggregate:
-            variable = self.out.unit.variables.get(analysis.address_chain(self.function, pointer)[0].text)
-            is_tile = variable and variable.space == Space.SHARED and load.type.size == 4
-            bits = self.out.runtime("load_tile" if is_tile else f"load{load.type.size}", *place, returns="i64")
+            bits = self._access(load, flags, *place)
             return self.out.narrow(bits, load.type)
         copy = self._temporary(load.type)
         self.out.runtime("read", *place, f"ptr {copy}")
@@ -119,7 +126,7 @@ class Accesses:
             self.out.emit(f"store {self.out.typed(value)}, ptr {copy}")
             self.out.runtime("write", *place, store.type.size, f"ptr {copy}", 0)
         else:
-            self.out.runtime(f"store{store.type.size}", *place, self.out.widen(value))
+            self._access(store, flags, *place, self.out.widen(value))
 
     def copy(self, call: Instruction) -> None:
         """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
@@ -132,6 +139,20 @@ class Accesses:
             return
         self.out.runtime("copy_to", *to)
         self.out.runtime("copy_from", *self.place(source, Action.READ, size, source.align), count)
+
+    def _access(self, access: Instruction, flags: int, *arguments: str | int) -> str:
+        """Of a scalar. It tries the direct way first, unless that is sure to be closed."""
+        pointer, returns = access.operands[-1], "i64" if access.result else "void"
+        base = analysis.address_chain(self.function, pointer)[0].text
+        variable, source = self.out.unit.variables.get(base), self.function.definitions.get(base)
+        is_watched = variable and variable.space != Space.CONSTANT and not flags & SiteFlag.UNDISTURBED
+        if is_watched or access.volatile or analysis.is_local(self.function, pointer):
+            return self.out.runtime(f"{access.opcode}_plainly{access.type.size}", *arguments, returns=returns)
+        is_fixed = variable or (source and source.opcode == "load" and source.operands[0].text in self._fixed)
+        if flags & SiteFlag.UNDISTURBED:
+            moved = self._moved.get(pointer.text, pointer.offset)
+            return self.out.runtime(f"load_undisturbed{access.type.size}", *arguments, moved, returns=returns)
+        return self.out.runtime(f"{access.opcode}{access.type.size}", *arguments, int(bool(is_fixed)), returns=returns)
 
     def _temporary(self, kind: Type) -> str:
         if kind.size > _MAX_VALUE_BYTES:
@@ -151,7 +172,8 @@ class Accesses:
 
     def name_of_place(self, pointer: Value) -> str:
         holder, steps = analysis.address_chain(self.function, pointer)
-        name, joint = self.name(holder), "." if analysis.is_local(self.function, pointer) and not holder.name else "->"
+        is_object = holder.text in self.function.variables or holder.text in self.out.unit.variables
+        name, joint = self.name(holder), "." if is_object and not holder.name else "->"
         for step in reversed(steps if name else []):
             if step.type.name == "struct" and len(step.operands) == 3:
                 name += joint + self.out.unit.debug.member_called(as_written(step.result)[1:])
@@ -167,12 +189,12 @@ class Accesses:
         self.out.runtime("problem", problem.value, self.out.site(Action.READ, name=self.name(slot)))
         self.out.end_if(after)
 
-    def _check_subscripts(self, steps: list[Instruction]) -> None:
+    def _check_subscripts(self, steps: list[Instruction], site: int) -> None:
         """`tile[0][i]` can leave its row and stay inside `tile`, where the bounds check would not see it."""
         for step in steps:
             # Arrays of 0 or 1 elements are C's way to declare one of unknown length.
             if step.type.name == "array" and step.type.count > 1 and len(step.operands) == 3:
                 index = self.out.widen(step.operands[2], signed=True)
                 after = self.out.begin_if(self.out.let(f"icmp uge i64 {index}, {step.type.count}"))
-                self.out.runtime("bad_index", index, step.type.count)
+                self.out.runtime("bad_index", index, step.type.count, site)
                 self.out.end_if(after)

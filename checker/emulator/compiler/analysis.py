@@ -1,8 +1,11 @@
 """What the instrumenter needs to know about the IR before it rewrites it."""
 
+from functools import lru_cache
+
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 
 _WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
+_LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing")
 _CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")
 
 
@@ -45,10 +48,18 @@ def is_pure(call: Instruction) -> bool:
     return call.detail.startswith(("pf.builtin.", "pf.maths.", "llvm.")) and not call.detail.startswith("llvm.mem")
 
 
+@lru_cache(maxsize=64)
 def private_slots(function: Function) -> set[str]:
     """Scalar variables whose address goes nowhere. They cannot be overrun, so they may live in registers."""
     slots = (step for step in function.instructions if step.opcode == "alloca" and not step.type.is_aggregate)
     return {slot.result for slot in slots if slot.detail != "escapes" and stays_inside(function, slot)}
+
+
+def fixed_slots(function: Function) -> set[str]:
+    """Those of the parameters that are never changed."""
+    slots = {slot_of(parameter): [parameter.text] for parameter in function.parameters}
+    private = private_slots(function) & set(slots)
+    return {slot for slot in private if [stored.text for stored in stored_in(function, slot)] == slots[slot]}
 
 
 def stored_in(function: Function, slot: str) -> list[Value]:
@@ -101,16 +112,29 @@ def is_local(function: Function, pointer: Value) -> bool:
     return base is not None and base.opcode == "alloca"
 
 
+def targets_of(steps: list[Instruction]) -> list[Value]:
+    targets = [step.operands[1] for step in steps if step.opcode == "store"]
+    return targets + [step.operands[0] for step in steps if step.detail.startswith(_WRITING_CALLS)]
+
+
 def store_targets(function: Function) -> list[Value]:
     """The addresses that it writes to, leaving out its own variables."""
-    targets = [step.operands[1] for step in function.instructions if step.opcode == "store"]
-    targets += [step.operands[0] for step in function.instructions if step.detail.startswith(_WRITING_CALLS)]
-    return [target for target in targets if not is_local(function, target)]
+    return [target for target in targets_of(function.instructions) if not is_local(function, target)]
 
 
 def load_sources(function: Function) -> list[Value]:
     copies = [step.operands[1] for step in function.instructions if step.detail.startswith(_COPYING_CALLS)]
     return copies + [step.operands[0] for step in function.instructions if step.opcode == "load"]
+
+
+def may_linger(function: Function) -> bool:
+    """Whether it has a loop, copies a range of any length, or calls back into Python."""
+    passed = set()
+    for label, block in function.blocks.items():
+        passed.add(label)
+        if passed & set(block[-1].labels) or any(step.detail.startswith(_LINGERING_CALLS) for step in block):
+            return True
+    return False
 
 
 def is_only_carried(function: Function, load: Instruction) -> bool:

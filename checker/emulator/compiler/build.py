@@ -3,14 +3,20 @@
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from checker.emulator import cache
-from checker.emulator.compiler import analysis, clang, complaints, jit, sharing
+from checker.emulator.compiler import analysis, clang, complaints, machine, missing, sharing
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.inlining import inline_calls
-from checker.emulator.compiler.instrument import MODULE_PREAMBLE, FunctionRewriter, find_coroutines, mark_early_returns
+from checker.emulator.compiler.instrument import (
+    FunctionRewriter,
+    cost,
+    find_coroutines,
+    mark_early_returns,
+)
 from checker.emulator.compiler.ir import Function, Module, round_up
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.reader import UnsupportedAt, read_module
@@ -25,8 +31,6 @@ _QUICK_HEADERS = (
     "climits cstddef ctime new initializer_list cuda_runtime.h"
 ).split()
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
-# Optimising a larger module takes longer than running it.
-_MOST_OPTIMISED_SITES = 2000
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
@@ -47,7 +51,9 @@ def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.F
             if header in source or flags:
                 (folder / "standard" / header).touch()
         folders = [Path("standard"), clang.INCLUDE / "quick", clang.zig().with_name("lib") / "include"]
-        quick = clang.cuda_flags(flags, host, "prelude_module.h", folders)
+        words = re.findall(r"\w+", " ".join([source, *flags, *clang.included_texts(source, flags)]))
+        lean = ["-DPF_WITHOUT_MATHS"] * missing.maths_names().isdisjoint(words)
+        quick = clang.cuda_flags([*lean, *flags], host, "prelude_module.h", folders)
         done = clang.run([*clang.DEVICE_PASS, *quick, MAIN_FILE], folder)
         if done.returncode:
             full = clang.flags_with_libraries(flags, host, clang.may_use_cpp_library(source, flags))
@@ -94,8 +100,8 @@ def _instrument(written: Module, diagnostics: list[Diagnostic], source: str) -> 
         for name, function in module.functions.items()
         if function in used
     ]
-    text = "\n".join([MODULE_PREAMBLE, *unit.declarations.values(), *functions])
-    machine_code = jit.machine_code(text, optimisation=int(len(unit.sites) <= _MOST_OPTIMISED_SITES))
+    machine_code, frames = machine.machine_code(unit, functions, [kernel.entry for kernel in kernels.values()])
+    kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}
     return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code)
 
 
@@ -109,7 +115,7 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
     kinds, uses = unit.debug.parameter_types(function.debug), sharing.of_parameters(unit.module, function)
     for value, kind, use in zip(function.parameters, kinds, uses, strict=True):
         offset = round_up(end, value.align if value.by_value else value.type.align)
-        parameters.append(Parameter(value.text[1:].strip('"'), kind, offset, use))
+        parameters.append(Parameter(value.text[1:].strip('"'), kind, offset, *use))
         end = offset + (value.by_value or value.type).size
     functions = analysis.reachable(unit.module, function)
     instructions = [step for reached in functions for step in reached.instructions]
@@ -124,6 +130,8 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         argument_bytes=end,
         shared=tuple(number for number, (name, known) in variables if known.space == Space.SHARED and name in named),
         local_bytes=local_bytes,
+        steps=cost(function, function.instructions),
+        is_brief=len(functions) == 1 and not analysis.may_linger(function),
         max_threads=function.max_threads,
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,

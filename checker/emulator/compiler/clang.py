@@ -22,8 +22,9 @@ RELAXED_CONSTEXPR = "-D__CUDACC_RELAXED_CONSTEXPR__"
 _GLIBC_MINOR = 28
 
 _CUDA_FLAGS = (
-    "-x cuda -nocudainc -nocudalib -nostdinc --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80 -D__CUDACC__ -D__NVCC__ "
-    "-std=gnu++17 -fdeclspec -fno-sized-deallocation -fno-strict-return -Xclang -fgpu-exclude-wrong-side-overloads "
+    "-x cuda -nocudainc -nocudalib --cuda-path=none -nostdinc --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80 "
+    "-D__CUDACC__ -D__NVCC__ -std=gnu++17 -fdeclspec -fno-sized-deallocation -fno-strict-return "
+    "-Xclang -fgpu-exclude-wrong-side-overloads "
     "-fno-caret-diagnostics -fno-color-diagnostics -Wall -Wno-unknown-cuda-version "
     # Where nvcc is more lenient than clang, and where it is stricter.
     "-Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal -Werror=gnu-folding-constant "

@@ -90,15 +90,14 @@ class _Caller:
         """A library's code takes the line of the call, and its names are not shown."""
         private, variables = analysis.private_slots(callee), {} if is_library else callee.variables
         self._variables |= {_renamed(slot, copy): record for slot, record in variables.items()}
-        forwarded = set()
+        # A parameter that is never changed needs no slot: its every load is the argument.
+        forwarded = analysis.fixed_slots(callee)
         for parameter, argument in zip(callee.parameters, call.operands, strict=True):
             slot = analysis.slot_of(parameter)
             if parameter.text in variables:
                 self._variables.setdefault(argument.text, variables[parameter.text])
             self._values[_renamed(parameter.text, copy)] = argument
-            # A parameter that is never changed needs no slot: its every load is the argument.
-            if slot in private and [stored.text for stored in analysis.stored_in(callee, slot)] == [parameter.text]:
-                forwarded.add(slot)
+            if slot in forwarded:
                 named = replace(argument, name=debug.variable(variables.get(slot, "")).get("name", argument.name))
                 self._values |= {_renamed(use.result, copy): named for use in callee.users[slot] if use.result}
 

@@ -1,38 +1,26 @@
 """Rewrites a device function as a host function in which every access is checked.
 
 A function that may have to wait for other threads becomes a coroutine, and so does whatever calls it. It
-returns its handle, stores its result through an extra pointer, and sets `pf_returned` when it is done.
+returns its handle, stores its result through an extra pointer, and sets `pf_returned` when it is done. A kernel is
+always a coroutine, and is given its frame: see machine.py.
 """
+
+from collections.abc import Iterable
 
 from checker.emulator.compiler import analysis, arithmetic, intrinsics
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
+from checker.emulator.compiler.loops import Loop, find_loops
 from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.program import Parameter
 from checker.emulator.compiler.reader import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer
-from checker.emulator.runtime.abi import Action, Problem, SiteFlag
+from checker.emulator.runtime.abi import ACCESS_COST, Action, Problem, SiteFlag
 from checker.errors import Unsupported
 
-MODULE_PREAMBLE = """
-@pf_builtins = external global [16 x i32]
-@pf_variables = external global ptr
-@pf_fuel = external global i64
-@pf_returned = external global i64
-@pf_doubt = external global i64
-@pf_in_step = external global i64
-declare token @llvm.coro.id(i32, ptr, ptr, ptr)
-declare ptr @llvm.coro.begin(token, ptr)
-declare i64 @llvm.coro.size.i64()
-declare void @llvm.coro.end(ptr, i1, token)
-declare void @llvm.coro.resume(ptr)
-declare ptr @pf_frame(i64, i64)
-define void @resume(ptr %handle) {
-  call void @llvm.coro.resume(ptr %handle)
-  ret void
-}
-"""
+MATHS_COST = 40
+_ODD_FACTOR = 0x2545F4914F6CDD1D
 
 
 def find_coroutines(module: Module) -> set[str]:
@@ -59,8 +47,15 @@ def mark_early_returns(function: Function) -> None:
                 block[-1].detail = "returns"
 
 
-def _cost(instructions: list[Instruction]) -> int:
-    return sum(intrinsics.MATHS_COST if step.detail.startswith("pf.maths.") else 1 for step in instructions)
+def cost(function: Function, steps: Iterable[Instruction]) -> int:
+    """In steps, if each ran once."""
+
+    def of(step: Instruction) -> int:
+        is_access = step.opcode in ("load", "store") and step.operands[-1].text not in private
+        return MATHS_COST if step.detail.startswith("pf.maths.") else ACCESS_COST if is_access else 1
+
+    private = analysis.private_slots(function)
+    return sum(map(of, steps))
 
 
 def _block(label: str, part: str = "") -> str:
@@ -76,6 +71,10 @@ class FunctionRewriter:
         self.idioms = Idioms(function, self.accesses.private)
         self.missing_lanes = MissingLanes(self.out, self.accesses.private)
         self._positions = {label: position for position, label in enumerate(function.blocks)}
+        self._loops = find_loops(function, self.accesses.private, set(unit.module.functions))
+        # For each loop whose exit depends on what it reads, a digest of what it has read in this turn.
+        self._digests = {label: self.out.temporary("i64") for label, loop in self._loops.items() if loop.reads}
+        self.out.entry += [f"store i64 0, ptr {digest}" for digest in self._digests.values()]
 
     def text(self) -> str:
         out, function = self.out, self.function
@@ -90,6 +89,7 @@ class FunctionRewriter:
                     self.missing_lanes.before(step)
                     self._rewrite(step, label)
                     self.missing_lanes.after(step, [_block(source, ".exit") for source in step.labels])
+                    self._digest(step)
                 except Unsupported as error:
                     raise UnsupportedAt(str(error), out.debug, self.unit.module) from None
 
@@ -98,15 +98,22 @@ class FunctionRewriter:
             head = [f"define {linkage} {function.returns} @{name}({', '.join(parameters)}) {{"]
             tail = ["pf.return:", "ret void" if function.returns == VOID else f"ret {function.returns} zeroinitializer"]
         else:
+            given = "ptr %pf.frame" if function.is_kernel else "ptr %pf.result"
             head = [
-                f"define {linkage} ptr @{name}({', '.join([*parameters, 'ptr %pf.result'])}) presplitcoroutine {{",
+                f"define {linkage} ptr @{name}({', '.join([*parameters, given])}) presplitcoroutine {{",
                 "%pf.id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)",
                 "%pf.size = call i64 @llvm.coro.size.i64()",
-                f"%pf.frame = call ptr @pf_frame(i64 %pf.size, i64 {start})",
+                f"call void @frame_size(ptr @{name}, i64 %pf.size)"
+                if function.is_kernel
+                else f"%pf.frame = call ptr @pf_frame(i64 %pf.size, i64 {start})",
                 "%pf.handle = call ptr @llvm.coro.begin(token %pf.id, ptr %pf.frame)",
             ]
-            tail = ["pf.return:", "store i64 1, ptr @pf_returned", "br label %pf.suspended", "pf.suspended:"]
-            tail += ["call void @llvm.coro.end(ptr %pf.handle, i1 false, token none)", "ret ptr %pf.handle"]
+            tail = ["pf.return:", "store i64 1, ptr @pf_returned" * (not function.is_kernel), "br label %pf.suspended"]
+            tail += [
+                "pf.suspended:",
+                "call void @llvm.coro.end(ptr %pf.handle, i1 false, token none)",
+                "ret ptr %pf.handle",
+            ]
         return "\n".join([*head, *out.entry, *out.body, *tail, "}"])
 
     def _receive_parameters(self) -> list[str]:
@@ -134,6 +141,9 @@ class FunctionRewriter:
                 out.emit(f"{out.value(register)} = add i64 0, {self.accesses.declare(step.result, step.type)}")
             case "getelementptr":
                 out.emit(f"{out.value(register)} = add i64 0, {self.accesses.offset(step)}")
+            case "addrspacecast":
+                self.accesses.offset(step)
+                self._bind(register, out.value(step.operands[0]))
             case "load":
                 self._bind(register, self.accesses.load(step))
             case "store":
@@ -181,13 +191,17 @@ class FunctionRewriter:
         out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in branch.labels)
         if earliest <= here:
             # Every cycle holds a backward branch, so this is where an endless kernel is stopped.
-            cost = sum(map(_cost, list(self.function.blocks.values())[earliest : here + 1]))
-            fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {max(cost, 4)}")
+            turn = (step for block in list(self.function.blocks.values())[earliest : here + 1] for step in block)
+            fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {max(cost(self.function, turn), 4)}")
             out.emit(f"store i64 {fuel}, ptr @pf_fuel")
             after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
-            must_stop = out.runtime("refuel", out.site(Action.LOOP), returns="i64")
+            start = min(branch.labels, key=self._positions.__getitem__)
+            site = out.site(Action.LOOP, flags=int(SiteFlag.SEALED * self._loops[start].is_sealed))
+            must_stop = out.runtime("refuel", site, self._state(self._loops[start], start), returns="i64")
             out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
             out.end_if(after)
+            if start in self._digests:
+                out.emit(f"store i64 0, ptr {self._digests[start]}")
         elif branch.detail == "returns":
             out.runtime("early_return")
         # Checks split a block, so its branch gets a block of its own for a phi to name.
@@ -200,6 +214,28 @@ class FunctionRewriter:
             cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
             out.emit(f"switch {operands[0]}, {targets[0]} [{cases}]")
 
+    def _mixed(self, digest: str, value: Value) -> str:
+        out = self.out
+        joined = out.let(f"xor i64 {digest}, {out.widen(value)}")
+        turned = out.external("i64", "llvm.fshl.i64", f"i64 {joined}", f"i64 {joined}", "i64 29")
+        return out.let(f"mul i64 {turned}, {_ODD_FACTOR}")
+
+    def _digest(self, step: Instruction) -> None:
+        for label, digest in self._digests.items():
+            if step.result in self._loops[label].reads and not step.type.is_aggregate:
+                mixed = self._mixed(self.out.let(f"load i64, ptr {digest}"), Value(step.type, step.result))
+                self.out.emit(f"store i64 {mixed}, ptr {digest}")
+
+    def _state(self, loop: Loop, start: str) -> str:
+        out = self.out
+        if loop.is_opaque:
+            return out.runtime("clock", returns="i64")
+        state = out.let(f"load i64, ptr {self._digests[start]}") if loop.reads else "0"
+        for slot in loop.slots:
+            kind = self.function.definitions[slot].type
+            state = self._mixed(state, Value(kind, out.let(f"load {kind}, ptr {out.value(Value(kind, slot))}")))
+        return state
+
     def _enter(self, cost: int) -> str:
         """Returns the stack's height, to go back to when the callee's variables die."""
         height = self.out.runtime("enter", self.out.site(Action.CALL), cost, returns="i64")
@@ -210,7 +246,7 @@ class FunctionRewriter:
         out, callee = self.out, self.unit.module.functions[call.detail]
         if callee.is_kernel:
             raise Unsupported("launching a kernel from a kernel")
-        height = self._enter(8 + _cost(callee.instructions))
+        height = self._enter(8 + cost(callee, callee.instructions))
         name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in call.operands]
         if callee.name in self.unit.coroutines:
             slot = out.temporary(call.type) if call.result else "null"
@@ -225,7 +261,7 @@ class FunctionRewriter:
     def _await(self, handle: str) -> None:
         out, test = self.out, self.out.fresh()
         out.end_if(test)
-        after = out.begin_if(out.let(f"icmp eq i64 {out.let('load i64, ptr @pf_returned')}, 0"))
+        after = out.begin_if(out.let(f"icmp eq i64 {out.let('load i64, ptr @pf_returned')}, 0"), is_rare=False)
         out.suspend()
         out.emit(f"call void @llvm.coro.resume(ptr {handle})")
         out.emit(f"br label {test}")

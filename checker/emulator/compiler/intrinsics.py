@@ -7,12 +7,11 @@ from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Atomic, Problem, Service, SiteFlag, Sync
 from checker.errors import Unsupported
 
-_BUILTINS = ["threadIdx", "blockIdx", "blockDim", "gridDim"]
+_BUILTINS = ["blockIdx", "blockDim", "gridDim"]
 _EXACT_MATHS = set("sqrt fabs floor ceil trunc round rint nearbyint copysign fma".split())
 _PORTABLE = {*_EXACT_MATHS, "ctpop", "ctlz", "cttz", "bitreverse", "bswap", "smin", "smax", "umin", "umax"}
 _PORTABLE |= {"minnum", "maxnum", "fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
 _RETRYING = {Atomic.CAS, Atomic.MIN, Atomic.MAX, Atomic.UMIN, Atomic.UMAX}
-MATHS_COST = 40
 
 
 def suspends(call: Instruction) -> bool:
@@ -22,6 +21,10 @@ def suspends(call: Instruction) -> bool:
 def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
     """Emits the call and returns its result, if it has one."""
     match call.detail.split("."):
+        case ["pf", "builtin", "threadIdx", axis]:
+            # A Thread starts with its index.
+            field = f"getelementptr i32, ptr {out.let('load ptr, ptr @pf_current')}, i64 {'xyz'.index(axis)}"
+            return out.let(f"load i32, ptr {out.let(field)}")
         case ["pf", "builtin", name, axis]:
             index = 4 * _BUILTINS.index(name) + "xyz".index(axis)
             return out.let(f"load i32, ptr getelementptr (i32, ptr @pf_builtins, i64 {index})")
@@ -78,6 +81,10 @@ def _service(out: Writer, service: Service, site: int, call: Instruction) -> str
 
 
 def _sync(out: Writer, operation: Sync, call: Instruction) -> str:
+    if operation == Sync.BLOCK:
+        out.runtime("barrier", out.site(Action.SYNC))
+        out.suspend()
+        return ""
     # The runtime takes a mask, a value, a lane and a width. Block barriers have no mask.
     given = ["0"] * (operation < Sync.WARP) + [out.widen(operand) for operand in call.operands]
     out.runtime("sync", out.site(Action.SYNC), operation.value, *[*given, "0", "0", "0", "0"][:4])

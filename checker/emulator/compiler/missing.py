@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from checker.emulator.compiler.clang import INCLUDE
+
 NAMES_FILE = Path(__file__).with_name("cuda_names.json")
 ALWAYS_INCLUDED = "cuda_runtime.h"
 
@@ -62,6 +64,14 @@ def _recorded() -> Any:
 
 def is_real_header(name: str) -> bool:
     return name in _recorded()["headers"] or bool(_LIBRARY_HEADER.fullmatch(name))
+
+
+@cache
+def maths_names() -> frozenset[str]:
+    """Every word that could call for prelude_maths.h or prelude_intrinsics.h, and some more."""
+    basics = "".join(path.read_text() for path in (INCLUDE / "prelude.h", INCLUDE / "prelude_threads.h"))
+    names = set(_recorded()["names"][ALWAYS_INCLUDED]) - set(re.findall(r"\w+", basics))
+    return frozenset(names | set("min max std isnan isinf isfinite signbit cuda_fp16 cooperative_groups".split()))
 
 
 def header_of(name: str, is_variable: bool) -> str | None:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,12 +69,8 @@ class Variable:
     is_managed: bool = False
 
 
-class Sharing(Enum):
-    """How a kernel's threads use what an argument points at."""
-
-    ONLY_READ = auto()
-    OWN_ELEMENT = auto()  # in a one-dimensional launch, each has an element to itself
-    SHARED = auto()
+# A sum of terms, each the product of some names and a number.
+Formula = tuple[tuple[tuple[str, ...], int], ...]
 
 
 @dataclass(frozen=True)
@@ -83,7 +78,8 @@ class Parameter:
     name: str
     type: DataType
     offset: int
-    sharing: Sharing
+    is_written: bool  # whether the kernel could store to what it points at
+    index: Formula | None  # if its every use is an element with this index
 
 
 @dataclass(frozen=True)
@@ -96,11 +92,14 @@ class Kernel:
     argument_bytes: int
     shared: tuple[int, ...]  # indices of the variables that it uses
     local_bytes: int
+    steps: int  # of one thread, if each instruction ran once
+    is_brief: bool  # whether a thread can take no more than that
     max_threads: int
     stores: bool  # whether it holds a store that could reach global memory
     decides_by_data: bool  # whether what it reads could rightly keep it from storing
     polls: bool  # whether it holds an atomic or a volatile access, with which a block could wait for another
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
+    frame_bytes: int = 0  # what a thread keeps while it is suspended
 
 
 @dataclass

@@ -1,31 +1,26 @@
-"""Proves that some of a kernel's arguments cannot be raced on. Those need no history, which is most of a launch's cost.
+"""Proves that some arguments and loads cannot be raced on. Those need no history, which is most of a launch's cost.
 
 Whatever cannot be traced counts as shared.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 
-from checker.emulator.compiler import analysis
-from checker.emulator.compiler.ir import Function, Module, Value
-from checker.emulator.compiler.program import Sharing
+from checker.emulator.compiler import analysis, indices
+from checker.emulator.compiler.ir import Function, Instruction, Module, Value
+from checker.emulator.compiler.program import Formula
 
 _ANYWHERE = "?"
-_OWN_INDEX = [["blockDim.x", "blockIdx.x"], ["threadIdx.x"]]
-_LONGEST_INDEX = 16
 Targets = Callable[[Function], list[Value]]
 
 
-def of_parameters(module: Module, kernel: Function) -> Iterator[Sharing]:
+def of_parameters(module: Module, kernel: Function) -> Iterator[tuple[bool, Formula | None]]:
+    """For each, `Parameter.is_written` and `Parameter.index`."""
     written = _reached(module, kernel, analysis.store_targets, {})
     read = _reached(module, kernel, analysis.load_sources, {})
-    private = analysis.private_slots(kernel)
     for parameter in kernel.parameters:
-        if not written & {parameter.text, _ANYWHERE}:
-            yield Sharing.ONLY_READ
-        elif _ANYWHERE not in written | read and _is_used_by_own_index(kernel, private, parameter):
-            yield Sharing.OWN_ELEMENT
-        else:
-            yield Sharing.SHARED
+        is_written = bool(written & {parameter.text, _ANYWHERE})
+        yield is_written, _only_index(kernel, parameter) if is_written and _ANYWHERE not in written | read else None
 
 
 def _reached(module: Module, function: Function, targets: Targets, known: dict[str, set[str]]) -> set[str]:
@@ -41,56 +36,75 @@ def _reached(module: Module, function: Function, targets: Targets, known: dict[s
             found |= inner & {_ANYWHERE}
             passed = zip(callee.parameters, call.operands, strict=True)
             pointers += [given for parameter, given in passed if parameter.text in inner]
-        known[function.name] = found | set(_origins(function, pointers))
+        known[function.name] = found | set(_roots(function, analysis.private_slots(function), pointers))
     return known[function.name]
 
 
-def _origins(function: Function, pointers: list[Value]) -> Iterator[str]:
-    private, followed = analysis.private_slots(function), set()
-    parameters = {parameter.text for parameter in function.parameters}
+def _roots(function: Function, private: set[str], pointers: list[Value]) -> Iterator[str]:
+    """The parameters and module variables that these pointers start from."""
+    parameters, followed = {parameter.text for parameter in function.parameters}, set()
     while pointers:
         base = analysis.address_chain(function, pointers.pop())[0].text
         source = function.definitions.get(base)
-        if base in parameters:
+        if base in parameters or base.startswith("@"):
             yield base
         elif source and source.opcode == "load" and (slot := source.operands[0].text) in private:
             if slot not in followed:
                 followed.add(slot)
                 pointers += analysis.stored_in(function, slot)
-        elif not (base.startswith("@") or (source and source.opcode == "alloca")):
+        elif not (source and source.opcode == "alloca"):
             yield _ANYWHERE
 
 
-def _is_used_by_own_index(kernel: Function, private: set[str], parameter: Value) -> bool:
-    """Whether its every use is `parameter[blockIdx.x * blockDim.x + threadIdx.x]`, as one type."""
-    slot = analysis.slot_of(parameter)
-    if slot not in private or [stored.text for stored in analysis.stored_in(kernel, slot)] != [parameter.text]:
-        return False
+def _only_index(kernel: Function, parameter: Value) -> Formula | None:
+    if (slot := analysis.slot_of(parameter)) not in analysis.fixed_slots(kernel):
+        return None
     steps = [step for use in kernel.users[slot] if use.opcode == "load" for step in kernel.users.get(use.result, [])]
-    is_indexed = all(
-        step.opcode == "getelementptr"
-        and len(step.operands) == 2
-        and _terms(kernel, private, step.operands[1]) == _OWN_INDEX
-        and analysis.stays_inside(kernel, step)
-        for step in steps
-    )
-    return is_indexed and len({step.type.size for step in steps}) == 1
+    if not all(step.opcode == "getelementptr" and len(step.operands) == 2 for step in steps):
+        return None
+    uses = {(step.type.size, indices.formula(kernel, step.operands[1])) for step in steps}
+    return uses.pop()[1] if len(uses) == 1 and all(analysis.stays_inside(kernel, step) for step in steps) else None
 
 
-def _terms(kernel: Function, private: set[str], value: Value, depth: int = 0) -> list[list[str]]:
-    """An integer as a sum of products of CUDA's built-in variables, in sorted order."""
-    source = kernel.definitions.get(value.text)
-    if source is None or source.type.size < 4 or depth > _LONGEST_INDEX:
-        return [[_ANYWHERE]]
-    if source.detail.startswith("pf.builtin."):
-        return [[source.detail.removeprefix("pf.builtin.")]]
-    if source.opcode in ("sext", "zext", "trunc"):
-        return _terms(kernel, private, source.operands[0], depth + 1)
-    if source.opcode == "load" and source.operands[0].text in private:
-        stored = analysis.stored_in(kernel, source.operands[0].text)
-        return _terms(kernel, private, stored[0], depth + 1) if len(stored) == 1 else [[_ANYWHERE]]
-    if source.opcode in ("add", "mul"):
-        left, right = (_terms(kernel, private, operand, depth + 1) for operand in source.operands)
-        terms = left + right if source.opcode == "add" else [sorted(a + b) for a in left for b in right]
-        return sorted(terms) if sum(map(len, terms)) <= 3 else [[_ANYWHERE]]
-    return [[_ANYWHERE]]
+def undisturbed_loads(module: Module, kernel: Function, shared: dict[str, str]) -> set[str]:
+    """The loads from a shared array that no thread can write between the same two barriers, by register.
+
+    `shared` gives each such array's name, which is the same for all the dynamic ones.
+    """
+    if not (kernel.is_kernel and shared) or analysis.calls(module, kernel):
+        return set()
+    private = analysis.private_slots(kernel)
+
+    def arrays(pointer: Value) -> set[str]:
+        return {shared.get(root, root) for root in _roots(kernel, private, [pointer])}
+
+    loads = {
+        step.result: shared[base]
+        for step in kernel.instructions
+        if step.opcode == "load" and (base := analysis.address_chain(kernel, step.operands[0])[0].text) in shared
+    }
+    for stretch in _between_barriers(kernel):
+        written = {name for pointer in analysis.targets_of(stretch) for name in arrays(pointer)}
+        for step in stretch:
+            if step.result in loads and written & {loads[step.result], _ANYWHERE}:
+                del loads[step.result]
+    return set(loads)
+
+
+def _between_barriers(kernel: Function) -> Iterator[list[Instruction]]:
+    """For the kernel's start and for each barrier, all that a thread can reach from there before the next barrier."""
+
+    def is_barrier(step: Instruction) -> bool:
+        return step.detail.startswith("pf.sync.BLOCK")
+
+    blocks = kernel.blocks.values()
+    starts = [block[at + 1 :] for block in blocks for at, step in enumerate(block) if is_barrier(step)]
+    for start in [next(iter(blocks)), *starts]:
+        stretch: list[Instruction] = []
+        pending, seen = [start], set[str]()
+        while pending:
+            stretch += (run := list(itertools.takewhile(lambda step: not is_barrier(step), steps := pending.pop())))
+            labels = set(steps[-1].labels) - seen if len(run) == len(steps) else set()
+            seen |= labels
+            pending += [kernel.blocks[label] for label in labels]
+        yield stretch

@@ -119,9 +119,10 @@ class Writer:
             bits = self.let(f"trunc i64 {bits} to i{kind.bits}")
         return self.let(f"bitcast i{kind.bits} {bits} to {kind}") if kind.name in ("float", "double") else bits
 
-    def begin_if(self, condition: str) -> str:
+    def begin_if(self, condition: str, is_rare: bool = True) -> str:
         then, after = self.fresh(), self.fresh()
-        self.emit(f"br i1 {condition}, label {then}, label {after}")
+        weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' * is_rare
+        self.emit(f"br i1 {condition}, label {then}, label {after}{weights}")
         self.label(then)
         return after
 

@@ -110,11 +110,14 @@ PF_INLINE clock_t clock() { return clock64(); }
 PF_INLINE void __nanosleep(unsigned) {}
 
 #include "prelude_threads.h"
+// These two take most of the time that a small module needs to compile.
+#ifndef PF_WITHOUT_MATHS
 // The library's results do not depend on `--fmad`.
 #pragma STDC FP_CONTRACT OFF
 #include "prelude_maths.h"
 #include "prelude_intrinsics.h"
 #pragma STDC FP_CONTRACT DEFAULT
+#endif
 
 // clang gives kernels a copy of a host's constant, and its IR does not say which those are. These marks do.
 #ifdef __CUDA_ARCH__

@@ -14,6 +14,7 @@ WINDOW_BYTES = 1 << 28
 WINDOW_COUNT = 1 << 18
 WINDOW_MARGIN = 1 << 26
 MAX_SITES = 1 << 14
+ACCESS_COST = 16  # in steps, of which most instructions take one
 MAX_FAULTS = 256
 MAX_CALL_DEPTH = 256
 SAMPLED_ACCESSES = 20_000
@@ -52,6 +53,8 @@ class SiteFlag(IntFlag):
     UNCOUNTED = 32  # a load that the counters leave out; see compiler/counting.py
     MAY_KEEP = 64  # a store such as `a[i] = min(a[i], x)`, which counts only when it changes the value
     BLIND = 128  # an atomic whose result is not used, so its thread learns nothing from it
+    UNDISTURBED = 256  # a load from shared memory that nobody can write between the same two barriers
+    SEALED = 512  # a loop whose course no other thread can change
 
 
 class Problem(IntEnum):
@@ -143,7 +146,11 @@ def _record(name: str) -> "np.dtype[Any]":
     return np.dtype([(field, np.int64) for field in re.findall(r"(\w+)[,;]", body)])
 
 
-BUFFER, SITE, FAULT, ACCESS, LAUNCH = map(_record, ("Buffer", "Site", "Fault", "Access", "Launch"))
+class Request(ctypes.Structure):
+    _fields_ = [(field, ctypes.c_int64) for field in _record("Launch").names or ()]
+
+
+BUFFER, SITE, FAULT, ACCESS = map(_record, ("Buffer", "Site", "Fault", "Access"))
 SERVICE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 

@@ -12,7 +12,7 @@
 u8 *push(i64 size, i64 site) {
     size = (size + STACK_UNIT - 1) / STACK_UNIT * STACK_UNIT;
     if (current->stack_top + size > launch->stack_bytes) {
-        if (current->status != DEAD) report_here(PROBLEM_STACK_OVERFLOW, site);
+        if (!(current->status & DEAD)) report_here(PROBLEM_STACK_OVERFLOW, site);
         kill_thread(ABORT_ILLEGAL_ADDRESS);
         return 0;
     }
@@ -25,7 +25,7 @@ i64 pf_local(i64 site, const u8 *initial) {
     i64 size = sites[site].size, position = current->stack_top / STACK_UNIT;
     Local *local = (Local *)push(sizeof(Local) + 2 * size, site);
     if (!local) return 0;
-    i64 tag = LOCAL_BIT | (i64)current->number << 52 | (current->generation++ & 63) << 46 | position << 30;
+    i64 tag = LOCAL_BIT | (i64)current->number << 52 | (i64)(current->generation++ & 63) << 46 | position << 30;
     *local = (Local){tag ^ (i64)local, size, site, 0};
     u8 *data = (u8 *)(local + 1);
     __builtin_memset(data, 0, 2 * size);
@@ -87,16 +87,15 @@ static COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int wri
 }
 
 INLINE void begin_use(Buffer *buffer) {
-    if (UNLIKELY(buffer->launch != launch_number)) {
-        buffer->launch = launch_number;
-        buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
+    if (UNLIKELY(buffer->last_launch != launch_number)) {
+        buffer->last_launch = launch_number;
+        buffer->set_end = buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
         if (launch->touched_count < WINDOW_COUNT && !buffer->is_literal)
             launch->touched[launch->touched_count++] = buffer - launch->buffers;
     }
 }
 
-INLINE void note_use(Buffer *buffer, i64 offset, i64 size, i64 site, int writes) {
-    sites[site].last_offset = offset;
+INLINE void note_use(Buffer *buffer, i64 offset, i64 size, int writes) {
     extend(writes ? &buffer->write_end : &buffer->read_end, offset + size);
     if (buffer->space == SPACE_GLOBAL && !writes) launch->global_reads++;
 }
@@ -115,10 +114,6 @@ void pf_forget_marks(Buffer *buffer) {
     buffer->marks = 0;
 }
 
-INLINE int jumps(i64 site, i64 offset, i64 distance) {
-    return (u64)(offset - sites[site].last_offset + distance) > 2 * distance;
-}
-
 // The buffer that a pointer came from, or null.
 INLINE Buffer *buffer_of(i64 base) {
     u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
@@ -129,24 +124,19 @@ INLINE Buffer *buffer_of(i64 base) {
 INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     i64 bad_bound = current->bad_bound;
     current->bad_bound = 0;
-    pf_fuel -= ACCESS_COST;
-    if (UNLIKELY(current->status == DEAD)) return (Place){0};
+    if (UNLIKELY(current->status & DEAD)) return (Place){0};
     if (base >> 62 == 1) return find_local(base, address, size, site, bad_bound);
 
     Buffer *buffer = buffer_of(base);
     if (UNLIKELY(!buffer)) return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
     i64 offset = address - buffer->start;
-    if (writes && buffer->space == SPACE_GLOBAL) note_global_store();
+    if (writes && buffer->space == SPACE_GLOBAL) launch->global_writes++, note_storing_thread();
     if (UNLIKELY(offset < 0 || offset > buffer->size - size || buffer->freed || address & (sites[site].align - 1) ||
                  bad_bound || (writes && buffer->space == SPACE_CONSTANT) ||
                  (buffer->pitch && offset % buffer->pitch >= buffer->width)))
         return stray(buffer, address, size, site, writes, bad_bound);
-    if (jumps(site, offset, FAR) && buffer->space != SPACE_SHARED) {
-        pf_fuel -= FAR_COST + VERY_FAR_COST * jumps(site, offset, VERY_FAR);
-        charge_for_page(buffer, offset, writes);
-    }
     begin_use(buffer);
-    note_use(buffer, offset, size, site, writes);
+    note_use(buffer, offset, size, writes);
     if (UNLIKELY(launch->is_exact)) mark(buffer, offset, size, sites[site].action);
     if (launch->detailed) observe(buffer, offset, size, site);
     return (Place){buffer->data + offset, buffer->state + offset, buffer, offset, -1, 1};
@@ -183,8 +173,6 @@ INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) release(address);
     return place;
 }
-
-void pf_bad_index(i64 index, i64 bound) { current->bad_index = index, current->bad_bound = bound, calm_stamp = 0; }
 
 static Place find_range(i64 base, i64 address, i64 size, i64 site, int writes) {
     if (!size) return (Place){0};
@@ -239,12 +227,13 @@ void pf_copy_to(i64 base, i64 address, i64 site) {
 
 void pf_copy_from(i64 base, i64 address, i64 site, i64 size) {
     Place copied = read_range(base, address, site, size);
-    pf_bad_index(target.bad_index, target.bad_bound);
+    pf_bad_index(target.bad_index, target.bad_bound, target.site);
     Place to = write_range(target.base, target.address, target.site, size, copied.data, 0);
     if (!to.data) return;
     // Unset bytes stay unset in a local variable. Elsewhere they are taken for padding, unless all are unset.
     int any_set = !copied.is_sound || copied.buffer;
     for (i64 i = 0; i < size && !any_set; i++) any_set = copied.state[i];
+    if (!any_set && to.buffer) to.buffer->set_end = 0, forget_spans();
     for (i64 i = 0; i < size; i++) {
         int set = to.variable >= 0 && copied.is_sound ? copied.state[i] : any_set;
         to.state[i] = set ? BYTE_WRITTEN | BYTE_FROM_KERNEL : 0;
@@ -315,11 +304,11 @@ i64 pf_peek_string(i64 address, i64 site, u8 *text, i64 room) {
 }
 
 i64 pf_service(i64 service, i64 site, i64 first, i64 second) {
-    if (current->status == DEAD) return 0;
+    if (current->status & DEAD) return 0;
     pf_fuel -= SERVICE_COST;
     launch->services++;
-    i64 result = launch->service(service, site, first, second);
     if (service == SERVICE_FREE) forget_spans();
+    i64 result = launch->service(service, site, first, second);
     if (service == SERVICE_FREE && result) kill_thread(ABORT_FAILURE);
     return result;
 }

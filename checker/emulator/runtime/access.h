@@ -16,9 +16,15 @@ typedef struct {
 } Local;
 enum { STACK_UNIT = 32 };
 
-INLINE void note_global_store(void) {
-    launch->global_writes++;
-    storing_end = __builtin_elementwise_max(storing_end, current->index + 1);
+INLINE void note_storing_thread(void) { pf_storing_end = __builtin_elementwise_max(pf_storing_end, current->index + 1); }
+
+// Rotating makes the number of a misaligned element huge.
+INLINE u64 element_number(i64 offset, i64 size) { return __builtin_rotateright64(offset, __builtin_ctz(size)); }
+
+INLINE int is_from_span(const Site *here, i64 base) { return (u64)(base ^ here->span_base) < WINDOW_BYTES; }
+
+INLINE Place place_in_span(const Site *here, i64 address) {
+    return (Place){here->span_data + (address - here->span_start), here->span_state + (address - here->span_start)};
 }
 
 INLINE u64 every_byte(u8 state, i64 size) { return 0x0101010101010101ull * state >> (64 - 8 * size); }
@@ -42,3 +48,9 @@ INLINE void put(Place place, u64 value, i64 size) {
 u8 *push(i64 size, i64 site);
 Place load(i64 base, i64 address, i64 site, i64 size);
 Place store(i64 base, i64 address, i64 site, u64 value, i64 size);
+
+void pf_bad_index(i64 index, i64 bound, i64 site);
+typedef u64 PlainLoad(i64 base, i64 address, i64 site);
+typedef void PlainStore(i64 base, i64 address, i64 site, u64 value);
+PlainLoad pf_load_plainly1, pf_load_plainly2, pf_load_plainly4, pf_load_plainly8;
+PlainStore pf_store_plainly1, pf_store_plainly2, pf_store_plainly4, pf_store_plainly8;

@@ -67,7 +67,6 @@ void count_requests(void) {
 static void join_request(i64 site, i64 address, i64 size, int is_shared) {
     Pending *waiting = &pending[site];
     u32 lane = current->number % WARP;
-    pf_fuel -= ACCESS_COST;
     if (waiting->visits[lane] == MAX_PENDING) count_requests();
     if (waiting->visits[lane] == waiting->count) {
         if (waiting->count == waiting->capacity) {

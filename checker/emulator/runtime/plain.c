@@ -1,152 +1,156 @@
-// The short way for a load or store that raises no doubt, as nearly all do.
+// The short ways for a load or store that raises no doubt, as nearly all do.
 //
-// Once a site has made a sound access, it remembers a span of elements around it. A later access within the span
-// needs few tests and calls nothing. At the first doubt it hands over to access.c, having changed nothing.
+// Once a site has made a sound access, it remembers that buffer as its span. If the site needs no race history there,
+// its later accesses are direct: inlined.c makes them with no call. Otherwise they come here, and at the first doubt go
+// on to access.c, having changed nothing.
 #include "access.h"
 
-enum { SPAN_TILE, SPAN_RACE_FREE, SPAN_WATCHED };  // shared memory; any without a race history; global with one
+static int remembers;  // whether spans may be remembered at all
+static Site *shared_spans[MAX_SITES];
+static i64 shared_span_count;
+
+static void forget_span(Site *here) {
+    Buffer *buffer = here->span_buffer;
+    int writes = here->action == ACTION_WRITE;
+    if (here->direct_count) {
+        extend(writes ? &buffer->write_end : &buffer->read_end, here->direct_highest - buffer->start + here->size);
+        if (buffer->space == SPACE_GLOBAL) *(writes ? &launch->global_writes : &launch->global_reads) += here->direct_count;
+    }
+    here->span_length = here->direct_length = here->direct_count = here->direct_highest = 0;
+}
+
+void forget_spans(void) {
+    for (i64 site = 0; site < launch->site_count; site++) forget_span(&sites[site]);
+}
+
+void allow_spans(int is_allowed) {
+    if (remembers && !is_allowed) forget_shared_spans(), forget_spans();
+    remembers = is_allowed;
+}
+
+void pf_bad_index(i64 index, i64 bound, i64 site) {
+    current->bad_index = index, current->bad_bound = bound;
+    forget_span(&sites[site]);
+}
+
+// Looking only a little further at each access keeps a small launch on a large buffer quick.
+static i64 find_set_end(Buffer *buffer) {
+    enum { LOOK_AHEAD = 4096, AT_ONCE = 64 };
+    i64 end = buffer->set_end, last = end + LOOK_AHEAD < buffer->size ? end + LOOK_AHEAD : buffer->size;
+    for (; end + AT_ONCE <= last && buffer->state[end] & BYTE_WRITTEN; end += AT_ONCE) {
+        u8 common = BYTE_WRITTEN;
+        for (int byte = 0; byte < AT_ONCE; byte++) common &= buffer->state[end + byte];
+        if (!common) break;
+    }
+    while (end < last && buffer->state[end] & BYTE_WRITTEN) end++;
+    return buffer->set_end = end;
+}
+
+// Each block has shared memory of its own, with nothing set.
+void forget_shared_spans(void) {
+    while (shared_span_count) {
+        Site *here = shared_spans[--shared_span_count];
+        here->span_buffer->set_end = here->direct_length = here->is_listed = 0;
+    }
+}
+
+INLINE i64 direct_end(Site *here, Buffer *buffer) {
+    if (here->action == ACTION_WRITE) return buffer->size;
+    i64 end = find_set_end(buffer);
+    if (!(here->flags & SITE_UNDISTURBED)) return end;
+    if (!here->is_listed) here->is_listed = 1, shared_spans[shared_span_count++] = here;
+    return end < buffer->read_end ? end : buffer->read_end;
+}
 
 INLINE void remember_span(Place place, i64 base, i64 site, i64 size) {
     Buffer *buffer = place.buffer;
     Site *here = &sites[site];
-    if (!buffer || launch->detailed || launch->is_exact || buffer->pitch || place.offset & (size - 1)) return;
-    if (here->flags & SITE_VOLATILE || (needs_history(buffer) && here->flags & SITE_MAY_KEEP)) return;
-    if (needs_history(buffer) && !(size >= 4 && buffer->cells && buffer->cell_shift)) return;
-    i64 first = place.offset > FAR ? place.offset - FAR : 0;
-    i64 end = place.offset + FAR < buffer->size ? place.offset + FAR : buffer->size;
-    here->span_kind = buffer->space == SPACE_SHARED ? SPAN_TILE : needs_history(buffer) ? SPAN_WATCHED : SPAN_RACE_FREE;
-    here->span_buffer = buffer, here->span_base = base, here->span_start = buffer->start + first;
-    here->span_length = (end - first) / size, here->span_reached = 0;
-    here->span_data = buffer->data + first, here->span_state = buffer->state + first;
-    here->span_writers = buffer->cells + first / 4;
-    here->span_readers = here->span_writers + buffer->cell_count;
-    here->span_second_readers = here->span_readers + buffer->cell_count;
+    if (!buffer || !remembers || buffer->pitch || place.offset & (size - 1) || here->flags & SITE_VOLATILE) return;
+    int is_direct = !needs_history(buffer) || here->flags & SITE_UNDISTURBED;
+    if (!is_direct && (here->flags & SITE_MAY_KEEP || size < 4 || !buffer->cells || !buffer->cell_shift)) return;
+    forget_span(here);
+    here->span_buffer = buffer, here->span_base = base, here->span_start = buffer->start;
+    here->span_data = buffer->data, here->span_state = buffer->state;
+    if (is_direct) here->direct_length = direct_end(here, buffer) / size;
+    else here->span_length = buffer->size / size;
 }
 
-// The element's number in the span. Rotating makes that of a misaligned address huge.
-INLINE u64 index_in_span(const Site *here, i64 address, i64 size) {
-    return __builtin_rotateright64(address - here->span_start, __builtin_ctz(size));
-}
-
-INLINE int is_in_span(const Site *here, i64 base, u64 index) {
-    if (UNLIKELY(index >= here->span_length) || UNLIKELY(!calm_stamp)) return 0;
-    return (u64)(base ^ here->span_base) < WINDOW_BYTES;
-}
-
-INLINE Place place_in_span(const Site *here, u64 index, i64 size) {
-    return (Place){here->span_data + index * size, here->span_state + index * size};
-}
+// A thread is calm while it has acquired nothing, and the clock has not ticked since the last barrier.
+INLINE int is_calm(void) { return clock_now == barrier_clock && !current->acquired; }
 
 // What is_concurrent comes to for a calm thread: the stamp is another thread's since the barrier, or an earlier block's.
-INLINE int is_anothers(u64 stamp, i64 kind) {
-    if (stamp >= stamp_time(calm_stamp) << TIME_SHIFT) return stamp_thread(stamp ^ calm_stamp) != 0;
-    return kind == SPAN_WATCHED && stamp_time(stamp) - launch_clock < block_clock - launch_clock;
+INLINE int is_anothers(u64 stamp, u64 now, int is_shared) {
+    if (stamp >= stamp_time(now) << TIME_SHIFT) return stamp_thread(stamp ^ now) != 0;
+    return !is_shared && stamp_time(stamp) - launch_clock < block_clock - launch_clock;
 }
 
-INLINE void add_span_reader(const Site *here, u64 cell, i64 site, int has_readers, i64 kind) {
-    u64 now = calm_stamp | site << SITE_SHIFT;
-    // `volatile` keeps this a branch. As a choice of address, it would hold up the loads that follow.
-    if (has_readers && is_anothers(here->span_readers[cell], kind)) {
-        ((volatile u64 *)here->span_second_readers)[cell] = now;
-        if (kind == SPAN_WATCHED) here->span_buffer->has_second_readers = 1;
-    } else {
-        here->span_readers[cell] = now;
+INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shared) {
+    u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count;
+    u64 now = stamp_now(site);
+    for (int word = 0; word < size / 4 && (is_shared || offset < buffer->writers_end); word++)
+        if (UNLIKELY(is_anothers(writers[word], now, is_shared))) return 0;
+    for (int word = 0; word < size / 4; word++) {
+        // `volatile` keeps this a branch. As a choice of address, it would hold up the loads that follow.
+        if ((is_shared || offset < buffer->readers_end) && is_anothers(readers[word], now, is_shared))
+            ((volatile u64 *)readers)[buffer->cell_count + word] = now, buffer->has_second_readers = 1;
+        else readers[word] = now;
     }
-}
-
-INLINE int read_span(Site *here, u64 index, i64 address, i64 site, i64 size, i64 kind) {
-    Buffer *buffer = here->span_buffer;
-    i64 words = kind == SPAN_RACE_FREE ? 0 : size / 4, offset = address - buffer->start;
-    u64 first = index * words, last = first + words;
-    for (u64 cell = first; cell != last && offset < buffer->writers_end; cell++)
-        if (UNLIKELY(is_anothers(here->span_writers[cell], kind))) return 0;
-    for (u64 cell = first; cell != last; cell++) add_span_reader(here, cell, site, offset < buffer->readers_end, kind);
-    if (kind == SPAN_TILE) extend(&here->span_reached, index + 1);
-    else launch->global_reads += buffer->space == SPACE_GLOBAL;
-    extend(&buffer->read_end, offset + size);
-    if (words) extend(&buffer->readers_end, offset + size);
+    launch->global_reads += !is_shared;
+    extend(&buffer->read_end, offset + size), extend(&buffer->readers_end, offset + size);
     return 1;
 }
 
-INLINE int write_span(Site *here, u64 index, i64 address, i64 site, u64 value, i64 size, i64 kind) {
-    Buffer *buffer = here->span_buffer;
-    i64 words = kind == SPAN_RACE_FREE ? 0 : size / 4, offset = address - buffer->start;
-    u64 first = index * words, last = first + words;
-    for (u64 cell = first; cell != last; cell++) {
-        if (offset < buffer->writers_end) {
-            u64 written = here->span_writers[cell];
-            if (UNLIKELY(written & AGREED || is_anothers(written, kind))) return 0;
-        }
-        if (offset >= buffer->readers_end) continue;
-        if (UNLIKELY(is_anothers(here->span_readers[cell], kind))) return 0;
-        if (may_have_second_readers(buffer) && UNLIKELY(is_anothers(here->span_second_readers[cell], kind))) return 0;
+INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing, i64 size, int is_shared) {
+    u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count, stamps[2];
+    u64 now = stamp_now(site);
+    for (int word = 0; word < size / 4; word++) {
+        u64 written = is_shared ? writers[word] : stamp_in(writers + word, offset, buffer->writers_end);
+        u64 read = is_shared ? readers[word] : stamp_in(readers + word, offset, buffer->readers_end);
+        if (UNLIKELY(written & AGREED || is_anothers(written, now, is_shared))) return 0;
+        if (read && UNLIKELY(is_anothers(read, now, is_shared) ||
+                             (buffer->has_second_readers && is_anothers(readers[buffer->cell_count + word], now, is_shared))))
+            return 0;
+        stamps[word] = now | revision(written, read, now, changes_nothing);
     }
-    for (u64 cell = first; cell != last; cell++) {
-        u64 *writer = here->span_writers + cell, written = stamp_in(writer, offset, buffer->writers_end);
-        u64 read = stamp_in(here->span_readers + cell, offset, buffer->readers_end);
-        int changes_nothing = bytes_at(place_in_span(here, index, size).data, size) == value;
-        *writer = calm_stamp | site << SITE_SHIFT | revision(written, read, calm_stamp, changes_nothing);
-    }
-    extend(&buffer->write_end, offset + size);
-    if (words) extend(&buffer->writers_end, offset + size);
-    if (kind != SPAN_TILE) note_global_store();
+    for (int word = 0; word < size / 4; word++) writers[word] = stamps[word];
+    extend(&buffer->write_end, offset + size), extend(&buffer->writers_end, offset + size);
+    if (!is_shared) launch->global_writes++, note_storing_thread();
     return 1;
 }
 
-// Makes the kind a constant, so that each gets code of its own.
-#define BY_KIND(action, here, ...)                                                 \
-    (here->span_kind == SPAN_RACE_FREE ? action(here, __VA_ARGS__, SPAN_RACE_FREE) \
-     : here->span_kind == SPAN_TILE    ? action(here, __VA_ARGS__, SPAN_TILE)      \
-                                       : action(here, __VA_ARGS__, SPAN_WATCHED))
-
-INLINE int load_plainly(i64 base, i64 address, i64 site, i64 size, u64 *value) {
-    Site *here = &sites[site];
-    u64 index = index_in_span(here, address, size);
-    if (UNLIKELY(!is_in_span(here, base, index) || !is_set(place_in_span(here, index, size), size))) return 0;
-    if (UNLIKELY(!BY_KIND(read_span, here, index, address, site, size))) return 0;
-    *value = bytes_at(place_in_span(here, index, size).data, size);
-    pf_fuel -= ACCESS_COST;
-    return 1;
+INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
+    int is_inside = size >= 4 && element_number(address - here->span_start, size) < here->span_length;
+    return is_inside && is_calm() && is_from_span(here, base);
 }
 
-INLINE int store_plainly(i64 base, i64 address, i64 site, u64 value, i64 size) {
-    Site *here = &sites[site];
-    u64 index = index_in_span(here, address, size);
-    if (UNLIKELY(!is_in_span(here, base, index))) return 0;
-    if (UNLIKELY(!BY_KIND(write_span, here, index, address, site, value, size))) return 0;
-    put(place_in_span(here, index, size), value, size);
-    pf_fuel -= ACCESS_COST;
-    return 1;
-}
+// Makes the space a constant, so that each gets code of its own.
+#define BY_SPACE(action, here, address, ...)                                                       \
+    (here->span_buffer->space == SPACE_SHARED                                                      \
+         ? action(here->span_buffer, (u64)(address - here->span_start) >> 2 << 2, __VA_ARGS__, 1)  \
+         : action(here->span_buffer, (u64)(address - here->span_start) >> 2 << 2, __VA_ARGS__, 0))
 
-#define SIZED(size)                                                                                             \
-    static NOINLINE u64 load_fully##size(i64 base, i64 address, i64 site) {                                     \
-        Place place = load(base, address, site, size);                                                          \
-        remember_span(place, base, site, size);                                                                 \
-        return place.data ? bytes_at(place.data, size) : 0;                                                     \
-    }                                                                                                           \
-    u64 pf_load##size(i64 base, i64 address, i64 site) {                                                        \
-        u64 value;                                                                                              \
-        return load_plainly(base, address, site, size, &value) ? value : load_fully##size(base, address, site); \
-    }                                                                                                           \
-    static NOINLINE void store_fully##size(i64 base, i64 address, i64 site, u64 value) {                        \
-        remember_span(store(base, address, site, value, size), base, site, size);                               \
-    }                                                                                                           \
-    void pf_store##size(i64 base, i64 address, i64 site, u64 value) {                                           \
-        if (!store_plainly(base, address, site, value, size)) store_fully##size(base, address, site, value);    \
+#define SIZED(size)                                                                                                         \
+    static NOINLINE u64 load_fully##size(i64 base, i64 address, i64 site) {                                                 \
+        Place place = load(base, address, site, size);                                                                      \
+        remember_span(place, base, site, size);                                                                             \
+        return place.data ? bytes_at(place.data, size) : 0;                                                                 \
+    }                                                                                                                       \
+    u64 pf_load_plainly##size(i64 base, i64 address, i64 site) {                                                            \
+        const Site *here = &sites[site];                                                                                    \
+        Place place = place_in_span(here, address);                                                                         \
+        if (is_in_span(here, base, address, size) && is_set(place, size) && BY_SPACE(read_span, here, address, site, size)) \
+            return bytes_at(place.data, size);                                                                              \
+        return load_fully##size(base, address, site);                                                                       \
+    }                                                                                                                       \
+    static NOINLINE void store_fully##size(i64 base, i64 address, i64 site, u64 value) {                                    \
+        remember_span(store(base, address, site, value, size), base, site, size);                                           \
+    }                                                                                                                       \
+    void pf_store_plainly##size(i64 base, i64 address, i64 site, u64 value) {                                               \
+        const Site *here = &sites[site];                                                                                    \
+        Place place = place_in_span(here, address);                                                                         \
+        if (is_in_span(here, base, address, size) &&                                                                        \
+            BY_SPACE(write_span, here, address, site, bytes_at(place.data, size) == value, size))                           \
+            return put(place, value, size);                                                                                 \
+        store_fully##size(base, address, site, value);                                                                      \
     }
 SIZED(1) SIZED(2) SIZED(4) SIZED(8)
-
-// Shorter still, for the inner loop of a tiled kernel: a site that names a shared array reads a word that nobody has
-// written since the barrier, in the part that it has read before.
-u64 pf_load_tile(i64 base, i64 address, i64 site) {
-    const Site *here = &sites[site];
-    u64 index = index_in_span(here, address, 4), this_time = stamp_time(calm_stamp) << TIME_SHIFT;
-    // No stamp is below 0, so the last test also turns away a thread that is not calm.
-    if (UNLIKELY(index >= here->span_reached) || UNLIKELY(!is_set(place_in_span(here, index, 4), 4)) ||
-        UNLIKELY(here->span_writers[index] >= this_time))
-        return pf_load4(base, address, site);
-    add_span_reader(here, index, site, 1, SPAN_TILE);
-    pf_fuel -= ACCESS_COST;
-    return ((u32 *)here->span_data)[index];
-}

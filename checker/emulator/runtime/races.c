@@ -4,7 +4,7 @@
 // remembers its last writer and two readers, each as a stamp of time, site and thread.
 #include "races.h"
 
-u64 clock_now = 1, launch_clock, block_clock, barrier_clock, block_clocks[REMEMBERED_BLOCKS];
+u64 clock_now = 1, launch_clock, block_clock, barrier_clock, block_clocks[REMEMBERED_BLOCKS], block_numbers[REMEMBERED_BLOCKS];
 
 INLINE int in_same_warp(u64 stamp) {
     return stamp_time(stamp) >= block_clock && stamp_thread(stamp) / WARP == current->number / WARP;
@@ -57,17 +57,16 @@ static COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
     if (!fault) return 1;
     i64 block = block_number;
     if (stamp_time(stamp) < block_clock) {
-        if (block >= REMEMBERED_BLOCKS) block = REMEMBERED_BLOCKS - 1;
-        while (block_clocks[block] > stamp_time(stamp)) block--;
+        i64 turn = launch->blocks_run < REMEMBERED_BLOCKS ? launch->blocks_run : REMEMBERED_BLOCKS - 1;
+        while (block_clocks[turn] > stamp_time(stamp)) turn--;
+        block = turn < REMEMBERED_BLOCKS - 1 ? block_numbers[turn] : -1;
     }
-    int is_known = block == block_number || block < REMEMBERED_BLOCKS - 1;
-    fault->other_thread = is_known ? block * block_size + stamp_thread(stamp) : -1;
+    fault->other_thread = block < 0 ? -1 : block * block_size + stamp_thread(stamp);
     return 1;
 }
 
-// Three planes of cells, so that a buffer that is only read never touches the pages of the other two. After them
-// comes a byte for each page of a plane, which says whether a far access has paid for it.
-enum { PLANES = 3, CELLS_PER_PAGE = 512 };
+// Three planes of cells, so that a buffer that is only read never touches the pages of the other two.
+enum { PLANES = 3 };
 
 // Cells start one to a word, and split into bytes when a buffer first sees a narrower access.
 static COLD void make_cells(Buffer *buffer, i64 shift) {
@@ -75,7 +74,7 @@ static COLD void make_cells(Buffer *buffer, i64 shift) {
     i64 old_count = buffer->cell_count, count = (buffer->size >> shift) + 1;
     buffer->cell_shift = shift, buffer->cell_count = count;
     if (old) forget_spans();
-    u64 *cells = zeroed(PLANES * count + count / CELLS_PER_PAGE / sizeof(u64) + 1, sizeof(u64));
+    u64 *cells = zeroed(PLANES * count, sizeof(u64));
     for (int plane = 0; old && cells && plane < PLANES; plane++) {
         i64 end = plane ? buffer->readers_end : buffer->writers_end;
         for (i64 byte = 0; byte < end; byte++) {
@@ -90,13 +89,6 @@ static COLD void make_cells(Buffer *buffer, i64 shift) {
 void pf_forget(Buffer *buffer) {
     free(buffer->cells);
     buffer->cells = 0;
-}
-
-INLINED void charge_for_page(Buffer *buffer, i64 offset, int writes) {
-    if (!buffer->cells) return;
-    u8 *paid = (u8 *)(buffer->cells + PLANES * buffer->cell_count);
-    paid += (offset >> buffer->cell_shift) / CELLS_PER_PAGE;
-    if (!(*paid & 1 << writes)) *paid |= 1 << writes, pf_fuel -= NEW_PAGE_COST;
 }
 
 // One cell's history as it was before the access, and where to write the new one.
@@ -171,7 +163,7 @@ INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int wri
     extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
 }
 
-void pf_fence(void) { current->fenced = ++clock_now, calm_stamp = 0, any_ordered = 1; }
+void pf_fence(void) { current->fenced = ++clock_now, any_ordered = 1; }
 
 // Follows an atomic or a volatile store.
 INLINED void release(i64 address) {
@@ -182,5 +174,5 @@ INLINED void release(i64 address) {
 // Comes before an atomic or a volatile load.
 INLINED void acquire(i64 address) {
     if (last_release > launch_clock && *release_clock(address) > later(launch_clock, current->acquired))
-        current->acquired = *release_clock(address), calm_stamp = 0, any_ordered = 1;
+        current->acquired = *release_clock(address), any_ordered = 1;
 }

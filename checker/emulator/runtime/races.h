@@ -3,9 +3,9 @@
 #include "state.h"
 
 extern u64 clock_now, launch_clock, block_clock, barrier_clock;
-// Start times of the first blocks, to name the other block in a report.
+// When the first blocks to run started, and their numbers, to name the other block in a report.
 enum { REMEMBERED_BLOCKS = 1 << 16 };
-extern u64 block_clocks[REMEMBERED_BLOCKS];
+extern u64 block_clocks[REMEMBERED_BLOCKS], block_numbers[REMEMBERED_BLOCKS];
 
 // A stamp: 38 bits of time, these 2 flags of a writer's, 14 of site, 10 of thread.
 #define AGREED (1ull << 24)   // several threads stored this same value
@@ -36,5 +36,4 @@ INLINE u64 revision(u64 written, u64 read, u64 now, int changes_nothing) {
 INLINE u64 later(u64 time, u64 other) { return time > other ? time : other; }
 
 void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing);
-void charge_for_page(Buffer *buffer, i64 offset, int writes);
 void pf_fence(void), release(i64 address), acquire(i64 address);

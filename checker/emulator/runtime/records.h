@@ -12,7 +12,8 @@ typedef struct {
     u8 *data, *state;
     i64 floor, ceiling;  // the offsets between which a GPU would not fault
     i64 freed, pitch, width, is_literal, is_race_free;
-    i64 launch, read_end, write_end;  // the last launch that used it, and how far
+    i64 last_launch, read_end, write_end;  // the last launch that used it, and how far
+    i64 set_end;                      // how far that launch has found every byte to be set
     u64 *cells;                       // its race history
     i64 cell_shift, cell_count, readers_end, writers_end, has_second_readers;
     u8 *marks;  // in an exact launch, a bit in each byte for each Action that used it
@@ -20,13 +21,16 @@ typedef struct {
 } Buffer;
 
 typedef struct {
-    i64 action, size, align, flags, partner;  // from the compiler; the rest are results
-    i64 first_fault, last_offset, value, has_value;
-    i64 evaluated, lowest, highest, second_highest, bound;  // of a guard
-    i64 span_kind, span_base, span_start, span_length, span_reached;
-    Buffer *span_buffer;
+    u64 direct_length;  // in elements, as is span_length; see plain.c
+    i64 span_start, span_base;
     u8 *span_data, *span_state;
-    u64 *span_writers, *span_readers, *span_second_readers;
+    i64 direct_count, direct_highest;
+    u64 span_length;
+    Buffer *span_buffer;
+    i64 is_listed;
+    i64 action, size, align, flags, partner;  // from the compiler
+    i64 first_fault, value, has_value;
+    i64 lowest, highest, second_highest, bound;  // of a guard
     i64 requests, sectors, shared_requests, bank_conflicts;
 } Site;
 
@@ -39,22 +43,22 @@ typedef struct {
     i64 thread, site, buffer, offset, size;
 } Access;
 
-typedef void *Entry(const u8 *arguments), Resume(void *coroutine);
+struct Thread;
+typedef i64 Lanes(struct Thread *first, i64 count);  // see inlined.c
 typedef i64 Service(i64 service, i64 site, i64 first, i64 second);
 
 typedef struct {
     i64 grid_x, grid_y, grid_z, block_x, block_y, block_z;
-    Entry *entry;
-    Resume *resume;
+    Lanes *start, *resume;
     Service *service;
     u8 *arguments, *shared_state, *stacks;
     i64 *variables;
     int *windows, *touched;
     Buffer *buffers;
-    Site *sites;
     Fault *faults;
     Access *accesses;
-    i64 site_count, shared_bytes, stack_bytes, block_steps, launch_steps, detailed, is_exact, interrupted;
+    i64 site_count, shared_bytes, stack_bytes, frame_bytes, thread_steps, block_steps, launch_steps, detailed, is_exact, interrupted;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
     i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;
+    i64 blocks_run, expected_steps;
 } Launch;

@@ -55,29 +55,16 @@ COLD Fault *report_here(i64 problem, i64 site) { return report(problem, site, -1
 // a finding can say how many made the mistake.
 COLD void kill_thread(i64 reason) {
     if (!launch->abort) launch->abort = reason;
-    current->status = DEAD, calm_stamp = 0;
+    current->status = DEAD;
+    allow_spans(0);
     refill(0);
 }
 
 void pf_problem(i64 problem, i64 site) {
-    if (current->status == DEAD) return;
+    if (current->status & DEAD) return;
     report_here(problem, site);
     if (problem == PROBLEM_ASSERT) kill_thread(ABORT_ASSERT);
     if (problem == PROBLEM_TRAP) kill_thread(ABORT_FAILURE);
-}
-
-// Keeps the two highest indices that a guard saw: their difference is the stride between threads.
-void pf_guard(i64 index, i64 bound, i64 site) {
-    Site *guard = &sites[site];
-    if (!guard->evaluated++) guard->lowest = guard->highest = guard->second_highest = index;
-    guard->bound = bound;
-    if (index < guard->lowest) guard->lowest = index;
-    if (index > guard->highest) {
-        guard->second_highest = guard->highest;
-        guard->highest = index;
-    } else if (index < guard->highest && (index > guard->second_highest || guard->second_highest == guard->highest)) {
-        guard->second_highest = index;
-    }
 }
 
 // A C library works out a remainder one bit of the quotient at a time.
@@ -90,10 +77,6 @@ void pf_charge_remainder(u64 dividend, u64 divisor) {
 void pf_value(i64 site, u64 value) {
     sites[site].value = value << (64 - 8 * sites[site].size);
     sites[site].has_value = 1;
-}
-
-COLD void forget_spans(void) {
-    for (i64 site = 0; site < launch->site_count; site++) sites[site].span_length = sites[site].span_reached = 0;
 }
 
 void *zeroed(i64 count, i64 size) {

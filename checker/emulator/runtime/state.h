@@ -14,47 +14,53 @@ void free(void *);
 #define COLD __attribute__((noinline, cold))
 
 enum { WARP = 32, MAX_THREADS = 1024 };
-enum { NEW, READY, AT_WARP_SYNC, AT_BARRIER, DONE, DEAD };
+// A thread is DONE while it runs, and adds another of these before it suspends.
+enum { DONE = 0, READY = 1, AT_WARP_SYNC = 2, AT_BARRIER = 4, DEAD = 8 };
 
 typedef u32 Index __attribute__((ext_vector_type(4)));  // x, y, z and a spare
 
-typedef struct {
+typedef struct __attribute__((aligned(64))) Thread {
     Index index;
-    u32 status, number, depth;
-    u32 is_excused;  // from barriers, since it left by a `return`
-    i64 site;  // where it is suspended
-    void *coroutine;
+    u8 status;
+    u8 is_excused;  // from barriers, since it left by a `return`
+    unsigned short number;
+    int site;  // where it is suspended
+    u64 acquired;  // accesses before this time are ordered before its own; see races.c
+    void *frame;
     u8 *stack;
-    i64 stack_top, generation;
+    int stack_top, generation, depth;
+    int bad_bound;  // a subscript of the next access left its array; `bad_index` has it
     i64 value, result;  // of the barrier or warp call that it is in, as are these:
     int operation, lane_argument, width;
     u32 mask;
     u32 doubt, result_doubt;  // see pf_doubt
-    u64 warp_clock, acquired;  // accesses before these times are ordered before its own; see races.c
-    i64 bad_index, bad_bound;  // a subscript of the next access left its array
+    i64 bad_index;
+    u64 warp_clock;  // as `acquired`, but only for its own warp's accesses
     u64 agreed;  // the buffers where it, or a thread that it has waited for, repeated another's store
     u64 fenced;  // when it, or a thread that it has waited for, last made a fence
     i64 lock;  // the address that it last changed with an exchange whose result it used
 } Thread;
 
-// state.c defines these.
+// state.c defines these. A name that starts with pf_ can be reached from a module.
 #ifndef GLOBAL
 #define GLOBAL extern
 #endif
+#define launch pf_running
+#define sites pf_sites
+#define current pf_current
 GLOBAL Launch *launch;
-GLOBAL Site *sites;
+GLOBAL Site sites[MAX_SITES];
 GLOBAL Thread threads[MAX_THREADS], *current;
 GLOBAL i64 block_number, block_size, launch_number;
-GLOBAL int exited_before_barrier, any_at_barrier;
+GLOBAL int exited_before_barrier;
+GLOBAL int pf_is_vote;  // whether the barrier that threads are waiting at gives a result
 GLOBAL int any_ordered;  // whether a thread of the block has set its `agreed`, `acquired`, `fenced` or `lock`
-GLOBAL Index storing_end;  // on each axis, one past the block's last thread that has stored to global memory
-// The current thread's stamp while it is calm: it is alive, has no bad subscript pending and has acquired nothing
-// through a fence, and the clock has not ticked since the last barrier. Otherwise 0. See plain.c.
-GLOBAL u64 calm_stamp;
+GLOBAL Index pf_storing_end;  // on each axis, one past the block's last thread that has stored to global memory
 
 // Compiled kernels use these directly.
-GLOBAL Index pf_builtins[4];  // threadIdx, blockIdx, blockDim, gridDim
+GLOBAL Index pf_builtins[3];  // blockIdx, blockDim, gridDim
 GLOBAL i64 *pf_variables;
+GLOBAL u8 *pf_free_stack;
 GLOBAL i64 pf_fuel;
 GLOBAL i64 pf_returned;
 GLOBAL i64 pf_doubt;  // of what a shuffle is given, then of its result; see compiler/missing_lanes.py
@@ -65,10 +71,7 @@ GLOBAL i64 pf_in_step;
 
 // Fuel is handed out in portions, so that a loop only has to test one number.
 GLOBAL i64 portion;
-enum { ACCESS_COST = 16, SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
-// A jump through a large buffer misses this CPU's caches, a longer one its page tables too, and the first to reach a
-// page of race history makes the system provide it. Charging for these keeps steps in line with time.
-enum { FAR = 1 << 16, FAR_COST = 96, VERY_FAR = 1 << 22, VERY_FAR_COST = 160, NEW_PAGE_COST = 4000 };
+enum { SWITCH_COST = 12, REPORT_COST = 32, SERVICE_COST = 40000 };
 
 INLINE void refill(i64 amount) {
     launch->steps += portion - pf_fuel;
@@ -84,5 +87,5 @@ INLINE void extend(i64 *end, i64 reach) {
 COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site);
 COLD Fault *report_here(i64 problem, i64 site);
 COLD void kill_thread(i64 reason);
-COLD void forget_spans(void);
+void forget_spans(void), forget_shared_spans(void), allow_spans(int is_allowed);  // see plain.c
 void *zeroed(i64 count, i64 size);

@@ -1,6 +1,6 @@
 """Turns host IR into machine code, and loads it into this process."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 
 import llvmlite
@@ -31,21 +31,42 @@ def _target_machine(optimisation: int) -> llvm.TargetMachine:
     return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=optimisation, jit=True)
 
 
-def machine_code(*parts: str, optimisation: int = 1, exported: Collection[str] = ()) -> bytes:
-    """Given `exported`, nothing else can be reached from outside, which frees the optimiser."""
-    machine, context = _target_machine(optimisation), llvm.create_context()
+def _linked(parts: Sequence[str], machine: llvm.TargetMachine, exported: Collection[str]) -> llvm.ModuleRef:
+    """Only what is `exported` can be reached from outside, which frees the optimiser."""
+    context = llvm.create_context()
     module, *others = (llvm.parse_assembly(part, context) for part in parts)
     for other in others:
         module.link_in(other)
-    for value in (*module.functions, *module.global_variables) if exported else ():
+    for value in (*module.functions, *module.global_variables):
         if not (value.is_declaration or value.name in exported):
             value.linkage = "internal"
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=optimisation)
+    return module
+
+
+def _builder(machine: llvm.TargetMachine, level: int) -> llvm.PassBuilder:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_unrolling = False
-    builder = llvm.create_pass_builder(machine, tuning)
+    return llvm.create_pass_builder(machine, tuning)
+
+
+def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
+    machine = _target_machine(level)
+    module, builder = _linked(parts, machine, exported), _builder(machine, level)
     builder.getModulePassManager().run(module, builder)
+    return str(module)
+
+
+def machine_code(*parts: str, level: int, exported: Collection[str], inlined: Collection[str] = ()) -> bytes:
+    """Of IR that is already optimised, but for the functions that are still to be `inlined`."""
+    machine, passes = _target_machine(level), llvm.create_new_module_pass_manager()
+    module = _linked(parts, machine, exported)
+    for name in inlined:
+        module.get_function(name).add_function_attribute("alwaysinline")
+    passes.add_always_inliner_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, _builder(machine, level))
     return bytes(machine.emit_object(module))
 
 
@@ -56,9 +77,12 @@ class LoadedCode:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
+        self._addresses: dict[str, int] = {}
 
     def address(self, symbol: str) -> int:
-        return int(self._engine.get_global_value_address(symbol))
+        if symbol not in self._addresses:
+            self._addresses[symbol] = int(self._engine.get_global_value_address(symbol))
+        return self._addresses[symbol]
 
     def export(self, symbol: str) -> None:
         """Lets code that is loaded later use this symbol."""

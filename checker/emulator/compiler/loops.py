@@ -1,0 +1,78 @@
+"""Works out each loop's state: the values on which its exit depends. While the state changes, a loop makes progress."""
+
+from dataclasses import dataclass, field
+
+from checker.emulator.compiler import analysis
+from checker.emulator.compiler.ir import Function, Instruction
+
+
+@dataclass
+class Loop:
+    slots: list[str] = field(default_factory=list)  # private variables that it changes
+    reads: set[str] = field(default_factory=set)  # registers that come from memory or from other threads
+    is_sealed: bool = True  # no other thread, and no store of its own, can change what it reads
+    is_opaque: bool = False  # its exit may depend on what a called function reads
+
+
+def find_loops(function: Function, private: set[str], own_functions: set[str]) -> dict[str, Loop]:
+    """By the label that a backward branch leads to."""
+    blocks, positions = list(function.blocks.values()), {label: at for at, label in enumerate(function.blocks)}
+    targets = [[positions[label] for label in block[-1].labels] for block in blocks]
+    ends = {target: here for here, reached in enumerate(targets) for target in reached if target <= here}
+    labels = list(function.blocks)
+    return {labels[start]: _loop(blocks, targets, start, end, private, own_functions) for start, end in ends.items()}
+
+
+def _is_constant_test(step: Instruction) -> bool:
+    """As `j >= 0` is for an unsigned `j`."""
+    return step.opcode == "icmp" and step.detail in ("uge", "ult") and step.operands[1].integer == 0
+
+
+def _loop(
+    blocks: list[list[Instruction]], targets: list[list[int]], start: int, end: int, private: set[str], own: set[str]
+) -> Loop:
+    body = [(at, step) for at in range(start, end + 1) for step in blocks[at]]
+    definitions = {step.result: (at, step) for at, step in body if step.result}
+    stores: dict[str, list[tuple[int, Instruction]]] = {}
+    effects = []
+    for at, step in body:
+        if step.opcode == "store" and step.operands[1].text in private:
+            stores.setdefault(step.operands[1].text, []).append((at, step))
+        elif step.opcode == "store" or step.volatile or (step.opcode == "call" and not analysis.is_pure(step)):
+            effects.append((at, step))
+
+    # Blocks are in the source's order, so a choice governs those up to where all its ways have met again.
+    governed = {}
+    for at in (at for at in range(start, end + 1) if len(targets[at]) > 1):
+        reach, inner = max(targets[at]), at + 1
+        while inner < min(reach, end + 1):
+            reach, inner = max([reach, *targets[inner]]), inner + 1
+        governed[at] = range(min(at + 1, *targets[at]), reach)
+
+    loop, seen = Loop(), set()
+    leaves = [
+        at
+        for at in range(start, end + 1)
+        if not targets[at] or not start <= min(targets[at]) <= max(targets[at]) <= end
+    ]
+    pending = [(at, blocks[at][-1]) for at in leaves]
+    while pending:
+        at, step = pending.pop()
+        if id(step) in seen or _is_constant_test(step):
+            continue
+        seen.add(id(step))
+        pending += [definitions[operand.text] for operand in step.operands if operand.text in definitions]
+        # A phi is governed from the block before the one where the ways meet.
+        pending += [
+            (choice, blocks[choice][-1]) for choice, span in governed.items() if at - (step.opcode == "phi") in span
+        ]
+        if step.opcode == "load" and (slot := step.operands[0].text) in private:
+            if slot in stores and slot not in loop.slots:
+                loop.slots.append(slot)
+                pending += stores[slot]
+        elif step.opcode == "load" or (step.opcode == "call" and not analysis.is_pure(step)):
+            loop.is_sealed &= not effects
+            loop.is_opaque |= step.detail in own or step.type.is_aggregate
+            loop.reads |= {step.result} - {""}
+            pending += effects
+    return loop

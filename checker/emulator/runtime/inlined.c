@@ -1,0 +1,86 @@
+// What is copied into each module, for its kernels to inline. All else in the runtime is a call away.
+#include "access.h"
+
+// The shortest way to memory, for a site that needs no race history, and reads only bytes known to be set. See plain.c.
+// With `is_fixed`, the compiler knows that the site always has the same base.
+INLINE int is_direct(const Site *here, i64 base, i64 offset, i64 size, int is_fixed) {
+    if (UNLIKELY(element_number(offset, size) >= here->direct_length)) return 0;
+    return is_fixed || __builtin_expect(is_from_span(here, base), 1);
+}
+
+INLINE void note_direct(Site *here, i64 address) {
+    here->direct_count++;
+    here->direct_highest = __builtin_elementwise_max(here->direct_highest, address);
+}
+
+// An undisturbed load need not be noted, as its direct span ends where the reads of its array have so far.
+#define SIZED(size)                                                                                             \
+    u64 pf_load##size(i64 base, i64 address, i64 site, i64 is_fixed) {                                          \
+        Site *here = &sites[site];                                                                              \
+        i64 offset = address - here->span_start;                                                                \
+        if (!is_direct(here, base, offset, size, is_fixed)) return pf_load_plainly##size(base, address, site);  \
+        note_direct(here, address);                                                                             \
+        return bytes_at(here->span_data + offset, size);                                                        \
+    }                                                                                                           \
+    u64 pf_load_undisturbed##size(i64 base, i64 address, i64 site, i64 offset) {                                \
+        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_plainly##size(base, address, site); \
+        return bytes_at(sites[site].span_data + offset, size);                                                  \
+    }                                                                                                           \
+    void pf_store##size(i64 base, i64 address, i64 site, u64 value, i64 is_fixed) {                             \
+        Site *here = &sites[site];                                                                              \
+        if (!is_direct(here, base, address - here->span_start, size, is_fixed))                                 \
+            return pf_store_plainly##size(base, address, site, value);                                          \
+        Place place = place_in_span(here, address);                                                             \
+        note_direct(here, address), note_storing_thread(), put(place, value, size);                             \
+    }
+SIZED(1) SIZED(2) SIZED(4) SIZED(8)
+
+// Keeps the two highest indices that a guard saw: their difference is the stride between threads.
+void pf_guard(i64 index, i64 bound, i64 site) {
+    Site *guard = &sites[site];
+    if (index > guard->highest) guard->second_highest = guard->highest, guard->highest = index;
+    else if (UNLIKELY(index > guard->second_highest && index < guard->highest)) guard->second_highest = index;
+    if (UNLIKELY(index < guard->lowest)) guard->lowest = index;
+    guard->bound = bound;
+}
+
+void pf_yield(i64 site) { current->status |= READY, current->site = site; }
+void pf_barrier(i64 site) { current->status |= AT_BARRIER, current->site = site, current->is_excused = 0; }
+void pf_early_return(void) { current->is_excused = 1; }
+i64 pf_sync_result(void) { return pf_doubt = current->result_doubt, current->result; }
+
+void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i64 width) {
+    Thread *thread = current;
+    if (operation < SYNC_WARP) pf_barrier(site), pf_is_vote = 1;
+    else thread->status |= AT_WARP_SYNC, thread->site = site;
+    thread->operation = operation, thread->mask = mask, thread->doubt = pf_doubt;
+    thread->value = value, thread->lane_argument = lane_argument, thread->width = width;
+}
+
+// Each kernel gets its own copy of these two. They run each lane once, and return all the states that the lanes end in.
+void *pf_kernel(const u8 *arguments, void *frame);
+void pf_kernel_resume(void *frame);
+
+i64 pf_start_lanes(Thread *lanes, i64 count) {
+    const u8 *arguments = launch->arguments;
+    i64 states = 0;
+    for (Thread *thread = lanes; thread != lanes + count; thread++) {
+        current = thread, thread->status = DONE;
+        thread->is_excused = thread->stack_top = thread->generation = thread->depth = thread->bad_bound = 0;
+        thread->stack = pf_free_stack;
+        pf_kernel(arguments, thread->frame);
+        // One that ends without waiting leaves its stack to the next, still in this CPU's cache.
+        if (thread->status) pf_free_stack += launch->stack_bytes, states |= thread->status;
+    }
+    return states;
+}
+
+i64 pf_resume_lanes(Thread *lanes, i64 count) {
+    i64 states = 0;
+    for (Thread *thread = lanes; thread != lanes + count; thread++) {
+        current = thread, thread->status = DONE;
+        pf_kernel_resume(thread->frame);
+        states |= thread->status;
+    }
+    return states;
+}
