@@ -1,6 +1,7 @@
 """Turns host IR into machine code, and loads it into this process."""
 
-from collections.abc import Collection, Sequence
+import threading
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 import llvmlite
@@ -70,20 +71,36 @@ def machine_code(*parts: str, level: int, exported: Collection[str], inlined: Co
     return bytes(machine.emit_object(module))
 
 
+_linking = threading.Lock()
+_exported: dict[str, int] = {}
+
+
+def _define(symbols: Mapping[str, int]) -> None:
+    for name, address in symbols.items():
+        llvm.add_symbol(name, address)
+
+
+def export(symbols: Mapping[str, int]) -> None:
+    """Lets code that is loaded later use these."""
+    with _linking:
+        _exported.update(symbols)
+        _define(symbols)
+
+
 class LoadedCode:
     """Machine code in memory, for as long as this object lives."""
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: bytes, instead: Mapping[str, int] = {}) -> None:
+        """It is linked to the symbols `instead` of those that were exported under their names."""
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
+        with _linking:
+            _define(instead)
+            self._engine.finalize_object()
+            _define({name: _exported[name] for name in instead})
         self._addresses: dict[str, int] = {}
 
     def address(self, symbol: str) -> int:
         if symbol not in self._addresses:
             self._addresses[symbol] = int(self._engine.get_global_value_address(symbol))
         return self._addresses[symbol]
-
-    def export(self, symbol: str) -> None:
-        """Lets code that is loaded later use this symbol."""
-        llvm.add_symbol(symbol, self.address(symbol))

@@ -24,6 +24,7 @@ from checker.emulator.module import LoadedModule
 from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Action, Problem, Service, Space
+from checker.emulator.second_core import SecondHalf
 from checker.errors import Unsupported
 from checker.source.texts import Location
 
@@ -32,7 +33,6 @@ _SPARE_STACK = 64 << 10
 _MAX_STACK = 2 << 20
 # A few milliseconds, for which Ctrl-C can wait.
 _BRIEF_STEPS = 20_000_000
-_LOOPS = "_start", "_resume"
 
 
 class _Room(NamedTuple):
@@ -60,9 +60,11 @@ class _Errand:
         _thread.start_new_thread(self._run, (work,))
 
     def _run(self, work: Callable[[], object]) -> None:
-        work()
-        self._is_done = True
-        self._busy.release()
+        try:
+            work()
+        finally:
+            self._is_done = True
+            self._busy.release()
 
     def wait(self, seconds: float = -1) -> bool:
         return self._is_done or self._busy.acquire(timeout=seconds)
@@ -88,8 +90,9 @@ class Launch:
         self._shared, self._where = shared, where
         self._arguments = arguments.ljust(kernel.argument_bytes + 1, b"\0")
         self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments, where)
-        self._request = abi.Request(*grid, *block)
-        self._blocks = math.prod(grid)
+        self._blocks, self._uses = math.prod(grid), self._argument_windows()
+        self._request = abi.Request(*grid, *block, end_block=self._blocks)
+        self._second: SecondHalf | None = None
         self._threads = self._blocks * math.prod(block)
         self._passed_limit: str | None = None
         self.touches: list[Touch] = []
@@ -105,7 +108,7 @@ class Launch:
         # The odd size keeps the threads' stacks from sharing cache sets.
         request.stack_bytes = min(round_up(2 * self.kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
         request.stacks = _room("stacks", hardware.MAX_THREADS * request.stack_bytes).address
-        request.start, request.resume = (self.module.code.address(self.kernel.entry + loop) for loop in _LOOPS)
+        request.start, request.resume = (self.module.code.address(loop) for loop in self.kernel.loops)
         request.frame_bytes, request.service = self.kernel.frame_bytes, _SERVICE_ADDRESS
         request.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
         request.variables, request.windows, request.buffers = map(
@@ -118,12 +121,16 @@ class Launch:
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
             request.shared_state, request.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
-        race_free, is_race_free = self._race_free_windows(), memory.records["is_race_free"]
+        # A detailed run takes no short way.
+        uses, is_race_free = {} if request.detailed else self._uses, memory.records["is_race_free"]
+        race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
+        if self._blocks > 2 and self.kernel.is_separable and not (request.detailed or exact):
+            request.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
         for window in race_free:
             is_race_free[window] = 1
         try:
             _running = self
-            self._execute()
+            self._execute(sites, faults, touched)
         finally:
             _running = None
             for window in race_free:
@@ -155,41 +162,58 @@ class Launch:
         runtime().forget_marks(memory.records.ctypes.data + window * abi.BUFFER.itemsize)
         return [Touch(buffer, way, footprint) for way, footprint in footprints.items() if footprint]
 
-    def _race_free_windows(self) -> list[int]:
-        """Of the buffers that this launch cannot race on. A detailed run takes no short way."""
-        if self._request.detailed:
-            return []
-        report, uses = self._report, defaultdict(list)
-        for parameter, argument in zip(self.kernel.parameters, report.arguments, strict=True):
-            # A kernel can also reach a module's variable by its name.
-            if argument.target and (buffer := argument.target.buffer) and buffer.owner != "module":
+    def _argument_windows(self) -> dict[int, list[Parameter]]:
+        """The buffers that the arguments point into, and by which parameters."""
+        uses = defaultdict(list)
+        for parameter, argument in zip(self.kernel.parameters, self._report.arguments, strict=True):
+            if argument.target and (buffer := argument.target.buffer):
                 uses[(buffer.address - abi.FIRST_ADDRESS) // abi.WINDOW_BYTES].append(parameter)
+        return uses
+
+    def _is_race_free(self, window: int, parameters: list[Parameter], by_block: bool = False) -> bool:
+        """Whether no two threads, or else blocks, can race on this buffer."""
+        # A kernel can also reach a module's variable by its name.
+        if self.device.memory.by_window[window].buffer.owner == "module":
+            return False
+        if not any(parameter.is_written for parameter in parameters):
+            return True
+        report, index = self._report, parameters[0].index
         integers = tuple((given.name, given.integer) for given in report.arguments if given.integer is not None)
+        return (
+            len(parameters) == 1
+            and index is not None
+            and is_one_to_one(index, report.grid, report.block, integers, by_block)
+        )
 
-        def is_race_free(first: Parameter, *others: Parameter) -> bool:
-            if not any(parameter.is_written for parameter in (first, *others)):
-                return True
-            return (
-                not others
-                and first.index is not None
-                and is_one_to_one(first.index, report.grid, report.block, integers)
-            )
+    def _split(self) -> None:
+        windows = [*self._uses, *(allocation.window for allocation in self.module.allocations)]
+        self._second = SecondHalf(self.module, self.kernel, self._request, windows)
+        # A check leaves the other cores to a grader's other workers.
+        if self.device.detailed:
+            self._second.is_still.wait()
 
-        return [window for window, parameters in uses.items() if is_race_free(*parameters)]
-
-    def _execute(self) -> None:
+    def _execute(self, *results: Array) -> None:
         request, pace = self._request, long_work.pace_of(self.device)
         launch, began = runtime().launch, pace.begin_launch()
+
+        def run_both_halves() -> None:
+            launch(ctypes.addressof(request))
+            if self._second:
+                self._second.finish(*results)
+
         if self.kernel.is_brief and self._threads * self.kernel.steps < _BRIEF_STEPS:
+            request.may_split = 0
             launch(ctypes.addressof(request))
         else:
-            # On another thread, so that Ctrl-C is heard.
-            work = _Errand(lambda: launch(ctypes.addressof(request)))
+            work = _Errand(run_both_halves)  # On another thread, so that Ctrl-C is heard.
             try:
                 while not work.wait(0.1):
-                    pace.tell(self.device, self._where, self.kernel.name, began, request.blocks_run / self._blocks)
+                    done = request.blocks_run + (self._second.request.blocks_run if self._second else 0)
+                    pace.tell(self.device, self._where, self.kernel.name, began, min(done / self._blocks, 1))
             except BaseException:
                 request.interrupted = 1
+                if self._second:
+                    self._second.request.interrupted = 1
                 work.wait()
                 raise
         pace.tell(self.device, self._where, self.kernel.name, began)
@@ -239,6 +263,11 @@ class Launch:
         try:
             if service == Service.PRINTF:
                 return self._print(site, first, second)
+            if service == Service.SPLIT:
+                self._split()
+                return 0
+            if service == Service.TURN:
+                return self._second is None or self._second.is_still.wait()
             if service == Service.MISSING:
                 asked = self.module.program.sites[site]
                 self._where = self.module.locate(asked.line)

@@ -132,6 +132,7 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         local_bytes=local_bytes,
         steps=cost(function, function.instructions),
         is_brief=len(functions) == 1 and not analysis.may_linger(function),
+        is_separable=sharing.is_separable(unit.module, function),
         max_threads=function.max_threads,
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,

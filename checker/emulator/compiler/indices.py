@@ -71,15 +71,21 @@ def _held_in(function: Function, slot: str, depth: int) -> Formula | None:
 
 @lru_cache(maxsize=256)
 def is_one_to_one(
-    index: Formula, grid: tuple[int, ...], block: tuple[int, ...], integers: tuple[tuple[str, int], ...]
+    index: Formula,
+    grid: tuple[int, ...],
+    block: tuple[int, ...],
+    integers: tuple[tuple[str, int], ...],
+    by_block: bool = False,
 ) -> bool:
-    """Whether no two threads of a launch can come to the same index. `integers` are its arguments, by name."""
+    """Whether no two threads, or else blocks, can come to the same index. `integers` are the arguments, by name."""
     known, counts = dict(integers), dict[str, int]()
     for axis, blocks, threads in zip("xyz", grid, block, strict=True):
         known |= {f"gridDim.{axis}": blocks, f"blockDim.{axis}": threads}
         counts |= {f"blockIdx.{axis}": blocks, f"threadIdx.{axis}": threads}
     if (strides := _strides(index, known)) is None:
         return False
+    if by_block:
+        counts = {name: count for name, count in counts.items() if name.startswith("block") or strides.get(name)}
     loops = [abs(stride) for name, stride in strides.items() if name.startswith(_TURNS) and stride]
     # As with the digits of a number, each stride must pass all that the smaller ones can add up to.
     reach = 0

@@ -60,8 +60,7 @@ class Runtime:
     def __init__(self) -> None:
         machine_code, symbols, *_ = remember(["runtime"], _compile)
         self._code = jit.LoadedCode(machine_code)
-        for symbol in symbols:
-            self._code.export(symbol)
+        self.symbols = {symbol: self._code.address(symbol) for symbol in symbols}
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
@@ -84,4 +83,6 @@ class Runtime:
 
 @cache
 def runtime() -> Runtime:
-    return Runtime()
+    first = Runtime()
+    jit.export(first.symbols)
+    return first

@@ -100,6 +100,12 @@ class Kernel:
     polls: bool  # whether it holds an atomic or a volatile access, with which a block could wait for another
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
     frame_bytes: int = 0  # what a thread keeps while it is suspended
+    is_separable: bool = False  # whether its blocks can meet only through its arguments
+
+    @property
+    def loops(self) -> tuple[str, str]:
+        """The symbols of the functions that start and resume a warp's lanes."""
+        return f"{self.entry}_start", f"{self.entry}_resume"
 
 
 @dataclass

@@ -11,6 +11,7 @@ from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 from checker.emulator.compiler.program import Formula
 
 _ANYWHERE = "?"
+_ORDERED_CALLS = ("vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.clock")
 Targets = Callable[[Function], list[Value]]
 
 
@@ -23,6 +24,16 @@ def of_parameters(module: Module, kernel: Function) -> Iterator[tuple[bool, Form
         yield is_written, _only_index(kernel, parameter) if is_written and _ANYWHERE not in written | read else None
 
 
+def is_separable(module: Module, kernel: Function) -> bool:
+    steps = [step for function in analysis.reachable(module, kernel) for step in function.instructions]
+    written = _reached(module, kernel, analysis.store_targets, {})
+    return not (
+        _ANYWHERE in written | _reached(module, kernel, analysis.load_sources, {})
+        or any(module.globals[name].address_space != 3 for name in written if name in module.globals)
+        or any(step.detail.startswith(_ORDERED_CALLS) for step in steps)
+    )
+
+
 def _reached(module: Module, function: Function, targets: Targets, known: dict[str, set[str]]) -> set[str]:
     """The parameters that these accesses start from, those of its callees included."""
     if function.name not in known:
@@ -33,7 +44,7 @@ def _reached(module: Module, function: Function, targets: Targets, known: dict[s
         for call in analysis.calls(module, function):
             callee = module.functions[call.detail]
             inner = _reached(module, callee, targets, known)
-            found |= inner & {_ANYWHERE}
+            found |= {root for root in inner if not root.startswith("%")}
             passed = zip(callee.parameters, call.operands, strict=True)
             pointers += [given for parameter, given in passed if parameter.text in inner]
         known[function.name] = found | set(_roots(function, analysis.private_slots(function), pointers))

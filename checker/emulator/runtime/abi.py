@@ -135,6 +135,8 @@ class Service(IntEnum):
     PRINTF = auto()
     MALLOC = auto()
     FREE = auto()
+    SPLIT = auto()  # give the later half of the blocks to second_core.py
+    TURN = auto()  # wait for the other half, before a first fault
     MISSING = auto()  # end the run as unsupported; the site's name is the feature
 
 

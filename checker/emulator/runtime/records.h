@@ -49,6 +49,7 @@ typedef i64 Service(i64 service, i64 site, i64 first, i64 second);
 
 typedef struct {
     i64 grid_x, grid_y, grid_z, block_x, block_y, block_z;
+    i64 first_block, end_block, may_split, is_split, must_wait;
     Lanes *start, *resume;
     Service *service;
     u8 *arguments, *shared_state, *stacks;

@@ -240,6 +240,23 @@ static void run_edges(void) {
     }
 }
 
+// From the blocks so far, decides whether the rest are too much, or enough for two cores.
+static void look_ahead(void) {
+    enum { SAMPLE_STEPS = 1 << 21, WORTH_SPLITTING = 1 << 26 };
+    double expected = (double)launch->steps / launch->blocks_run * launch->end_block;
+    if (launch->steps > launch->launch_steps / 64 && expected > launch->launch_steps) {
+        launch->expected_steps = expected < 9e18 ? expected : 9e18;
+        run_edges();
+        if (!should_stop()) stop(PROBLEM_TOO_LONG, 0);
+    }
+    // Most mistakes show in the first blocks or the first row of them, and a launch with one stays in order.
+    int is_sampled = launch->steps > SAMPLE_STEPS && (launch->grid_y == 1 || launch->blocks_run >= launch->grid_x);
+    if (!launch->may_split || launch->fault_count || !is_sampled || expected > launch->launch_steps) return;
+    if (expected - launch->steps < WORTH_SPLITTING || launch->blocks_run + 2 > launch->end_block) return;
+    launch->is_split = launch->must_wait = 1;
+    launch->service(SERVICE_SPLIT, 0, 0, 0);
+}
+
 static int prepare_threads(void) {
     static u8 *frames;
     u64 frame_bytes = launch->frame_bytes / 16 * 16 + 16;
@@ -265,15 +282,10 @@ void pf_launch(Launch *request) {
     for (Site *site = sites; site < sites + launch->site_count; site++)
         site->lowest = __LONG_LONG_MAX__, site->highest = site->second_highest = -__LONG_LONG_MAX__ - 1;
     allow_spans(!launch->detailed && !launch->is_exact);
-    i64 blocks = launch->grid_x * launch->grid_y * launch->grid_z;
-    while (launch->blocks_run < blocks && !should_stop() && !(launch->abort && launch->steps > STEPS_AFTER_ABORT)) {
-        run_block(launch->blocks_run);
-        // Refuse early once the blocks so far show that the rest cannot fit.
-        double expected = (double)launch->steps / launch->blocks_run * blocks;
-        if (launch->steps < launch->launch_steps / 64 || expected <= launch->launch_steps || should_stop()) continue;
-        launch->expected_steps = expected < 9e18 ? expected : 9e18;
-        run_edges();
-        if (!should_stop()) stop(PROBLEM_TOO_LONG, 0);
+    i64 next = launch->first_block;
+    while (next < launch->end_block && !should_stop() && !(launch->abort && launch->steps > STEPS_AFTER_ABORT)) {
+        run_block(next++);
+        if (!launch->is_split && next < launch->end_block && !should_stop()) look_ahead();
     }
     allow_spans(0);
 }

@@ -23,6 +23,7 @@ COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address,
     enum { BUFFERS_PER_SITE = 8 };
     Fault *faults = launch->faults, *fault = 0, *oldest = 0;
     int alike = 0;
+    if (launch->must_wait) launch->must_wait = 0, launch->service(SERVICE_TURN, 0, 0, 0);
     pf_fuel -= REPORT_COST, pf_in_step = 1;
     for (i64 next = sites[site].first_fault; next; next = faults[next - 1].next) {
         Fault *known = &faults[next - 1];
