@@ -3,6 +3,7 @@
 Every course imports `configure` from here, so neither may be renamed. Other assignments get nbgrader's own ways.
 """
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from nbgrader.plugins import ExportPlugin
 
 from checker.classroom import files, tables, updating
 from checker.classroom.gradebook.course import Course
-from checker.classroom.gradebook.releasing import SaveCellsAroundGrades
+from checker.classroom.gradebook.releasing import SaveCellsAroundGrades, seal_for
 from checker.classroom.submission.assignment import Assignment
+from checker.course import sealing
 from checker.course.building import put_back_starter
 from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
@@ -71,7 +73,15 @@ class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
             # So that `pitfalls check` shows a student the instructor's points.
             checks = (cell.metadata.nbgrader for cell in nb.cells if utils.is_grade(cell))
             nb.metadata[METADATA_KEY]["points"] = {check.grade_id: check.points for check in checks}
+            self._seal(nb, resources["nbgrader"]["notebook"])
         return super().preprocess(nb, resources)
+
+    def _seal(self, nb: Any, lesson: str) -> None:
+        setups = [cell for cell in nb.cells if cell.metadata.get(METADATA_KEY, {}).get("role") == "setup"]
+        # Such a lesson can still be shared as a folder. `pitfalls course` says so, with the cause.
+        with contextlib.suppress(UsageError):
+            if setups and (seal := seal_for(_course(self), lesson, nb)):
+                setups[0].source = sealing.with_seal(setups[0].source, seal)
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
         if "starter" not in cell.metadata.get(METADATA_KEY, {}):

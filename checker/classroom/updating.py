@@ -13,6 +13,8 @@ from checker.classroom.gradebook.standings import Standing
 from checker.classroom.lms import downloads, register, roster
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.tables import number
+from checker.errors import UsageError
+from checker.worker import confinement
 
 _MOST_DEFAULT_JOBS = 8
 Say = Callable[[str], object]
@@ -25,7 +27,8 @@ class Request:
     download: Path | None = None
     jobs: int | None = None
     force: bool = False
-    only: Collection[str] | None = None  # students
+    again: Collection[str] = ()  # students to grade even if nothing has changed, by id or by name
+    only: Collection[str] | None = None
 
 
 def read(course: Course, assignment: Assignment, say: Say) -> list[Standing]:
@@ -73,13 +76,24 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
         submitters, due = course.submitters(lesson), grading.due(course, assignment, retry=bool(request))
         if asked.force:
             due = {student: due.get(student, "--force") for student in submitters}
+        due |= {_student_called(course, lesson, name): "asked for" for name in asked.again}
         due = {student: reason for student, reason in due.items() if asked.only is None or student in asked.only}
         if request or due:
             why = "; ".join(f"{reason}: {size}" for reason, size in Counter(due.values()).most_common())
             say(f"{len(due)} to grade, {len(submitters) - len(due)} already graded." + f" ({why})" * bool(why))
+        if due and (lack := confinement.lack()):
+            say(f"Submissions run with your own rights, and are not confined: {lack}. See the instructor guide.")
         for line in _grade(course, assignment, list(due), asked.jobs or _default_jobs()):
             say(line)
         roster.describe_students(course, lesson)
+
+
+def _student_called(course: Course, lesson: str, name: str) -> str:
+    fitting = roster.called(course, lesson, name)
+    if len(fitting) != 1:
+        problem = f"could be {' or '.join(fitting)}" if fitting else f"is nobody who has submitted {lesson}"
+        raise UsageError(f"{name!r} {problem}. Give the id that `pitfalls grade --csv` shows.")
+    return fitting[0]
 
 
 def _grade(course: Course, assignment: Assignment, students: list[str], jobs: int) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`pitfalls check`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from checker.classroom.submission.dependencies import analyse
 from checker.classroom.submission.restoring import restore
 from checker.classroom.submission.scratch import private_judge
 from checker.commands._classroom import tidy_when_ended
-from checker.course import catalogue
+from checker.course import catalogue, sealing
 from checker.errors import UsageError
 from checker.views import text
 
@@ -39,6 +40,8 @@ def command(files: tuple[Path, ...], lesson: str | None, details: bool) -> None:
         except UsageError as error:
             click.echo(f"Error: {error}", err=True)
             status = 2
+        finally:
+            catalogue.handed_out.clear()
     sys.exit(status)
 
 
@@ -55,6 +58,18 @@ def _lesson_of(written: reading.Written) -> catalogue.Lesson:
     return best
 
 
+def _assignment(written: reading.Written, name: str | None) -> Assignment:
+    if sealed := sealing.find_in([cell.text for cell in written.cells]):
+        catalogue.handed_out[sealed.name] = sealed
+        name = name or sealed.name
+    lesson = catalogue.find_lesson(name) if name else _lesson_of(written)
+    if isinstance(lesson, sealing.Sealed):
+        return Assignment.of(lesson.notebook, lesson.instructor_notebook)
+    return replace(
+        Assignment.load(lesson.instructor_notebook), partial_credit=bool(written.about.get("partial_credit"))
+    )
+
+
 def _points(assignment: Assignment, written: reading.Written) -> dict[str, float]:
     """A course's release says which exercises its instructor kept, and their worth."""
     stated = written.about.get("points")
@@ -66,8 +81,10 @@ def _points(assignment: Assignment, written: reading.Written) -> dict[str, float
 
 def _check(file: Path, lesson: str | None, details: bool) -> bool:
     written = reading.read(file)
-    assignment = Assignment.load((catalogue.find_lesson(lesson) if lesson else _lesson_of(written)).instructor_notebook)
+    assignment = _assignment(written, lesson)
     points = _points(assignment, written)
+    withheld = [name for name in points if isinstance(assignment.exercises.get(name), sealing.Withheld)]
+    points = {name: worth for name, worth in points.items() if name not in withheld}
     beside = (helper for pattern in ("*.py", "*.h", "*.cuh", "*.cu") for helper in file.parent.glob(pattern))
     helpers = {helper.name: helper.read_bytes for helper in beside}
     with private_judge(None, helpers) as judge:
@@ -86,6 +103,8 @@ def _check(file: Path, lesson: str | None, details: bool) -> bool:
     total = ("total", f"{sum(earned.values()):g}/{sum(points.values()):g}", "", "")
     click.echo(f"{file}: {assignment.title}, judged by the emulator")
     click.echo(text.table([("exercise", "points", "result", "why"), *rows, total]) + "\n")
+    if withheld:
+        click.echo(f"Only the grader can judge {', '.join(withheld)}.\n")
     for exercise, outcome in outcomes.items():
         if details and outcome.cause:
             click.echo(f"{exercise}: {outcome.text}\n")

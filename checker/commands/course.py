@@ -25,6 +25,11 @@ from checker.errors import UsageError
     help="Where a notebook on Colab gets the course: a wheel's URL, a git URL or a path. It is kept; '' clears it.",
 )
 @click.option(
+    "--partial-credit/--no-partial-credit",
+    default=None,
+    help="Whether a right result earns part of the points when it is unsafe or lacks the technique. It starts off.",
+)
+@click.option(
     "--prefer",
     type=click.Choice(["lesson", "course"]),
     help="Where a lesson and your edits to its copy in the course clash: take the lesson's changes, or keep your copy.",
@@ -43,6 +48,7 @@ def command(
     drop: tuple[str, ...],
     solutions: bool | None,
     install_from: str | None,
+    partial_credit: bool | None,
     prefer: str | None,
     roster: Path | None,
 ) -> None:
@@ -59,7 +65,7 @@ def command(
     from checker.classroom.gradebook.course import is_course
     from checker.classroom.lms import class_list
 
-    changes = creating.Changes(worth, drop, solutions, install_from, prefer)
+    changes = creating.Changes(worth, drop, solutions, install_from, prefer, partial_credit)
     students = class_list.read(roster) if roster else []
     creating.require_place(folder)
     if is_new := not is_course(folder):

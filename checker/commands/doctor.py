@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib.machinery
+import importlib.util
 import re
 import shutil
 import sys
@@ -21,6 +22,7 @@ from checker.emulator.compiler import clang
 from checker.errors import UsageError
 from checker.portable import pack
 from checker.source.texts import Cell
+from checker.worker import confinement
 from checker.worker.jobs import RunCell
 from checker.worker.process import Disturbed, Worker
 
@@ -38,6 +40,7 @@ _REINSTALL = "In the project's folder, run `pip install .` again; it pins ziglan
 class Result(NamedTuple):
     text: str
     fix: str = ""
+    mark: str = "ok"  # where there is no fix
 
 
 @click.command("doctor")
@@ -48,12 +51,13 @@ def command() -> None:
     damage = list(_cache_damage())  # before the trial kernel, which would mend some of it unseen
     results = [*_emulator(), *_gpu(found), _folder("kernel cache", cache.folder(), "PITFALLS_CACHE"), *damage]
     results.append(_folder("progress folder", progress.folder(), "PITFALLS_HOME"))
+    results += _confinement()
     try:
         click.echo(backend.decide(requested, found.gpu, found.reason))
     except UsageError as error:
         results.insert(0, Result(str(error), "Unset PITFALLS_BACKEND to use the emulator."))
     for result in results:
-        click.echo(f"FIX  {result.text}\n     {result.fix}" if result.fix else f"ok   {result.text}")
+        click.echo(f"FIX  {result.text}\n     {result.fix}" if result.fix else f"{result.mark:<4} {result.text}")
     sys.exit(any(result.fix for result in results))
 
 
@@ -109,6 +113,18 @@ def _try_kernel(name: str, place: str, fix: str) -> Result:
     if run.stdout == "[0, 1, 4, 9]\n":
         return Result(f"A kernel compiled and ran on {place}.")
     return Result(f"A trial kernel failed on {place}. {run.ending} {run.stdout}{run.stderr}".strip(), fix)
+
+
+def _confinement() -> Iterator[Result]:
+    """Only for an instructor. A lack is no fault of the install's, so it does not fail the command."""
+    if not importlib.util.find_spec("nbgrader"):
+        return
+    if lack := confinement.lack():
+        yield Result(
+            f"Submissions are NOT confined while they are graded: {lack}. See the instructor guide.", mark="note"
+        )
+    else:
+        yield Result("Submissions are confined while they are graded.")
 
 
 def _cache_damage() -> Iterator[Result]:

@@ -5,7 +5,8 @@ import sys
 import click
 
 from checker import backend
-from checker.course import catalogue, verifying
+from checker.course import catalogue, sealing, verifying
+from checker.exercises.model import Task
 from checker.judging.judge import Judge
 
 
@@ -22,7 +23,7 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
     click.echo(chosen)
     judge, naive = Judge(chosen), Judge(backend.Backend("emulator", None), outputs_only=True)
     proofs, fooled = [], []
-    for entry in _entries(names):
+    for entry in (entries := _entries(names)):
         proofs.append(proof := verifying.verify(judge, entry, mutants))
         click.echo(f"{'FAIL' if proof.broken_rules else 'ok  '} {entry.exercise.id}")
         for rule in proof.broken_rules:
@@ -36,6 +37,16 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
     if outputs_only:
         passed, total = map(sum, zip(*fooled, strict=True))
         click.echo(f"A check of outputs alone passes {passed} of the {total} wrong answers that are code.")
+    for lesson in dict.fromkeys(entry.lesson for entry in entries if entry.lesson.folder != catalogue.BUILT_IN):
+        problems = list(sealing.problems(judge, lesson))
+        # An older lesson may be meant for sharing as a folder, so only one with hidden cases has to be private.
+        must_hold = any(
+            isinstance(one, Task) and one.hidden_cases is not Task.hidden_cases for one in lesson.declared.values()
+        )
+        mark = "ok  " if not problems else "FAIL" if must_hold else "note"
+        click.echo(f"{mark} the release of {lesson.name} {'is not private' if problems else 'holds nothing private'}")
+        click.echo("".join(f"       {problem}\n" for problem in problems), nl=False)
+        failures += mark == "FAIL"
     sys.exit(1 if failures else 0)
 
 

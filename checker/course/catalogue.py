@@ -134,6 +134,10 @@ class Lesson:
         return entries
 
 
+# The lessons that this process has been given by released notebooks, by name.
+handed_out: dict[str, Lesson] = {}
+
+
 def folders() -> list[Path]:
     own = os.environ.get("PITFALLS_LESSONS")
     if own and not Path(own).is_dir():
@@ -146,6 +150,9 @@ def folders() -> list[Path]:
 def lessons() -> list[Lesson]:
     """In order. A lesson in the instructor's folder takes the place of ours with the same name."""
     found = {file.stem: Lesson(file.stem, folder) for folder in folders() for file in folder.glob("instructor/*.ipynb")}
+    found |= {
+        name: lesson for name, lesson in handed_out.items() if name not in found or found[name].folder == BUILT_IN
+    }
     return [found[name] for name in sorted(found)]
 
 

@@ -18,6 +18,8 @@ import platformdirs
 from checker.emulator import jit
 
 T = TypeVar("T")
+# Names a second cache, which is only read. A confined worker is given it.
+SHARED = "PITFALLS_SHARED_CACHE"
 _SUFFIX = ".entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _in_memory: dict[str, Any] = {}
@@ -41,7 +43,8 @@ def remember(key: Sequence[str], make: Callable[[], T], is_ours: bool = True) ->
     digest = hashlib.sha256(repr([_emulator_version() if is_ours else None, *key]).encode()).hexdigest()
     if digest not in _in_memory:
         entry = folder() / f"{digest}{_SUFFIX}"
-        if (content := _verified(entry)) is not None:
+        shared = os.environ.get(SHARED)
+        if content := (shared and _verified(Path(shared, entry.name))) or _verified(entry):
             _in_memory[digest] = pickle.loads(content)
         else:
             _in_memory[digest] = make()

@@ -18,7 +18,9 @@ from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
 _LISTED_USES = 4096
-ACCESS = np.dtype([(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line", "site")])
+ACCESS = np.dtype(
+    [(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line", "site", "atomic")]
+)
 
 
 class LaunchReport:
@@ -177,6 +179,7 @@ class LaunchReport:
         for name in ("thread", "offset", "size", "site"):
             accesses[name] = sampled[name]
         accesses["writes"] = sites["action"][sampled["site"]] != Action.READ
+        accesses["atomic"] = sites["action"][sampled["site"]] == Action.ATOMIC
         windows, which = np.unique(sampled["buffer"], return_inverse=True)
         accesses["buffer"] = np.array([self._buffer(window).number for window in windows.tolist()], int)[which]
         numbers, which = np.unique(sampled["site"], return_inverse=True)

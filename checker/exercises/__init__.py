@@ -2,6 +2,7 @@
 
 from checker.exercises.inputs import distinct
 from checker.exercises.model import Case, CFunction, Complaint, CProgram, Edit, Exercise, Question, Rule, Task, Wrong
+from checker.exercises.rules import at_most, spreads_the_work, uses_shared_memory
 
 __all__ = [
     "CFunction",
@@ -14,5 +15,8 @@ __all__ = [
     "Rule",
     "Task",
     "Wrong",
+    "at_most",
     "distinct",
+    "spreads_the_work",
+    "uses_shared_memory",
 ]

@@ -64,6 +64,8 @@ class Task(Exercise):
     """Answered by code, which runs in the worker on each case."""
 
     cases: Callable[[np.random.Generator], Sequence[Case]]
+    # More of them, which a private release leaves out and its feedback never shows.
+    hidden_cases: Callable[[np.random.Generator], Sequence[Case]] = lambda rng: ()
     reference: Callable[..., object]
     # Runs in the worker, with a context. It may set up device memory, and returns what is compared.
     harness: Callable[..., object] = call
@@ -79,6 +81,15 @@ class Task(Exercise):
     tolerance: float = 1e-4
     # Mutants of the solution that are still right, each named by a part of its changed line.
     harmless: Sequence[str] = ()
+    # For a course with partial credit: of "result", "safety" and "technique". One that is left out weighs 1.
+    weights: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        asked = [self.weights.get(part, 1) for part in ("result", "safety", *["technique"] * bool(self.rules))]
+        if not (set(self.weights) <= {"result", "safety", "technique"} and min(asked) >= 0 and any(asked)):
+            raise UsageError(
+                f"The weights of {self.id} must be for result, safety or technique, from 0 up and not all 0."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

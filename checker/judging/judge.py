@@ -13,7 +13,7 @@ from checker.backend import Backend
 from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
-from checker.judging import provenance, trials
+from checker.judging import parts, provenance, trials
 from checker.judging.cases import describe, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.trials import Answer
@@ -37,6 +37,7 @@ class Judge:
     def __init__(self, backend: Backend, seed: str | None = None, outputs_only: bool = False) -> None:
         self.backend, self.seed = backend, seed
         self.outputs_only = outputs_only or backend.judge == "gpu"
+        self.weighs_parts = False
         self.worker = Worker(backend.judge)
         self._second_opinion = Worker("gpu") if backend.gpu and backend.judge == "emulator" else None
 
@@ -51,13 +52,17 @@ class Judge:
     def judge(self, task: Task, answer: Answer, starter: str) -> Verdict:
         # Fresh inputs for each check, unless a grader has fixed the seed.
         seed = zlib.crc32(f"{self.seed or os.environ.get('PITFALLS_SEED') or secrets.token_hex()} {task.id}".encode())
-        cases, twins = (task.cases(np.random.default_rng([seed, draw])) for draw in range(2))
+        generators = (np.random.default_rng([seed, draw]) for draw in range(2))
+        cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
         verdict = suspect_a_loop(self._judge_cases(task, answer, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
                 return Verdict(task.id, "not-attempted", verdict.cause)
             verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
+        if self.weighs_parts and verdict.status == "failed" and not verdict.difference:
+            has_result = verdict.run and verdict.run.has_returned
+            verdict = replace(verdict, parts=parts.earned(self.worker, task, answer, pairs)) if has_result else verdict
         if verdict.status == "passed" and self._second_opinion and not _uses_managed_memory(verdict):
             note = self._confirm(self._second_opinion, task, answer, [case for case, _ in pairs])
             verdict = replace(verdict, note=note)

@@ -68,7 +68,7 @@ class Replay:
         return self._judge.judge(task, source, starter)
 
     def _collect(self, exercise: Exercise, cells: Sequence[Cell], answer: int) -> Run:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(dir=self._judge.worker.temporary_folder) as folder:
             trail = Path(folder, "trail")
             for _ in range(_MOST_TRIES):
                 trail.write_text("")

@@ -27,3 +27,4 @@ class Verdict:
     judged_by: str = ""
     note: str = ""  # what the GPU had to add
     printed: tuple[tuple[str, str], ...] = ()  # the inputs and the output of each case that is worth showing
+    parts: frozenset[str] = frozenset()  # those that a failed answer has earned, if the judge `weighs_parts`

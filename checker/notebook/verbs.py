@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 
 from checker import figures
-from checker.course import catalogue, layout_timings, recordings
+from checker.course import catalogue, layout_timings, recordings, sealing
 from checker.course import progress as saved
 from checker.emulator.events import Array
 from checker.errors import Interrupted, UsageError
@@ -21,8 +21,14 @@ from checker.views.blocks import Aside, Block, Code, Panel, Table
 _HINT_LEVELS = ("a question", "the concept", "the place")
 
 
-def setup(solutions: bool = True) -> None:
-    """Choose the back end, say which it is, and start the worker. Run it before importing PyCUDA."""
+def setup(solutions: bool = True, lesson: str = "") -> None:
+    """Choose the back end, say which it is, and start the worker. Run it before importing PyCUDA.
+
+    A notebook of an instructor's own passes its exercises as `lesson`.
+    """
+    if lesson:
+        sealed = sealing.unseal(lesson)
+        catalogue.handed_out[sealed.name] = sealed
     current = session()
     current.offers_solutions = solutions
     current.judge.start()
@@ -40,10 +46,16 @@ def check(exercise_id: str, answer: object) -> None:
     """Judge an answer and show why it passes or fails. Raises `CheckFailed` unless it passes."""
     entry = catalogue.find_exercise(_plain_id(exercise_id))
     session().last_checked = exercise_id
+    if isinstance(entry.exercise, sealing.Withheld):
+        note = f"This notebook does not hold the right value. Yours is `{answer!r:.200}`; save it and hand it in."
+        show(Panel(f"{exercise_id}: judged when it is graded", "plain", [Aside(note)]))
+        return
     try:
         verdict, about = examine(entry, answer)
     except KeyboardInterrupt:
         raise Interrupted(f"{exercise_id}: the check was interrupted, so there is no verdict.") from None
+    if isinstance(entry.lesson, sealing.Sealed) and verdict.status == "passed":
+        about = [*about, Aside("These were the visible cases. The grader uses other values, and may add cases.")]
     show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), session().offers_solutions, about))
     if verdict.status != "not-attempted" and verdict.cause != "unusable":
         record = saved.read(exercise_id)

@@ -23,10 +23,11 @@ class Clock:
         with contextlib.suppress(psutil.Error):
             self._worked = _seconds_worked([psutil.Process(pid)])
 
-    def tick(self) -> None:
+    def tick(self) -> bool:
+        """Whether it was time for a sample."""
         now = time.monotonic()
         if now - self._sampled < _SAMPLE_SECONDS:
-            return
+            return False
         # A longer gap means Ctrl-Z, or a laptop's closed lid.
         passed, self._sampled = min(now - self._sampled, 2 * _SAMPLE_SECONDS), now
         processes = trees.members(self._pid)
@@ -34,6 +35,7 @@ class Clock:
         self._worked += work
         self.watched += passed
         self.charged += max(work, passed) if _is_waiting(processes, work) else work
+        return True
 
 
 def _seconds_worked(processes: list[psutil.Process]) -> float:

@@ -23,6 +23,7 @@ from checker.emulator.events import Event, NotSupported, Working
 from checker.errors import UsageError
 from checker.source.texts import Location
 from checker.worker.clock import Clock
+from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Begun, Finished, Job, Whereabouts
 from checker.worker.programs import Exited, RunProgram
 from checker.worker.progress import Progress
@@ -88,6 +89,9 @@ class Worker:
         # A grader gives each submission a folder and variables of its own.
         self.working_folder: Path | None = None
         self.environment: dict[str, str] = {}
+        self.temporary_folder: Path | None = None  # for files that the caller and the worker both use
+        self.confinement: Confinement | None = None
+        self.shows_progress = True  # of a long launch
         self.announce: Callable[[str], None] = announce  # the progress of a one-time build
         self._spawned: Spawned | None = None
         # Of the latest job: whether the process got as far as taking it, and whether it then ended without a word.
@@ -96,7 +100,7 @@ class Worker:
     def start(self) -> Spawned:
         if self._spawned and self._spawned.process.poll() is None:
             return self._spawned
-        return self._adopt(Spawned(self.backend, self.environment))
+        return self._adopt(Spawned(self.backend, self.environment, (), self.temporary_folder, self.confinement))
 
     def _adopt(self, spawned: Spawned) -> Spawned:
         self.close()
@@ -161,7 +165,7 @@ class Worker:
             self._progress.clear()
             for output in self._outputs:
                 output.catch_up()
-            run.stopped = run.stopped or self._output_flood()
+            run.stopped = run.stopped or self._output_flood() or self._file_flood()
             run.stdout, run.stderr = (output.text for output in self._outputs)
         except BaseException:
             self.close()
@@ -172,6 +176,8 @@ class Worker:
                 run.events.append(NotSupported(run.stopped.where, f"a program that passes {run.stopped.limit}"))
         if run.stopped or not is_reusable:
             self.close()
+        if self.confinement and run.stopped and run.stopped.limit == LIMIT:
+            self.confinement.clear()
         return run
 
     def _order(self, process: "subprocess.Popen[bytes]", order: bytes) -> None:
@@ -191,7 +197,8 @@ class Worker:
                 # A dead worker's messages may still be on their way; but something it started may hold the pipe open.
                 message = False if process.poll() is None else next(self._arrivals(_LAST_WORDS_POLLS), None)
             if isinstance(message, Working):
-                self._progress.show(message)
+                if self.shows_progress:
+                    self._progress.show(message)
             elif isinstance(message, Event):
                 run.events.append(message)
             elif isinstance(message, Begun) and not self._has_begun:
@@ -227,6 +234,9 @@ class Worker:
         is_flood = any(output.size > limits.OUTPUT.value << 10 for output in self._outputs)
         return Stopped("output-limit", str(limits.OUTPUT), None) if is_flood else None
 
+    def _file_flood(self) -> Stopped | None:
+        return Stopped("output-limit", LIMIT, None) if self.confinement and self.confinement.is_overfull() else None
+
     def _passed_limit(self, process: "subprocess.Popen[bytes]", clock: Clock) -> Stopped | None:
         for output in self._outputs:
             output.catch_up()
@@ -237,7 +247,8 @@ class Worker:
         with contextlib.suppress(psutil.Error):
             if psutil.Process(process.pid).memory_info().rss > limits.HOST_MEMORY.value << 20:
                 return Stopped("memory-limit", str(limits.HOST_MEMORY), self._whereabouts(process))
-        clock.tick()
+        if clock.tick() and (flood := self._file_flood()):
+            return flood
         allowed = limits.CHECK_TIME.value if self._has_begun else _STARTING_SECONDS
         if clock.charged >= allowed:
             if not self._has_begun:

@@ -11,10 +11,13 @@ import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from checker import limits
 from checker.worker import trees
+
+if TYPE_CHECKING:
+    from checker.worker.confinement import Confinement
 
 # Starting a thread for each core would take longer than any sum in a lesson.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
@@ -64,15 +67,23 @@ def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Pa
 class Spawned:
     """With a `script` (the worker's own arguments), it runs just that, on the caller's terminal."""
 
-    def __init__(self, backend: str, environment: Mapping[str, str], script: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        backend: str,
+        environment: Mapping[str, str],
+        script: Sequence[str] = (),
+        within: Path | None = None,
+        confinement: "Confinement | None" = None,
+    ) -> None:
         self.runs_program = False
-        self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-", dir=within))
         self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
         # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
         root = str(Path(__file__).parents[2])
-        start = (
-            f"import gc, sys; gc.disable(); sys.path.append({root!r}); from checker.worker.child import main; main()"
-        )
+        first = confinement.first_statement() if confinement else ""
+        start = f"import gc, sys; gc.disable(); sys.path.append({root!r}); {first}"
+        start += "from checker.worker.child import main; main()"
+        inherited = confinement.environment(os.environ) if confinement else os.environ
         # A job that is stopped cannot tidy up, so its temporary files go where ours do. A script's are its own affair.
         temporary = {} if script else temporary_files_in(self.folder)
         settings = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", **temporary, **environment}
@@ -80,7 +91,8 @@ class Spawned:
             [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self.folder), backend, *script],
             stdin=None if script else subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**ONE_BLAS_THREAD, **os.environ, **settings},
+            env={**ONE_BLAS_THREAD, **inherited, **settings},
+            cwd=self.folder if confinement else None,
             start_new_session=not script,
         )
         self.end = weakref.finalize(self, _kill, self.process, self.outputs, self.folder)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from checker.emulator.events import Array
-from checker.exercises import Case, Complaint, Edit, Question, Rule, Task, Wrong, distinct
-from checker.exercises.counting import allocations, uploads
+from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, at_most, distinct
+from checker.exercises.counting import allocations
 from checker.exercises.inputs import LONG_SHAPES
 from checker.worker.run import Run
 
@@ -21,15 +21,6 @@ VIEWS: dict[str, Callable[[Array], Array]] = {
     "a.T": lambda a: a.T,
     "a.T[1:]": lambda a: a.T[1:],
 }
-
-
-def at_most_uploads(most: int) -> Rule:
-    def rule(run: Run, case: Case) -> str | None:
-        if (copies := len(uploads(run))) > most:
-            return f"It made {copies} copies to the device, and may make {most}. Gather the rows on the host first."
-        return None
-
-    return rule
 
 
 def one_malloc(run: Run, case: Case) -> str | None:
@@ -105,7 +96,7 @@ EXERCISES = [
         reference=lambda rows, as_object_array: np.stack(rows),
         harness=read_upload,
         result_from="device",
-        rules=[at_most_uploads(1)],
+        rules=[at_most("uploads", 1, advice="Gather the rows on the host first.")],
         advice={
             "wrong-result": "the checker reads the block as float32, row after row. What are your block's dtype and "
             "order?",
@@ -248,7 +239,7 @@ EXERCISES = [
             for lengths in ([1], [3, 1, 2], [4] * 5, [1031, 1], [7 * y % 5 + 1 for y in range(1031)])
         ],
         reference=lambda rows: np.array([row.sum() for row in rows]),
-        rules=[at_most_uploads(3)],
+        rules=[at_most("uploads", 3, advice="Gather the rows on the host first.")],
         also_right=[
             '''
             add_up = SourceModule("""

@@ -2,24 +2,18 @@
 
 import numpy as np
 
-from checker.exercises import Case, Edit, Question, Rule, Task, Wrong, distinct
-from checker.exercises.counting import SECTORS, one_copy_each_way, total
+from checker.emulator.events import Array
+from checker.exercises import Case, Edit, Question, Task, Wrong, at_most, distinct
+from checker.exercises.counting import one_copy_each_way
 from checker.exercises.inputs import LONG_SHAPES
-from checker.worker.run import Run
 
 # Whole warps and whole sectors fit this shape, so that every coalesced style counts about the same on it.
 BUDGETED = (64, 96)
 SHAPES = ((1, 1), (3, 5), (41, 7), (9, 70), *LONG_SHAPES, BUDGETED)
 
 
-def budget(counters: tuple[str, ...], most: int, what: str, advice: str) -> Rule:
-    def rule(run: Run, case: Case) -> str | None:
-        (matrix,) = case.values()
-        if np.shape(matrix) != BUDGETED or (spent := total(run, *counters)) <= most:
-            return None
-        return f"The result is right, but it took {spent:,} {what}, and the budget is {most:,}. {advice}"
-
-    return rule
+def is_budgeted(matrix: Array | list[Array]) -> bool:
+    return np.shape(matrix) == BUDGETED
 
 
 def separate_rows(rng: np.random.Generator) -> list[Case]:
@@ -67,7 +61,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"image": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda image: image * np.arange(len(image))[:, None],
-        rules=[budget(SECTORS, 2000, "sectors", "Where in memory are the elements of one warp's threads?")],
+        rules=[at_most("sectors", 2000, is_budgeted, "Where in memory are the elements of one warp's threads?")],
         also_right=[
             Edit(FADE_GRID, "(-(-columns // 16), -(-rows // 16))", "(32, 8, 1)", "(16, 16, 1)"),
             Edit(*SWAPPED_INDICES, FADE_GRID, "(rows, columns // 64 + 1)", "(32, 8, 1)", "(1, 64, 1)"),
@@ -116,10 +110,10 @@ EXERCISES = [
         reference=lambda rows: 2 * np.stack(rows),
         rules=[
             one_copy_each_way,
-            budget(
-                ("load_sectors",),
+            at_most(
+                "load_sectors",
                 800,
-                "sectors of loads",
+                is_budgeted,
                 "The floats fill 768. Is each fetched once, and nothing else? A warp that starts inside a sector pays "
                 "for an extra one, so is the block's width a multiple of 32?",
             ),
@@ -220,8 +214,8 @@ EXERCISES = [
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda matrix: matrix.T,
         rules=[
-            budget(("bank_conflicts",), 0, "bank conflicts", "Which banks hold one column of the tile?"),
-            budget(SECTORS, 2000, "sectors", "The tile is what lets a warp both read and write along a row."),
+            at_most("bank_conflicts", 0, is_budgeted, "Which banks hold one column of the tile?"),
+            at_most("sectors", 2000, is_budgeted, "The tile is what lets a warp both read and write along a row."),
         ],
         also_right=[
             Edit("[32][33]", "[32][32]", "tile[y][x]", "tile[y][(x + y) % 32]", "tile[x][y]", "tile[x][(x + y) % 32]")
@@ -257,10 +251,10 @@ EXERCISES = [
         reference=lambda rows: np.sum(rows, axis=0),
         rules=[
             one_copy_each_way,
-            budget(
-                ("load_sectors",),
+            at_most(
+                "load_sectors",
                 1000,
-                "sectors of loads",
+                is_budgeted,
                 "The floats fill 768. Does each warp read along a row, and does the kernel load anything else?",
             ),
         ],

@@ -3,8 +3,7 @@
 import numpy as np
 
 from checker.emulator.events import Array, Launched
-from checker.emulator.runtime.abi import Space
-from checker.exercises import Case, Edit, Question, Task, Wrong, distinct
+from checker.exercises import Case, Edit, Question, Task, Wrong, at_most, distinct, uses_shared_memory
 from checker.exercises.counting import busy_threads
 from checker.worker.run import Run
 
@@ -13,13 +12,14 @@ MANY_PAYMENTS = 300
 BARRIER = "__syncthreads();"
 
 
-def uses_shared_memory(run: Run, case: Case) -> str | None:
-    uses = (use for launch in run.of(Launched) for use in launch.uses)
-    is_read = any(use.read_end and use.buffer.space == Space.SHARED for use in uses)
-    # One element may rightly take a short cut.
-    if is_read or next(iter(case.values())).size == 1:
-        return None
-    return "The result is right, but no kernel read from shared memory. The values must pass through it."
+# One element may rightly take a short cut.
+THROUGH_A_TILE = uses_shared_memory(when=lambda first, *others: first.size > 1)
+FEW_GLOBAL_WRITES = at_most(
+    "global_writes",
+    MOST_GLOBAL_WRITES,
+    when=lambda digits: digits.size == BUDGETED_DIGITS,
+    advice="How many does one block need to make, however many digits it counts? And how many blocks are there?",
+)
 
 
 def tile_fits_exactly(run: Run, case: Case) -> str | None:
@@ -27,17 +27,6 @@ def tile_fits_exactly(run: Run, case: Case) -> str | None:
     if given in (None, needed):
         return None
     return f"The result is right, but the launch gives the tile {given:,} bytes, which is not exactly what it needs."
-
-
-def few_global_writes(run: Run, case: Case) -> str | None:
-    writes = sum(launch.global_writes for launch in run.of(Launched))
-    if case["digits"].size != BUDGETED_DIGITS or writes <= MOST_GLOBAL_WRITES:
-        return None
-    return (
-        f"The result is right, but it took {writes:,} writes to global memory, and the budget is "
-        f"{MOST_GLOBAL_WRITES:,}. How many does one block need to make, however many digits it counts? "
-        "And how many blocks are there?"
-    )
 
 
 def shares_the_work(run: Run, case: Case) -> str | None:
@@ -95,7 +84,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"rings": distinct(rng, (rows, 64))} for rows in (1, 2, 17)],
         reference=lambda rings: np.roll(rings, -1, axis=1),
-        rules=[uses_shared_memory],
+        rules=[THROUGH_A_TILE],
         also_right=[Edit("tile[t] = ring[t]", "tile[(t + 63) % 64] = ring[t]", "tile[(t + 1) % 64]", "tile[t]")],
         wrong=[
             Wrong("a barrier too early", Edit(BARRIER, "", "tile[t] =", f"{BARRIER} tile[t] ="), "race"),
@@ -127,7 +116,7 @@ EXERCISES = [
             for n, m in ((1, 1), (1, 5), (64, 64), (70, 40), (64, 130), (150, 200), (3, 1031), (1031, 9))
         ],
         reference=lambda homes, stations: np.abs(homes[:, None] - stations).min(axis=1),
-        rules=[uses_shared_memory],
+        rules=[THROUGH_A_TILE],
         harmless=["first <= m"],
         also_right=[
             Edit(
@@ -172,7 +161,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"scores": distinct(rng, n, np.float64)} for n in (1, 10, 33, 200)],
         reference=lambda scores: scores.argsort().argsort(),
-        rules=[uses_shared_memory, tile_fits_exactly],
+        rules=[THROUGH_A_TILE, tile_fits_exactly],
         advice={
             "argument-mismatch": "a kernel's arguments are numpy scalars, but `shared=`, `block=` and `grid=` take "
             "plain Python ints. Which is this one?",
@@ -265,7 +254,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"digits": rng.integers(0, 10, n, np.int32)} for n in (1, 7, 256, 517, BUDGETED_DIGITS)],
         reference=lambda digits: np.bincount(digits, minlength=10),
-        rules=[few_global_writes, uses_shared_memory],
+        rules=[FEW_GLOBAL_WRITES, THROUGH_A_TILE],
         also_right=[
             Edit("(digits.size + 127) // 128", "digits.size // 32 + 1", "(128, 1, 1)", "(32, 1, 1)"),
             '''

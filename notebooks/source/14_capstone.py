@@ -3,8 +3,8 @@
 import numpy as np
 
 from checker.emulator.events import Array, Copied, Launched
-from checker.exercises import Case, Edit, Question, Task, Wrong
-from checker.exercises.counting import SECTORS, allocations, one_copy_each_way, total
+from checker.exercises import Case, Edit, Question, Task, Wrong, at_most
+from checker.exercises.counting import SECTORS, one_copy_each_way, total
 from checker.exercises.inputs import LONG_SHAPES, arrays_in
 from checker.worker.run import Run
 
@@ -48,13 +48,6 @@ def keeps_the_tables(run: Run, case: Case) -> str | None:
     if len(case["lattice"]) == 1 or any(len(buffers) > 1 for buffers in row_buffers):
         return None
     return "The result is right, but no kernel was given a table of separately allocated rows. Flattening comes next."
-
-
-def two_allocations(run: Run, case: Case) -> str | None:
-    made = len(allocations(run))
-    if made <= 2:
-        return None
-    return f"The result is right, but it took {made:,} allocations, and the budget is two. Can a buffer be used again?"
 
 
 def few_sectors(run: Run, case: Case) -> str | None:
@@ -229,7 +222,12 @@ EXERCISES = [
             )
         ],
         reference=after,
-        rules=[one_copy_each_way, two_allocations, few_sectors, uploads_the_start],
+        rules=[
+            one_copy_each_way,
+            at_most("allocations", 2, advice="Can a buffer be used again?"),
+            few_sectors,
+            uploads_the_start,
+        ],
         also_right=[
             PITCHED,
             Edit(

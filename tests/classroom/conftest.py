@@ -117,8 +117,9 @@ def in_process(monkeypatch, judge):
         marker = orders.Marker()
         return ((order, marker.grade(order)) for order in some_orders)
 
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")
     monkeypatch.setattr(pool, "grade_all", grade_all)
-    monkeypatch.setattr(marking, "private_judge", lambda seed, companions: contextlib.nullcontext(judge))
+    monkeypatch.setattr(marking, "private_judge", lambda *arguments: contextlib.nullcontext(judge))
 
 
 @pytest.fixture

@@ -76,9 +76,9 @@ def test_a_worker_that_is_suspended_for_longer_than_the_limit_passes(run, monkey
     tick = clock.Clock.tick
 
     def wake_later(self):
-        tick(self)
         if self.watched > 3:
             psutil.Process(self._pid).send_signal(signal.SIGCONT)
+        return tick(self)
 
     monkeypatch.setattr(clock.Clock, "tick", wake_later)
     monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "2")

@@ -26,8 +26,9 @@ def brief(table):
     return {name: (row["status"], row["score"]) for name, row in table.items()}
 
 
-def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
-    unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <cooperative_groups.h>\n__global__")
+def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")  # so that an answer can stand in for an accident
+    unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <cub/cub.cuh>\n__global__")
     ends_its_grader = "import os, psutil\npsutil.Process(os.getppid()).kill()\nspare = 1"
     members = {
         f"kingada_LATE_11_501_{LESSON}-2.ipynb": b"\xef\xbb\xbf" + saved(answered(SOLUTIONS)),
@@ -53,7 +54,7 @@ def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path):
     assert [name for name, row in table.items() if row["late"]] == ["ada"]
     assert "late          ada: Canvas says so" in course.output
     assert table["oneilben_12"]["04_guard"] == ""
-    assert all(words in course.output for words in ("cooperative_groups.h", "scan.pdf", "the grader failed"))
+    assert all(words in course.output for words in ("cub/cub.cuh", "scan.pdf", "the grader failed"))
     assert course.file("submitted", "ada").read_bytes() == next(iter(members.values()))
 
     course.set_by_hand("oneilben_12", "04_guard", 2)
@@ -188,7 +189,8 @@ def test_ended_in_the_middle_it_leaves_no_process_or_temporary_file_and_resumes(
     assert "1 to grade, 1 already" in course.output
 
 
-def test_a_grader_that_is_killed_once_is_replaced(course, tmp_path):
+def test_a_grader_that_is_killed_once_is_replaced(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")
     mark = str(tmp_path / "happened")
     once = f"import os, psutil\nif not os.path.exists({mark!r}):\n    open({mark!r}, 'w')\n"
     once += "    psutil.Process().parent().kill()\n"
@@ -227,6 +229,16 @@ def test_a_gradebook_that_cannot_be_used_gets_one_line_and_nothing_changes(grade
     assert graded.snapshot() == before
     if cause == "is read-only":
         assert "2 graded" in graded.run("report")
+
+
+def test_one_student_is_graded_again_by_id_or_name(graded, in_process):
+    with graded.gradebook() as book:
+        book.update_or_create_student("ben", first_name="Bén", last_name="O'Neil")
+    for name in ("ben", "Ben O'Neil", "O'Neil, Bén"):
+        output = graded.run("grade", "--student", name)
+        assert all(words in output for words in ("1 to grade, 2 already", "[1/1] ben", "ben has 1 of 11 points"))
+    assert "is nobody" in graded.run("grade", "--student", "Ben King", status=2)
+    assert "not confined: PITFALLS_CONFINE is 0" in output
 
 
 def test_a_file_of_the_instructors_is_not_replaced_by_the_scores(graded, tmp_path):

@@ -31,8 +31,9 @@ def of(course: Course, assignment: Assignment) -> dict[str, str]:
     lesson, source = installed_lesson(course, assignment.name), course.folder("source", assignment.name)
     # Editing the prose changes no verdict, and nor does the set-up cell.
     cells = [(slot.id, slot.text) for slot in assignment.slots if slot.kind == "code" and slot.role in ("", "answer")]
+    graded = [slot.id for slot in assignment.slots if slot.grading]
     return {
-        "cells": records.digest([cells, assignment.points, [slot.id for slot in assignment.slots if slot.grading]]),
+        "cells": records.digest([cells, graded, assignment.points, assignment.partial_credit]),
         "handouts": records.digest_of(source, (file for file in files_in(source) if file.suffix != ".ipynb")),
         "key": _programs_in(lesson.source.parent),
         "seed": records.digest(course.seed),

@@ -39,6 +39,7 @@ class Changes:
     solutions: bool | None
     install_from: str | None
     prefer: str | None = None  # "lesson" or "course", where the two copies clash
+    partial_credit: bool | None = None
 
 
 @dataclass
@@ -95,6 +96,10 @@ def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Itera
     locations = (editing.install_location(plan.old) for plan in plans if plan.old)
     location = next(filter(None, locations), "") if changes.install_from is None else changes.install_from
     for_new = replace(changes, solutions=bool(changes.solutions), install_from=location)
+    if changes.partial_credit is None:
+        for_new = replace(
+            for_new, partial_credit=any(editing.has_partial_credit(plan.old) for plan in plans if plan.old)
+        )
     for plan in plans:
         plan.new = _edit(plan.new, changes if plan.old else for_new, plan.name in graded)
 
@@ -103,7 +108,9 @@ def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Itera
             is_changed = _carry_out(course, plan)
         assignment = Assignment.load(course.notebook("source", plan.name))
         state = "added" if not plan.old else "released again" if is_changed else "kept"
-        yield f"{plan.name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points"
+        credit = ", with partial credit" * assignment.partial_credit
+        yield f"{plan.name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points{credit}"
+        yield from (f"  {note}" for note in releasing.privacy(course, plan.name))
         yield from (f"  {note}" for note in plan.notes)
         undroppable = (name for name in changes.drop if name in assignment.answers)
         yield from (f"  {name} has been graded, so it stays, with 0 points" for name in undroppable)
@@ -169,6 +176,8 @@ def _edit(original: Notebook, changes: Changes, is_graded: bool) -> Notebook:
             editing.drop(notebook, exercise)
     if changes.solutions is not None:
         editing.offer_solutions(notebook, changes.solutions)
+    if changes.partial_credit is not None:
+        editing.set_partial_credit(notebook, changes.partial_credit)
     if changes.install_from is not None:
         editing.set_install_location(notebook, changes.install_from)
     return notebook
@@ -183,6 +192,8 @@ def _carry_out(course: Course, plan: _Plan) -> bool:
             _keep_version(course, plan.name, before)
         files.write(source, json.dumps(plan.new, indent=1, ensure_ascii=False) + "\n")
     try:
+        if plan.taken_from:
+            basis.note_origin(course, plan.taken_from)
         is_released_anew = releasing.release(course, plan.name)
     except UsageError:
         if before and is_edited:
@@ -191,7 +202,6 @@ def _carry_out(course: Course, plan: _Plan) -> bool:
     _keep_version(course, plan.name, source.read_bytes())
     if plan.taken_from:
         files.write(_original_file(course, plan.name), plan.taken_from.instructor_notebook.read_bytes())
-        basis.note_origin(course, plan.taken_from)
     return is_edited or is_released_anew
 
 

@@ -63,6 +63,15 @@ def copy_setup(source: Notebook, target: Notebook) -> None:
                 _replace_in_setup(target, line, found[0])
 
 
+def has_partial_credit(notebook: Notebook) -> bool:
+    return bool(notebook["metadata"][METADATA_KEY].get("partial_credit"))
+
+
+def set_partial_credit(notebook: Notebook, is_on: bool) -> None:
+    if is_on != has_partial_credit(notebook):
+        notebook["metadata"][METADATA_KEY]["partial_credit"] = is_on
+
+
 def offer_solutions(notebook: Notebook, is_on: bool) -> None:
     _replace_in_setup(notebook, _SETUP_CALL, "setup()" if is_on else "setup(solutions=False)")
 

@@ -14,6 +14,7 @@ from checker.classroom.gradebook.orders import Order
 from checker.classroom.gradebook.records import Record
 from checker.classroom.gradebook.standings import Entry
 from checker.classroom.submission.assignment import Assignment
+from checker.worker import confinement
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,9 @@ def grade(course: Course, assignment: Assignment, students: list[str], jobs: int
         return
     lesson, source = assignment.name, course.notebook("source", assignment.name)
     basis.note_origin(course, basis.installed_lesson(course, lesson))
-    orders = [Order(student, course.folder("submitted", lesson, student), source, course.seed) for student in students]
+    kept_from = None if confinement.lack() else (course.root,)
+    folders = {student: course.folder("submitted", lesson, student) for student in students}
+    orders = [Order(student, folder, source, course.seed, kept_from) for student, folder in folders.items()]
     # Taken first, so that whatever changes while it is being graded is found stale.
     digests = {order.student: records.digest_of(order.folder) for order in orders}
     present, limits = basis.of(course, assignment), basis.present_limits()

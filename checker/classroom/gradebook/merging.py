@@ -44,7 +44,7 @@ def merge(original: Notebook | None, course: Notebook, lesson: Notebook) -> Merg
     rewritten = {cell.get("id") for key, cell in before.items() if key not in theirs} - {None}
     own = [key for key, cell in ours.items() if key not in {**before, **theirs} and cell.get("id") not in rewritten]
     order = _interleaved(list(chosen), own, list(ours))
-    metadata = course["metadata"] | {METADATA_KEY: lesson["metadata"][METADATA_KEY]}
+    metadata = course["metadata"] | {METADATA_KEY: course["metadata"][METADATA_KEY] | lesson["metadata"][METADATA_KEY]}
     cells = [chosen.get(key) or ours[key] for key in order]
     return Merged(course | {"metadata": metadata, "cells": cells}, "".join(clashes[:1]))
 

@@ -10,6 +10,8 @@ from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.marking import Marked, Outcome
 from checker.classroom.submission.restoring import Placed
+from checker.emulator import cache
+from checker.emulator.compiler import native
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Order:
     folder: Path
     source: Path  # the instructor's notebook
     seed: str
+    kept_from: tuple[Path, ...] | None = None  # if the code is to be confined: the folders that are private
 
 
 @dataclass(frozen=True)
@@ -33,21 +36,36 @@ class Marker:
 
     def __init__(self) -> None:
         self._solutions: dict[str, Outcome] = {}
+        self._is_warm = False
 
     def grade(self, order: Order) -> Graded:
         try:
             assignment = Assignment.load(order.source)
-            placed, marked = marking.mark_folder(assignment, order.folder, order.seed, order.source.parent)
+            if order.kept_from is not None and not self._is_warm:
+                self._warm_cache(assignment, order)
+            placed, marked = marking.mark_folder(
+                assignment, order.folder, order.seed, order.source.parent, kept_from=order.kept_from
+            )
             failed = [name for name, outcome in marked.outcomes.items() if outcome.status == "failed"]
             excused = {name: excuse for name in failed if (excuse := self._excuse(assignment, order, name))}
             return _graded(assignment, placed, replace(marked, outcomes=marked.outcomes | excused))
         except Exception as error:
             return self.failed(order, f"{type(error).__name__}: {error}")
 
+    def _warm_cache(self, assignment: Assignment, order: Order) -> None:
+        """Confined workers cannot add to the shared cache, so we put there what each of them would compile."""
+
+        def run_solutions() -> bool:
+            return bool(marking.mark_solutions(assignment, order.source, order.seed, kept_from=None))
+
+        native.runtime()
+        cache.remember(["warm", *(slot.text for slot in assignment.slots if slot.kind == "code")], run_solutions)
+        self._is_warm = True
+
     def _excuse(self, assignment: Assignment, order: Order, name: str) -> Outcome | None:
         """A failure counts only where the solution passes. That rules out a wrong key and a broken machine alike."""
-        if name not in self._solutions:
-            self._solutions[name] = marking.mark_solution(assignment, order.source, order.seed, name)
+        if name not in self._solutions or self._solutions[name].cause == marking.GRADER_ERROR:
+            self._solutions = marking.mark_solutions(assignment, order.source, order.seed, order.kept_from)
         if (solution := self._solutions[name]).status == "passed":
             return None
         why = solution.summary or solution.status

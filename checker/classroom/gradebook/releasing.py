@@ -1,10 +1,11 @@
 """Makes a lesson's release and keeps the gradebook's cells in step with it, also after work has been graded."""
 
 import io
+import json
 import logging
 import re
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from nbgrader.api import MissingEntry
@@ -14,8 +15,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
 from checker.classroom import files
-from checker.classroom.gradebook import records
+from checker.classroom.gradebook import basis, records
 from checker.classroom.gradebook.course import Course
+from checker.course import catalogue, sealing
 from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
 
@@ -51,6 +53,40 @@ def release(course: Course, lesson: str) -> bool:
         ) from None
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def seal_for(course: Course, name: str, source: Any) -> str:
+    """What the release must carry for students to check their answers: nothing, if the lesson is one of ours."""
+    try:
+        lesson = basis.installed_lesson(course, name)
+    except UsageError:
+        # With the lesson out of reach, a release keeps what it carries, rather than stop working for students.
+        earlier = _sealed_release(course, name)
+        return earlier.contents if earlier else ""
+    return "" if lesson.folder == catalogue.BUILT_IN else sealing.seal(lesson, source)
+
+
+def _sealed_release(course: Course, name: str) -> sealing.Sealed | None:
+    release = course.notebook("release", name)
+    cells = json.loads(release.read_bytes())["cells"] if release.is_file() else []
+    return sealing.find_in(["".join(cell["source"]) for cell in cells])
+
+
+def privacy(course: Course, name: str) -> Iterator[str]:
+    """For a lesson of the instructor's own: what students need, and anything that its release gives away."""
+    lesson = next((one for one in catalogue.lessons() if one.name == name and one.folder != catalogue.BUILT_IN), None)
+    if not lesson:
+        return
+    if not _sealed_release(course, name):
+        cause = "its set-up cell has been changed"
+        try:
+            sealing.seal(lesson, json.loads(course.notebook("source", name).read_bytes()))
+        except UsageError as error:
+            cause = str(error)
+        yield f"students need your lessons' folder, with its solutions, since the release cannot carry it: {cause}"
+        return
+    leaks = list(sealing.leaks(lesson, json.loads(course.notebook("release", name).read_bytes())))
+    yield from leaks or ["students need only the notebook, which holds no solution and no hidden case"]
 
 
 class SaveCellsAroundGrades(SaveCells):  # type: ignore[misc]

@@ -15,6 +15,8 @@ from checker.classroom.gradebook.records import Record
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.prompts import Prompt
 from checker.errors import UsageError
+from checker.exercises.model import Task
+from checker.judging import parts
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -152,9 +154,15 @@ def as_csv(assignment: Assignment, prompts: Mapping[str, Prompt], standings: lis
     """Each score stands twice: under its id for programs, and under its title for people."""
     titled = [name for name in assignment.points if prompts[name].title != name]
     header = ["student", "status", "score", "max_score", *assignment.points, "name", "late", "reason"]
-    rows: list[list[object]] = [[*header, *(prompts[name].title for name in titled)]]
+    tasks = {name: task for name, task in assignment.exercises.items() if isinstance(task, Task)}
+    split = [(name, part) for name in tasks for part in parts.shares(tasks[name]) if assignment.partial_credit]
+    header += [*(prompts[name].title for name in titled), *(f"{name}:{part}" for name, part in split)]
+    rows: list[list[object]] = [list(header)]
     for standing in standings:
         rows.append([standing.student, standing.status, standing.score, assignment.most_points])
         rows[-1] += [*map(standing.scores.get, assignment.points), standing.name, standing.late, standing.reason]
         rows[-1] += map(standing.scores.get, titled)
+        outcomes = standing.record.marked.outcomes if standing.record else {}
+        for name, part in split:
+            rows[-1].append(outcomes[name].earned_for(part, assignment.points[name]) if name in outcomes else None)
     return tables.as_csv(rows)

@@ -12,7 +12,8 @@ from checker.course import catalogue, recordings
 
 _PACKAGE = Path(__file__).parents[2]
 # The autograder draws nothing, but an answer that imports matplotlib must score as it does anywhere else.
-_NEEDED = ("cloudpickle", "llvmlite", "matplotlib", "numpy", "platformdirs", "psutil", "ziglang")
+_NEEDED = "cloudpickle filelock llvmlite matplotlib numpy platformdirs psutil ziglang".split()
+_FOR_CONFINEMENT = ("landlock", "pyseccomp")
 
 _SETUP = """\
 #!/usr/bin/env bash
@@ -48,8 +49,10 @@ exec venv/bin/python -m checker.classroom.autograder "$root" "$@"
 
 def _requirements() -> str:
     declared = importlib.metadata.requires("cuda-pitfalls") or []
-    core = (line for line in declared if "extra ==" not in line)
-    return "".join(f"{line}\n" for line in core if re.split(r"[^\w-]", line)[0] in _NEEDED)
+    named = {re.split(r"[^\w-]", line)[0]: line for line in declared}
+    core = [line for name, line in named.items() if name in _NEEDED and "extra ==" not in line]
+    confining = [line.partition(";")[0] for name, line in named.items() if name in _FOR_CONFINEMENT]
+    return "".join(f"{line}\n" for line in (*core, *confining))
 
 
 def _under(place: str, folder: Path, chosen: Iterable[Path]) -> Iterator[tuple[str, Path]]:

@@ -162,6 +162,20 @@ def _finish_move(course: Course, lesson: str, known: Register, key: str) -> None
     register.save(register.file(course, lesson), known)
 
 
+def called(course: Course, lesson: str, name: str) -> list[str]:
+    """Those who have submitted and have this id, or else this full name in either order."""
+    if name in (submitters := course.submitters(lesson)):
+        return [name]
+    names = {student: {_bare(student)} for student in submitters}
+    for sender in register.load(course, lesson).values():
+        names.get(sender.student, set()).add(_bare(sender.name))
+    with course.gradebook() as book:
+        for student in book.students:
+            names.get(student.id, set()).update(_listed(student).names)
+    first, _, last = name.strip().rpartition(" ")
+    return [student for student in submitters if names[student] & {_bare(name), _bare(last + first)}]
+
+
 def describe_students(course: Course, lesson: str) -> None:
     """Gives Formgrader a name to show for each student who has none, and the gradebook Canvas's ids."""
     senders = {sender.student: (key, sender) for key, sender in register.load(course, lesson).items()}

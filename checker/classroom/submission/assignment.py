@@ -59,18 +59,22 @@ class Assignment:
     title: str
     slots: tuple[Slot, ...]
     kernelspec: dict[str, str]
+    partial_credit: bool = False
 
     @classmethod
     def load(cls, file: Path) -> "Assignment":
         try:
-            notebook = json.loads(file.read_bytes())
-            metadata = notebook["metadata"]
-            formats.require_known(file, metadata[METADATA_KEY].get("format", 1))
-            slots = tuple(_slot(number, cell) for number, cell in enumerate(notebook["cells"]))
-            _require_sound(file, slots)
-            return cls(file.stem, metadata[METADATA_KEY]["title"], slots, metadata["kernelspec"])
+            return cls.of(json.loads(file.read_bytes()), file)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"{file} is not a lesson's notebook with its metadata ({error!r}).") from None
+
+    @classmethod
+    def of(cls, notebook: Any, file: Path) -> "Assignment":
+        about, kernelspec = notebook["metadata"][METADATA_KEY], notebook["metadata"]["kernelspec"]
+        formats.require_known(file, about.get("format", 1))
+        slots = tuple(_slot(number, cell) for number, cell in enumerate(notebook["cells"]))
+        _require_sound(file, slots)
+        return cls(file.stem, about["title"], slots, kernelspec, bool(about.get("partial_credit")))
 
     @cached_property
     def points(self) -> dict[str, float]:

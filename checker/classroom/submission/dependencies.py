@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from checker.source import cuda_cells
+
 # IPython takes these commands with or without a `%`.
 _BARE_MAGICS = "pip|conda|mamba|cd|ls|cat|mkdir|rm|cp|mv|env|load_ext|matplotlib|timeit"
 _MAGIC_LINE = re.compile(
@@ -27,7 +29,7 @@ class Code:
 
     text: str
     is_valid: bool = True
-    is_python: bool = True  # A cell magic may make it another language. `text` is then empty.
+    is_python: bool = True  # A cell magic may make it another language. `text` is then empty, unless it is CUDA C.
     defines: frozenset[str] = frozenset()
     imports: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
@@ -105,6 +107,9 @@ def _changed_in_place(nodes: list[ast.AST]) -> Iterator[str]:
 
 @lru_cache(maxsize=512)
 def analyse(cell_text: str) -> Code:
+    if cuda_cells.is_cuda(cell_text):
+        name = cuda_cells.defined_name(cell_text)
+        return Code(cell_text, is_python=False, defines=frozenset([name] if name else ()))
     python, written_file = _without_cell_magic(cell_text)
     if python is None:
         return Code("", is_python=False)

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from checker.classroom import files
-from checker.classroom.submission import archives, packages, reading, restoring
+from checker.classroom.submission import archives, barriers, packages, reading, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.dependencies import analyse
 from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
 from checker.classroom.submission.scratch import Companions, private_judge
 from checker.course import teaching
-from checker.judging import endings
+from checker.exercises.model import Exercise, Task
+from checker.judging import endings, parts
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
@@ -24,8 +26,8 @@ from checker.worker.process import Disturbed
 # Feedback shows a run on these inputs, so that it gives away none of those that earn the points.
 _EXAMPLE_SEED = "feedback"
 _SLOW_CAUSES = ("time-limit", "memory-limit")
-# The student's own machine had what these ask for.
-_LACKS = ("ModuleNotFoundError", "FileNotFoundError")
+# The student's own machine had, or allowed, what these ask for.
+_LACKS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError", "URLError")
 GRADER_ERROR = "grader-error"
 
 
@@ -36,9 +38,19 @@ class Outcome:
     summary: str = ""  # one line
     text: str = ""
     html: str = ""
+    # Only with partial credit: each part's share of the points, and the parts that it has earned.
+    shares: dict[str, float] = field(default_factory=dict)
+    parts: list[str] = field(default_factory=list)
 
     def earned(self, points: float) -> float:
-        return points if self.status == "passed" else 0
+        return (
+            points
+            if self.status == "passed"
+            else round(sum(self.shares.get(part, 0) for part in self.parts) * points, 2)
+        )
+
+    def earned_for(self, part: str, points: float) -> float | None:
+        return round(self.shares[part] * (part in self.parts) * points, 2) if part in self.shares else None
 
 
 @dataclass(frozen=True)
@@ -103,24 +115,31 @@ def _companions(found: Contents, written: Written, handouts: Path | None) -> Com
 
 
 def mark_folder(
-    assignment: Assignment, folder: Path, seed: str, handouts: Path | None = None, with_pictures: bool = True
+    assignment: Assignment,
+    folder: Path,
+    seed: str,
+    handouts: Path | None = None,
+    with_pictures: bool = True,
+    kept_from: Sequence[Path] | None = None,
 ) -> tuple[list[Placed], Marked]:
+    """With `kept_from`, the student's code is confined, and cannot read those folders."""
     with reading.contents(folder) as found:
         written, placed, marked = choose(assignment, found)
         if marked.unreadable:
             return placed, marked
         companions = _companions(found, written, handouts)
-        with private_judge(seed, companions) as judge:
+        with private_judge(seed, companions, kept_from) as judge:
             return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures, companions)))
 
 
-def mark_solution(assignment: Assignment, source: Path, seed: str, name: str) -> Outcome:
-    """The instructor's own answer to one exercise, treated as a student's."""
+def mark_solutions(
+    assignment: Assignment, source: Path, seed: str, kept_from: Sequence[Path] | None
+) -> dict[str, Outcome]:
+    """The instructor's own answers, treated as a student's."""
     written = reading.read(source)
     companions = _companions(Contents(), written, source.parent)
-    with private_judge(seed, companions) as judge:
-        placed = restore(assignment, written)
-        return _mark_exercise(assignment, name, placed, companions, judge, Replay(judge), with_pictures=False)
+    with private_judge(seed, companions, kept_from) as judge:
+        return dict(mark(assignment, restore(assignment, written), judge, False, companions))
 
 
 def mark(
@@ -138,7 +157,21 @@ def mark(
             # Whatever an answer provokes in the grader, the other exercises and students go on.
             judge.close()
             outcome = failure(error.cause if isinstance(error, Disturbed) else f"{type(error).__name__}: {error}")
-        yield name, outcome
+        yield name, _with_shares(assignment, name, outcome) if assignment.partial_credit else outcome
+
+
+def _with_shares(assignment: Assignment, name: str, outcome: Outcome) -> Outcome:
+    """Each part's points also go under the verdict, wherever that is shown."""
+    task, points = assignment.exercises[name], assignment.points[name]
+    if not isinstance(task, Task) or outcome.status == "unsupported":
+        return outcome
+    shares = parts.shares(task)
+    outcome = replace(outcome, shares=shares, parts=list(shares) if outcome.status == "passed" else outcome.parts)
+    each = (
+        f"{part} {outcome.earned_for(part, points):g} of {round(share * points, 2):g}" for part, share in shares.items()
+    )
+    line = Panel("", "plain", [f"Points: {', '.join(each)}."])
+    return replace(outcome, text=f"{outcome.text}\n{line!r}", html=outcome.html + line._repr_html_())
 
 
 def failure(reason: str) -> Outcome:
@@ -169,10 +202,19 @@ def _mark_exercise(
         for position, text in zip(positions, runnable.texts, strict=True)
     }
 
-    def judge_answer() -> Verdict:
-        return replay.judge(exercise, list(cells.values()), cells[answer], assignment.answers[name].text)
+    def judge_as(task: Exercise, some_cells: Sequence[Cell]) -> Verdict:
+        return replay.judge(task, some_cells, some_cells[positions.index(answer)], assignment.answers[name].text)
 
-    verdict = judge_answer()
+    def judge_answer() -> Verdict:
+        """For feedback, which shows no hidden case."""
+        visible = replace(exercise, hidden_cases=lambda rng: ()) if isinstance(exercise, Task) else exercise
+        return judge_as(visible, list(cells.values()))
+
+    judge.weighs_parts = assignment.partial_credit
+    verdict = judge_as(exercise, list(cells.values()))
+    if judge.weighs_parts:
+        verdict = barriers.parts_when_mended(verdict, list(cells.values()), partial(judge_as, exercise))
+    judge.weighs_parts = False
     if verdict.status == "passed":
         return _outcome(verdict, verdict.message)
     if runnable.lacking and name in attempted(placed):
@@ -181,7 +223,9 @@ def _mark_exercise(
         return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
     raised = verdict.run.raised if verdict.run else None
     if verdict.cause == "exception" and raised and raised.type in _LACKS:
-        return unjudged("not-installed", f"it needs something that the grader lacks ({raised.message[:200]})")
+        return unjudged(
+            "not-installed", f"it needs something that the grader lacks or forbids ({raised.message[:200]})"
+        )
 
     example = _without_hidden_inputs(verdict, judge, judge_answer)
     example = replace(example, findings=teaching.with_lessons(example.findings, assignment.name))
@@ -191,7 +235,14 @@ def _mark_exercise(
     # A finding says more about the mistake than the wrong result that it led to.
     if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
         cause, summary = example.findings[0].kind, example.findings[0].headline
-    return Outcome(verdict.status, cause, summary.partition("\n")[0][:300], repr(panel), panel._repr_html_())
+    return Outcome(
+        verdict.status,
+        cause,
+        summary.partition("\n")[0][:300],
+        repr(panel),
+        panel._repr_html_(),
+        parts=sorted(verdict.parts),
+    )
 
 
 def _label(cell: Placed) -> str:

@@ -30,7 +30,7 @@ def without_missing(cells: Sequence[Code], wanted: str, companions: Mapping[str,
     lost = {"get_ipython": "IPython"}  # each name that will not be bound, with the package that it comes from
     texts, reads = [], {wanted}
     for cell in cells:
-        texts.append(_rewrite(cell.text, finder, lost) if cell.is_valid else cell.text)
+        texts.append(_rewrite(cell.text, finder, lost) if cell.is_valid and cell.is_python else cell.text)
         reads |= analyse(texts[-1]).reads
     return Runnable(texts, next((package for name, package in lost.items() if name in reads or name == "*"), ""))
 

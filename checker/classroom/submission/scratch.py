@@ -3,13 +3,15 @@
 import contextlib
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from checker.backend import Backend
+from checker.course import catalogue
 from checker.errors import UsageError
 from checker.judging.judge import Judge
 from checker.worker import trees
+from checker.worker.confinement import Confinement
 
 _MARK = "PITFALLS_SCRATCH"
 # The files that lie beside a notebook: how to read each, by its name there.
@@ -17,16 +19,22 @@ Companions = Mapping[str, Callable[[], bytes]]
 
 
 @contextlib.contextmanager
-def private_judge(seed: str | None, companions: Companions) -> Iterator[Judge]:
+def private_judge(seed: str | None, companions: Companions, kept_from: Sequence[Path] | None = None) -> Iterator[Judge]:
+    """With `kept_from`, the worker is confined, and those folders are closed to it even if they lie in the install."""
     started = time.time()
     with tempfile.TemporaryDirectory(prefix="pitfalls-scratch-", ignore_cleanup_errors=True) as name:
+        (work := Path(name, "work")).mkdir()
         for place, read in companions.items():
             with contextlib.suppress(OSError, UsageError):  # An answer that needs it will say so.
-                Path(name, place).parent.mkdir(parents=True, exist_ok=True)
-                Path(name, place).write_bytes(read())
+                (work / place).parent.mkdir(parents=True, exist_ok=True)
+                (work / place).write_bytes(read())
         judge = Judge(Backend("emulator", None), seed)
-        judge.worker.working_folder = Path(name)
+        judge.worker.working_folder, judge.worker.temporary_folder = work, Path(name)
         judge.worker.environment = {_MARK: name, "PYTHONHASHSEED": "0"}
+        judge.worker.shows_progress = False
+        if kept_from is not None:
+            lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
+            judge.worker.confinement = Confinement(Path(name), [*kept_from, *lessons, Path(name).parent])
         try:
             yield judge
         finally:

@@ -1,0 +1,126 @@
+"""What a grader's worker may touch: the installed programs and packages to read, and one small folder to write."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from checker.emulator import cache as compiled
+
+SWITCH = "PITFALLS_CONFINE"
+MOST_BYTES = 256 << 20
+LIMIT = f"the limit of {MOST_BYTES >> 20} MiB of files"
+_PACKAGE = Path(__file__).parents[1]
+_BLOCK_BYTES = 4096  # Even an empty file takes room.
+_SYSTEM = (
+    "/usr /lib /lib64 /bin /sbin /nix/store /etc/ld.so.cache /etc/alternatives /etc/localtime /etc/fonts "
+    "/dev/urandom /dev/random /dev/zero /proc/self /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu"
+).split()
+_IN_A_PREFIX = ("bin", "lib", "lib64", "include", "share", "pyvenv.cfg")
+# The rest of the environment may hold the seed, or the instructor's passwords.
+_KEPT_VARIABLES = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "LD_LIBRARY_PATH")
+
+
+def _start_up(order: dict[str, object]) -> str:
+    """The Python statement that confines a process, for the start of its command line."""
+    return f"from checker.worker import restricting; restricting.apply({json.dumps(order)!r}); "
+
+
+@cache
+def _systems_lack() -> str:
+    if sys.platform != "linux":
+        return "only Linux has the means"
+    trial = _start_up({"readable": ["/"], "unlisted": [], "writable": [], "most_bytes": MOST_BYTES})
+    command = [sys.executable, "-P", "-c", f"import sys; sys.path.append({str(_PACKAGE.parent)!r}); {trial}"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if not done.returncode:
+        return ""
+    cause = "".join(done.stderr.splitlines()[-1:])
+    return f"it takes the `instructor` extra, libseccomp, and Linux 5.13 or later with Landlock ({cause})"
+
+
+def lack() -> str:
+    """Why submissions cannot be confined here, or "" if they can. It is found out by trying."""
+    return f"{SWITCH} is 0" if os.environ.get(SWITCH) == "0" else _systems_lack()
+
+
+class Confinement:
+    """`scratch` is the folder to write in, with the student's files already there. `private` may never be read."""
+
+    def __init__(self, scratch: Path, private: Sequence[Path]) -> None:
+        self.scratch, self._private = scratch, [path.resolve() for path in (*private, compiled.folder())]
+        self._given = {entry.path for entry in _entries(scratch)}
+        self._allowance = MOST_BYTES + _size(scratch)
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The worker compiles into a cache of its own, and only reads the one that others load."""
+        kept = {name: value for name, value in inherited.items() if name.startswith(_KEPT_VARIABLES)}
+        caches = {"PITFALLS_CACHE": str(self.scratch / "cache"), compiled.SHARED: str(compiled.folder().resolve())}
+        return kept | caches | {"HOME": str(self.scratch)}
+
+    def first_statement(self) -> str:
+        readable = [str(part) for path in _installed() for part in _without(path, self._private)]
+        # An entry's name is a digest of its source, so whoever cannot list them finds only what they wrote themselves.
+        places = {"readable": readable, "unlisted": [str(compiled.folder().resolve())]}
+        return _start_up({**places, "writable": [str(self.scratch), os.devnull], "most_bytes": MOST_BYTES})
+
+    def is_overfull(self) -> bool:
+        return _size(self.scratch) > self._allowance
+
+    def clear(self) -> None:
+        """Removes what workers have made, so that the next job has room."""
+        for entry in [entry for entry in _entries(self.scratch) if entry.path not in self._given]:
+            with contextlib.suppress(OSError):
+                if not entry.is_dir():
+                    os.unlink(entry.path)
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+
+
+def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
+    waiting = [os.fspath(folder)]
+    while waiting:
+        with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                waiting += [entry.path] * entry.is_dir(follow_symlinks=False)
+                yield entry
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for entry in _entries(folder):
+        with contextlib.suppress(OSError):
+            total += max(entry.stat(follow_symlinks=False).st_size, _BLOCK_BYTES)
+    return total
+
+
+@cache
+def _installed() -> list[Path]:
+    """Not all of `sys.path`, which may hold the current folder, or a clone with the course inside."""
+    prefixes = [Path(prefix, name) for prefix in (sys.prefix, sys.base_prefix) for name in _IN_A_PREFIX]
+    sites = [Path(entry) for entry in sys.path if entry and any(Path(entry).glob("*.dist-info"))]
+    linked = [path for site in sites for path in site.iterdir() if path.is_symlink()]
+    libraries = [
+        Path(entry) for entry in os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep) if os.path.isabs(entry)
+    ]
+    ours = [_PACKAGE, _PACKAGE.parent / "notebooks" / "source", _PACKAGE.parent / "assets" / "recordings"]
+    found = [*map(Path, _SYSTEM), *prefixes, *sites, *linked, *libraries, *ours]
+    return list(
+        dict.fromkeys(path if path.is_relative_to("/proc") else path.resolve() for path in found if path.exists())
+    )
+
+
+def _without(path: Path, private: Sequence[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder with something private inside is allowed piece by piece."""
+    if path in private:
+        return
+    if not any(secret.is_relative_to(path) for secret in private):
+        yield path
+        return
+    for part in path.iterdir():
+        if not part.is_symlink():
+            yield from _without(part, private)

@@ -1,0 +1,131 @@
+"""A confined answer makes ordinary file, socket and signal calls, on files and a server that each test sets up."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+from submissions import SOLUTIONS, answered, position, saved
+from support import write_c_lesson
+
+from checker.classroom.submission import marking
+from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.scratch import private_judge
+from checker.course import catalogue
+from checker.emulator import cache
+from checker.emulator.compiler import native
+from checker.worker import confinement
+from checker.worker.jobs import RunScript
+
+pytestmark = pytest.mark.skipif(bool(confinement.lack()), reason=confinement.lack())
+ATTEMPTING = """
+import os, resource, shutil, signal, socket, subprocess, sys, tempfile
+for call in sys.argv[1:]:
+    try:
+        exec(call)
+        print("done")
+    except (OSError, subprocess.CalledProcessError):
+        print("refused")
+"""
+
+
+@pytest.fixture
+def confined(tmp_path):
+    native.runtime()
+    with private_judge("a seed", {"try.py": ATTEMPTING.encode, "mine.txt": "mine".encode}, [tmp_path]) as judge:
+        yield judge.worker
+
+
+def attempt(worker, *calls):
+    run = worker.run(RunScript("try.py", calls, needs_context=False))
+    assert run.has_returned, run.ending
+    return dict(zip(calls, run.stdout.split(), strict=True))
+
+
+def test_an_answer_has_its_own_files_and_the_packages(confined):
+    calls = [
+        "assert open('mine.txt').read() == 'mine'",
+        "shutil.copy2('mine.txt', 'copy.txt'); os.mkdir('a'); os.rename('copy.txt', 'b.txt')",
+        "tempfile.TemporaryFile().write(b'1'); import pathlib; pathlib.Path('c').touch(); open('c')",
+        "import matplotlib.figure, numpy.linalg, asyncio; asyncio.run(asyncio.sleep(0))",
+        "subprocess.run([sys.executable, '-c', 'import numpy'], check=True)",
+        "os.kill(os.getpid(), 0)",
+    ]
+    assert attempt(confined, *calls) == dict.fromkeys(calls, "done")
+
+
+def test_it_cannot_touch_other_files_or_the_cache_that_others_load(confined, tmp_path, monkeypatch):
+    (secret := tmp_path / "seed.txt").write_text("secret")
+    monkeypatch.setenv("A_PASSWORD", "secret")
+    name, before, entry = repr(str(secret)), secret.stat(), str(next(cache.folder().glob("*.entry")))
+    calls = [f"open({name}, {mode!r})" for mode in "rwa"]
+    calls += [f"os.{call}({name}, 'link')" for call in ("link", "symlink", "rename")]
+    calls += [f"os.unlink({name})", f"os.truncate({name}, 0)", f"subprocess.run(['cat', {name}], check=True)"]
+    calls += [f"os.listdir({str(folder)!r})" for folder in (tmp_path, cache.folder(), confined.temporary_folder.parent)]
+    calls += [f"open({entry!r}, 'ab')", f"open({entry + '.new'!r}, 'wb')"]
+    assert attempt(confined, *calls) == dict.fromkeys(calls, "refused")
+    attempt(confined, f"os.chmod({name}, 0); os.utime({name}, (0, 0)); assert 'A_PASSWORD' not in os.environ")
+    assert (secret.stat().st_mode, secret.stat().st_mtime) == (before.st_mode, before.st_mtime)
+
+
+def test_it_has_no_network_and_cannot_signal_another_process(confined):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other,
+    ):
+        address = server.getsockname()
+        socket.create_connection(address).close()
+        calls = [
+            f"socket.create_connection({address})",
+            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'1', {address})",
+            f"open('/proc/{other.pid}/environ').read()",
+            f"resource.prlimit({other.pid}, resource.RLIMIT_CPU, (0, 0))",
+        ]
+        assert attempt(confined, *calls) == dict.fromkeys(calls, "refused")
+        attempt(confined, f"os.kill({other.pid}, signal.SIGTERM)")
+        other.communicate(b"\n")
+    assert other.returncode == 0
+
+
+def test_filling_the_folder_stops_one_job_and_leaves_room_for_the_next(confined):
+    filling = "for name in 'abc': open(name, 'wb').truncate(100 << 20)"
+    assert confined.run(RunScript("try.py", (filling,), needs_context=False)).stopped.limit == confinement.LIMIT
+    calls = ["open('big', 'wb').truncate(300 << 20)", "open('mine.txt').read()"]
+    assert list(attempt(confined, *calls).values()) == ["refused", "done"]
+
+
+def test_a_private_folder_inside_the_install_stays_closed(tmp_path):
+    for name in ("packages/numpy", "course/source", "course/notes"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "shortcut").symlink_to(tmp_path / "course" / "source")
+    allowed = confinement._without(tmp_path, [tmp_path / "course" / "source"])
+    assert sorted(allowed) == [tmp_path / "course" / "notes", tmp_path / "packages"]
+
+
+def test_grade_confines_and_sends_an_answer_that_needs_more_to_review(course):
+    reading = f"def squares(n):\n    open({str(course.root / 'seed.txt')!r})"
+    course.submit("ada", answered(SOLUTIONS | {"04_guard": reading}))
+    assert [course.grade()["ada"][column] for column in ("status", "score")] == ["needs-review", "9"]
+    assert "Permission denied" in course.output and "not confined" not in course.output
+
+
+def test_cuda_c_is_graded_and_its_host_code_and_includes_are_confined(tmp_path, monkeypatch):
+    monkeypatch.setenv("PITFALLS_LESSONS", str(write_c_lesson(tmp_path / "lessons")))
+    (secret := tmp_path / "seed.txt").write_text("int the_secret_word = 1 1;")
+    source = catalogue.find_lesson("31").instructor_notebook
+    notebook = json.loads(source.read_bytes())
+    for name, old, new in (
+        ("31_doubled", "float *d;", f'float *d; if (fopen("{secret}", "r")) return;'),
+        ("31_doubled", "__global__", "#include <stdio.h>\n__global__"),
+        ("31_square", "__device__", f'#include "{secret}"\n__device__'),
+    ):
+        cell = notebook["cells"][position(notebook, f"{name}_answer")]
+        cell["source"] = "".join(cell["source"]).replace(old, new)
+    (tmp_path / "ada").mkdir()
+    (tmp_path / "ada" / "a.ipynb").write_bytes(saved(notebook))
+    native.runtime()
+    outcomes = marking.mark_folder(Assignment.load(source), tmp_path / "ada", "a", kept_from=[])[1].outcomes
+    assert outcomes["31_doubled"].status == "passed"
+    assert outcomes["31_square"].status != "passed" and "the_secret_word" not in repr(outcomes)
+    assert "denied" in repr(outcomes["31_square"])
