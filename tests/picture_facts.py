@@ -142,6 +142,9 @@ def check_memory(bands, finding, evidence):
     if finding.kind == "copy-direction":
         assert (evidence.to_name if evidence.to.buffer else evidence.source_name) in bands[0].lines[0]
         return
+    if finding.cause == "lost-printf":
+        assert evidence.kernel in bands[0].lines[0]
+        return
     shown = [memory.buffer for band in bands for memory in band.memories]
     named = evidence.memories if isinstance(evidence, Abandoned) else [evidence.memory]
     assert shown == [memory.buffer for memory in named if memory.buffer]

@@ -20,11 +20,29 @@ def _is_in_rows(buffer: Buffer, ledger: Ledger) -> bool:
     return all(array and array.layout == "rows" and sum(size > 1 for size in array.shape) > 1 for array in arrays)
 
 
+def _indexed_by(launch: Launched, buffer: Buffer, array: HostData) -> str | None:
+    """ "rows" or "columns", if the kernel's indices multiply by just one of the matrix's two sides."""
+    integers = {argument.name: argument.integer for argument in launch.arguments}
+    pointers = (argument for argument in launch.arguments if argument.target and argument.target.buffer == buffer)
+    lengths = {
+        integers.get(length) if isinstance(length, str) else length
+        for pointer in pointers
+        for length in pointer.row_lengths
+    }
+    sides = [size for size in array.shape if size > 1]
+    if len(sides) != 2 or (sides[0] in lengths) == (sides[1] in lengths):
+        return None
+    return "rows" if sides[1] in lengths else "columns"
+
+
 def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
-    """A kernel sees only addresses. It may well expect columns, but hardly beside a table in rows."""
-    if in_rows := next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, ledger)), None):
-        for use in launch.uses:
-            if array := _in_columns(use.buffer, ledger):
+    """A kernel sees only addresses. Where its indices do not tell, it hardly expects columns beside a table in rows."""
+    in_rows = next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, ledger)), None)
+    for use in launch.uses:
+        if (array := _in_columns(use.buffer, ledger)) and (way := _indexed_by(launch, use.buffer, array)) != "columns":
+            if way:
+                yield Finding("mixed-order.index", launch.where, Ordering(array, use.buffer.name, kernel=launch.kernel))
+            elif in_rows:
                 yield Finding(
                     "mixed-order", launch.where, Ordering(array, use.buffer.name, in_rows.name, launch.kernel)
                 )
@@ -45,10 +63,22 @@ def _views_used_as_dense(launch: Launched, call: ArgumentsPassed) -> Iterator[Fi
 
 
 def was_meant(finding: Finding, ledger: Ledger) -> bool:
-    """Column order is deliberate when matrices go up in it, others come back in it, and none crosses in rows."""
+    """Column order is deliberate when the kernels index the matrix so.
+
+    Where their indices do not tell, it is when matrices go up in it, others come back in it, and none crosses in rows.
+    """
     if finding.cause != "column-order":
         return False
     copies = [event for event in ledger.calls if isinstance(event, Copied)]
+    spans = [(copy.source or copy.destination, copy.host) for copy in copies if copy.where == finding.where]
+    ways = {
+        _indexed_by(launch, span.target.buffer, host)
+        for launch in ledger.calls
+        for span, host in spans
+        if isinstance(launch, Launched) and span and span.target.buffer and host and host.layout == "columns"
+    }
+    if ways - {None}:
+        return "rows" not in ways
     matrices = [copy for copy in copies if copy.host and sum(size > 1 for size in copy.host.shape) > 1]
     sent = {copy.destination.target.buffer for copy in matrices if copy.destination}
     fetched = {copy.source.target.buffer for copy in matrices if copy.source}

@@ -141,6 +141,8 @@ class Argument:
     target: Target | None = None
     entries: tuple[Target, ...] = ()  # the first pointers of a table
     integer: int | None = None
+    # What the kernel multiplies by in this pointer's indices: numbers, and the names of other arguments.
+    row_lengths: tuple[int | str, ...] = ()
 
 
 @dataclass(frozen=True)

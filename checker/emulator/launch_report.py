@@ -38,16 +38,18 @@ class LaunchReport:
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
         self.grid, self.block, self.shared, self.where = grid, block, shared, where
-        self.arguments = tuple(self._argument(one.name, one.type, arguments[one.offset :]) for one in kernel.parameters)
+        self.arguments = tuple(
+            self._argument(one.name, one.type, arguments[one.offset :], one.row_lengths) for one in kernel.parameters
+        )
         self.variables = tuple(
             self._variable(variable.type, allocation)
             for variable, allocation in zip(module.program.variables, module.allocations, strict=True)
             if variable.symbol and variable.type and variable.space != Space.SHARED
         )
 
-    def _argument(self, name: str, kind: DataType, raw: bytes) -> Argument:
+    def _argument(self, name: str, kind: DataType, raw: bytes, row_lengths: tuple[int | str, ...] = ()) -> Argument:
         if kind.target:
-            return self._pointer(name, kind, int.from_bytes(raw[:8], "little"))
+            return self._pointer(name, kind, int.from_bytes(raw[:8], "little"), row_lengths)
         is_integer = [scalar.kind for scalar in kind.scalars] == ["int"]
         integer = int.from_bytes(raw[: kind.size], "little", signed=True) if is_integer else None
         return Argument(name, kind, integer=integer)
@@ -59,7 +61,7 @@ class LaunchReport:
         element = kind.element or kind
         return self._pointer(name, DataType(kind.name, 8, target=element), allocation.buffer.address)
 
-    def _pointer(self, name: str, kind: DataType, address: int) -> Argument:
+    def _pointer(self, name: str, kind: DataType, address: int, row_lengths: tuple[int | str, ...] = ()) -> Argument:
         target, allocation = self.memory.describe(address), self.memory.owner_of(address)
         entries: list[Target] = []
         if allocation and kind.target and target.kind == "device":
@@ -69,7 +71,7 @@ class LaunchReport:
                     entry = int.from_bytes(allocation.data[start : start + 8].tobytes(), "little")
                     is_set = allocation.state[start : start + 8].all()
                     entries.append(self.memory.describe(entry) if is_set else Target(entry, "unset"))
-        return Argument(name, kind, target, tuple(entries))
+        return Argument(name, kind, target, tuple(entries), row_lengths=row_lengths)
 
     def event(
         self,

@@ -262,6 +262,10 @@ CASES = {
     "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)})],
     "memset-as-floats": [upload(None, FLOATS, 80, pattern=b"\x05"), reading(FLOAT)],
     "view-as-dense": viewing(),
+    "mixed-order.index": [
+        events.Viewed(line(2), FLOATS, IN_COLUMNS),
+        launch(replace(array("a", FLOATS), row_lengths=(5,)), uses=(Use(FLOATS, 80, 0),)),
+    ],
     "bad-pointer.lost-address": [LOST, only(Problem.INVALID_POINTER, NULL)],
     "bad-pointer.symbol-name": [only(Problem.INVALID_POINTER, block(8, "symbol"))],
     "bad-pointer.in-struct": [only(Problem.INVALID_POINTER, block(8), operation=operation(name="s->data"))],
@@ -313,7 +317,7 @@ CASES = {
 }
 # These come from PyCUDA's own ways, so no C program meets them.
 ONLY_IN_PYCUDA = re.compile(
-    r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order|object-array.*|python-.*|not-(a-buffer|host|cont).*"
+    r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order.*|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
     r"|managed-flags|view-as-dense"
 )

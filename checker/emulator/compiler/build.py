@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.emulator import cache
-from checker.emulator.compiler import analysis, clang, complaints, machine, missing, sharing
+from checker.emulator.compiler import analysis, clang, complaints, machine, missing, row_lengths, sharing
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.inlining import inline_calls
@@ -111,11 +111,12 @@ def _local_bytes(module: Module, kernel: str) -> int:
 
 
 def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Kernel:
-    parameters, end = [], 0
+    parameters, end, lengths = [], 0, row_lengths.of_parameters(function)
     kinds, uses = unit.debug.parameter_types(function.debug), sharing.of_parameters(unit.module, function)
     for value, kind, use in zip(function.parameters, kinds, uses, strict=True):
         offset = round_up(end, value.align if value.by_value else value.type.align)
-        parameters.append(Parameter(value.text[1:].strip('"'), kind, offset, *use))
+        name = value.text[1:].strip('"')
+        parameters.append(Parameter(name, kind, offset, *use, lengths.get(name, ())))
         end = offset + (value.by_value or value.type).size
     functions = analysis.reachable(unit.module, function)
     instructions = [step for reached in functions for step in reached.instructions]

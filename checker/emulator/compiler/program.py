@@ -80,6 +80,7 @@ class Parameter:
     offset: int
     is_written: bool  # whether the kernel could store to what it points at
     index: Formula | None  # if its every use is an element with this index
+    row_lengths: tuple[int | str, ...]  # see row_lengths.py
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import Abandoned, Access, Handling, Inventory, Memory, Transfer
-from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected
+from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected, PrintingLost
 from checker.emulator.runtime.abi import Space
 from checker.figures import looks, words
 from checker.figures.looks import Look
@@ -49,6 +49,20 @@ def scene_of(evidence: object) -> list[Band] | None:
         case Abandoned():
             lost = Link("down", "no result", "the host has no copy", "never copied", True)
             return [_band([memory], None, lost) for memory in evidence.memories]
+        case PrintingLost():
+            lost_text = Link("down", "the program ends", "it never waited", "never printed", True)
+            return [
+                Band([], [f"what `{evidence.kernel}` printed", f"`{evidence.text.strip()}`"], looks.HELD, [lost_text])
+            ]
+        case Handling(event=event, memory=memory) if memory.origin == "symbol":
+            stand_in = Link(
+                "up",
+                f"a stand-in for {words.name_of(memory)}",
+                f"used on {words.line_of(event.where)}",
+                "not linked",
+                True,
+            )
+            return [Band([], [f"the variable {words.name_of(memory)}", "what kernels use"], looks.HELD, [stand_in])]
         case Handling(event=event, memory=memory, table=table):
             band = _band([memory], event, Link("up", *_line(event), "no way across", True))
             rows = [row.buffer for row in table.rows] if table else []
