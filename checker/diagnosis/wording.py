@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from checker import limits
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access, Handling, Memory, Thread, sort_of
 from checker.emulator.datatypes import DataType
@@ -208,7 +207,7 @@ def _offsets(record: DataType) -> str:
     return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
 
 
-_CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH, "BLOCK_STEPS": limits.BLOCK_STEPS}
+_CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH}
 _PLACED_FORMS: dict[str, Callable[[Any, Location | None], str]] = {"line": line, "introduce": _introduce}
 _FORMS: dict[str, Callable[[Any], str]] = {
     "a": indefinite,

@@ -91,7 +91,11 @@ INSIDE = "if (x > 0 && x < w - 1 && y > %d && y < h - 1) out[y * w + x] = a[y * 
 LAST_WARP = "s[x] = a[x]; __syncthreads(); if (x < %d) { s[x] += s[x + 1]; } __syncthreads(); out[x] = s[x];"
 VIEW = {"arguments": "a[:, :10], out", "block": PLANE, "after": "out.get()"}
 VIEW["setup"] = "a, out = gpuarray.zeros((8, 16), np.float32), gpuarray.to_gpu(out)"
-COLUMNS = {"arguments": "a, cuda.Out(out[0])", "setup": "a = gpuarray.to_gpu(np.asfortranarray(a))"}
+COLUMNS = {
+    "arguments": "a, cuda.Out(out.ravel())",
+    "block": PLANE,
+    "setup": "a = gpuarray.to_gpu(np.asfortranarray(a))",
+}
 SIXTY_FOUR = {"arguments": WRAPPED, "block": (64, 1, 1), "setup": "out = np.empty(64, np.float32)"}
 IN_PYCUDA = {
     "an even border": (in_pycuda(INSIDE % 0, WRAPPED, PLANE), []),
@@ -117,10 +121,10 @@ IN_PYCUDA = {
         [],
     ),
     "a lone GPUArray in columns, as rows": (
-        in_pycuda("const float *row = a + y * w; out[x] = row[x];", block=(10, 1, 1), **COLUMNS),
+        in_pycuda("const float *row = a + y * w; out[y * w + x] = row[x];", **COLUMNS),
         ["mixed-order.index"],
     ),
-    "a lone GPUArray in columns, as columns": (in_pycuda("out[x] = a[x * h];", block=(10, 1, 1), **COLUMNS), []),
+    "a lone GPUArray in columns, as columns": (in_pycuda("out[y * w + x] = a[x * h + y];", **COLUMNS), []),
     "a view as one block": (in_pycuda("out[y * w + x] = a[y * w + x];", **VIEW), ["view-as-dense"]),
     "a view by its stride": (in_pycuda("out[y * w + x] = a[y * 16 + x];", **VIEW), []),
     "a race in one warp": (in_pycuda(LAST_WARP % 16, **SIXTY_FOUR), ["race.one-warp"]),

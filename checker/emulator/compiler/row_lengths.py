@@ -12,7 +12,8 @@ Length = int | str
 
 def of_parameters(kernel: Function) -> dict[str, tuple[Length, ...]]:
     """By each pointer parameter's name."""
-    search, found = _Search(kernel), defaultdict(list)
+    search = _Search(kernel)
+    found: dict[str, list[Length]] = defaultdict(list)
     for step in kernel.instructions:
         if step.opcode == "getelementptr" and len(step.operands) == 2:
             array = search.plain(analysis.address_chain(kernel, step.operands[0])[0])

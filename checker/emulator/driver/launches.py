@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from checker import limits
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
@@ -90,6 +89,6 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
             abort = work.run(function.is_ready_made, exact=_may_overlap(call, values))
             call.queue("launch", work.touches, kernel.name)
         if abort == Abort.STOPPED:
-            raise KernelStopped(f"{kernel.name} was still running at {limits.BLOCK_STEPS}")
+            raise KernelStopped(f"{kernel.name} has a loop that never ends")
         device.abort = abort
     return Status.SUCCESS
