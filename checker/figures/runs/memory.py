@@ -35,6 +35,7 @@ class Band:
     lines: list[str]
     look: Look
     links: list[Link] = field(default_factory=list)
+    caption: str = "The host may hold a device address, but only a copy moves data across."
 
 
 def scene_of(evidence: object) -> list[Band] | None:
@@ -51,9 +52,8 @@ def scene_of(evidence: object) -> list[Band] | None:
             return [_band([memory], None, lost) for memory in evidence.memories]
         case PrintingLost():
             lost_text = Link("down", "the program ends", "it never waited", "never printed", True)
-            return [
-                Band([], [f"what `{evidence.kernel}` printed", f"`{evidence.text.strip()}`"], looks.HELD, [lost_text])
-            ]
+            lines = [f"what `{evidence.kernel}` printed", f"`{evidence.text.strip()}`"]
+            return [Band([], lines, looks.HELD, [lost_text], "A kernel's output appears only once the host waits.")]
         case Handling(event=event, memory=memory) if memory.origin == "symbol":
             stand_in = Link(
                 "up",
@@ -62,7 +62,8 @@ def scene_of(evidence: object) -> list[Band] | None:
                 "not linked",
                 True,
             )
-            return [Band([], [f"the variable {words.name_of(memory)}", "what kernels use"], looks.HELD, [stand_in])]
+            lines = [f"the variable {words.name_of(memory)}", "what kernels use"]
+            return [Band([], lines, looks.HELD, [stand_in], "In host code, the name means a different variable.")]
         case Handling(event=event, memory=memory, table=table):
             band = _band([memory], event, Link("up", *_line(event), "no way across", True))
             rows = [row.buffer for row in table.rows] if table else []
@@ -100,7 +101,8 @@ def _misdirected(copy: Misdirected) -> list[Band] | None:
         copy.direction.removeprefix("cudaMemcpy"),
         True,
     )
-    return [Band([], [wording.quoted(name, "device memory"), f"given as the {role}"], looks.HELD, [link])]
+    lines = [wording.quoted(name, "device memory"), f"given as the {role}"]
+    return [Band([], lines, looks.HELD, [link], "The direction points from the destination to the source.")]
 
 
 def _line(event: Event) -> tuple[str, str]:
@@ -174,8 +176,7 @@ def draw(bands: list[Band]) -> Picture:
     for x in (_HOST_X, _DEVICE_X):
         sheet.box(x - 5, top, _CARD + 10, sheet.y - top, looks.PANEL)
     told = [f"On the device: {', '.join(band.lines)}. {' '.join(map(_tell, band.links))}" for band in bands]
-    caption = "The host may hold a device address, but only a copy moves data across."
-    return sheet.finish("memory", caption, " ".join(told[:_MOST_BANDS]))
+    return sheet.finish("memory", bands[0].caption if bands else Band.caption, " ".join(told[:_MOST_BANDS]))
 
 
 def _tell(link: Link) -> str:
