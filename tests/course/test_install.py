@@ -5,6 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from support import build_wheel, pitfalls
@@ -54,6 +55,13 @@ def test_the_wheel_solves_a_lesson_and_grades_a_class(wheel, tmp_path):
     assert pitfalls("grade", "04", "--course", "class", "--csv", "grades.csv", **outside).returncode == 0
     rows = list(csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["score"]) for row in rows] == [sum(entry.exercise.points for entry in ENTRIES), 0]
+
+
+def test_the_wheel_runs_cuda_c_with_no_compiler_on_the_path(wheel, tmp_path):
+    shutil.unpack_archive(wheel, site := tmp_path / "site-packages", "zip")
+    program = shutil.copy(Path(__file__).parents[1] / "cuda_c/programs/moved_free_bug.cu", tmp_path)
+    done = pitfalls("run", program, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site), "PATH": str(tmp_path)})
+    assert done.returncode == 1 and "invalid-free" in done.stderr, done.stderr
 
 
 def test_a_first_cell_says_what_to_upload_and_then_installs_it(wheel, tmp_path):
