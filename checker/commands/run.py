@@ -6,12 +6,16 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from checker import backend
 from checker.errors import UsageError
 from checker.worker.spawning import C_SUFFIXES, ONE_BLAS_THREAD, Spawned, start_script
+
+if TYPE_CHECKING:
+    from checker.worker.run import Run
 
 _NOT_PROGRAMS = {
     ".ipynb": "is a notebook. `pitfalls check` scores one, and `%%observe` or `%%cuda` diagnoses a cell",
@@ -34,6 +38,19 @@ class _Command(click.Command):
     "--backend", "choice", type=click.Choice(backend.CHOICES), help="auto means the emulator, which can diagnose."
 )
 @click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a report here.")
+@click.option(
+    "--steps",
+    "steps_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Write a page that steps through the run.",
+)
+@click.option(
+    "--block", type=click.IntRange(0, 2**32 - 1), metavar="N", help="With --steps: open at this block, counted from 0."
+)
+@click.option(
+    "--launch", type=click.IntRange(1), metavar="N", help="With --steps: open at this launch, counted from 1."
+)
 @click.option("--counters", is_flag=True, help="Count memory requests, sectors, bank conflicts and copies.")
 @click.option(
     "-I", "folders", multiple=True, type=click.Path(exists=True, file_okay=False), help="Look for headers here."
@@ -47,6 +64,9 @@ def command(
     arguments: tuple[str, ...],
     choice: str | None,
     json_file: Path | None,
+    steps_file: Path | None,
+    block: int | None,
+    launch: int | None,
     counters: bool,
     folders: tuple[str, ...],
     macros: tuple[str, ...],
@@ -68,16 +88,24 @@ def command(
     elif options:
         raise UsageError("-I, -D and -std are for CUDA C programs. Put a script's own options after `--`.")
     _check(files, is_c, json_file)
+    _check_steps(steps_file, json_file, is_placed=(block, launch) != (None, None))
     name = "gpu" if (choice or backend.requested()) == "gpu" else "emulator"
     if name == "gpu":
         if not is_c:
             backend.activate(name)
         elif not shutil.which("nvcc"):
             raise UsageError("The gpu back end cannot be used: nvcc is not on the PATH.")
+        if steps_file:
+            raise UsageError("Only the emulator can record steps; leave out --steps or the gpu back end.")
         if counters:
             raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
     files = list(dict.fromkeys(file.resolve() for file in files))
-    _attend(start_script(name, files, options, arguments, counters), name, json_file, counters)
+    steps = {"block": block, "launch": launch} if steps_file else None
+    run = _attend(start_script(name, files, options, arguments, counters, steps), name, json_file, counters)
+    if steps_file:
+        _write_steps(run, steps_file, program.name, launch, block)
+    severities = {finding.severity for finding in run.findings}
+    sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
 
 
 def _check(files: list[Path], is_c: bool, json_file: Path | None) -> None:
@@ -92,7 +120,31 @@ def _check(files: list[Path], is_c: bool, json_file: Path | None) -> None:
         raise UsageError(f"The report cannot be written to {json_file}: that is the program, or its folder is missing.")
 
 
-def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) -> None:
+def _check_steps(file: Path | None, json_file: Path | None, is_placed: bool) -> None:
+    if is_placed and not file:
+        raise UsageError("--block and --launch say where --steps opens. Put the program's own options after `--`.")
+    if file and file.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--steps takes the name of the page to write, which must end in .html, not {file.name}.")
+    if file and (not file.parent.is_dir() or file == json_file):
+        raise UsageError(f"The steps cannot be written to {file}: that is the report, or its folder is missing.")
+
+
+def _write_steps(run: "Run", file: Path, program: str, launch: int | None, block: int | None) -> None:
+    from checker.emulator.recording.records import Request
+    from checker.steps import page
+    from checker.steps.recording import Recording
+    from checker.steps.story import Story
+
+    if not run.has_compiled:
+        click.echo(f"Nothing ran, so {file} was not written.", err=True)
+        return
+    asking = "For another, run it again with `--block N`, and perhaps `--launch N`."
+    story = Story(Recording(run), Request(launch, block))
+    file.write_text(page.document(story, f"Steps of {program}", asking), encoding="utf-8")
+    click.echo(f"Open {file} in a browser to step through the run.", err=True)
+
+
+def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) -> "Run":
     # Loading these takes about as long as the worker takes to start, so the two happen side by side.
     os.environ.update({name: value for name, value in ONE_BLAS_THREAD.items() if name not in os.environ})
     gc.disable()
@@ -114,5 +166,4 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
     if json_file:
         json_file.write_text(json.dumps(report.run(run, counters), indent=1) + "\n", encoding="utf-8")
-    severities = {finding.severity for finding in run.findings}
-    sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
+    return run

@@ -3,7 +3,8 @@
 import sys
 import threading
 from collections.abc import Callable, Container
-from typing import Any, NoReturn
+from contextlib import AbstractContextManager
+from typing import Any, NoReturn, Protocol
 
 from checker import limits
 from checker.emulator import events, hardware
@@ -13,6 +14,14 @@ from checker.emulator.runtime.abi import Abort, ByteState
 from checker.emulator.thinning import Thinner
 from checker.errors import Unsupported
 from checker.source.texts import Location
+
+
+class Recorder(Protocol):
+    """See recording/recorder.py."""
+
+    def launching(self, module: Any) -> AbstractContextManager[None]: ...
+
+    def point(self, where: Location | None, addresses: dict[str, int | None]) -> None: ...
 
 
 class Device:
@@ -25,6 +34,7 @@ class Device:
         """
         self.listener, self.detailed, self.scramble = listener, detailed, scramble
         self.memory = Memory()
+        self.recorder: Recorder | None = None
         self.events_left = limits.TRACE.value
         self._thinner = Thinner()
         self._told = self._thinner.left_out

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,18 @@ from checker.emulator.events import Array
 from checker.worker.jobs import Opaque
 
 
+class Element(NamedTuple):
+    name: str
+    array: Array  # that holds it
+    place: tuple[int, ...]
+    expected: str
+
+
 @dataclass(frozen=True)
 class Difference:
     message: str
     cells: tuple[Array, Array, Array] | None = None  # expected, actual, and which are wrong
+    element: Element | None = None  # the first that is wrong
 
 
 def as_numbers(value: Any) -> Array | None:
@@ -81,10 +89,13 @@ def _cell_difference(wanted: Array, got: Array, wrong: Array, name: str) -> Diff
     if not wrong.any():
         return None
     if wanted.ndim == 0:
-        return Difference(f"`{name}` should be {wanted!s}, but is {got!s}.")
+        return Difference(
+            f"`{name}` should be {wanted!s}, but is {got!s}.", element=Element(name, got, (), str(wanted))
+        )
     first = tuple(np.argwhere(wrong)[0].tolist())
     message = (
         f"{int(wrong.sum()):,} of {count(wrong.size, 'element')} differ{'s' * int(wrong.sum() == 1)}. The first is "
         f"`{name}[{', '.join(map(str, first))}]`, which should be {wanted[first]!s} but is {got[first]!s}."
     )
-    return Difference(message, (wanted, got, wrong))
+    element = Element(f"{name}[{', '.join(map(str, first))}]", got, first, str(wanted[first]))
+    return Difference(message, (wanted, got, wrong), element)

@@ -28,3 +28,4 @@ class Verdict:
     note: str = ""  # what the GPU had to add
     printed: tuple[tuple[str, str], ...] = ()  # the inputs and the output of each case that is worth showing
     parts: frozenset[str] = frozenset()  # those that a failed answer has earned, if the judge `weighs_parts`
+    origin: str = ""  # where the first wrong element came from, once `checker.steps` has found out

@@ -18,7 +18,7 @@ from checker.notebook.slips import slip
 from checker.portable import pack
 from checker.source.cuda_cells import CudaCell
 from checker.source.texts import shell
-from checker.views import panels
+from checker.views import panels, stepping
 from checker.views.blocks import Aside, Block, Caution, Code, Folded
 from checker.worker.jobs import plain
 
@@ -53,7 +53,10 @@ def examine(entry: Entry, answer: object) -> tuple[Verdict, list[Block]]:
     if missing and missing[1] not in names and (advice := where_to_get(missing[1], entry.lesson)):
         verdict = replace(verdict, message=f"{verdict.message}. {advice}")
     verdict = replace(verdict, findings=with_lessons(verdict.findings, entry.lesson.name))
-    return verdict, _about(origin) if origin.definitions and not is_being_graded() else []
+    if is_being_graded():
+        return verdict, []
+    verdict, steps = stepping.of_verdict(verdict, session().judge.worker) if verdict.run else (verdict, [])
+    return verdict, [*steps, *(_about(origin) if origin.definitions else [])]
 
 
 def _name_of(entry: Entry, answer: object, names: Mapping[str, object]) -> str | None:

@@ -9,7 +9,8 @@ from checker.notebook.observe import require_pictures, run_apart
 from checker.notebook.session import has_session, is_being_graded, session, show
 from checker.source import cuda_cells
 from checker.source.texts import Cell, latest_cell_number, shell
-from checker.views import panels
+from checker.steps import asking
+from checker.views import panels, stepping
 from checker.worker.process import Worker
 from checker.worker.programs import RunProgram, Typed, compile_only
 
@@ -22,11 +23,12 @@ def cuda(line: str, text: str) -> None:
     --input "..."              its standard input, with \\n between lines
     -p, --profile              add the counts of memory requests
     -n, --name NAME            keep the cell as NAME, for `check`. With no `main`, it is only compiled.
-    Other words choose pictures, as they do after %%observe.
+    Other words choose pictures or `steps`, as they do after %%observe.
     """
     number = latest_cell_number()
     source = cuda_cells.read(Cell(f"<CUDA cell {number}>", f"cell [{number}]", f"%%cuda {line}\n{text}"))
-    require_pictures("%%cuda", source.words)
+    request, wanted = asking.read(source.words)
+    require_pictures("%%cuda", wanted)
     if source.name:
         shell().user_ns[source.name] = source
     if is_being_graded():
@@ -37,9 +39,10 @@ def cuda(line: str, text: str) -> None:
     if source.name and not source.has_main:
         show(panels.compilation(run_apart(worker, compile_only(source)), source.name))
     else:
-        run = run_apart(worker, RunProgram((Typed.of(source),), source.options, source.arguments, source.stdin))
+        job = RunProgram((Typed.of(source),), source.options, source.arguments, source.stdin, steps=request)
+        run = run_apart(worker, job)
         place = "the emulator" if run.backend == "emulator" else "the GPU, with nvcc (outputs only)"
-        show(panels.observation(run, place, source.words))
+        show(panels.observation(run, place, wanted, stepping.of_run(run, request)))
 
 
 @cache

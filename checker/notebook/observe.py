@@ -14,7 +14,8 @@ from checker.notebook.reminders import current_lesson
 from checker.notebook.session import is_being_graded, session, show
 from checker.portable import pack
 from checker.source.texts import Cell, shell
-from checker.views import panels
+from checker.steps import asking
+from checker.views import panels, stepping
 from checker.worker.jobs import Job, RunCell
 from checker.worker.process import Worker
 from checker.worker.run import Run
@@ -25,22 +26,24 @@ def observe(line: str, text: str) -> None:
 
     It can use what earlier cells defined, but not their device memory, and it leaves no names behind.
     Words after %%observe choose the pictures; `counters` adds the counts of memory requests.
+    `steps` adds a viewer that steps through the run; `block=N` and `launch=N` say where it opens.
     """
-    require_pictures("%%observe", wanted := line.split())
+    request, wanted = asking.read(line.split())
+    require_pictures("%%observe", wanted)
     if is_being_graded():
         return
     # The blank line stands in for the magic's own, so that line numbers match the editor's.
     cell = Cell("<observed cell>", "cell", "\n" + text)
     current = session()
-    run = run_apart(current.judge.worker, RunCell(cell, pack(_needed_values(cell, shell().user_ns))))
+    run = run_apart(current.judge.worker, RunCell(cell, pack(_needed_values(cell, shell().user_ns)), steps=request))
     place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
-    show(panels.observation(run, place, wanted))
+    show(panels.observation(run, place, wanted, stepping.of_run(run, request)))
 
 
 def require_pictures(magic: str, words: Sequence[str]) -> None:
     known = (*figures.NAMES, "counters")
     if unknown := [word for word in words if word not in known]:
-        raise UsageError(f"{magic} does not know {unknown[0]!r}. It knows: {', '.join(known)}.")
+        raise UsageError(f"{magic} does not know {unknown[0]!r}. It knows: {', '.join([*known, *asking.WORDS])}.")
 
 
 def run_apart(worker: Worker, job: Job) -> Run:

@@ -50,7 +50,15 @@ class Caution:
     text: str
 
 
-Block = str | Code | Aside | Table | Folded | Caution | Finding | Picture
+@dataclass(frozen=True)
+class Embedded:
+    """HTML of our own making, and what stands for it in plain text."""
+
+    html: str
+    text: str
+
+
+Block = Embedded | str | Code | Aside | Table | Folded | Caution | Finding | Picture
 
 
 def _prose(words: str) -> str:
@@ -76,6 +84,8 @@ def _link_lesson(markup: str, lesson: int | None) -> str:
 
 def _html(block: Block) -> str:
     match block:
+        case Embedded():
+            return block.html
         case Code():
             return f'<pre style="{_PRE}">{html.escape(block.text.rstrip())}</pre>'
         case Aside():
@@ -110,7 +120,7 @@ def _html(block: Block) -> str:
 
 def _text(block: Block) -> str:
     match block:
-        case Code() | Aside() | Caution():
+        case Code() | Aside() | Caution() | Embedded():
             return block.text.rstrip()
         case Folded():
             return block.summary

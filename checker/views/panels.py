@@ -71,7 +71,7 @@ def verdict(
 def _diagnosis(outcome: Verdict, with_picture: bool) -> list[Block]:
     run = outcome.run
     blocks: list[Block] = [f"Smallest failing case: `{outcome.case}`"] if outcome.case else []
-    blocks += [outcome.message] if outcome.message else []
+    blocks += filter(None, [outcome.message, outcome.origin])
     if run and run.raised and run.raised.where and outcome.cause == "exception" and not is_unfinished(run):
         blocks.append(Code(run.raised.where.text))
     blocks += findings(outcome.findings)
@@ -91,7 +91,7 @@ def compilation(run: Run, name: str) -> Panel:
     return Panel("", "plain", [*_output(run.stdout + run.stderr), ending, *findings(run.findings)])
 
 
-def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
+def observation(run: Run, place: str, wanted: Sequence[str], steps: Sequence[Block] = ()) -> Panel:
     """`wanted` names pictures, or `counters`. With no picture named, the leading finding picks the picture."""
     is_clean = run.has_returned and not run.findings
     verdict_line = f"No findings. {run.checked}" if is_clean and run.backend == "emulator" else ""
@@ -105,5 +105,6 @@ def observation(run: Run, place: str, wanted: Sequence[str]) -> Panel:
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":
         blocks.append(Code(text.counters(run)))
-    pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES] or [figures.illustrate(run)]
-    return Panel(f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures)])
+    pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES]
+    pictures = pictures or ([] if steps else [figures.illustrate(run)])
+    return Panel(f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures), *steps])

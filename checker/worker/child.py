@@ -20,16 +20,19 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import BinaryIO, NoReturn, cast
+from typing import Any, BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device, faults
 from checker.emulator.events import HostFaulted
 from checker.emulator.pycuda._install import forget_context
+from checker.emulator.recording.recorder import Recorder
+from checker.emulator.recording.records import Request
 from checker.source.calls import current_call, is_students
 from checker.source.loops import stuck_at
 from checker.source.texts import locate
 from checker.worker import other_libraries
+from checker.worker.following import following
 from checker.worker.jobs import Begun, Finished, Job, Raised, RunScript, Whereabouts
 from checker.worker.programs import RunProgram, running_program
 from checker.worker.spawning import C_SUFFIXES, announce
@@ -82,16 +85,23 @@ class Child:
             if self.is_emulated:
                 self._release_devices()
 
-    def run_only(self, files: list[str], options: list[str], arguments: list[str], detailed: bool) -> None:
+    def run_only(
+        self, files: list[str], options: list[str], arguments: list[str], detailed: bool, steps: dict[str, Any] | None
+    ) -> None:
+        request = None if steps is None else Request(**steps)
         if Path(files[0]).suffix.lower() in C_SUFFIXES:
             self._may_build = True
-            self.run_job(RunProgram(tuple(map(Path, files)), tuple(options), tuple(arguments), detailed=detailed))
+            self.run_job(
+                RunProgram(tuple(map(Path, files)), tuple(options), tuple(arguments), detailed=detailed, steps=request)
+            )
         else:
             self.warm_up()
             if self.is_emulated:
                 other_libraries.watch()
             self.run_job(
-                RunScript(files[0], tuple(arguments), is_last_job=True, detailed=detailed, needs_context=False)
+                RunScript(
+                    files[0], tuple(arguments), is_last_job=True, detailed=detailed, needs_context=False, steps=request
+                )
             )
 
     def _release_devices(self) -> None:
@@ -148,9 +158,10 @@ class Child:
             ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
         self.send(ending)
 
-    def _switch_device(self, job: Job) -> None:
-        fresh = device.switch_to(device.Device(self.send, job.detailed, job.scramble))
-        fresh.most_detailed_threads = job.most_detailed_threads
+    def _switch_device(self, job: Job) -> Recorder | None:
+        fresh = device.switch_to(device.Device(self.send, job.detailed or bool(job.steps), job.scramble))
+        fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
+        return Recorder(fresh, job.steps) if job.steps else None
 
     def _run_program(self, job: RunProgram) -> Finished:
         if self.is_emulated:
@@ -159,14 +170,14 @@ class Child:
 
     def _perform(self, job: Job) -> object:
         backend.activate(self.backend_name)
+        recorder = None
         if self.is_emulated:
-            self._switch_device(job)
+            recorder = self._switch_device(job)
             forget_context()
-        if not job.needs_context:
-            return job.perform()
-        context = importlib.import_module("pycuda.autoinit").context
-        value = job.perform()
-        if not self.is_emulated:
+        context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
+        with following(recorder) if recorder else contextlib.nullcontext():
+            value = job.perform()
+        if context and not self.is_emulated:
             context.synchronize()  # A late error belongs to this job, not to the next.
         return value
 

@@ -17,6 +17,7 @@ from typing import Any, TextIO, cast
 import numpy as np
 
 import checker
+from checker.emulator.recording.records import Request
 from checker.emulator.runtime.abi import ByteState
 from checker.portable import Parcel, pack
 from checker.source.texts import Cell, Location
@@ -32,6 +33,7 @@ class Job:
     most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
     scramble: ByteState | None = None
     needs_context: bool = True
+    steps: Request | None = None  # to record it step by step
 
     def perform(self) -> object:
         raise NotImplementedError

@@ -43,8 +43,10 @@ _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
 _SHORTAGES = tuple(f"[Errno {code}]" for code in (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.ENFILE, errno.EIO))
 _WINDOWS_ACCESS_VIOLATION = 0xC0000005
 _DATA_MODULES = {
+    "checker.emulator.compiler.notes",
     "checker.emulator.datatypes",
     "checker.emulator.events",
+    "checker.emulator.recording.records",
     "checker.emulator.runtime.abi",
     "checker.portable",
     "checker.source.texts",
@@ -155,6 +157,7 @@ class Worker:
         for output, terminal in zip(self._outputs, (sys.stdout, sys.stderr), strict=True):
             output.begin(terminal if self.attached else None)
         run = Run(self.backend, language="cuda-c" if isinstance(job, RunProgram) or spawned.runs_program else "pycuda")
+        run.job = job
         try:
             if job:
                 posted = self.working_folder or os.getcwd(), sys.path, limit_settings(), job

@@ -9,7 +9,7 @@ from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
 from checker.emulator.events import Copied, Event, Launched, Thinned
 from checker.source.texts import Location
-from checker.worker.jobs import Raised
+from checker.worker.jobs import Job, Raised
 
 E = TypeVar("E", bound=Event)
 
@@ -34,6 +34,7 @@ class Run:
     events: list[Event] = field(default_factory=list)
     language: Literal["pycuda", "cuda-c"] = "pycuda"
     has_compiled: bool = True  # of a C program
+    job: Job | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -111,10 +111,15 @@ def announce(news: str) -> None:
 
 
 def start_script(
-    backend: str, files: Sequence[Path], options: Sequence[str], arguments: Sequence[str], detailed: bool
+    backend: str,
+    files: Sequence[Path],
+    options: Sequence[str],
+    arguments: Sequence[str],
+    detailed: bool,
+    steps: Mapping[str, int | None] | None = None,
 ) -> Spawned:
-    """One Python script, or the files of a CUDA C program with nvcc's `options`."""
+    """One Python script, or the files of a CUDA C program with nvcc's `options`. `steps` are a `Request`'s fields."""
     order = {"files": list(map(str, files)), "options": options, "arguments": arguments, "detailed": detailed}
-    spawned = Spawned(backend, limit_settings(), [json.dumps(order)])
+    spawned = Spawned(backend, limit_settings(), [json.dumps({**order, "steps": steps})])
     spawned.runs_program = files[0].suffix.lower() in C_SUFFIXES
     return spawned

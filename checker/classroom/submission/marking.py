@@ -19,6 +19,7 @@ from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
 from checker.source.texts import Cell
+from checker.steps.replaying import with_origin
 from checker.views import panels
 from checker.views.blocks import Aside, Panel
 from checker.worker.process import Disturbed
@@ -227,7 +228,7 @@ def _mark_exercise(
             "not-installed", f"it needs something that the grader lacks or forbids ({raised.message[:200]})"
         )
 
-    example = _without_hidden_inputs(verdict, judge, judge_answer)
+    example = with_origin(_without_hidden_inputs(verdict, judge, judge_answer), judge.worker)
     example = replace(example, findings=teaching.with_lessons(example.findings, assignment.name))
     panel = panels.verdict(example, with_pictures)
     panel = replace(panel, title=_title(verdict), blocks=panel.blocks[:-1])  # Hints are over by now.

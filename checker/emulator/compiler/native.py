@@ -69,6 +69,7 @@ class Runtime:
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
         room = (ctypes.c_char * (abi.MAX_SITES * abi.SITE.itemsize)).from_address(self._code.address("pf_sites"))
         self._sites = np.frombuffer(memoryview(room), np.uint8)
+        self.notebook = self._code.address("pf_notebook")
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)
 
     def load_sites(self, sites: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from checker.emulator.compiler.notes import Note
 from checker.emulator.datatypes import DataType
 from checker.emulator.runtime.abi import Action, Space
 
@@ -116,3 +117,4 @@ class Program:
     variables: list[Variable] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     machine_code: bytes = b""
+    notes: list[Note] = field(default_factory=list)  # in a build for stepping

@@ -160,12 +160,13 @@ def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, 
         return call.refuse("pitch-too-small", side="destination", pitch=place.pitch, width=width)
     if width and rows:
         to = _DeviceSide(call, place, width, rows)
-        _record(call, None, to, None, refused=to.allocation is None, pattern=pattern)
         if to.allocation is None:
+            _record(call, None, to, None, refused=True, pattern=pattern)
             return Status.INVALID_VALUE
         call.device.order.watcher.pause()
         to.data[...] = np.tile(np.frombuffer(pattern, np.uint8), width // len(pattern))
         to.state[...] = ByteState.WRITTEN
+        _record(call, None, to, None, pattern=pattern)
         call.queue("memset", filter(None, [_touch(call, to, Action.WRITE)]))
         if to.is_shared_with_host and not is_async:
             call.finish()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
@@ -83,7 +84,7 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
         return call.refuse("local-size", kernel=kernel.name, size=kernel.local_bytes, most=hardware.LOCAL_BYTES)
     # After a launch has failed, those queued behind it never run.
     if not device.abort:
-        with device.launching:
+        with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
             work = Launch(function.module, kernel, grid, block, shared, values, call.where)
             abort = work.run(function.is_ready_made, exact=_may_overlap(call, values))

@@ -5,6 +5,7 @@ from typing import Any
 
 from checker.emulator import device, driver
 from checker.emulator.compiler.build import build
+from checker.emulator.compiler.notes import NOTED
 from checker.emulator.compiler.options import clang_flags
 from checker.emulator.compiler.program import MAIN_FILE
 from checker.emulator.module import LoadedModule, place
@@ -29,7 +30,9 @@ def _load(
     source: str, lines: Sequence[Location | None], options: Sequence[str], include_dirs: Sequence[str], extern_c: bool
 ) -> LoadedModule:
     try:
-        program = build(source, clang_flags(options, include_dirs), extern_c)
+        program = build(
+            source, clang_flags(options, include_dirs) + [NOTED] * bool(device.current().recorder), extern_c
+        )
     except Unsupported as error:
         unsupported(str(error))
     errors = [diagnostic for diagnostic in program.diagnostics if diagnostic.severity != "warning"]

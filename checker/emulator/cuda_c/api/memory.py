@@ -149,3 +149,11 @@ def advise(api: ApiCall, address: int, size: int, stream: int) -> Status:
         reached and reached[0].buffer.owner in ("managed", "module") and reached[1] + size <= reached[0].buffer.size
     )
     return Status.SUCCESS
+
+
+@provided
+def pointed(api: ApiCall, address: int) -> int:
+    """No call of CUDA's: see host/noting.py."""
+    if recorder := api.runtime.device.recorder:
+        recorder.point(api.anywhere.where, {api.site.name or "": address})
+    return 0

@@ -2,6 +2,7 @@
 
 import re
 
+from checker.emulator.cuda_c.host import noting
 from checker.emulator.cuda_c.host.naming import Types
 from checker.emulator.cuda_c.host.rewriting import DECLARATIONS, FunctionRewriter
 from checker.emulator.cuda_c.host.sites import Entry, Site
@@ -27,9 +28,10 @@ def _renamed(text: str, names: re.Pattern[str]) -> str:
 
 
 class Unit:
-    def __init__(self, text: str, number: int, sites: list[Site]) -> None:
+    def __init__(self, text: str, number: int, sites: list[Site], is_noted: bool = False) -> None:
         """Adds to `sites`, which all of a program's files share."""
         self._module, self._number, self._sites = Module(text), number, sites
+        self._is_noted = is_noted
         self._others = [without_metadata(line) for line in self._module.others]
         globals_ = {line.partition(" ")[0]: node for line, node in self._others if node}
         self._types = Types(self._module, globals_)
@@ -66,13 +68,17 @@ class Unit:
                 parts.append(_renamed(self._padded(line, node), students))
         for function in self._module.functions.values():
             if not _REGISTRATION.match(function.name):
-                rewriter = FunctionRewriter(self._types, function, self._sites, set(self._symbols))
+                kind = noting.NotingRewriter if self._is_noted else FunctionRewriter
+                rewriter = kind(self._types, function, self._sites, set(self._symbols))
                 parts.append(_renamed(rewriter.text(), students if rewriter.is_students else everywhere))
         rows = f"[{len(self._rows)} x {{ ptr, i64 }}] [{', '.join(self._rows)}]"
         exported = "dllexport " * (
             "windows" in next(line for line, _ in self._others if line.startswith("target triple"))
         )
         parts.append(f"@pf_addresses_{self._number} = {exported}constant {rows}")
+        if self._is_noted:
+            is_declared = any(part.startswith("declare") and "@pf_api(" in part for part in parts)
+            parts += [noting.DEFINITIONS, "declare i32 @pf_api(ptr, ptr)" * (not is_declared)]
         return "\n".join([*parts, DECLARATIONS])
 
     def _padded(self, line: str, node: str) -> str:

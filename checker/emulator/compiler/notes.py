@@ -1,0 +1,58 @@
+"""What a build for stepping knows about each place where a thread leaves a mark. All of it is plain data."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+# A build with this flag takes notes. Being a flag, it keeps the two builds apart in the cache.
+NOTED = "-DPF_NOTED"
+
+
+class Deed(Enum):
+    LINE = auto()
+    ROUND = auto()  # a line that begins a part of a loop, and so is a new step though the line is the same
+    SET = auto()  # a variable that lives in a register
+    BORROW = auto()  # an inlined function's parameter, which has no place of its own
+    READ = auto()
+    WRITE = auto()
+    ATOMIC = auto()
+    BEFORE = auto()  # what a write is about to replace
+    BARRIER = auto()
+    WARP_CALL = auto()
+    ENTER = auto()
+    LEAVE = auto()
+    RETURN = auto()
+
+
+class Member(NamedTuple):
+    name: str
+    offset: int
+    size: int
+    form: str  # "int", "unsigned", "float" or "pointer"
+
+
+@dataclass(frozen=True)
+class Local:
+    """A variable or a parameter of a device function."""
+
+    number: int
+    name: str
+    line: int
+    is_parameter: bool
+    is_compound: bool
+    members: tuple[Member, ...]  # the first of them
+    size: int
+
+
+@dataclass(frozen=True)
+class Note:
+    deed: Deed
+    line: tuple[str, int]
+    visible: tuple[Local, ...] = ()  # the variables in scope
+    local: Local | None = None  # that is set
+    # `sources` are the keys of what goes into a stored value, and `maybe` those on one side of a `?:`.
+    key: str = ""
+    sources: tuple[str, ...] = ()
+    maybe: tuple[str, ...] = ()
+    form: str = ""  # of the value accessed, where it is a scalar
+    row: int = 0  # in bytes, where a two-dimensional variable is accessed

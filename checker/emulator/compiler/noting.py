@@ -1,0 +1,183 @@
+"""Makes a function leave a mark at each line, assignment, access and barrier. runtime/notes.c collects them.
+
+It adds no site, so the threads take their turns exactly as they do in an ordinary build.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from checker.emulator.compiler import analysis, clang
+from checker.emulator.compiler.instrument import FunctionRewriter
+from checker.emulator.compiler.ir import Function, Instruction, Value
+from checker.emulator.compiler.notes import Deed, Local, Member, Note
+from checker.emulator.compiler.program import Parameter
+from checker.emulator.compiler.writer import Unit
+
+_MOST_MEMBERS = 16
+_LOOP_PARTS = ("%for.body", "%for.inc", "%while.body", "%do.body")
+_FORMS = {"float": "float", "double": "float", "ptr": "pointer"}
+
+
+class NotingRewriter(FunctionRewriter):
+    def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...], notes: list[Note]) -> None:
+        """Adds to `notes`, which a module's functions share."""
+        super().__init__(unit, function, parameters)
+        self._notes, self._debug = notes, unit.debug
+        self._locals = {record: local for record in function.variables.values() if (local := self._local(record))}
+        self._visible: dict[tuple[str, int], tuple[Local, ...]] = {}
+        self._noted_label, self._noted_line = "", ("", 0)
+
+    def _rewrite(self, step: Instruction, label: str) -> None:
+        if not self._noted_label:
+            self._note_structs_received()
+        if label != self._noted_label:
+            self._noted_label, self._noted_line = label, ("", 0)
+        if step.opcode != "phi":
+            self._note_before(step, label)
+        super()._rewrite(step, label)
+        self._note_after(step)
+
+    def _note(self, deed: Deed, **facts: Any) -> int:
+        file, number = self._debug.line(self.out.debug)
+        self._notes.append(Note(deed, (file, number), **facts))
+        return len(self._notes) - 1
+
+    def _mark(self, deed: Deed, value: str | int = 0, **facts: Any) -> None:
+        self.out.runtime("note", self._note(deed, **facts), value)
+
+    def _mark_access(self, deed: Deed, pointer: Value, size: str | int, **facts: Any) -> None:
+        base = analysis.address_chain(self.function, pointer)[0]
+        if (known := self.unit.module.globals.get(base.text)) and known.type.name == "array":
+            facts["row"] = known.type.members[0].size * (known.type.members[0].name == "array")
+        note, writes = self._note(deed, **facts), deed in (Deed.WRITE, Deed.ATOMIC)
+        self.out.runtime("note_access", note, self.out.value(base), self.out.value(pointer), size, int(writes))
+
+    def _note_structs_received(self) -> None:
+        for parameter in self.function.parameters:
+            if parameter.by_value and self.function.is_kernel:
+                self._mark_access(Deed.WRITE, parameter, parameter.by_value.size)
+
+    def _note_before(self, step: Instruction, label: str) -> None:
+        line = self._debug.line(step.debug)
+        if line != self._noted_line and line.number and self._is_statement(step, label):
+            is_round = label.startswith(_LOOP_PARTS) and not self._noted_line[1]
+            self._noted_line = line
+            self._mark(Deed.ROUND if is_round else Deed.LINE, visible=self._in_scope(step.debug))
+        for operand in step.operands:
+            if operand.name and not operand.type.is_aggregate:
+                for local in self._in_scope(step.debug):
+                    if local.name == operand.name and local.is_parameter and not local.is_compound:
+                        self._mark(Deed.BORROW, self.out.widen(operand), local=local)
+        if (written := self._written(step)) and not analysis.is_local(self.function, written[0]):
+            self._mark_access(Deed.BEFORE, *written)
+        if step.detail.startswith("pf.sync."):
+            self._mark(Deed.BARRIER if step.detail.startswith("pf.sync.BLOCK") else Deed.WARP_CALL, key=step.result)
+        elif self._is_call(step):
+            self._mark(Deed.ENTER)
+        elif step.opcode == "ret" and self.function.is_kernel:
+            self._mark(Deed.RETURN)
+        elif step.detail.startswith(("llvm.memcpy", "llvm.memmove")):
+            self._mark_access(Deed.READ, step.operands[1], self.out.widen(step.operands[2]), key="copied")
+
+    def _note_after(self, step: Instruction) -> None:
+        form = "" if step.type.is_aggregate else _FORMS.get(step.type.name, "int")
+        if step.opcode == "load" and step.operands[0].text not in self.accesses.private:
+            self._mark_access(Deed.READ, step.operands[0], step.type.size, key=step.result, form=form)
+        elif written := self._written(step):
+            if step.opcode == "store":
+                self._mark_access(Deed.WRITE, *written, form=form, **self._sources(step.operands[0]))
+            elif step.detail.startswith("pf.atomic."):
+                self._mark_access(Deed.ATOMIC, *written, form=form, key=step.result, **self._sources(step.operands[-1]))
+            else:
+                self._mark_access(Deed.WRITE, *written, sources=() if "memset" in step.detail else ("copied",))
+        elif step.opcode == "store":
+            value, slot = step.operands
+            local = self._locals.get(self.function.variables.get(slot.text, ""))
+            self._mark(Deed.SET, self.out.widen(value), local=local, key=slot.text, **self._sources(value))
+        elif self._is_call(step):
+            self._mark(Deed.LEAVE, key=step.result, **self._sources(*step.operands))
+            self._noted_line = ("", 0)
+
+    def _is_call(self, step: Instruction) -> bool:
+        return step.opcode == "call" and step.detail in self.unit.module.functions
+
+    def _written(self, step: Instruction) -> tuple[Value, str | int] | None:
+        """The memory that it writes, and how many bytes."""
+        if step.opcode == "store" and step.operands[1].text not in self.accesses.private:
+            return step.operands[1], step.type.size
+        if step.detail.startswith("pf.atomic."):
+            return step.operands[0], step.type.size
+        return (step.operands[0], self.out.widen(step.operands[2])) if step.detail.startswith("llvm.mem") else None
+
+    def _is_statement(self, step: Instruction, label: str) -> bool:
+        """Whether a reader would stop here. A closing brace has a line too, but only jumps."""
+        if clang.is_library(self._debug.line(step.debug).file) or step.opcode in ("alloca", "enter", "leave"):
+            return False
+        if step.opcode == "br" and not step.operands:
+            is_alone = len(self.function.blocks[label]) == 1
+            return step.detail == "returns" or (is_alone and label.startswith(("%if.then", "%if.else")))
+        return step.opcode != "ret" or bool(step.operands)
+
+    def _sources(self, *values: Value) -> dict[str, Any]:
+        """Follows values back to the loads that they were made from. What only makes an address is no source."""
+        found: dict[str, list[str]] = {"sources": [], "maybe": []}
+        pending, seen = [(value, "sources") for value in values], set()
+        while pending:
+            value, how = pending.pop()
+            step = self.function.definitions.get(value.text)
+            if step is None or step.result in seen:
+                continue
+            seen.add(step.result)
+            if step.opcode == "load" and step.operands[0].text in self.accesses.private:
+                found["sources"].append(step.operands[0].text)
+            elif step.opcode == "load" or step.detail.startswith(("pf.sync.", "pf.atomic.")) or self._is_call(step):
+                found[how].append(step.result)
+            else:
+                pending += [(operand, "maybe" if step.opcode == "phi" else how) for operand in step.operands]
+        return {how: tuple(keys) for how, keys in found.items()}
+
+    def _in_scope(self, location: str) -> tuple[Local, ...]:
+        fields = self._debug.fields(location)
+        place = scope, line = fields.get("scope", ""), int(fields.get("line", 0))
+        if place not in self._visible:
+            scopes = []
+            while scope:
+                scopes.append(scope)
+                scope = self._debug.fields(scope).get("scope", "")
+            around = (local for record, local in self._locals.items() if self._debug.fields(record)["scope"] in scopes)
+            # The inner of two variables with one name hides the outer, and is declared later.
+            named = {local.name: local for local in sorted(around, key=lambda local: local.line) if local.line <= line}
+            self._visible[place] = tuple(named.values())
+        return self._visible[place]
+
+    def _local(self, record: str) -> Local | None:
+        fields = self._debug.fields(record)
+        if not {"name", "type", "scope"} <= fields.keys() or clang.is_library(self._debug.line(record).file):
+            return None
+        kind = self._debug.type(fields["type"])
+        members = tuple(itertools.islice(self._members(fields["type"], "", 0), _MOST_MEMBERS))
+        is_compound = bool(kind.element) or len(members) != 1 or bool(members[0].name)
+        line = int(fields.get("line", 0))
+        return Local(int(record[1:]), fields["name"], line, "arg" in fields, is_compound, members, kind.size)
+
+    def _members(self, node: str, name: str, offset: int) -> Iterator[Member]:
+        fields, kind = self._debug.fields(node), self._debug.type(node)
+        tag = fields.get("tag", "").removeprefix("DW_TAG_")
+        if tag == "array_type":
+            size = max(self._debug.type(fields["baseType"]).size, 1)
+            for start in range(0, kind.size, size):
+                yield from self._members(fields["baseType"], name, offset + start)
+        elif tag in ("structure_type", "class_type") and kind.name != "half":
+            for record in re.findall(r"!\d+", self.unit.module.metadata.get(fields.get("elements", ""), "")):
+                member = self._debug.fields(record)
+                is_stored = not re.search("BitField|StaticMember", member.get("flags", ""))
+                if member.get("tag") == "DW_TAG_member" and is_stored:
+                    start = offset + int(member.get("offset", 0)) // 8
+                    yield from self._members(member["baseType"], member.get("name", name), start)
+        elif "baseType" in fields and not kind.target:
+            yield from self._members(fields["baseType"], name, offset)
+        elif len(kind.scalars) == 1:
+            is_unsigned = re.search("unsigned|boolean", fields.get("encoding", ""))
+            yield Member(name, offset, kind.size, "unsigned" if is_unsigned else kind.scalars[0].kind)

@@ -1,0 +1,1 @@
+"""Records a run step by step, when it is asked to."""

@@ -1,0 +1,170 @@
+"""Says what last wrote some bytes of device memory, and what went into them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from checker.diagnosis import wording
+from checker.emulator.compiler.notes import Deed
+from checker.emulator.events import Copied, Launched, Span
+from checker.emulator.recording.records import Watch
+from checker.emulator.runtime.abi import Space
+from checker.judging.comparing import Element
+from checker.source.texts import Location
+from checker.steps import values
+from checker.steps.recording import Launch, Mark, Recording, Variables
+
+_MOST_LISTED = 8
+_MOST_HOPS = 3
+_WRITES = (Deed.WRITE, Deed.ATOMIC)
+
+
+class Origin(NamedTuple):
+    text: str
+    watch: Watch | None = None
+    event: object = None  # the copy or the launch that wrote it, or else the copy that fetched it
+
+
+def trace(recording: Recording, element: Element, copy: int | None, watch: Watch) -> Origin | None:
+    """`copy` is the number of the one that fetched the bytes."""
+    events, layout = recording.run.events, recording.layouts[watch.buffer]
+    fetch = None if copy is None else recording.run.of(Copied)[copy]
+    end = next((position for position, event in enumerate(events) if event is fetch), len(events))
+    here, cell = fetch.where if fetch else None, f"`{layout.label(layout.name, watch.low)}`"
+    came = f"`{element.name}` {'was copied from' if fetch else 'is'} {cell}"
+    launches = 0
+    for event in reversed(events[:end]):
+        if isinstance(event, Launched) and (launch := recording.launch_of(event)):
+            if any(fault.neighbour == layout.buffer for fault in event.faults):
+                return None  # A stray store may have landed there, which a finding says.
+            if launch.trace.hit:
+                return Origin(_written(recording, launch, element, watch, here), watch, event)
+            launches += 1
+        elif isinstance(event, Copied) and not event.refused and _covers(event.destination, watch):
+            later = " No thread wrote it after that." * bool(launches)
+            return Origin(f"{came}, which {_copied(recording, event, here)}.{later}", watch, event)
+    if layout.buffer.is_hosts_too or layout.buffer.owner == "module":
+        return Origin(f"{came}, which no thread and no copy wrote.", watch, fetch)
+    ran = {0: "No kernel ran before the copy", 1: "No thread of the launch stored there"}
+    why = ran.get(launches, "No thread of any launch stored there")
+    return Origin(f"{came}, which nothing ever wrote. {why}, so it holds whatever was in that memory.", watch, fetch)
+
+
+def _covers(span: Span | None, watch: Watch) -> bool:
+    if not (span and span.target.buffer and span.target.buffer.number == watch.buffer):
+        return False
+    offset = watch.low - span.target.offset
+    return 0 <= offset < span.extent and offset % (span.pitch or span.width) < span.width
+
+
+def _copied(recording: Recording, copy: Copied, here: Location | None) -> str:
+    place = wording.line(copy.where, here)
+    if copy.host:
+        return f"was last written by the copy from {wording.quoted(copy.host.name, 'the host')} {place}"
+    if copy.source and copy.source.target.buffer:
+        return f"was last written by the copy from `{recording.layouts[copy.source.target.buffer.number].name}` {place}"
+    return f"was last written by the memset {place}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    shown = [*items[:_MOST_LISTED], *[f"{len(items) - _MOST_LISTED:,} more"] * (len(items) > _MOST_LISTED)]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _written(recording: Recording, launch: Launch, element: Element, watch: Watch, here: Location | None) -> str:
+    hit, event = launch.trace.hit, launch.event
+    assert hit
+    which = f" (launch {launch.number} of {len(recording.launches)})" * (len(recording.launches) > 1)
+    if event.is_ready_made or not hit.where:
+        return (
+            f"`{element.name}` was written by a ready-made kernel, launched {wording.line(event.where, here)}{which}."
+        )
+    start = (
+        f"`{element.name}` was written {wording.line(hit.where, here)} by {launch.who(hit.block, hit.thread)} "
+        f"of `{event.kernel}`{which}"
+    )
+    end = f" That was the last of this launch's {hit.writes:,} writes to it." * (hit.writes > 1)
+    end += f" The line is `{hit.where.text}`" * bool(hit.where.text)
+    if hit.block not in launch.blocks or launch.is_cut(hit.block):
+        return f"{start}.{end}"
+    marks = launch.marks(hit.block)
+    position = _last_write(marks, len(marks), *watch)
+    assert position is not None
+    label, value = recording.accessed(launch, marks[position])
+    reads = _sources(marks, position)
+    sentences = [
+        f"{start}{_variables(recording, launch, marks, position)}{_from(recording, launch, marks, reads)}.",
+        f"It left {value or 'an unset value'} in `{label}`, where {element.expected} was expected.",
+    ]
+    shared = [read for read in reads if _is_shared(recording, marks[read])]
+    for read in shared if len(shared) <= _MOST_HOPS else ():
+        mark = marks[read]
+        if (write := _last_write(marks, read, mark.buffer, mark.offset, mark.offset + len(mark.raw))) is not None:
+            writer = launch.who(hit.block, marks[write].thread).rpartition("thread ")[2]
+            sentences.append(
+                f"`{recording.accessed(launch, mark)[0]}` was written {wording.line(marks[write].where, hit.where)} "
+                f"by thread {writer}{_from(recording, launch, marks, _sources(marks, write))}."
+            )
+    return " ".join(sentences) + end
+
+
+def _is_shared(recording: Recording, mark: Mark) -> bool:
+    return mark.buffer > 0 and recording.layouts[mark.buffer].buffer.space == Space.SHARED
+
+
+def _last_write(marks: Sequence[Mark], end: int, buffer: int, low: int, high: int) -> int | None:
+    writes = (at for at in reversed(range(end)) if marks[at].overlaps(buffer, low, high))
+    return next((at for at in writes if marks[at].note.deed in _WRITES), None)
+
+
+def _variables(recording: Recording, launch: Launch, marks: Sequence[Mark], position: int) -> str:
+    variables = Variables(recording, launch)
+    for mark in marks[:position]:
+        if mark.thread == marks[position].thread:
+            variables.follow(mark)
+    texts = ((local, variables.texts.get(local.number)) for local in variables.visible)
+    told = [
+        f"`{local.name}` = {text}"
+        for local, text in sorted(texts, key=lambda pair: pair[0].is_parameter)
+        if text and not (local.is_parameter and text.startswith("&") and text.endswith("[0]"))
+    ]
+    return f", with {_listed(told)}" if told else ""
+
+
+def _sources(marks: Sequence[Mark], position: int) -> list[int]:
+    """The reads, and the results of barriers and warp calls, that went into a write, through the thread's variables."""
+    latest: dict[object, int] = {}
+    parents: dict[int, list[int]] = {}
+    for at, mark in enumerate(marks[: position + 1]):
+        if mark.thread == marks[position].thread and mark.note.deed != Deed.BEFORE:
+            note = mark.note
+            # One side of a `?:` counts only if it ran since this place was last passed.
+            taken = [key for key in note.maybe if latest.get(key, -1) > latest.get(id(note), -1)]
+            parents[at] = [latest[key] for key in (*note.sources, *taken) if key in latest]
+            own = [(mark.buffer, offset) for offset in range(mark.offset, mark.offset + len(mark.raw))]
+            if mark.buffer < 0 and note.deed == Deed.READ:
+                parents[at] += {latest[byte] for byte in own if byte in latest}
+            latest |= dict.fromkeys(
+                [note.key, id(note), *(own if mark.buffer < 0 and note.deed in _WRITES else ())], at
+            )
+    seen, pending = {position}, [position]
+    while pending:
+        fresh = set(parents[pending.pop()]) - seen
+        seen |= fresh
+        pending += fresh
+    shown = (Deed.READ, Deed.ATOMIC, Deed.WARP_CALL, Deed.BARRIER)
+    return sorted(at for at in seen if marks[at].note.deed in shown and marks[at].buffer >= 0)
+
+
+def _from(recording: Recording, launch: Launch, marks: Sequence[Mark], sources: Sequence[int]) -> str:
+    told = []
+    for at in sources:
+        mark = marks[at]
+        if mark.note.deed in (Deed.WARP_CALL, Deed.BARRIER):
+            told.append(f"what other threads gave it {wording.line(mark.where, mark.where)}")
+            continue
+        label, value = recording.accessed(launch, mark)
+        if mark.note.deed == Deed.ATOMIC:
+            told.append(f"what `{label}` held before")
+        else:
+            told.append(f"`{label}`" + {values.UNSET: " (unset)", values.UNKNOWN: ""}.get(value, f" = {value}"))
+    return f", from {_listed(list(dict.fromkeys(told)))}" if told else ", from no element of any array"

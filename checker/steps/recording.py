@@ -1,0 +1,228 @@
+"""A recorded run, put in order: its launches with their marks, and its buffers with their names and types."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from checker.diagnosis import wording
+from checker.diagnosis.evidence import Thread
+from checker.emulator.compiler.notes import Deed, Local, Note
+from checker.emulator.datatypes import DataType, Scalar
+from checker.emulator.events import Allocated, Buffer, Copied, Launched, Viewed
+from checker.emulator.recording import records
+from checker.emulator.recording.records import Contents, Traced
+from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN
+from checker.source.texts import Location
+from checker.steps import values
+from checker.steps.values import Layout
+from checker.worker.run import Run
+
+ACCESSES = (Deed.READ, Deed.WRITE, Deed.ATOMIC)
+
+
+class Mark(NamedTuple):
+    note: Note
+    where: Location | None
+    thread: int
+    flags: int
+    buffer: int
+    offset: int
+    raw: bytes
+
+    def overlaps(self, buffer: int, low: int, high: int) -> bool:
+        return self.buffer == buffer and self.offset < high and self.offset + len(self.raw) > low
+
+
+@dataclass(eq=False)
+class Launch:
+    number: int  # counted from 1
+    event: Launched
+    trace: Traced
+    after: dict[int, Contents] = field(default_factory=dict)
+
+    @cached_property
+    def blocks(self) -> dict[int, slice]:
+        """The marks of each block that was kept."""
+        numbers = self.trace.marks["block"]
+        starts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()] if len(numbers) else []
+        ends = [*starts[1:], len(numbers)]
+        return {int(numbers[start]): slice(start, end) for start, end in zip(starts, ends, strict=False)}
+
+    def is_cut(self, block: int) -> bool:
+        return bool(self.trace.marks["note"][self.blocks[block].stop - 1] == records.CUT)
+
+    def marks(self, block: int, thread: int | None = None) -> list[Mark]:
+        rows, notes = self.trace.marks[self.blocks.get(block, slice(0))], self.trace.notes
+        rows = rows if thread is None else rows[rows["thread"] == thread]
+        return [
+            Mark(*notes[note], number, flags, buffer, offset, value.to_bytes(8, "little")[: size or 8])
+            for note, number, size, flags, buffer, _, offset, value in rows.tolist()
+            if note != records.CUT
+        ]
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """What the kernel calls each buffer."""
+        names = {}
+        for argument in reversed(self.event.arguments + self.event.variables):
+            named = [(f"{argument.name}[{index}]", entry) for index, entry in enumerate(argument.entries)]
+            for name, target in [*named, (argument.name, argument.target)]:
+                if target and target.buffer and not target.offset:
+                    names[target.buffer.number] = name
+        return names
+
+    @cached_property
+    def in_memory(self) -> dict[int, Local]:
+        """The variable that a mark's negative `buffer` stands for. The compiler's own temporaries have none."""
+        declared = {(local.name, local.line): local for note, _ in self.trace.notes.values() for local in note.visible}
+        return {buffer: declared[place] for buffer, place in self.trace.locals.items() if place in declared}
+
+    def who(self, block: int, thread: int) -> str:
+        return wording.thread(Thread(self.event, block * self.event.block_size + thread))
+
+
+class Recording:
+    def __init__(self, run: Run) -> None:
+        self.run, self.launches = run, list[Launch]()
+        launched, latest = None, None
+        for event in run.events:
+            if isinstance(event, Launched):
+                launched = event
+            elif isinstance(event, Traced) and launched:
+                self.launches.append(latest := Launch(len(self.launches) + 1, launched, event))
+            elif isinstance(event, Contents) and latest:
+                latest.after[event.buffer.number] = event
+            else:
+                latest = None
+        self._by_event = {id(launch.event): launch for launch in self.launches}
+        buffers, elements = dict[int, Buffer](), dict[int, DataType]()
+        for buffer, element in self._sightings():
+            buffers[buffer.number] = buffer
+            if element and (element.element or element).scalars:
+                elements.setdefault(buffer.number, element)
+        rows = dict[int, int]()
+        for launch in self.launches:
+            buffers |= launch.trace.buffers
+            marks = launch.trace.marks
+            for number, (note, _) in launch.trace.notes.items():
+                if note.form and note.deed in ACCESSES:
+                    first = marks[(marks["note"] == number).argmax()]
+                    buffer_number, size = int(first["buffer"]), int(first["size"])
+                    elements.setdefault(buffer_number, DataType(note.form, size, (Scalar(0, size, note.form),)))
+                    rows[buffer_number] = note.row or rows.get(buffer_number, 0)
+        self.layouts = {
+            number: Layout.of(buffer, elements.get(number), rows.get(number, 0)) for number, buffer in buffers.items()
+        }
+        self._by_window = {
+            window: layout
+            for layout in self.layouts.values()
+            for start in [layout.buffer.address - FIRST_ADDRESS]
+            for window in range(start // WINDOW_BYTES, (start + layout.buffer.size + WINDOW_MARGIN) // WINDOW_BYTES + 1)
+        }
+
+    def _sightings(self) -> Iterator[tuple[Buffer, DataType | None]]:
+        """Each buffer with what it is taken to hold. A kernel's view of that comes first."""
+        for launch in self.launches:
+            for argument in launch.event.arguments + launch.event.variables:
+                element = argument.type.target
+                pairs = [(argument.target, element), *((row, element and element.target) for row in argument.entries)]
+                yield from ((target.buffer, kind) for target, kind in pairs if target and target.buffer)
+            yield from ((buffer, buffer.type) for buffer in launch.trace.buffers.values())
+        for event in self.run.events:
+            if isinstance(event, Allocated | Contents):
+                yield event.buffer, event.buffer.type
+            elif isinstance(event, Viewed):
+                yield event.buffer, event.array.type
+            elif isinstance(event, Copied):
+                buffers = (span.target.buffer for span in (event.source, event.destination) if span)
+                yield from ((buffer, event.host.type if event.host else None) for buffer in buffers if buffer)
+
+    def launch_of(self, event: object) -> Launch | None:
+        return self._by_event.get(id(event))
+
+    def pointee(self, address: int) -> tuple[Layout, int] | None:
+        layout = self._by_window.get((address - FIRST_ADDRESS) // WINDOW_BYTES)
+        return (layout, address - layout.buffer.address) if layout else None
+
+    def text(self, raw: bytes, form: str, names: Mapping[int, str] = {}) -> str:
+        """`names` are a kernel's own, for the buffers that a pointer may lead to."""
+        if form != "pointer":
+            return values.number(raw, form)
+        address = int.from_bytes(raw, "little")
+        if found := self.pointee(address):
+            return "&" + found[0].label(names.get(found[0].buffer.number, found[0].name), found[1])
+        # The host's addresses, and those of a thread's own variables, mean nothing to a reader.
+        is_devices = 0 <= address - FIRST_ADDRESS < WINDOW_BYTES * WINDOW_COUNT
+        if address >> 62 == 1 or is_devices:
+            return "a device address" if is_devices else "&(a local variable)"
+        return f"{address:#x}" if address else "NULL"
+
+    def accessed(self, launch: Launch, mark: Mark) -> tuple[str, str]:
+        """The name and the value of what an access used, or of its first cell."""
+        if layout := self.layouts.get(mark.buffer):
+            label = layout.label(launch.names.get(mark.buffer, layout.name), mark.offset)
+            member = layout.member(layout.cell_at(mark.offset))
+            raw, form = mark.raw, mark.note.form
+            if not form or (member.size == len(raw) and (form, member.form) == ("int", "unsigned")):
+                raw, form = raw[: member.size], member.form
+        else:
+            name = launch.trace.locals.get(mark.buffer, ("", 0))[0]
+            label = f"{name}[{mark.offset // len(mark.raw)}]" if mark.buffer else f"address {mark.offset % 2**64:#x}"
+            raw, form = mark.raw, mark.note.form or "int"
+        if mark.flags & (records.NO_EFFECT | records.UNSET):
+            return label, values.UNKNOWN if mark.flags & records.NO_EFFECT else values.UNSET
+        return label, self.text(raw, form)
+
+
+class Variables:
+    """One thread's, as its marks go by."""
+
+    def __init__(self, recording: Recording, launch: Launch) -> None:
+        self._recording, self._launch = recording, launch
+        self.visible: tuple[Local, ...] = ()
+        self.texts: dict[int, str] = {}  # by each variable's number
+        self._bytes: dict[int, dict[int, int]] = {}  # of those in memory
+        self._borrowed: set[int] = set()
+        self._callers: list[tuple[tuple[Local, ...], dict[int, str]]] = []
+
+    def follow(self, mark: Mark) -> dict[int, str]:
+        """Returns the texts that changed."""
+        note, changed = mark.note, {}
+        if note.deed in (Deed.LINE, Deed.ROUND):
+            self.visible = note.visible
+            if self._borrowed:
+                gone = self._borrowed - {local.number for local in note.visible}
+                changed, self._borrowed = dict.fromkeys(gone, values.UNSET), self._borrowed - gone
+        elif note.local and note.local.members:
+            member = note.local.members[0]
+            changed = {
+                note.local.number: self._recording.text(mark.raw[: member.size], member.form, self._launch.names)
+            }
+            self._borrowed |= set(changed) if note.deed == Deed.BORROW else set()
+        elif note.deed == Deed.ENTER:
+            # The callee may be this very function.
+            own = {number: text for number, text in self.texts.items() if number not in self._bytes}
+            self._callers.append((self.visible, own))
+            changed = dict.fromkeys(own, values.UNSET)
+        elif note.deed == Deed.LEAVE:
+            self.visible, own = self._callers.pop()
+            changed = {number: values.UNSET for number in self.texts if number not in self._bytes} | own
+        elif note.deed == Deed.WRITE and (local := self._launch.in_memory.get(mark.buffer)):
+            stored = self._bytes.setdefault(local.number, {})
+            stored.update(() if mark.flags & records.STRAY else enumerate(mark.raw, mark.offset))
+            changed = {local.number: self._in_memory(local, stored)}
+        self.texts |= changed
+        return changed
+
+    def _in_memory(self, local: Local, stored: dict[int, int]) -> str:
+        texts, end = [], 0
+        for name, offset, size, form in local.members:
+            end = offset + size
+            raw = bytes(stored[at] for at in range(offset, end) if at in stored)
+            texts.append(
+                f"{name}: " * bool(name)
+                + (self._recording.text(raw, form, self._launch.names) if len(raw) == size else "unset")
+            )
+        more = ["..."] * (local.size - end >= 8 or not texts)
+        return "{" + ", ".join(texts + more) + "}" if local.is_compound else texts[0]

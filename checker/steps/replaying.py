@@ -1,0 +1,80 @@
+"""Runs a failed check's case again, with a recorder."""
+
+import contextlib
+from dataclasses import replace
+from typing import NamedTuple
+
+from checker.emulator.events import Copied, Launched
+from checker.emulator.recording.records import Request
+from checker.emulator.runtime.abi import Abort
+from checker.judging.comparing import Element
+from checker.judging.verdict import Verdict
+from checker.steps import locating, origins
+from checker.steps.origins import Origin
+from checker.steps.recording import Recording
+from checker.worker.process import Disturbed, Worker
+from checker.worker.run import Run
+
+# Recording more than this would keep the student waiting for over a second.
+_MOST_WORK = 2_000_000
+_MOST_EVENTS = 10_000
+
+
+class Replayed(NamedTuple):
+    verdict: Verdict  # with its `origin`
+    recording: Recording | None = None
+    origin: Origin | None = None
+
+
+def with_origin(verdict: Verdict, worker: Worker) -> Verdict:
+    """For a grader, where no trouble with an explanation may touch a score."""
+    with contextlib.suppress(Exception):
+        return replay(verdict, worker, only_for_origin=True).verdict
+    return verdict
+
+
+def replay(verdict: Verdict, worker: Worker, only_for_origin: bool = False) -> Replayed:
+    run, element = verdict.run, verdict.difference.element if verdict.difference else None
+    if verdict.status != "failed" or not (run and _is_worth_recording(run) and (element or not only_for_origin)):
+        return Replayed(verdict)
+    try:
+        return _replay(verdict, run, element, worker, only_for_origin)
+    except Disturbed:
+        return Replayed(verdict)  # The verdict is whole without this.
+
+
+def _is_worth_recording(run: Run) -> bool:
+    launches = run.of(Launched)
+    work = sum(launch.thread_count + launch.global_reads + launch.global_writes for launch in launches)
+    is_slow = run.stopped or work > _MOST_WORK or any(launch.abort == Abort.STOPPED for launch in launches)
+    has_steps = any(isinstance(event, Launched | Copied) for event in run.events) or run.findings
+    has_compiled = run.has_compiled and not any(finding.kind == "compile-error" for finding in run.findings)
+    is_short = not is_slow and len(run.events) <= _MOST_EVENTS
+    return bool(run.job and run.backend == "emulator" and has_steps and has_compiled and is_short)
+
+
+def _replay(verdict: Verdict, run: Run, element: Element | None, worker: Worker, only_for_origin: bool) -> Replayed:
+    def again(request: Request) -> Run:
+        assert run.job
+        return worker.run(replace(run.job, steps=request))
+
+    found = element and locating.locate(run, element)
+    if element and not found and locating.shares_memory(run):
+        found = locating.locate(again(Request()), element)
+    if element and not found and locating.is_hosts_own(run, element):
+        text = f"No copy from the device held the value of `{element.name}`, so it was made or left by the host's code."
+        verdict = replace(verdict, origin=text)
+    if only_for_origin and not found:
+        return Replayed(verdict)
+    recorded = again(Request(watch=found[1] if found else None))
+    # An answer that draws random numbers, say, does something else the second time.
+    if _outline(recorded) != _outline(run) or (element and found and locating.locate(recorded, element) != found):
+        return Replayed(verdict)
+    recording = Recording(recorded)
+    origin = origins.trace(recording, element, *found) if element and found else None
+    return Replayed(replace(verdict, origin=origin.text) if origin else verdict, recording, origin)
+
+
+def _outline(run: Run) -> object:
+    launches = [(launch.kernel, launch.grid, launch.block, launch.global_writes) for launch in run.of(Launched)]
+    return run.exit, launches, len(run.of(Copied))
