@@ -16,6 +16,7 @@ test: lint build/colab/installed
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint checker/steps/viewer.js
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 checker
 

@@ -86,7 +86,7 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
     end += f" The line is `{hit.where.text}`" * bool(hit.where.text)
     if hit.block not in launch.blocks or launch.is_cut(hit.block):
         return f"{start}.{end}"
-    marks = launch.marks(hit.block)
+    marks, request = launch.marks(hit.block), recording.run.job.steps if recording.run.job else None
     position = _last_write(marks, len(marks), *watch)
     assert position is not None
     label, value = recording.accessed(launch, marks[position])
@@ -96,7 +96,7 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
         f"It left {value or 'an unset value'} in `{label}`, where {element.expected} was expected.",
     ]
     shared = [read for read in reads if _is_shared(recording, marks[read])]
-    for read in shared if len(shared) <= _MOST_HOPS else ():
+    for read in shared if len(shared) <= _MOST_HOPS and not (request and request.thread is not None) else ():
         mark = marks[read]
         if (write := _last_write(marks, read, mark.buffer, mark.offset, mark.offset + len(mark.raw))) is not None:
             writer = launch.who(hit.block, marks[write].thread).rpartition("thread ")[2]

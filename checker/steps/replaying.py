@@ -72,6 +72,11 @@ def _replay(verdict: Verdict, run: Run, element: Element | None, worker: Worker,
         return Replayed(verdict)
     recording = Recording(recorded)
     origin = origins.trace(recording, element, *found) if element and found else None
+    launch = recording.launch_of(origin.event) if origin else None
+    hit = launch.trace.hit if launch else None
+    if origin and launch and hit and element and found and (hit.block not in launch.blocks or launch.is_cut(hit.block)):
+        alone = Recording(again(Request(launch.number, hit.block, found[1], hit.thread)))
+        origin = origin._replace(text=(origins.trace(alone, element, *found) or origin).text)
     return Replayed(replace(verdict, origin=origin.text) if origin else verdict, recording, origin)
 
 

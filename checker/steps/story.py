@@ -202,6 +202,8 @@ class Story:
             using = (step for step in own if any(use[:3] == (how, *cell) for use in step.uses))
             if (step := next(using, None)) or before:
                 return (step, cell) if step else None
+        if steps and launch.is_cut(block):
+            return None
         straying = (step for step in own if any(use.is_stray for use in step.uses))
         # A thread that skipped a barrier has no step on its line.
         ending = (step for step in reversed(steps) if step.thread == thread)

@@ -105,6 +105,5 @@ def observation(run: Run, place: str, wanted: Sequence[str], steps: Sequence[Blo
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":
         blocks.append(Code(text.counters(run)))
-    pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES]
-    pictures = pictures or ([] if steps else [figures.illustrate(run)])
+    pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES] or [figures.illustrate(run)]
     return Panel(f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures), *steps])

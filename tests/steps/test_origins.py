@@ -131,6 +131,11 @@ CASES = {
         doubled("out[i] = 2 * __shfl_xor_sync(15, in[i], 1);"),
         "from what other threads gave it on line 4. It left 4.5",
     ),
+    "the end of a long block": (
+        doubled("float sum = 0; for (int k = 0; k < 500; k++) sum += in[k % 2]; if (i < 8) out[i] = sum;",
+                launch="block=(256, 1, 1)"),
+        "thread 0 of `k`, with `i` = 0 and `sum` = 937.5, from `in[0]` = 1.5 and `in[1]` = 2.25.",
+    ),
     "a late block of a large launch": (
         doubled("if (i >= 99992) out[i - 99992] = in[i - 99992];", launch="block=(100, 1, 1), grid=(1000, 1)"),
         "by block 999, thread 92 of `k`, with `i` = 99992, from `in[0]` = 1.5.",

@@ -19,7 +19,7 @@ from checker.emulator.runtime.abi import Space
 from checker.source.texts import Location, text_of
 
 # In marks.
-_EASY, _EASY_IN_A_LAUNCH, _MOST_IN_A_BLOCK, _MOST = 120_000, 40_000, 200_000, 1_500_000
+_EASY, _EASY_IN_A_LAUNCH, _MOST_IN_A_BLOCK, _MOST = 120_000, 40_000, 80_000, 1_500_000
 # In pages.
 _FIRST_PAGES, _MOST_TOUCHED_PAGES, _MOST_PAGES = 16, 128, 10_000
 _MOST_POINTER_MOVES = 2000
@@ -31,7 +31,7 @@ class _Notebook(ctypes.Structure):
     _fields_ = tuple(
         (name, ctypes.c_int64)
         for name in (
-            "marks capacity easy block_room wanted_block watched_window watched_low watched_high "
+            "marks capacity easy block_room wanted_block only_thread watched_window watched_low watched_high "
             "count block block_start faults_before hit_start hit_end hits hit_block hit_thread hit_note"
         ).split()
     )
@@ -112,6 +112,7 @@ class Recorder:
             easy=_EASY_IN_A_LAUNCH * is_easy,
             block_room=_MOST_IN_A_BLOCK,
             wanted_block=request.block if is_wanted and request.block is not None else -1,
+            only_thread=-1 if request.thread is None else request.thread,
             watched_window=self._watched_window,
             watched_low=watch.low if watch else 0,
             watched_high=watch.high if watch else 0,

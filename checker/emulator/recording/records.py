@@ -34,6 +34,7 @@ class Request:
     launch: int | None = None  # counted from 1
     block: int | None = None
     watch: Watch | None = None  # the last block of each launch to write these bytes
+    thread: int | None = None  # leaves out all others, to get to the end of a long block
 
 
 class Hit(NamedTuple):

@@ -17,7 +17,7 @@ enum { UNSET = 1, STRAY = 2, FATAL = 4, NO_EFFECT = 8 };
 
 typedef struct {
     Mark *marks;
-    i64 capacity, easy, block_room, wanted_block, watched_window, watched_low, watched_high;
+    i64 capacity, easy, block_room, wanted_block, only_thread, watched_window, watched_low, watched_high;
     i64 count, block, block_start, faults_before, hit_start, hit_end;
     i64 hits, hit_block, hit_thread, hit_note;  // the writes of the watched bytes, and the last of them
 } Notebook;
@@ -47,6 +47,7 @@ static int add(Mark mark) {
     if (book->block != block_number) turn_page();
     if (has_died[current->number]) return 0;
     if (current->status & DEAD) has_died[current->number] = 1, mark.flags |= FATAL;
+    if (book->only_thread >= 0 && book->only_thread != current->number) return 1;
     i64 room = book->block_room - (book->count - book->block_start);
     if (room > book->capacity - book->count) room = book->capacity - book->count;
     if (room == 1) mark = (Mark){-1};

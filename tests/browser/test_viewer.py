@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from steps import runs
+import stepping
 from support import pitfalls
 
 from checker.steps import page as pages
@@ -19,10 +19,8 @@ class Viewer:
     def text(self, selector):
         return " ".join(" ".join(self.page.locator(selector).all_inner_texts()).split())
 
-    def press(self, key, times=1):
-        self.page.locator(".viewer").focus()
-        for _ in range(times):
-            self.page.keyboard.press(key)
+    def press(self, key):
+        self.page.locator(".viewer").press(key)
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -71,7 +69,7 @@ def show(browser, worker, tmp_path):
         file = program
         if isinstance(program, str):
             file = tmp_path / "steps.html"
-            file.write_text(pages.document(runs.story_of(worker, program, **asked), "Steps", "Ask."), encoding="utf-8")
+            file.write_text(pages.document(stepping.story_of(worker, program, **asked), "Steps", "Ask."), encoding="utf-8")
         assert file.stat().st_size < 300_000
         page.goto(file.as_uri())
         page.wait_for_selector(".viewer")
@@ -84,7 +82,7 @@ def show(browser, worker, tmp_path):
 
 
 def test_a_kernel_by_statement_and_by_barrier(show):
-    viewer = show(runs.REVERSE)
+    viewer = show(stepping.REVERSE)
     tile = [str(2 * value) for value in range(108, 116)]
     assert "block 1, thread 6" in viewer.text(".now") and "out-of-bounds" in viewer.text(".remark")
     assert viewer.line == 9
@@ -122,13 +120,13 @@ def test_a_kernel_by_statement_and_by_barrier(show):
 
 
 def test_the_students_text_stays_text(show):
-    viewer = show(runs.REVERSE)
+    viewer = show(stepping.REVERSE)
     assert """</script><img src=x onerror="document.title='markup'"> & `""" in viewer.text(".source")
     assert (viewer.page.title(), viewer.page.locator("img").count()) == ("Steps", 0)
 
 
 def test_a_lost_update_in_c(show):
-    viewer = show(runs.RACE)
+    viewer = show(stepping.RACE)
     assert "the second of its two accesses" in viewer.text(".remark")
     second = viewer.text(".told")
     viewer.click("race: first access")
@@ -143,7 +141,7 @@ def test_a_lost_update_in_c(show):
     assert seen == ["42", "43", "44"]
 
 
-@pytest.mark.parametrize(("program", "moves", "frees"), [(runs.WALK, 7, 8), (runs.WALK_IN_C, 9, 11)], ids=["py", "c"])
+@pytest.mark.parametrize(("program", "moves", "frees"), [(stepping.WALK, 7, 8), (stepping.WALK_IN_C, 9, 11)], ids=["py", "c"])
 def test_a_pointer_walks_away_and_the_free_fails(show, program, moves, frees):
     viewer = show(program)
     assert "32 bytes past the start of buffer p. It fails" in viewer.text(".now")
@@ -158,14 +156,14 @@ def test_a_pointer_walks_away_and_the_free_fails(show, program, moves, frees):
 
 
 def test_a_large_launch_from_the_command_line(show, tmp_path):
-    (script := tmp_path / "large.py").write_text(runs.IMPORTS + runs.LARGE)
+    (script := tmp_path / "large.py").write_text(stepping.IMPORTS + stepping.LARGE)
     done = pitfalls("run", script, "--steps", tmp_path / "large.html", "--block", 200)
     assert done.returncode == 1 and "large.html in a browser" in done.stderr
     viewer = show(tmp_path / "large.html")
     assert viewer.text(".now") == "Block 200 begins."
     assert "of 400 blocks. For another, run it again with --block N" in viewer.text(".viewer")
     viewer.click("thread 9: not started")
-    viewer.press("ArrowRight", 2)
+    viewer.press("ArrowRight")
     assert f"wrote data[{200 * 256 + 9}] = {2 * (200 * 256 + 9)}.0" in viewer.text(".now")
     assert str(2 * (200 * 256 + 9)) in viewer.values("data") and str(200 * 256 + 10) in viewer.values("data")
     viewer.click("out-of-bounds")
