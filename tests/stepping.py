@@ -72,7 +72,6 @@ def story_of(worker, text, **asked):
     request = Request(**asked)
     if cuda_cells.is_cuda(text):
         source = cuda_cells.read(Cell("<program>", "cell", text))
-        source.cell.register()
         job = RunProgram((Typed.of(source),), steps=request)
     else:
         imports = "; ".join(IMPORTS.strip().split("\n"))

@@ -14,6 +14,7 @@ from checker.steps import values
 from checker.steps.story import Story
 from checker.steps.timeline import BUFFERS, POINTERS, Refill, Step, cells_of, shortened
 from checker.steps.values import Layout
+from checker.worker.programs import Typed
 
 MOST_BYTES = 240_000
 _MOST_STEPS, _MOST_HOST_STEPS = 8000, 400
@@ -107,6 +108,10 @@ class _Encoder:
         quotes = (event.text for event in self._recording.run.of(Quoted) if event.where and event.where.file == file)
         text = "" if is_private(places[0]) else next(quotes, "") or text_of(file)
         lines = dict(enumerate(text.rstrip().split("\n"), 1)) if text else {}
+        for source in getattr(self._recording.run.job, "sources", ()):
+            if isinstance(source, Typed):
+                typed = zip(source.lines, source.text.split("\n"), strict=False)
+                lines |= {where.line: line for where, line in typed if where and where.file == file}
         if len(lines) > _MOST_LINES:
             lines = {at: lines[at] for where in places for at in range(where.line - 3, where.line + 4) if at in lines}
         lines = {where.line: where.text for where in places} | lines

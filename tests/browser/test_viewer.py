@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 import stepping
+from playwright.sync_api import sync_playwright
 from support import pitfalls
 
 from checker.steps import page as pages
@@ -69,7 +69,9 @@ def show(browser, worker, tmp_path):
         file = program
         if isinstance(program, str):
             file = tmp_path / "steps.html"
-            file.write_text(pages.document(stepping.story_of(worker, program, **asked), "Steps", "Ask."), encoding="utf-8")
+            file.write_text(
+                pages.document(stepping.story_of(worker, program, **asked), "Steps", "Ask."), encoding="utf-8"
+            )
         assert file.stat().st_size < 300_000
         page.goto(file.as_uri())
         page.wait_for_selector(".viewer")
@@ -141,7 +143,9 @@ def test_a_lost_update_in_c(show):
     assert seen == ["42", "43", "44"]
 
 
-@pytest.mark.parametrize(("program", "moves", "frees"), [(stepping.WALK, 7, 8), (stepping.WALK_IN_C, 9, 11)], ids=["py", "c"])
+@pytest.mark.parametrize(
+    ("program", "moves", "frees"), [(stepping.WALK, 7, 8), (stepping.WALK_IN_C, 9, 11)], ids=["py", "c"]
+)
 def test_a_pointer_walks_away_and_the_free_fails(show, program, moves, frees):
     viewer = show(program)
     assert "32 bytes past the start of buffer p. It fails" in viewer.text(".now")
