@@ -75,7 +75,7 @@ class Child:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         builtins.input = _refuse_input
         threading.Thread(target=self._listen, args=(orders, requests), daemon=True).start()
-        self.warm_up()
+        load(self.backend_name)
         while True:
             requests.get()
             self.send(Begun())
@@ -95,7 +95,7 @@ class Child:
                 RunProgram(tuple(map(Path, files)), tuple(options), tuple(arguments), detailed=detailed, steps=request)
             )
         else:
-            self.warm_up()
+            load(self.backend_name)
             if self.is_emulated:
                 other_libraries.watch()
             self.run_job(
@@ -112,15 +112,6 @@ class Child:
             device.switch_to(device.Device(self.send))
             forget_context()
             gc.collect()
-
-    def warm_up(self) -> None:
-        with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
-            backend.activate(self.backend_name)
-            if self.is_emulated:
-                importlib.import_module("checker.emulator.compiler.native").runtime()
-        # The collector has been off, and need never search what is loaded so far, not even on the way out.
-        gc.freeze()
-        gc.enable()
 
     def _listen(self, orders: BinaryIO, requests: "queue.SimpleQueue[bytes]") -> None:
         for order in orders:
@@ -180,6 +171,16 @@ class Child:
         if context and not self.is_emulated:
             context.synchronize()  # A late error belongs to this job, not to the next.
         return value
+
+
+def load(backend_name: str) -> None:
+    with contextlib.suppress(Exception):  # The first job meets the same error, and reports it.
+        backend.activate(backend_name)
+        if backend_name == "emulator":
+            importlib.import_module("checker.emulator.compiler.native").runtime()
+    # The collector has been off, and need never search what is loaded so far, not even on the way out.
+    gc.freeze()
+    gc.enable()
 
 
 def _refuse_input(prompt: object = "") -> NoReturn:

@@ -26,16 +26,13 @@ _IN_A_PREFIX = ("bin", "lib", "lib64", "include", "share", "pyvenv.cfg")
 _KEPT_VARIABLES = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "LD_LIBRARY_PATH")
 
 
-def _start_up(order: dict[str, object]) -> str:
-    """The Python statement that confines a process, for the start of its command line."""
-    return f"from checker.worker import restricting; restricting.apply({json.dumps(order)!r}); "
-
-
 @cache
 def _systems_lack() -> str:
     if sys.platform != "linux":
         return "only Linux has the means"
-    trial = _start_up({"readable": ["/"], "unlisted": [], "writable": [], "most_bytes": MOST_BYTES})
+    trial = Confinement.first_statement(
+        json.dumps({"readable": ["/"], "unlisted": [], "writable": [], "most_bytes": MOST_BYTES})
+    )
     command = [sys.executable, "-P", "-c", f"import sys; sys.path.append({str(_PACKAGE.parent)!r}); {trial}"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if not done.returncode:
@@ -49,6 +46,10 @@ def lack() -> str:
     return f"{SWITCH} is 0" if os.environ.get(SWITCH) == "0" else _systems_lack()
 
 
+def harmless(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name.startswith(_KEPT_VARIABLES)}
+
+
 class Confinement:
     """`scratch` is the folder to write in, with the student's files already there. `private` may never be read."""
 
@@ -59,15 +60,19 @@ class Confinement:
 
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The worker compiles into a cache of its own, and only reads the one that others load."""
-        kept = {name: value for name, value in inherited.items() if name.startswith(_KEPT_VARIABLES)}
         caches = {"PITFALLS_CACHE": str(self.scratch / "cache"), compiled.SHARED: str(compiled.folder().resolve())}
-        return kept | caches | {"HOME": str(self.scratch)}
+        return harmless(inherited) | caches | {"HOME": str(self.scratch)}
 
-    def first_statement(self) -> str:
+    def restrictions(self) -> str:
         readable = [str(part) for path in _installed() for part in _without(path, self._private)]
         # An entry's name is a digest of its source, so whoever cannot list them finds only what they wrote themselves.
         places = {"readable": readable, "unlisted": [str(compiled.folder().resolve())]}
-        return _start_up({**places, "writable": [str(self.scratch), os.devnull], "most_bytes": MOST_BYTES})
+        return json.dumps({**places, "writable": [str(self.scratch), os.devnull], "most_bytes": MOST_BYTES})
+
+    @staticmethod
+    def first_statement(restrictions: str) -> str:
+        """What confines a process that is spawned, for the start of its command line."""
+        return f"from checker.worker import restricting; restricting.apply({restrictions!r}); "
 
     def is_overfull(self) -> bool:
         return _size(self.scratch) > self._allowance

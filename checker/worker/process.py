@@ -28,7 +28,7 @@ from checker.worker.jobs import Begun, Finished, Job, Whereabouts
 from checker.worker.programs import Exited, RunProgram
 from checker.worker.progress import Progress
 from checker.worker.run import Run, Stopped
-from checker.worker.spawning import Spawned, announce, limit_settings
+from checker.worker.spawning import Process, Spawned, announce, limit_settings
 
 _POLL_SECONDS = 0.02
 # Waits are counted in polls, so that being suspended does not use them up.
@@ -183,13 +183,13 @@ class Worker:
             self.confinement.clear()
         return run
 
-    def _order(self, process: "subprocess.Popen[bytes]", order: bytes) -> None:
+    def _order(self, process: Process, order: bytes) -> None:
         with contextlib.suppress(OSError):
             if process.stdin:
                 process.stdin.write(order + b"\n")
                 process.stdin.flush()
 
-    def _follow(self, process: "subprocess.Popen[bytes]", run: Run) -> bool:
+    def _follow(self, process: Process, run: Run) -> bool:
         """Fills in the run as its messages arrive. Returns whether the process can take another job."""
         clock, checked = Clock(process.pid), time.monotonic()
         self._has_begun = self._has_died = False
@@ -240,7 +240,7 @@ class Worker:
     def _file_flood(self) -> Stopped | None:
         return Stopped("output-limit", LIMIT, None) if self.confinement and self.confinement.is_overfull() else None
 
-    def _passed_limit(self, process: "subprocess.Popen[bytes]", clock: Clock) -> Stopped | None:
+    def _passed_limit(self, process: Process, clock: Clock) -> Stopped | None:
         for output in self._outputs:
             output.catch_up()
         if flood := self._output_flood():
@@ -261,13 +261,13 @@ class Worker:
             raise Disturbed(f"the machine gave it only {clock.charged:.1f} of {clock.watched:.0f} seconds")
         return None
 
-    def _whereabouts(self, process: "subprocess.Popen[bytes]") -> Location | None:
+    def _whereabouts(self, process: Process) -> Location | None:
         self._order(process, b"where")
         replies = self._arrivals(_WHEREABOUTS_POLLS)
         return next((reply.where for reply in replies if isinstance(reply, Whereabouts)), None)
 
 
-def _exit_status(process: "subprocess.Popen[bytes]") -> int | str:
+def _exit_status(process: Process) -> int | str:
     try:
         status = process.wait(timeout=5)
     except subprocess.TimeoutExpired:

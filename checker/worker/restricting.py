@@ -16,9 +16,9 @@ _REFUSED = (
     "rt_tgsigqueueinfo setpriority sched_setscheduler sched_setattr truncate keyctl add_key request_key shmget shmat "
     "msgget msgsnd semget unshare utime utimes futimesat"
 ).split()
-# These seem to succeed and do nothing, since copying a file calls them.
+# These seem to succeed and do nothing. Copying a file calls most; the first two would take a process out of our reach.
 _IGNORED = (
-    "chmod fchmod fchmodat chown fchown lchown fchownat "
+    "setsid setpgid chmod fchmod fchmodat chown fchown lchown fchownat "
     "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"
 ).split()
 # Each makes a file send its signals to another process: F_SETOWN and F_SETOWN_EX; FIOSETOWN and SIOCSPGRP.
@@ -37,14 +37,14 @@ def apply(order: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (details["most_bytes"],) * 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        _drop_capabilities()
+        _drop_capabilities(is_root=os.geteuid() == 0)
         _limit_files(details["readable"], details["unlisted"], details["writable"])
         _limit_calls()
 
 
-def _drop_capabilities() -> None:
+def _drop_capabilities(is_root: bool) -> None:
     """root keeps only its way past file modes, which it may need in order to read the install."""
-    kept = _OVERRIDE_FILE_MODES if os.geteuid() == 0 else 0
+    kept = _OVERRIDE_FILE_MODES if is_root else 0
     library, header = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
     if any(library.capset(header, (ctypes.c_uint32 * 6)(bits, bits)) == 0 for bits in (kept, 0)):
         return

@@ -14,13 +14,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from checker import limits
-from checker.worker import trees
+from checker.worker import nursery, trees
 
 if TYPE_CHECKING:
     from checker.worker.confinement import Confinement
 
 # Starting a thread for each core would take longer than any sum in a lesson.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+_SETTINGS = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"}
+Process = subprocess.Popen[bytes] | nursery.Forked
 C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
 
 
@@ -50,10 +52,10 @@ class _Output:
         self._file.close()
 
 
-def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Path) -> None:
+def _kill(process: Process, outputs: list[_Output], folder: Path) -> None:
     if process.poll() is None:
         trees.end(process.pid)
-    elif process.stdin:  # A script shares the terminal's group.
+    if process.stdin:  # A script shares the terminal's group.
         trees.end_group(process.pid)
     process.wait()
     with contextlib.suppress(OSError):
@@ -62,6 +64,18 @@ def _kill(process: "subprocess.Popen[bytes]", outputs: list[_Output], folder: Pa
     for output in outputs:
         output.close()
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _python(statements: str) -> list[str]:
+    # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
+    start = f"import gc, sys; gc.disable(); sys.path.append({str(Path(__file__).parents[2])!r}); "
+    return [sys.executable, "-P", "-u", "-X", "utf8", "-c", start + statements]
+
+
+def start_nursery(environment: Mapping[str, str]) -> None:
+    """From now on, confined workers are forked from it. `environment` may hold nothing that they must not see."""
+    command = _python("from checker.worker.nursery import serve; serve()")
+    nursery.start(command, {**environment, **ONE_BLAS_THREAD, **_SETTINGS})
 
 
 class Spawned:
@@ -78,20 +92,18 @@ class Spawned:
         self.runs_program = False
         self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-", dir=within))
         self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
-        # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
-        root = str(Path(__file__).parents[2])
-        first = confinement.first_statement() if confinement else ""
-        start = f"import gc, sys; gc.disable(); sys.path.append({root!r}); {first}"
-        start += "from checker.worker.child import main; main()"
-        inherited = confinement.environment(os.environ) if confinement else os.environ
         # A job that is stopped cannot tidy up, so its temporary files go where ours do. A script's are its own affair.
         temporary = {} if script else temporary_files_in(self.folder)
-        settings = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", **temporary, **environment}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-X", "utf8", "-c", start, str(self.folder), backend, *script],
+        inherited = confinement.environment(os.environ) if confinement else os.environ
+        variables = {**ONE_BLAS_THREAD, **inherited, **_SETTINGS, **temporary, **environment}
+        restrictions = confinement.restrictions() if confinement else ""
+        forked = nursery.fork(self.folder, backend, variables, restrictions) if confinement else None
+        first = confinement.first_statement(restrictions) if confinement else ""
+        self.process: Process = forked or subprocess.Popen(
+            [*_python(f"{first}from checker.worker.child import main; main()"), str(self.folder), backend, *script],
             stdin=None if script else subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**ONE_BLAS_THREAD, **inherited, **settings},
+            env=variables,
             cwd=self.folder if confinement else None,
             start_new_session=not script,
         )

@@ -11,12 +11,13 @@ from support import write_c_lesson
 
 from checker.classroom.submission import marking
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.scratch import private_judge
+from checker.classroom.submission.scratch import expect_a_class, private_judge
 from checker.course import catalogue
 from checker.emulator import cache
 from checker.emulator.compiler import native
-from checker.worker import confinement
+from checker.worker import confinement, nursery
 from checker.worker.jobs import RunScript
+from checker.worker.process import Disturbed
 
 pytestmark = pytest.mark.skipif(bool(confinement.lack()), reason=confinement.lack())
 ATTEMPTING = """
@@ -30,11 +31,18 @@ for call in sys.argv[1:]:
 """
 
 
-@pytest.fixture
-def confined(tmp_path):
+@pytest.fixture(params=["spawned", "forked"])
+def confined(request, tmp_path, monkeypatch):
     native.runtime()
+    monkeypatch.setenv("A_PASSWORD", "secret")
+    monkeypatch.setattr(nursery, "_connection", None)
+    if request.param == "forked":
+        expect_a_class()
     with private_judge("a seed", {"try.py": ATTEMPTING.encode, "mine.txt": "mine".encode}, [tmp_path]) as judge:
+        assert isinstance(judge.worker.start().process, nursery.Forked) == (request.param == "forked")
         yield judge.worker
+    if nursery._connection:
+        nursery._connection.close()
 
 
 def attempt(worker, *calls):
@@ -55,9 +63,8 @@ def test_an_answer_has_its_own_files_and_the_packages(confined):
     assert attempt(confined, *calls) == dict.fromkeys(calls, "done")
 
 
-def test_it_cannot_touch_other_files_or_the_cache_that_others_load(confined, tmp_path, monkeypatch):
+def test_it_cannot_touch_other_files_or_the_cache_that_others_load(confined, tmp_path):
     (secret := tmp_path / "seed.txt").write_text("secret")
-    monkeypatch.setenv("A_PASSWORD", "secret")
     name, before, entry = repr(str(secret)), secret.stat(), str(next(cache.folder().glob("*.entry")))
     calls = [f"open({name}, {mode!r})" for mode in "rwa"]
     calls += [f"os.{call}({name}, 'link')" for call in ("link", "symlink", "rename")]
@@ -93,6 +100,13 @@ def test_filling_the_folder_stops_one_job_and_leaves_room_for_the_next(confined)
     assert confined.run(RunScript("try.py", (filling,), needs_context=False)).stopped.limit == confinement.LIMIT
     calls = ["open('big', 'wb').truncate(300 << 20)", "open('mine.txt').read()"]
     assert list(attempt(confined, *calls).values()) == ["refused", "done"]
+
+
+def test_a_crash_is_told_from_a_kill_and_the_next_job_works(confined):
+    assert confined.run(RunScript("try.py", ("os.abort()",), needs_context=False)).exit == "SIGABRT"
+    with pytest.raises(Disturbed, match="SIGKILL"):
+        attempt(confined, "os.kill(os.getpid(), signal.SIGKILL)")
+    assert attempt(confined, "pass") == {"pass": "done"}
 
 
 def test_a_private_folder_inside_the_install_stays_closed(tmp_path):

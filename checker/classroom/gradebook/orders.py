@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from checker.classroom.gradebook import review_copy
-from checker.classroom.submission import marking, reading, restoring
+from checker.classroom.submission import marking, reading, restoring, scratch
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.marking import Marked, Outcome
 from checker.classroom.submission.restoring import Placed
 from checker.emulator import cache
-from checker.emulator.compiler import native
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Marker:
         def run_solutions() -> bool:
             return bool(marking.mark_solutions(assignment, order.source, order.seed, kept_from=None))
 
-        native.runtime()
+        scratch.expect_a_class()
         cache.remember(["warm", *(slot.text for slot in assignment.slots if slot.kind == "code")], run_solutions)
         self._is_warm = True
 

@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from checker.classroom.submission.assignment import Assignment, Slot
 from checker.classroom.submission.dependencies import Code, analyse, needed
@@ -36,11 +37,12 @@ class Placed:
         return analyse(self.text if self.kind == "code" else "")
 
 
-def _is_untouched(text: str, slot: Slot) -> bool:
+@lru_cache(maxsize=256)
+def _is_untouched(text: str, starter: str) -> bool:
     code = analyse(text)
     if not code.is_python:
-        return text.split() == slot.text.split()
-    return code.is_valid and is_starter(code.text, slot.text)
+        return text.split() == starter.split()
+    return code.is_valid and is_starter(code.text, starter)
 
 
 def _match(assignment: Assignment, cells: Sequence[WrittenCell]) -> dict[WrittenCell, Slot]:
@@ -79,7 +81,7 @@ def _choose_answer(
 
     def rank(cell: WrittenCell, code: Code) -> tuple[int, ...]:
         is_above = cell.number <= check_number
-        is_attempt = bool(code.text.strip() or not code.is_python) and not _is_untouched(cell.text, slot)
+        is_attempt = bool(code.text.strip() or not code.is_python) and not _is_untouched(cell.text, slot.text)
         is_marked_stray = not is_above and matches.get(cell) is slot
         return name in code.defines, is_attempt, code.is_valid, is_above, is_marked_stray, cell.number
 
@@ -136,7 +138,7 @@ def holds_answers(placed: Sequence[Placed]) -> bool:
 def attempted(placed: Sequence[Placed]) -> dict[str, str]:
     """The text of each answer that differs from its starter."""
     answers = ((cell.slot, cell.text) for cell in placed if cell.slot and cell.slot.role == "answer" and cell.written)
-    return {slot.exercise: text for slot, text in answers if not _is_untouched(text, slot)}
+    return {slot.exercise: text for slot, text in answers if not _is_untouched(text, slot.text)}
 
 
 def cells_for(assignment: Assignment, placed: Sequence[Placed], exercise: str) -> tuple[int, list[int]]:

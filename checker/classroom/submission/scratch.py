@@ -1,6 +1,7 @@
 """Gives one submission a worker and a folder of its own, and leaves nothing of either behind."""
 
 import contextlib
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,14 +9,22 @@ from pathlib import Path
 
 from checker.backend import Backend
 from checker.course import catalogue
+from checker.emulator import cache
 from checker.errors import UsageError
 from checker.judging.judge import Judge
-from checker.worker import trees
-from checker.worker.confinement import Confinement
+from checker.worker import spawning, trees
+from checker.worker.confinement import Confinement, harmless
 
 _MARK = "PITFALLS_SCRATCH"
+_REPEATABLE = {"PYTHONHASHSEED": "0"}
 # The files that lie beside a notebook: how to read each, by its name there.
 Companions = Mapping[str, Callable[[], bytes]]
+
+
+def expect_a_class() -> None:
+    """Makes each later confined worker of this process start faster."""
+    shared_cache = {"PITFALLS_CACHE": str(cache.folder().resolve())}
+    spawning.start_nursery(harmless(os.environ) | shared_cache | _REPEATABLE)
 
 
 @contextlib.contextmanager
@@ -30,7 +39,7 @@ def private_judge(seed: str | None, companions: Companions, kept_from: Sequence[
                 (work / place).write_bytes(read())
         judge = Judge(Backend("emulator", None), seed)
         judge.worker.working_folder, judge.worker.temporary_folder = work, Path(name)
-        judge.worker.environment = {_MARK: name, "PYTHONHASHSEED": "0"}
+        judge.worker.environment = {_MARK: name, **_REPEATABLE}
         judge.worker.shows_progress = False
         if kept_from is not None:
             lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
