@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.events import Array, Copied, Launched
+from checker.emulator.events import Allocated, Array, Copied, Launched
 from checker.emulator.runtime.abi import ByteState
 from checker.exercises.inputs import arrays_in, holds_array
 from checker.exercises.model import Case, CProgram, Task
@@ -161,6 +161,16 @@ def _shapes(case: Case) -> list[tuple[int, ...]]:
     return [array.shape for array in arrays_in(case)]
 
 
+def _without_addresses(values: Array, run: Run) -> Array:
+    """A pointer table's entries may differ from run to run, though the host has worked nothing out."""
+    if values.dtype.kind not in "iu" or values.itemsize != 8:
+        return values
+    is_address = np.zeros(values.shape, bool)
+    for made in run.of(Allocated):
+        is_address |= (values >= made.buffer.address) & (values <= made.buffer.address + made.buffer.size)
+    return np.asarray(values[~is_address])
+
+
 def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
     if not _shapes(case) or _shapes(case) != _shapes(twin):
         return False
@@ -172,7 +182,7 @@ def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
     ]:
         return False
     known = [*arrays_in(twin), *_values(copy for copy in other.of(Copied) if copy.kernel_bytes)]
-    changed = [second[first != second] for first, second in zip(ours, theirs, strict=True)]
+    changed = [_without_addresses(new[old != new], other) for old, new in zip(ours, theirs, strict=True)]
     by_type = (
         [values for values in changed if values.dtype == dtype] for dtype in {values.dtype for values in changed}
     )

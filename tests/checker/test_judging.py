@@ -202,3 +202,10 @@ def test_a_worker_may_send_an_enums_member_by_name_as_early_python_3_11_does():
     assert sent_as(getattr, (Space, "SHARED")) is Space.SHARED
     with pytest.raises(KeyError):
         sent_as(getattr, (Space, "__init__"))
+
+
+def test_a_table_whose_addresses_differ_between_runs_is_not_the_hosts_work(judge):
+    entry = catalogue.find_exercise("09_review_totals")
+    spare = "    spare = [cuda.mem_alloc(4) for _ in range(int(rows[0][0] * 4) % 200)]\n"
+    answer = entry.solution.replace("def row_totals(rows):\n", "def row_totals(rows):\n" + spare)
+    assert verifying.attempt(judge, entry, answer).status == "passed"
