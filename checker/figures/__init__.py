@@ -5,7 +5,7 @@ and `draw(scene)`. The pictures of results are in `arrays`, and the modules besi
 """
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -109,11 +109,11 @@ def compare(expected: Array, actual: Array, wrong: Array) -> Picture | None:
     return comparison.draw(expected, actual, wrong)
 
 
-def animate(frames: Sequence[Array], caption: str) -> Picture:
-    """An animated GIF of a 2D lattice's states."""
+def animate(frames: Sequence[Array], caption: str, names: Mapping[int, str] | None = None) -> Picture:
+    """An animated GIF of a 2D lattice. States that have `names` get distinct colours; other values get shades."""
     from checker.figures.arrays import animation
 
-    return animation.draw(frames, caption)
+    return animation.draw(frames, caption, names or {})
 
 
 def warm_up() -> None:

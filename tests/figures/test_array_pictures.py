@@ -54,6 +54,17 @@ def test_compare_declines_what_it_cannot_lay_out(expected, actual):
     assert figures.compare(expected, actual, np.ones(expected.shape, bool)) is None
 
 
+def test_named_states_have_colours_that_are_far_apart():
+    names = {0: "resting", 1: "firing"} | dict.fromkeys(range(2, 8), "recovering")
+    picture = figures.animate([np.full((3, 5), state) for state in range(8)], "", names)
+    gif, colours = Image.open(io.BytesIO(picture.data)), []
+    for frame in range(gif.n_frames):
+        gif.seek(frame)
+        colours.append(np.array(gif.convert("RGB").getpixel((200, 200))))
+    assert "0 resting, 1 firing, 2 recovering" in picture.alt
+    assert min(np.abs(colours[a] - colours[b]).sum() for a in range(8) for b in range(a)) > 60
+
+
 def test_an_animation_shows_each_state_in_order():
     picture = figures.animate([np.full((3, 5), level) for level in (0, 2, 1)], "Heat, at $1 a step")
     assert (picture.mime, picture.caption) == ("image/gif", "Heat, at $1 a step")
