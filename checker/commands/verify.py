@@ -5,7 +5,7 @@ import sys
 import click
 
 from checker import backend
-from checker.course import catalogue, sealing, verifying
+from checker.course import catalogue, hunt_proving, hunts, sealing, verifying
 from checker.exercises.model import Task
 from checker.judging.judge import Judge
 
@@ -18,10 +18,13 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
     """Prove that each starter fails, each right answer passes, and each known wrong one fails for its own reason.
 
     The solution must also pass with a debugging printf and print added, and show what they print.
+    `pitfalls verify practice` proves every bug hunt instead.
     """
     chosen = backend.activate()
     click.echo(chosen)
     judge, naive = Judge(chosen), Judge(backend.Backend("emulator", None), outputs_only=True)
+    if names == ("practice",) and not any(lesson.name == "practice" for lesson in catalogue.lessons()):
+        sys.exit(0 if _hunts_hold(judge) else 1)
     proofs, fooled = [], []
     for entry in (entries := _entries(names)):
         proofs.append(proof := verifying.verify(judge, entry, mutants))
@@ -48,6 +51,15 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
         click.echo("".join(f"       {problem}\n" for problem in problems), nl=False)
         failures += mark == "FAIL"
     sys.exit(1 if failures else 0)
+
+
+def _hunts_hold(judge: Judge) -> bool:
+    held = 0
+    for hunt, problems in hunt_proving.broken_rules(judge, hunts.listed().values()):
+        click.echo("\n       ".join([f"{'FAIL' if problems else 'ok  '} {hunt.id}", *problems]))
+        held += not problems
+    click.echo(f"{held} of {len(hunts.listed())} hunts hold, in {len(hunts.programs())} programs.")
+    return held == len(hunts.listed())
 
 
 def _entries(names: tuple[str, ...]) -> list[catalogue.Entry]:

@@ -15,6 +15,7 @@ import jupytext
 import nbformat
 
 from checker.course.catalogue import METADATA_KEY, Lesson
+from checker.course.editions import cell_id
 from checker.errors import UsageError
 from checker.exercises.model import CFunction, CProgram, Exercise
 from checker.source.cuda_cells import defined_name
@@ -39,7 +40,7 @@ if not getattr(importlib.util.find_spec("checker"), "origin", None):
     sys.path.insert(0, str(home))
     importlib.import_module("checker.hosting").complete()
 
-from checker import check, hint, progress, setup, solution, starter
+from checker import check, hint, practice, progress, setup, solution, starter
 
 setup()"""
 Notebook = Any
@@ -85,7 +86,7 @@ def instructor_notebook(lesson: Lesson) -> Notebook:
             used.append(name)
         else:
             earlier = sum(other.source == cell.source for other in cells)
-            name = hashlib.sha256(f"{earlier} {cell.source}".encode()).hexdigest()[:12]
+            name = cell_id(cell.source, earlier)
             is_demonstration = cell.source.startswith(("%%observe", "%%cuda"))
             cells.append(_cell(cell.cell_type, cell.source, name, {"role": "observe"} if is_demonstration else None))
     if unfinished := [*starters, *(set(lesson.declared) - set(used))]:
@@ -112,6 +113,9 @@ def generate(lesson: Lesson) -> dict[Path, str]:
     unsolved = copy.deepcopy(solved)
     for cell in unsolved.cells:
         put_back_starter(cell)
+    # Tells `pitfalls lab` whether a student's copy is of this text.
+    texts = "\0".join(cell.source for cell in unsolved.cells)
+    unsolved.metadata[METADATA_KEY]["edition"] = hashlib.sha256(texts.encode()).hexdigest()[:12]
     notebooks = {lesson.student_notebook: unsolved} | ({lesson.instructor_notebook: solved} if lesson.declared else {})
     return {path: nbformat.writes(notebook) + "\n" for path, notebook in notebooks.items()}
 

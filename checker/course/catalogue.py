@@ -33,7 +33,7 @@ def packaged(in_wheel: str, in_checkout: str) -> Path:
 BUILT_IN = packaged("notebooks", "notebooks")
 
 
-def _load(file: Path, name: str) -> ModuleType:
+def load_declarations(file: Path, name: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
     # Not through a .pyc, which would hide a correction made within the same second.
@@ -52,7 +52,7 @@ class _Originals(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
-        _load(module.__spec__.loader_state, module.__name__)
+        load_declarations(module.__spec__.loader_state, module.__name__)
 
 
 sys.meta_path.append(_Originals())
@@ -115,7 +115,7 @@ class Lesson:
         files = (folder / "source" / f"{self.name}.py" for folder in (self.folder, BUILT_IN))
         file = next(filter(Path.exists, files), None)
         return (
-            {exercise.id: exercise for exercise in _load(file, f"pitfalls_lesson_{self.name}").EXERCISES}
+            {exercise.id: exercise for exercise in load_declarations(file, f"pitfalls_lesson_{self.name}").EXERCISES}
             if file
             else {}
         )

@@ -1,4 +1,4 @@
-"""Changes a solution's text as students do, with one slip or with debugging. Used only to test the checker."""
+"""Changes a program as students do, with one slip or with debugging. It proves exercises and makes hunts."""
 
 import ast
 import re

@@ -20,11 +20,16 @@ def folder() -> Path:
 
 
 def read(exercise_id: str) -> dict[str, Any]:
-    """Has `passed`, `attempts` and `hints`, and keeps whatever else a later version stored."""
+    """Has `passed`, `attempts` and `hints`, and keeps whatever else is stored, such as `failures` by kind."""
     record = {"format": PROGRESS_FORMAT, "passed": False, "attempts": 0, "hints": 0}
     with contextlib.suppress(OSError, ValueError, TypeError):
         record.update(json.loads((folder() / f"{exercise_id}.json").read_bytes()))
     return record
+
+
+def everything() -> dict[str, dict[str, Any]]:
+    """Each record, by the id of its exercise or hunt."""
+    return {file.stem: read(file.stem) for file in folder().glob("*.json")}
 
 
 def update(exercise_id: str, **changes: object) -> None:

@@ -34,7 +34,7 @@ def attempt(judge: Judge, entry: Entry, answer: str) -> Verdict:
     return judge_cells(judge, entry.exercise, cells, entry.starter)
 
 
-def _told(verdict: Verdict) -> str:
+def told(verdict: Verdict) -> str:
     details = [verdict.cause, verdict.case, verdict.message, *(finding.headline for finding in verdict.findings)]
     return f"{verdict.status} ({'; '.join(filter(None, details))})"
 
@@ -56,14 +56,14 @@ def verify(
         problems.append("it needs one more right answer and two wrong ones")
     # Some starters give the right output, by an unsafe or slow way.
     if not judge.outputs_only and (verdict := refused(entry.starter)).status != "not-attempted":
-        problems.append(f"the starter must fail as not attempted, but it is {_told(verdict)}")
+        problems.append(f"the starter must fail as not attempted, but it is {told(verdict)}")
 
     rights = {f"right answer {number}": text_of(entry, right) for number, right in enumerate(exercise.also_right, 1)}
     problems += [f"{name} is the solution again" for name, text in rights.items() if is_starter(text, entry.solution)]
     for name, text in {"the solution": entry.solution, **rights}.items():
         verdict = attempt(judge, entry, text)
         if verdict.status != "passed" or verdict.findings or "disagreed" in verdict.note:
-            problems.append(f"{name} must pass cleanly, but it is {_told(verdict)} {verdict.note}")
+            problems.append(f"{name} must pass cleanly, but it is {told(verdict)} {verdict.note}")
     problems += _printing_problems(judge, entry)
 
     # Outputs alone cannot give a diagnosis, and a faulty answer is not sent to a GPU.
@@ -71,7 +71,7 @@ def verify(
         verdict = refused(text_of(entry, wrong.answer))
         causes = {verdict.cause, *(finding.kind for finding in verdict.findings[:1])}
         if verdict.status == "passed" or wrong.cause not in causes:
-            problems.append(f"{wrong.mistake!r} must fail with {wrong.cause}, but it is {_told(verdict)}")
+            problems.append(f"{wrong.mistake!r} must fail with {wrong.cause}, but it is {told(verdict)}")
     if with_mutants and isinstance(exercise, Task) and not judge.outputs_only:
         problems += _surviving_mutants(refused, entry, exercise, proof)
     return proof
@@ -82,7 +82,7 @@ def _printing_problems(judge: Judge, entry: Entry) -> Iterator[str]:
     talkative = replace(entry, preamble=tuple(map(with_printing, entry.preamble)))
     verdict = attempt(judge, talkative, answer := with_printing(entry.solution))
     if verdict.status != "passed" or verdict.findings:
-        yield f"the solution must pass with a `printf` and a `print` added, but it is {_told(verdict)}"
+        yield f"the solution must pass with a `printf` and a `print` added, but it is {told(verdict)}"
         return
     has_own_kernel = KERNEL_SAYS in answer and verdict.run and verdict.run.of(Launched)
     has_own_function = re.search(rf"\b({entry.exercise.name}|main)\b.*\s*.*{HOST_SAYS}", answer)

@@ -5,9 +5,10 @@ import sys
 from functools import cache
 
 from checker import backend
+from checker.course import progress
 from checker.judging.judge import Judge
 from checker.source.texts import shell
-from checker.views.blocks import Panel
+from checker.views.blocks import Aside, Panel
 
 
 class Session:
@@ -18,6 +19,7 @@ class Session:
         self.offers_solutions = True
         self.is_hooked = False
         self.last_checked: str | None = None
+        self.hunt: str | None = None
 
 
 @cache
@@ -38,3 +40,11 @@ def show(panel: Panel) -> None:
         sys.modules["IPython.display"].display(panel)
     else:
         print(panel)
+
+
+def save(exercise_id: str, **changes: object) -> None:
+    try:
+        if not is_being_graded():
+            progress.update(exercise_id, **changes)
+    except OSError as error:
+        show(Panel("", "plain", [Aside(f"Progress was not saved: {error}. Set PITFALLS_HOME to a writable folder.")]))

@@ -1,24 +1,27 @@
 """The student's verbs."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from checker import figures
-from checker.course import catalogue, layout_timings, recordings, sealing
+from checker.course import catalogue, hunts, layout_timings, recordings, sealing
 from checker.course import progress as saved
 from checker.emulator.events import Array
 from checker.errors import Interrupted, UsageError
-from checker.notebook import hooks
+from checker.judging.verdict import Verdict
+from checker.notebook import hooks, practising
 from checker.notebook.checking import CheckFailed as CheckFailed
 from checker.notebook.checking import examine
 from checker.notebook.cuda import cuda
 from checker.notebook.observe import observe
-from checker.notebook.session import is_being_graded, session, show
+from checker.notebook.practising import practice as practice
+from checker.notebook.session import is_being_graded, save, session, show
 from checker.source.texts import shell
 from checker.views import panels
 from checker.views.blocks import Aside, Block, Code, Panel, Table
 
 _HINT_LEVELS = ("a question", "the concept", "the place")
+_NOT_GIVEN = object()
 
 
 def setup(solutions: bool = True, lesson: str = "") -> None:
@@ -42,9 +45,19 @@ def setup(solutions: bool = True, lesson: str = "") -> None:
     print(current.backend)
 
 
-def check(exercise_id: str, answer: object) -> None:
-    """Judge an answer and show why it passes or fails. Raises `CheckFailed` unless it passes."""
-    entry = catalogue.find_exercise(_plain_id(exercise_id))
+def check(exercise_id: str | None = None, answer: object = _NOT_GIVEN) -> None:
+    """Judge an answer and show why it passes or fails. Raises `CheckFailed` unless it passes.
+
+    With no arguments, it judges the hunt that `practice()` gave last.
+    """
+    if exercise_id is None and answer is _NOT_GIVEN:
+        if is_being_graded():
+            return
+        hunt = practising.current()
+        exercise_id, answer = hunt.id, practising.answer_to(hunt)
+    entry = _entry(exercise_id := _plain_id(exercise_id))
+    if answer is _NOT_GIVEN:
+        raise UsageError(f'`check` needs your answer too: `check("{exercise_id}", {entry.exercise.name})`.')
     session().last_checked = exercise_id
     if isinstance(entry.exercise, sealing.Withheld):
         note = f"This notebook does not hold the right value. Yours is `{answer!r:.200}`; save it and hand it in."
@@ -56,12 +69,31 @@ def check(exercise_id: str, answer: object) -> None:
         raise Interrupted(f"{exercise_id}: the check was interrupted, so there is no verdict.") from None
     if isinstance(entry.lesson, sealing.Sealed) and verdict.status == "passed":
         about = [*about, Aside("These were the visible cases. The grader uses other values, and may add cases.")]
-    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), session().offers_solutions, about))
-    if verdict.status != "not-attempted" and verdict.cause != "unusable":
-        record = saved.read(exercise_id)
-        _save(exercise_id, attempts=record["attempts"] + 1, passed=record["passed"] or verdict.status == "passed")
+    is_hunt = hunts.is_id(exercise_id)
+    offers_solution = session().offers_solutions and not is_hunt
+    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), offers_solution, about))
+    if verdict.cause != "unusable":
+        _record(verdict, is_hunt)
     if verdict.status != "passed":
         raise CheckFailed(verdict)
+    if is_hunt:
+        show(practising.conclusion(hunts.find(exercise_id)))
+
+
+def _record(verdict: Verdict, is_hunt: bool) -> None:
+    record = saved.read(verdict.exercise)
+    changes: dict[str, object] = {"is_revealed": True} if is_hunt else {}
+    if verdict.status != "not-attempted":
+        changes.update(attempts=record["attempts"] + 1, passed=record["passed"] or verdict.status == "passed")
+    if verdict.status == "failed":
+        kind, failures = hunts.kind_of(verdict), record.get("failures", {})
+        changes.update(failures={**failures, kind: failures.get(kind, 0) + 1})
+    if changes:
+        save(verdict.exercise, **changes)
+
+
+def _entry(exercise_id: str) -> catalogue.Entry:
+    return hunts.find(exercise_id).entry if hunts.is_id(exercise_id) else catalogue.find_exercise(exercise_id)
 
 
 def _plain_id(exercise_id: object) -> str:
@@ -77,18 +109,10 @@ def _meant(exercise_id: str | None) -> str:
     return _plain_id(session().last_checked if exercise_id is None else exercise_id)
 
 
-def _save(exercise_id: str, **changes: object) -> None:
-    try:
-        if not is_being_graded():
-            saved.update(exercise_id, **changes)
-    except OSError as error:
-        show(Panel("", "plain", [Aside(f"Progress was not saved: {error}. Set PITFALLS_HOME to a writable folder.")]))
-
-
 def hint(exercise_id: str | None = None, level: int | None = None) -> None:
     """Show the next of three hints: a question, then the concept, then the place. `level` picks one."""
     exercise_id = _meant(exercise_id)
-    hints = catalogue.find_exercise(exercise_id).exercise.hints
+    hints = _entry(exercise_id).exercise.hints
     if level not in (None, 1, 2, 3):
         raise UsageError(f"A hint's level is 1, 2 or 3, not {level!r}.")
     seen = saved.read(exercise_id)["hints"]
@@ -99,13 +123,13 @@ def hint(exercise_id: str | None = None, level: int | None = None) -> None:
     if levels[-1] < len(hints) and not level:
         blocks.append(Aside("Run this again for the next hint."))
     show(Panel(f"{exercise_id}: hint {levels[-1]} of {len(hints)}", "plain", blocks))
-    _save(exercise_id, hints=max(seen, levels[-1]))
+    save(exercise_id, hints=max(seen, levels[-1]))
 
 
 def solution(exercise_id: str | None = None, anyway: bool = False) -> None:
     """Show the worked solution, once the exercise is passed or if you ask for it `anyway`."""
     exercise_id = _meant(exercise_id)
-    entry = catalogue.find_exercise(exercise_id)
+    entry = _entry(exercise_id)
     if not session().offers_solutions:
         show(Panel(f"{exercise_id}: your instructor has turned solutions off", "plain"))
     elif anyway or saved.read(exercise_id)["passed"]:
@@ -118,11 +142,11 @@ def solution(exercise_id: str | None = None, anyway: bool = False) -> None:
 def starter(exercise_id: str | None = None) -> None:
     """Show the exercise's cell as it was at first, to copy from. Your own cell is left alone."""
     exercise_id = _meant(exercise_id)
-    show(Panel(f"{exercise_id}: the starter", "plain", [Code(catalogue.find_exercise(exercise_id).starter)]))
+    show(Panel(f"{exercise_id}: the starter", "plain", [Code(_entry(exercise_id).starter)]))
 
 
 def progress() -> None:
-    """Show what you have passed in each lesson, and what comes next."""
+    """Show what you have passed in each lesson, what comes next, and how each kind of mistake is going."""
     rows: list[Sequence[object]] = [("lesson", "exercises", "points", "next")]
     earned = possible = 0
     for lesson in catalogue.lessons():
@@ -133,7 +157,8 @@ def progress() -> None:
         upcoming = next((exercise.id for exercise in exercises if exercise not in passed), "done")
         rows.append((lesson.name.replace("_", " "), marks, f"{points}/{total}", upcoming))
         earned, possible = earned + points, possible + total
-    show(Panel(f"Progress: {earned} of {possible} points", "good" if earned == possible else "plain", [Table(rows)]))
+    blocks = [Table(rows), *practising.by_kind()]
+    show(Panel(f"Progress: {earned} of {possible} points", "good" if earned == possible else "plain", blocks))
 
 
 def recording(name: str) -> None:
@@ -153,7 +178,9 @@ def timings() -> None:
         show(Panel("Timings on your GPU", "plain", [Code(text), Aside(f"Measured just now on {how}.")]))
 
 
-def animate(frames: Sequence[Array], caption: str = "The lattice, step by step.") -> None:
-    """Show 2D arrays one after another."""
+def animate(
+    frames: Sequence[Array], caption: str = "The lattice, step by step.", names: Mapping[int, str] | None = None
+) -> None:
+    """Show 2D arrays one after another. With `names`, each state has a colour of its own, and a name in the key."""
     if not is_being_graded():
-        show(Panel("", "plain", [figures.animate(frames, caption)]))
+        show(Panel("", "plain", [figures.animate(frames, caption, names)]))
