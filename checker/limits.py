@@ -27,7 +27,7 @@ class Limit:
 
 DEVICE_MEMORY = Limit("PITFALLS_DEVICE_MB", 1536, "MiB of device memory")
 BLOCK_STEPS = Limit("PITFALLS_BLOCK_STEPS", 100_000_000, "steps in one block")
-LAUNCH_STEPS = Limit("PITFALLS_LAUNCH_STEPS", 100_000_000_000, "steps in one launch")
+LAUNCH_STEPS = Limit("PITFALLS_LAUNCH_STEPS", 150_000_000_000, "steps in one launch")
 TRACE = Limit("PITFALLS_TRACE_EVENTS", 200_000, "traced calls")
 OUTPUT = Limit("PITFALLS_OUTPUT_KB", 4096, "KiB of output")
 COMPILE_TIME = Limit("PITFALLS_COMPILE_SECONDS", 20, "seconds to compile a module")

@@ -29,12 +29,13 @@ class Accesses:
         self._fixed = analysis.fixed_slots(self.function) if self.function.is_kernel else set()
         self.load_sites: dict[str, int] = {}
         self._moved: dict[str, str] = {}  # how far each computed address is from its base
+        self._room: dict[str, int] = {}  # the size of each checked local variable
         self._is_set: dict[str, str] = {}
         self._filled_in: set[str] = set()
 
     def declare(self, slot: str, kind: Type, initial: str = "null") -> str:
         """A checked local variable, and its address."""
-        record = self.function.variables.get(slot, "")
+        record, self._room[slot] = self.function.variables.get(slot, ""), kind.size
         declared = self.out.unit.debug.variable(record)
         self.out.debug = record or self.function.debug
         element = self.out.unit.debug.type(declared["type"]) if "type" in declared else None
@@ -146,7 +147,11 @@ class Accesses:
         base = analysis.address_chain(self.function, pointer)[0].text
         variable, source = self.out.unit.variables.get(base), self.function.definitions.get(base)
         is_watched = variable and variable.space != Space.CONSTANT and not flags & SiteFlag.UNDISTURBED
-        if is_watched or access.volatile or analysis.is_local(self.function, pointer):
+        if base in self._room and not access.volatile:
+            return self.out.runtime(
+                f"{access.opcode}_local{access.type.size}", *arguments, self._room[base], returns=returns
+            )
+        if is_watched or access.volatile:
             return self.out.runtime(f"{access.opcode}_plainly{access.type.size}", *arguments, returns=returns)
         is_fixed = variable or (source and source.opcode == "load" and source.operands[0].text in self._fixed)
         if flags & SiteFlag.UNDISTURBED:

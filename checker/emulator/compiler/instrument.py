@@ -19,7 +19,7 @@ from checker.emulator.compiler.writer import Unit, Writer
 from checker.emulator.runtime.abi import ACCESS_COST, Action, Problem, SiteFlag
 from checker.errors import Unsupported
 
-MATHS_COST = 40
+_LOCAL_COST, _MATHS_COST = 8, 40
 _ODD_FACTOR = 0x2545F4914F6CDD1D
 
 
@@ -52,9 +52,13 @@ def cost(function: Function, steps: Iterable[Instruction]) -> int:
 
     def of(step: Instruction) -> int:
         is_access = step.opcode in ("load", "store") and step.operands[-1].text not in private
-        return MATHS_COST if step.detail.startswith("pf.maths.") else ACCESS_COST if is_access else 1
+        if is_access:
+            base = analysis.address_chain(function, step.operands[-1])[0].text
+            return _LOCAL_COST if base in by_value or analysis.is_local(function, step.operands[-1]) else ACCESS_COST
+        return _MATHS_COST if step.detail.startswith("pf.maths.") else 1
 
     private = analysis.private_slots(function)
+    by_value = {parameter.text for parameter in function.parameters if parameter.by_value}
     return sum(map(of, steps))
 
 

@@ -5,10 +5,6 @@
 #include "access.h"
 #include "counters.h"
 
-// A pointer to one: bit 62, then 10 bits of thread, 6 of generation, 16 of stack position, 30 of offset.
-#define LOCAL_BIT (1LL << 62)
-#define LOCAL_MIDDLE (1LL << 29)
-
 u8 *push(i64 size, i64 site) {
     size = (size + STACK_UNIT - 1) / STACK_UNIT * STACK_UNIT;
     if (current->stack_top + size > launch->stack_bytes) {

@@ -14,6 +14,9 @@ typedef struct {
 typedef struct {
     i64 tag, size, site, padding;
 } Local;
+// A pointer to one: bit 62, then 10 bits of thread, 6 of generation, 16 of stack position, 30 of offset.
+#define LOCAL_BIT (1LL << 62)
+#define LOCAL_MIDDLE (1LL << 29)
 enum { STACK_UNIT = 32 };
 
 INLINE void note_storing_thread(void) { pf_storing_end = __builtin_elementwise_max(pf_storing_end, current->index + 1); }
