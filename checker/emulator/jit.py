@@ -97,7 +97,7 @@ class LoadedCode:
         with _linking:
             _define(instead)
             self._engine.finalize_object()
-            _define({name: _exported[name] for name in instead})
+            _define({name: _exported[name] for name in instead if name in _exported})
         self._addresses: dict[str, int] = {}
 
     def address(self, symbol: str) -> int:

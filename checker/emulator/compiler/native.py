@@ -14,6 +14,7 @@ from checker.emulator import jit
 from checker.emulator.cache import remember
 from checker.emulator.compiler import clang
 from checker.emulator.events import Array
+from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 
 _FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
@@ -59,16 +60,16 @@ def inlined_functions(names: Container[str], attribute: str) -> str:
 class Runtime:
     def __init__(self) -> None:
         machine_code, symbols, *_ = remember(["runtime"], _compile)
-        self._code = jit.LoadedCode(machine_code)
-        self.symbols = {symbol: self._code.address(symbol) for symbol in symbols}
+        self._sites = untouched_zeros(abi.MAX_SITES * abi.SITE.itemsize)
+        given = {"pf_sites": self._sites.ctypes.data}
+        self._code = jit.LoadedCode(machine_code, given)
+        self.symbols = {symbol: self._code.address(symbol) for symbol in symbols if symbol not in given} | given
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
         self.forget_marks = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_marks"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
-        room = (ctypes.c_char * (abi.MAX_SITES * abi.SITE.itemsize)).from_address(self._code.address("pf_sites"))
-        self._sites = np.frombuffer(memoryview(room), np.uint8)
         self.notebook = self._code.address("pf_notebook")
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)
 

@@ -14,7 +14,7 @@ typedef struct {
 } Pending;
 
 enum { SECTOR_BYTES = 32, BANKS = 32, MAX_PENDING = 1 << 16 };
-static Pending pending[MAX_SITES];
+static Pending *pending;
 static u32 pending_sites[MAX_SITES], pending_count;
 u64 sampler;
 
@@ -65,6 +65,7 @@ void count_requests(void) {
 }
 
 static void join_request(i64 site, i64 address, i64 size, int is_shared) {
+    if (!pending && !(pending = zeroed(MAX_SITES, sizeof(Pending)))) return;
     Pending *waiting = &pending[site];
     u32 lane = current->number % WARP;
     if (waiting->visits[lane] == MAX_PENDING) count_requests();

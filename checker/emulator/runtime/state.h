@@ -49,7 +49,7 @@ typedef struct __attribute__((aligned(64))) Thread {
 #define sites pf_sites
 #define current pf_current
 GLOBAL Launch *launch;
-GLOBAL Site sites[MAX_SITES];
+extern Site sites[MAX_SITES];  // native.py provides these pages, which cost nothing until they are used
 GLOBAL Thread threads[MAX_THREADS], *current;
 GLOBAL i64 block_number, block_size, launch_number;
 GLOBAL int exited_before_barrier;
