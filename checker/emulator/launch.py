@@ -124,7 +124,11 @@ class Launch:
         # A detailed run takes no short way.
         uses, is_race_free = {} if request.detailed else self._uses, memory.records["is_race_free"]
         race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
-        if self._blocks > 2 and self.kernel.is_separable and not (request.detailed or exact):
+        if (
+            self._blocks > 2
+            and self.kernel.is_separable
+            and not (request.detailed or exact or self.module.program.notes)
+        ):
             request.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
         for window in race_free:
             is_race_free[window] = 1
