@@ -75,6 +75,8 @@ def bytes_allowed(access: Access) -> int | None:
         return 1
     if size % unit == 0 and size // unit in lengths:
         return None  # It is the right size, so the index is to blame.
+    if unit > 1 and size == access.launch.thread_count == access.fault.high // unit + 1:
+        return 1
     for each in (4, 2):
         count, rest = divmod(size, each)
         is_called_for = count in lengths and access.fault.high < count * unit

@@ -69,8 +69,10 @@ def _install_on_posix() -> Any:
             ("restorer", ctypes.c_void_p),
         )
 
+    trap, bus_error = signal.Signals["SIGTRAP"], signal.Signals["SIGBUS"]
+
     def handle(number: int, information: int, context: int) -> None:
-        if number == signal.SIGTRAP:
+        if number == trap:
             if _after_step or _word(context + _FLAGS_OFFSET).value & _TRAP_FLAG:
                 _word(context + _FLAGS_OFFSET).value &= ~_TRAP_FLAG
                 while _after_step:
@@ -84,7 +86,7 @@ def _install_on_posix() -> Any:
         signal.raise_signal(number)
 
     action = Action(handler_type(handle), b"", flags)
-    numbers = [signal.SIGSEGV, *[signal.SIGBUS] * is_mac, *[signal.SIGTRAP] * _CAN_STEP]
+    numbers = [signal.SIGSEGV, *[bus_error] * is_mac, *[trap] * _CAN_STEP]
     earlier: dict[int, Action] = {number: Action() for number in numbers}
     for number in numbers:
         system.sigaction(number, ctypes.byref(action), ctypes.byref(earlier[number]))

@@ -118,6 +118,8 @@ def of_launch(evidence: object, is_flat: bool = False) -> Cells | None:
     elif table and is_jagged:
         if len(table.entries) < table.length or any(entry.kind != "device" for entry in table.entries):
             return None
+        if any(not 0 <= entry.offset <= row.size for entry, row in zip(table.entries, table.rows, strict=True)):
+            return None  # A row that starts outside its buffer has no cells to draw.
         lengths, rows, columns = _in_rows(table, found["buffer"], offsets, unit)
         memory = replace(memory, name=table.memory.name)
     else:

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from checker.emulator.cuda_c import building, linking
 from checker.emulator.events import Clashed, HostDied, HostFaulted, HostMisfreed, HostStrayed
 from checker.emulator.runtime.abi import Action
 
@@ -158,3 +159,17 @@ def test_a_launch_may_be_spaced_as_visual_studio_spaces_it(run_c, tmp_path):
     )
     run = run_c("once();\ngreet << < 1, 8 >> 2 >> >\n();\ncudaDeviceSynchronize();", above='#include "greet.cuh"')
     assert (run.stdout, run.findings) == ("hi hi hi ", [])
+
+
+def test_classes_need_no_cpp_library(run_c, monkeypatch):
+    def refuse():
+        raise AssertionError("the C++ library was asked for")
+
+    monkeypatch.setattr(linking, "_cpp_library", refuse)
+    program = """#include <stdio.h>
+        struct Shape { virtual int sides() = 0; virtual ~Shape() { puts("gone"); } };
+        struct Square : Shape { int *kept = new int[4]; int sides() { return 4; } ~Square() { delete[] kept; } };
+        int main() { Square one; Shape *other = new Square; printf("%d\\n", other->sides()); delete other; }"""
+    assert building.build([program], []).library
+    above, _, body = program.partition("int main()")
+    assert run_c(body, above).stdout == "4\ngone\ngone\n"

@@ -22,7 +22,16 @@ int main(void) {
 """
 BACK = "cudaMemcpy(h, d, sizeof h, cudaMemcpyDeviceToHost);"
 # Each has what stands above `main`, what `main` does, and the causes of its findings.
+CUT_INTO_ROWS = """int *cells, *rows[8], **table;
+    cudaMalloc(&cells, %s), cudaMalloc(&table, sizeof rows);
+    for (int y = 0; y < 8; y++) rows[y] = cells + y * 8;
+    cudaMemcpy(table, rows, sizeof rows, cudaMemcpyHostToDevice);
+    fill<<<1, dim3(8, 8)>>>(table, 8);
+    cudaFree(table), cudaFree(cells);"""
+FILL_ROWS = "__global__ void fill(int **table, int n) { table[threadIdx.y][threadIdx.x] = n; }"
 IN_C = {
+    "rows of a buffer counted in elements": (FILL_ROWS, CUT_INTO_ROWS % "8 * 8", ["overrun.units"]),
+    "rows of a buffer with too few": (FILL_ROWS, CUT_INTO_ROWS % "5 * 8 * sizeof(int)", ["overrun.short-row"]),
     "freed heap": ("", "int *p = (int *)malloc(8); free(p); p[1] = 1;", ["host-after-free"]),
     "returned local": ("int *f() { int x[2] = {}, *p = x; return p; }", "h[0] = *f();", ["host-after-free"]),
     "stack array": ("", "for (int i = 0; i <= 8; i++) h[i] = i;", ["host-stray.variable"]),

@@ -26,9 +26,12 @@ _HOST_PASS = (
     # clang lists the kernels and the device's variables only when it has device code to embed, so it gets some file.
     "-Xclang -fcuda-include-gpubinary -Xclang"
 ).split()
-# What only the C++ library defines. `new`, `delete` and exit handlers are the support code's.
+# What only the C++ library defines, after the names that the support code has too.
 _NEEDS_CPP_LIBRARY = re.compile(
-    r"^(?:declare[^@]*|(?=.* external ))@(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_(?!atexit)|__gxx|__dyn)", re.MULTILINE
+    r"^(?:declare[^@]*|(?=.* external ))@"
+    r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality_v0|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
+    r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)",
+    re.MULTILINE,
 )
 # After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
 _LINGERS = re.compile(
