@@ -32,7 +32,7 @@ SEAL_FORMAT = 1
 _KINDS = {kind.__name__: kind for kind in (CFunction, CProgram, Task, Question)}
 # Only these leave the instructor's machine, so that a field which is added later is private until it is listed.
 _PUBLIC = (
-    "id name form points hints language choices harness result_from host_may_compute forbids rules advice tolerance "
+    "id name form hints language choices harness result_from host_may_compute forbids rules advice tolerance "
     "weights call support"
 ).split()
 _FUNCTIONS_OF_A_CASE = ("reference", "stdin", "arguments")
@@ -100,8 +100,9 @@ def with_seal(setup_cell: str, seal: str) -> str:
 def seal(lesson: Lesson, notebook: Any) -> str:
     """`notebook` is the instructor's, as the course has it."""
     cells = list(_public_cells(notebook))
-    kept = {cell["metadata"].get(METADATA_KEY, {}).get("exercise") for cell in cells}
-    own = [exercise for exercise in _own(lesson) if exercise.id in kept]
+    gradings = (cell["metadata"].get("nbgrader", {}) for cell in cells)
+    points = {grading["grade_id"]: grading["points"] for grading in gradings if grading.get("grade")}
+    own = [exercise for exercise in _own(lesson) if exercise.id in points]
     secrets = {
         id(secret): f"`{name}` of {exercise.id}"
         for exercise in own
@@ -113,13 +114,14 @@ def seal(lesson: Lesson, notebook: Any) -> str:
         secret = "a known answer" if isinstance(value, Exercise | Edit | Wrong) else secrets.get(id(value))
         return secret and f"a harness or a rule uses {secret}, which is private"
 
+    packed = [_packed(exercise) | {"points": points[exercise.id]} for exercise in own]
     contents = {
         "format": SEAL_FORMAT,
         "notebook": {
             "metadata": {key: notebook["metadata"][key] for key in (METADATA_KEY, "kernelspec")},
             "cells": cells,
         },
-        "exercises": base64.b64encode(shipping.dumps(list(map(_packed, own)), veto)).decode(),
+        "exercises": base64.b64encode(shipping.dumps(packed, veto)).decode(),
     }
     return base64.b64encode(zlib.compress(json.dumps(contents).encode(), 9)).decode()
 

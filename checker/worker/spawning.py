@@ -68,7 +68,9 @@ def _kill(process: Process, outputs: list[_Output], folder: Path) -> None:
 
 def _python(statements: str) -> list[str]:
     # -P keeps a student's own checker.py, lying beside the notebook, from being imported in our place.
-    start = f"import gc, sys; gc.disable(); sys.path.append({str(Path(__file__).parents[2])!r}); "
+    # The worker must be this very checker, even where another is installed.
+    start = f"import gc, sys; gc.disable(); sys.path.insert(0, {str(Path(__file__).parents[2])!r}); import checker; "
+    start += "sys.path.append(sys.path.pop(0)); "
     return [sys.executable, "-P", "-u", "-X", "utf8", "-c", start + statements]
 
 

@@ -1,6 +1,7 @@
 """What happens to a course when its lesson, its questions or its roster change, or a command is a mistake."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def brief(table):
 
 
 def released(room):
-    return ["".join(cell["source"]) for cell in json.loads(room.file("release").read_bytes())["cells"]]
+    """The cells' texts, without the exercises that the first one carries."""
+    cells = json.loads(room.file("release").read_bytes())["cells"]
+    return [re.sub(r'lesson="[^"]+"', "", "".join(cell["source"])) for cell in cells]
 
 
 def test_a_course_made_with_the_release_keeps_every_grade_and_comment(tmp_path, classroom, pitfalls, in_process):

@@ -110,8 +110,7 @@ def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Itera
         state = "added" if not plan.old else "released again" if is_changed else "kept"
         credit = ", with partial credit" * assignment.partial_credit
         yield f"{plan.name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points{credit}"
-        yield from (f"  {note}" for note in releasing.privacy(course, plan.name))
-        yield from (f"  {note}" for note in plan.notes)
+        yield from (f"  {note}" for note in (*plan.notes, *releasing.privacy(course, plan.name)))
         undroppable = (name for name in changes.drop if name in assignment.answers)
         yield from (f"  {name} has been graded, so it stays, with 0 points" for name in undroppable)
         if is_changed and plan.name in graded:
