@@ -1,5 +1,6 @@
 """Undoes what student code does to our own functions and classes. It stops the casual patch; it is no sandbox."""
 
+import operator
 import sys
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
@@ -19,16 +20,22 @@ class Originals:
     """What our modules and classes held when this was made."""
 
     def __init__(self) -> None:
-        self._held = [
-            (owner, name, value)
-            for owner in _owners()
-            for name, value in vars(owner).items()
-            if isinstance(value, FunctionType | type | property)
-        ]
+        self._held = [(owner, vars(owner).copy()) for owner in _owners()]
 
     def restore(self) -> list[str]:
         """Returns the names that had been replaced."""
-        changed = [(owner, name, value) for owner, name, value in self._held if vars(owner).get(name) is not value]
+        changed = [
+            (owner, name, value)
+            for owner, held in self._held
+            if _has_changed(owner, held)
+            for name, value in held.items()
+            if isinstance(value, FunctionType | type | property) and vars(owner).get(name) is not value
+        ]
         for owner, name, value in changed:
             setattr(owner, name, value)
         return [f"{owner.__name__}.{name}" for owner, name, _ in changed]
+
+
+def _has_changed(owner: ModuleType | type, held: dict[str, object]) -> bool:
+    """This runs for every owner after every job, so it leaves the loop to C."""
+    return not all(map(operator.is_, map(vars(owner).get, held), held.values()))
