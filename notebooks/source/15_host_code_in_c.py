@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from checker.emulator.events import Launched
+from checker.emulator.events import Array, Copied, Launched
 from checker.exercises import Case, CFunction, CProgram, Edit, Question, Wrong, distinct
 from checker.worker.run import Run
 
 SUCCESS, OUT_OF_MEMORY = 0, 2
+MANY_NUMBERS = 1031
 
 
 def grid_comes_first(run: Run, case: Case) -> str | None:
@@ -18,6 +19,22 @@ def grid_comes_first(run: Run, case: Case) -> str | None:
         f"The result is right, but for {case['n']} elements the launch has {launch.grid[0]:,} blocks of 1 thread. "
         "Which of the two numbers grows with `n`, and what is its limit?"
     )
+
+
+def kernel_squares(run: Run, case: Case) -> str | None:
+    """The squares must come down from the device without having gone up."""
+    copies = [(copy, copy.host.values) for copy in run.of(Copied) if copy.host and copy.host.values is not None]
+    if case["numbers"].size < MANY_NUMBERS or not any(copy.source for copy, _ in copies):
+        return None
+
+    def carry_squares(arrays: list[Array]) -> bool:
+        return bool(np.isin(case["numbers"] ** 2, np.concatenate([np.zeros(0), *map(np.ravel, arrays)])).all())
+
+    sent = [values for copy, values in copies if copy.destination]
+    fetched = [values for copy, values in copies if copy.source]
+    if carry_squares(fetched) and not carry_squares(sent):
+        return None
+    return "The numbers are right, but the host worked them out. Upload the input, and let the kernel square it."
 
 
 EXERCISES = [
@@ -162,13 +179,19 @@ EXERCISES = [
             "Copy the first program's kernel and its five calls. Change `float` to `int`, and launch "
             "`(n + 127) / 128` blocks of 128 threads.",
         ),
-        cases=lambda rng: [{"numbers": distinct(rng, n, np.int32) - 9} for n in (1, 5, 1031)],
+        cases=lambda rng: [{"numbers": distinct(rng, n, np.int32) - 9} for n in (1, 5, MANY_NUMBERS)],
         stdin=lambda numbers: " ".join(map(str, [len(numbers), *numbers])),
         reference=lambda numbers: "\n".join(f"square: {number**2}" for number in numbers),
+        rules=[kernel_squares],
         also_right=[Edit("<<<(n + 127) / 128, 128>>>", "<<<n, 1>>>")],
         wrong=[
             Wrong("uses one block", Edit("<<<(n + 127) / 128, 128>>>", "<<<1, n>>>"), "invalid-launch"),
-            Wrong("gives the kernel the host's array", Edit(">>>(d, n)", ">>>(h, n)"), "invalid-pointer"),
+            Wrong("squares as it prints", Edit("*= a[i]", "+= 0", '", h[i])', '", h[i] * h[i])'), "technique"),
+            Wrong(
+                "squares before the upload",
+                Edit("*= a[i]", "+= 0", "int *d;", "int *d; for (int i = 0; i < n; i++) h[i] *= h[i];"),
+                "technique",
+            ),
         ],
     ),
 ]

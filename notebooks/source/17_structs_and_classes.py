@@ -137,10 +137,16 @@ EXERCISES = [
             "Let the kernel take `int *data` and `int step`, and pass it `a.data`.",
         ),
         cases=lambda rng: [{"n": n, "step": int(rng.integers(2, 100))} for n in (3, 20)],
-        call="int *h = (int *)calloc(n, sizeof(int)); ramp(h, n, step); RESULT(h, n);",
+        call="""
+            if (__is_trivially_copyable(DeviceArray)) COMPLAIN("`DeviceArray` has lost its destructor. Keep it.");
+            int *h = (int *)calloc(n, sizeof(int));
+            ramp(h, n, step);
+            RESULT(h, n);
+        """,
         reference=lambda n, step: np.arange(n) * step,
         also_right=[Edit("fill(int *data, int step)", "fill(int *const data, const int step)")],
         wrong=[
+            Wrong("deletes the destructor", Edit("~DeviceArray() { cudaFree(data); }", ""), "complaint"),
             Wrong("keeps the reference", Edit("int *data, int step", "int *data, const int &step"), "invalid-pointer"),
             Wrong(
                 "keeps passing the owner",
