@@ -1,5 +1,10 @@
 """Programs to step through, and their pages."""
 
+import base64
+import json
+import re
+import zlib
+
 from support import IMPORTS
 
 from checker.emulator.recording.records import Request
@@ -77,3 +82,24 @@ def story_of(worker, text, **asked):
         imports = "; ".join(IMPORTS.strip().split("\n"))
         job = RunCell(Cell("<script>", "cell", imports + text), pack({}), steps=request)
     return Story(Recording(worker.run(job)), request)
+
+
+def data_in(markup):
+    return json.loads(zlib.decompress(base64.b64decode(re.search(r'data-steps="([^"]*)"', markup)[1])))
+
+
+def shown_and_read(data):
+    """For each read by a thread: what the cell showed before, unless that was `?`, and what the thread got."""
+    tables = {}
+    for step in data["steps"]:
+        written = set()
+        for how, buffer, cell, text, *stray in step.get("uses", ()) if "thread" in step else ():
+            cells = tables.get(f"m{buffer}", {})
+            shown = cells.get(str(cell), cells.get("otherwise", "?"))
+            if how != "read":
+                written.add((buffer, cell))
+            elif not stray and "?" not in (shown, text) and (buffer, cell) not in written:
+                yield shown, text
+        tables |= {name: {"otherwise": otherwise} for name, otherwise in step.get("refills", {}).items()}
+        for name, changes in step.get("changes", {}).items():
+            tables.setdefault(name, {}).update(changes)

@@ -15,7 +15,7 @@ _STATES = {Deed.BARRIER: "waiting", Deed.WARP_CALL: "warp", Deed.RETURN: "return
 
 
 class BlockSteps:
-    def __init__(self, recording: Recording, launch: Launch, block: int, scene: int) -> None:
+    def __init__(self, recording: Recording, launch: Launch, block: int, scene: int, most_marks: int | None) -> None:
         self._recording, self._launch, self._scene = recording, launch, scene
         self._variables: dict[int, Variables] = defaultdict(lambda: Variables(recording, launch))
         self._lines: dict[int, Location | None] = {}
@@ -32,9 +32,10 @@ class BlockSteps:
         for buffer in launch.trace.buffers.values():
             if buffer.space == Space.SHARED:
                 self.steps[0].refill(cells_of(buffer.number), Refill(values.UNSET))
-        for mark in launch.marks(block):
+        marks = launch.marks(block, most_marks)
+        for mark in marks:
             self._follow(mark)
-        if launch.is_cut(block):
+        if launch.is_cut(block) or len(marks) == most_marks:
             self.steps.append(
                 Step(None, "The block goes on, but the rest of it was too long to record.", scene, kind="gap")
             )

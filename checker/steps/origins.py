@@ -1,10 +1,11 @@
 """Says what last wrote some bytes of device memory, and what went into them."""
 
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from checker.diagnosis import wording
-from checker.emulator.compiler.notes import Deed
+from checker.emulator.compiler.notes import COPIED, Deed
 from checker.emulator.events import Copied, Launched, Span
 from checker.emulator.recording.records import Watch
 from checker.emulator.runtime.abi import Space
@@ -29,7 +30,9 @@ def trace(recording: Recording, element: Element, copy: int | None, watch: Watch
     events, layout = recording.run.events, recording.layouts[watch.buffer]
     fetch = None if copy is None else recording.run.of(Copied)[copy]
     end = next((position for position, event in enumerate(events) if event is fetch), len(events))
-    here, cell = fetch.where if fetch else None, f"`{layout.label(layout.name, watch.low)}`"
+    names = [launch.names[watch.buffer] for launch in recording.launches if watch.buffer in launch.names]
+    name = names[-1] if names and (layout.buffer.owner == "argument" or not layout.buffer.name) else layout.name
+    here, cell = fetch.where if fetch else None, f"`{layout.label(name, watch.low)}`"
     came = f"`{element.name}` {'was copied from' if fetch else 'is'} {cell}"
     launches = 0
     for event in reversed(events[:end]):
@@ -57,7 +60,7 @@ def _covers(span: Span | None, watch: Watch) -> bool:
 
 
 def _copied(recording: Recording, copy: Copied, here: Location | None) -> str:
-    place = wording.line(copy.where, here)
+    place = wording.line(copy.where, here) if copy.where else "that the check made"
     if copy.host:
         return f"was last written by the copy from {wording.quoted(copy.host.name, 'the host')} {place}"
     if copy.source and copy.source.target.buffer:
@@ -89,11 +92,10 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
     marks, request = launch.marks(hit.block), recording.run.job.steps if recording.run.job else None
     position = _last_write(marks, len(marks), *watch)
     assert position is not None
-    label, value = recording.accessed(launch, marks[position])
     reads = _sources(marks, position)
     sentences = [
         f"{start}{_variables(recording, launch, marks, position)}{_from(recording, launch, marks, reads)}.",
-        f"It left {value or 'an unset value'} in `{label}`, where {element.expected} was expected.",
+        _left(recording, launch, marks[position], element, watch),
     ]
     shared = [read for read in reads if _is_shared(recording, marks[read])]
     for read in shared if len(shared) <= _MOST_HOPS and not (request and request.thread is not None) else ():
@@ -105,6 +107,18 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
                 f"by thread {writer}{_from(recording, launch, marks, _sources(marks, write))}."
             )
     return " ".join(sentences) + end
+
+
+def _left(recording: Recording, launch: Launch, write: Mark, element: Element, watch: Watch) -> str:
+    write = next(piece for piece in recording.pieces(write) if piece.overlaps(*watch))
+    (label, value), dtype = recording.accessed(launch, write), element.array.dtype
+    left = f"It left {value or 'an unset value'} in `{label}`"
+    if (write.offset, len(write.raw)) != (watch.low, watch.high - watch.low):
+        written, read = wording.count(len(write.raw), "byte"), wording.count(watch.high - watch.low, "byte")
+        return f"{left}, in {written}, but the host took {read} there for its element."
+    if write.note.form and (write.note.form == "float") != (dtype.kind == "f") and dtype.itemsize == len(write.raw):
+        return f"{left}, but the host has those bytes as {dtype}."
+    return f"{left}, where {element.expected} was expected."
 
 
 def _is_shared(recording: Recording, mark: Mark) -> bool:
@@ -134,12 +148,20 @@ def _sources(marks: Sequence[Mark], position: int) -> list[int]:
     """The reads, and the results of barriers and warp calls, that went into a write, through the thread's variables."""
     latest: dict[object, int] = {}
     parents: dict[int, list[int]] = {}
+    copied: deque[int] = deque()
     for at, mark in enumerate(marks[: position + 1]):
         if mark.thread == marks[position].thread and mark.note.deed != Deed.BEFORE:
             note = mark.note
             # One side of a `?:` counts only if it ran since this place was last passed.
             taken = [key for key in note.maybe if latest.get(key, -1) > latest.get(id(note), -1)]
             parents[at] = [latest[key] for key in (*note.sources, *taken) if key in latest]
+            # A copy reads all its pieces, and then writes them in the same order.
+            if note.key == COPIED:
+                copied.append(at)
+            elif COPIED in note.sources:
+                parents[at] = [copied.popleft()] if copied else []
+            else:
+                copied.clear()
             own = [(mark.buffer, offset) for offset in range(mark.offset, mark.offset + len(mark.raw))]
             if mark.buffer < 0 and note.deed == Deed.READ:
                 parents[at] += {latest[byte] for byte in own if byte in latest}
@@ -157,8 +179,7 @@ def _sources(marks: Sequence[Mark], position: int) -> list[int]:
 
 def _from(recording: Recording, launch: Launch, marks: Sequence[Mark], sources: Sequence[int]) -> str:
     told = []
-    for at in sources:
-        mark = marks[at]
+    for mark in (piece for at in sources for piece in recording.pieces(marks[at])):
         if mark.note.deed in (Deed.WARP_CALL, Deed.BARRIER):
             told.append(f"what other threads gave it {wording.line(mark.where, mark.where)}")
             continue

@@ -52,12 +52,11 @@ class Launch:
     def is_cut(self, block: int) -> bool:
         return bool(self.trace.marks["note"][self.blocks[block].stop - 1] == records.CUT)
 
-    def marks(self, block: int, thread: int | None = None) -> list[Mark]:
+    def marks(self, block: int, most: int | None = None) -> list[Mark]:
         rows, notes = self.trace.marks[self.blocks.get(block, slice(0))], self.trace.notes
-        rows = rows if thread is None else rows[rows["thread"] == thread]
         return [
             Mark(*notes[note], number, flags, buffer, offset, value.to_bytes(8, "little")[: size or 8])
-            for note, number, size, flags, buffer, _, offset, value in rows.tolist()
+            for note, number, size, flags, buffer, _, offset, value in rows[:most].tolist()
             if note != records.CUT
         ]
 
@@ -157,6 +156,15 @@ class Recording:
         if address >> 62 == 1 or is_devices:
             return "a device address" if is_devices else "&(a local variable)"
         return f"{address:#x}" if address else "NULL"
+
+    def pieces(self, mark: Mark) -> list[Mark]:
+        """A struct's access, cell by cell. Any other is one piece."""
+        if mark.note.form or not (layout := self.layouts.get(mark.buffer)):
+            return [mark]
+        members = (member for _, member in layout.cells(mark.offset, len(mark.raw)))
+        starts = [max(member.offset - mark.offset, 0) for member in members]
+        bounds = zip(starts, [*starts[1:], len(mark.raw)], strict=True)
+        return [mark._replace(offset=mark.offset + start, raw=mark.raw[start:end]) for start, end in bounds]
 
     def accessed(self, launch: Launch, mark: Mark) -> tuple[str, str]:
         """The name and the value of what an access used, or of its first cell."""

@@ -34,7 +34,9 @@ class Story:
         findings = recording.run.findings[:_MOST_FINDINGS]
         self._blamed = {id(_event_of(finding)) for finding in findings}
         asked = self._asked_for(request)
-        self._chosen = self._choose([*asked, *self._scenes_of(findings, origin)])
+        self._needed = self._scenes_of(findings, origin)
+        blamed = (self.recording.launch_of(_event_of(finding)) for finding in findings)
+        self._chosen = self._choose([*asked, *self._needed, *(Scene(launch, 0) for launch in blamed if launch)])
         for event in recording.run.events:
             self._add(event)
         self._append(Step(None, recording.run.ending))
@@ -62,8 +64,8 @@ class Story:
         scenes = []
         for finding in findings:
             launch, fault = self.recording.launch_of(_event_of(finding)), getattr(finding.evidence, "fault", None)
-            if launch:
-                threads = (fault.thread, fault.other_thread)[: 1 + (fault.problem == Problem.RACE)] if fault else (0,)
+            if launch and fault:
+                threads = (fault.thread, fault.other_thread)[: 1 + (fault.problem == Problem.RACE)]
                 scenes += [Scene(launch, thread // launch.event.block_size) for thread in threads]
         if origin and (launch := self.recording.launch_of(origin.event)) and launch.trace.hit:
             scenes.append(Scene(launch, launch.trace.hit.block))
@@ -77,7 +79,7 @@ class Story:
         for scene in [*needed, *sorted(scenes, key=lambda scene: scene.launch is not needed[0].launch)]:
             marks = scene.launch.blocks[scene.block]
             size = marks.stop - marks.start
-            if scene not in chosen and (scene in needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)):
+            if scene not in chosen and (scene in needed[:1] + self._needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)):
                 chosen.add(scene)
                 room -= size
         return chosen
@@ -150,7 +152,8 @@ class Story:
                 )
                 self.steps[-1].refills |= {cells_of(number): unsure(number) for number in written}
             self.scenes.append(scene := Scene(launch, block))
-            played = BlockSteps(self.recording, launch, block, len(self.scenes) - 1)
+            most = None if scene in self._needed else _MOST_MARKS
+            played = BlockSteps(self.recording, launch, block, len(self.scenes) - 1, most)
             self._by_scene[scene], self._lost = played.steps, self._lost or played.lost
             self.steps += played.steps
             last = block

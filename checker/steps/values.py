@@ -47,7 +47,7 @@ class Layout:
 
     @property
     def name(self) -> str:
-        return self.buffer.name or f"buffer {self.buffer.number}"
+        return self.buffer.name or f"buffer{self.buffer.number}"
 
     @property
     def length(self) -> int:

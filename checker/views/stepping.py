@@ -8,7 +8,7 @@ from checker.steps import page
 from checker.steps.recording import Recording
 from checker.steps.replaying import replay
 from checker.steps.story import Story
-from checker.views.blocks import Block, Caution, Embedded, Folded
+from checker.views.blocks import Aside, Block, Caution, Embedded, Folded
 from checker.worker.process import Worker
 from checker.worker.run import Run
 
@@ -17,6 +17,13 @@ _AS_TEXT = "[The step viewer needs a notebook in a browser.]"
 
 def of_verdict(verdict: Verdict, worker: Worker) -> tuple[Verdict, list[Block]]:
     """Runs a failed case again. Returns the verdict with its origin, and the viewer, folded."""
+    try:
+        return _replayed(verdict, worker)
+    except Exception as error:  # The verdict matters more than its illustration.
+        return verdict, [Aside(f"The steps of this case could not be shown ({type(error).__name__}: {error}).")]
+
+
+def _replayed(verdict: Verdict, worker: Worker) -> tuple[Verdict, list[Block]]:
     verdict, recording, origin = replay(verdict, worker)
     if not recording:
         return verdict, []

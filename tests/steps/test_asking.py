@@ -1,13 +1,11 @@
 """The ways to ask for steps: a failed check, the two magics and the command."""
 
-import base64
-import json
 import re
-import zlib
 
 import pytest
 import stepping
 from click.testing import CliRunner
+from stepping import data_in
 from support import errors, run_cells, shown
 
 from checker.commands.run import command
@@ -15,10 +13,6 @@ from checker.course import catalogue
 from checker.emulator.recording.records import Request
 from checker.errors import UsageError
 from checker.steps import asking, page
-
-
-def data_in(markup):
-    return json.loads(zlib.decompress(base64.b64decode(re.search(r'data-steps="([^"]*)"', markup)[1])))
 
 
 def test_in_a_notebook(tmp_path):

@@ -127,6 +127,14 @@ CASES = {
         "`x` = 1.5 and `n` = 2, from no element of any array. It left 2.0 in `out[0]`, where 3.0 was expected. "
         "That was the last of this launch's 3 writes to it.",
     ),
+    "through a vector": (
+        doubled("float4 v = ((const float4 *)in)[i % 2]; v.x *= 2; if (i < 2) ((float4 *)out)[i] = v;"),
+        "from `in[0]` = 1.5 and `in[1]` = 2.25. It left 2.25 in `out[1]`, where 4.5 was expected.",
+    ),
+    "as another type": (
+        doubled("((int *)out)[i] = 2 * in[i];"),
+        "It left 3 in `out[0]`, but the host has those bytes as float32.",
+    ),
     "a shuffle": (
         doubled("out[i] = 2 * __shfl_xor_sync(15, in[i], 1);"),
         "from what other threads gave it on line 4. It left 4.5",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # A build with this flag takes notes. Being a flag, it keeps the two builds apart in the cache.
 NOTED = "-DPF_NOTED"
+COPIED = "copied"  # the key of what a `memcpy`, or the assignment of a struct, reads
 
 
 class Deed(Enum):

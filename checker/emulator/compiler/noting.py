@@ -11,7 +11,7 @@ from typing import Any
 from checker.emulator.compiler import analysis, clang
 from checker.emulator.compiler.instrument import FunctionRewriter
 from checker.emulator.compiler.ir import Function, Instruction, Value
-from checker.emulator.compiler.notes import Deed, Local, Member, Note
+from checker.emulator.compiler.notes import COPIED, Deed, Local, Member, Note
 from checker.emulator.compiler.program import Parameter
 from checker.emulator.compiler.writer import Unit
 
@@ -79,7 +79,7 @@ class NotingRewriter(FunctionRewriter):
         elif step.opcode == "ret" and self.function.is_kernel:
             self._mark(Deed.RETURN)
         elif step.detail.startswith(("llvm.memcpy", "llvm.memmove")):
-            self._mark_access(Deed.READ, step.operands[1], self.out.widen(step.operands[2]), key="copied")
+            self._mark_access(Deed.READ, step.operands[1], self.out.widen(step.operands[2]), key=COPIED)
 
     def _note_after(self, step: Instruction) -> None:
         form = "" if step.type.is_aggregate else _FORMS.get(step.type.name, "int")
@@ -91,7 +91,7 @@ class NotingRewriter(FunctionRewriter):
             elif step.detail.startswith("pf.atomic."):
                 self._mark_access(Deed.ATOMIC, *written, form=form, key=step.result, **self._sources(step.operands[-1]))
             else:
-                self._mark_access(Deed.WRITE, *written, sources=() if "memset" in step.detail else ("copied",))
+                self._mark_access(Deed.WRITE, *written, sources=() if "memset" in step.detail else (COPIED,))
         elif step.opcode == "store":
             value, slot = step.operands
             local = self._locals.get(self.function.variables.get(slot.text, ""))
