@@ -79,7 +79,9 @@ class Story:
         for scene in [*needed, *sorted(scenes, key=lambda scene: scene.launch is not needed[0].launch)]:
             marks = scene.launch.blocks[scene.block]
             size = marks.stop - marks.start
-            if scene not in chosen and (scene in needed[:1] + self._needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)):
+            if scene not in chosen and (
+                scene in needed[:1] + self._needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)
+            ):
                 chosen.add(scene)
                 room -= size
         return chosen
