@@ -102,6 +102,8 @@ def latest(records: Records) -> Hunt | None:
 
 def choices(hunt: Hunt) -> list[str]:
     """Its kind, among some that it does not cause on any case and that a student of its lessons has met."""
-    met = {other.kind for other in hunts.listed().values() if other.needs <= max(hunt.needs, LANGUAGES["pycuda"])}
+    language = hunt.program.language
+    alike = (other for other in hunts.listed().values() if other.program.language == language)
+    met = {other.kind for other in alike if other.needs <= max(hunt.needs, LANGUAGES[language])}
     wrong = sorted(met - {hunt.kind, *hunt.other_kinds})
     return sorted([hunt.kind, *random.Random(hunt.id).sample(wrong, _CHOICES - 1)])

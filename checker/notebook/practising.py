@@ -107,4 +107,7 @@ def by_kind() -> list[Block]:
         predicted = f"{one.right_predictions}/{one.predictions}" * bool(one.predictions)
         repaired = f"{one.repaired}/{one.hunts}" * bool(one.hunts)
         rows.append((f"`{kind}`", one.failures, predicted, repaired, "practise this" * (one.need > 0)))
-    return [Table(rows), Aside("`practice()` chooses from the kinds at the top.")] if standings else []
+    advice = [Aside("`practice()` chooses from the kinds at the top.")] * any(
+        one.need > 0 for one in standings.values()
+    )
+    return [Table(rows), *advice] if standings else []

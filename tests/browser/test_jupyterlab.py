@@ -70,7 +70,7 @@ def a_verdict_is_about_the_code_on_the_page(lab):
 
 def a_narrow_window_breaks_no_number(lab):
     lab.page.set_viewport_size({"width": 800, "height": 1000})
-    points = lab.run("hint()", "progress()  # after hint()").locator("td:nth-child(3)")
+    points = lab.run("hint()", "progress()  # after hint()").locator("table").first.locator("td:nth-child(3)")
     count_lines = """cell => {
         const range = document.createRange();
         range.selectNodeContents(cell);

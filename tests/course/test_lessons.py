@@ -5,6 +5,7 @@ import nbformat
 import numpy as np
 import picture_facts
 import pytest
+import symptoms
 from support import errors, execute, pitfalls, shown
 
 from checker.course import building, catalogue, verifying
@@ -31,7 +32,15 @@ def test_the_notebooks_match_their_sources():
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.exercise.id)
 def test_the_exercise_holds(judge, entry):
-    assert verifying.verify(judge, entry, with_mutants=True, on_verdict=picture_facts.check_verdict).broken_rules == []
+    raised = []
+
+    def look_at(verdict):
+        picture_facts.check_verdict(verdict)
+        raised.append(symptoms.errors_of(verdict.run) if verdict.run else set())
+
+    assert verifying.verify(judge, entry, with_mutants=True, on_verdict=look_at).broken_rules == []
+    # The starter and the known wrong answers come before the mutants.
+    assert symptoms.without_a_row(set().union(*raised[: 1 + len(entry.exercise.wrong)])) == []
 
 
 def _extents(value):
@@ -60,6 +69,8 @@ def test_the_solved_notebook_passes_every_check(lesson, tmp_path):
     assert [out.text for cell in cells for out in cell.outputs if out.get("name") == "stderr"] == []
     assert sum(": passed" in shown(cell) for cell in cells if role(cell) == "check") == len(lesson.entries)
     assert not any("the emulator cannot run" in shown(cell) for cell in cells)
+    demonstrated = symptoms.errors_in("\n".join(shown(cell) for cell in cells if role(cell) == "observe"))
+    assert symptoms.not_linked_to(lesson.name, demonstrated) == []
     pictures = [tag for cell in cells for tag in re.findall("<img [^>]+>", shown(cell, "text/html"))]
     assert pictures and all(re.search('alt="[^"]{20}', tag) for tag in pictures)
 
