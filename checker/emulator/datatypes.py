@@ -1,5 +1,7 @@
 """C and numpy element types in one form, so that they can be named and compared."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,6 +16,13 @@ class Scalar(NamedTuple):
     offset: int
     size: int
     kind: str  # "int", "float" or "pointer"
+    is_unsigned: bool = False
+    path: str = ""  # what leads from the whole to it, such as `.corners[1].x`
+
+    @property
+    def form(self) -> str:
+        """How to print it."""
+        return "unsigned" if self.is_unsigned else self.kind
 
 
 @dataclass(frozen=True)
@@ -37,31 +46,32 @@ class DataType:
         return used
 
 
-def shifted(scalars: tuple[Scalar, ...], offset: int) -> list[Scalar]:
-    return [scalar._replace(offset=scalar.offset + offset) for scalar in scalars]
+def shifted(scalars: tuple[Scalar, ...], offset: int, path: str = "") -> list[Scalar]:
+    return [scalar._replace(offset=scalar.offset + offset, path=path + scalar.path) for scalar in scalars]
 
 
-def repeated(element: DataType, count: int) -> tuple[Scalar, ...]:
-    copies = (shifted(element.scalars, index * element.size) for index in range(min(count, MAX_SCALARS)))
-    return tuple(scalar for copy in copies for scalar in copy)[:MAX_SCALARS]
+def repeated(element: DataType, shape: Sequence[int]) -> tuple[Scalar, ...]:
+    places = itertools.product(*(range(min(extent, MAX_SCALARS)) for extent in shape))
+    paths = ("".join(f"[{index}]" for index in place) for place in itertools.islice(places, MAX_SCALARS))
+    copies = (shifted(element.scalars, number * element.size, path) for number, path in enumerate(paths))
+    return tuple(itertools.islice(itertools.chain.from_iterable(copies), MAX_SCALARS))
 
 
 @lru_cache(maxsize=256)
 def from_numpy(dtype: "np.dtype[Any]") -> DataType:
     scalars: tuple[Scalar, ...] = ()
     if dtype.fields:
-        members = (shifted(from_numpy(field[0]).scalars, field[1]) for field in dtype.fields.values())
+        members = (shifted(from_numpy(field[0]).scalars, field[1], f".{key}") for key, field in dtype.fields.items())
         scalars = tuple(scalar for member in members for scalar in member)
         name = "{" + ", ".join(f"{key}: {field[0]}" for key, field in dtype.fields.items()) + "}"
         return DataType(name, dtype.itemsize, scalars)
     if dtype.subdtype:
-        element = from_numpy(dtype.subdtype[0])
-        scalars = repeated(element, dtype.itemsize // element.size)
+        scalars = repeated(from_numpy(dtype.base), dtype.shape)
     elif dtype.kind == "c":
         half = dtype.itemsize // 2
-        scalars = (Scalar(0, half, "float"), Scalar(half, half, "float"))
+        scalars = (Scalar(0, half, "float", path=".real"), Scalar(half, half, "float", path=".imag"))
     elif dtype.kind == "S":
-        scalars = repeated(from_numpy(np.dtype(np.uint8)), dtype.itemsize)
+        scalars = repeated(from_numpy(np.dtype(np.uint8)), [dtype.itemsize])
     elif dtype.kind in "biuf":
-        scalars = (Scalar(0, dtype.itemsize, "float" if dtype.kind == "f" else "int"),)
+        scalars = (Scalar(0, dtype.itemsize, "float" if dtype.kind == "f" else "int", dtype.kind in "bu"),)
     return DataType(str(dtype), dtype.itemsize, scalars)

@@ -99,6 +99,7 @@ class _Encoder:
             "space": buffer.owner if buffer.owner in ("managed", "pagelocked") else buffer.space.name.lower(),
             "length": layout.length,
             "members": len(layout.members),
+            "paths": [member.path for member in layout.members],
             "row": layout.row // layout.size,
             "isShown": buffer.number in self._runs,
         }

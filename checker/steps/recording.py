@@ -150,7 +150,9 @@ class Recording:
             return values.number(raw, form)
         address = int.from_bytes(raw, "little")
         if found := self.pointee(address):
-            return "&" + found[0].label(names.get(found[0].buffer.number, found[0].name), found[1])
+            layout, offset = found
+            label = layout.label(names.get(layout.buffer.number, layout.name), offset)
+            return "&" + (label if offset % layout.size else label.removesuffix(layout.members[0].path))
         # The host's addresses, and those of a thread's own variables, mean nothing to a reader.
         is_devices = 0 <= address - FIRST_ADDRESS < WINDOW_BYTES * WINDOW_COUNT
         if address >> 62 == 1 or is_devices:
@@ -225,12 +227,10 @@ class Variables:
 
     def _in_memory(self, local: Local, stored: dict[int, int]) -> str:
         texts, end = [], 0
-        for name, offset, size, form in local.members:
-            end = offset + size
-            raw = bytes(stored[at] for at in range(offset, end) if at in stored)
-            texts.append(
-                f"{name}: " * bool(name)
-                + (self._recording.text(raw, form, self._launch.names) if len(raw) == size else "unset")
-            )
+        for member in local.members:
+            end = member.offset + member.size
+            raw = bytes(stored[at] for at in range(member.offset, end) if at in stored)
+            text = self._recording.text(raw, member.form, self._launch.names) if len(raw) == member.size else "unset"
+            texts.append(f"{member.path.lstrip('.')}: {text}" if "." in member.path else text)
         more = ["..."] * (local.size - end >= 8 or not texts)
         return "{" + ", ".join(texts + more) + "}" if local.is_compound else texts[0]

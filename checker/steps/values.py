@@ -7,8 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from checker.emulator.compiler.notes import Member
-from checker.emulator.datatypes import DataType
+from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar
 from checker.emulator.events import Buffer
 
 UNSET, UNKNOWN = "", "?"
@@ -29,21 +28,16 @@ class Layout:
     buffer: Buffer
     type: str
     size: int  # of an element
-    members: tuple[Member, ...]
+    members: tuple[Scalar, ...]
     row: int = 0  # in bytes
 
     @classmethod
     def of(cls, buffer: Buffer, element: DataType | None, row: int = 0) -> "Layout":
         element = element and (element.element or element)
-        if not (element and element.scalars):
-            return cls(buffer, "byte", 1, (Member("", 0, 1, "unsigned"),), buffer.pitch)
-        is_unsigned = element.name.startswith(("unsigned", "uint", "uchar", "ushort", "ulong", "size_t", "bool"))
-        members = (
-            Member("", offset, size, "unsigned" if is_unsigned and kind == "int" else kind)
-            for offset, size, kind in element.scalars
-        )
+        if not (element and 0 < len(element.scalars) < MAX_SCALARS):
+            return cls(buffer, "byte", 1, (Scalar(0, 1, "int", is_unsigned=True),), buffer.pitch)
         row = buffer.pitch or row
-        return cls(buffer, element.name, element.size, tuple(members), row if row % element.size == 0 else 0)
+        return cls(buffer, element.name, element.size, element.scalars, row if row % element.size == 0 else 0)
 
     @property
     def name(self) -> str:
@@ -60,13 +54,13 @@ class Layout:
         later = bisect.bisect(self.members, inside, key=lambda member: member.offset)
         return element * len(self.members) + max(later - 1, 0)
 
-    def member(self, cell: int) -> Member:
+    def member(self, cell: int) -> Scalar:
         """With its offset in the buffer."""
         element, position = divmod(cell, len(self.members))
         member = self.members[position]
-        return Member("", element * self.size + member.offset, member.size, member.form)
+        return member._replace(offset=element * self.size + member.offset)
 
-    def cells(self, offset: int, size: int) -> Iterator[tuple[int, Member]]:
+    def cells(self, offset: int, size: int) -> Iterator[tuple[int, Scalar]]:
         for cell in range(self.cell_at(offset), self.cell_at(offset + size - 1) + 1):
             yield cell, self.member(cell)
 
@@ -74,4 +68,4 @@ class Layout:
         """As the viewer's script writes it too."""
         element, position = divmod(self.cell_at(offset), len(self.members))
         indices = divmod(element, self.row // self.size) if self.row and element >= 0 else (element,)
-        return name + "".join(f"[{index}]" for index in indices) + f".member{position}" * (len(self.members) > 1)
+        return name + "".join(f"[{index}]" for index in indices) + self.members[position].path

@@ -123,7 +123,7 @@
       for (const name of ["count", "now", "code", "side", "memory", "history"]) this.parts[name] = make("div", name);
       this.parts.now.ariaLive = "polite";
       const { count, now, code, side, memory, history } = this.parts;
-      const jumps = this.data.moments.map(([title, position, cell]) =>
+      const jumps = this.data.moments.toSorted((one, other) => one[1] - other[1]).map(([title, position, cell]) =>
         button("moment", title, "", () => this.go(position, cell))
       );
       this.root = make(
@@ -248,9 +248,8 @@
     }
 
     label(number, cell, scene = this.scene) {
-      const { name, members } = this.data.buffers[number];
-      const member = members > 1 ? `.member${(cell % members + members) % members}` : "";
-      return `${scene?.names[number] ?? name}[${this.indices(number, cell).join("][")}]${member}`;
+      const { name, members, paths } = this.data.buffers[number];
+      return `${scene?.names[number] ?? name}[${this.indices(number, cell).join("][")}]${paths.at(cell % members)}`;
     }
 
     tell(use) {
@@ -410,14 +409,14 @@
     }
 
     cellButton(number, cell, uses) {
-      const { length, members } = this.data.buffers[number], isOutside = cell < 0 || cell >= length;
+      const { length, members, paths } = this.data.buffers[number], isOutside = cell < 0 || cell >= length;
       const text = isOutside ? "" : this.player.cell(number, cell), isUnset = !text && !isOutside;
       const isStray = uses.some((use) => use.isStray && (use.last === null || isOutside));
       const reads = uses.some((use) => ["read", "updated"].includes(use.how));
       const writes = uses.some((use) => ["wrote", "updated"].includes(use.how));
       const isChosen = this.cell?.[0] === number && this.cell[1] === cell;
       const looks = { unset: isUnset, outside: isOutside, read: reads, wrote: writes, stray: isStray, chosen: isChosen };
-      const index = this.indices(number, cell).join(",") + (members > 1 && !isOutside ? `.${cell % members}` : "");
+      const index = this.indices(number, cell).join(",") + paths.at(cell % members);
       const content = [
         make("span", "index", index),
         make("span", "badge", (isStray ? "✕" : "") + (reads ? "R" : "") + (writes ? "W" : "")),

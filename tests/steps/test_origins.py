@@ -121,6 +121,12 @@ CASES = {
                 before="__device__ float add(float x, float y) { return x + y; }"),
         "`i` = 0, `a` = {128.0, 1.5} and `p` = {x: 3.0, y: 4.0}, from `in[0]` = 1.5. It left 4.5",
     ),
+    "through a struct's members": (
+        doubled("__shared__ Body b[8]; b[i].at[1][0].y = in[i]; b[i].count = -1;"
+                "out[i] = b[i].at[1][0].y + !b[i].count;",
+                before="struct Body { float2 at[2][3]; unsigned count; };"),
+        "from `b[0].at[1][0].y` = 1.5 and `b[0].count` = 4294967295.",
+    ),
     "after recursion": (
         doubled("put(out + i, in[i], 2);",
                 before="__device__ void put(float *to, float x, int n) { if (n) put(to, x, n - 1); *to = n; }"),

@@ -51,7 +51,8 @@ class DebugInfo:
         tag, size = fields.get("tag", "").removeprefix("DW_TAG_"), int(fields.get("size", 0)) // 8
         if "encoding" in fields:
             kind = "float" if fields["encoding"] == "DW_ATE_float" else "int"
-            return DataType(fields["name"], size, (Scalar(0, size, kind),))
+            is_unsigned = bool(re.search("unsigned|boolean", fields["encoding"]))
+            return DataType(fields["name"], size, (Scalar(0, size, kind, is_unsigned),))
         if tag in ("pointer_type", "reference_type", "rvalue_reference_type"):
             # A list node points at its own type, so stop following at some depth.
             target = self.type(fields["baseType"], pointer_depth + 1) if pointer_depth < 3 else _VOID
@@ -60,7 +61,8 @@ class DebugInfo:
             return DataType(name, 8, (Scalar(0, 8, "pointer"),), target=target, is_reference=is_reference)
         if tag == "array_type":
             element = self.type(fields["baseType"], pointer_depth)
-            scalars = repeated(element, size // max(element.size, 1))
+            counts = (self.fields(axis).get("count", "") for axis in self._list(fields.get("elements", "")))
+            scalars = repeated(element, [int(count) if count.isdigit() else 0 for count in counts])
             return DataType(f"{element.name}[]", size, scalars, element=element.element or element)
         if fields.get("name") == "__half":
             return DataType("half", 2, (Scalar(0, 2, "float"),))
@@ -85,7 +87,8 @@ class DebugInfo:
                 inner = self.type(member["baseType"], pointer_depth + 2)
                 if not inner.scalars and inner.size > 1:
                     return ()
-                scalars += shifted(inner.scalars, int(member.get("offset", 0)) // 8)
+                path = f".{member['name']}" if "name" in member else ""
+                scalars += shifted(inner.scalars, int(member.get("offset", 0)) // 8, path)
         return tuple(scalars[:MAX_SCALARS])
 
     def _list(self, node: str) -> list[str]:

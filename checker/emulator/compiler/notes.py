@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+
+from checker.emulator.datatypes import Scalar
 
 # A build with this flag takes notes. Being a flag, it keeps the two builds apart in the cache.
 NOTED = "-DPF_NOTED"
@@ -25,13 +26,6 @@ class Deed(Enum):
     RETURN = auto()
 
 
-class Member(NamedTuple):
-    name: str
-    offset: int
-    size: int
-    form: str  # "int", "unsigned", "float" or "pointer"
-
-
 @dataclass(frozen=True)
 class Local:
     """A variable or a parameter of a device function."""
@@ -41,7 +35,7 @@ class Local:
     line: int
     is_parameter: bool
     is_compound: bool
-    members: tuple[Member, ...]  # the first of them
+    members: tuple[Scalar, ...]  # the first of them
     size: int
 
 

@@ -3,15 +3,12 @@
 It adds no site, so the threads take their turns exactly as they do in an ordinary build.
 """
 
-import itertools
-import re
-from collections.abc import Iterator
 from typing import Any
 
 from checker.emulator.compiler import analysis, clang
 from checker.emulator.compiler.instrument import FunctionRewriter
 from checker.emulator.compiler.ir import Function, Instruction, Value
-from checker.emulator.compiler.notes import COPIED, Deed, Local, Member, Note
+from checker.emulator.compiler.notes import COPIED, Deed, Local, Note
 from checker.emulator.compiler.program import Parameter
 from checker.emulator.compiler.writer import Unit
 
@@ -157,27 +154,7 @@ class NotingRewriter(FunctionRewriter):
         if not {"name", "type", "scope"} <= fields.keys() or clang.is_library(self._debug.line(record).file):
             return None
         kind = self._debug.type(fields["type"])
-        members = tuple(itertools.islice(self._members(fields["type"], "", 0), _MOST_MEMBERS))
-        is_compound = bool(kind.element) or len(members) != 1 or bool(members[0].name)
+        members = kind.scalars[:_MOST_MEMBERS]
+        is_compound = len(members) != 1 or bool(members[0].path)
         line = int(fields.get("line", 0))
         return Local(int(record[1:]), fields["name"], line, "arg" in fields, is_compound, members, kind.size)
-
-    def _members(self, node: str, name: str, offset: int) -> Iterator[Member]:
-        fields, kind = self._debug.fields(node), self._debug.type(node)
-        tag = fields.get("tag", "").removeprefix("DW_TAG_")
-        if tag == "array_type":
-            size = max(self._debug.type(fields["baseType"]).size, 1)
-            for start in range(0, kind.size, size):
-                yield from self._members(fields["baseType"], name, offset + start)
-        elif tag in ("structure_type", "class_type") and kind.name != "half":
-            for record in re.findall(r"!\d+", self.unit.module.metadata.get(fields.get("elements", ""), "")):
-                member = self._debug.fields(record)
-                is_stored = not re.search("BitField|StaticMember", member.get("flags", ""))
-                if member.get("tag") == "DW_TAG_member" and is_stored:
-                    start = offset + int(member.get("offset", 0)) // 8
-                    yield from self._members(member["baseType"], member.get("name", name), start)
-        elif "baseType" in fields and not kind.target:
-            yield from self._members(fields["baseType"], name, offset)
-        elif len(kind.scalars) == 1:
-            is_unsigned = re.search("unsigned|boolean", fields.get("encoding", ""))
-            yield Member(name, offset, kind.size, "unsigned" if is_unsigned else kind.scalars[0].kind)

@@ -81,7 +81,7 @@ class Packed:
             self.add_value(value.base, text)
         elif isinstance(value, np.ndarray | np.void):
             kind = datatypes.from_numpy(value.dtype)
-            whole = DataType(kind.name, value.nbytes, datatypes.repeated(kind, value.size))
+            whole = DataType(kind.name, value.nbytes, datatypes.repeated(kind, value.shape))
             self.add(text, "array" if value.ndim and not value.dtype.fields else "record", whole, value.tobytes(), 1)
         elif (address := _address(value, text)) is not None:
             self.add(text, "address", _ADDRESS, address.to_bytes(8, "little"), 8)

@@ -68,9 +68,9 @@ def _draw_strip(sheet: Sheet, x: Scale, fields: list[Field], height: int = 28) -
 def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addresses: bool = False) -> list[Field]:
     """The scalars in the first `count` bytes, as this type reads them, on top of its padding."""
     fields = [Field(0, count, "", replace(looks.PADDING, layer=0))] * (not kind.used_bytes().all())
-    for start, size, form in (scalar for base in range(0, count, kind.size) for scalar in shifted(kind.scalars, base)):
-        is_unsigned = form == "pointer" or kind.name.startswith(("uint", "unsigned", "size_t"))
-        code, label = "f" if form == "float" else "u" if is_unsigned else "i", form
+    scalars = (scalar for base in range(0, count, kind.size) for scalar in shifted(kind.scalars, base))
+    for start, size, form, is_unsigned, _ in scalars:
+        code, label = "f" if form == "float" else "u" if is_unsigned or form == "pointer" else "i", form
         if raw is not None and start + size <= len(raw) and size in (1, 2, 4, 8)[code == "f" :]:
             value = raw[start : start + size].copy().view(f"<{code}{size}")[0]
             label = f"{value:#x}" if form == "pointer" or (are_addresses and code != "f") else words.number(value, 4)
