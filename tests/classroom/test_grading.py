@@ -15,6 +15,11 @@ from checker.classroom.lms import downloads
 from checker.classroom.submission import archives
 
 ONE_POINT = answered({"04_spare_threads": SOLUTIONS["04_spare_threads"]})
+# An orphan's parent is a process of the system's, so this ends only a parent that the test itself has started.
+END_THE_GRADER = (
+    "import psutil; grader = psutil.Process().parent(); "
+    f"{os.getpid()} in [ancestor.pid for ancestor in grader.parents()] and grader.kill()"
+)
 
 
 def collect(room, archive):
@@ -29,7 +34,7 @@ def brief(table):
 def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path, monkeypatch):
     monkeypatch.setenv("PITFALLS_CONFINE", "0")  # so that an answer can stand in for an accident
     unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <cub/cub.cuh>\n__global__")
-    ends_its_grader = "import os, psutil\npsutil.Process(os.getppid()).kill()\nspare = 1"
+    ends_its_grader = f"{END_THE_GRADER}\nspare = 1"
     members = {
         f"kingada_LATE_11_501_{LESSON}-2.ipynb": b"\xef\xbb\xbf" + saved(answered(SOLUTIONS)),
         f"kingada_11_500_{LESSON}.ipynb": saved(answered({})),
@@ -192,8 +197,7 @@ def test_ended_in_the_middle_it_leaves_no_process_or_temporary_file_and_resumes(
 def test_a_grader_that_is_killed_once_is_replaced(course, tmp_path, monkeypatch):
     monkeypatch.setenv("PITFALLS_CONFINE", "0")
     mark = str(tmp_path / "happened")
-    once = f"import os, psutil\nif not os.path.exists({mark!r}):\n    open({mark!r}, 'w')\n"
-    once += "    psutil.Process().parent().kill()\n"
+    once = f"import os\nif not os.path.exists({mark!r}):\n    open({mark!r}, 'w')\n    {END_THE_GRADER}\n"
     course.submit("a", answered({"04_spare_threads": once + SOLUTIONS["04_spare_threads"]}))
     assert brief(course.grade()) == {"a": ("graded", "1")}
     assert os.path.exists(mark)
