@@ -187,7 +187,10 @@
       this.player.seek(position);
       this.thread = this.step.thread ?? (this.scene && this.thread >= product(this.scene.size) ? 0 : this.thread);
       const moved = Object.values(this.step.changes?.pointers ?? {}).filter(Boolean);
-      const used = this.statementUses().reverse().map((use) => [use.buffer, use.cell]);
+      // A block that begins has used nothing yet, so turn to the memory that it is about to use.
+      const isFirstUse = (step) => step.scene === this.step.scene && step.uses.length > 0;
+      const coming = this.step.kind === "block" ? this.steps.find(isFirstUse)?.uses ?? [] : [];
+      const used = [...this.statementUses(), ...coming].reverse().map((use) => [use.buffer, use.cell]);
       for (const [buffer, index] of [...used, ...moved, ...(cell && cell !== this.cell ? [cell] : [])]) {
         const start = this.starts[buffer] ?? 0;
         if (index < start || index >= start + WINDOW) this.starts[buffer] = Math.floor(index / 12) * 12 - 12;

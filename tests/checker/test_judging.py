@@ -88,7 +88,7 @@ def test_work_done_on_the_host_fails(judge, body):
         ("import os\nos._exit(0)", "crash", "made the process exit"),
         ("raise SystemExit", "crash", "made the process exit"),
         ("while True: pass", "time-limit", "`while True: pass`"),
-        ("launch('spin', 1, cuda.In(w))", "never-ends", "did not finish"),
+        ("launch('spin', 1, cuda.In(w))", "never-ends", "a loop that never ends"),
         ("input()", "exception", "nobody can type"),
         ("while True: print('x' * 9999)", "output-limit", "never to end"),
         ("kept = []\nwhile True: kept.append(np.ones(10**6))", "memory-limit", "never to end"),
