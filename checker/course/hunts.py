@@ -25,8 +25,8 @@ import pycuda.driver as cuda
 from pycuda.compiler import SourceModule
 """
 _FIRST_HINT = (
-    "Follow the program by hand for 5 elements, or 3 rows. For each buffer, how many bytes does it have, which line "
-    "fills it, who uses which part of it, and which line frees it?"
+    "Follow the program by hand, for a small input if it takes one. For each buffer, how many bytes does it have, "
+    "which line fills it, who uses which part of it, and which line frees it?"
 )
 
 

@@ -32,10 +32,17 @@ def agree(declared: DataType, host: DataType) -> bool:
     )
 
 
+def _is_pointer(variable: DataType | None) -> bool:
+    return bool(variable and variable.target and not variable.element)
+
+
 def _finding(where: Location | None, reading: Reading) -> Finding:
     declared, host, buffer = reading.memory.element, reading.host, reading.memory.buffer
     could_be_addresses, variant = host.type.name == "uint64" or host.type.target, "scalar"
-    if declared.target and not could_be_addresses:
+    block = host.span and host.span.target.block
+    if not reading.is_upload and block and block.kind in ("local", "parameter", "static") and _is_pointer(block.type):
+        variant = "into-pointer"
+    elif declared.target and not could_be_addresses:
         variant = "data-as-table"
     elif host.holds_addresses and buffer and buffer.owner == "module":
         variant = "address-into-array"

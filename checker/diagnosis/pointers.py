@@ -32,7 +32,7 @@ def bad_free(free: Freed | HostMisfreed, ledger: Ledger) -> Iterator[Finding]:
         is_pointer = memory.element.target and (free.pointer or "").startswith("&")
         cause = "free-variable" + ".address-of-pointer" * bool(is_pointer)
     elif ledger.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
-        cause = "free-wrong-call"
+        cause = "free-wrong-call" + ".shared-memory" * (memory.origin in ("managed", "pagelocked"))
     elif target.offset:
         cause = "free-moved.already-freed" if evidence.is_gone else "free-moved"
     elif evidence.is_gone:

@@ -40,6 +40,8 @@ class Device:
         self._told = self._thinner.left_out
         # A larger launch takes the short ways, and has no counts or sampled accesses.
         self.most_detailed_threads: int | None = None
+        # For an exercise, which must not pass by luck: new memory that the host shares holds nonsense.
+        self.is_checking = False
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[str] = []
@@ -56,8 +58,17 @@ class Device:
             "MALLOC_HEAP_SIZE": hardware.KERNEL_HEAP_BYTES,
         }
         self._collected: list[tuple[Allocation, Location | None]] = []
+        self._unrecorded: list[events.Event] = []
 
     def record(self, event: events.Event) -> None:
+        self._record_waits()
+        self._send(event)
+
+    def _record_waits(self) -> None:
+        while self._unrecorded:
+            self._send(self._unrecorded.pop(0))
+
+    def _send(self, event: events.Event) -> None:
         # Counters and rules about technique need every event.
         if not (self.detailed or self._thinner.keeps(event)):
             return
@@ -82,10 +93,17 @@ class Device:
             self._has_printed = True
 
     def wait(self, where: Location | None = None) -> None:
-        """Waits as a side effect, as a free or the end of the program does."""
+        """Waits as a side effect, as the end of the program does."""
         self.order.wait(where, "", self.order.behind(None))
+        self._record_waits()
         self.hear_from_kernels(where)
         self._tell_of_thinning()
+
+    def wait_to_free(self, where: Location | None, call: str = "") -> None:
+        """A finalizer may call this in the middle of sending an event, so its own is sent with the next."""
+        if self.order.has_busy_stream:
+            self._unrecorded.append(events.WaitedToFree(where))
+        self.order.wait(where, call, self.order.behind(None))
 
     def hear_from_kernels(self, where: Location | None) -> None:
         self.flush_printf()
@@ -114,7 +132,7 @@ class Device:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
         self._collected.append((allocation, where))
         # Freeing memory and unloading a module both wait for the device.
-        self.order.wait(where, "", self.order.behind(None))
+        self.wait_to_free(where)
         self.flush_printf()
 
     def release_collected(self) -> None:

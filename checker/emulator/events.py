@@ -281,6 +281,11 @@ class Synchronized(Event):
 
 
 @dataclass(frozen=True)
+class WaitedToFree(Event):
+    """A free had to wait for a stream that the program itself had not waited for."""
+
+
+@dataclass(frozen=True)
 class CompilerSaid(Event):
     severity: str
     message: str
@@ -348,6 +353,13 @@ class HostMisfreed(Event):
     target: Target
     pointer: str | None
     is_fatal: bool
+
+
+@dataclass(frozen=True)
+class HostKept(Event):
+    """In a check, the first block of a C program's own heap that was still allocated at the end."""
+
+    block: HostBlock
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,11 @@ class Order:
     def has_ended(self, clock: Clock) -> bool:
         return not self._news(clock, {})
 
+    @property
+    def has_busy_stream(self) -> bool:
+        """Other than the default one."""
+        return any(lane != DEFAULT for lane in self._busy)
+
     def _news(self, clock: Clock, known: Clock) -> Clock:
         return {lane: last for lane, last in clock.items() if last > max(known.get(lane, 0), self._host.get(lane, 0))}
 

@@ -26,7 +26,9 @@ def _likeness(event: events.Event) -> object:
             )
         case events.Clashed():
             return event.earlier.where
-        case events.ArgumentsPassed() | events.Synchronized() | events.Printed() | events.Failed():
+        case events.ArgumentsPassed() | events.Printed() | events.Failed():
+            return event
+        case events.Synchronized() | events.WaitedToFree():
             return event
     return None
 

@@ -98,10 +98,11 @@ class Judge:
             verdict = verdict or Verdict(task.id, "failed", "wrong-result", findings=findings)
             return replace(verdict, message=wrong.message, difference=wrong)
         if verdict and isinstance(task, CFunction) and not run.has_compiled and _blames_the_harness(run):
-            call = " ".join(task.call.split())
+            call = task.call.strip()
+            shown = f", which is `{call}`" if "\n" not in call else " that uses it"
             message = (
-                f"Your cell compiles, but not with the checker's code, which is `{call}`. "
-                "Keep the names and the parameters that the starter has."
+                f"Your cell compiles, but not with the checker's code{shown}. "
+                "Keep the names and the parameters that the exercise gives."
             )
             return replace(verdict, message=message)
         if verdict and run.has_returned:

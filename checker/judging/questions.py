@@ -1,7 +1,7 @@
 """Judges an answer that is a value."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -64,11 +64,12 @@ def _objection(question: Question, value: Any) -> str | None:
             return None
         replies = (text for guess, text in feedback.items() if _same(guess, value))
         return _slip(question, expected, value, question.name) or next(replies, _TRY_AGAIN)
+    spelt = {_tidy(key): repr(key) for key in cast(dict[object, object], question.expected)}
     if not isinstance(value, dict) or set(value) != set(expected):
-        return f"`{question.name}` should be a dict with the keys {', '.join(map(repr, expected))}."
+        return f"`{question.name}` should be a dict with the keys {', '.join(spelt.values())}."
     for key, part in expected.items():
         if not _same(part, value[key]):
-            name = f"{question.name}[{key!r}]"
+            name = f"{question.name}[{spelt[key]}]"
             return _slip(question, part, value[key], name) or f"`{name}` is not right. {feedback.get(key, '')}".strip()
     return None
 

@@ -20,6 +20,7 @@ def run(worker: Worker, task: Task, answer: Answer, case: Case, scramble: ByteSt
     inputs = tuple(case.values())
     # A rule may read a launch's counts, and a launch that takes the quick way has none.
     options: dict[str, Any] = {
+        "is_check": True,
         "scramble": scramble,
         "most_detailed_threads": None if task.rules else MOST_DETAILED_THREADS,
     }

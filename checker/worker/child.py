@@ -151,6 +151,7 @@ class Child:
 
     def _switch_device(self, job: Job) -> Recorder | None:
         fresh = device.switch_to(device.Device(self.send, job.detailed or bool(job.steps), job.scramble))
+        fresh.is_checking = job.is_check
         fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
         return Recorder(fresh, job.steps) if job.steps else None
 

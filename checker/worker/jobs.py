@@ -32,6 +32,7 @@ class Job:
     detailed: bool = True
     most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
     scramble: ByteState | None = None
+    is_check: bool = False
     needs_context: bool = True
     steps: Request | None = None  # to record it step by step
 

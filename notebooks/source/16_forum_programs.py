@@ -1,6 +1,6 @@
 """Five programs from the forums."""
 
-from checker.emulator.events import Launched
+from checker.emulator.events import HostKept, Launched
 from checker.exercises import Case, CProgram, Edit, Question, Wrong
 from checker.exercises.counting import downloads
 from checker.worker.run import Run
@@ -47,6 +47,11 @@ def reads_through_the_symbol(run: Run, case: Case) -> str | None:
     return "The result is right, but the kernel must still find the weights through the `__device__` pointer."
 
 
+def frees_its_rows(run: Run, case: Case) -> str | None:
+    kept = next(iter(run.of(HostKept)), None)
+    return f"The result is right, but host memory that was allocated on {kept.where} is never freed." if kept else None
+
+
 EXERCISES = [
     Question(
         id="16_who_dereferences",
@@ -61,7 +66,9 @@ EXERCISES = [
         ),
         expected={2, 4},
         feedback={
-            frozenset({2}): "That one crashes. Before a call begins, who works out its arguments?",
+            frozenset(
+                {2}
+            ): "Line 2 does crash, but so does another. Before a call begins, who works out its arguments?",
             frozenset({2, 4, 5}): "`&d[2]` means `d + 2`. Does that read anything?",
             frozenset({2, 3, 4}): "The copy gets only an address from the host's code. CUDA does the reading.",
         },
@@ -125,9 +132,8 @@ EXERCISES = [
         cases=lambda rng: [{"columns": columns} for columns in (10, 3, 64)],
         stdin=spaced,
         reference=lambda columns: row_ends(2, columns, first=0),
-        advice={"copy-overrun": "which `malloc` does each row come from, and how many allocations can one copy fill?"},
-        # Host memory that is still allocated at the end is no finding.
-        harmless=["/* no free */"],
+        advice={"copy-overrun": "can one copy fill two allocations? And does `d + k` move by k bytes, or k ints?"},
+        rules=[frees_its_rows],
         also_right=[
             Edit(
                 "{(int *)malloc(row_bytes), (int *)malloc(row_bytes)};",
@@ -186,7 +192,7 @@ EXERCISES = [
             "The host fills an array of its own, and copies it. A buffer must live until its last kernel has ended.",
             "Add `int h[64]` and a `cudaMemcpy`. Move the `cudaFree` below the launch.",
         ),
-        cases=lambda rng: [{"n": n, "first": int(rng.integers(10, 1000))} for n in (4, 64)],
+        cases=lambda rng: [{"n": n, "first": int(rng.integers(10, 60))} for n in (4, 64)],
         stdin=spaced,
         reference=lambda n, first: f"the total is {sum(range(first, first + n))}",
         rules=[reads_through_the_symbol],

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.events import Array, Copied, Launched, Synchronized
+from checker.emulator.events import Array, Copied, Launched, Synchronized, WaitedToFree
 from checker.exercises import Case, Complaint, Edit, Question, Task, Wrong, distinct
 from checker.exercises.counting import uploads
 from checker.worker.run import Run
@@ -146,6 +146,16 @@ def queues_before_waiting(run: Run, case: Case) -> str | None:
     return f"The result is right, but the host waits on {wait.where}, while there is still work to queue."
 
 
+def waits_before_freeing(run: Run, case: Case) -> str | None:
+    if not run.of(WaitedToFree):
+        return None
+    return (
+        "The result is right, but memory was freed while a stream still had work that you had not waited for, so the "
+        "free did the waiting. PyCUDA frees a buffer when its variable is given a new value, or its function returns. "
+        "Keep your buffers until the end, and wait there for each stream that may be busy."
+    )
+
+
 def copies_each_chunk(run: Run, case: Case) -> str | None:
     widest = max(span.width for copy in run.of(Copied) if (span := copy.source or copy.destination))
     return "The result is right, but one copy moved more than a chunk." if widest > 4 * case["chunk"] else None
@@ -206,7 +216,7 @@ EXERCISES = [
         reference=lambda matrix: matrix,
         harness=fetch_rows,
         result_from="device",
-        rules=[stages_each_row],
+        rules=[stages_each_row, waits_before_freeing],
         also_right=[
             """
             def send_rows(matrix, d, stream):
@@ -222,6 +232,7 @@ EXERCISES = [
         ],
         wrong=[
             Wrong("waits after the refill", Edit("= row", f"= row; {WAIT}", f"    {WAIT}  #", f"{WAIT}  #"), "race"),
+            Wrong("leaves the last copy", Edit(WAIT, "", "staging[:] =", f"{WAIT}; staging[:] ="), "technique"),
             Wrong("gives up the asynchronous copies", Edit("_async", "", "staging, stream)", "staging)"), "technique"),
         ],
     ),
@@ -239,13 +250,14 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (8, 70)],
         reference=np.square,
         harness=count_waiting_streams,
-        rules=[queues_before_waiting],
+        rules=[queues_before_waiting, waits_before_freeing],
         advice={"race": "which event stands for the earlier step? Is it recorded after that step, in the same stream?"},
         # A wait keeps the place that the event marked at the time, so one event can serve twice.
         also_right=[Edit("cuda.Event(), cuda.Event()", "[cuda.Event()] * 2")],
         wrong=[
             Wrong("records in the wrong stream", Edit("record(kernels)", "record(uploads)"), "race"),
             Wrong("waits for the wrong event", Edit("for_event(squared)", "for_event(arrived)"), "race"),
+            Wrong("waits for the first stream", Edit("downloads.synchronize", "uploads.synchronize"), "technique"),
             Wrong("makes the host wait", Edit("squared.record(kernels)", "kernels.synchronize()"), "technique"),
         ],
     ),
@@ -284,7 +296,10 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n), "chunk": size} for n, size in ((1, 4), (10, 4), (350, 70))],
         reference=lambda values, chunk: values / 2,
         harness=run_pipeline,
-        rules=[copies_asynchronously, queues_before_waiting, copies_each_chunk],
+        rules=[copies_asynchronously, queues_before_waiting, waits_before_freeing, copies_each_chunk],
+        advice={
+            "out-of-bounds": "where does this chunk begin, in bytes, and how many floats does the last chunk have?"
+        },
         also_right=[
             # Each stream has one chunk of device memory, which its own order protects.
             Edit("alloc(h.nbytes)", "alloc(8 * chunk)", "first * h.itemsize", "number % 2 * 4 * chunk")
@@ -292,6 +307,12 @@ EXERCISES = [
         wrong=[
             Wrong("gives every chunk the same memory", Edit(" + first * h.itemsize", ""), "race"),
             Wrong("uses one stream", Edit("number % 2", "0"), "complaint"),
+            Wrong("waits for the last stream only", Edit(WAIT_FOR_BOTH, WAIT), "technique"),
+            Wrong(
+                "allocates for each chunk",
+                Edit("int(d) + first * h.itemsize", "cuda.mem_alloc(part.nbytes)"),
+                "technique",
+            ),
             Wrong("waits after each chunk", Edit(WAIT_FOR_BOTH, f"    {WAIT}"), "technique"),
         ],
     ),

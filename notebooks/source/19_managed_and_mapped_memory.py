@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from checker.emulator.events import Array, Copied, Freed, Launched
+from checker.emulator.events import Array, Copied, Freed, HostKept, Launched
 from checker.exercises import Case, CFunction, Edit, Question, Rule, Wrong, distinct
 from checker.worker.run import Run
 
@@ -33,6 +33,7 @@ def frees_every_kind(run: Run, case: Case) -> str | None:
     freed = {free.released.owner for free in run.of(Freed) if free.released}
     calls = {"pagelocked": "cudaMallocHost", "raw": "cudaMalloc", "managed": "cudaMallocManaged"}
     kept = next((call for owner, call in calls.items() if owner not in freed), None)
+    kept = kept or ("malloc" if run.of(HostKept) else None)
     return f"No memory from `{kept}` was freed. Keep `acquire` as it is, and free all four buffers." if kept else None
 
 
@@ -107,9 +108,11 @@ EXERCISES = [
         """,
         reference=lambda values: (values < 0).sum(),
         rules=[kernel_writes(("pagelocked", "registered"), "mapped"), copies_nothing_back, frees_its_mapped_memory],
+        advice={"wrong-result": "new mapped memory may hold anything. Does the counter start at 0?"},
         also_right=[Edit(WAIT, "cudaStreamSynchronize(0);")],
         wrong=[
             Wrong("does not wait", Edit(WAIT, ""), "race"),
+            Wrong("never sets the counter", Edit("*total = 0;", ""), "wrong-result"),
             Wrong("reads after the free", Edit("return result", "return *total"), "use-after-free"),
         ],
     ),
@@ -128,13 +131,12 @@ EXERCISES = [
         reference=lambda size: [],
         result_from=None,
         rules=[frees_every_kind],
-        # Host memory that is still allocated at the end is no finding.
-        harmless=["/* no free */"],
         also_right=[Edit("free(b.input);", "", "cudaFree(b.scratch);", "cudaFree(b.scratch); free(b.input);")],
         wrong=[
             Wrong(
                 "takes managed memory for pinned", Edit("cudaFree(b.result)", "cudaFreeHost(b.result)"), "invalid-free"
             ),
+            Wrong("forgets the ordinary buffer", Edit("free(b.input);", ""), "technique"),
             Wrong("takes pinned memory for malloc's", Edit("cudaFreeHost(", "free("), "invalid-free"),
         ],
     ),

@@ -287,6 +287,11 @@ CASES = {
     "host-stack.large-variable": [events.HostDied(line(4), "locals", block(10**8, "local").block)],
     "host-division": [events.HostDied(line(4), "division")],
     "free-wrong-call": [events.HostMisfreed(line(5), "free", at(RAW), "d", True)],
+    "free-wrong-call.shared-memory": [events.HostMisfreed(line(5), "free", at(buffer(8, owner="managed")), "m", True)],
+    "element-type.into-pointer": [
+        WROTE,
+        download(replace(ADDRESSES, span=span(block(8, "local", pointer_to(FLOAT)), 8)), FLOATS, 8, kernel_bytes=8),
+    ],
     "free-variable": [events.HostMisfreed(line(5), "free", block(80, "local"), "h", False)],
     "free-variable.address-of-pointer": [events.Freed(line(5), POINTER, None, "call", "cudaFree", "&d")],
     "copy-host-overrun.length": [from_host(block(40), 80)],
@@ -321,7 +326,7 @@ ONLY_IN_PYCUDA = re.compile(
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
     r"|managed-flags|view-as-dense"
 )
-ONLY_IN_C = ("host-bad-pointer", "free-wrong-call", *(cause for cause in CASES if "copied-owner" in cause))
+ONLY_IN_C = [cause for cause in CASES if re.search("host-bad-pointer|free-wrong-call|copied-owner", cause)]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 
 

@@ -38,7 +38,12 @@ IN_C = {
     "long memcpy": ("", "float *p = (float *)malloc(8); memcpy(p, h, 8 * sizeof *p); free(p);", ["host-stray"]),
     "null": ("", "int *volatile p = 0; *p = 1;", ["host-bad-pointer"]),
     "delete for delete[]": ("", "int *p = new int[4], *q = p; delete q;", ["free-wrong-call"]),
-    "pinned to cudaFree": ("", "float *p; cudaMallocHost(&p, 8); cudaFree(p);", ["free-wrong-call"]),
+    "pinned to cudaFree": ("", "float *p; cudaMallocHost(&p, 8); cudaFree(p);", ["free-wrong-call.shared-memory"]),
+    "copy into the pointer": (
+        "__global__ void k(float *v) { v[threadIdx.x] = 1; }",
+        "float *p = h; k<<<1, 2>>>(d); cudaMemcpy(&p, d, 8, cudaMemcpyDeviceToHost);",
+        ["element-type.into-pointer"],
+    ),
     "free twice": ("", "void *p = malloc(8); free(p); free(p);", ["double-free"]),
     "address of the pointer": (
         "",

@@ -8,7 +8,7 @@ from typing import Any
 from checker.emulator.cuda_c.host.sites import Site
 from checker.emulator.cuda_c.support.records import STOP, Access, Block, Kind, Process, Span
 from checker.emulator.device import Device
-from checker.emulator.events import HostBlock, HostFaulted, HostMisfreed, HostStrayed, Target
+from checker.emulator.events import HostBlock, HostFaulted, HostKept, HostMisfreed, HostStrayed, Target
 from checker.emulator.footprints import Footprint, Touch, conflict
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
@@ -64,6 +64,15 @@ class HostMemory(Watcher):
     def block_at(self, address: int) -> HostBlock | None:
         record = self._find(address % 2**64)
         return self.describe(record) if record else None
+
+    def report_kept(self) -> None:
+        following = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(("pf_next_allocated", self._library))
+        record = following(0)
+        while record and not self.describe(record).where:
+            record = following(record)
+        if record:
+            block = self.describe(record)
+            self._device.record(HostKept(block.where, block))
 
     def _words(self, access: Access, number: int) -> tuple[str | None, str | None]:
         """The pointer's name, and the library function that followed it."""

@@ -73,6 +73,8 @@ class Process:
         self._runtime.end(is_complete=self._error is None)
         # Another thread may still be in its code.
         if not self._executable.has_threads:
+            if self._device.is_checking:
+                self._host.report_kept()
             self._host.close()
             getattr(_ctypes, "FreeLibrary" if sys.platform == "win32" else "dlclose")(self._library._handle)
             pages.unmap(reserved.start, reserved.length)

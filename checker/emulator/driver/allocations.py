@@ -15,6 +15,7 @@ from checker.emulator.runtime.abi import Action
 # The owners of what is device memory to the program, and of what is the host's.
 DEVICES: tuple[Owner, ...] = ("pycuda", "argument", "raw", "managed")
 HOSTS: tuple[Owner, ...] = ("pagelocked", "registered")
+_NONSENSE = 0xAA  # as in a C program's unset variables, so that such a pointer is known to be unset
 
 
 def pitch_for(width: int) -> int:
@@ -39,6 +40,8 @@ def allocate(
         if size <= hardware.MEMORY_BYTES:
             call.device.record(NotSupported(call.where, f"an allocation that passes {limits.DEVICE_MEMORY}"))
         return Status.OUT_OF_MEMORY, None
+    if is_mapped and call.device.is_checking:
+        allocation.data[:] = _NONSENSE
     if owner not in HOSTS:
         call.device.record(Allocated(call.where, allocation.buffer, into))
     if is_async:
@@ -56,7 +59,7 @@ def free(
     """Unless it `is_async`, it first waits for the whole device."""
     device = call.device
     if not is_async:
-        device.order.wait(call.where, call.name, device.order.behind(None))
+        device.wait_to_free(call.where, call.name)
     if status := call.begin(waits=not is_async):
         return status
     if is_async and (reached := device.memory.reached_by(address)) and not reached[1]:

@@ -125,6 +125,8 @@ class Names:
     def _element(self, step: Statement) -> _Expression:
         base, label = self._expression(value_of(step.operands[1])), step.result[1:]
         target = self._target(base)
+        if base.text and base.text.startswith("*") and not label.startswith("add.ptr"):
+            base = base._replace(text=f"({base.text})")  # `[]` and `->` bind more tightly than `*`
         if step.operands[0][0] == "%" and len(step.operands) == 4:
             member = self._types.member(target, label)
             owner = "" if base.text == "this" else f"{base.text}{'.' if base.is_address else '->'}"

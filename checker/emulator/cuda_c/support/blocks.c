@@ -78,6 +78,13 @@ Block *pf_find(u64 address) {
     return heap_block_at(address);
 }
 
+Block *pf_next_allocated(Block *after) {
+    for (int bits = after ? bits_at(after->address) : SMALLEST; bits < REGION_BITS; bits++, after = NULL)
+        for (Block *block = after ? after + 1 : records_of(bits); block < records_of(bits) + sizes[bits].count; block++)
+            if (!block->is_gone) return block;
+    return NULL;
+}
+
 // Makes room for item `index` of a row that grows by one at a time.
 static bool grow(u64 start, u64 index, u64 size) {
     u64 usable = aligned(index * size, CHUNK), needed = aligned((index + 1) * size, CHUNK);

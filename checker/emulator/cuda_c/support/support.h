@@ -39,6 +39,8 @@ FOR_PYTHON Span *pf_memory(void);
 bool is_in_our_memory(u64 address);
 // The block that an address is in or beside, if any.
 FOR_PYTHON Block *pf_find(u64 address);
+// Walks the heap's blocks that are still allocated. Null comes before the first and after the last.
+FOR_PYTHON Block *pf_next_allocated(Block *after);
 Block *heap_block_at(u64 address);
 Block *allocate(u64 size, u64 alignment, int kind);
 void retire(Block *block);
