@@ -3,6 +3,7 @@
 import _thread
 import ctypes
 import math
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable
@@ -91,45 +92,52 @@ class Launch:
         self._arguments = arguments.ljust(kernel.argument_bytes + 1, b"\0")
         self._report = LaunchReport(module, kernel, grid, block, shared, self._arguments, where)
         self._blocks, self._uses = math.prod(grid), self._argument_windows()
-        self._request = abi.Request(*grid, *block, end_block=self._blocks)
-        self._second: SecondHalf | None = None
         self._threads = self._blocks * math.prod(block)
+        self._second: SecondHalf | None = None
         self._passed_limit: str | None = None
         self.touches: list[Touch] = []
+
+        self._request = self._blank = blank = abi.Request(*grid, *block, end_block=self._blocks)
+        self._faults, blank.faults = _room("faults", abi.MAX_FAULTS, abi.FAULT)
+        self._accesses, blank.accesses = _room("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
+        self._touched, blank.touched = _room("touched", abi.WINDOW_COUNT, np.int32)
+        # The odd size keeps the threads' stacks from sharing cache sets.
+        blank.stack_bytes = min(round_up(2 * kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
+        self._stacks, blank.stacks = _room("stacks", hardware.MAX_THREADS * blank.stack_bytes)
+        blank.start, blank.resume = (module.code.address(loop) for loop in kernel.loops)
+        blank.frame_bytes, blank.service = kernel.frame_bytes, _SERVICE_ADDRESS
+        blank.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
+        memory = self.device.memory
+        blank.variables, blank.windows, blank.buffers = map(
+            _address, (module.addresses, memory.windows, memory.records)
+        )
+        blank.site_count, blank.thread_steps, blank.access_stride = len(module.sites), kernel.steps, 1
+        blank.block_steps, blank.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
+        blank.detailed = self.device.detailed and self._threads <= (self.device.most_detailed_threads or self._threads)
+        # A detailed run takes no short way.
+        uses = {} if blank.detailed else self._uses
+        self._race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
+        if self._blocks > 2 and kernel.is_separable and not (blank.detailed or module.program.notes):
+            blank.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
+
+    @property
+    def is_reusable(self) -> bool:
+        """Whether it may run again, for as long as nothing is allocated or freed."""
+        return self._report.is_reusable
 
     def run(self, is_ready_made: bool, exact: bool = False) -> Abort:
         """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         global _running
-        device, memory, request = self.device, self.device.memory, self._request
-        sites = runtime().load_sites(self.module.sites)
-        faults, request.faults = _room("faults", abi.MAX_FAULTS, abi.FAULT)
-        accesses, request.accesses = _room("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
-        touched, request.touched = _room("touched", abi.WINDOW_COUNT, np.int32)
-        # The odd size keeps the threads' stacks from sharing cache sets.
-        request.stack_bytes = min(round_up(2 * self.kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
-        request.stacks = _room("stacks", hardware.MAX_THREADS * request.stack_bytes).address
-        request.start, request.resume = (self.module.code.address(loop) for loop in self.kernel.loops)
-        request.frame_bytes, request.service = self.kernel.frame_bytes, _SERVICE_ADDRESS
-        request.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
-        request.variables, request.windows, request.buffers = map(
-            _address, (self.module.addresses, memory.windows, memory.records)
-        )
-        request.site_count, request.thread_steps, request.access_stride = len(sites), self.kernel.steps, 1
-        request.block_steps, request.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
-        request.detailed = device.detailed and self._threads <= (device.most_detailed_threads or self._threads)
-        request.is_exact = exact
+        device, memory = self.device, self.device.memory
+        self._request = request = abi.Request.from_buffer_copy(self._blank)
+        self._second = self._passed_limit = None
+        self._report.declare_elements()
+        sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
+        request.is_exact, request.may_split = exact, request.may_split and not exact
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
             request.shared_state, request.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
-        # A detailed run takes no short way.
-        uses, is_race_free = {} if request.detailed else self._uses, memory.records["is_race_free"]
-        race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
-        if (
-            self._blocks > 2
-            and self.kernel.is_separable
-            and not (request.detailed or exact or self.module.program.notes)
-        ):
-            request.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
+        race_free, is_race_free = self._race_free, memory.records["is_race_free"]
         for window in race_free:
             is_race_free[window] = 1
         try:
@@ -146,7 +154,7 @@ class Launch:
                 for window in touched[: request.touched_count].tolist()
             }
             self.touches = [touch for window, ends in reached.items() for touch in self._touches_of(window, *ends)]
-        found, sampled = faults[: request.fault_count], accesses[: request.access_count]
+        found, sampled = faults[: request.fault_count], self._accesses[: request.access_count]
         event = self._report.event(request, sites, found, reached, sampled, is_ready_made)
         device.record(event)
         return self._finish(event)
@@ -192,8 +200,7 @@ class Launch:
     def _split(self) -> None:
         windows = [*self._uses, *(allocation.window for allocation in self.module.allocations)]
         self._second = SecondHalf(self.module, self.kernel, self._request, windows)
-        # A check leaves the other cores to a grader's other workers.
-        if self.device.detailed:
+        if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a grader's workers, which have a core each
             self._second.is_still.wait()
 
     def _execute(self, *results: Array) -> None:

@@ -38,6 +38,8 @@ class LaunchReport:
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
         self.grid, self.block, self.shared, self.where = grid, block, shared, where
+        self._declared: list[tuple[Allocation, DataType]] = []
+        self._latest: tuple[object, events.Launched] | None = None
         self.arguments = tuple(
             self._argument(one.name, one.type, arguments[one.offset :], one.row_lengths) for one in kernel.parameters
         )
@@ -46,6 +48,18 @@ class LaunchReport:
             for variable, allocation in zip(module.program.variables, module.allocations, strict=True)
             if variable.symbol and variable.type and variable.space != Space.SHARED
         )
+
+    @property
+    def is_reusable(self) -> bool:
+        """Whether it holds for as long as the allocations do. An address that lies in memory may change sooner."""
+        kinds = [one.type.target for one in self.arguments]
+        kinds += [variable.type for variable in self.module.program.variables if variable.symbol]
+        is_on_device = all(one.target.buffer for one in self.arguments if one.target)
+        return is_on_device and not any(kind and (kind.element or kind).target for kind in kinds)
+
+    def declare_elements(self) -> None:
+        for allocation, element in self._declared:
+            allocation.element = element
 
     def _argument(self, name: str, kind: DataType, raw: bytes, row_lengths: tuple[int | str, ...] = ()) -> Argument:
         if kind.target:
@@ -65,7 +79,7 @@ class LaunchReport:
         target, allocation = self.memory.describe(address), self.memory.owner_of(address)
         entries: list[Target] = []
         if allocation and kind.target and target.kind == "device":
-            allocation.element = kind.target.element or kind.target
+            self._declared.append((allocation, kind.target.element or kind.target))
             if kind.target.target and target.offset >= 0:
                 for start in range(target.offset, allocation.buffer.size - 7, 8)[:_TABLE_ENTRIES]:
                     entry = int.from_bytes(allocation.data[start : start + 8].tobytes(), "little")
@@ -83,6 +97,23 @@ class LaunchReport:
         is_ready_made: bool,
     ) -> events.Launched:
         """`reached` says, by window, how far each buffer was read and written."""
+        if request.fault_count or request.detailed:
+            return self._event(request, sites, faults, reached, accesses, is_ready_made)
+        # In a loop, most launches leave just the records that the one before left.
+        records = bytes(request), sites.tobytes(), reached, is_ready_made
+        if not self._latest or self._latest[0] != records:
+            self._latest = records, self._event(request, sites, faults, reached, accesses, is_ready_made)
+        return self._latest[1]
+
+    def _event(
+        self,
+        request: Request,
+        sites: Array,
+        faults: Array,
+        reached: dict[int, tuple[int, int]],
+        accesses: Array,
+        is_ready_made: bool,
+    ) -> events.Launched:
         seen = zip(*(sites[field].tolist() for field in ("lowest", "highest", "second_highest", "bound")), strict=True)
         guards = [self._guard(number, *figures) for number, figures in enumerate(seen) if figures[0] <= figures[1]]
         uses = (events.Use(self._buffer(window), *ends) for window, ends in reached.items())

@@ -75,6 +75,7 @@ class Memory:
         self._live: dict[Arena | HostPages, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
         self._next_window = 1
         self._count = 0
+        self.version = 0  # changes with each allocation and free
 
     def allocate(
         self,
@@ -103,6 +104,7 @@ class Memory:
         window_count = 1 + (size + 2 * WINDOW_MARGIN) // WINDOW_BYTES
         window = self._take_windows(window_count)
         self._count += 1
+        self.version += 1
         address = FIRST_ADDRESS + window * WINDOW_BYTES + WINDOW_MARGIN
         if is_mapped or home:
             host_bytes = bytes_at(home, size) if home else map_at(address, round_up(size, _PAGE))
@@ -138,6 +140,7 @@ class Memory:
     def release(self, allocation: Allocation) -> None:
         buffer, live = allocation.buffer, self._live[allocation.arena]
         allocation.is_freed = True
+        self.version += 1
         self.records["freed"][allocation.window] = 1
         self.drop_race_history(allocation.window)
         del live[bisect.bisect_left(live, (buffer.position, allocation.window))]

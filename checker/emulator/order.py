@@ -91,11 +91,14 @@ class Order:
         after: Clock | None = None,
     ) -> Step:
         """Adds a step to a stream. `after` holds more that it must wait for."""
-        clock = merged([self.behind(lane), self._busy.get(DEFAULT, {}) if lane.is_blocking else {}])
+        clock = self._busy.get(lane, {})
+        if len(self._busy) > (lane in self._busy):
+            clock = merged([self.behind(lane), self._busy.get(DEFAULT, {}) if lane.is_blocking else {}])
         awaited = self._news(after or {}, clock)
         step, touches = self._step(where, lane, what, name, awaited), list(touches)
         self._busy[lane] = clock = self._news(clock | awaited, {}) | {lane.number: step.number}
-        self._compare(step, clock, touches)
+        if len(self._busy) > 1:
+            self._compare(step, clock, touches)
         for touch in touches:
             self._keep(step, lane, touch)
         self.watcher.resume()

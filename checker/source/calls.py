@@ -44,14 +44,21 @@ def student_frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def _innermost_frame() -> FrameType | None:
+    frame: FrameType | None = sys._getframe(2)
+    while frame and not is_students(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
 def current_line() -> Location | None:
     """Safe in a finalizer, which may run in the middle of a parse. Python 3.11 fails if one parse starts another."""
-    frame = next(student_frames(), None)
+    frame = _innermost_frame()
     return locate(frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
 def current_call() -> Call:
-    frame = next(student_frames(), None)
+    frame = _innermost_frame()
     if frame is None:
         return Call()
     return _describe(_Identity(frame.f_code), frame.f_lasti, frame.f_lineno)

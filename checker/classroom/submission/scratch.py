@@ -16,7 +16,8 @@ from checker.worker import spawning, trees
 from checker.worker.confinement import Confinement, harmless
 
 _MARK = "PITFALLS_SCRATCH"
-_REPEATABLE = {"PYTHONHASHSEED": "0"}
+# A repeatable order for sets, and one core for each of the workers that run side by side.
+_REPEATABLE = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 # The files that lie beside a notebook: how to read each, by its name there.
 Companions = Mapping[str, Callable[[], bytes]]
 

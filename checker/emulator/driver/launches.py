@@ -1,6 +1,7 @@
 """Loading modules, and the checks on each launch."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
@@ -14,6 +15,8 @@ from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
 from checker.source.texts import Location, locate
+
+_MOST_PREPARED = 16
 
 
 class KernelStopped(Exception):
@@ -42,6 +45,21 @@ class Function:
         self.module, self.kernel, self.is_ready_made = module, kernel, is_ready_made
         self.static_shared_bytes = sum(module.program.variables[number].size for number in kernel.shared)
         self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
+        self._prepared: dict[object, Launch] = {}
+        self._memory_version = -1
+
+    def prepare(
+        self, grid: Dimensions, block: Dimensions, shared: int, values: bytes, where: Location | None
+    ) -> Launch:
+        """A loop makes the same few launches over and over, and to prepare a small one takes longer than to run it."""
+        version, key = self.module.device.memory.version, (grid, block, shared, values, where)
+        if version != self._memory_version or len(self._prepared) > _MOST_PREPARED:
+            self._prepared, self._memory_version = {}, version
+        if not (prepared := self._prepared.get(key)):
+            prepared = Launch(self.module, self.kernel, *key)
+            if prepared.is_reusable:
+                self._prepared[key] = prepared
+        return prepared
 
     def allow_dynamic_shared(self, size: int) -> Status:
         if not 0 <= size <= hardware.SHARED_BYTES_OPT_IN - self.static_shared_bytes:
@@ -51,7 +69,7 @@ class Function:
 
 
 def _check_sizes(call: Call, what: str, given: Dimensions, most: Dimensions) -> Status:
-    fits = all(0 < size <= limit for size, limit in zip(given, most, strict=True))
+    fits = min(given) > 0 and all(map(operator.le, given, most))
     return Status.SUCCESS if fits else call.refuse("dimensions", what=what, given=given, most=most)
 
 
@@ -86,7 +104,7 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
     if not device.abort:
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
-            work = Launch(function.module, kernel, grid, block, shared, values, call.where)
+            work = function.prepare(grid, block, shared, values, call.where)
             abort = work.run(function.is_ready_made, exact=_may_overlap(call, values))
             call.queue("launch", work.touches, kernel.name)
         if abort == Abort.STOPPED:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from checker.emulator import device, driver
 from checker.emulator.events import ArgumentsPassed, Dimensions
 from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, format_code, pack_by_format, pack_values
-from checker.emulator.pycuda._calls import check, check_stream, perform, refuse, unsupported
+from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, unsupported
 from checker.emulator.pycuda._enumerations import function_attribute
 from checker.emulator.pycuda._exceptions import ArgumentError, LaunchError, LogicError
 from checker.emulator.pycuda._strict import missing_names, unsigned
@@ -24,6 +24,7 @@ class Function:
 
     def __init__(self, function: driver.Function) -> None:
         self._function, self._kernel = function, function.kernel
+        self._parameters = tuple((one.name, one.type, one.offset) for one in function.kernel.parameters)
         self.max_threads_per_block, self.shared_size_bytes = function.kernel.max_threads, function.static_shared_bytes
         self.max_dynamic_shared_size_bytes = function.most_dynamic_shared
         self.preferred_shared_memory_carveout = -1
@@ -103,10 +104,8 @@ class Function:
         return self._launch(grid, threads, shared, packed, stream)
 
     def _announce(self, packed: Packed) -> None:
-        parameters = tuple((declared.name, declared.type, declared.offset) for declared in self._kernel.parameters)
-        device.current().record(
-            ArgumentsPassed(current_call().where, self._kernel.name, parameters, tuple(packed.given))
-        )
+        passed = ArgumentsPassed(current_call().where, self._kernel.name, self._parameters, tuple(packed.given))
+        device.current().record(passed)
         for index, given in enumerate(packed.given):
             if given.form == "invalid":
                 raise TypeError(f"invalid type on parameter #{index} (0-based)")
@@ -120,8 +119,8 @@ class Function:
                 "Python argument types in\n    Function._set_block_shape\ndid not match C++ signature"
             )
             refuse(error, "block-form", block=repr(block))
-        perform("cuFuncSetBlockShape")
-        perform("cuFuncSetBlockShape", driver.check_block, self._function, block)
+        call = call_of("cuFuncSetBlockShape")
+        check(call.name, call.begin() or driver.check_block(call, self._function, block))
         return block
 
     def _grid(self, grid: Any) -> Dimensions:
