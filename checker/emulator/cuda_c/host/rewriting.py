@@ -55,6 +55,7 @@ class FunctionRewriter:
         # A kernel's stub has the kernel's line, but stands for its launch.
         self.is_students = bool(self._module.students_line(function.debug)) and "__device_stub__" not in function.name
         self._lines: list[str] = []
+        self._slow_ways: list[str] = []  # put last, so that the usual way runs straight on
         self._label = ""
         self._last_labels: dict[str, str] = {}
         self._count = self._span_count = 0
@@ -68,7 +69,7 @@ class FunctionRewriter:
             self._rewrite(statement)
         lines = [
             self._with_last_labels(line) if " = phi " in line and ".pf" not in line[:12] else line
-            for line in self._lines
+            for line in self._lines + self._slow_ways
         ]
         if any("%pf." in line for line in lines):
             start = ["%pf.thread = call ptr @pf_enter()", "%pf.caller = load i32, ptr %pf.thread"]
@@ -238,12 +239,10 @@ class FunctionRewriter:
             f"{name}.room = load i64, ptr getelementptr (i64, ptr {span}, i64 1)",
             f"{name}.fits = icmp ult i64 {name}.offset, {name}.room",
             f"br i1 {name}.fits, label {name}.go, label {name}.slow",
-            f"{name[1:]}.slow:",
-            f"{name}.checked = {check}",
-            f"br label {name}.go",
             f"{name[1:]}.go:",
             f"{name} = phi ptr [ {pointer}, {current} ], [ {name}.checked, {name}.slow ]",
         ]
+        self._slow_ways += [f"{name[1:]}.slow:", f"{name}.checked = {check}", f"br label {name}.go"]
         self._last_labels[self._label] = f"{name}.go"
         return name
 
