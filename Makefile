@@ -10,7 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 lab: .venv/installed
 	$(BIN)/pitfalls lab $(if $(DIR),"$(DIR)") $(LAB_OPTIONS)
 
-test: lint build/colab/installed
+test:
+	$(MAKE) -j2 lint build/cache/built build/colab/installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: .venv/installed-dev
@@ -32,8 +33,12 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --disable-pip-version-check -q -e ".[instructor,dev]"
+	$(BIN)/pip install --disable-pip-version-check -q --no-compile -e ".[instructor,dev]"
 	touch $@ .venv/installed
+
+build/cache/built: .venv/installed-dev
+	PITFALLS_CACHE=build/cache $(BIN)/python -c 'from checker.emulator.cuda_c import linking; linking.build_cpp_library(print)'
+	touch $@
 
 build/colab/installed: tests/checker/colab.txt
 	$(COLAB_PYTHON) -m venv --clear build/colab

@@ -1,10 +1,15 @@
 import os
+import shutil
+from pathlib import Path
 
+import filelock
 import pytest
 
 from checker.backend import Backend
 from checker.judging.judge import Judge
 from checker.worker.process import Worker
+
+PREBUILT = Path(__file__).parents[1] / "build" / "cache"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -12,6 +17,10 @@ def isolated_user(tmp_path_factory):
     """Keeps tests away from the real user's progress, cache, lessons and GPU."""
     root = tmp_path_factory.getbasetemp()
     shared = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    # The C++ library, if `make test` has built it. Otherwise the first test that needs it waits for it.
+    with filelock.FileLock(shared / "copying.lock"):
+        if PREBUILT.exists() and not (shared / "cache").exists():
+            shutil.copytree(PREBUILT, shared / "cache")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("PITFALLS_")]:
             patch.delenv(name)

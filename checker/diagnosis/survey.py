@@ -50,10 +50,13 @@ def tables(events: Sequence[Event]) -> Iterator[Table]:
 
 def transfers(events: Sequence[Event]) -> Iterator[Transfer]:
     ledger = _ledger_at_work(events)
+    rows: dict[object, tuple[Memory, ...]] = {}
     for copy in (event for event in events if isinstance(event, Copied)):
         if (span := copy.destination or copy.source) and (buffer := span.target.buffer):
-            rows = siblings(buffer, ledger) if (buffer.name or "").endswith("]") else []
-            yield Transfer(copy, span, ledger.memory(buffer), tuple(map(ledger.memory, rows)))
+            if (origin := (buffer.where, buffer.name)) not in rows:
+                is_row = (buffer.name or "").endswith("]")
+                rows[origin] = tuple(map(ledger.memory, siblings(buffer, ledger))) if is_row else ()
+            yield Transfer(copy, span, ledger.memory(buffer), rows[origin])
 
 
 def orderings(events: Sequence[Event]) -> Iterator[Ordering]:

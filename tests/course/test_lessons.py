@@ -14,6 +14,8 @@ from checker.exercises import Task
 LESSONS = catalogue.lessons()
 ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
 BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c"}
+# Each mutant of a C program takes a whole build, so only these have theirs tried. `verify --mutants` tries all.
+MUTATED_IN_C = {"15_copies", "16_moved_free", "17_deep_copy", "19_wait"}
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 
 
@@ -38,7 +40,8 @@ def test_the_exercise_holds(judge, entry):
         picture_facts.check_verdict(verdict)
         raised.append(symptoms.errors_of(verdict.run) if verdict.run else set())
 
-    assert verifying.verify(judge, entry, with_mutants=True, on_verdict=look_at).broken_rules == []
+    with_mutants = entry.exercise.language == "pycuda" or entry.exercise.id in MUTATED_IN_C
+    assert verifying.verify(judge, entry, with_mutants=with_mutants, on_verdict=look_at).broken_rules == []
     # The starter and the known wrong answers come before the mutants.
     assert symptoms.without_a_row(set().union(*raised[: 1 + len(entry.exercise.wrong)])) == []
 
@@ -75,8 +78,10 @@ def test_the_solved_notebook_passes_every_check(lesson, tmp_path):
     assert pictures and all(re.search('alt="[^"]{20}', tag) for tag in pictures)
 
 
-@each_lesson
-def test_the_untouched_notebook_reads_not_attempted(lesson, tmp_path):
+@pytest.mark.parametrize("number", ["01", "09", "14", "15", "18"])
+def test_the_untouched_notebook_reads_not_attempted(number, tmp_path):
+    """Every starter is judged above. Between them, these have each form of exercise, in both languages."""
+    lesson = catalogue.find_lesson(number)
     notebook = nbformat.read(lesson.student_notebook, 4)
     notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code" and role(cell) != "observe"]
     raised = [error.evalue for cell in execute(notebook, tmp_path).cells for error in errors(cell)]

@@ -14,6 +14,7 @@ EXPECTED = json.loads((CORPUS / "expected.json").read_text(encoding="utf-8"))
 PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.cu"))
 # On the H100 the overrun broke the C library's own records, and the program ended in the loader. Here it lands nowhere.
 ENDS_OTHERWISE = {"host_array_too_short_bug"}
+PRINTS_AN_ADDRESS = {"address_of_vector_bug"}
 ONLY_ON_LINUX = {"c_library_ok"}
 
 
@@ -30,7 +31,8 @@ def test_program(worker, monkeypatch, tmp_path, name):
     monkeypatch.chdir(tmp_path)
     runs = [worker.run(RunProgram((CORPUS / "programs" / f"{name}.cu",), detailed=mode)) for mode in (False, True)]
     found, detailed = ([(finding.cause, finding.where) for finding in run.findings] for run in runs)
-    assert (found, runs[0].stdout) == (detailed, runs[1].stdout)
+    assert found == detailed
+    assert runs[0].stdout == runs[1].stdout or name in PRINTS_AN_ADDRESS
 
     run, label = runs[0], EXPECTED.get(name)
     assert run.exit == H100[name]["exit"] or name in ENDS_OTHERWISE, run.ending

@@ -134,7 +134,8 @@ def _band(memories: list[Memory], moment: Event | None = None, *broken: Link) ->
     if owner in ("pycuda", "raw"):
         number = f"the number {first.buffer.address:#x}" if len(memories) == 1 else "only numbers"
         band.links.append(Link("points", wording.quoted(first.buffer.name, "a pointer"), number, "points at"))
-    launches = [event for event in events if isinstance(event, Launched)]
+    # A launch is in the history of each buffer that it used.
+    launches = {id(event): event for event in events if isinstance(event, Launched)}.values()
     uses = [(use.write_end > 0, launch.kernel) for launch in launches for use in launch.uses if use.buffer in buffers]
     band.lines += [f"{'written' if writes else 'read'} by `{kernel}`" for writes, kernel in sorted(uses)[-1:]]
     if not (moment or broken) and first.free and all(memory.free for memory in memories):
