@@ -19,6 +19,8 @@ class Page:
     def run(self, text, place=None, is_live=True, interrupt_when=None):
         """Returns the cell with its `outputs`, its `number` and the reply's `status`. `place` is the cell's id."""
         content = {"code": text, "silent": False, "store_history": True, "allow_stdin": is_live}
+        # Otherwise a cell sent just after an error can be taken for one queued behind it, and be aborted.
+        content["stop_on_error"] = False
         request = self.client.session.msg("execute_request", content, metadata={"cellId": place} if place else {})
         self.client.shell_channel.send(request)
         if interrupt_when:
