@@ -106,6 +106,6 @@ def spreads_the_work(most: float = 1 / 8, when: When = None, advice: str = "Shar
         )
         if (everyones := _accesses(run)) < _ENOUGH_TO_SHARE or busiest <= most * everyones:
             return None
-        return f"one thread made {busiest / everyones:.0%} of its block's reads and writes, and may make {most:.0%}"
+        return f"one thread made {busiest / everyones:.0%} of its block's reads and writes; the limit is {most:.0%}"
 
     return _Made(spreads_the_work, (most,), objection, when, advice)
