@@ -68,6 +68,16 @@ HOST_WORK = {
         for (int i = 0; i < 100000; i++) { Node *n = (Node *)malloc(sizeof *n); *n = {head, i}; head = n; }
         for (int pass = 0; pass < 300; pass++) for (Node *n = head; n; n = n->next) total += n->value;""",
     ),
+    "a product of std::vectors": (
+        "#include <vector>",
+        """int n = 400;
+        std::vector<float> a(n * n), b(n * n), c(n * n);
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
+            float sum = 0;
+            for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
+            c[i * n + j] = sum;
+        }""",
+    ),
     "sorting a std::vector": (
         "#include <algorithm>\n#include <vector>",
         """std::vector<int> v(1000000);

@@ -44,6 +44,33 @@ def test_random_accesses_stray_exactly_when_they_leave_their_array(run_c):
     assert (run.exit, len(expected) > 50) == (0, True)
 
 
+def test_a_vector_strays_by_its_own_length_and_name_however_it_is_indexed(run_c):
+    body = """std::vector<int> wide(5000), slim(3), near(7);
+    std::vector<std::vector<int>> rows(2, near);
+    Grid large(60), small(2); int total = 0;
+    for (int i = 0; i < 9; i++) total += wide[i * 500] + slim[i] + rows[1][i % 7];
+    for (int i = 0; i < 3; i++) total += large.at(i, 1) + small.at(i, 1);
+    near[900] = wide[argc > 1 ? 0 : slim[2]] + (argc ? wide[4999] : wide[5000]);
+    rows[1][-1] = total;"""
+    grid = "struct Grid { int n; std::vector<int> cells; Grid(int n) : n(n), cells(n * n) {} "
+    run = run_c(body, above=f"#include <vector>\n{grid} int &at(int y, int x) {{ return cells[y * n + x]; }} }};")
+    strays = [(stray.target.block.size, stray.target.offset, stray.action) for stray in run.of(HostStrayed)]
+    assert strays == [(12, 12, Action.READ), (16, 20, Action.READ), (28, 3600, Action.WRITE), (28, -4, Action.WRITE)]
+    assert [run.of(HostStrayed)[number].target.block.name for number in (0, 2)] == ["slim", "near"]
+
+
+def test_a_std_array_is_counted_in_its_elements(run_c):
+    run = run_c("std::array<short, 3> few = {};\nfew[argc + 2] = 1;", above="#include <array>")
+    (stray,) = run.of(HostStrayed)
+    assert (stray.target.block.name, stray.target.block.type.name, stray.target.offset) == ("few", "short[]", 6)
+
+
+def test_assigning_a_struct_is_not_called_a_memcpy(run_c):
+    body = "Pair one = {};\nQuad assigned = *(Quad *)&one, copied;\nmemcpy(&copied, &one, sizeof copied);"
+    run = run_c(body, above="struct Pair { int parts[2]; }; struct Quad { int parts[4]; };")
+    assert [stray.inside for stray in run.of(HostStrayed)] == [None, "memcpy"]
+
+
 def test_an_access_that_hangs_over_still_reads_what_is_inside(run_c):
     run = run_c('short small = 7;\nprintf("%d", *(int *)&small & 0xffff);')
     assert (run.stdout, len(run.of(HostStrayed))) == ("7", 1)

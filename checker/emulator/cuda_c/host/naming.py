@@ -41,6 +41,10 @@ class Types:
         self.described = cache(self._described)
 
     def _described(self, node: str) -> DataType | None:
+        if (fields := self.plain(node) if node else {}).get("name", "").startswith("array<"):
+            # Its user counts a std::array's elements, as with the plain array that is its only member.
+            members = map(self.fields, self.listed(fields.get("elements", "")))
+            node = next((member["baseType"] for member in members if member.get("name") == "__elems_"), node)
         kind = self.module.debug.type(node) if node else None
         return kind if kind and kind.size and kind.name != "void" else None
 
@@ -83,7 +87,7 @@ class Names:
         function = self._types.module.functions.get(call.callee)
         name = self._types.fields(function.debug).get("name") if function else None
         if call.callee.startswith("@llvm."):
-            return call.callee.split(".")[1]
+            return None  # the compiler's own, such as the copy that assigns a struct
         name = name or _last_part(call.callee[1:]) if call.callee[0] == "@" else None
         return name and (name if name.startswith("operator") else re.sub(r"^__device_stub__|<.*", "", name))
 

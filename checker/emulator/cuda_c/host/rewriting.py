@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from checker.emulator.cuda_c.host import inlining
 from checker.emulator.cuda_c.host.naming import Names, Types
 from checker.emulator.cuda_c.host.sites import Site
 from checker.emulator.cuda_c.host.text import GLOBAL, REGISTER, Function, Statement, leading_type, size_of, value_of
@@ -265,12 +266,29 @@ class FunctionRewriter:
             self._check_ranges(call, operands)
             text = text.replace(", ".join(call.operands), ", ".join(operands), 1)
         is_indexing = self.is_students and _INDEXES.fullmatch(callee)
+        if is_indexing and self._inline(call):
+            return
         self._lines += ["store ptr null, ptr %pf.indexed"] * bool(is_indexing)
         if is_indexing and call.opcode == "invoke":
             self._lines.append(f"{call.result}.pf = inttoptr i64 0 to ptr")
         self._lines.append(text)
         if is_indexing and call.opcode == "call":
             self._lines.append(f"{call.result}.pf = load ptr, ptr %pf.indexed")
+
+    def _inline(self, call: Statement) -> bool:
+        callee = self._module.functions.get(call.callee)
+        body = callee and inlining.body_at(call, callee)
+        if not body or not body[-1].rest.startswith("ptr "):
+            return False
+        self._definitions |= {statement.result: statement for statement in body[:-1]}
+        for statement in body[:-1]:
+            self._rewrite(statement)
+        element = value_of(body[-1].rest)
+        self._lines += [
+            f"{call.result} = getelementptr i8, ptr {element}, i64 0",
+            f"{call.result}.pf = getelementptr i8, ptr {self._origin(element)[0]}, i64 0",
+        ]
+        return True
 
     def _check_ranges(self, call: Statement, operands: list[str]) -> None:
         """Changes the operands so that the call stays in bounds."""

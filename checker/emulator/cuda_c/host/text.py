@@ -79,7 +79,7 @@ class Statement:
         return split(re.sub(r"^(?:(?:atomic|volatile|inbounds|nuw|nusw|weak) )*", "", self.rest))
 
 
-def _statement(line: str) -> Statement:
+def parse_statement(line: str) -> Statement:
     if line[0] != " ":
         return Statement(line, opcode="label", result="%" + re.match(NAME, line)[0])  # type: ignore[index]
     debug = "".join(_ATTACHMENT.findall(line))
@@ -110,7 +110,7 @@ class Module:
                 if declared[3] == ")":
                     function.variables[declared[1]] = declared[2]
             elif function:
-                function.statements += [] if line.startswith("    #") else [_statement(line)]
+                function.statements += [] if line.startswith("    #") else [parse_statement(line)]
             elif line.startswith("define "):
                 name = GLOBAL.search(line)[0]  # type: ignore[index]
                 function = Function(name, _ATTACHMENT.sub("", line), "".join(_ATTACHMENT.findall(line)))

@@ -10,6 +10,8 @@ static u64 remembered_count;
 // Python's latest answers about memory that the device shares, for reads and for writes.
 static Span reachable[2][RECENT];
 static bool has_answers;
+// The variables that pointers have lately led to. A heap block needs no such note, as its address tells its record.
+static Block *variables[RECENT];
 static struct { Block *block; int site; } reported[RECENT];
 static _Thread_local _Alignas(64) char scratch[2][SCRATCH_BYTES];
 
@@ -74,6 +76,7 @@ static Span examine(Access *access) {
     }
     if (block->kind == KIND_SYMBOL) report(access, block);
     if (block->kind == KIND_LITERAL) pf_enter()->site = site_of(access);
+    if (block->kind == KIND_LOCAL || block->kind == KIND_STATIC) variables[access->origin / 16 % RECENT] = block;
     block->is_remembered = true;
     if (!is_shared(block)) return span;
     Span safe = ask_python(access);
@@ -99,9 +102,9 @@ __attribute__((noinline)) static void *check_fully(Span *known, u64 address, u64
 
 void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
     if (address - known->start < known->length) return (void *)address;
-    // A site that walks a list meets another block each time.
-    Block *block = known->length && !process->shared_count ? heap_block_at(origin) : NULL;
-    if (!block || block->is_gone || !holds(span_of(block), address, size))
+    // A site that walks a list, or serves several arrays, meets another block each time.
+    Block *block = known->length && !process->shared_count ? heap_block_at(origin) ?: variables[origin / 16 % RECENT] : NULL;
+    if (!block || block->is_gone || !holds(span_of(block), address, size) || origin - block->address > block->size)
         return check_fully(known, address, origin, size, action, site);
     block->is_remembered = true, *known = (Span){block->address, block->size - size + 1};
     return (void *)address;
