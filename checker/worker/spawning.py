@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Starting a thread for each core would take longer than any sum in a lesson.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _SETTINGS = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"}
+_SECONDS_TO_DIE = 5
 Process = subprocess.Popen[bytes] | nursery.Forked
 C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
 
@@ -57,7 +58,9 @@ def _kill(process: Process, outputs: list[_Output], folder: Path) -> None:
         trees.end(process.pid)
     if process.stdin:  # A script shares the terminal's group.
         trees.end_group(process.pid)
-    process.wait()
+    # An interrupt inside `Popen.poll` can leave its lock held, and then a wait with no limit would never return.
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(_SECONDS_TO_DIE)
     with contextlib.suppress(OSError):
         if process.stdin:
             process.stdin.close()

@@ -2,6 +2,7 @@ import io
 import pickle
 import sys
 import textwrap
+import threading
 import time
 
 import numpy as np
@@ -123,6 +124,18 @@ def test_a_slow_start_is_not_charged_to_the_answer(tmp_path, monkeypatch):
     run = worker.run(RunScript(str(tmp_path / "quick.py"), needs_context=False))
     worker.close()
     assert (run.stdout, run.stopped) == ("done\n", None)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Popen has no such lock on Windows")
+def test_a_worker_is_ended_although_an_interrupt_left_its_lock_held():
+    worker = process.Worker("emulator")
+    spawned = worker.start()
+    spawned.process._waitpid_lock.acquire()  # as after a KeyboardInterrupt inside `poll`
+    closing = threading.Thread(target=worker.close, daemon=True)
+    closing.start()
+    closing.join(60)
+    assert not closing.is_alive() and not spawned.folder.exists()
+    assert psutil.Process(spawned.process.pid).status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups to find an orphan by")
