@@ -12,7 +12,7 @@ lab: .venv/installed
 
 test:
 	$(MAKE) -j2 lint build/cache/built build/colab/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
