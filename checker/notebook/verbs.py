@@ -1,6 +1,5 @@
 """The student's verbs."""
 
-import threading
 from collections.abc import Mapping, Sequence
 
 from checker import figures
@@ -41,7 +40,9 @@ def setup(solutions: bool = True, lesson: str = "") -> None:
         shell().register_magic_function(cuda, "cell")
         hooks.install(shell(), is_emulated=current.backend.gpu is None)
         if not is_being_graded():
-            threading.Thread(target=figures.warm_up, daemon=True).start()
+            # Not on a thread: it would change matplotlib's settings under the student's cells, and before
+            # Python 3.11.8 two threads cannot safely parse code at once. The worker is starting meanwhile.
+            figures.warm_up()
     print(current.backend)
 
 

@@ -2,8 +2,9 @@
 
 import json
 
+import nbformat
 import pytest
-from support import errors, run_cells, shown
+from support import IMPORTS, SETUP, errors, execute, run_cells, shown
 
 from checker.course import catalogue
 
@@ -25,6 +26,24 @@ def test_a_failed_check_shows_only_the_diagnosis_and_a_passed_one_is_quiet(tmp_p
     assert "<img " in shown(failed, "text/html")
     assert [output.output_type for output in passed.outputs] == ["display_data"]
     assert "Judged by the emulator" in shown(passed)
+
+
+def test_nothing_of_ours_loads_or_parses_code_behind_the_students_cells(tmp_path):
+    """Before Python 3.11.8, two threads that parse at once can raise SystemError in either."""
+    watch = """
+import sys, threading, traceback
+behind = []
+def watch(event, details):
+    if event in ("import", "compile") and threading.current_thread() is not threading.main_thread():
+        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())]
+        behind.extend(name for name in modules if name.startswith("checker."))
+sys.addaudithook(watch)
+"""
+    texts = watch, SETUP, IMPORTS, UNGUARDED, CHECK, "print(sorted(set(behind)))"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text) for text in texts])
+    *_, failed, seen = execute(notebook, tmp_path).cells
+    assert "<img " in shown(failed, "text/html")
+    assert shown(seen) == "[]\n"
 
 
 def test_an_answer_may_use_other_cells_and_files(tmp_path):
