@@ -139,8 +139,17 @@ def check_lifetime(scene, finding, evidence):
 
 def check_memory(bands, finding, evidence):
     assert all(any(link.is_broken for link in band.links) for band in bands)
-    if finding.kind == "copy-direction":
-        assert (evidence.to_name if evidence.to.buffer else evidence.source_name) in bands[0].lines[0]
+    if finding.family == "copy-direction":
+        for band in bands:
+            (link,) = band.links
+            role, name = link.detail.split()[-1], link.heading.removeprefix("a stand-in for ")
+            assert re.search(rf"The {role}, ({re.escape(name)}|its [\w ]+), is in host memory", finding.detail)
+            if band.look != looks.ABSENT:
+                assert f"{band.lines[0]}, is in device memory" in finding.detail
+        return
+    if finding.cause == "not-a-symbol":
+        assert (evidence.facts["name"] or "") in bands[0].links[0].heading
+        assert all(line in finding.detail for line in bands[0].lines[1:] if line.startswith("`"))
         return
     if finding.cause == "lost-printf":
         assert evidence.kernel in bands[0].lines[0]

@@ -51,7 +51,8 @@ _EXPLAINS = {
     "lifetime": """copy-after-free copy-overrun.moved double-free free-moved free-symbol free-variable free-wrong-call
         free-wrong-side host-after-free host-stray""",
     "lifetime table": "kernel-after-free",
-    "memory": "copy-bad-address copy-direction.reversed host-dereference host-uses-symbol lost-printf unread-result",
+    "memory": """copy-bad-address copy-direction host-dereference host-uses-symbol lost-printf not-a-symbol
+        unread-result""",
     "memory pitch coverage threads lifetime": "unset",
     "pitch": "copy-in-padding in-padding",
     "pitch bytes lifetime": "copy-overrun",

@@ -160,6 +160,35 @@ def test_in_c(worker, tmp_path, above, body, causes):
     check(worker.run(RunProgram((path,))), causes)
 
 
+SYMBOLS = "__constant__ float table[8]; __device__ float total; __managed__ float both[8];"
+# Each has what the picture shows on the host's side, and on the device's.
+WRONG_SIDE = {
+    "cudaMemcpy(h, d, 8, cudaMemcpyHostToDevice)": [("`h`", "`d`")],
+    "cudaMemcpy(&d, h, 8, cudaMemcpyHostToDevice)": [("`&d`", "no destination here")],
+    "cudaMemcpy(table, h, 8, cudaMemcpyHostToDevice)": [("a stand-in for `table`", "no destination here")],
+    "cudaMemcpy(d, h, 8, cudaMemcpyDeviceToDevice)": [("`h`", "no source here")],
+    "cudaMemcpy(both, h, 8, cudaMemcpyDeviceToDevice)": [("`h`", "no source here")],
+    "cudaMemcpy(both, h, 8, cudaMemcpyDeviceToHost)": [("`h`", "no source here")],
+    "cudaMemcpy(h, h, 8, cudaMemcpyDeviceToDevice)": [("`h`", "no destination here"), ("`h`", "no source here")],
+    'cudaMemcpyToSymbol("table", h, 8)': [('`"table"`', "the device's variables")],
+    "cudaMemcpyToSymbol(&total, h, 4)": [("the address of `total`", "the device's variables")],
+    "cudaMemcpyToSymbol(table[2], h, 4)": [("an address in `table`", "the device's variables")],
+    "cudaMemcpyFromSymbol(h, d, 8)": [("`d`", "the device's variables")],
+}
+
+
+@pytest.mark.parametrize(("call", "shown"), WRONG_SIDE.items(), ids=WRONG_SIDE)
+def test_the_picture_of_a_refused_copy_puts_each_pointer_on_its_own_side(worker, tmp_path, call, shown):
+    path = tmp_path / "program.cu"
+    path.write_text(C_PROGRAM % (SYMBOLS, f"{call};"), encoding="utf-8")
+    run = worker.run(RunProgram((path,)))
+    (finding,) = run.findings
+    ((_, bands),) = figures.scenes(finding)
+    assert [(band.links[0].heading, band.lines[0]) for band in bands] == shown
+    assert picture_facts.check_finding(finding) and figures.illustrate(run)
+    assert "`both`, is in host memory" not in finding.detail
+
+
 @pytest.mark.parametrize(("program", "causes"), IN_PYCUDA.values(), ids=IN_PYCUDA)
 def test_in_pycuda(worker, tmp_path, program, causes):
     path = tmp_path / "program.py"

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Inventory, Memory, Transfer
-from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected, PrintingLost
+from checker.diagnosis.evidence import Abandoned, Access, Handling, Inventory, Memory, Transfer, sort_of
+from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected, PrintingLost, Refused, Target
 from checker.emulator.runtime.abi import Space
 from checker.figures import looks, words
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.sheet import LEFT, RIGHT, WIDTH, Sheet
 
-_CARD, _LINK_HEIGHT, _MOST_BANDS, _MOST_COPIES = 168, 40, 4, 3
+_CARD, _LINK_HEIGHT, _MOST_BANDS, _MOST_COPIES, _MOST_VARIABLES = 168, 40, 4, 3, 4
 _HOST_X, _DEVICE_X = LEFT + 5, RIGHT - 5 - _CARD
 
 
@@ -45,8 +45,10 @@ def scene_of(evidence: object) -> list[Band] | None:
             for memory in evidence.memories:
                 groups.setdefault((memory.declared, memory.name), []).append(memory)
             return [_band(group) for group in groups.values()]
-        case Misdirected(is_refused=True) if evidence.direction.endswith(("HostToDevice", "DeviceToHost")):
-            return _misdirected(evidence)
+        case Misdirected(is_refused=True):
+            return _reversed(evidence) or _not_on_device(evidence)
+        case Refused(reason="not-a-symbol", facts=facts):
+            return [_not_a_symbol(facts["how"], facts["name"], facts["known"])]
         case Abandoned():
             lost = Link("down", "no result", "the host has no copy", "never copied", True)
             return [_band([memory], None, lost) for memory in evidence.memories]
@@ -87,22 +89,52 @@ def scene_of(evidence: object) -> list[Band] | None:
     return None
 
 
-def _misdirected(copy: Misdirected) -> list[Band] | None:
+def _on_host(target: Target, name: str | None) -> str:
+    is_stand_in = name and target.block and target.block.kind == "symbol"
+    return f"a stand-in for `{name}`" if is_stand_in else wording.quoted(name, "host memory")
+
+
+def _reversed(copy: Misdirected) -> list[Band] | None:
     """For a copy whose pointers lie one on each side, the other way round than it says."""
     sides = [(copy.to, copy.to_name, "destination"), (copy.source, copy.source_name, "source")]
-    (_, host_name, host_role), (_, name, role) = sorted(sides, key=lambda side: bool(side[0].buffer))
-    if bool(copy.to.buffer) == bool(copy.source.buffer) or "host" not in (copy.to.kind, copy.source.kind):
+    direction = copy.direction.removeprefix("cudaMemcpy")
+    is_up = direction == "HostToDevice"
+    (host, host_name, host_role), (device, name, role) = sides if is_up else sides[::-1]
+    if direction not in ("HostToDevice", "DeviceToHost") or (sort_of(host), sort_of(device)) != ("host", "device"):
         return None
-    way: Literal["up", "down"] = "up" if copy.direction.endswith("ToDevice") else "down"
-    link = Link(
-        way,
-        wording.quoted(host_name, "host memory"),
-        f"given as the {host_role}",
-        copy.direction.removeprefix("cudaMemcpy"),
-        True,
-    )
+    link = Link("up" if is_up else "down", _on_host(host, host_name), f"given as the {host_role}", direction, True)
     lines = [wording.quoted(name, "device memory"), f"given as the {role}"]
     return [Band([], lines, looks.HELD, [link], "The direction points from the destination to the source.")]
+
+
+def _not_on_device(copy: Misdirected) -> list[Band]:
+    """Each pointer that the direction puts on the device, though it lies on the host."""
+    sides = [(copy.to, copy.to_name, "destination", "ToDevice"), (copy.source, copy.source_name, "source", "DeviceTo")]
+    return [
+        Band(
+            [],
+            [f"no {role} here", "where the direction puts it"],
+            looks.ABSENT,
+            [Link("up", _on_host(target, name), f"given as the {role}", "not on the device", True)],
+            "A direction says where each pointer already leads. It cannot make a host address the device's.",
+        )
+        for target, name, role, claim in sides
+        if claim in copy.direction and target.kind == "host"
+    ]
+
+
+def _not_a_symbol(how: str, name: str | None, known: list[str]) -> Band:
+    given = {
+        "string": (f'`"{name}"`', "a string"),
+        "address": (f"the address of `{name}`", "not the variable itself"),
+        "inside": (f"an address in `{name}`", "not the variable itself"),
+        "other": (wording.quoted(name, "the argument"), "not a device variable"),
+    }
+    lines = [f"`{variable}`" for variable in known[:_MOST_VARIABLES]]
+    lines += [f"and {len(known) - len(lines):,} more"] * (len(known) > len(lines))
+    heading, look = ("the device's variables", looks.HELD) if known else ("no device variables", looks.ABSENT)
+    link = Link("up", *given[how], "no match", True)
+    return Band([], [heading, *lines], look, [link], "A `Symbol` call finds a device variable only by its bare name.")
 
 
 def _line(event: Event) -> tuple[str, str]:

@@ -97,10 +97,16 @@ def _is_on_device(target: Target) -> bool:
     return bool(target.buffer and target.buffer.owner not in HOSTS)
 
 
+def _as_seen_by_device(call: Call, side: _Side) -> Target:
+    """A `__managed__` variable or a registered array lies in the host's memory, but is the device's too."""
+    memory = call.device.memory
+    return memory.describe(memory.seen_by_device(side.address) or side.address)
+
+
 def _note_direction(call: Call, direction: Direction, to: _Side, source: _Side, is_refused: bool) -> None:
-    describe, name = call.device.memory.describe, f"cudaMemcpy{direction.name}"
-    sides = describe(to.address), describe(source.address), to.written_as.spelling, source.written_as.spelling
-    call.device.record(Misdirected(call.where, call.name, name, *sides, is_refused))
+    targets = _as_seen_by_device(call, to), _as_seen_by_device(call, source)
+    names = to.written_as.spelling, source.written_as.spelling
+    call.device.record(Misdirected(call.where, call.name, f"cudaMemcpy{direction.name}", *targets, *names, is_refused))
 
 
 def _copy(
@@ -112,8 +118,7 @@ def _copy(
         return Status.SUCCESS
     memory, direction = call.device.memory, Direction(kind)
     targets = [memory.describe(side.address) for side in (to, source)]
-    # A `__managed__` variable lies in the host's memory, but is the device's.
-    seen = [memory.describe(memory.seen_by_device(side.address) or side.address) for side in (to, source)]
+    seen = [_as_seen_by_device(call, side) for side in (to, source)]
     declared = ["ToDevice" in direction.name, direction.name.startswith("Device")]
     pairs = list(zip(declared, seen, strict=True))
     is_refused = any(is_device and target.kind == "host" for is_device, target in pairs)
