@@ -62,6 +62,13 @@ HOST_WORK = {
         "float step(float t) { V sum = {0, 0}, v = {t, 1}; add(&sum, v); return sum.x; }",
         "float total = 0; for (int i = 0; i < 20000000; i++) total += step(i);",
     ),
+    "overloaded operators": (
+        "struct V { float x, y, z; V(float x, float y, float z) : x(x), y(y), z(z) {}\n"
+        "V operator+(const V &v) const { return V(x + v.x, y + v.y, z + v.z); }\n"
+        "float dot(const V &v) const { return x * v.x + y * v.y + z * v.z; } };\n"
+        "float shade(float t) { V a(t, 1, 2), b(1, t, 3), c = a + b; return c.dot(a); }",
+        "float total = 0; for (int i = 0; i < 10000000; i++) total += shade(i);",
+    ),
     "a linked list": (
         "struct Node { Node *next; int value; };",
         """Node *head = 0; long total = 0;

@@ -71,6 +71,56 @@ def test_assigning_a_struct_is_not_called_a_memcpy(run_c):
     assert [stray.inside for stray in run.of(HostStrayed)] == [None, "memcpy"]
 
 
+LENDING = (
+    "struct Pair { int x, y; }; struct Quad { int x, y, z, w; }; struct More : Pair { int z; }; Pair *kept; "
+    "struct Box { Pair low, high; }; void add(Pair *to, const Pair &from) { to->x += from.x, to->y += from.y; } "
+)
+# What a function does with its `Pair *p`. Each leaves the variable, or uses it after its end.
+MISUSES = [
+    "p[1].x = 1;",
+    "(p + 1)->x = 1;",
+    "p++; p->x = 1;",
+    "(&p->y)[1] = 1;",
+    "((Quad *)p)->z = 1;",
+    "((More *)p)->z = 1;",
+    "((Box *)p)->high = {};",
+    "*(double *)&p->y = 1;",
+    "*(Quad *)p = {};",
+    "memset(p, 0, 12);",
+    "add(&((Box *)p)->high, {});",
+    "Pair *q = p, **r = &q; (*r)[1].x = 1;",
+    "Pair *q = p; [&] { q[1].x = 1; }();",
+    "Pair *q = p->x ? p : p + 1; q->x = 1;",
+    "((Pair *)((size_t)p + 8))->x = 1;",
+    "void (*call)(Pair *) = [](Pair *q) { q[1].x = 1; }; call(p);",
+    "kept = p;",
+    "return p;",
+    "Pair *q = p; kept = q;",
+    "if (p->x++ < 2) return SELF(p); p[1].x = 1;",
+]
+
+
+def test_a_variable_that_is_lent_to_a_function_is_still_checked_there(run_c):
+    above, body = LENDING, "Pair *left;"
+    for number, misuse in enumerate(MISUSES):
+        above += f"Pair *use{number}(Pair *p) {{ {misuse.replace('SELF', f'use{number}')} return NULL; }}"
+        above += f"Pair *own{number}() {{ Pair lent{number} = {{}}; return use{number}(&lent{number}); }}\n"
+        body += f"kept = NULL; if ((left = own{number}()) || (left = kept)) left->x = 1;\n"
+    run = run_c(body, above)
+    strayed = {stray.target.block.name for stray in run.of(HostStrayed)}
+    assert [misuse for number, misuse in enumerate(MISUSES) if f"lent{number}" not in strayed] == []
+
+
+def test_a_variable_that_is_only_borrowed_needs_no_record():
+    program = f"""{LENDING} void grow(Box &box) {{ add(&box.high, box.low); }} void keep(Pair *p) {{ kept = p; }}
+        int main() {{
+            Pair sum = {{}}, stored = {{}}; Box box = {{}}; More more = {{}};
+            add(&sum, more), grow(box), keep(&stored);
+        }}"""
+    recorded = {site.name for site in building.build([program], []).sites if site.type}
+    assert recorded == {"kept", "stored"}
+
+
 def test_an_access_that_hangs_over_still_reads_what_is_inside(run_c):
     run = run_c('short small = 7;\nprintf("%d", *(int *)&small & 0xffff);')
     assert (run.stdout, len(run.of(HostStrayed))) == ("7", 1)

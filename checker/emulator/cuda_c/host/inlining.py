@@ -3,7 +3,7 @@
 Left in the library, its check would remember one span for all of a program's vectors, and miss each time.
 """
 
-from checker.emulator.cuda_c.host.text import REGISTER, Function, Statement, parse_statement, split, value_of
+from checker.emulator.cuda_c.host.text import REGISTER, Function, Statement, parse_statement, value_of
 
 _PLAIN = {"label", "alloca", "store", "load", "getelementptr", "ptrtoint", "sub", "sdiv", "ret"}
 
@@ -13,8 +13,7 @@ def body_at(call: Statement, callee: Function) -> list[Statement] | None:
     opcodes = [statement.opcode for statement in callee.statements]
     if call.opcode != "call" or not call.result or not _PLAIN.issuperset(opcodes) or opcodes.count("label") > 1:
         return None
-    parameters = split(callee.header.partition(callee.name + "(")[2])
-    values = dict(zip(map(value_of, parameters), map(value_of, call.operands), strict=False))
+    values = dict(zip(callee.parameters, map(value_of, call.operands), strict=False))
     slots: dict[str, str] = {}  # what each of its own variables holds
     body: list[Statement] = []
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from checker.emulator.cuda_c.host import inlining
+from checker.emulator.cuda_c.host.borrowing import Borrowing
 from checker.emulator.cuda_c.host.naming import Names, Types
 from checker.emulator.cuda_c.host.sites import Site
 from checker.emulator.cuda_c.host.text import GLOBAL, REGISTER, Function, Statement, leading_type, size_of, value_of
@@ -42,7 +43,9 @@ _AROUND_POINTER = re.compile(r"^(\w+ )?ptr | (syncscope\S+ )?(unordered|monotoni
 
 
 class FunctionRewriter:
-    def __init__(self, types: Types, function: Function, sites: list[Site], symbols: set[str]) -> None:
+    def __init__(
+        self, types: Types, borrowing: Borrowing, function: Function, sites: list[Site], symbols: set[str]
+    ) -> None:
         """Adds to `sites`. `symbols` are the host's stand-ins for the device's variables."""
         self._module, self._types, self._function, self._sites, self._symbols = (
             types.module,
@@ -51,7 +54,7 @@ class FunctionRewriter:
             sites,
             symbols,
         )
-        self._names = Names(types, function)
+        self._names, self._borrowing = Names(types, function), borrowing
         self._definitions = self._names.definitions
         # A kernel's stub has the kernel's line, but stands for its launch.
         self.is_students = bool(self._module.students_line(function.debug)) and "__device_stub__" not in function.name
@@ -142,7 +145,7 @@ class FunctionRewriter:
         return not (room.isdigit() and size.isdigit() and int(size) > int(room))
 
     def _escaping_variables(self) -> set[str]:
-        """Those that are indexed, or whose address is passed on. Only they can be overrun."""
+        """Those that are indexed, or whose address may be kept or misused. Only they can be overrun."""
         escaping = set()
         for statement in self._function.statements:
             if statement.opcode != "getelementptr":
@@ -154,9 +157,15 @@ class FunctionRewriter:
                         and is_member
                         and self._fits(register, size_of(leading_type(statement.operands[0])))
                     ) or self._is_copied_within(statement, register)
-                    if origin in self._function.variables and not is_in_place:
+                    if origin in self._function.variables and not (is_in_place or self._is_lent(statement, register)):
                         escaping.add(origin)
         return set(filter(self._is_local, escaping))
+
+    def _is_lent(self, call: Statement, pointer: str) -> bool:
+        if not (call.callee and self._is_local(pointer)):
+            return False
+        kind, *count, _ = self._definitions[pointer].operands
+        return not count and self._borrowing.only_borrows(call, pointer, kind)
 
     def _is_copied_within(self, call: Statement, pointer: str) -> bool:
         """Whether this is a copy or a memset of a fixed size, which the local variable at `pointer` has room for."""
@@ -178,6 +187,8 @@ class FunctionRewriter:
 
     def _unset(self, alloca: Statement) -> str:
         size, filling = size_of(alloca.operands[0]), self._filling(alloca)
+        if size.isdigit() and "arg" in self._types.fields(self._function.variables[alloca.result]):
+            return ""
         if size.isdigit():
             return (
                 f"\nstore i{8 * int(size)} {int.from_bytes(bytes([filling]) * int(size))}, ptr {alloca.result}, align 1"

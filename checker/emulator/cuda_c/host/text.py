@@ -96,6 +96,10 @@ class Function:
     statements: list[Statement] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)  # the debug record of what lies at each register
 
+    @property
+    def parameters(self) -> list[str]:
+        return [value_of(parameter) for parameter in split(self.header.partition(self.name + "(")[2])]
+
 
 class Module:
     def __init__(self, text: str) -> None:

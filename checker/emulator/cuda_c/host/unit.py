@@ -3,6 +3,7 @@
 import re
 
 from checker.emulator.cuda_c.host import noting
+from checker.emulator.cuda_c.host.borrowing import Borrowing
 from checker.emulator.cuda_c.host.naming import Types
 from checker.emulator.cuda_c.host.rewriting import DECLARATIONS, FunctionRewriter
 from checker.emulator.cuda_c.host.sites import Entry, Site
@@ -66,10 +67,11 @@ class Unit:
                 parts += dict.fromkeys([_renamed(line, everywhere), _renamed(line, students)])
             elif not (_REGISTRATION.match(line) or "fatbin" in line[-50:] or line.startswith("@llvm.global.annot")):
                 parts.append(_renamed(self._padded(line, node), students))
+        borrowing = Borrowing(self._module)
         for function in self._module.functions.values():
             if not _REGISTRATION.match(function.name):
                 kind = noting.NotingRewriter if self._is_noted else FunctionRewriter
-                rewriter = kind(self._types, function, self._sites, set(self._symbols))
+                rewriter = kind(self._types, borrowing, function, self._sites, set(self._symbols))
                 parts.append(_renamed(rewriter.text(), students if rewriter.is_students else everywhere))
         rows = f"[{len(self._rows)} x {{ ptr, i64 }}] [{', '.join(self._rows)}]"
         exported = "dllexport " * (

@@ -64,6 +64,8 @@ static Span elsewhere(Access *access) {
 
 // The span around the access in which this site may work. It holds the whole access unless that strays.
 static Span examine(Access *access) {
+    // Nothing that could be overrun is left on the stack.
+    if (holds(first_stack, access->address, access->size) && holds(first_stack, access->origin, 0)) return first_stack;
     if (is_devices(access->address) || is_devices(access->origin)) return ask_python(access);
     Block *block = pf_find(access->address), *origin = access->origin == access->address ? block : pf_find(access->origin);
     if (origin && holds(span_of(origin), access->origin, 0)) block = origin;

@@ -17,6 +17,8 @@ typedef struct { Sizes grid, block; size_t shared; void *stream; } Configuration
 // The C++ library may allocate as it is loaded, before Python has said anything.
 Process *process = &(Process){0};
 static _Thread_local Thread thread;
+static Thread *first_thread;
+Span first_stack;
 // A launch's arguments may hold launches of their own.
 static _Thread_local Configuration configurations[16];
 static _Thread_local unsigned configuration_count;
@@ -52,10 +54,15 @@ static void on_signal(int number) {
     die(number);
 }
 
-Thread *pf_enter(void) {
+__attribute__((noinline)) static Thread *enter_elsewhere(void) {
     Thread *own = &thread;
     if ((u64)__builtin_frame_address(0) < own->stack_floor) ask(REQUEST_DIE, own->site, DEATH_RECURSION, 0), die(SIGSEGV);
     return own;
+}
+
+// In a loaded library a thread's own variable costs a call, so the first thread is known by its stack.
+Thread *pf_enter(void) {
+    return (u64)__builtin_frame_address(0) - first_stack.start < first_stack.length ? first_thread : enter_elsewhere();
 }
 
 FOR_PYTHON int pf_site(void) { return thread.site; }
@@ -105,6 +112,7 @@ FOR_PYTHON void pf_prepare(Process *given) { process = given; }
 
 FOR_PYTHON int pf_run(void) {
     thread.stack_floor = (u64)__builtin_frame_address(0) - (THREAD_STACK_BYTES - STACK_BYTES);
+    first_thread = &thread, first_stack = (Span){thread.stack_floor, THREAD_STACK_BYTES - STACK_BYTES};
     process->main_site = &thread.site;
     void (*on_abort)(int) = signal(SIGABRT, on_signal), (*on_division)(int) = signal(SIGFPE, on_signal);
     srand(1), clearerr(stdin);
@@ -117,7 +125,7 @@ FOR_PYTHON int pf_run(void) {
     }
     fflush(NULL), setvbuf(stdout, NULL, _IONBF, 0);
     signal(SIGABRT, on_abort), signal(SIGFPE, on_division);
-    process->main_site = NULL;
+    process->main_site = NULL, first_stack.length = 0;
     return status;
 }
 

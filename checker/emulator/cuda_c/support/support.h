@@ -27,6 +27,7 @@ typedef struct {
 
 // process.c
 extern Process *process;
+extern Span first_stack;  // of the thread that runs `main`
 Thread *pf_enter(void);
 int64_t ask(int request, int site, u64 first, u64 second);
 _Noreturn void die(int signal_number);
