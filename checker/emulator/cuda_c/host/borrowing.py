@@ -4,7 +4,6 @@ Such a variable cannot be overrun or outlived, so it needs no record, and a smal
 """
 
 import re
-from collections import defaultdict
 
 from checker.emulator.cuda_c.host.text import (
     NAME,
@@ -28,7 +27,6 @@ class Borrowing:
         self._functions = module.functions
         self._members = {found[1]: split(found[2]) for found in map(_STRUCT.match, module.others) if found}
         self._answers: dict[tuple[str, int, str], bool] = {}
-        self._uses: dict[str, dict[str, list[Statement]]] = {}
 
     def only_borrows(self, call: Statement, pointer: str, kind: str, depth: int = 0) -> bool:
         """`kind` is the IR's type for what `pointer` points at."""
@@ -50,16 +48,8 @@ class Borrowing:
                 self._answers[key] = self._stays_inside(callee, parameters[position], kind, depth)
         return self._answers[key]
 
-    def _uses_in(self, function: Function) -> dict[str, list[Statement]]:
-        if function.name not in self._uses:
-            uses = self._uses[function.name] = defaultdict(list)
-            for statement in function.statements:
-                for register in dict.fromkeys(REGISTER.findall(statement.rest)):
-                    uses[register].append(statement)
-        return self._uses[function.name]
-
     def _stays_inside(self, function: Function, pointer: str, kind: str, depth: int) -> bool:
-        return all(self._is_harmless(function, use, pointer, kind, depth) for use in self._uses_in(function)[pointer])
+        return all(self._is_harmless(function, use, pointer, kind, depth) for use in function.uses[pointer])
 
     def _is_harmless(self, function: Function, use: Statement, pointer: str, kind: str, depth: int) -> bool:
         if use.callee:
@@ -77,7 +67,7 @@ class Borrowing:
     def _copies(self, function: Function, store: Statement) -> list[str] | None:
         """What is loaded from the variable that it stores to. None unless nothing else touches that variable."""
         slot = value_of(store.operands[1])
-        others = [use for use in self._uses_in(function)[slot] if use is not store]
+        others = [use for use in function.uses[slot] if use is not store]
         is_own = any(statement.result == slot and statement.opcode == "alloca" for statement in function.statements)
         if not is_own or any(use.opcode != "load" or use.operands[0] != "ptr" for use in others):
             return None

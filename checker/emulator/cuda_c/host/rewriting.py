@@ -1,7 +1,6 @@
 """Rewrites one function: a check before each access, the site before each call, and its arrays off the stack."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 from checker.emulator.cuda_c.host import inlining
@@ -64,7 +63,6 @@ class FunctionRewriter:
         self._last_labels: dict[str, str] = {}
         self._count = self._span_count = 0
         self._moved = self._escaping_variables() if self.is_students else set()
-        self._uses = Counter(name for statement in function.statements for name in REGISTER.findall(statement.rest))
         self._spans = f'@"pf.spans.{function.name[1:].strip(chr(34))}"'
 
     def text(self) -> str:
@@ -331,7 +329,7 @@ class FunctionRewriter:
     def _facts(self, call: Statement) -> dict[str, object]:
         callee = self._names.callee(call)
         pointers = [value_of(operand) for operand in call.operands if operand.startswith("ptr ")]
-        facts: dict[str, object] = {"callee": callee, "is_discarded": not self._uses[call.result]}
+        facts: dict[str, object] = {"callee": callee, "is_discarded": not self._function.uses[call.result]}
         if (callee and _NAMES_ITS_POINTERS.match(callee)) or call.callee.startswith("@_Zd"):
             facts["pointers"] = tuple(map(self._names.pointer, pointers))
         if _ALLOCATES.fullmatch(call.callee):

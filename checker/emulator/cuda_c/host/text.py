@@ -1,6 +1,7 @@
 """Takes host IR apart, only as far as the checks need. Kernels' IR is read strictly; this may hold all of C++."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -99,6 +100,15 @@ class Function:
     @property
     def parameters(self) -> list[str]:
         return [value_of(parameter) for parameter in split(self.header.partition(self.name + "(")[2])]
+
+    @cached_property
+    def uses(self) -> defaultdict[str, list[Statement]]:
+        """The statements that name each register."""
+        uses = defaultdict(list)
+        for statement in self.statements:
+            for register in dict.fromkeys(REGISTER.findall(statement.rest)):
+                uses[register].append(statement)
+        return uses
 
 
 class Module:
