@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from checker import figures
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Shortfall, Transfer
+from checker.diagnosis.evidence import Access, GridShortfall, HostPointerUse, LeakedOrUnread, Reinterpretation, Transfer
 from checker.emulator.events import Refused
 from checker.emulator.runtime.abi import Action, Problem, Space
 from checker.figures import looks, words
@@ -56,7 +56,7 @@ def check_cells(cells, finding, evidence):
     blank = cells.lengths.sum() - cells.cells_reached
     if isinstance(evidence, Transfer):
         assert cells.action == Action.WRITE and (cells.is_sample or blank * unit == evidence.copy.unset_bytes)
-    elif isinstance(evidence, Shortfall):
+    elif isinstance(evidence, GridShortfall):
         assert blank > 0 and not cells.is_marked.any()
     else:
         check_marks(cells, finding, evidence)
@@ -104,7 +104,7 @@ def check_threads(scene, finding, evidence):
 def check_table(scene, finding, evidence):
     table = scene.table
     assert len(scene.states) == len(table.entries) <= table.length
-    if isinstance(evidence, Abandoned):
+    if isinstance(evidence, LeakedOrUnread):
         leaked = {memory.buffer for memory in evidence.memories}
         assert [state == "leaked" for state in scene.states] == [entry.buffer in leaked for entry in table.entries]
         assert "leaked" in scene.states
@@ -127,10 +127,10 @@ def check_lifetime(scene, finding, evidence):
     if isinstance(evidence, Access):
         assert step.event is evidence.launch and words.DOES[evidence.action] in step.deed
         assert (scene.marked.start, is_gone) == (evidence.fault.low, finding.kind == "use-after-free")
-    elif isinstance(evidence, Abandoned):
+    elif isinstance(evidence, LeakedOrUnread):
         assert not is_gone
     else:
-        target = evidence.target if isinstance(evidence, Handling) else evidence.span.target
+        target = evidence.target if isinstance(evidence, HostPointerUse) else evidence.span.target
         assert (step.event.where, step.pointer) == (finding.where, target.offset)
         assert is_gone == (target.kind == "freed" or bool(target.block and target.block.is_gone))
         if finding.kind in ("copy-overrun", "out-of-bounds"):
@@ -155,12 +155,12 @@ def check_memory(bands, finding, evidence):
         assert evidence.kernel in bands[0].lines[0]
         return
     shown = [memory.buffer for band in bands for memory in band.memories]
-    named = evidence.memories if isinstance(evidence, Abandoned) else [evidence.memory]
+    named = evidence.memories if isinstance(evidence, LeakedOrUnread) else [evidence.memory]
     assert shown == [memory.buffer for memory in named if memory.buffer]
 
 
 def check_bytes(scene, finding, evidence):
-    if isinstance(evidence, Reading) or finding.kind == "misaligned":
+    if isinstance(evidence, Reinterpretation) or finding.kind == "misaligned":
         assert scene is evidence
         return
     end = (
@@ -200,8 +200,12 @@ def check_timeline(calls, finding, evidence):
 
 def check_lanes(scene, finding, evidence):
     earlier, later = (step for step in scene.steps if step.number in scene.deeds)
-    assert earlier == (evidence.unfinished if finding.kind == "not-ready" else evidence.clash.earlier)
-    assert later.where == finding.where and earlier.lane != later.lane and {earlier.lane, later.lane} <= {*scene.lanes}
+    assert earlier == (evidence.unfinished if finding.kind == "not-ready" else evidence.race.earlier)
+    assert (
+        later.where == finding.where
+        and earlier.stream != later.stream
+        and {earlier.stream, later.stream} <= {*scene.lanes}
+    )
 
 
 CHECKS = {

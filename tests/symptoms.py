@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from checker.course import catalogue
-from checker.emulator.events import Failed
+from checker.emulator.events import ApiError
 
 SOURCE = catalogue.BUILT_IN / "source"
 _ERROR = re.compile(
@@ -28,7 +28,7 @@ def errors_in(text):
 
 
 def errors_of(run):
-    return errors_in("\n".join([run.ending, run.stdout, *(failed.error for failed in run.of(Failed))]))
+    return errors_in("\n".join([run.ending, run.stdout, *(failed.error for failed in run.of(ApiError))]))
 
 
 def _lessons_for(error):

@@ -50,7 +50,7 @@ def test_no_part_imports_one_above_it(folder):
             sources("diagnosis"),
             ["matplotlib", *(f"checker.emulator.{part}" for part in ("device", "driver", "pycuda"))],
         ),
-        (sources("figures/runs"), ["checker.worker", "checker.diagnosis.ledger", "checker.diagnosis.diagnose"]),
+        (sources("figures/runs"), ["checker.worker", "checker.diagnosis.state", "checker.diagnosis.diagnose"]),
     ],
     ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures"],
 )

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.diagnosis.element_types import same_kind
-from checker.diagnosis.evidence import Packing
+from checker.diagnosis.evidence import PackedArguments
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.datatypes import DataType, shifted
-from checker.emulator.events import ArgumentsPassed, Given
+from checker.emulator.events import ArgumentsPassed, PassedArgument
 
 
-def mismatch(call: ArgumentsPassed, ledger: Ledger) -> Iterator[Finding]:
+def mismatch(call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
     passed = max((given.offset + given.type.size for given in call.given), default=0)
     declared = max((offset + kind.size for _, kind, offset in call.parameters), default=0)
     if passed == declared and _bytes_line_up(call):
         return
-    packing = Packing(call, passed, declared)
+    packing = PackedArguments(call, passed, declared)
     if len(call.given) != len(call.parameters):
         yield Finding("argument-count", call.where, packing)
         return
@@ -43,16 +43,16 @@ def _bytes_line_up(call: ArgumentsPassed) -> bool:
     )
 
 
-def _is_opaque(given: Given) -> bool:
+def _is_opaque(given: PassedArgument) -> bool:
     return not given.type.scalars or (given.form == "array" and given.type.name == "uint8")
 
 
-def fits(kind: DataType, given: Given) -> bool:
+def fits(kind: DataType, given: PassedArgument) -> bool:
     is_sized = given.form != "invalid" and given.type.size == kind.size
     return is_sized and all(map(same_kind, kind.scalars, given.type.scalars))
 
 
-def _variant(kind: DataType, given: Given) -> str:
+def _variant(kind: DataType, given: PassedArgument) -> str:
     if kind.target and given.form != "address" and (given.form == "array" or given.type.name != "int"):
         return "host-array" if given.form == "array" else "not-an-address"
     if given.form == "invalid":

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import CompilerSaid
+from checker.diagnosis.state import RunState
+from checker.emulator.events import CompilerDiagnostic
 
 # Each variant, by a phrase of the compiler's message.
 _VARIANTS = {
@@ -15,7 +15,7 @@ _VARIANTS = {
 _LITERAL_OR_COMMENT = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'""")
 
 
-def compiler_said(said: CompilerSaid, ledger: Ledger) -> Iterator[Finding]:
+def diagnostic(said: CompilerDiagnostic, state: RunState) -> Iterator[Finding]:
     family = "compile-error" if said.severity == "error" else "compile-warning"
     variants = [name for name, phrase in _VARIANTS[family].items() if re.search(phrase, said.message)]
     if said.severity == "error" and said.where and _lost_an_escape(said.typed, said.where.text):

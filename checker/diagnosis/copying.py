@@ -6,36 +6,36 @@ from dataclasses import replace
 from checker.diagnosis.element_types import agree
 from checker.diagnosis.evidence import Transfer
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer, Copied
 
 
-def bad_range(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
     for span in filter(None, (copy.source, copy.destination)):
         buffer = span.target.buffer
         if buffer is None or span.target.kind == "freed" or buffer.owner == "kernel":
             cause = "copy-after-free" if span.target.kind == "freed" else "copy-kernel-heap"
-            lost = ledger.lost_allocation(span.target)
+            lost = state.lost_allocation(span.target)
             cause = cause if buffer else "copy-bad-address" + ".lost-address" * bool(lost)
-            yield Finding(cause, copy.where, Transfer(copy, span, ledger.memory(buffer), related=lost))
+            yield Finding(cause, copy.where, Transfer(copy, span, state.memory(buffer), related=lost))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
-            transfer = Transfer(copy, span, ledger.memory(buffer))
-            variant = _overrun_variant(transfer, buffer, ledger)
-            if variant == "separate-rows" and len(rows := siblings(buffer, ledger)) * buffer.size == span.extent:
-                transfer = replace(transfer, rows=tuple(map(ledger.memory, rows)))
+            transfer = Transfer(copy, span, state.memory(buffer))
+            variant = _overrun_variant(transfer, buffer, state)
+            if variant == "separate-rows" and len(rows := siblings(buffer, state)) * buffer.size == span.extent:
+                transfer = replace(transfer, rows=tuple(map(state.memory, rows)))
             if transfer.memory.element.size < 2 and copy.host:
                 # Untyped bytes are best counted in the units of the array that they were meant for.
-                transfer = replace(transfer, memory=ledger.memory(buffer, element=copy.host.type))
+                transfer = replace(transfer, memory=state.memory(buffer, element=copy.host.type))
             yield Finding(f"copy-overrun.{variant}", copy.where, transfer)
 
 
-def _overrun_variant(transfer: Transfer, buffer: Buffer, ledger: Ledger) -> str:
+def _overrun_variant(transfer: Transfer, buffer: Buffer, state: RunState) -> str:
     span, host, own = transfer.span, transfer.copy.host, transfer.memory.element
     if buffer.type and buffer.type.target and buffer.owner == "module":
         return "pointer-symbol"
     if own.target and span is transfer.copy.source and (span.rows > 1 or (host and not agree(own, host.type))):
         return "table-as-block" if span.rows > 1 else "table-as-data"
-    if _host_row_bytes(transfer.copy) == buffer.size and len(siblings(buffer, ledger)) > 1:
+    if _host_row_bytes(transfer.copy) == buffer.size and len(siblings(buffer, state)) > 1:
         return "separate-rows"
     if span.rows > 1 or span.target.offset:
         return "pitch" if span.rows > 1 else "moved"
@@ -49,17 +49,17 @@ def _overrun_variant(transfer: Transfer, buffer: Buffer, ledger: Ledger) -> str:
     return "wide-default" if host.type.size == 8 and buffer.size == 4 * transfer.moved.length else "units"
 
 
-def siblings(buffer: Buffer, ledger: Ledger) -> list[Buffer]:
+def siblings(buffer: Buffer, state: RunState) -> list[Buffer]:
     """The allocations that one line has made under one name, as a loop over rows does."""
     origin = buffer.where, buffer.name
-    return [other for other in ledger.live.values() if buffer.where and (other.where, other.name) == origin]
+    return [other for other in state.live.values() if buffer.where and (other.where, other.name) == origin]
 
 
 def _host_row_bytes(copy: Copied) -> int | None:
     return copy.host.shape[-1] * copy.host.type.size if copy.host and len(copy.host.shape) > 1 else None
 
 
-def wrong_pitch(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+def wrong_pitch(copy: Copied, state: RunState) -> Iterator[Finding]:
     """Rows taken to lie back to back, or any other distance apart than the pitch. Padding alone may be copied."""
     for span in filter(None, (copy.source, copy.destination)):
         buffer = span.target.buffer
@@ -72,4 +72,4 @@ def wrong_pitch(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
             step, packed = buffer.width, buffer.width * (buffer.size // buffer.pitch)
             is_wrong = span.width > buffer.width and (span.width == packed or _host_row_bytes(copy) == buffer.width)
         if is_wrong:
-            yield Finding("copy-in-padding", copy.where, Transfer(copy, span, ledger.memory(buffer), step=step))
+            yield Finding("copy-in-padding", copy.where, Transfer(copy, span, state.memory(buffer), step=step))

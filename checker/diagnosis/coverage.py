@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import Shortfall
+from checker.diagnosis.evidence import GridShortfall
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
 from checker.diagnosis.sizes import capacity
+from checker.diagnosis.state import RunState
 from checker.emulator.events import Argument, Guard, Launched
 from checker.emulator.runtime.abi import Action
 from checker.source.texts import Location
@@ -17,16 +17,16 @@ from checker.source.texts import Location
 _ALL_BORDER = 2
 
 
-def untouched(ledger: Ledger) -> Iterator[tuple[Launched, Finding]]:
+def untouched(state: RunState) -> Iterator[tuple[Launched, Finding]]:
     """Judged over all of a kernel's launches, since each may do one share of the work."""
     by_kernel: dict[tuple[str, Location | None], list[Launched]] = {}
-    for launch in [] if ledger.is_thinned else ledger.launches:
+    for launch in [] if state.has_omissions else state.launches:
         by_kernel.setdefault((launch.kernel, launch.defined_at), []).append(launch)
     for launches in by_kernel.values():
         if any(launch.faults for launch in launches):
             continue
         if all(map(_did_nothing, launches)):
-            yield launches[0], _stored_nothing(launches[0], ledger)
+            yield launches[0], _stored_nothing(launches[0], state)
             continue
         guards = [guard for launch in launches for guard in launch.guards + launch.fixed_guards]
         # A lone launch that is told where to start was meant to do one part.
@@ -36,7 +36,7 @@ def untouched(ledger: Ledger) -> Iterator[tuple[Launched, Finding]]:
         for use in (use for launch in launches for use in launch.uses):
             furthest[use.buffer.number] = max(furthest.get(use.buffer.number, 0), use.read_end, use.write_end)
         for launch in launches:
-            if finding := _ran_out(launch, reached, furthest, ledger) or _ran_out_unguarded(launch, furthest, ledger):
+            if finding := _ran_out(launch, reached, furthest, state) or _ran_out_unguarded(launch, furthest, state):
                 yield launch, finding
 
 
@@ -54,17 +54,17 @@ def _did_nothing(launch: Launched) -> bool:
     return is_idle and bool(_pointers(launch)) and not (is_tiny or is_switched_off)
 
 
-def _shortfall(launch: Launched, argument: Argument, ledger: Ledger) -> Shortfall:
+def _shortfall(launch: Launched, argument: Argument, state: RunState) -> GridShortfall:
     assert argument.target and argument.target.buffer
     data = next((entry.buffer for entry in argument.entries if entry.buffer), argument.target.buffer)
-    usage = ledger.usage(launch, data)
-    return Shortfall(launch, usage.memory, usage.action, usage.table, argument.name)
+    usage = state.usage(launch, data)
+    return GridShortfall(launch, usage.memory, usage.action, usage.table, argument.name)
 
 
-def _stored_nothing(launch: Launched, ledger: Ledger) -> Finding:
+def _stored_nothing(launch: Launched, state: RunState) -> Finding:
     output = min(_pointers(launch), key=lambda argument: argument.type.name.startswith("const"))
     guard = next((guard.where for guard in launch.guards + launch.fixed_guards), None)
-    evidence = replace(_shortfall(launch, output, ledger), action=Action.WRITE, guard=guard)
+    evidence = replace(_shortfall(launch, output, state), action=Action.WRITE, guard=guard)
     return Finding("stored-nothing", launch.where, evidence)
 
 
@@ -80,7 +80,7 @@ def _is_one_part(guard: Guard) -> bool:
 
 
 def _ran_out(
-    launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int], ledger: Ledger
+    launch: Launched, reached: set[tuple[Location | None, int, int]], furthest: dict[int, int], state: RunState
 ) -> Finding | None:
     unfinished = [argument for argument in launch.arguments if _has_rest(argument, furthest)]
     # In a reduction the last threads store nothing, but the reads stop exactly where the grid does.
@@ -95,13 +95,13 @@ def _ran_out(
             continue
         for guard in guards:
             fitting = [argument for argument in unfinished if argument.entries or capacity(argument) >= guard.size]
-            if shortfalls := [_shortfall(launch, argument, ledger) for argument in fitting]:
+            if shortfalls := [_shortfall(launch, argument, state) for argument in fitting]:
                 # An output shows the gap best.
                 return _short_of_guard(min(shortfalls, key=lambda each: each.action == Action.READ), guard, axis)
     return None
 
 
-def _short_of_guard(shortfall: Shortfall, guard: Guard, axis: int) -> Finding:
+def _short_of_guard(shortfall: GridShortfall, guard: Guard, axis: int) -> Finding:
     launch = shortfall.launch
     # A bound such as `w * h` is not the value of any one argument.
     is_plain = any((argument.name, argument.integer) == (guard.parameter, guard.size) for argument in launch.arguments)
@@ -115,7 +115,7 @@ def _short_of_guard(shortfall: Shortfall, guard: Guard, axis: int) -> Finding:
     return Finding("short-grid.2d" if is_2d else "short-grid", launch.where, shortfall)
 
 
-def _ran_out_unguarded(launch: Launched, furthest: dict[int, int], ledger: Ledger) -> Finding | None:
+def _ran_out_unguarded(launch: Launched, furthest: dict[int, int], state: RunState) -> Finding | None:
     """With no comparison to watch, arguments count as a size when they multiply to a buffer's length."""
     if launch.guards or launch.global_writes != launch.thread_count:
         return None
@@ -123,7 +123,7 @@ def _ran_out_unguarded(launch: Launched, furthest: dict[int, int], ledger: Ledge
     for argument in launch.arguments:
         length = capacity(argument)
         if capacity(argument, furthest) == launch.thread_count < length and (bound := told.get(length)):
-            evidence = replace(_shortfall(launch, argument, ledger), bound=bound, wanted=length)
+            evidence = replace(_shortfall(launch, argument, state), bound=bound, wanted=length)
             evidence = replace(evidence, blocks=math.prod(launch.grid), block_size=launch.block_size)
             return Finding("short-grid.unguarded" + "-2d" * ("*" in bound), launch.where, evidence)
     return None

@@ -20,16 +20,23 @@ from checker.diagnosis import (
     results,
     statuses,
 )
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Reading, Transfer, Unordered
+from checker.diagnosis.evidence import (
+    Access,
+    HostPointerUse,
+    LeakedOrUnread,
+    Reinterpretation,
+    StreamConflict,
+    Transfer,
+)
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.diagnosis.wording import Language
 from checker.emulator import events
 
-_DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Finding]]]] = {
+_DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Finding]]]] = {
     events.ArgumentsPassed: [arguments.mismatch],
-    events.Clashed: [ordering.clashed],
-    events.CompilerSaid: [compiling.compiler_said],
+    events.StreamRace: [ordering.stream_race],
+    events.CompilerDiagnostic: [compiling.diagnostic],
     events.Copied: [
         copying.bad_range,
         host_copies.bad_host_side,
@@ -39,44 +46,44 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, Ledger], Iterator[Findi
         results.unset_result,
     ],
     events.Freed: [pointers.bad_free],
-    events.HostFaulted: [host_code.faulted],
-    events.HostDied: [host_code.died],
-    events.HostMisfreed: [pointers.bad_free],
-    events.HostStrayed: [host_code.strayed],
-    events.Misdirected: [host_copies.misdirected],
-    events.PrintingLost: [results.lost_printing],
+    events.HostSegfault: [host_code.segfault],
+    events.HostCrashed: [host_code.crash],
+    events.HostInvalidFree: [pointers.bad_free],
+    events.HostInvalidAccess: [host_code.invalid_access],
+    events.CopyDirectionMismatch: [host_copies.wrong_direction],
+    events.PrintfLost: [results.lost_printing],
     events.Launched: [element_types.on_launch, layouts.on_launch, kernel_faults.faults],
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
 }
 # These see the whole run, and yield each finding with its event. The next are only for a program that ended well.
-_IN_HINDSIGHT = (coverage.untouched, ordering.not_ready)
+_WHOLE_RUN = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error"}
 
 
 def diagnose(
-    trace: Iterable[events.Event], is_complete: bool, ledger: Ledger | None = None, language: Language = "pycuda"
+    trace: Iterable[events.Event], is_complete: bool, state: RunState | None = None, language: Language = "pycuda"
 ) -> list[Finding]:
     """The findings, first cause first. Only a program that `is_complete` can be blamed for what it left undone.
 
-    Pass the same `ledger` again to carry on with a program, as from one notebook cell to the next.
+    Pass the same `state` again to carry on with a program, as from one notebook cell to the next.
     """
-    ledger = ledger or Ledger()
-    ledger.begin(language)
+    state = state or RunState()
+    state.begin(language)
     found: list[tuple[int, Finding]] = []
     for position, event in enumerate(trace):
         for detector in _DETECTORS.get(type(event), ()):
-            found += [(position, finding) for finding in detector(event, ledger)]
-        ledger.update(event)
-    positions = {id(event): position for position, event in enumerate(ledger.calls)}
-    found += [(positions[id(event)], finding) for detector in _IN_HINDSIGHT for event, finding in detector(ledger)]
+            found += [(position, finding) for finding in detector(event, state)]
+        state.update(event)
+    positions = {id(event): position for position, event in enumerate(state.calls)}
+    found += [(positions[id(event)], finding) for detector in _WHOLE_RUN for event, finding in detector(state)]
     if is_complete:
-        found += [(len(ledger.calls), finding) for detector in _AT_THE_END for finding in detector(ledger)]
-    found = statuses.note_ignored([pair for pair in found if not layouts.was_meant(pair[1], ledger)], ledger.calls)
+        found += [(len(state.calls), finding) for detector in _AT_THE_END for finding in detector(state)]
+    found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
     in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
-    return _grouped(list(map(pointers.with_hindsight, _distinct(in_order))))
+    return _grouped(list(map(pointers.refine_cause, _distinct(in_order))))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
@@ -98,7 +105,7 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
         return finding.family == "compile-error"
     if finding.family == "leak" and earlier.cause.endswith("lost-address"):
         return True
-    if isinstance(finding.evidence, Reading):
+    if isinstance(finding.evidence, Reinterpretation):
         # The copy back meets the same mismatch that the launch did.
         return not finding.evidence.is_upload and earlier.headline == finding.headline
     if finding.severity != "warning" or finding.kind not in _SYMPTOMS:
@@ -112,9 +119,9 @@ def _grouped(found: list[Finding]) -> list[Finding]:
         match finding.evidence:
             case Access(launch=launch, fault=fault):
                 likeness: object = launch.kernel, fault.problem, fault.target and fault.target.kind
-            case Reading(memory=memory, host=host):
+            case Reinterpretation(memory=memory, host=host):
                 likeness = memory.element, host.type
-            case Transfer() | Handling() | Abandoned() | Unordered():
+            case Transfer() | HostPointerUse() | LeakedOrUnread() | StreamConflict():
                 likeness = None
             case _:
                 likeness = finding.headline, finding.detail

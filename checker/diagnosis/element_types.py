@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from checker.diagnosis.evidence import Filling, Memory, Reading
+from checker.diagnosis.evidence import Memory, MemsetAsFloats, Reinterpretation
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar, from_numpy
-from checker.emulator.events import Copied, HostData, Launched, Use
+from checker.emulator.events import BufferUse, Copied, HostData, Launched
 from checker.source.texts import Location
 
 
@@ -36,7 +36,7 @@ def _is_pointer(variable: DataType | None) -> bool:
     return bool(variable and variable.target and not variable.element)
 
 
-def _finding(where: Location | None, reading: Reading) -> Finding:
+def _finding(where: Location | None, reading: Reinterpretation) -> Finding:
     declared, host, buffer = reading.memory.element, reading.host, reading.memory.buffer
     could_be_addresses, variant = host.type.name == "uint64" or host.type.target, "scalar"
     block = host.span and host.span.target.block
@@ -53,7 +53,7 @@ def _finding(where: Location | None, reading: Reading) -> Finding:
     return Finding(f"element-type.{variant}", where, reading)
 
 
-def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
+def on_launch(launch: Launched, state: RunState) -> Iterator[Finding]:
     uses = {use.buffer.number: use for use in launch.uses}
     for argument in launch.arguments + launch.variables:
         if not (argument.target and (declared := argument.type.target)):
@@ -62,31 +62,31 @@ def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
         paths += [(f"{argument.name}[...]", entry, declared.target) for entry in argument.entries if declared.target]
         for name, target, element in paths:
             use = uses.get(target.buffer.number) if target.buffer else None
-            if use and use.read_end and use.buffer.number in ledger.fills:
-                yield from _filled(launch, ledger.memory(use.buffer, name, element.element or element), ledger)
-            if use and (array := _disagreeing_array(element, use, ledger)):
-                memory = ledger.memory(use.buffer, name, element.element or element)
-                is_gpuarray = ledger.is_viewed_as(use.buffer, array.type)
-                yield _finding(launch.where, Reading(launch.kernel, memory, array, True, is_gpuarray))
+            if use and use.read_end and use.buffer.number in state.fills:
+                yield from _filled(launch, state.memory(use.buffer, name, element.element or element), state)
+            if use and (array := _disagreeing_array(element, use, state)):
+                memory = state.memory(use.buffer, name, element.element or element)
+                is_gpuarray = state.is_viewed_as(use.buffer, array.type)
+                yield _finding(launch.where, Reinterpretation(launch.kernel, memory, array, True, is_gpuarray))
                 break
 
 
-def _disagreeing_array(declared: DataType, use: Use, ledger: Ledger) -> HostData | None:
+def _disagreeing_array(declared: DataType, use: BufferUse, state: RunState) -> HostData | None:
     number = use.buffer.number
-    views = ledger.views.get(number, [])
+    views = state.views.get(number, [])
     # A view of another type says that the bytes are meant to be read both ways.
     if views and not any(agree(declared, view.type) for view in views):
         return views[0]
-    upload = ledger.uploads.get(number) if use.read_end and number not in ledger.writers else None
-    if upload is None or ledger.is_viewed_as(use.buffer, upload.type) or agree(declared, upload.type):
+    upload = state.uploads.get(number) if use.read_end and number not in state.writers else None
+    if upload is None or state.is_viewed_as(use.buffer, upload.type) or agree(declared, upload.type):
         return None
     return upload
 
 
-def _filled(reader: Launched | Copied, memory: Memory, ledger: Ledger) -> Iterator[Finding]:
+def _filled(reader: Launched | Copied, memory: Memory, state: RunState) -> Iterator[Finding]:
     """All ones is a NaN, and is used as one. A word that makes an ordinary float was surely worked out to."""
     assert memory.buffer
-    fill, scalars = ledger.fills[memory.buffer.number], memory.element.scalars
+    fill, scalars = state.fills[memory.buffer.number], memory.element.scalars
     size = scalars[0].size if scalars and all(scalar.kind == "float" for scalar in scalars) else 0
     if size not in (2, 4, 8) or not fill.pattern.strip(b"\xff"):
         return
@@ -98,21 +98,21 @@ def _filled(reader: Launched | Copied, memory: Memory, ledger: Ledger) -> Iterat
             reader.kernel if isinstance(reader, Launched) else reader.call,
             int.from_bytes(fill.pattern, "little"),
         )
-        filling = Filling(name, memory, host, True, fill=fill, given=given, found=float(found))
+        filling = MemsetAsFloats(name, memory, host, True, fill=fill, given=given, found=float(found))
         yield Finding("memset-as-floats", reader.where, filling)
 
 
-def on_copy_back(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+def on_copy_back(copy: Copied, state: RunState) -> Iterator[Finding]:
     buffer = copy.source and copy.source.target.buffer
-    if buffer and copy.host and not copy.refused and buffer.number in ledger.fills:
-        yield from _filled(copy, ledger.memory(buffer, element=copy.host.type), ledger)
-    if not (buffer and copy.source and copy.host and copy.kernel_bytes and buffer.number in ledger.writers):
+    if buffer and copy.host and not copy.refused and buffer.number in state.fills:
+        yield from _filled(copy, state.memory(buffer, element=copy.host.type), state)
+    if not (buffer and copy.source and copy.host and copy.kernel_bytes and buffer.number in state.writers):
         return
-    kernel, argument = ledger.writers[buffer.number]
+    kernel, argument = state.writers[buffer.number]
     declared = argument.type.target
     # One member of a struct may be fetched by itself, and a GPUArray's own type was judged at the launch.
-    if declared is None or copy.source.width < declared.size or ledger.is_viewed_as(buffer, copy.host.type):
+    if declared is None or copy.source.width < declared.size or state.is_viewed_as(buffer, copy.host.type):
         return
     if not agree(declared, copy.host.type):
-        memory = ledger.memory(buffer, argument.name, declared.element or declared)
-        yield _finding(copy.where, Reading(kernel, memory, copy.host, is_upload=False))
+        memory = state.memory(buffer, argument.name, declared.element or declared)
+        yield _finding(copy.where, Reinterpretation(kernel, memory, copy.host, is_upload=False))

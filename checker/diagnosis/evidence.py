@@ -20,11 +20,11 @@ def is_gone(target: Target) -> bool:
     return target.kind == "freed" or bool(target.block and target.block.is_gone)
 
 
-def sort_of(target: Target) -> str:
+def pointer_kind(target: Target) -> str:
     """Its `kind`, but for two cases that read better apart."""
     if abs(target.address % 2**64 - _UNSET_POINTER) < 2**32:
         return "unset"
-    return "shared" if target.kind == "device" and target.buffer and target.buffer.is_hosts_too else target.kind
+    return "shared" if target.kind == "device" and target.buffer and target.buffer.is_host_accessible else target.kind
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Memory:
         return next((free for free in frees if free.released == self.buffer), None)
 
     @property
-    def fate(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "freed"]:
+    def end_reason(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "freed"]:
         """How it came to an end, for memory that has."""
         if self.block:
             return "returned" if self.is_variable else "freed"
@@ -100,14 +100,14 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Inventory:
+class DeviceAllocations:
     """All that lies on the device."""
 
     memories: tuple[Memory, ...]
 
 
 @dataclass(frozen=True)
-class Calls:
+class CallHistory:
     """What the host did, in order, before and after a launch that was aborted, if there is one."""
 
     events: Sequence[Event] = field(repr=False)
@@ -120,7 +120,7 @@ class Thread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Usage:
+class KernelArrayUse:
     """What one launch did with one array."""
 
     launch: Launched
@@ -134,12 +134,12 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Access(Usage):
+class Access(KernelArrayUse):
     """One fault of a launch."""
 
     fault: Fault
-    calls: Calls | None  # if the launch was aborted
-    suspects: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
+    calls: CallHistory | None  # if the launch was aborted
+    blamed_names: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
     allowed: int = 1  # the bytes that the allocation has for each element, if too few
     related: Memory | None = None  # the allocation whose address never arrived
 
@@ -171,7 +171,7 @@ class Access(Usage):
         return min(fault.threads, fault.site_threads) if self.memory.buffer else fault.site_threads
 
     @property
-    def crowd(self) -> Literal["only", "one", "many"]:
+    def plurality(self) -> Literal["only", "one", "many"]:
         return "only" if self.launch.thread_count == 1 else "many" if self.threads > 1 else "one"
 
     @property
@@ -180,18 +180,18 @@ class Access(Usage):
         return None if self.threads == self.fault.site_threads else "rows" if self.is_row else "buffers"
 
     @property
-    def outcome(self) -> Literal["aborts", "aborts-later", "heir", "freed", "neighbour", "silent"]:
+    def outcome(self) -> Literal["aborts", "aborts-later", "reallocated", "freed", "neighbour", "silent"]:
         """What a GPU makes of a stray access."""
         neighbour, buffer = self.fault.neighbour, self.memory.buffer
         if self.launch.abort.name == "ILLEGAL_ADDRESS":
             return "aborts-later" if neighbour and not self.memory.element.target else "aborts"
         if self.fault.target and self.fault.target.kind == "freed":
-            return "heir" if neighbour and buffer and neighbour.name not in (None, buffer.name) else "freed"
+            return "reallocated" if neighbour and buffer and neighbour.name not in (None, buffer.name) else "freed"
         return "neighbour" if neighbour else "silent"
 
 
 @dataclass(frozen=True)
-class Shortfall(Usage):
+class GridShortfall(KernelArrayUse):
     """A launch that left work undone. Its grid has `blocks` of `block_size` along `axis`, or in all."""
 
     parameter: str
@@ -216,7 +216,7 @@ class Transfer:
     span: Span
     memory: Memory
     rows: tuple[Memory, ...] = ()  # the separate allocations that the copy takes for one
-    writer: Usage | None = None  # the launch that wrote all that was ever written to it
+    writer: KernelArrayUse | None = None  # the launch that wrote all that was ever written to it
     step: int = 0  # how far apart the copy takes the rows of pitched memory to be
     related: Memory | None = None  # the allocation whose address never arrived
 
@@ -266,14 +266,14 @@ class Transfer:
 
 
 @dataclass(frozen=True)
-class Handling:
+class HostPointerUse:
     """A free, or the host's own access, at an address that may lie in `memory`."""
 
     event: Event
     target: Target
     memory: Memory
     table: Table | None = None  # one that has it as a row
-    victim: Memory | None = None  # what a free released instead
+    freed_instead: Memory | None = None  # what a free released instead
     action: Action | None = None  # of an access, where it is known
     size: int = 1
 
@@ -294,15 +294,15 @@ class Handling:
         return self.target.offset < 0
 
     @property
-    def outcome(self) -> Literal["victim", "kernel", "refused", "fatal", "undefined"]:
-        if isinstance(self.event, events.HostMisfreed):
+    def outcome(self) -> Literal["freed_instead", "kernel", "refused", "fatal", "undefined"]:
+        if isinstance(self.event, events.HostInvalidFree):
             return "fatal" if self.event.is_fatal else "undefined"
         is_in_kernel = isinstance(self.event, Freed) and self.event.how == "kernel"
-        return "victim" if self.victim else "kernel" if is_in_kernel else "refused"
+        return "freed_instead" if self.freed_instead else "kernel" if is_in_kernel else "refused"
 
 
 @dataclass(frozen=True)
-class Abandoned:
+class LeakedOrUnread:
     """Memory that was never freed, or whose contents `launch` wrote and nothing fetched."""
 
     memories: tuple[Memory, ...]
@@ -319,7 +319,7 @@ class Abandoned:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reinterpretation:
     """The same bytes under two types: the element of `memory`, as a kernel declares it, and the host's."""
 
     kernel: str
@@ -330,7 +330,7 @@ class Reading:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filling(Reading):
+class MemsetAsFloats(Reinterpretation):
     """A memset's bytes, read as floats."""
 
     fill: Copied
@@ -339,7 +339,7 @@ class Filling(Reading):
 
 
 @dataclass(frozen=True)
-class Ordering:
+class ArrayLayout:
     """An array whose bytes do not lie row by row."""
 
     array: HostData
@@ -349,14 +349,14 @@ class Ordering:
 
 
 @dataclass(frozen=True)
-class Packing:
+class PackedArguments:
     """A launch's arguments, and the first that does not fit its parameter, if they can be paired."""
 
     call: events.ArgumentsPassed
     passed: int  # bytes
     declared: int
     parameter: tuple[str, DataType, int] | None = None
-    given: events.Given | None = None
+    given: events.PassedArgument | None = None
 
     @property
     def outcome(self) -> Literal["unsized", "refused", "silent"]:
@@ -366,13 +366,13 @@ class Packing:
 
 
 @dataclass(frozen=True)
-class Unordered:
+class StreamConflict:
     """Two steps that used the same bytes of `memory`, with nothing to order them."""
 
-    clash: events.Clashed
+    race: events.StreamRace
     memory: Memory
-    record: events.Step | None  # of an event that could have ordered them
+    record: events.StreamOp | None  # of an event that could have ordered them
 
     @property
     def covered(self) -> range:
-        return range(self.clash.low, self.clash.high + 1)
+        return range(self.race.low, self.race.high + 1)

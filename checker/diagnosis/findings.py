@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 from checker.diagnosis import wording
 from checker.diagnosis.wording import Language
-from checker.emulator.events import Failed
+from checker.emulator.events import ApiError
 from checker.source.texts import Location
 
 Severity = Literal["error", "warning", "unsupported"]
@@ -19,7 +19,7 @@ class Finding:
     language: Language = "pycuda"
     repeats: int = 1
     alike: tuple["Finding", ...] = ()  # the same mistake at other lines or in other buffers, told as part of this one
-    ignored: Failed | None = None  # the error that a call gave for it, which the program never looked at
+    ignored: ApiError | None = None  # the error that a call gave for it, which the program never looked at
     question: str | None = None
     lesson: int | None = None  # the course fills it in
 

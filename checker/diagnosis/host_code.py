@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from checker.diagnosis.evidence import Handling
+from checker.diagnosis.evidence import HostPointerUse
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import HostDied, HostFaulted, HostStrayed
+from checker.diagnosis.state import RunState
+from checker.emulator.events import HostCrashed, HostInvalidAccess, HostSegfault
 
 
-def faulted(fault: HostFaulted, ledger: Ledger) -> Iterator[Finding]:
+def segfault(fault: HostSegfault, state: RunState) -> Iterator[Finding]:
     target, inside = fault.target, fault.inside or ""
-    evidence = Handling(fault, target, ledger.reached_by(target), ledger.table_of(target.buffer))
+    evidence = HostPointerUse(fault, target, state.reached_by(target), state.table_of(target.buffer))
     if target.buffer:
         variant = "allocation" if inside.startswith("cudaMalloc") else "memset" if "memset" in inside else "library"
         yield Finding("host-dereference" + f".{variant}" * bool(inside), fault.where, evidence)
@@ -18,12 +18,12 @@ def faulted(fault: HostFaulted, ledger: Ledger) -> Iterator[Finding]:
         yield Finding("literal-written", fault.where, evidence)
     elif target.block and (target.block.is_gone or not 0 <= target.offset < target.block.size):
         yield Finding(_stray_cause(evidence), fault.where, evidence)
-    elif ledger.language == "cuda-c":
+    elif state.language == "cuda-c":
         yield Finding("host-bad-pointer", fault.where, evidence)
 
 
-def strayed(stray: HostStrayed, ledger: Ledger) -> Iterator[Finding]:
-    evidence = Handling(stray, stray.target, ledger.reached_by(stray.target), action=stray.action, size=stray.size)
+def invalid_access(stray: HostInvalidAccess, state: RunState) -> Iterator[Finding]:
+    evidence = HostPointerUse(stray, stray.target, state.reached_by(stray.target), action=stray.action, size=stray.size)
     if evidence.memory.origin == "symbol":
         is_allocation = (stray.inside or "").startswith("cudaMalloc")
         yield Finding("host-uses-symbol" + ".allocation" * is_allocation, stray.where, evidence)
@@ -31,13 +31,13 @@ def strayed(stray: HostStrayed, ledger: Ledger) -> Iterator[Finding]:
         yield Finding(_stray_cause(evidence), stray.where, evidence)
 
 
-def _stray_cause(evidence: Handling) -> str:
+def _stray_cause(evidence: HostPointerUse) -> str:
     if evidence.is_gone:
         return "host-after-free"
     return "host-stray.variable" if evidence.memory.is_variable else "host-stray"
 
 
-def died(death: HostDied, ledger: Ledger) -> Iterator[Finding]:
+def crash(death: HostCrashed, state: RunState) -> Iterator[Finding]:
     """A program that calls `abort` means to stop, and has said why."""
     if death.cause == "division":
         yield Finding("host-division", death.where, death)

@@ -6,17 +6,17 @@ from dataclasses import replace
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Transfer, is_gone
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Copied, Misdirected
+from checker.diagnosis.state import RunState
+from checker.emulator.events import Copied, CopyDirectionMismatch
 
 
-def bad_host_side(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
-    if copy.host and copy.host.lent_at and (device_side := copy.source or copy.destination):
-        memory = ledger.memory(device_side.target.buffer)
+def bad_host_side(copy: Copied, state: RunState) -> Iterator[Finding]:
+    if copy.host and copy.host.address_taken_at and (device_side := copy.source or copy.destination):
+        memory = state.memory(device_side.target.buffer)
         yield Finding("copy-host-gone", copy.where, Transfer(copy, device_side, memory))
     if not (copy.host and (span := copy.host.span)):
         return
-    memory = ledger.reached_by(span.target)
+    memory = state.reached_by(span.target)
     if not (memory.name or span.target.offset):
         memory = replace(memory, name=copy.host.name)
     transfer = Transfer(copy, span, memory)
@@ -40,7 +40,7 @@ def _overrun_variant(transfer: Transfer) -> str:
     return "pitch" if span.rows > 1 else "length"
 
 
-def misdirected(copy: Misdirected, ledger: Ledger) -> Iterator[Finding]:
+def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Finding]:
     on_host = [
         target.block
         for target, part in ((copy.to, "ToDevice"), (copy.source, "DeviceTo"))

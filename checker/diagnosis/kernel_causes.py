@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Problem, Space
 
-Blame = tuple[str, Access]
+Diagnosis = tuple[str, Access]
 
 
-def overrun(access: Access, ledger: Ledger) -> Blame:
+def overrun(access: Access, state: RunState) -> Diagnosis:
     memory, launch, allowed = access.memory, access.launch, sizes.bytes_allowed(access)
     if memory.space == Space.SHARED:
         return "overrun.shared-size" if memory.size == launch.shared_bytes else "overrun.shared-array", access
@@ -40,7 +40,7 @@ def _has_foreign_pitch(access: Access, buffer: Buffer) -> bool:
     return buffer.pitch not in given and any(use.buffer.pitch in given for use in access.launch.uses)
 
 
-def in_padding(access: Access, ledger: Ledger) -> Blame:
+def in_padding(access: Access, state: RunState) -> Diagnosis:
     buffer, launch = access.memory.buffer, access.launch
     assert buffer
     if _has_foreign_pitch(access, buffer):
@@ -51,14 +51,14 @@ def in_padding(access: Access, ledger: Ledger) -> Blame:
     return "in-padding" + ".units" * is_miscounted, access
 
 
-def freed(access: Access, ledger: Ledger) -> Blame:
+def freed(access: Access, state: RunState) -> Diagnosis:
     held = [variable.target.buffer for variable in access.launch.variables if variable.target]
     return "kernel-after-free" + (".row" if access.is_row else ".symbol" * (access.memory.buffer in held)), access
 
 
-def bad_pointer(access: Access, ledger: Ledger) -> Blame:
+def bad_pointer(access: Access, state: RunState) -> Diagnosis:
     name, target = access.fault.operation.name, access.fault.target
-    if lost := ledger.lost_allocation(target):
+    if lost := state.lost_allocation(target):
         return "bad-pointer.lost-address", replace(access, related=lost)
     if target and (block := target.block):
         given = [argument for argument in access.launch.arguments if argument.target and argument.target.block == block]
@@ -71,21 +71,21 @@ def bad_pointer(access: Access, ledger: Ledger) -> Blame:
     return "bad-pointer" + ".row" * name.endswith("]"), access
 
 
-def unset(access: Access, ledger: Ledger) -> Blame:
+def unset(access: Access, state: RunState) -> Diagnosis:
     buffer = access.memory.buffer
-    is_uploaded = buffer and buffer.number in ledger.uploads
+    is_uploaded = buffer and buffer.number in state.uploads
     if buffer and buffer.owner == "argument" and not is_uploaded:
         return "unset.out-wrapper", access
     if not buffer or buffer.space != Space.GLOBAL or access.action == Action.ATOMIC:
         return "unset.no-start-value", access
-    if buffer.number in ledger.writers and not is_uploaded:
-        return "unset.partly-written", replace(access, suspects=ledger.writers[buffer.number][:1])
+    if buffer.number in state.writers and not is_uploaded:
+        return "unset.partly-written", replace(access, blamed_names=state.writers[buffer.number][:1])
     if buffer.pitch or access.memory.element.target:
         return "unset.pitched" if buffer.pitch else "unset.table", access
-    return "unset.short-copy" if ledger.uploads.get(buffer.number) else "unset.no-copy", access
+    return "unset.short-copy" if state.uploads.get(buffer.number) else "unset.no-copy", access
 
 
-def race(access: Access, ledger: Ledger) -> Blame:
+def race(access: Access, state: RunState) -> Diagnosis:
     fault, launch, space = access.fault, access.launch, access.memory.space
     assert fault.other
     aliases = tuple(
@@ -95,9 +95,9 @@ def race(access: Access, ledger: Ledger) -> Blame:
         if argument.target and argument.target.buffer == access.memory.buffer and not argument.target.offset
     )
     if len(aliases) > 1:
-        return "race.one-buffer-twice", replace(access, suspects=aliases)
+        return "race.one-buffer-twice", replace(access, blamed_names=aliases)
     if space == Space.GLOBAL and (width := sizes.spilled_row(access)):
-        return "race.spilled-row", replace(access, suspects=(width,))
+        return "race.spilled-row", replace(access, blamed_names=(width,))
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:
@@ -118,6 +118,6 @@ def _is_within_one_warp(access: Access) -> bool:
     return launch.block_size > WARP_SIZE and len(warps) == 1 and is_small
 
 
-def endless(access: Access, ledger: Ledger) -> Blame:
+def endless(access: Access, state: RunState) -> Diagnosis:
     launch = access.launch
     return "endless" + ".polling" * (launch.can_poll and launch.thread_count > launch.block_size), access

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from checker.diagnosis import kernel_causes
-from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Access, Calls, Memory, Table
+from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Access, CallHistory, Memory, Table
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.events import Fault, Launched, Target
 from checker.emulator.runtime.abi import Action, Problem
 
 # Each problem's cause, or the function that chooses one.
-_CAUSES: dict[Problem, list[str | Callable[[Access, Ledger], kernel_causes.Blame]]] = {
+_CAUSES: dict[Problem, list[str | Callable[[Access, RunState], kernel_causes.Diagnosis]]] = {
     Problem.PAST_END: [kernel_causes.overrun],
     Problem.BEFORE_START: [kernel_causes.overrun],
     Problem.IN_PADDING: [kernel_causes.in_padding],
@@ -42,7 +42,7 @@ _BAD_BARRIERS = {Problem.SPLIT_BARRIER, Problem.SKIPPED_BARRIER}
 _BAD_READS = {Problem.PAST_END, Problem.BEFORE_START, Problem.FREED, Problem.UNSET, Problem.UNSET_VARIABLE}
 
 
-def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
+def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
     groups: dict[object, list[Fault]] = {}
     for position, fault in enumerate(launch.faults):
         # One store is one mistake, however many lines read beside it.
@@ -57,27 +57,29 @@ def faults(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
         fault = group[0] if group[0].other else min(group, key=_telling_order)
         if fault.problem == Problem.UNSET_AFTER_EXIT and any(other.problem in _BAD_BARRIERS for other in launch.faults):
             fault = replace(fault, problem=Problem.UNSET)
-        access = _access(launch, fault, ledger)
+        access = _access(launch, fault, state)
         for choice in _CAUSES[fault.problem]:
-            cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, ledger)
+            cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
             yield Finding(cause, fault.operation.where, evidence)
 
 
-def _access(launch: Launched, fault: Fault, ledger: Ledger) -> Access:
+def _access(launch: Launched, fault: Fault, state: RunState) -> Access:
     operation, target, table = fault.operation, fault.target, None
     if target and target.buffer:
-        usage = ledger.usage(launch, target.buffer, operation)
+        usage = state.usage(launch, target.buffer, operation)
         memory, table = usage.memory, usage.table
     elif variable := fault.variable:
         declared = variable.element and (variable.element.element or variable.element)
         element = declared if declared and (declared.size > 1 or operation.size < 2) else operation.element
         memory = Memory(variable.name, variable.size, element if element and element.size else BYTE, variable.where)
     else:
-        memory, table = Memory(operation.name, 0), _holder(launch, fault, ledger)
-    return Access(launch, memory, operation.action, table, fault, Calls(ledger.calls, launch) if launch.abort else None)
+        memory, table = Memory(operation.name, 0), _holder(launch, fault, state)
+    return Access(
+        launch, memory, operation.action, table, fault, CallHistory(state.calls, launch) if launch.abort else None
+    )
 
 
-def _holder(launch: Launched, fault: Fault, ledger: Ledger) -> Table | None:
+def _holder(launch: Launched, fault: Fault, state: RunState) -> Table | None:
     """The table that a bad address came out of. A module's pointer variable counts as a table of one."""
 
     def leads_there(entry: Target) -> bool:
@@ -85,10 +87,10 @@ def _holder(launch: Launched, fault: Fault, ledger: Ledger) -> Table | None:
 
     for argument in launch.arguments + launch.variables:
         if any(map(leads_there, argument.entries)):
-            return ledger.table(launch.kernel, argument)
+            return state.table(launch.kernel, argument)
     for variable in launch.variables:
         if variable.name == fault.operation.name and (held := variable.target) and leads_there(held):
-            return Table(Memory(variable.name, POINTER_BYTES), 0, (held,), (ledger.memory(held.buffer),), launch.kernel)
+            return Table(Memory(variable.name, POINTER_BYTES), 0, (held,), (state.memory(held.buffer),), launch.kernel)
     return None
 
 

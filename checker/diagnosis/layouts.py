@@ -3,20 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from checker.diagnosis.evidence import Ordering
+from checker.diagnosis.evidence import ArrayLayout
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.events import ArgumentsPassed, Buffer, Copied, HostData, Launched
 
 
-def _in_columns(buffer: Buffer, ledger: Ledger) -> HostData | None:
+def _in_columns(buffer: Buffer, state: RunState) -> HostData | None:
     """The GPUArray over this buffer, if it has only ever been read column by column."""
-    views = ledger.views.get(buffer.number, [])
+    views = state.views.get(buffer.number, [])
     return views[0] if views and all(view.layout == "columns" for view in views) else None
 
 
-def _is_in_rows(buffer: Buffer, ledger: Ledger) -> bool:
-    arrays: Sequence[HostData | None] = [*ledger.views.get(buffer.number, [ledger.uploads.get(buffer.number)])]
+def _is_in_rows(buffer: Buffer, state: RunState) -> bool:
+    arrays: Sequence[HostData | None] = [*state.views.get(buffer.number, [state.uploads.get(buffer.number)])]
     return all(array and array.layout == "rows" and sum(size > 1 for size in array.shape) > 1 for array in arrays)
 
 
@@ -35,19 +35,21 @@ def _indexed_by(launch: Launched, buffer: Buffer, array: HostData) -> str | None
     return "rows" if sides[1] in lengths else "columns"
 
 
-def on_launch(launch: Launched, ledger: Ledger) -> Iterator[Finding]:
+def on_launch(launch: Launched, state: RunState) -> Iterator[Finding]:
     """A kernel sees only addresses. Where its indices do not tell, it hardly expects columns beside a table in rows."""
-    in_rows = next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, ledger)), None)
+    in_rows = next((use.buffer for use in launch.uses if _is_in_rows(use.buffer, state)), None)
     for use in launch.uses:
-        if (array := _in_columns(use.buffer, ledger)) and (way := _indexed_by(launch, use.buffer, array)) != "columns":
+        if (array := _in_columns(use.buffer, state)) and (way := _indexed_by(launch, use.buffer, array)) != "columns":
             if way:
-                yield Finding("mixed-order.index", launch.where, Ordering(array, use.buffer.name, kernel=launch.kernel))
+                yield Finding(
+                    "mixed-order.index", launch.where, ArrayLayout(array, use.buffer.name, kernel=launch.kernel)
+                )
             elif in_rows:
                 yield Finding(
-                    "mixed-order", launch.where, Ordering(array, use.buffer.name, in_rows.name, launch.kernel)
+                    "mixed-order", launch.where, ArrayLayout(array, use.buffer.name, in_rows.name, launch.kernel)
                 )
-    if ledger.passed and (ledger.passed.kernel, ledger.passed.where) == (launch.kernel, launch.where):
-        yield from _views_used_as_dense(launch, ledger.passed)
+    if state.passed and (state.passed.kernel, state.passed.where) == (launch.kernel, launch.where):
+        yield from _views_used_as_dense(launch, state.passed)
 
 
 def _views_used_as_dense(launch: Launched, call: ArgumentsPassed) -> Iterator[Finding]:
@@ -59,21 +61,21 @@ def _views_used_as_dense(launch: Launched, call: ArgumentsPassed) -> Iterator[Fi
         ends = [max(use.read_end, use.write_end) for use in launch.uses if use.buffer == argument.target.buffer]
         if spread > dense and ends == [argument.target.offset + dense]:
             array = HostData(given.text, element, given.shape, "rows")
-            yield Finding("view-as-dense", launch.where, Ordering(array, given.text, kernel=launch.kernel))
+            yield Finding("view-as-dense", launch.where, ArrayLayout(array, given.text, kernel=launch.kernel))
 
 
-def was_meant(finding: Finding, ledger: Ledger) -> bool:
+def is_intended(finding: Finding, state: RunState) -> bool:
     """Column order is deliberate when the kernels index the matrix so.
 
     Where their indices do not tell, it is when matrices go up in it, others come back in it, and none crosses in rows.
     """
     if finding.cause != "column-order":
         return False
-    copies = [event for event in ledger.calls if isinstance(event, Copied)]
+    copies = [event for event in state.calls if isinstance(event, Copied)]
     spans = [(copy.source or copy.destination, copy.host) for copy in copies if copy.where == finding.where]
     ways = {
         _indexed_by(launch, span.target.buffer, host)
-        for launch in ledger.calls
+        for launch in state.calls
         for span, host in spans
         if isinstance(launch, Launched) and span and span.target.buffer and host and host.layout == "columns"
     }
@@ -85,20 +87,20 @@ def was_meant(finding: Finding, ledger: Ledger) -> bool:
     return bool(sent and fetched - sent) and all(copy.host and copy.host.layout == "columns" for copy in matrices)
 
 
-def on_copy(copy: Copied, ledger: Ledger) -> Iterator[Finding]:
+def on_copy(copy: Copied, state: RunState) -> Iterator[Finding]:
     host, span = copy.host, copy.source or copy.destination
     buffer = span and span.target.buffer
     if host and host.layout == "rows":
         # A copy with a pitch follows both sides' strides.
         is_flat = not copy.call.startswith(("cuMemcpy2D", "cuMemcpy3D"))
-        if buffer and is_flat and (array := _in_columns(buffer, ledger)) and host.shape == array.shape:
-            yield Finding("mixed-order", copy.where, Ordering(array, buffer.name, host.name))
-    elif host and not (buffer and _is_expected(copy, host, buffer, ledger)):
+        if buffer and is_flat and (array := _in_columns(buffer, state)) and host.shape == array.shape:
+            yield Finding("mixed-order", copy.where, ArrayLayout(array, buffer.name, host.name))
+    elif host and not (buffer and _is_expected(copy, host, buffer, state)):
         cause = "object-array.allocations" if host.holds_addresses else "object-array"
-        yield Finding(cause if host.layout == "objects" else "column-order", copy.where, Ordering(host, host.name))
+        yield Finding(cause if host.layout == "objects" else "column-order", copy.where, ArrayLayout(host, host.name))
 
 
-def _is_expected(copy: Copied, host: HostData, buffer: Buffer, ledger: Ledger) -> bool:
+def _is_expected(copy: Copied, host: HostData, buffer: Buffer, state: RunState) -> bool:
     """A GPUArray knows its order, and what comes back as it went up has had its warning."""
-    arrays = [*ledger.views.get(buffer.number, ()), ledger.uploads.get(buffer.number) if copy.source else None]
+    arrays = [*state.views.get(buffer.number, ()), state.uploads.get(buffer.number) if copy.source else None]
     return any(array and array.layout == host.layout for array in arrays)

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator
 
-from checker.diagnosis.evidence import Unordered
+from checker.diagnosis.evidence import StreamConflict
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Clashed, Timed
+from checker.diagnosis.state import RunState
+from checker.emulator.events import ElapsedTimeQueried, StreamRace
 
 
-def clashed(clash: Clashed, ledger: Ledger) -> Iterator[Finding]:
-    earlier, later = clash.earlier, clash.later
-    between = (step for step in clash.history if earlier.number < step.number < later.number)
-    record = next((step for step in between if step.what == "record" and step.lane == earlier.lane), None)
-    if not (earlier.lane and later.lane):
+def stream_race(race: StreamRace, state: RunState) -> Iterator[Finding]:
+    earlier, later = race.earlier, race.later
+    between = (step for step in race.history if earlier.number < step.number < later.number)
+    record = next((step for step in between if step.what == "record" and step.stream == earlier.stream), None)
+    if not (earlier.stream and later.stream):
         variant = "host"
     elif record:
         variant = "event-not-awaited"
     else:
         # Any other stream would have taken turns with the default one.
-        variant = "non-blocking" if 0 in (earlier.lane.number, later.lane.number) else "no-event"
-    yield Finding(f"unordered.{variant}", later.where, Unordered(clash, ledger.memory(clash.buffer), record))
+        variant = "non-blocking" if 0 in (earlier.stream.number, later.stream.number) else "no-event"
+    yield Finding(f"unordered.{variant}", later.where, StreamConflict(race, state.memory(race.buffer), record))
 
 
-def not_ready(ledger: Ledger) -> Iterator[tuple[Timed, Finding]]:
+def not_ready(state: RunState) -> Iterator[tuple[ElapsedTimeQueried, Finding]]:
     """A program that asks again until the answer is ready has handled the error."""
-    waiting: dict[object, Timed] = {}
-    for timed in (event for event in ledger.calls if isinstance(event, Timed)):
+    waiting: dict[object, ElapsedTimeQueried] = {}
+    for timed in (event for event in state.calls if isinstance(event, ElapsedTimeQueried)):
         if timed.is_ready:
             waiting.pop(timed.where, None)
         else:

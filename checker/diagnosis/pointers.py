@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Transfer
+from checker.diagnosis.evidence import Access, HostPointerUse, LeakedOrUnread, Transfer
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
-from checker.emulator.events import Buffer, Freed, HostMisfreed
+from checker.diagnosis.state import RunState
+from checker.emulator.events import Buffer, Freed, HostInvalidFree
 from checker.source.texts import Location
 
 # In a C program, the calls that may release memory of each origin.
@@ -20,18 +20,18 @@ _RELEASED_BY = {
 }
 
 
-def bad_free(free: Freed | HostMisfreed, ledger: Ledger) -> Iterator[Finding]:
+def bad_free(free: Freed | HostInvalidFree, state: RunState) -> Iterator[Finding]:
     target, released = free.target, free.released if isinstance(free, Freed) else None
     if isinstance(free, Freed) and (free.how in ("collected", "reset") or (released and released == target.buffer)):
         return
-    memory = ledger.reached_by(target)
-    evidence = Handling(free, target, memory, victim=ledger.memory(released) if released else None)
+    memory = state.reached_by(target)
+    evidence = HostPointerUse(free, target, memory, freed_instead=state.memory(released) if released else None)
     if memory.origin is None:
         cause = "free-bad-address"
     elif memory.block and memory.is_variable:
         is_pointer = memory.element.target and (free.pointer or "").startswith("&")
         cause = "free-variable" + ".address-of-pointer" * bool(is_pointer)
-    elif ledger.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
+    elif state.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
         cause = "free-wrong-call" + ".shared-memory" * (memory.origin in ("managed", "pagelocked"))
     elif target.offset:
         cause = "free-moved.already-freed" if evidence.is_gone else "free-moved"
@@ -44,26 +44,26 @@ def bad_free(free: Freed | HostMisfreed, ledger: Ledger) -> Iterator[Finding]:
     yield Finding(cause, free.where, evidence)
 
 
-def with_hindsight(finding: Finding) -> Finding:
+def refine_cause(finding: Finding) -> Finding:
     """In C++, one line that frees an address twice is most often the destructor of an object that was copied."""
     evidence = finding.evidence
     if finding.language == "cuda-c" and finding.family in ("copy-after-free", "kernel-after-free", "double-free"):
-        assert isinstance(evidence, Access | Handling | Transfer)
+        assert isinstance(evidence, Access | HostPointerUse | Transfer)
         lines = [free.where for free in evidence.memory.history if isinstance(free, Freed) and not free.target.offset]
         if lines and lines.count(lines[0]) > 1:
             return replace(finding, cause=f"{finding.family}.copied-owner")
     return finding
 
 
-def leaks(ledger: Ledger) -> Iterator[Finding]:
-    is_c = ledger.language == "cuda-c"
-    if is_c and any(launch.abort for launch in ledger.launches):
+def leaks(state: RunState) -> Iterator[Finding]:
+    is_c = state.language == "cuda-c"
+    if is_c and any(launch.abort for launch in state.launches):
         return  # Every free after that has failed.
     groups: dict[Location | None, list[Buffer]] = {}
-    for buffer in ledger.live.values():
+    for buffer in state.live.values():
         is_manual = buffer.owner in ("raw", "kernel") or (is_c and buffer.owner == "managed")
-        if is_manual and buffer.number not in ledger.misfreed:
+        if is_manual and buffer.number not in state.invalidly_freed:
             groups.setdefault(buffer.where, []).append(buffer)
     for where, buffers in groups.items():
-        evidence = Abandoned(tuple(map(ledger.memory, buffers)), ledger.table_of(buffers[0]))
+        evidence = LeakedOrUnread(tuple(map(state.memory, buffers)), state.table_of(buffers[0]))
         yield Finding("leak.kernel-heap" if buffers[0].owner == "kernel" else "leak", where, evidence)

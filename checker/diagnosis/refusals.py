@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator.events import NotSupported, Refused
 
 
-def refused(call: Refused, ledger: Ledger) -> Iterator[Finding]:
+def refused(call: Refused, state: RunState) -> Iterator[Finding]:
     yield Finding(".".join(filter(None, [call.reason, _variant(call)])), call.where, call)
 
 
@@ -31,5 +31,5 @@ def _variant(call: Refused) -> str | None:
     return None
 
 
-def not_supported(event: NotSupported, ledger: Ledger) -> Iterator[Finding]:
+def not_supported(event: NotSupported, state: RunState) -> Iterator[Finding]:
     yield Finding("unsupported.advised" if event.advice else "unsupported", event.where, event)

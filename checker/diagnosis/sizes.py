@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Any
 
-from checker.diagnosis.evidence import Access, Usage
+from checker.diagnosis.evidence import Access, KernelArrayUse
 from checker.emulator.events import Argument, Copied, Dimensions, Fault, Guard, Launched
 
 _MOST_INTEGERS = 8
@@ -102,7 +102,7 @@ def spilled_row(access: Access) -> str | None:
     return next((name for width, name in widths if y * width + x == other_y * width + other_x == access.index), None)
 
 
-def is_border(usage: Usage, copy: Copied) -> bool:
+def is_border(usage: KernelArrayUse, copy: Copied) -> bool:
     """Whether the bytes that the copy found unset are just an even border, such as a stencil leaves."""
     memory, unit, told = usage.memory, usage.memory.element.size, given(usage.launch)
     pitch, width = memory.buffer.pitch if memory.buffer else 0, row_length(usage)
@@ -123,7 +123,7 @@ def is_border(usage: Usage, copy: Copied) -> bool:
     return False
 
 
-def row_length(usage: Usage) -> int | None:
+def row_length(usage: KernelArrayUse) -> int | None:
     """In elements. A flat buffer takes the shape of its host array, or else that of the kernel's guards."""
     memory = usage.memory
     if memory.buffer and memory.buffer.pitch:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from checker.diagnosis.evidence import Access
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import ErrorFetched, Event, Failed
+from checker.emulator.events import ApiError, ErrorFetched, Event
 
 
 def note_ignored(found: list[tuple[int, Finding]], events: list[Event]) -> list[tuple[int, Finding]]:
     """Adds each ignored error to the finding that explains it, or else makes it one. Each goes with its position."""
     found, fetched = list(found), {}
     places = {position: place for place, (position, _) in reversed(list(enumerate(found)))}
-    failures = [(position, event) for position, event in enumerate(events) if isinstance(event, Failed)]
+    failures = [(position, event) for position, event in enumerate(events) if isinstance(event, ApiError)]
     for position, event in enumerate(events):
         if isinstance(event, ErrorFetched):
             fetched[event.error] = position
@@ -37,7 +37,7 @@ def _aborted(found: list[tuple[int, Finding]]) -> int | None:
 def _of_the_same_call(position: int, events: list[Event], places: dict[int, int]) -> int | None:
     """A call's other events come just before its failure."""
     for before in range(position - 1, -1, -1):
-        if events[before].where != events[position].where or isinstance(events[before], Failed):
+        if events[before].where != events[position].where or isinstance(events[before], ApiError):
             break
         if before in places:
             return places[before]

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import Access, Handling, Memory, Thread, sort_of
+from checker.diagnosis.evidence import Access, HostPointerUse, Memory, Thread, pointer_kind
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Lane, Refused, Step, Target
+from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Refused, Stream, StreamOp, Target
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
 
@@ -63,7 +63,11 @@ class _Filler(string.Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if variants := self.phrases.get(format_spec):
             choice = (
-                value.name if isinstance(value, Enum) else sort_of(value) if isinstance(value, Target) else str(value)
+                value.name
+                if isinstance(value, Enum)
+                else pointer_kind(value)
+                if isinstance(value, Target)
+                else str(value)
             )
             return self.format(variants.get(choice, variants.get("otherwise", "")))
         if format_spec.startswith("count "):
@@ -170,7 +174,7 @@ def _indices(access: Access) -> str:
     return "within " * (fault.threads < len(reached)) + _interval(reached)
 
 
-def _element(access: Handling) -> str:
+def _element(access: HostPointerUse) -> str:
     """The first that lies outside, if any does."""
     memory, unit = access.memory, access.memory.element.size
     first = next(iter(sizes.outside(access.covered, memory.size)), access.covered).start
@@ -189,13 +193,13 @@ def thread(which: Thread) -> str:
     return f"block {coordinates(block, which.launch.grid)}, thread {coordinates(inside, which.launch.block)}"
 
 
-def lane(stream: Lane | None) -> str:
+def stream(stream: Stream | None) -> str:
     if stream is None:
         return "the host"
     return quoted(stream.name, f"stream {stream.number}") if stream.number else "the default stream"
 
 
-def _step(step: Step) -> str:
+def _step(step: StreamOp) -> str:
     return {"launch": f"the kernel `{step.name}`", "access": "the host"}.get(step.what, indefinite(step.what))
 
 
@@ -218,7 +222,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "elements": lambda memory: elements(memory.length, memory.element),
     "from 0": lambda length: _interval(range(length)),
     "indices": _indices,
-    "lane": lane,
+    "stream": stream,
     "name": _name,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
     "offsets": _offsets,

@@ -29,7 +29,7 @@ class Buffer:
     type: DataType | None = None
     pitch: int = 0
     width: int = 0
-    is_hosts_too: bool = False  # the host can read and write it in place
+    is_host_accessible: bool = False  # the host can read and write it in place
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class HostData:
     layout: Literal["rows", "columns", "objects"]
     values: Array | None = None  # in memory order, and only in a detailed run
     holds_addresses: bool = False  # its first item is a device address, or an allocation
-    lent_at: Location | None = None  # if the array is gone by now: the line that gave its address to the copy
+    address_taken_at: Location | None = None  # if the array is gone by now: the line that gave its address to the copy
     span: "Span | None" = None  # in a C program, where the copy's rows lie; they may leave the target's memory
 
 
@@ -125,7 +125,7 @@ class Copied(Event):
 
 
 @dataclass(frozen=True)
-class Viewed(Event):
+class ViewCreated(Event):
     """A GPUArray was laid over a buffer, with a new element type or order."""
 
     buffer: Buffer
@@ -146,7 +146,7 @@ class Argument:
 
 
 @dataclass(frozen=True)
-class Given:
+class PassedArgument:
     """An argument as Python passed it."""
 
     text: str | None
@@ -162,7 +162,7 @@ class Given:
 class ArgumentsPassed(Event):
     kernel: str
     parameters: tuple[tuple[str, DataType, int], ...]  # name, type and offset
-    given: tuple[Given, ...]
+    given: tuple[PassedArgument, ...]
 
 
 @dataclass(frozen=True)
@@ -197,7 +197,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Use:
+class BufferUse:
     """How far into a buffer a launch read and wrote, in bytes."""
 
     buffer: Buffer
@@ -240,7 +240,7 @@ class Launched(Event):
     variables: tuple[Argument, ...]
     faults: tuple[Fault, ...]
     abort: Abort
-    uses: tuple[Use, ...]
+    uses: tuple[BufferUse, ...]
     guards: tuple[Guard, ...]
     can_store: bool
     global_reads: int
@@ -256,7 +256,7 @@ class Launched(Event):
     decides_by_data: bool = True
     defined_at: Location | None = None
     fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`
-    is_ready_made: bool = False  # a kernel behind GPUArray's own operations, which holds no code of the user's
+    is_library_kernel: bool = False  # a kernel behind GPUArray's own operations, which holds no code of the user's
 
     @property
     def block_size(self) -> int:
@@ -286,7 +286,7 @@ class WaitedToFree(Event):
 
 
 @dataclass(frozen=True)
-class CompilerSaid(Event):
+class CompilerDiagnostic(Event):
     severity: str
     message: str
     typed: str = ""  # the line as it was typed, where `where.text` is what the compiler got
@@ -307,7 +307,7 @@ class NotSupported(Event):
 
 
 @dataclass(frozen=True)
-class Working(Event):
+class LaunchProgress(Event):
     """Progress, which is shown and not kept."""
 
     kernel: str
@@ -317,7 +317,7 @@ class Working(Event):
 
 
 @dataclass(frozen=True)
-class Thinned(Event):
+class RepeatsOmitted(Event):
     """A long run has left out so many launches and copies so far, each of which only repeated earlier ones."""
 
     launches: int
@@ -326,7 +326,7 @@ class Thinned(Event):
 
 
 @dataclass(frozen=True)
-class HostFaulted(Event):
+class HostSegfault(Event):
     """The host followed a bad address, and the process is about to die."""
 
     target: Target
@@ -335,7 +335,7 @@ class HostFaulted(Event):
 
 
 @dataclass(frozen=True)
-class HostStrayed(Event):
+class HostInvalidAccess(Event):
     """The first time that a line of a C program left its host memory, or used memory that was gone."""
 
     target: Target  # it has a `block`, or a `buffer` that the host can reach
@@ -346,7 +346,7 @@ class HostStrayed(Event):
 
 
 @dataclass(frozen=True)
-class HostMisfreed(Event):
+class HostInvalidFree(Event):
     """`free`, `realloc`, `delete` or `delete[]` was given something that it did not allocate, or not any more."""
 
     call: str
@@ -363,7 +363,7 @@ class HostKept(Event):
 
 
 @dataclass(frozen=True)
-class HostDied(Event):
+class HostCrashed(Event):
     """A C program is ending on a signal, and not for a bad address. "locals" outgrew the stack without recursion."""
 
     cause: Literal["abort", "division", "recursion", "locals"]
@@ -371,7 +371,7 @@ class HostDied(Event):
 
 
 @dataclass(frozen=True)
-class Misdirected(Event):
+class CopyDirectionMismatch(Event):
     """A copy's direction does not fit its addresses. Unless it `is_refused`, the GPU goes by the addresses."""
 
     call: str
@@ -384,7 +384,7 @@ class Misdirected(Event):
 
 
 @dataclass(frozen=True)
-class Failed(Event):
+class ApiError(Event):
     """A call of the runtime API gave this error. It follows the call's other events."""
 
     call: str  # for a launch, the kernel's name
@@ -402,7 +402,7 @@ class ErrorFetched(Event):
 
 
 @dataclass(frozen=True)
-class PrintingLost(Event):
+class PrintfLost(Event):
     """The program ended without waiting for this launch, so what it printed never appeared."""
 
     kernel: str
@@ -410,7 +410,7 @@ class PrintingLost(Event):
 
 
 @dataclass(frozen=True)
-class Lane:
+class Stream:
     """A stream. The default one is number 0."""
 
     number: int
@@ -419,12 +419,12 @@ class Lane:
 
 
 @dataclass(frozen=True)
-class Step:
+class StreamOp:
     """A piece of work on a stream, or something that the host did. They are numbered as the program made them."""
 
     number: int
     where: Location | None
-    lane: Lane | None  # None is the host
+    stream: Stream | None  # None is the host
     what: Literal["launch", "copy", "memset", "allocation", "free", "callback", "record", "wait", "access"]
     name: str  # of the kernel, event or call
     # For a wait: the last step of each stream that it newly waited for.
@@ -432,22 +432,22 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Clashed(Event):
+class StreamRace(Event):
     """Two steps used the same bytes, at least one changing them, and nothing ordered them."""
 
-    earlier: Step
-    later: Step
+    earlier: StreamOp
+    later: StreamOp
     actions: tuple[Action, Action]
     buffer: Buffer
     low: int  # the first and last bytes that both used. For the host, those of its first such access
     high: int
-    history: tuple[Step, ...]  # the latest steps, ending with `later`; `earlier` may have dropped out
+    history: tuple[StreamOp, ...]  # the latest steps, ending with `later`; `earlier` may have dropped out
 
 
 @dataclass(frozen=True)
-class Timed(Event):
+class ElapsedTimeQueried(Event):
     """The time between two events was asked for, though the host had not waited for one of them."""
 
-    unfinished: Step  # the event's record
+    unfinished: StreamOp  # the event's record
     is_ready: bool  # true when the program tried again until it was, and so handled the error
-    history: tuple[Step, ...]
+    history: tuple[StreamOp, ...]

@@ -125,7 +125,7 @@ class Launch:
         """Whether it may run again, for as long as nothing is allocated or freed."""
         return self._report.is_reusable
 
-    def run(self, is_ready_made: bool, exact: bool = False) -> Abort:
+    def run(self, is_library_kernel: bool, exact: bool = False) -> Abort:
         """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         global _running
         device, memory = self.device, self.device.memory
@@ -155,7 +155,7 @@ class Launch:
             }
             self.touches = [touch for window, ends in reached.items() for touch in self._touches_of(window, *ends)]
         found, sampled = faults[: request.fault_count], self._accesses[: request.access_count]
-        event = self._report.event(request, sites, found, reached, sampled, is_ready_made)
+        event = self._report.event(request, sites, found, reached, sampled, is_library_kernel)
         device.record(event)
         return self._finish(event)
 

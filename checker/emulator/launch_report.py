@@ -94,15 +94,15 @@ class LaunchReport:
         faults: Array,
         reached: dict[int, tuple[int, int]],
         accesses: Array,
-        is_ready_made: bool,
+        is_library_kernel: bool,
     ) -> events.Launched:
         """`reached` says, by window, how far each buffer was read and written."""
         if request.fault_count or request.detailed:
-            return self._event(request, sites, faults, reached, accesses, is_ready_made)
+            return self._event(request, sites, faults, reached, accesses, is_library_kernel)
         # In a loop, most launches leave just the records that the one before left.
-        records = bytes(request), sites.tobytes(), reached, is_ready_made
+        records = bytes(request), sites.tobytes(), reached, is_library_kernel
         if not self._latest or self._latest[0] != records:
-            self._latest = records, self._event(request, sites, faults, reached, accesses, is_ready_made)
+            self._latest = records, self._event(request, sites, faults, reached, accesses, is_library_kernel)
         return self._latest[1]
 
     def _event(
@@ -112,11 +112,11 @@ class LaunchReport:
         faults: Array,
         reached: dict[int, tuple[int, int]],
         accesses: Array,
-        is_ready_made: bool,
+        is_library_kernel: bool,
     ) -> events.Launched:
         seen = zip(*(sites[field].tolist() for field in ("lowest", "highest", "second_highest", "bound")), strict=True)
         guards = [self._guard(number, *figures) for number, figures in enumerate(seen) if figures[0] <= figures[1]]
-        uses = (events.Use(self._buffer(window), *ends) for window, ends in reached.items())
+        uses = (events.BufferUse(self._buffer(window), *ends) for window, ends in reached.items())
         return events.Launched(
             where=self.where,
             kernel=self.kernel.name,
@@ -132,7 +132,7 @@ class LaunchReport:
             fixed_guards=tuple(guard for guard in guards if not guard.parameter),
             defined_at=self.module.locate(self.kernel.line) or self.where,
             decides_by_data=self.kernel.decides_by_data,
-            is_ready_made=is_ready_made,
+            is_library_kernel=is_library_kernel,
             can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
             global_reads=request.global_reads,

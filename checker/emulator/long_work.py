@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from checker import limits
 from checker.emulator.device import Device
-from checker.emulator.events import Argument, Working
+from checker.emulator.events import Argument, LaunchProgress
 from checker.source.texts import Location
 
 _QUIET_SECONDS = 2
@@ -33,7 +33,7 @@ class Pace:
         if now >= self._next:
             self._next = now + 1
             left = (now - began) * (1 / share_done - 1) if share_done and now - began > 1 else None
-            device.listener(Working(where, kernel, self.launches, now - self._began, left))
+            device.listener(LaunchProgress(where, kernel, self.launches, now - self._began, left))
 
 
 _paces: WeakKeyDictionary[Device, Pace] = WeakKeyDictionary()

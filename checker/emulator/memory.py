@@ -113,10 +113,19 @@ class Memory:
             _mapped.update(dict.fromkeys(range(window, window + window_count) if not home else (), host_bytes))
             arena = HostPages(host_bytes)
         buffer = Buffer(
-            self._count, address, size, position, space, owner, name, where, is_hosts_too=arena is not packed, **more
+            self._count,
+            address,
+            size,
+            position,
+            space,
+            owner,
+            name,
+            where,
+            is_host_accessible=arena is not packed,
+            **more,
         )
         self.by_window[window] = allocation = Allocation(buffer, arena, window)
-        self.shared_with_host += [allocation] * buffer.is_hosts_too
+        self.shared_with_host += [allocation] * buffer.is_host_accessible
         bisect.insort(self._live.setdefault(arena, []), (position, window))
         data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
         ceiling = arena.usable_end - position

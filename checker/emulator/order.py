@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from checker.emulator.events import Buffer, Clashed, Event, Lane, Step
+from checker.emulator.events import Buffer, Event, Stream, StreamOp, StreamRace
 from checker.emulator.footprints import Touch, conflict
 from checker.source.texts import Location
 
-DEFAULT = Lane(0)
+DEFAULT = Stream(0)
 # For each stream, by its number: the last of its steps that is known to have ended.
 Clock = dict[int, int]
 _HISTORY = 64
@@ -23,7 +23,7 @@ _MOST_UNFINISHED = 1024
 
 
 class Unfinished(NamedTuple):
-    step: Step
+    step: StreamOp
     touch: Touch
 
 
@@ -40,31 +40,31 @@ class Watcher:
 def merged(clocks: Iterable[Clock]) -> Clock:
     latest: Clock = {}
     for clock in clocks:
-        latest.update((lane, number) for lane, number in clock.items() if number > latest.get(lane, 0))
+        latest.update((stream, number) for stream, number in clock.items() if number > latest.get(stream, 0))
     return latest
 
 
 class Order:
     def __init__(self, record: Callable[[Event], None]) -> None:
         self._record, self.watcher = record, Watcher()
-        self.history: deque[Step] = deque(maxlen=_HISTORY)
-        self.has_non_blocking_lane = False
-        self._step_numbers, self._lane_numbers = itertools.count(1), itertools.count(1)
+        self.history: deque[StreamOp] = deque(maxlen=_HISTORY)
+        self.has_non_blocking_stream = False
+        self._step_numbers, self._stream_numbers = itertools.count(1), itertools.count(1)
         self._host: Clock = {}
-        self._callback: Step | None = None
-        self._busy: dict[Lane, Clock] = {}
+        self._callback: StreamOp | None = None
+        self._busy: dict[Stream, Clock] = {}
         # By buffer, then by stream. Of work that repeats a touch, only the latest counts.
         self._unfinished: dict[int, dict[int, dict[object, Unfinished]]] = {}
 
-    def new_lane(self, name: str | None, is_blocking: bool) -> Lane:
-        self.has_non_blocking_lane |= not is_blocking
-        return Lane(next(self._lane_numbers), name, is_blocking)
+    def new_stream(self, name: str | None, is_blocking: bool) -> Stream:
+        self.has_non_blocking_stream |= not is_blocking
+        return Stream(next(self._stream_numbers), name, is_blocking)
 
-    def behind(self, lane: Lane | None) -> Clock:
+    def behind(self, stream: Stream | None) -> Clock:
         """What a wait for this stream covers. None is the whole device."""
-        if lane is None or lane == DEFAULT:
-            return merged(clock for other, clock in self._busy.items() if lane is None or other.is_blocking)
-        return self._busy.get(lane, {})
+        if stream is None or stream == DEFAULT:
+            return merged(clock for other, clock in self._busy.items() if stream is None or other.is_blocking)
+        return self._busy.get(stream, {})
 
     def has_ended(self, clock: Clock) -> bool:
         return not self._news(clock, {})
@@ -72,46 +72,52 @@ class Order:
     @property
     def has_busy_stream(self) -> bool:
         """Other than the default one."""
-        return any(lane != DEFAULT for lane in self._busy)
+        return any(stream != DEFAULT for stream in self._busy)
 
     def _news(self, clock: Clock, known: Clock) -> Clock:
-        return {lane: last for lane, last in clock.items() if last > max(known.get(lane, 0), self._host.get(lane, 0))}
+        return {
+            stream: last
+            for stream, last in clock.items()
+            if last > max(known.get(stream, 0), self._host.get(stream, 0))
+        }
 
-    def _step(self, where: Location | None, lane: Lane | None, what: Any, name: str, awaited: Clock) -> Step:
-        self.history.append(step := Step(next(self._step_numbers), where, lane, what, name, tuple(awaited.values())))
+    def _step(self, where: Location | None, stream: Stream | None, what: Any, name: str, awaited: Clock) -> StreamOp:
+        self.history.append(
+            step := StreamOp(next(self._step_numbers), where, stream, what, name, tuple(awaited.values()))
+        )
         return step
 
     def queue(
         self,
         where: Location | None,
-        lane: Lane,
+        stream: Stream,
         what: str,
         name: str,
         touches: Iterable[Touch] = (),
         after: Clock | None = None,
-    ) -> Step:
+    ) -> StreamOp:
         """Adds a step to a stream. `after` holds more that it must wait for."""
-        clock = self._busy.get(lane, {})
-        if len(self._busy) > (lane in self._busy):
-            clock = merged([self.behind(lane), self._busy.get(DEFAULT, {}) if lane.is_blocking else {}])
+        clock = self._busy.get(stream, {})
+        if len(self._busy) > (stream in self._busy):
+            clock = merged([self.behind(stream), self._busy.get(DEFAULT, {}) if stream.is_blocking else {}])
         awaited = self._news(after or {}, clock)
-        step, touches = self._step(where, lane, what, name, awaited), list(touches)
-        self._busy[lane] = clock = self._news(clock | awaited, {}) | {lane.number: step.number}
+        step, touches = self._step(where, stream, what, name, awaited), list(touches)
+        self._busy[stream] = clock = self._news(clock | awaited, {}) | {stream.number: step.number}
         if len(self._busy) > 1:
             self._compare(step, clock, touches)
         for touch in touches:
-            self._keep(step, lane, touch)
+            self._keep(step, stream, touch)
         self.watcher.resume()
         return step
 
-    def _keep(self, step: Step, lane: Lane, touch: Touch) -> None:
-        kept = self._unfinished.setdefault(touch.buffer.number, {}).setdefault(lane.number, {})
+    def _keep(self, step: StreamOp, stream: Stream, touch: Touch) -> None:
+        kept = self._unfinished.setdefault(touch.buffer.number, {}).setdefault(stream.number, {})
         kept.pop(key := (touch.action, touch.bytes), None)
         kept[key] = Unfinished(step, touch)
         if len(kept) > _MOST_UNFINISHED:
             del kept[next(iter(kept))]
 
-    def act_as(self, callback: Step | None) -> None:
+    def act_as(self, callback: StreamOp | None) -> None:
         """While a stream's callback runs, the host's accesses are that step's."""
         self._callback = callback
         self.watcher.resume()
@@ -121,7 +127,7 @@ class Order:
         news = self._news(clock, {})
         self._step(where, None, "wait", name, news)
         self._host.update(news)
-        self._busy = {lane: known for lane, known in self._busy.items() if not self.has_ended(known)}
+        self._busy = {stream: known for stream, known in self._busy.items() if not self.has_ended(known)}
         if not self._busy:
             self._unfinished = {}
         self.watcher.resume()
@@ -130,21 +136,21 @@ class Order:
         """The host itself uses these bytes. Returns whether that clashes with unfinished work."""
         clock, callback = self._own_clock(), self._callback
         clashes = next(self._rivals(clock, touch), None) is not None
-        if callback and callback.lane:
+        if callback and callback.stream:
             self._compare(callback := replace(callback, where=where), clock, [touch])
-            self._keep(callback, callback.lane or DEFAULT, touch)
+            self._keep(callback, callback.stream or DEFAULT, touch)
         elif clashes:
             self._compare(self._step(where, None, "access", "", {}), clock, [touch])
         return clashes
 
     def _own_clock(self) -> Clock:
-        return self.behind(self._callback.lane) if self._callback else {}
+        return self.behind(self._callback.stream) if self._callback else {}
 
     def unfinished(self, buffer: Buffer, clock: Clock | None = None) -> Iterator[Unfinished]:
         """The work on a buffer that neither the host nor `clock` knows to have ended. Each stream's latest first."""
         clock = self._own_clock() if clock is None else clock
-        for lane, kept in list(self._unfinished.get(buffer.number, {}).items()):
-            ended = max(self._host.get(lane, 0), clock.get(lane, 0))
+        for stream, kept in list(self._unfinished.get(buffer.number, {}).items()):
+            ended = max(self._host.get(stream, 0), clock.get(stream, 0))
             for work in reversed(kept.values()):
                 if work.step.number <= ended:
                     break
@@ -155,7 +161,7 @@ class Order:
             if conflict(work.touch.action, touch.action) and (shared := work.touch.bytes.shared_with(touch.bytes)):
                 yield work, shared.start, shared.end - 1
 
-    def _compare(self, step: Step, clock: Clock, touches: list[Touch]) -> None:
+    def _compare(self, step: StreamOp, clock: Clock, touches: list[Touch]) -> None:
         """Records, for each buffer, the latest step that this one clashes with."""
         latest: dict[int, tuple[Unfinished, int, int, Touch]] = {}
         for touch in touches:
@@ -165,4 +171,4 @@ class Order:
                     latest[touch.buffer.number] = work, low, high, touch
         for work, low, high, touch in latest.values():
             actions = work.touch.action, touch.action
-            self._record(Clashed(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))
+            self._record(StreamRace(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))

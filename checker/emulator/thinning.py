@@ -24,9 +24,9 @@ def _likeness(event: events.Event) -> object:
                 event.refused,
                 bool(event.unset_bytes),
             )
-        case events.Clashed():
+        case events.StreamRace():
             return event.earlier.where
-        case events.ArgumentsPassed() | events.Printed() | events.Failed():
+        case events.ArgumentsPassed() | events.Printed() | events.ApiError():
             return event
         case events.Synchronized() | events.WaitedToFree():
             return event
@@ -37,7 +37,7 @@ class Thinner:
     def __init__(self) -> None:
         self._seen = 0
         self._repeats: Counter[object] = Counter()
-        self.left_out = events.Thinned(None, 0, 0, 0)
+        self.left_out = events.RepeatsOmitted(None, 0, 0, 0)
 
     def keeps(self, event: events.Event) -> bool:
         self._seen += 1

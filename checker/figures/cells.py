@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from checker.diagnosis import sizes, wording
-from checker.diagnosis.evidence import Access, Memory, Shortfall, Table, Transfer, Usage
+from checker.diagnosis.evidence import Access, GridShortfall, KernelArrayUse, Memory, Table, Transfer
 from checker.emulator.events import Array, Copied, Launched
 from checker.emulator.runtime.abi import Action, Problem, Space
 from checker.figures import looks
@@ -31,7 +31,7 @@ class Cells:
     threads: Array
     is_marked: Array
     is_sample: bool = False
-    usage: Usage | None = None
+    usage: KernelArrayUse | None = None
 
     @property
     def is_inside(self) -> Array:
@@ -97,7 +97,7 @@ def astray(launch: Launched) -> Array:
 def of_launch(evidence: object, is_flat: bool = False) -> Cells | None:
     """In rows if the data has any and `is_flat` is false. A result that was never written is told by its writer."""
     usage = evidence.writer if isinstance(evidence, Transfer) else evidence
-    if not isinstance(usage, Usage) or usage.launch.accesses is None:
+    if not isinstance(usage, KernelArrayUse) or usage.launch.accesses is None:
         return None
     memory, unit, table = usage.memory, usage.memory.element.size, usage.table
     if isinstance(usage, Access) and (fault := usage.fault).problem == Problem.PAST_ROW:
@@ -137,14 +137,14 @@ def of_launch(evidence: object, is_flat: bool = False) -> Cells | None:
         blank = memory.length if is_flat else sizes.row_length(usage) and int(lengths.sum())
         if is_jagged or ((blank or 0) - cells.cells_reached) * unit != evidence.copy.unset_bytes:
             return None
-    if isinstance(usage, Shortfall) and (cells.cells_reached == lengths.sum() or (usage.is_row and is_flat)):
+    if isinstance(usage, GridShortfall) and (cells.cells_reached == lengths.sum() or (usage.is_row and is_flat)):
         return None
     if not isinstance(usage, Access):
         return replace(cells, is_marked=~cells.is_inside)
     return cells if cells.is_unset else replace(cells, is_marked=is_marked & ~cells.is_inside)
 
 
-def _accesses(usage: Usage, memories: tuple[Memory, ...]) -> tuple[Array, Array] | None:
+def _accesses(usage: KernelArrayUse, memories: tuple[Memory, ...]) -> tuple[Array, Array] | None:
     """Those of the usage's own sort to these buffers, and for each, whether it is the fault's."""
     launch, buffer = usage.launch, usage.memory.buffer
     assert launch.accesses is not None
@@ -177,7 +177,7 @@ def _accesses(usage: Usage, memories: tuple[Memory, ...]) -> tuple[Array, Array]
     return np.append(found[is_alike], first), np.append(is_marked[is_alike], np.ones(len(first), bool))
 
 
-def _was_written(usage: Usage, found: Array) -> Array:
+def _was_written(usage: KernelArrayUse, found: Array) -> Array:
     """For each access, whether a copy, an earlier launch or an earlier access of this one had stored its first byte."""
     buffer, offsets = usage.memory.buffer, found["offset"]
     assert buffer

@@ -42,7 +42,7 @@ def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str
         return f"The numbers are right, but they do not come from {source}. The device must do the work."
     if is_printed or not by_kernel:
         return None
-    if all(launch.is_ready_made for launch in run.of(Launched)):
+    if all(launch.is_library_kernel for launch in run.of(Launched)):
         return "The numbers are right, but GPUArray's ready-made arithmetic made them. Launch a kernel yourself."
     if _host_finishes(case, run):
         return (

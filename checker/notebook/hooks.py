@@ -6,7 +6,7 @@ from typing import Any
 
 from checker import limits
 from checker.diagnosis.diagnose import diagnose
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator import device
 from checker.emulator.events import Event
 from checker.notebook import reminders
@@ -42,12 +42,12 @@ def install(shell: Any, is_emulated: bool) -> None:
 class _CellWatcher:
     def __init__(self) -> None:
         self._events: list[Event] = []
-        self._ledger = Ledger()
+        self._state = RunState()
         device.current().listener = self._events.append
 
     def report(self, result: Any) -> None:
         # A later cell may still free or fetch what this one left, so the program is never complete.
-        found = diagnose(list(self._events), is_complete=False, ledger=self._ledger)
+        found = diagnose(list(self._events), is_complete=False, state=self._state)
         self._events.clear()
         device.current().events_left = limits.TRACE.value
         if found:

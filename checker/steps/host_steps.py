@@ -19,7 +19,7 @@ def step_of(recording: Recording, event: events.Event) -> Step | None:
             )
             step.text = step.text.replace("The host", "A kernel", buffer.owner == "kernel")
             step.change(BUFFERS, buffer.number, "live")
-            step.refill(cells_of(buffer.number), Refill(values.UNKNOWN if buffer.is_hosts_too else values.UNSET))
+            step.refill(cells_of(buffer.number), Refill(values.UNKNOWN if buffer.is_host_accessible else values.UNSET))
         case events.Freed():
             _freed(recording, event, step)
         case events.Copied():
@@ -31,11 +31,11 @@ def step_of(recording: Recording, event: events.Event) -> Step | None:
             step.text = f"The host launches `{kernel}`: {blocks} of {count(event.block_size, 'thread')}{_shape(block)}."
         case events.Synchronized(call=call, error=error) if error:
             step.text = f"{quoted(call, 'A call')} reports the error of an earlier launch: {error}."
-        case events.Failed(call=call, error=error):
+        case events.ApiError(call=call, error=error):
             step.text = f"{quoted(call, 'The call')} fails with `{error}`."
         case events.Refused():
             step.text = "The call is refused."
-        case events.HostFaulted(target=target) | events.HostStrayed(target=target):
+        case events.HostSegfault(target=target) | events.HostInvalidAccess(target=target):
             step.text = f"The host's own code uses {_place(recording, target)}."
             step.uses += _use(recording, "used", target, is_stray=True)
         case _:

@@ -31,7 +31,7 @@ def _downloads(run: Run) -> Iterator[tuple[int, Copied]]:
 
 def shares_memory(run: Run) -> bool:
     launches = (use for event in run.events for use in getattr(event, "uses", ()))
-    return any(event.buffer.is_hosts_too for event in (*run.of(Allocated), *launches))
+    return any(event.buffer.is_host_accessible for event in (*run.of(Allocated), *launches))
 
 
 def _fetched(run: Run, dtype: np.dtype) -> Iterator[Fetched]:
@@ -42,7 +42,7 @@ def _fetched(run: Run, dtype: np.dtype) -> Iterator[Fetched]:
             is_raw = values.itemsize == 1 and values.nbytes % dtype.itemsize == 0
             if values.dtype.kind in "biuf":
                 yield Fetched(number, span, values.view(dtype) if is_raw and dtype.kind == "f" else values)
-    shared = {event.buffer.number: event for event in run.of(Contents) if event.buffer.is_hosts_too}
+    shared = {event.buffer.number: event for event in run.of(Contents) if event.buffer.is_host_accessible}
     for contents in shared.values():
         raw = b"".join(data for page, (data, _) in sorted(contents.pages.items()))
         if len(contents.pages) * PAGE >= contents.buffer.size and len(raw) % dtype.itemsize == 0:

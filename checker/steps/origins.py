@@ -45,7 +45,7 @@ def trace(recording: Recording, element: Element, copy: int | None, watch: Watch
         elif isinstance(event, Copied) and not event.refused and _covers(event.destination, watch):
             later = " No thread wrote it after that." * bool(launches)
             return Origin(f"{came}, which {_copied(recording, event, here)}.{later}", watch, event)
-    if layout.buffer.is_hosts_too or layout.buffer.owner == "module":
+    if layout.buffer.is_host_accessible or layout.buffer.owner == "module":
         return Origin(f"{came}, which no thread and no copy wrote.", watch, fetch)
     ran = {0: "No kernel ran before the copy", 1: "No thread of the launch stored there"}
     why = ran.get(launches, "No thread of any launch stored there")
@@ -77,7 +77,7 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
     hit, event = launch.trace.hit, launch.event
     assert hit
     which = f" (launch {launch.number} of {len(recording.launches)})" * (len(recording.launches) > 1)
-    if event.is_ready_made or not hit.where:
+    if event.is_library_kernel or not hit.where:
         return (
             f"`{element.name}` was written by a ready-made kernel, launched {wording.line(event.where, here)}{which}."
         )

@@ -9,7 +9,7 @@ from checker.diagnosis import wording
 from checker.diagnosis.evidence import Thread
 from checker.emulator.compiler.notes import Deed, Local, Note
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import Allocated, Buffer, Copied, Launched, Viewed
+from checker.emulator.events import Allocated, Buffer, Copied, Launched, ViewCreated
 from checker.emulator.recording import records
 from checker.emulator.recording.records import Contents, Traced
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN
@@ -131,7 +131,7 @@ class Recording:
         for event in self.run.events:
             if isinstance(event, Allocated | Contents):
                 yield event.buffer, event.buffer.type
-            elif isinstance(event, Viewed):
+            elif isinstance(event, ViewCreated):
                 yield event.buffer, event.array.type
             elif isinstance(event, Copied):
                 buffers = (span.target.buffer for span in (event.source, event.destination) if span)

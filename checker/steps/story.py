@@ -106,7 +106,7 @@ class Story:
         else:
             self._append(step)
         self._by_event[id(event)] = step
-        if isinstance(event, Allocated) and not event.buffer.is_hosts_too:
+        if isinstance(event, Allocated) and not event.buffer.is_host_accessible:
             self._latest[event.buffer.number] = None
         elif isinstance(event, Copied) and not event.refused and event.destination:
             if buffer := event.destination.target.buffer:
@@ -141,7 +141,7 @@ class Story:
         for number, contents in launch.after.items():
             if number not in written:
                 self._show(contents)
-            elif contents.buffer.is_hosts_too or number not in self._latest:
+            elif contents.buffer.is_host_accessible or number not in self._latest:
                 start.refill(cells_of(number), Refill(values.UNKNOWN))
             if contents.buffer.owner in ("module", "kernel", "pagelocked", "registered"):
                 start.change(BUFFERS, number, "live")

@@ -24,7 +24,7 @@ from typing import Any, BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device, faults
-from checker.emulator.events import HostFaulted
+from checker.emulator.events import HostSegfault
 from checker.emulator.pycuda._install import forget_context
 from checker.emulator.recording.recorder import Recorder
 from checker.emulator.recording.records import Request
@@ -66,7 +66,7 @@ class Child:
         if program := running_program():
             program.report_fault(fault.address)
         else:
-            self.send(HostFaulted(current_call().where, device.current().memory.describe(fault.address)))
+            self.send(HostSegfault(current_call().where, device.current().memory.describe(fault.address)))
         return False
 
     def serve(self) -> NoReturn:

@@ -19,7 +19,7 @@ from typing import IO, Any
 import psutil
 
 from checker import limits
-from checker.emulator.events import Event, NotSupported, Working
+from checker.emulator.events import Event, LaunchProgress, NotSupported
 from checker.errors import UsageError
 from checker.source.texts import Location
 from checker.worker.clock import Clock
@@ -199,7 +199,7 @@ class Worker:
             except queue.Empty:
                 # A dead worker's messages may still be on their way; but something it started may hold the pipe open.
                 message = False if process.poll() is None else next(self._arrivals(_LAST_WORDS_POLLS), None)
-            if isinstance(message, Working):
+            if isinstance(message, LaunchProgress):
                 if self.shows_progress:
                     self._progress.show(message)
             elif isinstance(message, Event):

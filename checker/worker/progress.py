@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from checker.emulator.events import Working
+from checker.emulator.events import LaunchProgress
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -19,7 +19,7 @@ class Progress:
         self._announce, self._is_on_terminal = announce, is_on_terminal
         self._width, self._next_line = 0, 0.0
 
-    def show(self, news: Working) -> None:
+    def show(self, news: LaunchProgress) -> None:
         text = (
             f"Running {news.kernel}"
             + f", launch {news.launches:,}" * (news.launches > 1)

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
-from checker.emulator.events import Copied, Event, Launched, Thinned
+from checker.emulator.events import Copied, Event, Launched, RepeatsOmitted
 from checker.source.texts import Location
 from checker.worker.jobs import Job, Raised
 
@@ -56,7 +56,7 @@ class Run:
     @property
     def checked(self) -> str:
         """What the findings, or the lack of them, are about."""
-        kept, more = self.of(Launched), [Thinned(None, 0, 0, 0), *self.of(Thinned)][-1]
+        kept, more = self.of(Launched), [RepeatsOmitted(None, 0, 0, 0), *self.of(RepeatsOmitted)][-1]
         launches, copies = (
             len(kept) + more.launches,
             sum(way["copies"] for way in self.copy_totals().values()) + more.copies,

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from checker.emulator.cuda_c import building, linking
-from checker.emulator.events import Clashed, HostDied, HostFaulted, HostMisfreed, HostStrayed
+from checker.emulator.events import HostCrashed, HostInvalidAccess, HostInvalidFree, HostSegfault, StreamRace
 from checker.emulator.runtime.abi import Action
 
 DECLARATIONS = {
@@ -37,7 +37,7 @@ def test_random_accesses_stray_exactly_when_they_leave_their_array(run_c):
         if not 0 <= index < length:
             expected[name] = kind, length * size, index * size, action
     run = run_c("\n".join(lines), above="template <class T> void put(T *a, int i) { a[i] = 1; }")
-    strays = [(stray.target.block, stray) for stray in run.of(HostStrayed)]
+    strays = [(stray.target.block, stray) for stray in run.of(HostInvalidAccess)]
     assert {
         block.name: (block.kind, block.size, stray.target.offset, stray.action) for block, stray in strays
     } == expected
@@ -54,21 +54,21 @@ def test_a_vector_strays_by_its_own_length_and_name_however_it_is_indexed(run_c)
     rows[1][-1] = total;"""
     grid = "struct Grid { int n; std::vector<int> cells; Grid(int n) : n(n), cells(n * n) {} "
     run = run_c(body, above=f"#include <vector>\n{grid} int &at(int y, int x) {{ return cells[y * n + x]; }} }};")
-    strays = [(stray.target.block.size, stray.target.offset, stray.action) for stray in run.of(HostStrayed)]
+    strays = [(stray.target.block.size, stray.target.offset, stray.action) for stray in run.of(HostInvalidAccess)]
     assert strays == [(12, 12, Action.READ), (16, 20, Action.READ), (28, 3600, Action.WRITE), (28, -4, Action.WRITE)]
-    assert [run.of(HostStrayed)[number].target.block.name for number in (0, 2)] == ["slim", "near"]
+    assert [run.of(HostInvalidAccess)[number].target.block.name for number in (0, 2)] == ["slim", "near"]
 
 
 def test_a_std_array_is_counted_in_its_elements(run_c):
     run = run_c("std::array<short, 3> few = {};\nfew[argc + 2] = 1;", above="#include <array>")
-    (stray,) = run.of(HostStrayed)
+    (stray,) = run.of(HostInvalidAccess)
     assert (stray.target.block.name, stray.target.block.type.name, stray.target.offset) == ("few", "short[]", 6)
 
 
 def test_assigning_a_struct_is_not_called_a_memcpy(run_c):
     body = "Pair one = {};\nQuad assigned = *(Quad *)&one, copied;\nmemcpy(&copied, &one, sizeof copied);"
     run = run_c(body, above="struct Pair { int parts[2]; }; struct Quad { int parts[4]; };")
-    assert [stray.inside for stray in run.of(HostStrayed)] == [None, "memcpy"]
+    assert [stray.inside for stray in run.of(HostInvalidAccess)] == [None, "memcpy"]
 
 
 LENDING = (
@@ -107,7 +107,7 @@ def test_a_variable_that_is_lent_to_a_function_is_still_checked_there(run_c):
         above += f"Pair *own{number}() {{ Pair lent{number} = {{}}; return use{number}(&lent{number}); }}\n"
         body += f"kept = NULL; if ((left = own{number}()) || (left = kept)) left->x = 1;\n"
     run = run_c(body, above)
-    strayed = {stray.target.block.name for stray in run.of(HostStrayed)}
+    strayed = {stray.target.block.name for stray in run.of(HostInvalidAccess)}
     assert [misuse for number, misuse in enumerate(MISUSES) if f"lent{number}" not in strayed] == []
 
 
@@ -123,7 +123,7 @@ def test_a_variable_that_is_only_borrowed_needs_no_record():
 
 def test_an_access_that_hangs_over_still_reads_what_is_inside(run_c):
     run = run_c('short small = 7;\nprintf("%d", *(int *)&small & 0xffff);')
-    assert (run.stdout, len(run.of(HostStrayed))) == ("7", 1)
+    assert (run.stdout, len(run.of(HostInvalidAccess))) == ("7", 1)
 
 
 def test_memory_that_is_gone_is_still_known_by_name(run_c):
@@ -131,7 +131,7 @@ def test_memory_that_is_gone_is_still_known_by_name(run_c):
         "int *heap = (int *)malloc(40), *local = make(), *other = make();\nfree(heap);\nheap[2] = local[1];",
         above="int *make() { int numbers[4] = {}, *p = numbers; return p; }",
     )
-    blocks = [stray.target.block for stray in run.of(HostStrayed)]
+    blocks = [stray.target.block for stray in run.of(HostInvalidAccess)]
     assert [(block.name, block.is_gone, block.freed_at and block.freed_at.line) for block in blocks] == [
         ("numbers", True, None),
         ("heap", True, 4),
@@ -141,15 +141,15 @@ def test_memory_that_is_gone_is_still_known_by_name(run_c):
 @pytest.mark.parametrize(
     ("body", "event", "line", "ending"),
     [
-        ("float vast[4096][4096];\nvast[0][0] = 1;", HostDied, 3, "SIGSEGV"),
-        ("return main(argc + 1, argv) + 1;", HostDied, 3, "SIGSEGV"),
-        ("puts(argv[0]);\nassert(argc == 5);", HostDied, 4, "SIGABRT"),
-        ("int *unset;\nif (argc > 5) unset = &argc;\n*unset = 1;", HostFaulted, 5, "SIGSEGV"),
-        ('char *text;\ncudaMalloc(&text, 8);\nprintf("%s!", text);', HostFaulted, 5, "SIGSEGV"),
-        ("char *text;\ncudaMalloc(&text, 8);\nfread(text, 1, 8, stdin);", HostFaulted, 5, "SIGSEGV"),
-        ("int *p = (int *)malloc(40);\nfor (int i = 0;; i++) p[i] = 0;", HostStrayed, 4, "SIGSEGV"),
-        ("int *p = new int[4];\nfree(p);", HostMisfreed, 4, 0),
-        ("int *p = (int *)malloc(4);\nfree(p);\nfree(p);", HostMisfreed, 5, "SIGABRT"),
+        ("float vast[4096][4096];\nvast[0][0] = 1;", HostCrashed, 3, "SIGSEGV"),
+        ("return main(argc + 1, argv) + 1;", HostCrashed, 3, "SIGSEGV"),
+        ("puts(argv[0]);\nassert(argc == 5);", HostCrashed, 4, "SIGABRT"),
+        ("int *unset;\nif (argc > 5) unset = &argc;\n*unset = 1;", HostSegfault, 5, "SIGSEGV"),
+        ('char *text;\ncudaMalloc(&text, 8);\nprintf("%s!", text);', HostSegfault, 5, "SIGSEGV"),
+        ("char *text;\ncudaMalloc(&text, 8);\nfread(text, 1, 8, stdin);", HostSegfault, 5, "SIGSEGV"),
+        ("int *p = (int *)malloc(40);\nfor (int i = 0;; i++) p[i] = 0;", HostInvalidAccess, 4, "SIGSEGV"),
+        ("int *p = new int[4];\nfree(p);", HostInvalidFree, 4, 0),
+        ("int *p = (int *)malloc(4);\nfree(p);\nfree(p);", HostInvalidFree, 5, "SIGABRT"),
     ],
 )
 def test_a_crash_is_placed_at_its_line(run_c, body, event, line, ending):
@@ -208,7 +208,7 @@ def test_a_callback_works_on_its_own_stream(run_c, filler, reader, races):
         cudaFree(device), cudaFreeHost(host);""",
         above,
     )
-    assert (run.stdout, [clash.where.line for clash in run.of(Clashed)]) == ("4", races)
+    assert (run.stdout, [clash.where.line for clash in run.of(StreamRace)]) == ("4", races)
 
 
 def test_a_streams_allocation_is_ordered_like_its_other_work(run_c):
@@ -217,7 +217,7 @@ def test_a_streams_allocation_is_ordered_like_its_other_work(run_c):
         cudaMallocAsync(&device, 4, a);
         cudaMemsetAsync(device, 0, 4, b);
         cudaFreeAsync(device, a);""")
-    assert [(clash.earlier.what, clash.later.what) for clash in run.of(Clashed)] == [
+    assert [(clash.earlier.what, clash.later.what) for clash in run.of(StreamRace)] == [
         ("allocation", "memset"),
         ("memset", "free"),
     ]

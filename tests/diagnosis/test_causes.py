@@ -34,7 +34,7 @@ from checker.course import catalogue, teaching
 from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
 from checker.emulator import events
-from checker.emulator.events import Guard, Lane, Step, Target, Use
+from checker.emulator.events import BufferUse, Guard, Stream, StreamOp, Target
 from checker.emulator.runtime.abi import Action, Problem, Space
 
 FLOATS, BYTES, TABLE, OTHER = buffer(80), buffer(20), buffer(16, "table"), buffer(80, "other")
@@ -48,8 +48,8 @@ NULL, WILD, ON_HOST = Target(0, "null"), Target(99, "wild"), Target(2**46, "host
 ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
 READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
 AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
-UP, DOWN = Lane(1, "up"), Lane(2, "down")
-COPYING, RECORD = Step(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), Step(2, line(3), UP, "record", "done")
+UP, DOWN = Stream(1, "up"), Stream(2, "down")
+COPYING, RECORD = StreamOp(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), StreamOp(2, line(3), UP, "record", "done")
 
 
 def faulty(problem, memory=FLOATS, offset=0, *more, element=FLOAT, launched=(), **facts):
@@ -68,28 +68,28 @@ def racing(memory=FLOATS, *more, other=READ, other_thread=0, **facts):
 
 
 def short(*more, **facts):
-    uses = (Use(FLOATS, 0, 64),)
+    uses = (BufferUse(FLOATS, 0, 64),)
     return launch(
         array("a", FLOATS), *more, block=(16, 1, 1), uses=uses, global_writes=16, last_storing=(15, 0, 0), **facts
     )
 
 
 def reading(element, memory=FLOATS):
-    return launch(array("a", memory, element), uses=(Use(memory, 8, 0),))
+    return launch(array("a", memory, element), uses=(BufferUse(memory, 8, 0),))
 
 
 def passing(kind, *given):
-    passed = tuple(events.Given("x", form, given_type, 0) for form, given_type in given)
+    passed = tuple(events.PassedArgument("x", form, given_type, 0) for form, given_type in given)
     return events.ArgumentsPassed(line(3), "k", (("p", kind, 0),), passed)
 
 
 def said(severity, message, received="code", typed="code"):
-    return events.CompilerSaid(line(9, received), severity, message, typed)
+    return events.CompilerDiagnostic(line(9, received), severity, message, typed)
 
 
-def clash(lane, *history):
-    later = Step(3, line(4), lane, "launch" if lane else "access", "k")
-    return events.Clashed(line(4), COPYING, later, (Action.WRITE, Action.READ), FLOATS, 0, 79, history)
+def race(lane, *history):
+    later = StreamOp(3, line(4), lane, "launch" if lane else "access", "k")
+    return events.StreamRace(line(4), COPYING, later, (Action.WRITE, Action.READ), FLOATS, 0, 79, history)
 
 
 def refusal(reason, **facts):
@@ -100,7 +100,7 @@ def refusal(reason, **facts):
 
 
 def strayed(target, inside=None):
-    return events.HostStrayed(line(4), target, 4, Action.WRITE, "p", inside)
+    return events.HostInvalidAccess(line(4), target, 4, Action.WRITE, "p", inside)
 
 
 def from_host(*host_side):
@@ -108,19 +108,21 @@ def from_host(*host_side):
 
 
 def misdirected(to, source, is_refused=True):
-    return events.Misdirected(line(4), "cudaMemcpy", "cudaMemcpyHostToDevice", to, source, "d", "h", is_refused)
+    return events.CopyDirectionMismatch(
+        line(4), "cudaMemcpy", "cudaMemcpyHostToDevice", to, source, "d", "h", is_refused
+    )
 
 
 def viewing(shape=(4, 3), strides=(20, 4), end=48):
-    given = events.Given("view", "address", pointer_to(FLOAT), 0, shape, strides)
+    given = events.PassedArgument("view", "address", pointer_to(FLOAT), 0, shape, strides)
     passed = events.ArgumentsPassed(line(3), "k", (("a", pointer_to(FLOAT), 0),), (given,))
-    return [passed, launch(array("a", FLOATS), uses=(Use(FLOATS, end, 0),))]
+    return [passed, launch(array("a", FLOATS), uses=(BufferUse(FLOATS, end, 0),))]
 
 
 POINTER, LOST = block(8, "local", pointer_to(FLOAT)), events.Allocated(line(1), RAW, block(8, "parameter").block)
 IN_COLUMNS = host("float32", 4, 5, layout="columns")
 FREE, AGAIN = free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))
-WROTE = launch(array("a", FLOATS), uses=(Use(FLOATS, 0, 40),))
+WROTE = launch(array("a", FLOATS), uses=(BufferUse(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 CASES = {
     "overrun.no-guard": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
@@ -137,12 +139,12 @@ CASES = {
     "pitched-overrun": [faulty(Problem.PAST_END, PITCHED, 2048)],
     "pitched-overrun.few-rows": [faulty(Problem.PAST_END, PITCHED, 1024, launched=PLANE)],
     "pitched-overrun.foreign-pitch": [
-        faulty(Problem.PAST_END, PITCHED, 1024, size("pitch", 1024), launched={"uses": (Use(WIDER, 4, 0),)})
+        faulty(Problem.PAST_END, PITCHED, 1024, size("pitch", 1024), launched={"uses": (BufferUse(WIDER, 4, 0),)})
     ],
     "in-padding": [faulty(Problem.IN_PADDING, PITCHED, 24)],
     "in-padding.units": [faulty(Problem.IN_PADDING, PITCHED, 536, size("w", 24))],
     "in-padding.foreign-pitch": [
-        faulty(Problem.IN_PADDING, WIDER, 700, size("pitch", 512), launched={"uses": (Use(PITCHED, 4, 0),)})
+        faulty(Problem.IN_PADDING, WIDER, 700, size("pitch", 512), launched={"uses": (BufferUse(PITCHED, 4, 0),)})
     ],
     "past-row": [faulty(Problem.PAST_ROW, SHARED, index=4, bound=4)],
     "kernel-after-free": [free(at(FLOATS), FLOATS), only(Problem.FREED, at(FLOATS, kind="freed"))],
@@ -194,7 +196,7 @@ CASES = {
     "short-grid.unguarded-2d": [short(size("w", 4), size("h", 5))],
     "copy-bad-address": [upload(TWENTY, NULL, 80, refused=True)],
     "copy-after-free": [free(at(FLOATS), FLOATS), upload(TWENTY, at(FLOATS, kind="freed"), 80)],
-    "copy-host-gone": [upload(replace(TWENTY, lent_at=line(1)), FLOATS, 80)],
+    "copy-host-gone": [upload(replace(TWENTY, address_taken_at=line(1)), FLOATS, 80)],
     "copy-kernel-heap": [download(TWENTY, HEAP, 80)],
     "copy-overrun.units": [upload(TWENTY, BYTES, 80)],
     "copy-overrun.moved": [upload(TWENTY, at(FLOATS, -4), 80)],
@@ -210,7 +212,7 @@ CASES = {
     "copy-in-padding": [download(host("float32", 2, 6), PITCHED, 24, 2, 24)],
     "unset-result": [download(TWENTY, FLOATS, 80, unset_bytes=80)],
     "unset-result.partly-written": [WROTE, download(TWENTY, FLOATS, 80, unset_bytes=40, kernel_bytes=40)],
-    "host-dereference": [events.HostFaulted(line(4), at(FLOATS, 4))],
+    "host-dereference": [events.HostSegfault(line(4), at(FLOATS, 4))],
     "free-bad-address": [free(ON_HOST)],
     "free-moved": [free(at(FLOATS, 512), OTHER)],
     "free-moved.already-freed": [free(at(FLOATS), FLOATS), free(at(FLOATS, 8, "freed"))],
@@ -224,7 +226,7 @@ CASES = {
     "leak": allocated(RAW),
     "leak.kernel-heap": allocated(HEAP),
     "unread-result": [WROTE],
-    "unread-result.in-wrapper": [launch(array("a", TEMPORARY), uses=(Use(TEMPORARY, 0, 80),))],
+    "unread-result.in-wrapper": [launch(array("a", TEMPORARY), uses=(BufferUse(TEMPORARY, 0, 80),))],
     "argument-count": [passing(INT)],
     "argument-type.host-array": [passing(pointer_to(FLOAT), ("array", FLOAT))],
     "argument-type.not-an-address": [passing(pointer_to(FLOAT), ("scalar", FLOAT))],
@@ -240,7 +242,7 @@ CASES = {
     "element-type.address-into-array": [upload(ADDRESSES, CONSTANT, 16), reading(FLOAT, CONSTANT)],
     "column-order": [upload(IN_COLUMNS, FLOATS, 80)],
     "mixed-order": [
-        events.Viewed(line(1), FLOATS, IN_COLUMNS),
+        events.ViewCreated(line(1), FLOATS, IN_COLUMNS),
         upload(host("float32", 4, 5), FLOATS, 80),
     ],
     "object-array": [upload(host("O", 2, layout="objects"), TABLE, 16)],
@@ -254,17 +256,17 @@ CASES = {
     "compile-warning.index": [said("warning", "array index 4 is past the end")],
     "unsupported": [events.NotSupported(line(1), "textures")],
     "unsupported.advised": [events.NotSupported(line(1), "so long a run", "raise the limit.")],
-    "unordered.host": [clash(None)],
-    "unordered.no-event": [clash(DOWN)],
-    "unordered.event-not-awaited": [clash(DOWN, COPYING, RECORD)],
-    "unordered.non-blocking": [clash(Lane(0))],
-    "not-ready": [events.Timed(line(4), RECORD, False, ())],
+    "unordered.host": [race(None)],
+    "unordered.no-event": [race(DOWN)],
+    "unordered.event-not-awaited": [race(DOWN, COPYING, RECORD)],
+    "unordered.non-blocking": [race(Stream(0))],
+    "not-ready": [events.ElapsedTimeQueried(line(4), RECORD, False, ())],
     "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)})],
     "memset-as-floats": [upload(None, FLOATS, 80, pattern=b"\x05"), reading(FLOAT)],
     "view-as-dense": viewing(),
     "mixed-order.index": [
-        events.Viewed(line(2), FLOATS, IN_COLUMNS),
-        launch(replace(array("a", FLOATS), row_lengths=(5,)), uses=(Use(FLOATS, 80, 0),)),
+        events.ViewCreated(line(2), FLOATS, IN_COLUMNS),
+        launch(replace(array("a", FLOATS), row_lengths=(5,)), uses=(BufferUse(FLOATS, 80, 0),)),
     ],
     "bad-pointer.lost-address": [LOST, only(Problem.INVALID_POINTER, NULL)],
     "bad-pointer.symbol-name": [only(Problem.INVALID_POINTER, block(8, "symbol"))],
@@ -273,26 +275,28 @@ CASES = {
         only(Problem.INVALID_POINTER, POINTER, events.Argument("a", replace(FLOAT, is_reference=True), POINTER))
     ],
     "copy-bad-address.lost-address": [LOST, upload(TWENTY, Target(0xAAAAAAAAAAAAAAAA, "wild"), 80, refused=True)],
-    "host-dereference.allocation": [events.HostFaulted(line(4), at(TABLE), None, "cudaMalloc")],
-    "host-dereference.memset": [events.HostFaulted(line(4), at(FLOATS), None, "memset")],
-    "host-dereference.library": [events.HostFaulted(line(4), at(FLOATS), None, "fread")],
-    "host-bad-pointer": [events.HostFaulted(line(4), NULL, "p")],
-    "literal-written": [events.HostFaulted(line(4), block(6, "literal"))],
+    "host-dereference.allocation": [events.HostSegfault(line(4), at(TABLE), None, "cudaMalloc")],
+    "host-dereference.memset": [events.HostSegfault(line(4), at(FLOATS), None, "memset")],
+    "host-dereference.library": [events.HostSegfault(line(4), at(FLOATS), None, "fread")],
+    "host-bad-pointer": [events.HostSegfault(line(4), NULL, "p")],
+    "literal-written": [events.HostSegfault(line(4), block(6, "literal"))],
     "host-stray": [strayed(block(80, offset=80))],
     "host-stray.variable": [strayed(block(80, "local", offset=-4), "memcpy")],
     "host-after-free": [strayed(block(80, is_gone=True, freed_at=line(3)))],
     "host-uses-symbol": [strayed(block(4, "symbol"))],
     "host-uses-symbol.allocation": [strayed(block(8, "symbol"), "cudaMalloc")],
-    "host-stack": [events.HostDied(line(4), "recursion")],
-    "host-stack.large-variable": [events.HostDied(line(4), "locals", block(10**8, "local").block)],
-    "host-division": [events.HostDied(line(4), "division")],
-    "free-wrong-call": [events.HostMisfreed(line(5), "free", at(RAW), "d", True)],
-    "free-wrong-call.shared-memory": [events.HostMisfreed(line(5), "free", at(buffer(8, owner="managed")), "m", True)],
+    "host-stack": [events.HostCrashed(line(4), "recursion")],
+    "host-stack.large-variable": [events.HostCrashed(line(4), "locals", block(10**8, "local").block)],
+    "host-division": [events.HostCrashed(line(4), "division")],
+    "free-wrong-call": [events.HostInvalidFree(line(5), "free", at(RAW), "d", True)],
+    "free-wrong-call.shared-memory": [
+        events.HostInvalidFree(line(5), "free", at(buffer(8, owner="managed")), "m", True)
+    ],
     "element-type.into-pointer": [
         WROTE,
         download(replace(ADDRESSES, span=span(block(8, "local", pointer_to(FLOAT)), 8)), FLOATS, 8, kernel_bytes=8),
     ],
-    "free-variable": [events.HostMisfreed(line(5), "free", block(80, "local"), "h", False)],
+    "free-variable": [events.HostInvalidFree(line(5), "free", block(80, "local"), "h", False)],
     "free-variable.address-of-pointer": [events.Freed(line(5), POINTER, None, "call", "cudaFree", "&d")],
     "copy-host-overrun.length": [from_host(block(40), 80)],
     "copy-host-overrun.pitch": [from_host(block(80), 40, 2, 512)],
@@ -307,8 +311,8 @@ CASES = {
     "copy-direction.tolerated": [misdirected(at(FLOATS), at(OTHER), is_refused=False)],
     "not-a-symbol": [refusal("not-a-symbol", how="string")],
     "handle-destroyed": [refusal("handle-destroyed", what="stream", destroyed_at=line(2))],
-    "lost-printf": [events.PrintingLost(line(3), "k", "hello")],
-    "ignored-error": [events.Failed(line(2), "cudaSetDevice", "cudaErrorInvalidDevice", False, True, False)],
+    "lost-printf": [events.PrintfLost(line(3), "k", "hello")],
+    "ignored-error": [events.ApiError(line(2), "cudaSetDevice", "cudaErrorInvalidDevice", False, True, False)],
     "python-type.numpy-integer": [refusal("python-type", type="int32")],
     "python-type.float": [refusal("python-type", type="float")],
     "python-type.host-array": [refusal("python-type", wanted="a GPUArray")],

@@ -8,7 +8,7 @@ from made_events import allocated, array, at, buffer, fault, free, host, launch,
 from checker.course.teaching import with_lessons
 from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
-from checker.diagnosis.ledger import Ledger
+from checker.diagnosis.state import RunState
 from checker.emulator import events
 from checker.emulator.runtime.abi import Abort, Action, Problem
 
@@ -53,16 +53,16 @@ def test_a_long_list_is_cut():
 
 
 def test_what_was_left_undone_is_no_news_after_an_error():
-    wrote = launch(array("a", A), uses=(events.Use(A, 0, 80),))
+    wrote = launch(array("a", A), uses=(events.BufferUse(A, 0, 80),))
     assert [finding.cause for finding in diagnose([wrote], is_complete=True)] == ["unread-result"]
     assert [finding.cause for finding in diagnose([UNGUARDED, wrote], is_complete=True)] == ["overrun.no-guard"]
-    assert diagnose([wrote, events.Thinned(None, 1, 32, 1)], is_complete=True) == []
+    assert diagnose([wrote, events.RepeatsOmitted(None, 1, 32, 1)], is_complete=True) == []
 
 
 def test_a_later_cell_knows_where_an_earlier_one_freed():
-    ledger = Ledger()
-    assert diagnose([*allocated(A), free(at(A), A)], False, ledger) == []
-    (finding,) = diagnose([upload(host("float32", 20), at(A, kind="freed"), 80, refused=True)], False, ledger)
+    state = RunState()
+    assert diagnose([*allocated(A), free(at(A), A)], False, state) == []
+    (finding,) = diagnose([upload(host("float32", 20), at(A, kind="freed"), 80, refused=True)], False, state)
     assert "was freed on line 5. A GPU refuses the call." in finding.detail
 
 
@@ -79,7 +79,9 @@ def test_one_line_of_c_that_frees_twice_may_be_a_destructor():
 
 
 def test_an_event_that_is_timed_again_until_it_is_ready_was_handled():
-    timed = events.Timed(line(4), events.Step(1, line(3), events.Lane(0), "record", "stop"), False, ())
+    timed = events.ElapsedTimeQueried(
+        line(4), events.StreamOp(1, line(3), events.Stream(0), "record", "stop"), False, ()
+    )
     assert causes(timed, timed) == ["not-ready"]
     assert causes(timed, replace(timed, is_ready=True)) == []
 
@@ -100,7 +102,9 @@ def test_the_advice_ends_in_a_lesson_unless_help_is_at_hand(current, question, e
 
 
 def test_braces_in_the_students_text_stay_text():
-    (finding,) = diagnose([events.CompilerSaid(line(1), "error", "expected '}' to match {silent}")], is_complete=False)
+    (finding,) = diagnose(
+        [events.CompilerDiagnostic(line(1), "error", "expected '}' to match {silent}")], is_complete=False
+    )
     assert finding.headline == "expected '}' to match {silent}"
 
 
@@ -109,7 +113,7 @@ def test_articles_follow_the_sound():
 
 
 def failed(where, is_discarded=True, is_sticky=False):
-    return events.Failed(line(where), "cudaMemcpy", "cudaErrorInvalidValue", False, is_discarded, is_sticky)
+    return events.ApiError(line(where), "cudaMemcpy", "cudaErrorInvalidValue", False, is_discarded, is_sticky)
 
 
 SHORT_COPY = upload(host("float32", 40), A, 160, refused=True)

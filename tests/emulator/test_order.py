@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from checker.emulator.events import Clashed
+from checker.emulator.events import StreamRace
 from checker.worker.programs import RunProgram
 
 LENGTH = 12
@@ -160,7 +160,7 @@ def laid_out(seeds, language, start, end):
 
 def clashes(run, first_line):
     assert run.exit == 0, run.ending
-    return {(event.where.line - first_line, event.buffer.name) for event in run.of(Clashed)}
+    return {(event.where.line - first_line, event.buffer.name) for event in run.of(StreamRace)}
 
 
 @pytest.mark.skipif(not FOLLOWS_EVERY_ACCESS, reason="only the first access to each page is noticed here")

@@ -8,7 +8,7 @@ from typing import Any
 from checker.emulator.cuda_c.host.sites import Site
 from checker.emulator.cuda_c.support.records import STOP, Access, Block, Kind, Process, Span
 from checker.emulator.device import Device
-from checker.emulator.events import HostBlock, HostFaulted, HostKept, HostMisfreed, HostStrayed, Target
+from checker.emulator.events import HostBlock, HostInvalidAccess, HostInvalidFree, HostKept, HostSegfault, Target
 from checker.emulator.footprints import Footprint, Touch, conflict
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
@@ -83,7 +83,9 @@ class HostMemory(Watcher):
         if (key := (number, target.buffer or (target.block and target.block.where))) not in self._reported:
             self._reported.add(key)
             words = self._words(access, number)
-            self._device.record(HostStrayed(self._locate(number), target, access.size, Action(access.action), *words))
+            self._device.record(
+                HostInvalidAccess(self._locate(number), target, access.size, Action(access.action), *words)
+            )
 
     def stray(self, number: int, access_at: int, record: int) -> int:
         access = Access.from_address(access_at)
@@ -93,7 +95,7 @@ class HostMemory(Watcher):
     def fault(self, number: int, access_at: int, _: int = 0) -> int:
         access = Access.from_address(access_at)
         target = self._device.memory.describe(access.address)
-        self._device.record(HostFaulted(self._locate(number), target, *self._words(access, number)))
+        self._device.record(HostSegfault(self._locate(number), target, *self._words(access, number)))
         return STOP
 
     def misfree(self, number: int, address: int, how: int) -> int:
@@ -101,7 +103,7 @@ class HostMemory(Watcher):
         call = "realloc" if site.callee == "realloc" else _RELEASED_BY[Kind(how // 2)]
         pointer = site.pointers[0].spelling if site.pointers else None
         target = self._device.memory.describe(address)
-        self._device.record(HostMisfreed(self._locate(number), call, target, pointer, is_fatal=bool(how % 2)))
+        self._device.record(HostInvalidFree(self._locate(number), call, target, pointer, is_fatal=bool(how % 2)))
         return 0
 
     def reach(self, number: int, access_at: int, answer_at: int) -> int:

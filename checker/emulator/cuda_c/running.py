@@ -19,7 +19,7 @@ from checker.emulator.cuda_c.host_memory import HostMemory
 from checker.emulator.cuda_c.support import records
 from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Request, Span
 from checker.emulator.device import Device
-from checker.emulator.events import HostDied, HostFaulted
+from checker.emulator.events import HostCrashed, HostSegfault
 from checker.emulator.module import place
 from checker.source.texts import Location
 
@@ -48,7 +48,7 @@ class Process:
     def report_fault(self, address: int) -> None:
         site = self._library.pf_site()
         target, inside = self._device.memory.describe(address), self._executable.sites[site].callee
-        self._device.record(HostFaulted(self.locate(site), target, None, inside))
+        self._device.record(HostSegfault(self.locate(site), target, None, inside))
 
     def run(self, arguments: Sequence[str]) -> int:
         """Returns the exit status. If the program did not compile, that is 1, as nvcc's is."""
@@ -109,8 +109,8 @@ class Process:
         self._host.forget_spans()
 
     def _kind(self, entry: Entry, span: Span) -> Kind:
-        is_hosts_too = entry.role == "symbol" and self._runtime.host_may_use(span.start)
-        return Kind.STATIC if is_hosts_too else Kind[entry.role.upper()]
+        is_host_accessible = entry.role == "symbol" and self._runtime.host_may_use(span.start)
+        return Kind.STATIC if is_host_accessible else Kind[entry.role.upper()]
 
     def _see_through(self) -> None:
         def run() -> None:
@@ -155,5 +155,5 @@ class Process:
 
     def _die(self, site: int, death: int, record: int) -> int:
         cause: Any = Death(death).name.lower()
-        self._device.record(HostDied(self.locate(site), cause, self._host.describe(record) if record else None))
+        self._device.record(HostCrashed(self.locate(site), cause, self._host.describe(record) if record else None))
         return 0

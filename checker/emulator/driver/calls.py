@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from checker import limits
 from checker.emulator.device import Device
-from checker.emulator.events import Lane, Refused, Step, Synchronized
+from checker.emulator.events import Refused, Stream, StreamOp, Synchronized
 from checker.emulator.footprints import Touch
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
@@ -49,7 +49,7 @@ class Call:
     device: Device
     name: str  # in the front end's own API
     where: Location | None
-    stream: Lane = DEFAULT
+    stream: Stream = DEFAULT
 
     def begin(self, waits: bool = False) -> Status:
         """One that `waits` for the device learns of a failed launch, and so do all calls after it."""
@@ -65,7 +65,7 @@ class Call:
         device.record(Synchronized(self.where, self.name, status.text))
         return status
 
-    def queue(self, what: str, touches: Iterable[Touch] = (), name: str | None = None) -> Step:
+    def queue(self, what: str, touches: Iterable[Touch] = (), name: str | None = None) -> StreamOp:
         """Puts work that has just been done in its place on the stream."""
         return self.device.order.queue(self.where, self.stream, what, self.name if name is None else name, touches)
 

@@ -35,7 +35,7 @@ class HostSide:
     rows: Array  # the bytes that are copied
     name: str | None
     # See HostData.
-    lent_at: Location | None = None
+    address_taken_at: Location | None = None
     span: Span | None = None
     type: DataType | None = None  # where numpy has no such type
 
@@ -50,7 +50,9 @@ class HostSide:
         is_kept = device.detailed and array.nbytes <= _KEPT_BYTES and layout != "objects"
         values = array.flatten("A") if is_kept else None
         holds_addresses = array.size > 0 and device.memory.is_address(array.flat[0])
-        return HostData(self.name, self.element, array.shape, layout, values, holds_addresses, self.lent_at, self.span)
+        return HostData(
+            self.name, self.element, array.shape, layout, values, holds_addresses, self.address_taken_at, self.span
+        )
 
 
 class _DeviceSide:
@@ -64,7 +66,7 @@ class _DeviceSide:
                 rows_of(flat, self.offset, width, rows, self.span.pitch)
                 for flat in (self.allocation.data, self.allocation.state)
             )
-        self.is_shared_with_host = bool(self.allocation and self.allocation.buffer.is_hosts_too)
+        self.is_shared_with_host = bool(self.allocation and self.allocation.buffer.is_host_accessible)
 
 
 def _record(call: Call, source: _DeviceSide | None, to: _DeviceSide | None, host: HostSide | None, **more: Any) -> None:

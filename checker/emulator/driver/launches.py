@@ -9,7 +9,7 @@ from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.events import CompilerSaid, Dimensions
+from checker.emulator.events import CompilerDiagnostic, Dimensions
 from checker.emulator.launch import Launch
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
@@ -31,7 +31,9 @@ def load(
         where = place(line, lines) or call.where
         if severity == "unsupported":
             call.device.unsupported(message, where)
-        call.device.record(CompilerSaid(where, severity, message, locate(where.file, where.line).text if where else ""))
+        call.device.record(
+            CompilerDiagnostic(where, severity, message, locate(where.file, where.line).text if where else "")
+        )
     if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
         return Status.NOT_COMPILED, None
     status = call.begin(waits=True)
@@ -41,8 +43,8 @@ def load(
 class Function:
     """A kernel of a loaded module, with its settings."""
 
-    def __init__(self, module: LoadedModule, kernel: Kernel, is_ready_made: bool = False) -> None:
-        self.module, self.kernel, self.is_ready_made = module, kernel, is_ready_made
+    def __init__(self, module: LoadedModule, kernel: Kernel, is_library_kernel: bool = False) -> None:
+        self.module, self.kernel, self.is_library_kernel = module, kernel, is_library_kernel
         self.static_shared_bytes = sum(module.program.variables[number].size for number in kernel.shared)
         self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
         self._prepared: dict[object, Launch] = {}
@@ -82,7 +84,7 @@ def check_block(call: Call, function: Function, block: Dimensions) -> Status:
 def _may_overlap(call: Call, values: bytes) -> bool:
     """Whether another stream or the host could use the launch's bytes meanwhile, so that it matters which they are."""
     memory = call.device.memory
-    if call.stream != DEFAULT or call.device.order.has_non_blocking_lane:
+    if call.stream != DEFAULT or call.device.order.has_non_blocking_stream:
         return True
     if any(allocation.buffer.owner not in HOSTS for allocation in memory.shared_with_host):
         return True
@@ -105,7 +107,7 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
             work = function.prepare(grid, block, shared, values, call.where)
-            abort = work.run(function.is_ready_made, exact=_may_overlap(call, values))
+            abort = work.run(function.is_library_kernel, exact=_may_overlap(call, values))
             call.queue("launch", work.touches, kernel.name)
         if abort == Abort.STOPPED:
             raise KernelStopped(f"{kernel.name} has a loop that never ends")

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.events import Lane, Step, Synchronized, Timed
+from checker.emulator.events import ElapsedTimeQueried, Stream, StreamOp, Synchronized
 from checker.emulator.order import Clock, merged
 
 
@@ -14,7 +14,7 @@ class Marker:
 
     name: str | None = None
     is_timed: bool = True
-    step: Step | None = None  # its latest record
+    step: StreamOp | None = None  # its latest record
     clock: Clock = field(default_factory=dict)
     seconds: float = 0
 
@@ -33,11 +33,11 @@ def wait_for_event(call: Call, marker: Marker) -> Status:
     return status
 
 
-def _covered(call: Call, waited_for: Lane | Marker | None) -> Clock:
+def _covered(call: Call, waited_for: Stream | Marker | None) -> Clock:
     return waited_for.clock if isinstance(waited_for, Marker) else call.device.order.behind(waited_for)
 
 
-def wait(call: Call, waited_for: Lane | Marker | None = None) -> Status:
+def wait(call: Call, waited_for: Stream | Marker | None = None) -> Status:
     """Makes the host wait for one stream or event, or for the whole device."""
     call.device.order.wait(call.where, call.name, _covered(call, waited_for))
     if not (status := call.begin(waits=True)):
@@ -56,7 +56,7 @@ def _is_asked_again(call: Call, question: object, clock: Clock) -> bool:
     return True
 
 
-def poll(call: Call, waited_for: Lane | Marker) -> Status:
+def poll(call: Call, waited_for: Stream | Marker) -> Status:
     clock = _covered(call, waited_for)
     if call.device.order.has_ended(clock) or _is_asked_again(call, waited_for, clock):
         return call.begin(waits=True)
@@ -73,7 +73,9 @@ def elapsed(call: Call, start: Marker, end: Marker) -> tuple[Status, float]:
     if unfinished := [marker for marker in (end, start) if not order.has_ended(marker.clock)]:
         question = call.where, start.step.number, end.step.number
         is_ready = _is_asked_again(call, question, merged(marker.clock for marker in unfinished))
-        call.device.record(Timed(call.where, unfinished[0].step or end.step, is_ready, tuple(order.history)))
+        call.device.record(
+            ElapsedTimeQueried(call.where, unfinished[0].step or end.step, is_ready, tuple(order.history))
+        )
         if not is_ready:
             return Status.NOT_READY, 0
     return status, 1000 * (end.seconds - start.seconds)

@@ -11,7 +11,7 @@ import numpy as np
 from checker.emulator import datatypes
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import Array, Given
+from checker.emulator.events import Array, PassedArgument
 from checker.emulator.pycuda._calls import refuse, unsupported
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_down, copy_up
 from checker.emulator.pycuda._pagelocked import ManagedAllocation
@@ -65,11 +65,11 @@ class InOut(In, Out):
 class Packed:
     def __init__(self) -> None:
         self.bytes = b""
-        self.given: list[Given] = []
+        self.given: list[PassedArgument] = []
 
     def add(self, text: str | None, form: Any, kind: DataType, data: bytes, align: int) -> None:
         offset = round_up(len(self.bytes), align)
-        self.given.append(Given(text, form, kind, offset))
+        self.given.append(PassedArgument(text, form, kind, offset))
         self.bytes = self.bytes.ljust(offset, b"\0") + data
 
     def add_value(self, value: Any, text: str | None) -> None:

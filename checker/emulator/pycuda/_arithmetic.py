@@ -116,5 +116,5 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
             else [operand.gpudata, int(bool(operand.shape)), np.zeros((), operand.dtype)[()]]
         )
     # Some formulas make no sense for some types, and the compiler need not say so.
-    launch(source, f"gpuarray_{family}", result.size, codes, values, stream, ["-w"], is_ready_made=True)
+    launch(source, f"gpuarray_{family}", result.size, codes, values, stream, ["-w"], is_library_kernel=True)
     return result

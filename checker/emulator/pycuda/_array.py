@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from checker.emulator import datatypes, device, driver, hardware
-from checker.emulator.events import Array, HostData, Viewed
+from checker.emulator.events import Array, HostData, ViewCreated
 from checker.emulator.pycuda._arithmetic import as_scalar, compute
 from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse, unsupported
 from checker.emulator.pycuda._exceptions import LogicError
@@ -88,7 +88,7 @@ class GPUArray(Operators):
         if owner := gpu.memory.owner_of(self.ptr):
             kind, is_by_column = datatypes.from_numpy(self.dtype), self._reading()[1]
             array = HostData(None, kind, self.shape, "columns" if is_by_column else "rows")
-            gpu.record(Viewed(current_call().where, owner.buffer, array))
+            gpu.record(ViewCreated(current_call().where, owner.buffer, array))
 
     @property
     def ptr(self) -> int:

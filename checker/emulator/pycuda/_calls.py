@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from checker.emulator import device
 from checker.emulator.driver import Call, Status
-from checker.emulator.events import Lane, Refused
+from checker.emulator.events import Refused, Stream
 from checker.emulator.order import DEFAULT
 from checker.emulator.pycuda._exceptions import LaunchError, LogicError, MemoryError, RuntimeError
 from checker.source.calls import current_call
@@ -44,7 +44,7 @@ def unsupported(feature: str) -> NoReturn:
 class Queue:
     """What a `Stream` holds."""
 
-    _lane: Lane
+    _stream: Stream
 
 
 def check_stream(function: str, stream: object) -> None:
@@ -58,7 +58,7 @@ def call_of(name: str, stream: object = None, suffix: str = "") -> Call:
     if not session.contexts:
         cause = "invalid device context" if session.is_initialised else "initialization error"
         refuse(LogicError(f"{name} failed: {cause}{suffix}"), "no-context")
-    return Call(device.current(), name, current_call().where, stream._lane if isinstance(stream, Queue) else DEFAULT)
+    return Call(device.current(), name, current_call().where, stream._stream if isinstance(stream, Queue) else DEFAULT)
 
 
 def check(name: str, status: Status, suffix: str = "") -> None:

@@ -54,10 +54,10 @@ def launch(
     values: Sequence[Any],
     stream: object = None,
     options: Sequence[str] | None = None,
-    is_ready_made: bool = False,
+    is_library_kernel: bool = False,
 ) -> None:
     module = load(lines, options)
-    function = Function(driver.Function(module, module.program.kernels[name], is_ready_made)).prepare(codes)
+    function = Function(driver.Function(module, module.program.kernels[name], is_library_kernel)).prepare(codes)
     threads = max(threads, 1)
     function.prepared_async_call((-(-threads // _BLOCK), 1), (min(threads, _BLOCK), 1, 1), stream, *values)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from checker.emulator import datatypes, device
 from checker.emulator.driver import Status
-from checker.emulator.events import Array, HostData, NotSupported, Owner, Viewed
+from checker.emulator.events import Array, HostData, NotSupported, Owner, ViewCreated
 from checker.emulator.memory import Allocation
 from checker.emulator.pycuda._calls import check, check_stream, perform, refuse
 from checker.emulator.pycuda._enumerations import host_alloc_flags, mem_attach_flags
@@ -101,7 +101,7 @@ def managed_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) 
     array = ManagedAllocation(allocation).as_array(layout)
     kind: Any = "columns" if array.flags.fnc else "rows"
     view = HostData(allocation.buffer.name, datatypes.from_numpy(array.dtype), array.shape, kind)
-    device.current().record(Viewed(allocation.buffer.where, allocation.buffer, view))
+    device.current().record(ViewCreated(allocation.buffer.where, allocation.buffer, view))
     return array
 
 

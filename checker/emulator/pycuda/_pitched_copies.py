@@ -36,7 +36,7 @@ class _Lent:
 
     def side(self) -> HostSide:
         is_gone = sys.getrefcount(self._owner) == 2  # ours, and the one that asks
-        return replace(self._side, lent_at=self._where) if is_gone else self._side
+        return replace(self._side, address_taken_at=self._where) if is_gone else self._side
 
 
 class _PitchedCopy:

@@ -2,8 +2,7 @@
 
 from typing import Self
 
-from checker.emulator import device, driver
-from checker.emulator.events import Lane
+from checker.emulator import device, driver, events
 from checker.emulator.pycuda._calls import Queue, call_of, check, check_stream, perform
 from checker.emulator.pycuda._enumerations import event_flags
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
@@ -18,13 +17,13 @@ class Stream(Queue):
     def __init__(self, flags: int = 0) -> None:
         is_blocking = not unsigned("Stream", "`flags`", flags, 32) & _NON_BLOCKING
         perform("cuStreamCreate")
-        self._lane = device.current().order.new_lane(current_call().assigned_to, is_blocking)
+        self._stream = device.current().order.new_stream(current_call().assigned_to, is_blocking)
 
     def synchronize(self) -> None:
-        perform("cuStreamSynchronize", driver.wait, self._lane)
+        perform("cuStreamSynchronize", driver.wait, self._stream)
 
     def is_done(self) -> bool:
-        return _is_ready("cuStreamQuery", self._lane)
+        return _is_ready("cuStreamQuery", self._stream)
 
     def wait_for_event(self, event: "Event", /) -> None:
         perform("cuStreamWaitEvent", driver.wait_for_event, _marker("wait_for_event", event), stream=self)
@@ -62,7 +61,7 @@ class Event:
         return event.time_since(self)
 
 
-def _is_ready(function: str, waited_for: Lane | driver.Marker) -> bool:
+def _is_ready(function: str, waited_for: events.Stream | driver.Marker) -> bool:
     if (status := driver.poll(call_of(function), waited_for)) != driver.Status.NOT_READY:
         check(function, status)
     return not status

@@ -21,5 +21,5 @@ def has_double_support() -> bool:
 def sizeof(type_name: str, preamble: str = "") -> int:
     size = GPUArray((), np.uint64)
     source = f'{preamble}\nextern "C" __global__ void measure(size_t *size) {{ *size = sizeof({type_name}); }}'
-    launch(ours(source), "measure", 1, "P", [size.gpudata], is_ready_made=True)
+    launch(ours(source), "measure", 1, "P", [size.gpudata], is_library_kernel=True)
     return int(size.get())

@@ -72,7 +72,7 @@ class Recorder:
         self._send(event)
         if isinstance(event, Launched):
             self._launched = event
-        elif isinstance(event, Allocated) and event.buffer.is_hosts_too:
+        elif isinstance(event, Allocated) and event.buffer.is_host_accessible:
             self._send_contents(event.buffer)
         elif isinstance(event, Copied) and not event.refused:
             for span in filter(None, (event.source, event.destination)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from checker.diagnosis import wording
 from checker.diagnosis.arguments import fits
-from checker.diagnosis.evidence import Packing
+from checker.diagnosis.evidence import PackedArguments
 from checker.figures import looks
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
@@ -21,8 +21,8 @@ class Field:
     look: Look = looks.HELD
 
 
-def scene_of(evidence: object) -> tuple[Packing, list[Field], list[Field]] | None:
-    if not isinstance(evidence, Packing):
+def scene_of(evidence: object) -> tuple[PackedArguments, list[Field], list[Field]] | None:
+    if not isinstance(evidence, PackedArguments):
         return None
     call, is_sized = evidence.call, evidence.outcome != "unsized"
     wanted, passed, kinds = [], [], {}
@@ -40,7 +40,7 @@ def scene_of(evidence: object) -> tuple[Packing, list[Field], list[Field]] | Non
     return evidence, passed, wanted
 
 
-def draw(scene: tuple[Packing, list[Field], list[Field]]) -> Picture:
+def draw(scene: tuple[PackedArguments, list[Field], list[Field]]) -> Picture:
     packing, passed, wanted = scene
     unit = "position" if packing.outcome == "unsized" else "byte"
     sheet = Sheet(f"The call's arguments, beside the parameters of `{packing.call.kernel}`")

@@ -7,7 +7,7 @@ import numpy as np
 
 from checker.diagnosis import sizes, wording
 from checker.diagnosis.element_types import agree
-from checker.diagnosis.evidence import Access, Filling, Memory, Reading, Transfer
+from checker.diagnosis.evidence import Access, Memory, MemsetAsFloats, Reinterpretation, Transfer
 from checker.emulator.datatypes import DataType, shifted
 from checker.emulator.events import Array
 from checker.emulator.runtime.abi import Problem
@@ -37,9 +37,9 @@ class Shortage:
     user: str
 
 
-def scene_of(evidence: object) -> Reading | Shortage | Access | None:
+def scene_of(evidence: object) -> Reinterpretation | Shortage | Access | None:
     match evidence:
-        case Reading() if evidence.memory.element.scalars and evidence.host.type.scalars:
+        case Reinterpretation() if evidence.memory.element.scalars and evidence.host.type.scalars:
             return evidence
         case Transfer(span=span) if span.rows == 1 and not span.target.offset:
             return Shortage(evidence.memory, evidence.moved, "the call")
@@ -51,8 +51,8 @@ def scene_of(evidence: object) -> Reading | Shortage | Access | None:
     return None
 
 
-def draw(scene: Reading | Shortage | Access) -> Picture:
-    if isinstance(scene, Reading):
+def draw(scene: Reinterpretation | Shortage | Access) -> Picture:
+    if isinstance(scene, Reinterpretation):
         return _draw_reading(scene)
     return _draw_shortage(scene) if isinstance(scene, Shortage) else _draw_misaligned(scene)
 
@@ -78,11 +78,11 @@ def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addre
     return fields
 
 
-def _draw_reading(reading: Reading) -> Picture:
+def _draw_reading(reading: Reinterpretation) -> Picture:
     host, declared = reading.host, reading.memory.element
     total, is_wrong = (
         math.prod(host.shape) * host.type.size,
-        isinstance(reading, Filling) or not agree(declared, host.type),
+        isinstance(reading, MemsetAsFloats) or not agree(declared, host.type),
     )
     count = min(total, _MOST_BYTES, 8 * min(declared.size, host.type.size))
     raw = None if host.values is None else np.frombuffer(host.values[:count].tobytes(), np.uint8)
@@ -94,9 +94,8 @@ def _draw_reading(reading: Reading) -> Picture:
     x = Scale(LEFT, min(RIGHT - LEFT, 44 * count), count)
     # A numpy record is named by its members, which is too long to read.
     first, second = ("records" if kind.name.startswith("{") else kind.name for kind in (written, read))
-    sheet.heading(
-        f"As {writer} {'holds' if reading.is_upload and not isinstance(reading, Filling) else 'wrote'} them: {first}"
-    )
+    verb = "holds" if reading.is_upload and not isinstance(reading, MemsetAsFloats) else "wrote"
+    sheet.heading(f"As {writer} {verb} them: {first}")
     _draw_strip(sheet, x, meant)
     digits = [""] * count if raw is None else [f"{byte:02x}" for byte in raw[:count]]
     _draw_strip(sheet, x, [Field(place, 1, byte, looks.EMPTY) for place, byte in enumerate(digits)], 20)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from checker.diagnosis import sizes, wording
-from checker.diagnosis.evidence import Access, Shortfall, Transfer
+from checker.diagnosis.evidence import Access, GridShortfall, Transfer
 from checker.emulator.runtime.abi import Action, Space
 from checker.figures import looks, words
 from checker.figures.cells import Cells, astray, of_launch
@@ -24,7 +24,7 @@ def scene_of(evidence: object) -> Cells | None:
     usage, launch = cells.usage, cells.usage.launch
     is_2d = usage.is_row or sizes.extent(launch, 1) > 1 or any(guard.axes & 2 for guard in launch.guards)
     # Threads in a line explain a mistake better, but a clean run may be asked for this picture.
-    return cells if is_2d or not isinstance(evidence, Access | Shortfall | Transfer) else None
+    return cells if is_2d or not isinstance(evidence, Access | GridShortfall | Transfer) else None
 
 
 def draw(cells: Cells) -> Picture:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Unordered
-from checker.emulator.events import Lane, Step, Timed
+from checker.diagnosis.evidence import StreamConflict
+from checker.emulator.events import ElapsedTimeQueried, Stream, StreamOp
 from checker.figures import looks, words
 from checker.figures.picture import Picture
 from checker.figures.scales import elide
@@ -15,33 +15,33 @@ _X, _HEIGHT, _GAP, _MOST_STEPS, _MOST_LANES = 58, 24, 10, 9, 4
 
 @dataclass(frozen=True)
 class Scene:
-    lanes: list[Lane | None]
-    steps: list[Step]
+    lanes: list[Stream | None]
+    steps: list[StreamOp]
     deeds: dict[int, str]  # what each of the two at fault does, by its number, the earlier first
     has_more_lanes: bool
 
 
 def scene_of(evidence: object) -> Scene | None:
-    if isinstance(evidence, Unordered):
-        clash = evidence.clash
-        pair, history = (clash.earlier, clash.later), clash.history
-        deeds = [f"{_label(step)} {words.DOES[action]}" for step, action in zip(pair, clash.actions, strict=True)]
-    elif isinstance(evidence, Timed):
+    if isinstance(evidence, StreamConflict):
+        race = evidence.race
+        pair, history = (race.earlier, race.later), race.history
+        deeds = [f"{_label(step)} {words.DOES[action]}" for step, action in zip(pair, race.actions, strict=True)]
+    elif isinstance(evidence, ElapsedTimeQueried):
         history = evidence.history
         number = max(step.number for step in (evidence.unfinished, *history)) + 1
-        pair = evidence.unfinished, Step(number, evidence.where, None, "access", "")
+        pair = evidence.unfinished, StreamOp(number, evidence.where, None, "access", "")
         deeds = [_label(pair[0]), "the host asks the time"]
     else:
         return None
     steps = sorted({step.number: step for step in (*history, *pair)}.values(), key=lambda step: step.number)
     steps = steps[max(steps.index(pair[0]) - 1, 0) :]
-    every_lane = list(dict.fromkeys([None, *(step.lane for step in (*pair, *steps))]))
+    every_lane = list(dict.fromkeys([None, *(step.stream for step in (*pair, *steps))]))
     lanes = sorted(every_lane[:_MOST_LANES], key=lambda lane: lane.number if lane else -1)
     at_fault = {step.number: deed for step, deed in zip(pair, deeds, strict=True)}
-    return Scene(lanes, [step for step in steps if step.lane in lanes], at_fault, len(every_lane) > len(lanes))
+    return Scene(lanes, [step for step in steps if step.stream in lanes], at_fault, len(every_lane) > len(lanes))
 
 
-def _label(step: Step) -> str:
+def _label(step: StreamOp) -> str:
     name = wording.quoted(step.name, "event")
     return {"launch": name, "record": f"record {name}", "access": "the host"}.get(step.what, step.what)
 
@@ -51,7 +51,7 @@ def draw(scene: Scene) -> Picture:
     room, top = (RIGHT - _X) / len(scene.lanes), sheet.y
     middles = {lane: _X + (place + 0.5) * room for place, lane in enumerate(scene.lanes)}
     for lane, x in middles.items():
-        sheet.text(x, top + 11, wording.lane(lane).removeprefix("the "), looks.BOLD, align="centre", room=room - 8)
+        sheet.text(x, top + 11, wording.stream(lane).removeprefix("the "), looks.BOLD, align="centre", room=room - 8)
     sheet.y += 26
     faulty = [place for place, step in enumerate(scene.steps) if step.number in scene.deeds]
     between = range(faulty[0] + 1, faulty[1])
@@ -69,7 +69,7 @@ def draw(scene: Scene) -> Picture:
         else:
             step = scene.steps[row]
             line = f"line {step.where.line}{'*' * (step.where.file in away)}" if step.where else ""
-            x, deed = middles[step.lane], scene.deeds.get(step.number)
+            x, deed = middles[step.stream], scene.deeds.get(step.number)
             look = looks.ALERT if deed else looks.PLAIN if step.what in ("record", "wait") else looks.HELD
             sheet.text(LEFT, y, line, looks.TINY, looks.MUTED, room=_X - LEFT)
             sheet.labelled_box(x - room / 2 + 8, sheet.y, room - 16, _HEIGHT, look, deed or _label(step))

@@ -4,8 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from checker.diagnosis import sizes, wording
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Memory, Transfer, is_gone
-from checker.emulator.events import Buffer, Copied, Event, Freed, HostBlock, HostMisfreed, HostStrayed, Launched, Span
+from checker.diagnosis.evidence import Access, HostPointerUse, LeakedOrUnread, Memory, Transfer, is_gone
+from checker.emulator.events import (
+    Buffer,
+    Copied,
+    Event,
+    Freed,
+    HostBlock,
+    HostInvalidAccess,
+    HostInvalidFree,
+    Launched,
+    Span,
+)
 from checker.emulator.runtime.abi import Action, Space
 from checker.figures import lettering, looks, words
 from checker.figures.picture import Picture
@@ -33,7 +43,7 @@ class Scene:
 
 
 def scene_of(evidence: object) -> Scene | None:
-    memory = evidence.memory if isinstance(evidence, Abandoned | Access | Handling | Transfer) else evidence
+    memory = evidence.memory if isinstance(evidence, LeakedOrUnread | Access | HostPointerUse | Transfer) else evidence
     if not (isinstance(memory, Memory) and memory.origin and memory.space != Space.SHARED):
         return None
     is_declared = memory.is_variable or memory.origin == "module"
@@ -50,8 +60,8 @@ def scene_of(evidence: object) -> Scene | None:
     guilty = next((number for number, step in enumerate(steps) if step.event is mistake.event), len(steps))
     if not isinstance(mistake.event, Freed) or guilty == len(steps):
         steps[guilty : guilty + 1] = [mistake]
-    victims = (evidence.victim,) if isinstance(evidence, Handling) and evidence.victim else ()
-    return Scene((memory, *victims), steps, guilty, marked)
+    freed_instead = (evidence.freed_instead,) if isinstance(evidence, HostPointerUse) and evidence.freed_instead else ()
+    return Scene((memory, *freed_instead), steps, guilty, marked)
 
 
 def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
@@ -59,9 +69,9 @@ def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
     match evidence:
         case Access(launch=launch, action=action):
             return Step(launch, f"`{launch.kernel}` {words.DOES[action]} it"), sizes.reached(evidence.fault, 1)
-        case Handling(action=None):
+        case HostPointerUse(action=None):
             return Step(evidence.event, getattr(evidence.event, "call", "") or "used", evidence.target.offset), range(0)
-        case Handling(action=Action() as action, target=target, covered=covered):
+        case HostPointerUse(action=Action() as action, target=target, covered=covered):
             step = Step(evidence.event, f"the host {words.DOES[action]} it", covered.start, covered)
         case Transfer(copy=copy, covered=covered, span=Span(target=target)):
             step = _copy(copy, evidence.span, evidence.action == Action.READ)
@@ -87,9 +97,9 @@ def _steps(event: Event, memory: Memory) -> Iterator[Step]:
             sides = [(event.source, True), (event.destination, False)]
             sides += [(event.host.span, bool(event.destination))] if event.host else []
             yield from (_copy(event, span, reads) for span, reads in sides if span and span.target.buffer == buffer)
-        case HostStrayed() | HostMisfreed():
+        case HostInvalidAccess() | HostInvalidFree():
             yield Step(
-                event, event.call if isinstance(event, HostMisfreed) else "the host uses it", event.target.offset
+                event, event.call if isinstance(event, HostInvalidFree) else "the host uses it", event.target.offset
             )
         case Freed(target=target, released=released):
             step = Step(event, "freed" if released == buffer else "free: refused", target.offset, releases=released)
@@ -115,9 +125,9 @@ def draw(scene: Scene) -> Picture:
     kept = [number for number, step in enumerate(steps) if step.releases][:2]
     rows = list(elide(len(steps), _MOST_STEPS, kept if guilty is None else [guilty, *kept, guilty - 1]))
     bars = {memory.buffer or memory.block: range(memory.size)}
-    for victim in (other.buffer for other in scene.memories[1:] if other.buffer):
-        start = victim.position - (memory.buffer.position if memory.buffer else 0)
-        bars[victim] = range(start, start + victim.size)
+    for other_buffer in (other.buffer for other in scene.memories[1:] if other.buffer):
+        start = other_buffer.position - (memory.buffer.position if memory.buffer else 0)
+        bars[other_buffer] = range(start, start + other_buffer.size)
     shown = [steps[number] for number in rows if isinstance(number, int)]
     parts = [*bars.values(), scene.marked, *(step.used for step in shown)]
     ends = [end for part in parts for end in (part.start, part.stop)]

@@ -4,8 +4,25 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Abandoned, Access, Handling, Inventory, Memory, Transfer, sort_of
-from checker.emulator.events import Copied, Event, HostData, Launched, Misdirected, PrintingLost, Refused, Target
+from checker.diagnosis.evidence import (
+    Access,
+    DeviceAllocations,
+    HostPointerUse,
+    LeakedOrUnread,
+    Memory,
+    Transfer,
+    pointer_kind,
+)
+from checker.emulator.events import (
+    Copied,
+    CopyDirectionMismatch,
+    Event,
+    HostData,
+    Launched,
+    PrintfLost,
+    Refused,
+    Target,
+)
 from checker.emulator.runtime.abi import Space
 from checker.figures import looks, words
 from checker.figures.looks import Look
@@ -40,23 +57,23 @@ class Band:
 
 def scene_of(evidence: object) -> list[Band] | None:
     match evidence:
-        case Inventory():
+        case DeviceAllocations():
             groups: dict[object, list[Memory]] = {}
             for memory in evidence.memories:
                 groups.setdefault((memory.declared, memory.name), []).append(memory)
             return [_band(group) for group in groups.values()]
-        case Misdirected(is_refused=True):
+        case CopyDirectionMismatch(is_refused=True):
             return _reversed(evidence) or _not_on_device(evidence)
         case Refused(reason="not-a-symbol", facts=facts):
             return [_not_a_symbol(facts["how"], facts["name"], facts["known"])]
-        case Abandoned():
+        case LeakedOrUnread():
             lost = Link("down", "no result", "the host has no copy", "never copied", True)
             return [_band([memory], None, lost) for memory in evidence.memories]
-        case PrintingLost():
+        case PrintfLost():
             lost_text = Link("down", "the program ends", "it never waited", "never printed", True)
             lines = [f"what `{evidence.kernel}` printed", f"`{evidence.text.strip()}`"]
             return [Band([], lines, looks.HELD, [lost_text], "A kernel's output appears only once the host waits.")]
-        case Handling(event=event, memory=memory) if memory.origin == "symbol":
+        case HostPointerUse(event=event, memory=memory) if memory.origin == "symbol":
             stand_in = Link(
                 "up",
                 f"a stand-in for {words.name_of(memory)}",
@@ -66,7 +83,7 @@ def scene_of(evidence: object) -> list[Band] | None:
             )
             lines = [f"the variable {words.name_of(memory)}", "what kernels use"]
             return [Band([], lines, looks.HELD, [stand_in], "In host code, the name means a different variable.")]
-        case Handling(event=event, memory=memory, table=table):
+        case HostPointerUse(event=event, memory=memory, table=table):
             band = _band([memory], event, Link("up", *_line(event), "no way across", True))
             rows = [row.buffer for row in table.rows] if table else []
             band.lines += [f"row {rows.index(memory.buffer)} of {words.name_of(table.memory)}"] if table else []
@@ -94,20 +111,23 @@ def _on_host(target: Target, name: str | None) -> str:
     return f"a stand-in for `{name}`" if is_stand_in else wording.quoted(name, "host memory")
 
 
-def _reversed(copy: Misdirected) -> list[Band] | None:
+def _reversed(copy: CopyDirectionMismatch) -> list[Band] | None:
     """For a copy whose pointers lie one on each side, the other way round than it says."""
     sides = [(copy.to, copy.to_name, "destination"), (copy.source, copy.source_name, "source")]
     direction = copy.direction.removeprefix("cudaMemcpy")
     is_up = direction == "HostToDevice"
     (host, host_name, host_role), (device, name, role) = sides if is_up else sides[::-1]
-    if direction not in ("HostToDevice", "DeviceToHost") or (sort_of(host), sort_of(device)) != ("host", "device"):
+    if direction not in ("HostToDevice", "DeviceToHost") or (pointer_kind(host), pointer_kind(device)) != (
+        "host",
+        "device",
+    ):
         return None
     link = Link("up" if is_up else "down", _on_host(host, host_name), f"given as the {host_role}", direction, True)
     lines = [wording.quoted(name, "device memory"), f"given as the {role}"]
     return [Band([], lines, looks.HELD, [link], "The direction points from the destination to the source.")]
 
 
-def _not_on_device(copy: Misdirected) -> list[Band]:
+def _not_on_device(copy: CopyDirectionMismatch) -> list[Band]:
     """Each pointer that the direction puts on the device, though it lies on the host."""
     sides = [(copy.to, copy.to_name, "destination", "ToDevice"), (copy.source, copy.source_name, "source", "DeviceTo")]
     return [

@@ -1,7 +1,7 @@
 """Pitched memory: each row's data, the padding after it, and where the accesses landed."""
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Memory, Transfer, Usage
+from checker.diagnosis.evidence import KernelArrayUse, Memory, Transfer
 from checker.figures import looks, words
 from checker.figures.cells import Cells, of_launch, of_pitched_copy
 from checker.figures.picture import Picture
@@ -14,10 +14,10 @@ _LEAST_PADDING, _MOST_PADDING = 0.25, 2
 
 
 def scene_of(evidence: object) -> Cells | None:
-    memory = evidence.memory if isinstance(evidence, Usage | Transfer) else evidence
+    memory = evidence.memory if isinstance(evidence, KernelArrayUse | Transfer) else evidence
     if not (isinstance(memory, Memory) and memory.buffer and memory.buffer.pitch):
         return None
-    if isinstance(evidence, Usage) or (isinstance(evidence, Transfer) and evidence.is_about_unset):
+    if isinstance(evidence, KernelArrayUse) or (isinstance(evidence, Transfer) and evidence.is_about_unset):
         cells = of_launch(evidence)
         return cells if cells and cells.usage and not cells.usage.is_row else None
     return of_pitched_copy(memory, evidence if isinstance(evidence, Transfer) else None)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Ordering, Transfer
+from checker.diagnosis.evidence import ArrayLayout, Transfer
 from checker.emulator.events import HostData, Refused
 from checker.figures import lettering, looks, words
 from checker.figures.looks import Look
@@ -21,9 +21,9 @@ _SKETCH = "This is a sketch, and does not have your data's sizes."
 _ROW_LOOKS = (Look("#7fa9d8", looks.MUTED), Look("#fff7e3", looks.MUTED), Look("#bfdcbf", looks.MUTED))
 
 
-def scene_of(evidence: object) -> Ordering | Transfer | Refused | None:
+def scene_of(evidence: object) -> ArrayLayout | Transfer | Refused | None:
     match evidence:
-        case Ordering(array=array) if 0 not in array.shape and (len(array.shape) == 2 or array.layout == "objects"):
+        case ArrayLayout(array=array) if 0 not in array.shape and (len(array.shape) == 2 or array.layout == "objects"):
             return evidence
         case Transfer() if len(evidence.rows) > 1:
             return evidence
@@ -32,7 +32,7 @@ def scene_of(evidence: object) -> Ordering | Transfer | Refused | None:
     return None
 
 
-def draw(scene: Ordering | Transfer | Refused) -> Picture:
+def draw(scene: ArrayLayout | Transfer | Refused) -> Picture:
     if isinstance(scene, Transfer):
         return _separate(scene)
     if isinstance(scene, Refused):

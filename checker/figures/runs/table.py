@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import POINTER_BYTES, Abandoned, Access, Table
+from checker.diagnosis.evidence import POINTER_BYTES, Access, LeakedOrUnread, Table
 from checker.emulator.runtime.abi import Problem
 from checker.figures import looks, words
 from checker.figures.picture import Picture
@@ -31,11 +31,11 @@ class Scene:
 
 
 def scene_of(evidence: object) -> Scene | None:
-    table = evidence.table if isinstance(evidence, Access | Abandoned) else evidence
+    table = evidence.table if isinstance(evidence, Access | LeakedOrUnread) else evidence
     if not isinstance(table, Table):
         return None
     states: list[str] = [entry.kind for entry in table.entries]
-    if isinstance(evidence, Abandoned):
+    if isinstance(evidence, LeakedOrUnread):
         leaked = {memory.buffer for memory in evidence.memories}
         rows = zip(table.rows, states, strict=True)
         states = ["leaked" if row.buffer in leaked else "freed" if row.free else state for row, state in rows]

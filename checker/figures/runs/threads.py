@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from checker.diagnosis import sizes, wording
-from checker.diagnosis.evidence import Access, Usage
+from checker.diagnosis.evidence import Access, KernelArrayUse
 from checker.emulator.events import Array, Launched, Refused
 from checker.emulator.runtime.abi import Action
 from checker.figures import lettering, looks, words
@@ -74,7 +74,7 @@ def _runs(elements: Array) -> list[range]:
     return [range(run[0], run[-1] + 1) for run in runs if run.size]
 
 
-def _reached(cells: Cells, usage: Usage) -> list[range]:
+def _reached(cells: Cells, usage: KernelArrayUse) -> list[range]:
     runs, length = _runs(cells.columns[cells.is_inside]), usage.memory.length
     use = next((use for use in usage.launch.uses if use.buffer == usage.memory.buffer), None)
     if not (cells.is_sample and use and runs):
@@ -118,10 +118,10 @@ def draw(scene: Scene | Refused) -> Picture:
     legend = {looks.USED: stretch + done, looks.PLAIN: f"not {done}" if cells.is_whole else "inside the array"}
     idle = {looks.ABSENT: f"a thread that {words.DID[cells.action]} nothing here"}
     sheet.legend(legend | cells.legend(stretch + done) | idle, seen)
-    is_thinned = any(thread not in scene.places for thread, _ in scene.arrows) or not cells.is_whole
+    has_omissions = any(thread not in scene.places for thread, _ in scene.arrows) or not cells.is_whole
     is_stretched = scene.window != scene.whole and not scene.overview.is_true
     notes = "In the top bar, what lies outside the array is not to scale. " * is_stretched + cells.note
-    sheet.paragraph("Not every thread that used these elements is shown. " * is_thinned + notes, looks.SMALL)
+    sheet.paragraph("Not every thread that used these elements is shown. " * has_omissions + notes, looks.SMALL)
     told = [f"Marked: {wording.labelled('element', range(part.start, scene.marks[-1].stop))}." for part in scene.marks]
     return sheet.finish("threads", "Circles are threads, numbered in their block. Arrows are accesses.", *told[:1])
 

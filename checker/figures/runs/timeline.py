@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from checker.diagnosis import wording
-from checker.diagnosis.evidence import Access, Calls
+from checker.diagnosis.evidence import Access, CallHistory
 from checker.emulator.events import Allocated, Copied, Freed, Launched, Printed, Synchronized
 from checker.emulator.runtime.abi import Abort
 from checker.figures import looks, words
@@ -35,10 +35,10 @@ class Call:
 
 def scene_of(evidence: object) -> list[Call] | None:
     calls = evidence.calls if isinstance(evidence, Access) else evidence
-    return list(_calls(calls)) if isinstance(calls, Calls) else None
+    return list(_calls(calls)) if isinstance(calls, CallHistory) else None
 
 
-def _calls(calls: Calls) -> Iterator[Call]:
+def _calls(calls: CallHistory) -> Iterator[Call]:
     """One call of the student's can make several events, as a launch with `In` and `Out` does."""
     previous = None
     for event in calls.events:

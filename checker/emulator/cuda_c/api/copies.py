@@ -14,7 +14,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.driver import Call, HostSide, Pitched, Status
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.copies import rows_of
-from checker.emulator.events import Array, Buffer, Misdirected, Span, Target
+from checker.emulator.events import Array, Buffer, CopyDirectionMismatch, Span, Target
 from checker.emulator.runtime.abi import Action
 
 _LARGEST = 1 << 40
@@ -106,7 +106,9 @@ def _as_seen_by_device(call: Call, side: _Side) -> Target:
 def _note_direction(call: Call, direction: Direction, to: _Side, source: _Side, is_refused: bool) -> None:
     targets = _as_seen_by_device(call, to), _as_seen_by_device(call, source)
     names = to.written_as.spelling, source.written_as.spelling
-    call.device.record(Misdirected(call.where, call.name, f"cudaMemcpy{direction.name}", *targets, *names, is_refused))
+    call.device.record(
+        CopyDirectionMismatch(call.where, call.name, f"cudaMemcpy{direction.name}", *targets, *names, is_refused)
+    )
 
 
 def _copy(

@@ -8,7 +8,7 @@ from checker.emulator import driver, hardware
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.cuda_c.api.runtime import ApiCall, provided, require, signed
 from checker.emulator.driver import Status
-from checker.emulator.events import PrintingLost
+from checker.emulator.events import PrintfLost
 
 _MOST_DYNAMIC_SHARED, _CARVEOUT = 8, 9
 
@@ -45,7 +45,7 @@ def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, sha
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
     status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, _arguments(api, function, table))
     if runtime.device.printed and not runtime.unprinted:
-        runtime.unprinted = PrintingLost(call.where, function.kernel.name, runtime.device.printed[0][:80])
+        runtime.unprinted = PrintfLost(call.where, function.kernel.name, runtime.device.printed[0][:80])
     return status
 
 

@@ -16,7 +16,7 @@ from checker.emulator.cuda_c.host_memory import HostMemory
 from checker.emulator.cuda_c.support.records import Span
 from checker.emulator.device import Device
 from checker.emulator.driver import Call, Status
-from checker.emulator.events import Buffer, Failed, Lane, PrintingLost
+from checker.emulator.events import ApiError, Buffer, PrintfLost, Stream
 from checker.emulator.module import LoadedModule
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Action
@@ -61,7 +61,7 @@ def succeed(status: Status) -> None:
 
 @dataclass
 class Handle:
-    held: Lane | driver.Marker
+    held: Stream | driver.Marker
     priority: int = 0
     destroyed_at: Location | None = None
     is_destroyed: bool = False
@@ -69,7 +69,7 @@ class Handle:
 
 class _PerThread(threading.local):
     last_error = Status.SUCCESS
-    lane: Lane | None = None
+    stream: Stream | None = None
     is_in_callback = False
 
 
@@ -85,7 +85,7 @@ class Runtime:
         self.device, self.host, self.thread = device, host, _PerThread()
         self._programs, self._tables, self._lines = programs, tables, lines
         self.handles: dict[int, Handle] = {}
-        self.unprinted: PrintingLost | None = None
+        self.unprinted: PrintfLost | None = None
         self.is_lost = False  # it was reset after a kernel had faulted
         self.load()
 
@@ -132,7 +132,7 @@ class Runtime:
             is_launch = function.__name__ == "launch" and not name
             failed = (site.callee if is_launch else name) or "", error_name(status), is_launch
             self.device.record(
-                Failed(where, *failed, site.is_discarded and bool(name or is_launch), self.device.has_reported_abort)
+                ApiError(where, *failed, site.is_discarded and bool(name or is_launch), self.device.has_reported_abort)
             )
         return status
 
@@ -155,7 +155,7 @@ class ApiCall:
     def on(self, stream: int = 0) -> Call:
         require(not self.runtime.thread.is_in_callback, Status.NOT_PERMITTED)
         require(not self.runtime.is_lost, Status.UNAVAILABLE)
-        return replace(self.anywhere, stream=self.lane(stream))
+        return replace(self.anywhere, stream=self.stream(stream))
 
     def begin(self) -> Call:
         succeed((call := self.on()).begin())
@@ -166,13 +166,15 @@ class ApiCall:
         pointers = self.site.pointers if self.anywhere.name else ()
         return pointers[position] if position < len(pointers) else Pointer()
 
-    def lane(self, stream: int) -> Lane:
+    def stream(self, stream: int) -> Stream:
         thread = self.runtime.thread
         if stream == _PER_THREAD:
-            thread.lane = thread.lane or self.runtime.device.order.new_lane("cudaStreamPerThread", is_blocking=True)
-            return thread.lane
-        lane: Lane = DEFAULT if stream in (0, _LEGACY, WAITS) else self.handle(stream, Lane).held  # type: ignore[assignment]
-        return lane
+            thread.stream = thread.stream or self.runtime.device.order.new_stream(
+                "cudaStreamPerThread", is_blocking=True
+            )
+            return thread.stream
+        found: Stream = DEFAULT if stream in (0, _LEGACY, WAITS) else self.handle(stream, Stream).held  # type: ignore[assignment]
+        return found
 
     def marker(self, event: int) -> driver.Marker:
         marker: driver.Marker = self.handle(event, driver.Marker).held  # type: ignore[assignment]
@@ -183,7 +185,7 @@ class ApiCall:
         if handle and isinstance(handle.held, kind) and not handle.is_destroyed:
             return handle
         succeed(self.anywhere.begin())
-        facts = {"what": "stream" if kind is Lane else "event"}
+        facts = {"what": "stream" if kind is Stream else "event"}
         if handle and isinstance(handle.held, kind):
             facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]
         raise Failure(

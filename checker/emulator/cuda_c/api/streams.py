@@ -5,7 +5,7 @@ from ctypes import c_float, c_int, c_size_t
 from checker.emulator import driver
 from checker.emulator.cuda_c.api.runtime import ApiCall, Handle, provided, require, signed, succeed
 from checker.emulator.driver import Status
-from checker.emulator.events import Lane
+from checker.emulator.events import Stream
 
 _NON_BLOCKING, _DISABLE_TIMING, _EVENT_FLAGS, _HIGHEST_PRIORITY = 1, 2, 7, -5
 
@@ -30,7 +30,7 @@ def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
     order = api.begin().device.order
     require(flags <= _NON_BLOCKING)
     handle = Handle(
-        order.new_lane(_name(api, result), is_blocking=not flags), min(max(signed(priority), _HIGHEST_PRIORITY), 0)
+        order.new_stream(_name(api, result), is_blocking=not flags), min(max(signed(priority), _HIGHEST_PRIORITY), 0)
     )
     api.store(result, c_size_t(api.runtime.new_handle(handle)))
     return Status.SUCCESS
@@ -47,7 +47,7 @@ def new_event(api: ApiCall, result: int, flags: int) -> Status:
 
 @provided
 def stream_settings(api: ApiCall, stream: int, flags: int, priority: int) -> Status:
-    api.store(flags, c_int(not api.lane(stream).is_blocking))
+    api.store(flags, c_int(not api.stream(stream).is_blocking))
     api.store(priority, c_int(handle.priority if (handle := api.runtime.handles.get(stream)) else 0))
     return Status.SUCCESS
 
@@ -60,7 +60,7 @@ def _destroy(api: ApiCall, number: int, kind: type) -> Status:
 
 @provided
 def destroy_stream(api: ApiCall, stream: int) -> Status:
-    return _destroy(api, stream, Lane)
+    return _destroy(api, stream, Stream)
 
 
 @provided
@@ -70,7 +70,7 @@ def destroy_event(api: ApiCall, event: int) -> Status:
 
 @provided
 def wait_for_stream(api: ApiCall, stream: int) -> Status:
-    return driver.wait(api.on(), api.lane(stream))
+    return driver.wait(api.on(), api.stream(stream))
 
 
 @provided
@@ -80,7 +80,7 @@ def wait_for_event(api: ApiCall, event: int) -> Status:
 
 @provided
 def poll_stream(api: ApiCall, stream: int) -> Status:
-    return driver.poll(api.on(), api.lane(stream))
+    return driver.poll(api.on(), api.stream(stream))
 
 
 @provided

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Memory, Table, Usage, sort_of
+from checker.diagnosis.evidence import BYTE, POINTER_BYTES, KernelArrayUse, Memory, Table, pointer_kind
 from checker.emulator import events
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Argument, Buffer, Copied, Event, HostData, Launched, Operation, Target
@@ -14,13 +14,13 @@ _TABLE_ENTRIES = 256
 
 
 @dataclass
-class Ledger:
+class RunState:
     """Its dicts are keyed by each buffer's number."""
 
     language: str = "pycuda"
     buffers: dict[int, Buffer] = field(default_factory=dict)
     live: dict[int, Buffer] = field(default_factory=dict)
-    misfreed: set[int] = field(default_factory=set)
+    invalidly_freed: set[int] = field(default_factory=set)
     # The array last copied in; None once arrays of different types have filled parts of the buffer.
     uploads: dict[int, HostData | None] = field(default_factory=dict)
     # Each way in which a GPUArray has read the buffer, the earliest first.
@@ -34,7 +34,7 @@ class Ledger:
     stored_in_parameters: list[Buffer] = field(default_factory=list)
     downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
-    is_thinned: bool = False  # some launches and copies were left out, so what seems undone may have been done
+    has_omissions: bool = False  # some launches and copies were left out, so what seems undone may have been done
     calls: list[Event] = field(default_factory=list)
     histories: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
 
@@ -58,27 +58,27 @@ class Ledger:
                 used = [buffer]
             case events.ArgumentsPassed():
                 self.passed = event
-            case events.HostMisfreed(target=target) | events.HostStrayed(target=target):
+            case events.HostInvalidFree(target=target) | events.HostInvalidAccess(target=target):
                 used = [target.buffer]
-                if target.buffer and isinstance(event, events.HostMisfreed):
-                    self.misfreed.add(target.buffer.number)
+                if target.buffer and isinstance(event, events.HostInvalidFree):
+                    self.invalidly_freed.add(target.buffer.number)
             case events.Freed(target=target, released=released):
                 used = [target.buffer, released]
                 if released:
                     self.live.pop(released.number, None)
                 if target.buffer and target.buffer != released:
-                    self.misfreed.add(target.buffer.number)
+                    self.invalidly_freed.add(target.buffer.number)
             case Copied():
                 spans = event.source, event.destination, event.host.span if event.host else None
                 used = [span.target.buffer for span in spans if span]
                 if not event.refused:
                     self._note_copy(event)
-            case events.Viewed(buffer=buffer, array=array):
+            case events.ViewCreated(buffer=buffer, array=array):
                 views = self.views.setdefault(buffer.number, [])
                 if not any((view.type, view.layout) == (array.type, array.layout) for view in views):
                     views.append(array)
-            case events.Thinned():
-                self.is_thinned = True
+            case events.RepeatsOmitted():
+                self.has_omissions = True
             case events.Printed():
                 self.has_read_result = True
             case Launched():
@@ -91,7 +91,7 @@ class Ledger:
 
     def _note_launch(self, launch: Launched) -> None:
         written = {use.buffer.number for use in launch.uses if use.write_end}
-        self.has_read_result |= any(use.write_end and use.buffer.is_hosts_too for use in launch.uses)
+        self.has_read_result |= any(use.write_end and use.buffer.is_host_accessible for use in launch.uses)
         self.fills = {number: fill for number, fill in self.fills.items() if number not in written}
         for argument in launch.arguments + launch.variables:
             if argument.target and (buffer := argument.target.buffer):
@@ -109,10 +109,10 @@ class Ledger:
         self.writers.pop(buffer.number, None)
         self.tables.pop(buffer.number, None)
         self.fills.pop(buffer.number, None)
-        if copy.pattern.strip(b"\0") and not buffer.is_hosts_too:
+        if copy.pattern.strip(b"\0") and not buffer.is_host_accessible:
             self.fills[buffer.number] = copy
         # A copy on the device may be the one that brings a result within the host's reach.
-        self.has_read_result |= bool(copy.source and buffer.is_hosts_too)
+        self.has_read_result |= bool(copy.source and buffer.is_host_accessible)
         host, earlier = copy.host, self.uploads.get(buffer.number, copy.host)
         is_same_type = bool(earlier and host and earlier.type == host.type)
         self.uploads[buffer.number] = host if is_same_type or copy.destination.width == buffer.size else None
@@ -151,7 +151,7 @@ class Ledger:
     def lost_allocation(self, target: Target | None) -> Memory | None:
         """For a pointer that holds no address: the one that it was surely meant to get, if any went missing."""
         unused = (buffer for buffer in self.stored_in_parameters if len(self.histories[buffer.number]) == 1)
-        return next(map(self.memory, unused), None) if target and sort_of(target) in ("null", "unset") else None
+        return next(map(self.memory, unused), None) if target and pointer_kind(target) in ("null", "unset") else None
 
     def table(self, kernel: str | None, argument: Argument) -> Table:
         assert argument.target and argument.type.target
@@ -167,7 +167,7 @@ class Ledger:
                 return self.table(kernel, argument)
         return None
 
-    def usage(self, launch: Launched, buffer: Buffer, operation: Operation | None = None) -> Usage:
+    def usage(self, launch: Launched, buffer: Buffer, operation: Operation | None = None) -> KernelArrayUse:
         """The buffer as the kernel sees it: through a parameter, or as a row of a table that is one."""
         name, element, table = None, self.element(buffer), None
         named = operation and operation.name
@@ -193,7 +193,7 @@ class Ledger:
                 element = element or (DataType(f"{width}-byte", width) if width > 1 else BYTE)
         is_read = any(use.buffer == buffer and not use.write_end for use in launch.uses)
         action = operation.action if operation else Action.READ if is_read else Action.WRITE
-        return Usage(launch, self.memory(buffer, name, element), action, table)
+        return KernelArrayUse(launch, self.memory(buffer, name, element), action, table)
 
 
 def _narrowest_access(launch: Launched, buffer: Buffer) -> int:
