@@ -11,6 +11,7 @@ import os
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from checker.emulator.arena import Arena, HostPages
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Array, Buffer, HostBlock, Owner, Target
-from checker.emulator.pages import bytes_at, map_at, untouched_zeros
+from checker.emulator.pages import bytes_at, map_at, reserve_at, untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN, Space
 from checker.errors import Unsupported
@@ -46,6 +47,12 @@ class Allocation:
     @property
     def state(self) -> Array:
         return self.arena.state[self.buffer.position : self.buffer.position + self.buffer.size]
+
+
+@cache
+def _is_ours(window: int) -> bool:
+    """Reserves the window for this process's devices, unless the system has put something else there."""
+    return reserve_at(FIRST_ADDRESS + window * WINDOW_BYTES, WINDOW_BYTES)
 
 
 def _is_readable_on_host(address: int) -> bool:
@@ -107,9 +114,7 @@ class Memory:
         self.version += 1
         address = FIRST_ADDRESS + window * WINDOW_BYTES + WINDOW_MARGIN
         if is_mapped or home:
-            host_bytes = bytes_at(home, size) if home else map_at(address, round_up(size, _PAGE))
-            if host_bytes is None:
-                return None
+            host_bytes = bytes_at(home, size) if home else map_at(address, round_up(size, _PAGE), WINDOW_BYTES)
             _mapped.update(dict.fromkeys(range(window, window + window_count) if not home else (), host_bytes))
             arena = HostPages(host_bytes)
         buffer = Buffer(
@@ -139,7 +144,7 @@ class Memory:
             first = self._next_window if self._next_window + count <= WINDOW_COUNT else 1
             owners = self.windows[first : first + count].tolist()
             is_free = all(not owner or self.by_window[owner].is_freed for owner in owners)
-            if is_free and not (_mapped and any(window in _mapped for window in range(first, first + count))):
+            if is_free and all(window not in _mapped and _is_ours(window) for window in range(first, first + count)):
                 self.windows[first : first + count] = first
                 self._next_window = first + count
                 return first

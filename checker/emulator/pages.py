@@ -5,10 +5,28 @@ import mmap
 import sys
 import weakref
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
 from checker.emulator.events import Array
+from checker.errors import UsageError
+
+
+class OutOfAddressSpace(UsageError):
+    """The system refused us addresses. That says nothing about the program that was being run."""
+
+    def __str__(self) -> str:
+        if sys.platform != "win32":
+            import resource
+
+            for kind, option in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
+                if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                    return (
+                        f"The emulator cannot run under `ulimit {option} {limit >> 10}`: it reserves far more addresses "
+                        f"than it uses memory. Run it where `ulimit {option}` is unlimited."
+                    )
+        return "The emulator cannot run here: the system refuses to reserve more memory or addresses for it."
 
 
 class Access(IntEnum):
@@ -19,14 +37,15 @@ class Access(IntEnum):
 
 if sys.platform == "win32":
     # Windows counts a whole mapping against its paging file at once, unless it is only reserved.
-    _COMMIT, _RESERVE, _RELEASE, _READ_WRITE = 0x1000, 0x2000, 0x8000, 0x04
+    _COMMIT, _RESERVE, _DECOMMIT, _RELEASE = 0x1000, 0x2000, 0x4000, 0x8000
+    _NO_ACCESS, _READ_WRITE = 0x01, 0x04
     _kernel = ctypes.WinDLL("kernel32")
     _kernel.VirtualAlloc.restype = ctypes.c_void_p
 
     def _allocate(address: int, size: int, how: int) -> int:
         if placed := _kernel.VirtualAlloc(ctypes.c_void_p(address), ctypes.c_size_t(size), how, _READ_WRITE):
             return int(placed)
-        raise MemoryError(f"Windows cannot provide {size:,} bytes for the emulator")
+        raise OutOfAddressSpace
 
     def reserve(size: int) -> Array:
         address = _allocate(0, size, _RESERVE)
@@ -39,10 +58,14 @@ if sys.platform == "win32":
         if part.size:
             _allocate(part.ctypes.data, part.size, _COMMIT)
 
-    def _map(address: int, size: int) -> int:
-        return int(
-            _kernel.VirtualAlloc(ctypes.c_void_p(address), ctypes.c_size_t(size), _RESERVE | _COMMIT, _READ_WRITE) or 0
-        )
+    def reserve_at(address: int, size: int) -> bool:
+        return bool(_kernel.VirtualAlloc(ctypes.c_void_p(address), ctypes.c_size_t(size), _RESERVE, _NO_ACCESS))
+
+    def _commit(address: int, size: int) -> None:
+        _allocate(address, size, _COMMIT)
+
+    def _decommit(address: int, size: int) -> None:
+        _kernel.VirtualFree(ctypes.c_void_p(address), ctypes.c_size_t(size), _DECOMMIT)
 
     def unmap(address: int, size: int) -> None:
         _kernel.VirtualFree(ctypes.c_void_p(address), ctypes.c_size_t(0), _RELEASE)
@@ -56,17 +79,36 @@ else:
 
     def reserve(size: int) -> Array:
         """Bytes that must be given to `make_usable` before they are touched."""
-        return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), np.uint8)
+        try:
+            return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), np.uint8)
+        except OSError as error:
+            raise OutOfAddressSpace from error
 
     def make_usable(part: Array) -> None:
         """These systems provide each page when it is first touched."""
 
     _system = ctypes.CDLL(None)
-    _system.mmap.restype = ctypes.c_size_t
+    _system.mmap.restype = ctypes.c_ssize_t
+    _MAP_FIXED = 0x10
 
-    def _map(address: int, size: int) -> int:
-        how = Access.ALL, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, ctypes.c_int64(0)
-        return int(_system.mmap(ctypes.c_void_p(address), ctypes.c_size_t(size), *how))
+    def _map_inaccessible(address: int, size: int, flags: int = 0) -> int:
+        how = Access.NONE, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | flags, -1, ctypes.c_int64(0)
+        if (placed := _system.mmap(ctypes.c_void_p(address), ctypes.c_size_t(size), *how)) == -1:
+            raise OutOfAddressSpace
+        return int(placed)
+
+    def reserve_at(address: int, size: int) -> bool:
+        """Keeps everyone else from these addresses for good, unless someone has one already. Using them faults."""
+        if (placed := _map_inaccessible(address, size)) != address:
+            unmap(placed, size)
+        return placed == address
+
+    def _commit(address: int, size: int) -> None:
+        if _system.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), Access.ALL):
+            raise OutOfAddressSpace
+
+    def _decommit(address: int, size: int) -> None:
+        _map_inaccessible(address, size, _MAP_FIXED)
 
     def unmap(address: int, size: int) -> None:
         _system.munmap(ctypes.c_void_p(address), ctypes.c_size_t(size))
@@ -75,13 +117,14 @@ else:
         _system.mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), access)
 
 
-def map_at(address: int, size: int) -> Array | None:
-    """Zeros at exactly this address, for as long as the array lives."""
-    if (placed := _map(address, size)) != address:
-        unmap(placed, size)
-        return None
+def map_at(address: int, size: int, unit: int) -> Array:
+    """Zeros, for as long as the array lives, at addresses that `reserve_at` took in aligned pieces of `unit` bytes."""
     memory = (ctypes.c_char * size).from_address(address)
-    weakref.finalize(memory, unmap, address, size).atexit = False
+    # Windows cannot commit across two reservations at once.
+    edges = [address, *range(address - address % unit + unit, address + size, unit), address + size]
+    for start, end in pairwise(edges):
+        _commit(start, end - start)
+        weakref.finalize(memory, _decommit, start, end - start).atexit = False
     return np.frombuffer(memoryview(memory), np.uint8)
 
 

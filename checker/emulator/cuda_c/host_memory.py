@@ -33,6 +33,7 @@ class HostMemory(Watcher):
         self._check = ctypes.CFUNCTYPE(*[ctypes.c_uint64] * 4, ctypes.c_int)(("pf_check_range", library))
         self._reported: set[object] = set()
         self._shared: Any = None
+        process.windows = device.memory.windows.ctypes.data
         device.memory.host_block_at, device.order.watcher = self.block_at, self
 
     def close(self) -> None:

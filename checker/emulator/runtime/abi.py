@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-# Each buffer has its own windows of address space, in a range that no host maps, so following one faults.
+# Each buffer has its own windows of address space, which memory.py reserves, so following one faults. The host may have
+# others in this range: an address is the device's only if `Memory.windows` says so.
 FIRST_ADDRESS = 1 << 44
 WINDOW_BYTES = 1 << 28
 WINDOW_COUNT = 1 << 18

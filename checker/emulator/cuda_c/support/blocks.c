@@ -45,7 +45,7 @@ static u64 aligned(u64 address, u64 alignment) { return (address + alignment - 1
 static u64 slots_of(int bits) { return memory + ((u64)(1 + 2 * (bits - SMALLEST)) << REGION_BITS); }
 static Block *records_of(int bits) { return (Block *)(slots_of(bits) + (1ull << REGION_BITS)); }
 static int bits_at(u64 address) { return SMALLEST + (((address - memory) >> REGION_BITS) - 1) / 2; }
-bool is_in_our_memory(u64 address) { return address - memory < (u64)REGIONS << REGION_BITS; }
+bool is_in_our_memory(u64 address) { return memory && address - memory < (u64)REGIONS << REGION_BITS; }
 
 static Block *nearest(Block *blocks, u64 count, u64 address) {
     u64 low = 0;

@@ -52,7 +52,7 @@ static void report(Access *access, Block *block) {
 
 // Memory that is not the program's to overrun: the C library's, or the compiler's temporaries.
 static Span elsewhere(Access *access) {
-    if (!(access->address >> 16) || access->address >> 48) ask(REQUEST_FAULT, site_of(access), (u64)access, 0), die(SIGSEGV);
+    if (!is_mappable(access->address)) ask(REQUEST_FAULT, site_of(access), (u64)access, 0), die(SIGSEGV);
     Block *statics = process->statics;
     Span around = {access->address & -UNKNOWN_SPAN, UNKNOWN_SPAN + access->size};
     bool is_beside_ours = process->static_count && around.start + around.length > statics->address &&

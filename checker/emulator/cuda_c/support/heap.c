@@ -12,7 +12,7 @@ static Block *to_release(void *pointer, int kind) {
     bool is_start = block && block->address == address && block->kind <= KIND_NEW_ARRAY && !block->is_gone;
     if (is_start && block->kind == kind) return block;
     // The C library allocated it, as `strdup` does.
-    if (!block && !is_devices(address) && !is_in_our_memory(address) && address >> 16 && !(address >> 47)) return NULL;
+    if (!block && !is_devices(address) && !is_in_our_memory(address) && is_mappable(address)) return NULL;
     ask(REQUEST_MISFREE, pf_enter()->site, address, kind * 2 + !is_start);
     if (!is_start) die(block ? SIGABRT : SIGSEGV);
     return block;

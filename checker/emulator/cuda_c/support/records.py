@@ -3,7 +3,8 @@
 import ctypes
 from enum import IntEnum, auto
 
-from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, Action
+from checker.emulator.runtime import abi
+from checker.emulator.runtime.abi import Action
 
 GAP_BYTES = 32  # around each block, so that its end is no other's start
 SCRATCH_BYTES = 256  # the most that one checked access may cover
@@ -71,6 +72,7 @@ class Access(ctypes.Structure):
 class Process(ctypes.Structure):
     _fields_ = (
         ("serve", ctypes.c_void_p),
+        ("windows", ctypes.c_void_p),  # `Memory.windows`
         ("statics", ctypes.c_void_p),  # blocks, by address
         ("static_count", ctypes.c_uint64),
         ("shared", ctypes.c_void_p),  # the spans of the host's own memory that the device can reach
@@ -89,7 +91,7 @@ SERVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int32, ctypes.c_int32, *[ctype
 def c_header() -> str:
     lines = ["#include <stdint.h>"]
     lines += [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
-    lines += [f"#define DEVICE_BYTES {WINDOW_COUNT * WINDOW_BYTES}LL\n#define DEVICE_START {FIRST_ADDRESS}LL"]
+    lines += [f"#define {name} {getattr(abi, name)}LL" for name in ("FIRST_ADDRESS", "WINDOW_BYTES", "WINDOW_COUNT")]
     for group in (Kind, Request, Death, Action):
         lines += [f"#define {group.__name__.upper()}_{member.name} {member.value}" for member in group]
     names = {

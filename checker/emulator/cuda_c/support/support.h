@@ -49,4 +49,10 @@ void retire(Block *block);
 // checks.c
 FOR_PYTHON void pf_forget_spans(void);
 
-static inline bool is_devices(u64 address) { return address - DEVICE_START < DEVICE_BYTES; }
+static inline bool is_devices(u64 address) {
+    u64 window = (address - FIRST_ADDRESS) / WINDOW_BYTES;
+    return window < WINDOW_COUNT && process->windows && ((int32_t *)process->windows)[window];
+}
+
+// Whether any system could have mapped it: x86-64 gives a process 47 bits, and arm64 48.
+static inline bool is_mappable(u64 address) { return address >> 16 && !(address >> 48); }
