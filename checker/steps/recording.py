@@ -12,7 +12,7 @@ from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Allocated, Buffer, Copied, Launched, ViewCreated
 from checker.emulator.recording import records
 from checker.emulator.recording.records import Contents, Traced
-from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_COUNT, WINDOW_MARGIN
+from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_MARGIN
 from checker.source.texts import Location
 from checker.steps import values
 from checker.steps.values import Layout
@@ -154,7 +154,7 @@ class Recording:
             label = layout.label(names.get(layout.buffer.number, layout.name), offset)
             return "&" + (label if offset % layout.size else label.removesuffix(layout.members[0].path))
         # The host's addresses, and those of a thread's own variables, mean nothing to a reader.
-        is_devices = 0 <= address - FIRST_ADDRESS < WINDOW_BYTES * WINDOW_COUNT
+        is_devices = 0 <= (address - FIRST_ADDRESS) // WINDOW_BYTES <= max(self._by_window, default=-1)
         if address >> 62 == 1 or is_devices:
             return "a device address" if is_devices else "&(a local variable)"
         return f"{address:#x}" if address else "NULL"

@@ -63,9 +63,7 @@ class Process:
         self._library.pf_memory.restype = ctypes.POINTER(Span)
         reserved = Span.from_buffer_copy(self._library.pf_memory().contents)
         if not reserved.start:
-            self._device.unsupported(
-                f"a machine that will not reserve {reserved.length >> 30:,} GiB of addresses", None
-            )
+            raise pages.OutOfAddressSpace
         self._host = HostMemory(self._device, self._library, self._record, self._executable.sites, self.locate)
         self._prepare(arguments)
         current = self
