@@ -23,8 +23,8 @@ class OutOfAddressSpace(UsageError):
             for kind, option in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
                 if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
                     return (
-                        f"The emulator cannot run under `ulimit {option} {limit >> 10}`: it reserves far more addresses "
-                        f"than it uses memory. Run it where `ulimit {option}` is unlimited."
+                        f"The emulator cannot run under `ulimit {option} {limit >> 10}`: it reserves far more "
+                        f"addresses than it uses memory. Run it where `ulimit {option}` is unlimited."
                     )
         return "The emulator cannot run here: the system refuses to reserve more memory or addresses for it."
 
