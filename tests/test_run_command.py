@@ -35,6 +35,19 @@ def test_the_report_holds_the_findings_and_the_counters(tmp_path, suffix):
     assert "sectors" in done.stderr
 
 
+def test_a_check_that_was_not_made_is_told_once_and_is_no_finding(tmp_path):
+    (tmp_path / "gap.py").write_text(
+        "from checker.emulator import device, events\n"
+        "from checker.source.texts import locate\n"
+        "for _ in range(2): device.current().record(events.NotChecked(locate(__file__, 3), 'whether it races'))\n"
+    )
+    done, report = report_of(tmp_path, "gap.py")
+    assert (done.returncode, report["findings"]) == (0, [])
+    assert [(gap["line"], gap["message"]) for gap in report["not_checked"]] == [(3, "whether it races")]
+    assert "Not checked in gap.py line 3: whether it races.\n" in done.stderr
+    assert "0 findings, 1 check not made" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("name", "text", "status", "kinds"),
     [

@@ -159,10 +159,14 @@ def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) 
     run = Worker(name).attend(script)
     run.findings = list(with_lessons(run.findings))
     found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
+    if run.not_checked:
+        found += f", {count(len(run.not_checked), 'check')} not made"
     raised = run.raised if run.language == "pycuda" else None
     summary = f"[{name}: {found}] {f'It raised {raised.type}.' if raised else run.ending}"
     summary += f" {run.checked}" * (name == "emulator" and run.has_compiled)
-    sections = [raised and raised.traceback, text.findings(run.findings), counters and text.counters(run)]
+    sections = [raised and raised.traceback, text.findings(run.findings), "\n".join(text.not_checked(run.not_checked))]
+    if counters:
+        sections.append(text.counters(run))
     click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
     if json_file:
         json_file.write_text(json.dumps(report.run(run, counters), indent=1) + "\n", encoding="utf-8")

@@ -307,6 +307,13 @@ class NotSupported(Event):
 
 
 @dataclass(frozen=True)
+class NotChecked(Event):
+    """The run went on, but a check could not be made at this line. It is no finding: the line may well be right."""
+
+    what: str  # follows "Not checked:", as in "whether the host's later accesses to `a` race with the copy"
+
+
+@dataclass(frozen=True)
 class LaunchProgress(Event):
     """Progress, which is shown and not kept."""
 

@@ -8,7 +8,7 @@ from checker import limits
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.state import RunState
 from checker.emulator import device
-from checker.emulator.events import Event
+from checker.emulator.events import Event, NotChecked
 from checker.notebook import reminders
 from checker.notebook.checking import CheckFailed
 from checker.notebook.observe import taught
@@ -48,10 +48,11 @@ class _CellWatcher:
     def report(self, result: Any) -> None:
         # A later cell may still free or fetch what this one left, so the program is never complete.
         found = diagnose(list(self._events), is_complete=False, state=self._state)
+        gaps = [event for event in self._events if isinstance(event, NotChecked)]
         self._events.clear()
         device.current().events_left = limits.TRACE.value
-        if found:
-            show(Panel("", "plain", panels.findings(taught(found))))
+        if found or gaps:
+            show(Panel("", "plain", [*panels.findings(taught(found)), *panels.not_checked(gaps)]))
 
 
 def _advise_restart(result: Any) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from checker import figures
 from checker.diagnosis.findings import Finding
+from checker.emulator.events import NotChecked
 from checker.judging.endings import explain, is_unfinished
 from checker.judging.verdict import Verdict
 from checker.views import text
@@ -18,6 +19,10 @@ _SHOWN_LINES = 40
 def findings(found: Sequence[Finding]) -> list[Block]:
     more = [Aside(f"... and {len(found) - _SHOWN_FINDINGS} more. Fix the first; others often go with it.")]
     return [*found[:_SHOWN_FINDINGS], *more * (len(found) > _SHOWN_FINDINGS)]
+
+
+def not_checked(gaps: Sequence[NotChecked]) -> list[Block]:
+    return [Aside(sentence) for sentence in text.not_checked(gaps)]
 
 
 def _output(whole: str) -> list[Block]:
@@ -56,9 +61,9 @@ def verdict(
     if outcome.status == "passed":
         offer = f'Compare with `solution("{outcome.exercise}")`.' * with_solution
         footer = Aside(" ".join(filter(None, [outcome.message, judged, offer])))
-        return Panel(
-            f"✓ {headline(outcome)}", "good", [*findings(outcome.findings), *_printed(outcome), *about, footer]
-        )
+        gaps = not_checked(outcome.run.not_checked) if outcome.run else []
+        blocks = [*findings(outcome.findings), *gaps, *_printed(outcome), *about, footer]
+        return Panel(f"✓ {headline(outcome)}", "good", blocks)
     diagnosis = _diagnosis(outcome, with_picture)
     if outcome.status == "not-attempted":
         lead = ["The starter is unchanged. This is what it does wrong."] * bool(diagnosis)
@@ -100,7 +105,7 @@ def observation(run: Run, place: str, wanted: Sequence[str], steps: Sequence[Blo
         for plot in (run.value if isinstance(run.value, list) else ())
     ]
     ending = f"{explain(run)} {verdict_line}".strip()
-    blocks = [*_output(run.stdout + run.stderr), *plots, ending, *findings(run.findings)]
+    blocks = [*_output(run.stdout + run.stderr), *plots, ending, *findings(run.findings), *not_checked(run.not_checked)]
     if run.raised and run.raised.where and not run.findings:
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":

@@ -26,6 +26,10 @@ def run(finished: Run, with_counters: bool) -> dict[str, Any]:
         "stdout": finished.stdout,
         "exception": finished.raised and {"type": finished.raised.type, "message": finished.raised.message},
         "findings": [finding(found) for group in finished.findings for found in group.ungrouped],
+        "not_checked": [
+            {"file": gap.where and gap.where.file, "line": gap.where and gap.where.line, "message": gap.what}
+            for gap in finished.not_checked
+        ],
     }
     if with_counters:
         report["counters"] = {

@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Sequence
 
 from checker.diagnosis.findings import Finding
-from checker.emulator.events import Launched
+from checker.diagnosis.wording import listed
+from checker.emulator.events import Launched, NotChecked
 from checker.worker.run import Run
 
 WIDTH = 100
@@ -28,6 +29,19 @@ def finding(found: Finding) -> str:
 def findings(found: Sequence[Finding]) -> str:
     more = [f"... and {len(found) - SHOWN_FINDINGS} more."] * (len(found) > SHOWN_FINDINGS)
     return "\n\n".join([*map(finding, found[:SHOWN_FINDINGS]), *more])
+
+
+def not_checked(gaps: Sequence[NotChecked]) -> list[str]:
+    """A sentence for each check that was not made, with the lines at which it was not."""
+    places: dict[str, list[str]] = {}
+    for gap in dict.fromkeys(gaps):
+        lines = places.setdefault(gap.what, [])
+        if gap.where:
+            lines.append(str(gap.where))
+    return [
+        f"Not checked in {listed(lines)}: {what}." if lines else f"Not checked: {what}."
+        for what, lines in places.items()
+    ]
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
-from checker.emulator.events import Copied, Event, Launched, RepeatsOmitted
+from checker.emulator.events import Copied, Event, Launched, NotChecked, RepeatsOmitted
 from checker.source.texts import Location
 from checker.worker.jobs import Job, Raised
 
@@ -42,6 +42,10 @@ class Run:
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def not_checked(self) -> list[NotChecked]:
+        return list(dict.fromkeys(self.of(NotChecked)))
 
     def copy_totals(self) -> dict[str, dict[str, int]]:
         totals = {way: {"copies": 0, "bytes": 0} for way in ("to_device", "to_host", "on_device")}
