@@ -25,7 +25,7 @@ class Arena:
         size = round_up(max(size, 1), ALLOCATION_ALIGNMENT)
         for index, (start, end) in enumerate(self._gaps):
             if end - start >= size:
-                self._gaps[index : index + 1] = [(start + size, end)] * (end - start > size)
+                self._gaps[index : index + 1] = [(start + size, end)] if end - start > size else []
                 self.state[start : min(start + size, self.high_water)] = 0
                 self._raise_high_water(start + size)
                 return start

@@ -86,7 +86,11 @@ def _install_on_posix() -> Any:
         signal.raise_signal(number)
 
     action = Action(handler_type(handle), b"", flags)
-    numbers = [signal.SIGSEGV, *[bus_error] * is_mac, *[trap] * _CAN_STEP]
+    numbers = [signal.SIGSEGV]
+    if is_mac:
+        numbers.append(bus_error)
+    if _CAN_STEP:
+        numbers.append(trap)
     earlier: dict[int, Action] = {number: Action() for number in numbers}
     for number in numbers:
         system.sigaction(number, ctypes.byref(action), ctypes.byref(earlier[number]))

@@ -36,23 +36,23 @@ _MAX_STACK = 2 << 20
 _BRIEF_STEPS = 20_000_000
 
 
-class _Room(NamedTuple):
+class _ScratchBuffer(NamedTuple):
     array: Array
     address: int
 
 
 @lru_cache(maxsize=8)
-def _room(purpose: str, count: int, dtype: Any = np.uint8) -> _Room:
+def _scratch(purpose: str, count: int, dtype: Any = np.uint8) -> _ScratchBuffer:
     """Kept from launch to launch."""
     array = untouched_zeros(count, dtype)
-    return _Room(array, array.ctypes.data)
+    return _ScratchBuffer(array, array.ctypes.data)
 
 
 def _address(array: Array) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.size else 0
 
 
-class _Errand:
+class _BackgroundCall:
     """Work on a thread of its own. `threading.Thread` and `Event` would take longer than a small launch."""
 
     def __init__(self, work: Callable[[], object]) -> None:
@@ -97,28 +97,30 @@ class Launch:
         self._passed_limit: str | None = None
         self.touches: list[Touch] = []
 
-        self._request = self._blank = blank = abi.Request(*grid, *block, end_block=self._blocks)
-        self._faults, blank.faults = _room("faults", abi.MAX_FAULTS, abi.FAULT)
-        self._accesses, blank.accesses = _room("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
-        self._touched, blank.touched = _room("touched", abi.WINDOW_COUNT, np.int32)
+        self._state = self._initial = initial = abi.LaunchState(*grid, *block, end_block=self._blocks)
+        self._faults, initial.faults = _scratch("faults", abi.MAX_FAULTS, abi.FAULT)
+        self._accesses, initial.accesses = _scratch("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
+        self._touched, initial.touched = _scratch("touched", abi.WINDOW_COUNT, np.int32)
         # The odd size keeps the threads' stacks from sharing cache sets.
-        blank.stack_bytes = min(round_up(2 * kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
-        self._stacks, blank.stacks = _room("stacks", hardware.MAX_THREADS * blank.stack_bytes)
-        blank.start, blank.resume = (module.code.address(loop) for loop in kernel.loops)
-        blank.frame_bytes, blank.service = kernel.frame_bytes, _SERVICE_ADDRESS
-        blank.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
+        initial.stack_bytes = min(round_up(2 * kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
+        self._stacks, initial.stacks = _scratch("stacks", hardware.MAX_THREADS * initial.stack_bytes)
+        initial.start, initial.resume = (module.code.address(loop) for loop in kernel.loops)
+        initial.frame_bytes, initial.service = kernel.frame_bytes, _SERVICE_ADDRESS
+        initial.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
         memory = self.device.memory
-        blank.variables, blank.windows, blank.buffers = map(
+        initial.variables, initial.windows, initial.buffers = map(
             _address, (module.addresses, memory.windows, memory.records)
         )
-        blank.site_count, blank.thread_steps, blank.access_stride = len(module.sites), kernel.steps, 1
-        blank.block_steps, blank.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
-        blank.detailed = self.device.detailed and self._threads <= (self.device.most_detailed_threads or self._threads)
-        # A detailed run takes no short way.
-        uses = {} if blank.detailed else self._uses
+        initial.site_count, initial.thread_steps, initial.access_stride = len(module.sites), kernel.steps, 1
+        initial.block_steps, initial.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
+        initial.detailed = self.device.detailed and self._threads <= (
+            self.device.most_detailed_threads or self._threads
+        )
+        # A detailed run takes no fast path.
+        uses = {} if initial.detailed else self._uses
         self._race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
-        if self._blocks > 2 and kernel.is_separable and not (blank.detailed or module.program.notes):
-            blank.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
+        if self._blocks > 2 and kernel.is_separable and not (initial.detailed or module.program.trace_points):
+            initial.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
 
     @property
     def is_reusable(self) -> bool:
@@ -129,14 +131,14 @@ class Launch:
         """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         global _running
         device, memory = self.device, self.device.memory
-        self._request = request = abi.Request.from_buffer_copy(self._blank)
+        self._state = state = abi.LaunchState.from_buffer_copy(self._initial)
         self._second = self._passed_limit = None
         self._report.declare_elements()
         sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
-        request.is_exact, request.may_split = exact, request.may_split and not exact
+        state.is_exact, state.may_split = exact, state.may_split and not exact
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
-            request.shared_state, request.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
+            state.shared_state, state.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
         race_free, is_race_free = self._race_free, memory.records["is_race_free"]
         for window in race_free:
             is_race_free[window] = 1
@@ -151,18 +153,18 @@ class Launch:
             read_ends, write_ends = memory.records["read_end"], memory.records["write_end"]
             reached = {
                 window: (read_ends.item(window), write_ends.item(window))
-                for window in touched[: request.touched_count].tolist()
+                for window in touched[: state.touched_count].tolist()
             }
             self.touches = [touch for window, ends in reached.items() for touch in self._touches_of(window, *ends)]
-        found, sampled = faults[: request.fault_count], self._accesses[: request.access_count]
-        event = self._report.event(request, sites, found, reached, sampled, is_library_kernel)
+        found, sampled = faults[: state.fault_count], self._accesses[: state.access_count]
+        event = self._report.event(state, sites, found, reached, sampled, is_library_kernel)
         device.record(event)
         return self._finish(event)
 
     def _touches_of(self, window: int, read_end: int, write_end: int) -> list[Touch]:
         memory = self.device.memory
         buffer = memory.by_window[window].buffer
-        if not (self._request.is_exact and (record := memory.records[window])["marks"]):
+        if not (self._state.is_exact and (record := memory.records[window])["marks"]):
             ends = (Action.READ, read_end), (Action.ATOMIC if self.kernel.polls else Action.WRITE, write_end)
             is_lasting = buffer.space != Space.SHARED
             return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends if end and is_lasting]
@@ -199,44 +201,44 @@ class Launch:
 
     def _split(self) -> None:
         windows = [*self._uses, *(allocation.window for allocation in self.module.allocations)]
-        self._second = SecondHalf(self.module, self.kernel, self._request, windows)
+        self._second = SecondHalf(self.module, self.kernel, self._state, windows)
         if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a grader's workers, which have a core each
             self._second.is_still.wait()
 
     def _execute(self, *results: Array) -> None:
-        request, pace = self._request, long_work.pace_of(self.device)
+        state, pace = self._state, long_work.pace_of(self.device)
         launch, began = runtime().launch, pace.begin_launch()
 
         def run_both_halves() -> None:
-            launch(ctypes.addressof(request))
+            launch(ctypes.addressof(state))
             if self._second:
                 self._second.finish(*results)
 
         if self.kernel.is_brief and self._threads * self.kernel.steps < _BRIEF_STEPS:
-            request.may_split = 0
-            launch(ctypes.addressof(request))
+            state.may_split = 0
+            launch(ctypes.addressof(state))
         else:
-            work = _Errand(run_both_halves)  # On another thread, so that Ctrl-C is heard.
+            work = _BackgroundCall(run_both_halves)  # On another thread, so that Ctrl-C is heard.
             try:
                 while not work.wait(0.1):
-                    done = request.blocks_run + (self._second.request.blocks_run if self._second else 0)
+                    done = state.blocks_run + (self._second.state.blocks_run if self._second else 0)
                     pace.tell(self.device, self._where, self.kernel.name, began, min(done / self._blocks, 1))
             except BaseException:
-                request.interrupted = 1
+                state.interrupted = 1
                 if self._second:
-                    self._second.request.interrupted = 1
+                    self._second.state.interrupted = 1
                 work.wait()
                 raise
         pace.tell(self.device, self._where, self.kernel.name, began)
 
     def _finish(self, event: Launched) -> Abort:
-        request = self._request
-        if request.out_of_memory:
+        state = self._state
+        if state.out_of_memory:
             self.device.unsupported("a launch whose checks need more memory than this machine has", self._where)
         if self._passed_limit:
             self.device.unsupported(self._passed_limit, self._where)
         if any(fault.problem == Problem.TOO_LONG for fault in event.faults):
-            advice = long_work.advice(request.expected_steps, request.blocks_run, self._blocks, event.arguments)
+            advice = long_work.advice(state.expected_steps, state.blocks_run, self._blocks, event.arguments)
             self.device.unsupported(f"a launch that would pass {limits.LAUNCH_STEPS}", self._where, advice)
         return event.abort
 
@@ -286,7 +288,7 @@ class Launch:
             return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
         except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._passed_limit = str(error)
-            self._request.interrupted = 1
+            self._state.interrupted = 1
             return 0
 
     def _print(self, site: int, template: int, arguments: int) -> int:

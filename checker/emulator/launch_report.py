@@ -13,7 +13,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operation, Target
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
-from checker.emulator.runtime.abi import Abort, Action, Problem, Request, SiteFlag, Space
+from checker.emulator.runtime.abi import Abort, Action, LaunchState, Problem, SiteFlag, Space
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
@@ -89,7 +89,7 @@ class LaunchReport:
 
     def event(
         self,
-        request: Request,
+        state: LaunchState,
         sites: Array,
         faults: Array,
         reached: dict[int, tuple[int, int]],
@@ -97,17 +97,17 @@ class LaunchReport:
         is_library_kernel: bool,
     ) -> events.Launched:
         """`reached` says, by window, how far each buffer was read and written."""
-        if request.fault_count or request.detailed:
-            return self._event(request, sites, faults, reached, accesses, is_library_kernel)
+        if state.fault_count or state.detailed:
+            return self._event(state, sites, faults, reached, accesses, is_library_kernel)
         # In a loop, most launches leave just the records that the one before left.
-        records = bytes(request), sites.tobytes(), reached, is_library_kernel
+        records = bytes(state), sites.tobytes(), reached, is_library_kernel
         if not self._latest or self._latest[0] != records:
-            self._latest = records, self._event(request, sites, faults, reached, accesses, is_library_kernel)
+            self._latest = records, self._event(state, sites, faults, reached, accesses, is_library_kernel)
         return self._latest[1]
 
     def _event(
         self,
-        request: Request,
+        state: LaunchState,
         sites: Array,
         faults: Array,
         reached: dict[int, tuple[int, int]],
@@ -125,8 +125,8 @@ class LaunchReport:
             shared_bytes=self.shared,
             arguments=self.arguments,
             variables=self.variables,
-            faults=self._faults(faults) if request.fault_count else (),
-            abort=Abort(request.abort),
+            faults=self._faults(faults) if state.fault_count else (),
+            abort=Abort(state.abort),
             uses=tuple(islice(uses, _LISTED_USES)),
             guards=tuple(guard for guard in guards if guard.parameter),
             fixed_guards=tuple(guard for guard in guards if not guard.parameter),
@@ -135,13 +135,13 @@ class LaunchReport:
             is_library_kernel=is_library_kernel,
             can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
-            global_reads=request.global_reads,
-            global_writes=request.global_writes,
-            services=request.services,
-            last_storing=(request.last_storing_x, request.last_storing_y, request.last_storing_z),
-            counts=self._counts(sites) if request.detailed else (),
-            accesses=self._accesses(accesses, sites) if request.detailed else None,
-            access_stride=request.access_stride,
+            global_reads=state.global_reads,
+            global_writes=state.global_writes,
+            services=state.services,
+            last_storing=(state.last_storing_x, state.last_storing_y, state.last_storing_z),
+            counts=self._counts(sites) if state.detailed else (),
+            accesses=self._accesses(accesses, sites) if state.detailed else None,
+            access_stride=state.access_stride,
         )
 
     def _buffer(self, window: int) -> Buffer:
@@ -192,7 +192,7 @@ class LaunchReport:
 
     def _guard(self, number: int, lowest: int, highest: int, second_highest: int, bound: int) -> events.Guard:
         site, stride = self.module.program.sites[number], highest - second_highest if lowest < highest else 1
-        size = bound + bool(site.flags & SiteFlag.INCLUSIVE.value)
+        size = bound + 1 if site.flags & SiteFlag.INCLUSIVE.value else bound
         return events.Guard(
             self.site_line(number), site.name, site.axes, highest, stride, size, lowest, site.is_shifted
         )

@@ -130,7 +130,8 @@ class Memory:
             **more,
         )
         self.by_window[window] = allocation = Allocation(buffer, arena, window)
-        self.shared_with_host += [allocation] * buffer.is_host_accessible
+        if buffer.is_host_accessible:
+            self.shared_with_host.append(allocation)
         bisect.insort(self._live.setdefault(arena, []), (position, window))
         data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
         ceiling = arena.usable_end - position

@@ -15,7 +15,7 @@ def _integer(number: int, kind: bytes, flags: bytes, digits: int, columns: int) 
     body = (b"%" + kind) % abs(number) if number or digits else b""
     prefix = b""
     if kind in b"di":
-        prefix = b"-" if number < 0 else b"+" if b"+" in flags else b" " * (b" " in flags)
+        prefix = b"-" if number < 0 else b"+" if b"+" in flags else b" " if b" " in flags else b""
     elif b"#" in flags and kind in b"xX" and number:
         prefix = b"0" + kind
     elif b"#" in flags and kind == b"o" and not body.startswith(b"0"):
@@ -32,7 +32,7 @@ def _hexadecimal(value: float, digits: int) -> str:
     digits = len(fraction.rstrip("0")) if digits < 0 else digits
     kept = round(int(whole + fraction, 16) / 16 ** len(fraction[digits:]))
     rounded = f"{kept:0{1 + len(fraction[:digits])}x}".ljust(1 + digits, "0")
-    return f"{start}{rounded[0]}{'.' * bool(digits)}{rounded[1:]}{power}"
+    return f"{start}{rounded[0]}{'.' if digits else ''}{rounded[1:]}{power}"
 
 
 def format_call(site: int, template: int, arguments: int) -> tuple[str, int]:
@@ -56,7 +56,7 @@ def format_call(site: int, template: int, arguments: int) -> tuple[str, int]:
         if kind == b"%":
             return b"%"
         columns = take(4, signed=True) if width == b"*" else int(width or 0)
-        padding = b"-" * (columns < 0) + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
+        padding = (b"-" if columns < 0 else b"") + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
         field = b"%" + flags + padding
         digits = take(4, signed=True) if precision == b"*" else -1 if precision is None else int(precision or 0)
         exact = field + (b".%d" % min(digits, _LONGEST) if digits >= 0 else b"")

@@ -34,7 +34,7 @@ def _runtime() -> Runtime:
 
 
 class SecondHalf:
-    def __init__(self, module: LoadedModule, kernel: Kernel, first: abi.Request, windows: Iterable[int]) -> None:
+    def __init__(self, module: LoadedModule, kernel: Kernel, first: abi.LaunchState, windows: Iterable[int]) -> None:
         """Made between two blocks of the `first` half, which it shortens. The kernel can reach only `windows`."""
         if module not in _copies:
             _copies[module] = LoadedCode(module.program.machine_code, _runtime().symbols)
@@ -53,7 +53,7 @@ class SecondHalf:
                 moved = self._shared[1].ctypes.data - first.shared_state
                 record["data"], record["state"] = record["data"] + moved, record["state"] + moved
 
-        self.request = second = abi.Request.from_buffer_copy(first)
+        self.state = second = abi.LaunchState.from_buffer_copy(first)
         first.end_block = second.first_block = (first.blocks_run + first.end_block + 1) // 2
         for total in (*_TOTALS, "touched_count"):
             setattr(second, total, 0)
@@ -69,7 +69,7 @@ class SecondHalf:
         threading.Thread(target=self._run, name="second half", daemon=True).start()
 
     def _run(self) -> None:
-        _runtime().launch(ctypes.addressof(self.request))
+        _runtime().launch(ctypes.addressof(self.state))
         self._has_ended.set()
         self.is_still.set()
 
@@ -80,7 +80,7 @@ class SecondHalf:
 
     def finish(self, sites: Array, faults: Array, touched: Array) -> None:
         """Once the first half has ended: lets this one end, and adds its results to the first's."""
-        first, second = self._first, self.request
+        first, second = self._first, self.state
         is_cut_short = first.interrupted or first.abort == Abort.STOPPED
         second.interrupted |= is_cut_short
         self._may_go_on.set()
@@ -99,7 +99,7 @@ class SecondHalf:
         self._add_faults(faults)
 
     def _add_reach(self, touched: Array) -> None:
-        for window in self._touched[: self.request.touched_count].tolist():
+        for window in self._touched[: self.state.touched_count].tolist():
             known = self._memory.records[window]
             if window not in touched[: self._first.touched_count]:
                 touched[self._first.touched_count], known["read_end"], known["write_end"] = window, 0, 0
@@ -116,7 +116,7 @@ class SecondHalf:
 
     def _add_faults(self, faults: Array) -> None:
         """The first half's threads have the lower numbers, so its examples stand."""
-        for fault in self._faults[: self.request.fault_count]:
+        for fault in self._faults[: self.state.fault_count]:
             alike = [known for known in faults[: self._first.fault_count] if known[_CAUSE] == fault[_CAUSE]]
             if alike:
                 alike[0]["site_threads"] += fault["site_threads"]

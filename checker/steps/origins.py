@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checker.diagnosis import wording
-from checker.emulator.compiler.notes import COPIED, Deed
+from checker.emulator.compiler.notes import COPIED, TraceOp
 from checker.emulator.events import Copied, Launched, Span
 from checker.emulator.recording.records import Watch
 from checker.emulator.runtime.abi import Space
 from checker.judging.comparing import Element
 from checker.source.texts import Location
 from checker.steps import values
-from checker.steps.recording import Launch, Mark, Recording, Variables
+from checker.steps.recording import Launch, Recording, TraceRecord, Variables
 
 _MOST_LISTED = 8
 _MOST_HOPS = 3
-_WRITES = (Deed.WRITE, Deed.ATOMIC)
+_WRITES = (TraceOp.WRITE, TraceOp.ATOMIC)
 
 
 class Origin(NamedTuple):
@@ -89,52 +89,55 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
     end += f" The line is `{hit.where.text}`" * bool(hit.where.text)
     if hit.block not in launch.blocks or launch.is_cut(hit.block):
         return f"{start}.{end}"
-    marks, request = launch.marks(hit.block), recording.run.job.steps if recording.run.job else None
-    position = _last_write(marks, len(marks), *watch)
+    records, request = launch.records(hit.block), recording.run.job.steps if recording.run.job else None
+    position = _last_write(records, len(records), *watch)
     assert position is not None
-    reads = _sources(marks, position)
+    reads = _sources(records, position)
     sentences = [
-        f"{start}{_variables(recording, launch, marks, position)}{_from(recording, launch, marks, reads)}.",
-        _left(recording, launch, marks[position], element, watch),
+        f"{start}{_variables(recording, launch, records, position)}{_from(recording, launch, records, reads)}.",
+        _left(recording, launch, records[position], element, watch),
     ]
-    shared = [read for read in reads if _is_shared(recording, marks[read])]
+    shared = [read for read in reads if _is_shared(recording, records[read])]
     for read in shared if len(shared) <= _MOST_HOPS and not (request and request.thread is not None) else ():
-        mark = marks[read]
-        if (write := _last_write(marks, read, mark.buffer, mark.offset, mark.offset + len(mark.raw))) is not None:
-            writer = launch.who(hit.block, marks[write].thread).rpartition("thread ")[2]
+        record = records[read]
+        if (
+            write := _last_write(records, read, record.buffer, record.offset, record.offset + len(record.raw))
+        ) is not None:
+            writer = launch.who(hit.block, records[write].thread).rpartition("thread ")[2]
+            label = recording.accessed(launch, record)[0]
             sentences.append(
-                f"`{recording.accessed(launch, mark)[0]}` was written {wording.line(marks[write].where, hit.where)} "
-                f"by thread {writer}{_from(recording, launch, marks, _sources(marks, write))}."
+                f"`{label}` was written {wording.line(records[write].where, hit.where)} "
+                f"by thread {writer}{_from(recording, launch, records, _sources(records, write))}."
             )
     return " ".join(sentences) + end
 
 
-def _left(recording: Recording, launch: Launch, write: Mark, element: Element, watch: Watch) -> str:
+def _left(recording: Recording, launch: Launch, write: TraceRecord, element: Element, watch: Watch) -> str:
     write = next(piece for piece in recording.pieces(write) if piece.overlaps(*watch))
     (label, value), dtype = recording.accessed(launch, write), element.array.dtype
     left = f"It left {value or 'an unset value'} in `{label}`"
     if (write.offset, len(write.raw)) != (watch.low, watch.high - watch.low):
         written, read = wording.count(len(write.raw), "byte"), wording.count(watch.high - watch.low, "byte")
         return f"{left}, in {written}, but the host took {read} there for its element."
-    if write.note.form and (write.note.form == "float") != (dtype.kind == "f") and dtype.itemsize == len(write.raw):
+    if write.point.form and (write.point.form == "float") != (dtype.kind == "f") and dtype.itemsize == len(write.raw):
         return f"{left}, but the host has those bytes as {dtype}."
     return f"{left}, where {element.expected} was expected."
 
 
-def _is_shared(recording: Recording, mark: Mark) -> bool:
-    return mark.buffer > 0 and recording.layouts[mark.buffer].buffer.space == Space.SHARED
+def _is_shared(recording: Recording, record: TraceRecord) -> bool:
+    return record.buffer > 0 and recording.layouts[record.buffer].buffer.space == Space.SHARED
 
 
-def _last_write(marks: Sequence[Mark], end: int, buffer: int, low: int, high: int) -> int | None:
-    writes = (at for at in reversed(range(end)) if marks[at].overlaps(buffer, low, high))
-    return next((at for at in writes if marks[at].note.deed in _WRITES), None)
+def _last_write(records: Sequence[TraceRecord], end: int, buffer: int, low: int, high: int) -> int | None:
+    writes = (at for at in reversed(range(end)) if records[at].overlaps(buffer, low, high))
+    return next((at for at in writes if records[at].point.op in _WRITES), None)
 
 
-def _variables(recording: Recording, launch: Launch, marks: Sequence[Mark], position: int) -> str:
+def _variables(recording: Recording, launch: Launch, records: Sequence[TraceRecord], position: int) -> str:
     variables = Variables(recording, launch)
-    for mark in marks[:position]:
-        if mark.thread == marks[position].thread:
-            variables.follow(mark)
+    for record in records[:position]:
+        if record.thread == records[position].thread:
+            variables.follow(record)
     texts = ((local, variables.texts.get(local.number)) for local in variables.visible)
     told = [
         f"`{local.name}` = {text}"
@@ -144,47 +147,47 @@ def _variables(recording: Recording, launch: Launch, marks: Sequence[Mark], posi
     return f", with {_listed(told)}" if told else ""
 
 
-def _sources(marks: Sequence[Mark], position: int) -> list[int]:
+def _sources(records: Sequence[TraceRecord], position: int) -> list[int]:
     """The reads, and the results of barriers and warp calls, that went into a write, through the thread's variables."""
     latest: dict[object, int] = {}
     parents: dict[int, list[int]] = {}
     copied: deque[int] = deque()
-    for at, mark in enumerate(marks[: position + 1]):
-        if mark.thread == marks[position].thread and mark.note.deed != Deed.BEFORE:
-            note = mark.note
+    for at, record in enumerate(records[: position + 1]):
+        if record.thread == records[position].thread and record.point.op != TraceOp.BEFORE:
+            point = record.point
             # One side of a `?:` counts only if it ran since this place was last passed.
-            taken = [key for key in note.maybe if latest.get(key, -1) > latest.get(id(note), -1)]
-            parents[at] = [latest[key] for key in (*note.sources, *taken) if key in latest]
+            taken = [key for key in point.maybe if latest.get(key, -1) > latest.get(id(point), -1)]
+            parents[at] = [latest[key] for key in (*point.sources, *taken) if key in latest]
             # A copy reads all its pieces, and then writes them in the same order.
-            if note.key == COPIED:
+            if point.key == COPIED:
                 copied.append(at)
-            elif COPIED in note.sources:
+            elif COPIED in point.sources:
                 parents[at] = [copied.popleft()] if copied else []
             else:
                 copied.clear()
-            own = [(mark.buffer, offset) for offset in range(mark.offset, mark.offset + len(mark.raw))]
-            if mark.buffer < 0 and note.deed == Deed.READ:
+            own = [(record.buffer, offset) for offset in range(record.offset, record.offset + len(record.raw))]
+            if record.buffer < 0 and point.op == TraceOp.READ:
                 parents[at] += {latest[byte] for byte in own if byte in latest}
             latest |= dict.fromkeys(
-                [note.key, id(note), *(own if mark.buffer < 0 and note.deed in _WRITES else ())], at
+                [point.key, id(point), *(own if record.buffer < 0 and point.op in _WRITES else ())], at
             )
     seen, pending = {position}, [position]
     while pending:
         fresh = set(parents[pending.pop()]) - seen
         seen |= fresh
         pending += fresh
-    shown = (Deed.READ, Deed.ATOMIC, Deed.WARP_CALL, Deed.BARRIER)
-    return sorted(at for at in seen if marks[at].note.deed in shown and marks[at].buffer >= 0)
+    shown = (TraceOp.READ, TraceOp.ATOMIC, TraceOp.WARP_CALL, TraceOp.BARRIER)
+    return sorted(at for at in seen if records[at].point.op in shown and records[at].buffer >= 0)
 
 
-def _from(recording: Recording, launch: Launch, marks: Sequence[Mark], sources: Sequence[int]) -> str:
+def _from(recording: Recording, launch: Launch, records: Sequence[TraceRecord], sources: Sequence[int]) -> str:
     told = []
-    for mark in (piece for at in sources for piece in recording.pieces(marks[at])):
-        if mark.note.deed in (Deed.WARP_CALL, Deed.BARRIER):
-            told.append(f"what other threads gave it {wording.line(mark.where, mark.where)}")
+    for record in (piece for at in sources for piece in recording.pieces(records[at])):
+        if record.point.op in (TraceOp.WARP_CALL, TraceOp.BARRIER):
+            told.append(f"what other threads gave it {wording.line(record.where, record.where)}")
             continue
-        label, value = recording.accessed(launch, mark)
-        if mark.note.deed == Deed.ATOMIC:
+        label, value = recording.accessed(launch, record)
+        if record.point.op == TraceOp.ATOMIC:
             told.append(f"what `{label}` held before")
         else:
             told.append(f"`{label}`" + {values.UNSET: " (unset)", values.UNKNOWN: ""}.get(value, f" = {value}"))

@@ -1,4 +1,4 @@
-"""A recorded run, put in order: its launches with their marks, and its buffers with their names and types."""
+"""A recorded run, put in order: its launches with their records, and its buffers with their names and types."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,22 +7,21 @@ from typing import NamedTuple
 
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import Thread
-from checker.emulator.compiler.notes import Deed, Local, Note
+from checker.emulator.compiler.notes import Local, TraceOp, TracePoint
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Allocated, Buffer, Copied, Launched, ViewCreated
-from checker.emulator.recording import records
-from checker.emulator.recording.records import Contents, Traced
+from checker.emulator.recording.records import CUT, NO_EFFECT, STRAY, UNSET, Contents, Traced
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_MARGIN
 from checker.source.texts import Location
 from checker.steps import values
 from checker.steps.values import Layout
 from checker.worker.run import Run
 
-ACCESSES = (Deed.READ, Deed.WRITE, Deed.ATOMIC)
+ACCESSES = (TraceOp.READ, TraceOp.WRITE, TraceOp.ATOMIC)
 
 
-class Mark(NamedTuple):
-    note: Note
+class TraceRecord(NamedTuple):
+    point: TracePoint
     where: Location | None
     thread: int
     flags: int
@@ -43,21 +42,21 @@ class Launch:
 
     @cached_property
     def blocks(self) -> dict[int, slice]:
-        """The marks of each block that was kept."""
-        numbers = self.trace.marks["block"]
+        """The records of each block that was kept."""
+        numbers = self.trace.records["block"]
         starts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()] if len(numbers) else []
         ends = [*starts[1:], len(numbers)]
         return {int(numbers[start]): slice(start, end) for start, end in zip(starts, ends, strict=False)}
 
     def is_cut(self, block: int) -> bool:
-        return bool(self.trace.marks["note"][self.blocks[block].stop - 1] == records.CUT)
+        return bool(self.trace.records["point"][self.blocks[block].stop - 1] == CUT)
 
-    def marks(self, block: int, most: int | None = None) -> list[Mark]:
-        rows, notes = self.trace.marks[self.blocks.get(block, slice(0))], self.trace.notes
+    def records(self, block: int, most: int | None = None) -> list[TraceRecord]:
+        rows, points = self.trace.records[self.blocks.get(block, slice(0))], self.trace.points
         return [
-            Mark(*notes[note], number, flags, buffer, offset, value.to_bytes(8, "little")[: size or 8])
-            for note, number, size, flags, buffer, _, offset, value in rows[:most].tolist()
-            if note != records.CUT
+            TraceRecord(*points[point], number, flags, buffer, offset, value.to_bytes(8, "little")[: size or 8])
+            for point, number, size, flags, buffer, _, offset, value in rows[:most].tolist()
+            if point != CUT
         ]
 
     @cached_property
@@ -73,8 +72,10 @@ class Launch:
 
     @cached_property
     def in_memory(self) -> dict[int, Local]:
-        """The variable that a mark's negative `buffer` stands for. The compiler's own temporaries have none."""
-        declared = {(local.name, local.line): local for note, _ in self.trace.notes.values() for local in note.visible}
+        """The variable that a record's negative `buffer` stands for. The compiler's own temporaries have none."""
+        declared = {
+            (local.name, local.line): local for point, _ in self.trace.points.values() for local in point.visible
+        }
         return {buffer: declared[place] for buffer, place in self.trace.locals.items() if place in declared}
 
     def who(self, block: int, thread: int) -> str:
@@ -103,13 +104,13 @@ class Recording:
         rows = dict[int, int]()
         for launch in self.launches:
             buffers |= launch.trace.buffers
-            marks = launch.trace.marks
-            for number, (note, _) in launch.trace.notes.items():
-                if note.form and note.deed in ACCESSES:
-                    first = marks[(marks["note"] == number).argmax()]
+            records = launch.trace.records
+            for number, (point, _) in launch.trace.points.items():
+                if point.form and point.op in ACCESSES:
+                    first = records[(records["point"] == number).argmax()]
                     buffer_number, size = int(first["buffer"]), int(first["size"])
-                    elements.setdefault(buffer_number, DataType(note.form, size, (Scalar(0, size, note.form),)))
-                    rows[buffer_number] = note.row or rows.get(buffer_number, 0)
+                    elements.setdefault(buffer_number, DataType(point.form, size, (Scalar(0, size, point.form),)))
+                    rows[buffer_number] = point.row or rows.get(buffer_number, 0)
         self.layouts = {
             number: Layout.of(buffer, elements.get(number), rows.get(number, 0)) for number, buffer in buffers.items()
         }
@@ -159,34 +160,38 @@ class Recording:
             return "a device address" if is_devices else "&(a local variable)"
         return f"{address:#x}" if address else "NULL"
 
-    def pieces(self, mark: Mark) -> list[Mark]:
+    def pieces(self, record: TraceRecord) -> list[TraceRecord]:
         """A struct's access, cell by cell. Any other is one piece."""
-        if mark.note.form or not (layout := self.layouts.get(mark.buffer)):
-            return [mark]
-        members = (member for _, member in layout.cells(mark.offset, len(mark.raw)))
-        starts = [max(member.offset - mark.offset, 0) for member in members]
-        bounds = zip(starts, [*starts[1:], len(mark.raw)], strict=True)
-        return [mark._replace(offset=mark.offset + start, raw=mark.raw[start:end]) for start, end in bounds]
+        if record.point.form or not (layout := self.layouts.get(record.buffer)):
+            return [record]
+        members = (member for _, member in layout.cells(record.offset, len(record.raw)))
+        starts = [max(member.offset - record.offset, 0) for member in members]
+        bounds = zip(starts, [*starts[1:], len(record.raw)], strict=True)
+        return [record._replace(offset=record.offset + start, raw=record.raw[start:end]) for start, end in bounds]
 
-    def accessed(self, launch: Launch, mark: Mark) -> tuple[str, str]:
+    def accessed(self, launch: Launch, record: TraceRecord) -> tuple[str, str]:
         """The name and the value of what an access used, or of its first cell."""
-        if layout := self.layouts.get(mark.buffer):
-            label = layout.label(launch.names.get(mark.buffer, layout.name), mark.offset)
-            member = layout.member(layout.cell_at(mark.offset))
-            raw, form = mark.raw, mark.note.form
+        if layout := self.layouts.get(record.buffer):
+            label = layout.label(launch.names.get(record.buffer, layout.name), record.offset)
+            member = layout.member(layout.cell_at(record.offset))
+            raw, form = record.raw, record.point.form
             if not form or (member.size == len(raw) and (form, member.form) == ("int", "unsigned")):
                 raw, form = raw[: member.size], member.form
         else:
-            name = launch.trace.locals.get(mark.buffer, ("", 0))[0]
-            label = f"{name}[{mark.offset // len(mark.raw)}]" if mark.buffer else f"address {mark.offset % 2**64:#x}"
-            raw, form = mark.raw, mark.note.form or "int"
-        if mark.flags & (records.NO_EFFECT | records.UNSET):
-            return label, values.UNKNOWN if mark.flags & records.NO_EFFECT else values.UNSET
+            name = launch.trace.locals.get(record.buffer, ("", 0))[0]
+            label = (
+                f"{name}[{record.offset // len(record.raw)}]"
+                if record.buffer
+                else f"address {record.offset % 2**64:#x}"
+            )
+            raw, form = record.raw, record.point.form or "int"
+        if record.flags & (NO_EFFECT | UNSET):
+            return label, values.UNKNOWN if record.flags & NO_EFFECT else values.UNSET
         return label, self.text(raw, form)
 
 
 class Variables:
-    """One thread's, as its marks go by."""
+    """One thread's, as its records go by."""
 
     def __init__(self, recording: Recording, launch: Launch) -> None:
         self._recording, self._launch = recording, launch
@@ -196,31 +201,31 @@ class Variables:
         self._borrowed: set[int] = set()
         self._callers: list[tuple[tuple[Local, ...], dict[int, str]]] = []
 
-    def follow(self, mark: Mark) -> dict[int, str]:
+    def follow(self, record: TraceRecord) -> dict[int, str]:
         """Returns the texts that changed."""
-        note, changed = mark.note, {}
-        if note.deed in (Deed.LINE, Deed.ROUND):
-            self.visible = note.visible
+        point, changed = record.point, {}
+        if point.op in (TraceOp.LINE, TraceOp.ITERATION):
+            self.visible = point.visible
             if self._borrowed:
-                gone = self._borrowed - {local.number for local in note.visible}
+                gone = self._borrowed - {local.number for local in point.visible}
                 changed, self._borrowed = dict.fromkeys(gone, values.UNSET), self._borrowed - gone
-        elif note.local and note.local.members:
-            member = note.local.members[0]
+        elif point.local and point.local.members:
+            member = point.local.members[0]
             changed = {
-                note.local.number: self._recording.text(mark.raw[: member.size], member.form, self._launch.names)
+                point.local.number: self._recording.text(record.raw[: member.size], member.form, self._launch.names)
             }
-            self._borrowed |= set(changed) if note.deed == Deed.BORROW else set()
-        elif note.deed == Deed.ENTER:
+            self._borrowed |= set(changed) if point.op == TraceOp.BIND else set()
+        elif point.op == TraceOp.ENTER:
             # The callee may be this very function.
             own = {number: text for number, text in self.texts.items() if number not in self._bytes}
             self._callers.append((self.visible, own))
             changed = dict.fromkeys(own, values.UNSET)
-        elif note.deed == Deed.LEAVE:
+        elif point.op == TraceOp.LEAVE:
             self.visible, own = self._callers.pop()
             changed = {number: values.UNSET for number in self.texts if number not in self._bytes} | own
-        elif note.deed == Deed.WRITE and (local := self._launch.in_memory.get(mark.buffer)):
+        elif point.op == TraceOp.WRITE and (local := self._launch.in_memory.get(record.buffer)):
             stored = self._bytes.setdefault(local.number, {})
-            stored.update(() if mark.flags & records.STRAY else enumerate(mark.raw, mark.offset))
+            stored.update(() if record.flags & STRAY else enumerate(record.raw, record.offset))
             changed = {local.number: self._in_memory(local, stored)}
         self.texts |= changed
         return changed

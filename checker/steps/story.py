@@ -13,7 +13,7 @@ from checker.steps.origins import Origin
 from checker.steps.recording import Launch, Recording
 from checker.steps.timeline import BUFFERS, Moment, Refill, Step, cells_of
 
-_MOST_MARKS = 20_000
+_MOST_RECORDS = 20_000
 _MOST_SCENES = 64
 _MOST_FINDINGS = 4
 
@@ -75,10 +75,10 @@ class Story:
         """Those that are needed, then the others of their launch, and then the rest, while there is room."""
         scenes = [Scene(launch, block) for launch in self.recording.launches for block in launch.blocks]
         needed = [scene for scene in dict.fromkeys(needed) if scene.block in scene.launch.blocks] or scenes[:1]
-        chosen, room = set[Scene](), _MOST_MARKS
+        chosen, room = set[Scene](), _MOST_RECORDS
         for scene in [*needed, *sorted(scenes, key=lambda scene: scene.launch is not needed[0].launch)]:
-            marks = scene.launch.blocks[scene.block]
-            size = marks.stop - marks.start
+            records = scene.launch.blocks[scene.block]
+            size = records.stop - records.start
             if scene not in chosen and (
                 scene in needed[:1] + self._needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)
             ):
@@ -154,7 +154,7 @@ class Story:
                 )
                 self.steps[-1].refills |= {cells_of(number): unsure(number) for number in written}
             self.scenes.append(scene := Scene(launch, block))
-            most = None if scene in self._needed else _MOST_MARKS
+            most = None if scene in self._needed else _MOST_RECORDS
             played = BlockSteps(self.recording, launch, block, len(self.scenes) - 1, most)
             self._by_scene[scene], self._lost = played.steps, self._lost or played.lost
             self.steps += played.steps

@@ -52,14 +52,14 @@ class RunProgram(Job):
 
     def _emulate(self, announce: Callable[[str], None] | None) -> Exited:
         from checker.emulator import device, driver
-        from checker.emulator.compiler.notes import NOTED
+        from checker.emulator.compiler.notes import TRACED
         from checker.emulator.compiler.options import clang_flags
         from checker.emulator.cuda_c import building, running
 
         texts = [source.text if isinstance(source, Typed) else source for source in self.sources]
         lines = next((source.lines for source in self.sources if isinstance(source, Typed)), ())
         try:
-            flags = clang_flags(self.options, ["."] * bool(lines)) + [NOTED] * bool(device.current().recorder)
+            flags = clang_flags(self.options, ["."] * bool(lines)) + [TRACED] * bool(device.current().recorder)
             executable = building.build(texts, flags, announce)
         except Unsupported as error:
             device.current().unsupported(str(error), None)

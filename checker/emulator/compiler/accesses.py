@@ -152,7 +152,7 @@ class Accesses:
                 f"{access.opcode}_local{access.type.size}", *arguments, self._room[base], returns=returns
             )
         if is_watched or access.volatile:
-            return self.out.runtime(f"{access.opcode}_plainly{access.type.size}", *arguments, returns=returns)
+            return self.out.runtime(f"{access.opcode}_fast{access.type.size}", *arguments, returns=returns)
         is_fixed = variable or (source and source.opcode == "load" and source.operands[0].text in self._fixed)
         if flags & SiteFlag.UNDISTURBED:
             moved = self._moved.get(pointer.text, pointer.offset)

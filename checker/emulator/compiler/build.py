@@ -19,10 +19,10 @@ from checker.emulator.compiler.instrument import (
     mark_early_returns,
 )
 from checker.emulator.compiler.ir import Function, Module, round_up
-from checker.emulator.compiler.notes import NOTED, Note
-from checker.emulator.compiler.noting import NotingRewriter
+from checker.emulator.compiler.notes import TRACED, TracePoint
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.reader import UnsupportedAt, read_module
+from checker.emulator.compiler.tracing import TracingRewriter
 from checker.emulator.compiler.variables import read_variables
 from checker.emulator.compiler.writer import Unit
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
@@ -39,7 +39,7 @@ _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     """A `SourceModule`."""
     key = [source, str(extern_c), *flags, *clang.included_texts(source, flags)]
-    return cache.remember(key, lambda: program_from(compile_module(source, flags, extern_c), source, NOTED in flags))
+    return cache.remember(key, lambda: program_from(compile_module(source, flags, extern_c), source, TRACED in flags))
 
 
 def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.Finished:
@@ -74,17 +74,17 @@ def build_file(path: Path, flags: Sequence[str]) -> Program:
         return program_from(process.finish())
 
 
-def program_from(device_pass: clang.Finished, source: str = "", is_noted: bool = False) -> Program:
+def program_from(device_pass: clang.Finished, source: str = "", is_traced: bool = False) -> Program:
     diagnostics = complaints.read(device_pass, source)
     if device_pass.returncode:
         return Program(diagnostics)
     try:
-        return _instrument(read_module(device_pass.stdout), diagnostics, source, is_noted)
+        return _instrument(read_module(device_pass.stdout), diagnostics, source, is_traced)
     except UnsupportedAt as error:
         return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
 
 
-def _instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_noted: bool) -> Program:
+def _instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_traced: bool) -> Program:
     debug = DebugInfo(written.metadata)
     for name in find_coroutines(written):
         mark_early_returns(written.functions[name])
@@ -98,17 +98,17 @@ def _instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_
     if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
         return Program(diagnostics + errors)
     used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
-    notes: list[Note] = []
-    rewriter = partial(NotingRewriter, notes=notes) if is_noted else FunctionRewriter
+    points: list[TracePoint] = []
+    rewriter = partial(TracingRewriter, points=points) if is_traced else FunctionRewriter
     functions = [
         rewriter(unit, function, kernels[name].parameters if function.is_kernel else ()).text()
         for name, function in module.functions.items()
         if function in used
     ]
     entries = [kernel.entry for kernel in kernels.values()]
-    machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_noted)
+    machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
     kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}
-    return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code, notes)
+    return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code, points)
 
 
 def _local_bytes(module: Module, kernel: str) -> int:

@@ -15,7 +15,7 @@ _PREAMBLE = """
 @pf_variables = external global ptr
 @pf_fuel = external global i64
 @pf_returned = external global i64
-@pf_doubt = external global i64
+@pf_shuffle_taint = external global i64
 @pf_in_step = external global i64
 declare token @llvm.coro.id(i32, ptr, ptr, ptr)
 declare ptr @llvm.coro.begin(token, ptr)

@@ -41,7 +41,7 @@ class MissingLanes:
     def before(self, step: Instruction) -> None:
         out = self._out
         if step.detail.startswith(_SHUFFLE):
-            out.emit(f"store i64 {self._of(step.operands[1])}, ptr @pf_doubt")
+            out.emit(f"store i64 {self._of(step.operands[1])}, ptr @pf_shuffle_taint")
         elif (step.opcode == "store" and not analysis.is_local(out.function, step.operands[1])) or (
             step.detail.startswith("pf.atomic.")
         ):
@@ -68,7 +68,7 @@ class MissingLanes:
         elif step.opcode == "select":
             out.emit(f"{name} = select {out.typed(step.operands[0])}, i64 {shadows[1]}, i64 {shadows[2]}")
         elif step.detail.startswith(_SHUFFLE):
-            out.emit(f"{name} = load i64, ptr @pf_doubt")
+            out.emit(f"{name} = load i64, ptr @pf_shuffle_taint")
         else:
             merged = "0"
             for shadow in self._unless_cancelled(step, shadows):

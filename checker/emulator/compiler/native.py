@@ -70,7 +70,7 @@ class Runtime:
         self.forget_marks = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_marks"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
-        self.notebook = self._code.address("pf_notebook")
+        self.trace_buffer = self._code.address("pf_trace_buffer")
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)
 
     def load_sites(self, sites: Array) -> Array:

@@ -1,20 +1,20 @@
-"""What a build for stepping knows about each place where a thread leaves a mark. All of it is plain data."""
+"""What a traced build knows about each place where a thread adds a record to the trace. All of it is plain data."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from checker.emulator.datatypes import Scalar
 
-# A build with this flag takes notes. Being a flag, it keeps the two builds apart in the cache.
-NOTED = "-DPF_NOTED"
+# A build with this flag is traced. Being a flag, it keeps the two builds apart in the cache.
+TRACED = "-DPF_TRACED"
 COPIED = "copied"  # the key of what a `memcpy`, or the assignment of a struct, reads
 
 
-class Deed(Enum):
+class TraceOp(Enum):
     LINE = auto()
-    ROUND = auto()  # a line that begins a part of a loop, and so is a new step though the line is the same
+    ITERATION = auto()  # a line that begins a part of a loop, and so is a new step though the line is the same
     SET = auto()  # a variable that lives in a register
-    BORROW = auto()  # an inlined function's parameter, which has no place of its own
+    BIND = auto()  # an inlined function's parameter, which has no place of its own
     READ = auto()
     WRITE = auto()
     ATOMIC = auto()
@@ -40,8 +40,8 @@ class Local:
 
 
 @dataclass(frozen=True)
-class Note:
-    deed: Deed
+class TracePoint:
+    op: TraceOp
     line: tuple[str, int]
     visible: tuple[Local, ...] = ()  # the variables in scope
     local: Local | None = None  # that is set

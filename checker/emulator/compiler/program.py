@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from checker.emulator.compiler.notes import Note
+from checker.emulator.compiler.notes import TracePoint
 from checker.emulator.datatypes import DataType
 from checker.emulator.runtime.abi import Action, Space
 
@@ -117,4 +117,4 @@ class Program:
     variables: list[Variable] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     machine_code: bytes = b""
-    notes: list[Note] = field(default_factory=list)  # in a build for stepping
+    trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build

@@ -10,7 +10,7 @@ from pathlib import Path
 from checker.emulator import cache
 from checker.emulator.compiler import build as kernels
 from checker.emulator.compiler import clang, complaints
-from checker.emulator.compiler.notes import NOTED
+from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.cuda_c import linking
 from checker.emulator.cuda_c.host.sites import Entry, Site
@@ -89,7 +89,7 @@ def _build(
                 done, device = _start_passes([*respelt, *shared], folder, stack)
             said = complaints.read(done, text)
             if not done.returncode:
-                unit, rewritten = _rewritten(done.stdout, number, sites, NOTED in flags)
+                unit, rewritten = _rewritten(done.stdout, number, sites, TRACED in flags)
                 (folder / f"{number}.ll").write_text(rewritten, encoding="utf-8")
                 objects.append(f"{number}.o")
                 assemble = f"-c -O0 -fPIC -w --target={clang.target().triple} {number}.ll -o {objects[-1]}".split()
@@ -97,7 +97,7 @@ def _build(
                 entries.append(tuple(unit.entries))
                 needs_cpp_library |= bool(_NEEDS_CPP_LIBRARY.search(done.stdout))
                 has_threads |= bool(_LINGERS.search(done.stdout))
-            program = kernels.program_from(device.finish(), text, NOTED in flags)
+            program = kernels.program_from(device.finish(), text, TRACED in flags)
             programs.append(replace(program, diagnostics=list(dict.fromkeys([*program.diagnostics, *said]))))
         diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]
         if any(diagnostic.severity != "warning" for diagnostic in diagnostics):
@@ -134,9 +134,9 @@ def _with_tight_launches(files: list[str], folder: Path) -> list[str]:
     return flags
 
 
-def _rewritten(text: str, number: int, sites: list[Site], is_noted: bool) -> tuple[Unit, str]:
+def _rewritten(text: str, number: int, sites: list[Site], is_traced: bool) -> tuple[Unit, str]:
     try:
-        unit = Unit(text, number, sites, is_noted)
+        unit = Unit(text, number, sites, is_traced)
         return unit, unit.text()
     except (
         LookupError,

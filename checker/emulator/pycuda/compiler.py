@@ -5,7 +5,7 @@ from typing import Any
 
 from checker.emulator import device, driver
 from checker.emulator.compiler.build import build
-from checker.emulator.compiler.notes import NOTED
+from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.options import clang_flags
 from checker.emulator.compiler.program import MAIN_FILE
 from checker.emulator.module import LoadedModule, place
@@ -31,7 +31,7 @@ def _load(
 ) -> LoadedModule:
     try:
         program = build(
-            source, clang_flags(options, include_dirs) + [NOTED] * bool(device.current().recorder), extern_c
+            source, clang_flags(options, include_dirs) + [TRACED] * bool(device.current().recorder), extern_c
         )
     except Unsupported as error:
         unsupported(str(error))

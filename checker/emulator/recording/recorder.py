@@ -14,25 +14,25 @@ from checker.emulator.events import Allocated, Array, Buffer, Copied, Event, Lau
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
 from checker.emulator.pages import untouched_zeros
-from checker.emulator.recording.records import CUT, MARK, PAGE, Contents, Hit, Pointed, Quoted, Request, Traced
+from checker.emulator.recording.records import CUT, PAGE, TRACE_RECORD, Contents, Hit, Pointed, Quoted, Request, Traced
 from checker.emulator.runtime.abi import Space
 from checker.source.texts import Location, text_of
 
-# In marks.
-_EASY, _EASY_IN_A_LAUNCH, _MOST_IN_A_BLOCK, _MOST = 120_000, 40_000, 80_000, 1_500_000
+# In records. Up to the routine number, blocks are kept even if nothing goes wrong in them.
+_ROUTINE, _ROUTINE_IN_A_LAUNCH, _MOST_IN_A_BLOCK, _MOST = 120_000, 40_000, 80_000, 1_500_000
 # In pages.
 _FIRST_PAGES, _MOST_TOUCHED_PAGES, _MOST_PAGES = 16, 128, 10_000
 _MOST_POINTER_MOVES = 2000
 
 
-class _Notebook(ctypes.Structure):
-    """As in runtime/notes.c."""
+class _TraceBuffer(ctypes.Structure):
+    """As in runtime/trace.c."""
 
     _fields_ = tuple(
         (name, ctypes.c_int64)
         for name in (
-            "marks capacity easy block_room wanted_block only_thread watched_window watched_low watched_high "
-            "count block block_start faults_before hit_start hit_end hits hit_block hit_thread hit_note"
+            "records capacity routine block_capacity wanted_block only_thread watched_window watched_low watched_high "
+            "count block block_start faults_before hit_start hit_end hits hit_block hit_thread hit_point"
         ).split()
     )
 
@@ -41,8 +41,8 @@ class Recorder:
     def __init__(self, device: Device, request: Request) -> None:
         self._device, self._request, self._send = device, request, device.listener
         device.listener, device.recorder = self._hear, self
-        self._marks = untouched_zeros(_MOST * MARK.itemsize).view(MARK)
-        self._launches = self._marks_sent = self._pages_sent = self._moves = 0
+        self._records = untouched_zeros(_MOST * TRACE_RECORD.itemsize).view(TRACE_RECORD)
+        self._launches = self._records_sent = self._pages_sent = self._moves = 0
         self._launched: Launched | None = None
         self._quoted: set[str] = set()
         self._pointers: dict[str, int] = {}
@@ -100,17 +100,17 @@ class Recorder:
         request, self._launched = self._request, None
         self._launches += 1
         is_wanted = request.launch in (None, self._launches)
-        is_easy = request.launch == self._launches or (request.launch is None and self._marks_sent < _EASY)
+        is_routine = request.launch == self._launches or (request.launch is None and self._records_sent < _ROUTINE)
         watch = request.watch
         if watch and self._watched_window < 0:
             known = self._device.memory.by_window.items()
             self._watched_window = next((at for at, held in known if held.buffer.number == watch.buffer), -(1 << 40))
-        book = _Notebook.from_address(runtime().notebook)
-        blank = _Notebook(
-            marks=self._marks.ctypes.data,
+        trace = _TraceBuffer.from_address(runtime().trace_buffer)
+        blank = _TraceBuffer(
+            records=self._records.ctypes.data,
             capacity=_MOST,
-            easy=_EASY_IN_A_LAUNCH * is_easy,
-            block_room=_MOST_IN_A_BLOCK,
+            routine=_ROUTINE_IN_A_LAUNCH if is_routine else 0,
+            block_capacity=_MOST_IN_A_BLOCK,
             wanted_block=request.block if is_wanted and request.block is not None else -1,
             only_thread=-1 if request.thread is None else request.thread,
             watched_window=self._watched_window,
@@ -119,30 +119,32 @@ class Recorder:
             block=-1,
             hit_end=-1,
         )
-        ctypes.pointer(book)[0] = blank
+        ctypes.pointer(trace)[0] = blank
         try:
             yield
         finally:
             if self._launched:
-                matters = is_easy or book.hits or self._launched.faults or (book.wanted_block >= 0)
-                is_kept = matters and (self._marks_sent < _MOST or request.launch == self._launches)
-                self._send_trace(self._launched, module, book, self._marks[: book.count * bool(is_kept)].copy())
+                matters = is_routine or trace.hits or self._launched.faults or (trace.wanted_block >= 0)
+                is_kept = matters and (self._records_sent < _MOST or request.launch == self._launches)
+                self._send_trace(self._launched, module, trace, self._records[: trace.count if is_kept else 0].copy())
 
-    def _send_trace(self, launched: Launched, module: LoadedModule, book: _Notebook, marks: Array) -> None:
-        self._marks_sent += len(marks)
+    def _send_trace(self, launched: Launched, module: LoadedModule, trace: _TraceBuffer, records: Array) -> None:
+        self._records_sent += len(records)
         program, by_window = module.program, self._device.memory.by_window
 
         # Nobody declared the constants from which the compiler fills in a variable.
         held = (allocation for allocation in module.allocations if allocation.buffer.space == Space.CONSTANT)
-        marks = marks[~np.isin(marks["buffer"], [constant.window for constant in held if not constant.buffer.where])]
+        records = records[
+            ~np.isin(records["buffer"], [constant.window for constant in held if not constant.buffer.where])
+        ]
 
         def place(number: int) -> Location | None:
-            self._quote(where := module.locate(SourceLine(*program.notes[number].line)))
+            self._quote(where := module.locate(SourceLine(*program.trace_points[number].line)))
             return where
 
-        numbers = (number for number in np.unique(marks["note"]).tolist() if number != CUT)
-        notes = {number: (program.notes[number], place(number)) for number in numbers}
-        windows, which = np.unique(marks["buffer"], return_inverse=True)
+        numbers = (number for number in np.unique(records["point"]).tolist() if number != CUT)
+        points = {number: (program.trace_points[number], place(number)) for number in numbers}
+        windows, which = np.unique(records["buffer"], return_inverse=True)
         dynamic = {module.allocations[number].window for number in module.dynamic_shared}
         buffers = {
             window: replace(buffer, size=launched.shared_bytes) if window in dynamic else buffer
@@ -150,14 +152,14 @@ class Recorder:
             if window > 0 and (buffer := by_window[window].buffer)
         }
         sites = {window: program.sites[-1 - window] for window in windows.tolist() if window < 0}
-        marks["buffer"] = np.array([buffers[at].number if at > 0 else at for at in windows.tolist()], int)[which]
-        hit = Hit(book.hits, book.hit_block, book.hit_thread, place(book.hit_note)) if book.hits else None
+        records["buffer"] = np.array([buffers[at].number if at > 0 else at for at in windows.tolist()], int)[which]
+        hit = Hit(trace.hits, trace.hit_block, trace.hit_thread, place(trace.hit_point)) if trace.hits else None
         numbered = {buffer.number: buffer for buffer in buffers.values()}
         locals_ = {window: (site.name, site.line.number) for window, site in sites.items()}
-        self._send(Traced(launched.where, marks, notes, numbered, locals_, hit))
+        self._send(Traced(launched.where, records, points, numbered, locals_, hit))
 
         touched: dict[int, list[int]] = {}
-        accesses = marks[marks["buffer"] > 0]
+        accesses = records[records["buffer"] > 0]
         pages = np.unique(accesses["buffer"].astype(np.int64) << 32 | np.clip(accesses["offset"] // PAGE, 0, 1 << 31))
         for page in pages.tolist():
             touched.setdefault(page >> 32, []).append(page & 0xFFFFFFFF)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from checker.emulator.compiler.notes import Note
+from checker.emulator.compiler.notes import TracePoint
 from checker.emulator.events import Array, Buffer, Event
 from checker.source.texts import Location
 
-# As in runtime/notes.c.
-MARK = np.dtype(
+# As in runtime/trace.c.
+TRACE_RECORD = np.dtype(
     {
-        "names": ["note", "thread", "size", "flags", "buffer", "block", "offset", "value"],
+        "names": ["point", "thread", "size", "flags", "buffer", "block", "offset", "value"],
         "formats": ["i4", "u2", "u1", "u1", "i4", "u4", "i8", "u8"],
     }
 )
@@ -48,10 +48,10 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Traced(Event):
-    """Follows a `Launched`. A mark's `buffer` is a buffer's number, 0 for none, or below 0 for a local variable."""
+    """Follows a `Launched`. A record's `buffer` is a buffer's number, 0 for none, or below 0 for a local variable."""
 
-    marks: Array
-    notes: dict[int, tuple[Note, Location | None]]
+    records: Array
+    points: dict[int, tuple[TracePoint, Location | None]]
     buffers: dict[int, Buffer]
     locals: dict[int, tuple[str, int]]  # the name and line of each
     hit: Hit | None

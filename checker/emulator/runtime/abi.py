@@ -149,7 +149,7 @@ def _record(name: str) -> "np.dtype[Any]":
     return np.dtype([(field, np.int64) for field in re.findall(r"(\w+)[,;]", body)])
 
 
-class Request(ctypes.Structure):
+class LaunchState(ctypes.Structure):
     _fields_ = [(field, ctypes.c_int64) for field in _record("Launch").names or ()]
 
 

@@ -1,4 +1,4 @@
-// Checks the loads, stores and copies of a kernel. Only those that plain.c finds no doubt about skip this.
+// Checks the loads, stores and copies of a kernel. Only those that fast_path.c finds no doubt about skip this.
 //
 // Each comes with the pointer that its address was computed from, and that `base` picks the buffer. So
 // however far an index strays, the right buffer is blamed.

@@ -55,5 +55,5 @@ Place store(i64 base, i64 address, i64 site, u64 value, i64 size);
 void pf_bad_index(i64 index, i64 bound, i64 site);
 typedef u64 PlainLoad(i64 base, i64 address, i64 site);
 typedef void PlainStore(i64 base, i64 address, i64 site, u64 value);
-PlainLoad pf_load_plainly1, pf_load_plainly2, pf_load_plainly4, pf_load_plainly8;
-PlainStore pf_store_plainly1, pf_store_plainly2, pf_store_plainly4, pf_store_plainly8;
+PlainLoad pf_load_fast1, pf_load_fast2, pf_load_fast4, pf_load_fast8;
+PlainStore pf_store_fast1, pf_store_fast2, pf_store_fast4, pf_store_fast8;

@@ -1,7 +1,7 @@
 // What is copied into each module, for its kernels to inline. All else in the runtime is a call away.
 #include "access.h"
 
-// The shortest way to memory, for a site that needs no race history, and reads only bytes known to be set. See plain.c.
+// The shortest way to memory, for a site that needs no race history, and reads only bytes known to be set. See fast_path.c.
 // With `is_fixed`, the compiler knows that the site always has the same base.
 INLINE int is_direct(const Site *here, i64 base, i64 offset, i64 size, int is_fixed) {
     if (UNLIKELY(element_number(offset, size) >= here->direct_length)) return 0;
@@ -28,27 +28,27 @@ INLINE Place own_local(i64 base, i64 address, i64 size, i64 room) {
     u64 pf_load##size(i64 base, i64 address, i64 site, i64 is_fixed) {                                            \
         Site *here = &sites[site];                                                                                \
         i64 offset = address - here->span_start;                                                                  \
-        if (!is_direct(here, base, offset, size, is_fixed)) return pf_load_plainly##size(base, address, site);    \
+        if (!is_direct(here, base, offset, size, is_fixed)) return pf_load_fast##size(base, address, site);    \
         note_direct(here, address);                                                                               \
         return bytes_at(here->span_data + offset, size);                                                          \
     }                                                                                                             \
     u64 pf_load_undisturbed##size(i64 base, i64 address, i64 site, i64 offset) {                                  \
-        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_plainly##size(base, address, site);   \
+        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_fast##size(base, address, site);   \
         return bytes_at(sites[site].span_data + offset, size);                                                    \
     }                                                                                                             \
     u64 pf_load_local##size(i64 base, i64 address, i64 site, i64 room) {                                          \
         Place place = own_local(base, address, size, room);                                                       \
-        if (!place.is_sound || UNLIKELY(!is_set(place, size))) return pf_load_plainly##size(base, address, site); \
+        if (!place.is_sound || UNLIKELY(!is_set(place, size))) return pf_load_fast##size(base, address, site); \
         return bytes_at(place.data, size);                                                                        \
     }                                                                                                             \
     void pf_store_local##size(i64 base, i64 address, i64 site, u64 value, i64 room) {                             \
         Place place = own_local(base, address, size, room);                                                       \
-        place.is_sound ? put(place, value, size) : pf_store_plainly##size(base, address, site, value);            \
+        place.is_sound ? put(place, value, size) : pf_store_fast##size(base, address, site, value);            \
     }                                                                                                             \
     void pf_store##size(i64 base, i64 address, i64 site, u64 value, i64 is_fixed) {                               \
         Site *here = &sites[site];                                                                                \
         if (!is_direct(here, base, address - here->span_start, size, is_fixed))                                   \
-            return pf_store_plainly##size(base, address, site, value);                                            \
+            return pf_store_fast##size(base, address, site, value);                                            \
         Place place = place_in_span(here, address);                                                               \
         note_direct(here, address), note_storing_thread(), put(place, value, size);                               \
     }
@@ -66,13 +66,13 @@ void pf_guard(i64 index, i64 bound, i64 site) {
 void pf_yield(i64 site) { current->status |= READY, current->site = site; }
 void pf_barrier(i64 site) { current->status |= AT_BARRIER, current->site = site, current->is_excused = 0; }
 void pf_early_return(void) { current->is_excused = 1; }
-i64 pf_sync_result(void) { return pf_doubt = current->result_doubt, current->result; }
+i64 pf_sync_result(void) { return pf_shuffle_taint = current->result_taint, current->result; }
 
 void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i64 width) {
     Thread *thread = current;
     if (operation < SYNC_WARP) pf_barrier(site), pf_is_vote = 1;
     else thread->status |= AT_WARP_SYNC, thread->site = site;
-    thread->operation = operation, thread->mask = mask, thread->doubt = pf_doubt;
+    thread->operation = operation, thread->mask = mask, thread->taint = pf_shuffle_taint;
     thread->value = value, thread->lane_argument = lane_argument, thread->width = width;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 } Buffer;
 
 typedef struct {
-    u64 direct_length;  // in elements, as is span_length; see plain.c
+    u64 direct_length;  // in elements, as is span_length; see fast_path.c
     i64 span_start, span_base;
     u8 *span_data, *span_state;
     i64 direct_count, direct_highest;

@@ -15,9 +15,9 @@ void *pf_frame(i64 size, i64 site) {
     return frame;
 }
 
-void pf_missing_lane(i64 doubt, i64 site) {
-    Fault *fault = launch->abort ? 0 : report(PROBLEM_MISSING_LANE, (doubt - 1) / WARP, -1, -1, 0, 0, site);
-    if (fault) fault->index = (doubt - 1) % WARP;
+void pf_missing_lane(i64 taint, i64 site) {
+    Fault *fault = launch->abort ? 0 : report(PROBLEM_MISSING_LANE, (taint - 1) / WARP, -1, -1, 0, 0, site);
+    if (fault) fault->index = (taint - 1) % WARP;
 }
 
 static i64 source_lane(const Thread *thread, i64 lane) {
@@ -68,7 +68,7 @@ static void finish_warp_call(Thread *lanes, u32 group) {
         default:
             source = source_lane(thread, lane);
             thread->result = group >> source & 1 ? lanes[source].value : 0;
-            thread->result_doubt = group >> source & 1 ? lanes[source].doubt : 1 + thread->site * WARP + source;
+            thread->result_taint = group >> source & 1 ? lanes[source].taint : 1 + thread->site * WARP + source;
         }
     }
 }

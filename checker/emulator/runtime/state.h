@@ -33,7 +33,7 @@ typedef struct __attribute__((aligned(64))) Thread {
     i64 value, result;  // of the barrier or warp call that it is in, as are these:
     int operation, lane_argument, width;
     u32 mask;
-    u32 doubt, result_doubt;  // see pf_doubt
+    u32 taint, result_taint;  // see pf_shuffle_taint
     i64 bad_index;
     u64 warp_clock;  // as `acquired`, but only for its own warp's accesses
     u64 agreed;  // the buffers where it, or a thread that it has waited for, repeated another's store
@@ -63,7 +63,7 @@ GLOBAL i64 *pf_variables;
 GLOBAL u8 *pf_free_stack;
 GLOBAL i64 pf_fuel;
 GLOBAL i64 pf_returned;
-GLOBAL i64 pf_doubt;  // of what a shuffle is given, then of its result; see compiler/missing_lanes.py
+GLOBAL i64 pf_shuffle_taint;  // of what a shuffle is given, then of its result; see compiler/missing_lanes.py
 // Whether a warp's lanes wait for each other before a store. That changes what a racy kernel computes, but not
 // whether races.c notices, so a launch stops doing it once its first threads have shown no fault, and starts
 // again at the first fault.
@@ -87,5 +87,5 @@ INLINE void extend(i64 *end, i64 reach) {
 COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site);
 COLD Fault *report_here(i64 problem, i64 site);
 COLD void kill_thread(i64 reason);
-void forget_spans(void), forget_shared_spans(void), allow_spans(int is_allowed);  // see plain.c
+void forget_spans(void), forget_shared_spans(void), allow_spans(int is_allowed);  // see fast_path.c
 void *zeroed(i64 count, i64 size);

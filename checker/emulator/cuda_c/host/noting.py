@@ -29,7 +29,7 @@ done:
 """
 
 
-class NotingRewriter(FunctionRewriter):
+class TracingRewriter(FunctionRewriter):
     def text(self) -> str:
         self._followed: dict[str, str] = {}  # the name of the variable in each slot
         function = self._types.fields(self._function.debug).get("name")

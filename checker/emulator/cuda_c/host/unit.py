@@ -29,10 +29,10 @@ def _renamed(text: str, names: re.Pattern[str]) -> str:
 
 
 class Unit:
-    def __init__(self, text: str, number: int, sites: list[Site], is_noted: bool = False) -> None:
+    def __init__(self, text: str, number: int, sites: list[Site], is_traced: bool = False) -> None:
         """Adds to `sites`, which all of a program's files share."""
         self._module, self._number, self._sites = Module(text), number, sites
-        self._is_noted = is_noted
+        self._is_traced = is_traced
         self._others = [without_metadata(line) for line in self._module.others]
         globals_ = {line.partition(" ")[0]: node for line, node in self._others if node}
         self._types = Types(self._module, globals_)
@@ -70,7 +70,7 @@ class Unit:
         borrowing = Borrowing(self._module)
         for function in self._module.functions.values():
             if not _REGISTRATION.match(function.name):
-                kind = noting.NotingRewriter if self._is_noted else FunctionRewriter
+                kind = noting.TracingRewriter if self._is_traced else FunctionRewriter
                 rewriter = kind(self._types, borrowing, function, self._sites, set(self._symbols))
                 parts.append(_renamed(rewriter.text(), students if rewriter.is_students else everywhere))
         rows = f"[{len(self._rows)} x {{ ptr, i64 }}] [{', '.join(self._rows)}]"
@@ -78,7 +78,7 @@ class Unit:
             "windows" in next(line for line, _ in self._others if line.startswith("target triple"))
         )
         parts.append(f"@pf_addresses_{self._number} = {exported}constant {rows}")
-        if self._is_noted:
+        if self._is_traced:
             is_declared = any(part.startswith("declare") and "@pf_api(" in part for part in parts)
             parts += [noting.DEFINITIONS, "declare i32 @pf_api(ptr, ptr)" * (not is_declared)]
         return "\n".join([*parts, DECLARATIONS])

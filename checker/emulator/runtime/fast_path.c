@@ -135,7 +135,7 @@ INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
         remember_span(place, base, site, size);                                                                             \
         return place.data ? bytes_at(place.data, size) : 0;                                                                 \
     }                                                                                                                       \
-    u64 pf_load_plainly##size(i64 base, i64 address, i64 site) {                                                            \
+    u64 pf_load_fast##size(i64 base, i64 address, i64 site) {                                                            \
         const Site *here = &sites[site];                                                                                    \
         Place place = place_in_span(here, address);                                                                         \
         if (is_in_span(here, base, address, size) && is_set(place, size) && BY_SPACE(read_span, here, address, site, size)) \
@@ -145,7 +145,7 @@ INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
     static NOINLINE void store_fully##size(i64 base, i64 address, i64 site, u64 value) {                                    \
         remember_span(store(base, address, site, value, size), base, site, size);                                           \
     }                                                                                                                       \
-    void pf_store_plainly##size(i64 base, i64 address, i64 site, u64 value) {                                               \
+    void pf_store_fast##size(i64 base, i64 address, i64 site, u64 value) {                                               \
         const Site *here = &sites[site];                                                                                    \
         Place place = place_in_span(here, address);                                                                         \
         if (is_in_span(here, base, address, size) &&                                                                        \

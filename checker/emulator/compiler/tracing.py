@@ -1,4 +1,4 @@
-"""Makes a function leave a mark at each line, assignment, access and barrier. runtime/notes.c collects them.
+"""Makes a function add a trace record at each line, assignment, access and barrier. runtime/trace.c collects them.
 
 It adds no site, so the threads take their turns exactly as they do in an ordinary build.
 """
@@ -8,7 +8,7 @@ from typing import Any
 from checker.emulator.compiler import analysis, clang
 from checker.emulator.compiler.instrument import FunctionRewriter
 from checker.emulator.compiler.ir import Function, Instruction, Value
-from checker.emulator.compiler.notes import COPIED, Deed, Local, Note
+from checker.emulator.compiler.notes import COPIED, Local, TraceOp, TracePoint
 from checker.emulator.compiler.program import Parameter
 from checker.emulator.compiler.writer import Unit
 
@@ -17,85 +17,91 @@ _LOOP_PARTS = ("%for.body", "%for.inc", "%while.body", "%do.body")
 _FORMS = {"float": "float", "double": "float", "ptr": "pointer"}
 
 
-class NotingRewriter(FunctionRewriter):
-    def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...], notes: list[Note]) -> None:
-        """Adds to `notes`, which a module's functions share."""
+class TracingRewriter(FunctionRewriter):
+    def __init__(
+        self, unit: Unit, function: Function, parameters: tuple[Parameter, ...], points: list[TracePoint]
+    ) -> None:
+        """Adds to `points`, which a module's functions share."""
         super().__init__(unit, function, parameters)
-        self._notes, self._debug = notes, unit.debug
+        self._points, self._debug = points, unit.debug
         self._locals = {record: local for record in function.variables.values() if (local := self._local(record))}
         self._visible: dict[tuple[str, int], tuple[Local, ...]] = {}
-        self._noted_label, self._noted_line = "", ("", 0)
+        self._traced_label, self._traced_line = "", ("", 0)
 
     def _rewrite(self, step: Instruction, label: str) -> None:
-        if not self._noted_label:
-            self._note_structs_received()
-        if label != self._noted_label:
-            self._noted_label, self._noted_line = label, ("", 0)
+        if not self._traced_label:
+            self._trace_structs_received()
+        if label != self._traced_label:
+            self._traced_label, self._traced_line = label, ("", 0)
         if step.opcode != "phi":
-            self._note_before(step, label)
+            self._trace_before(step, label)
         super()._rewrite(step, label)
-        self._note_after(step)
+        self._trace_after(step)
 
-    def _note(self, deed: Deed, **facts: Any) -> int:
+    def _point(self, op: TraceOp, **facts: Any) -> int:
         file, number = self._debug.line(self.out.debug)
-        self._notes.append(Note(deed, (file, number), **facts))
-        return len(self._notes) - 1
+        self._points.append(TracePoint(op, (file, number), **facts))
+        return len(self._points) - 1
 
-    def _mark(self, deed: Deed, value: str | int = 0, **facts: Any) -> None:
-        self.out.runtime("note", self._note(deed, **facts), value)
+    def _trace(self, op: TraceOp, value: str | int = 0, **facts: Any) -> None:
+        self.out.runtime("trace", self._point(op, **facts), value)
 
-    def _mark_access(self, deed: Deed, pointer: Value, size: str | int, **facts: Any) -> None:
+    def _trace_access(self, op: TraceOp, pointer: Value, size: str | int, **facts: Any) -> None:
         base = analysis.address_chain(self.function, pointer)[0]
         if (known := self.unit.module.globals.get(base.text)) and known.type.name == "array":
             facts["row"] = known.type.members[0].size * (known.type.members[0].name == "array")
-        note, writes = self._note(deed, **facts), deed in (Deed.WRITE, Deed.ATOMIC)
-        self.out.runtime("note_access", note, self.out.value(base), self.out.value(pointer), size, int(writes))
+        point, writes = self._point(op, **facts), op in (TraceOp.WRITE, TraceOp.ATOMIC)
+        self.out.runtime("trace_access", point, self.out.value(base), self.out.value(pointer), size, int(writes))
 
-    def _note_structs_received(self) -> None:
+    def _trace_structs_received(self) -> None:
         for parameter in self.function.parameters:
             if parameter.by_value and self.function.is_kernel:
-                self._mark_access(Deed.WRITE, parameter, parameter.by_value.size)
+                self._trace_access(TraceOp.WRITE, parameter, parameter.by_value.size)
 
-    def _note_before(self, step: Instruction, label: str) -> None:
+    def _trace_before(self, step: Instruction, label: str) -> None:
         line = self._debug.line(step.debug)
-        if line != self._noted_line and line.number and self._is_statement(step, label):
-            is_round = label.startswith(_LOOP_PARTS) and not self._noted_line[1]
-            self._noted_line = line
-            self._mark(Deed.ROUND if is_round else Deed.LINE, visible=self._in_scope(step.debug))
+        if line != self._traced_line and line.number and self._is_statement(step, label):
+            is_iteration = label.startswith(_LOOP_PARTS) and not self._traced_line[1]
+            self._traced_line = line
+            self._trace(TraceOp.ITERATION if is_iteration else TraceOp.LINE, visible=self._in_scope(step.debug))
         for operand in step.operands:
             if operand.name and not operand.type.is_aggregate:
                 for local in self._in_scope(step.debug):
                     if local.name == operand.name and local.is_parameter and not local.is_compound:
-                        self._mark(Deed.BORROW, self.out.widen(operand), local=local)
+                        self._trace(TraceOp.BIND, self.out.widen(operand), local=local)
         if (written := self._written(step)) and not analysis.is_local(self.function, written[0]):
-            self._mark_access(Deed.BEFORE, *written)
+            self._trace_access(TraceOp.BEFORE, *written)
         if step.detail.startswith("pf.sync."):
-            self._mark(Deed.BARRIER if step.detail.startswith("pf.sync.BLOCK") else Deed.WARP_CALL, key=step.result)
+            self._trace(
+                TraceOp.BARRIER if step.detail.startswith("pf.sync.BLOCK") else TraceOp.WARP_CALL, key=step.result
+            )
         elif self._is_call(step):
-            self._mark(Deed.ENTER)
+            self._trace(TraceOp.ENTER)
         elif step.opcode == "ret" and self.function.is_kernel:
-            self._mark(Deed.RETURN)
+            self._trace(TraceOp.RETURN)
         elif step.detail.startswith(("llvm.memcpy", "llvm.memmove")):
-            self._mark_access(Deed.READ, step.operands[1], self.out.widen(step.operands[2]), key=COPIED)
+            self._trace_access(TraceOp.READ, step.operands[1], self.out.widen(step.operands[2]), key=COPIED)
 
-    def _note_after(self, step: Instruction) -> None:
+    def _trace_after(self, step: Instruction) -> None:
         form = "" if step.type.is_aggregate else _FORMS.get(step.type.name, "int")
         if step.opcode == "load" and step.operands[0].text not in self.accesses.private:
-            self._mark_access(Deed.READ, step.operands[0], step.type.size, key=step.result, form=form)
+            self._trace_access(TraceOp.READ, step.operands[0], step.type.size, key=step.result, form=form)
         elif written := self._written(step):
             if step.opcode == "store":
-                self._mark_access(Deed.WRITE, *written, form=form, **self._sources(step.operands[0]))
+                self._trace_access(TraceOp.WRITE, *written, form=form, **self._sources(step.operands[0]))
             elif step.detail.startswith("pf.atomic."):
-                self._mark_access(Deed.ATOMIC, *written, form=form, key=step.result, **self._sources(step.operands[-1]))
+                self._trace_access(
+                    TraceOp.ATOMIC, *written, form=form, key=step.result, **self._sources(step.operands[-1])
+                )
             else:
-                self._mark_access(Deed.WRITE, *written, sources=() if "memset" in step.detail else (COPIED,))
+                self._trace_access(TraceOp.WRITE, *written, sources=() if "memset" in step.detail else (COPIED,))
         elif step.opcode == "store":
             value, slot = step.operands
             local = self._locals.get(self.function.variables.get(slot.text, ""))
-            self._mark(Deed.SET, self.out.widen(value), local=local, key=slot.text, **self._sources(value))
+            self._trace(TraceOp.SET, self.out.widen(value), local=local, key=slot.text, **self._sources(value))
         elif self._is_call(step):
-            self._mark(Deed.LEAVE, key=step.result, **self._sources(*step.operands))
-            self._noted_line = ("", 0)
+            self._trace(TraceOp.LEAVE, key=step.result, **self._sources(*step.operands))
+            self._traced_line = ("", 0)
 
     def _is_call(self, step: Instruction) -> bool:
         return step.opcode == "call" and step.detail in self.unit.module.functions
