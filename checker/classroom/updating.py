@@ -65,6 +65,8 @@ def follow_roster(course: Course, say: Say) -> None:
 def update(course: Course, assignment: Assignment, say: Say, request: Request | None = None) -> None:
     lesson, asked = assignment.name, request or Request()
     grading.require_ready(course, assignment)
+    if asked.download:
+        confinement.required()  # before the download changes anything
     follow_roster(course, say)
     with course.alone(lesson):
         downloads.finish(course, lesson)
@@ -81,8 +83,8 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
         if request or due:
             why = "; ".join(f"{reason}: {size}" for reason, size in Counter(due.values()).most_common())
             say(f"{len(due)} to grade, {len(submitters) - len(due)} already graded." + f" ({why})" * bool(why))
-        if due and (lack := confinement.lack()):
-            say(f"Submissions run with your own rights, and are not confined: {lack}. See the instructor guide.")
+        if due and not confinement.required():
+            say(f"Submissions run with your own rights, and are not confined: {confinement.SWITCH} is 0.")
         for line in _grade(course, assignment, list(due), asked.jobs or _default_jobs()):
             say(line)
         roster.describe_students(course, lesson)

@@ -119,10 +119,10 @@ def _confinement() -> Iterator[Result]:
     """Only for an instructor. A lack is no fault of the install's, so it does not fail the command."""
     if not importlib.util.find_spec("nbgrader"):
         return
-    if lack := confinement.lack():
-        yield Result(
-            f"Submissions are NOT confined while they are graded: {lack}. See the instructor guide.", mark="note"
-        )
+    if confinement.is_off():
+        yield Result(f"Submissions are NOT confined while they are graded: {confinement.SWITCH} is 0.", mark="note")
+    elif lack := confinement.lack():
+        yield Result(f"Grading will stop, as submissions cannot be confined: {lack}. {confinement.ADVICE}", mark="note")
     else:
         yield Result("Submissions are confined while they are graded.")
 

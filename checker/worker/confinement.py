@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +12,13 @@ from functools import cache
 from pathlib import Path
 
 from checker.emulator import cache as compiled
+from checker.errors import UsageError
 
 SWITCH = "PITFALLS_CONFINE"
+ADVICE = (
+    'Grade in a container, by the recipe under "Confinement" in the instructor guide (docs/instructors.md), '
+    f"or set {SWITCH}=0 to run students' code with your own rights."
+)
 MOST_BYTES = 256 << 20
 LIMIT = f"the limit of {MOST_BYTES >> 20} MiB of files"
 _PACKAGE = Path(__file__).parents[1]
@@ -27,7 +33,8 @@ _KEPT_VARIABLES = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "LD_LIBRARY_PATH")
 
 
 @cache
-def _systems_lack() -> str:
+def lack() -> str:
+    """Why submissions cannot be confined here, or "" if they can. It is found out by trying."""
     if sys.platform != "linux":
         return "only Linux has the means"
     trial = Confinement.first_statement(
@@ -41,9 +48,17 @@ def _systems_lack() -> str:
     return f"it takes the `instructor` extra, libseccomp, and Linux 5.13 or later with Landlock ({cause})"
 
 
-def lack() -> str:
-    """Why submissions cannot be confined here, or "" if they can. It is found out by trying."""
-    return f"{SWITCH} is 0" if os.environ.get(SWITCH) == "0" else _systems_lack()
+def is_off() -> bool:
+    return os.environ.get(SWITCH) == "0"
+
+
+def required() -> bool:
+    """Whether to confine submissions. Where that cannot be done, and has not been turned off, grading stops here."""
+    if is_off():
+        return False
+    if lack():
+        raise UsageError(f"Nothing was graded, as submissions cannot be confined here: {lack()}. {ADVICE}")
+    return True
 
 
 def harmless(environment: Mapping[str, str]) -> dict[str, str]:
@@ -51,9 +66,14 @@ def harmless(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 class Confinement:
-    """`scratch` is the folder to write in, with the student's files already there. `private` may never be read."""
+    """`scratch` is the folder to write in, with the student's files already there. `private` may never be read.
 
-    def __init__(self, scratch: Path, private: Sequence[Path]) -> None:
+    Without Landlock, root can name a `user` for the worker to become. Only files' modes then keep that user out, and
+    it is for the caller to set them.
+    """
+
+    def __init__(self, scratch: Path, private: Sequence[Path], user: int | None = None) -> None:
+        self._user = user
         self.scratch, self._private = scratch, [path.resolve() for path in (*private, compiled.folder())]
         self._given = {entry.path for entry in _entries(scratch)}
         self._allowance = MOST_BYTES + _size(scratch)
@@ -64,10 +84,18 @@ class Confinement:
         return harmless(inherited) | caches | {"HOME": str(self.scratch)}
 
     def restrictions(self) -> str:
+        if self._user is not None:
+            self.share()
+            return json.dumps({"user": self._user, "most_bytes": MOST_BYTES})
         readable = [str(part) for path in _installed() for part in _without(path, self._private)]
         # An entry's name is a digest of its source, so whoever cannot list them finds only what they wrote themselves.
         places = {"readable": readable, "unlisted": [str(compiled.folder().resolve())]}
         return json.dumps({**places, "writable": [str(self.scratch), os.devnull], "most_bytes": MOST_BYTES})
+
+    def share(self) -> None:
+        """Lets the worker's user write to what the caller has put in the scratch folder."""
+        if self._user is not None:
+            _share(self.scratch, self._user)
 
     @staticmethod
     def first_statement(restrictions: str) -> str:
@@ -86,12 +114,31 @@ class Confinement:
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
 
 
+def _share(path: Path, group: int) -> None:
+    """The caller's files stay its own, in sticky folders, so the worker cannot swap one for a link to elsewhere."""
+    if sys.platform != "linux":
+        raise NotImplementedError
+    try:
+        found = path.lstat()
+    except FileNotFoundError:
+        return  # It was one of the worker's.
+    is_folder, is_file = stat.S_ISDIR(found.st_mode), stat.S_ISREG(found.st_mode) and found.st_nlink == 1
+    if found.st_uid != os.geteuid() or not (is_folder or is_file):
+        return
+    os.chown(path, -1, group)
+    path.chmod(stat.S_ISVTX | 0o770 if is_folder else 0o660)
+    if is_folder:
+        for entry in path.iterdir():
+            _share(entry, group)
+
+
 def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
     waiting = [os.fspath(folder)]
     while waiting:
         with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
             for entry in entries:
-                waiting += [entry.path] * entry.is_dir(follow_symlinks=False)
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
                 yield entry
 
 

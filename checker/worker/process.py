@@ -162,6 +162,8 @@ class Worker:
             if job:
                 posted = self.working_folder or os.getcwd(), sys.path, limit_settings(), job
                 (spawned.folder / "job").write_bytes(pickle.dumps(posted))
+                if self.confinement:
+                    self.confinement.share()
                 self._order(process, b"run")
             self._progress = Progress(self.announce, self.attached and sys.stderr.isatty())
             is_reusable = self._follow(process, run)

@@ -10,6 +10,16 @@ from own_lesson import OwnLesson
 from submissions import LESSON, SOLUTIONS, answered, saved, wrong
 
 from checker.commands import main
+from checker.worker import confinement
+
+
+@pytest.fixture(scope="session", autouse=True)
+def unconfined_if_need_be(isolated_user):
+    """As an instructor on macOS or Windows would."""
+    with pytest.MonkeyPatch.context() as patch:
+        if confinement.lack():
+            patch.setenv("PITFALLS_CONFINE", "0")
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """A confined answer makes ordinary file, socket and signal calls, on files and a server that each test sets up."""
 
 import json
+import platform
 import socket
 import subprocess
 import sys
@@ -21,10 +22,13 @@ from checker.worker.process import Disturbed
 
 pytestmark = pytest.mark.skipif(bool(confinement.lack()), reason=confinement.lack())
 ATTEMPTING = """
-import os, resource, shutil, signal, socket, subprocess, sys, tempfile
-for call in sys.argv[1:]:
+import ctypes, fcntl, os, resource, shutil, signal, socket, struct, subprocess, sys, tempfile
+def call(*arguments):
+    if ctypes.CDLL(None).syscall(*(ctypes.c_long(one) if type(one) is int else one for one in arguments)) < 0:
+        raise OSError
+for statement in sys.argv[1:]:
     try:
-        exec(call)
+        exec(statement)
         print("done")
     except (OSError, subprocess.CalledProcessError):
         print("refused")
@@ -74,6 +78,39 @@ def test_it_cannot_touch_other_files_or_the_cache_that_others_load(confined, tmp
     assert attempt(confined, *calls) == dict.fromkeys(calls, "refused")
     attempt(confined, f"os.chmod({name}, 0); os.utime({name}, (0, 0)); assert 'A_PASSWORD' not in os.environ")
     assert (secret.stat().st_mode, secret.stat().st_mtime) == (before.st_mode, before.st_mtime)
+
+
+@pytest.mark.parametrize("abi", [1, 2, 3, 5])  # The others add no rule about files.
+def test_no_file_outside_its_folder_changes_under_any_landlock_abi(abi, tmp_path):
+    """A newer kernel enforces only the rights that a program names, so naming an old ABI's gives that ABI's rules."""
+    if abi > pytest.importorskip("landlock").landlock_abi_version():
+        pytest.skip("this kernel is older")
+    folders = [tmp_path / name for name in ("closed", "readable", "scratch")]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "file").write_text("kept")
+    rules = json.loads(confinement.Confinement(folders[2], []).restrictions())
+    rules["readable"].append(str(folders[1]))
+    refused = []
+    for name in (repr(str(folder / "file")) for folder in folders[:2]):
+        refused += [f"os.open({name}, {mode} | os.O_TRUNC)" for mode in range(4)]
+        refused += [f"os.open({name}, 3)", f"os.truncate({name}, 0)", f"os.ftruncate(os.open({name}, 0), 0)"]
+        refused += [f"os.rename({name}, 'taken')", f"os.link({name}, 'taken')", f"os.rename('file', {name})"]
+        refused += [f"call(437, -100, {name}.encode(), struct.pack('QQQ', os.O_TRUNC, 0, 0), 24)"]  # openat2
+        refused += [f"fcntl.ioctl(os.open({name}, 0), 0x40086602, struct.pack('l', 0x80080))"]  # chattr +A
+        if platform.machine() == "x86_64":
+            refused.append(f"call(2, {name}.encode(), os.O_TRUNC, 0)")  # the open that came before openat
+    allowed = ["open('new', 'w').write('1'); open('new', 'w+').truncate(0)", f"open({str(folders[1] / 'file')!r})"]
+    script = (
+        f"import landlock.plumbing; landlock.plumbing.landlock_abi_version = lambda: {abi}\n"
+        f"{confinement.Confinement.first_statement(json.dumps(rules))}\n{ATTEMPTING}"
+    )
+    command = [sys.executable, "-c", script, *refused, *allowed]
+    printed = subprocess.run(command, cwd=folders[2], capture_output=True, text=True, check=True).stdout.split()
+    assert dict(zip(refused + allowed, printed, strict=True)) == (
+        dict.fromkeys(refused, "refused") | dict.fromkeys(allowed, "done")
+    )
+    assert [(folder / "file").read_text() for folder in folders] == ["kept"] * 3
 
 
 def test_it_has_no_network_and_cannot_signal_another_process(confined):

@@ -77,7 +77,7 @@ def grade(course: Course, assignment: Assignment, students: list[str], jobs: int
         return
     lesson, source = assignment.name, course.notebook("source", assignment.name)
     basis.note_origin(course, basis.installed_lesson(course, lesson))
-    kept_from = None if confinement.lack() else (course.root,)
+    kept_from = (course.root,) if confinement.required() else None
     folders = {student: course.folder("submitted", lesson, student) for student in students}
     orders = [Order(student, folder, source, course.seed, kept_from) for student, folder in folders.items()]
     # Taken first, so that whatever changes while it is being graded is found stale.
