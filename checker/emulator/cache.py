@@ -38,19 +38,34 @@ def _emulator_version() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest() + jit.identity()
 
 
+def _entry_name(key: Sequence[str], is_ours: bool) -> str:
+    return hashlib.sha256(repr([_emulator_version() if is_ours else None, *key]).encode()).hexdigest() + _SUFFIX
+
+
+def recall(key: Sequence[str], is_ours: bool = True, is_valid: Callable[[Any], bool] = lambda value: True) -> Any:
+    """What was stored under this key, or None. What `is_ours` is forgotten whenever the emulator changes."""
+    name = _entry_name(key, is_ours)
+    if name in _in_memory:
+        return _in_memory[name] if is_valid(_in_memory[name]) else None
+    for place in filter(None, (os.environ.get(SHARED), folder())):
+        if (content := _verified(Path(place, name))) and is_valid(value := pickle.loads(content)):
+            _in_memory[name] = value
+            return value
+    return None
+
+
+def store(key: Sequence[str], value: object, is_ours: bool = True) -> None:
+    name = _entry_name(key, is_ours)
+    _in_memory[name] = value
+    _save(folder() / name, pickle.dumps(value))
+
+
 def remember(key: Sequence[str], make: Callable[[], T], is_ours: bool = True) -> T:
-    """What `is_ours` is made again whenever the emulator changes."""
-    digest = hashlib.sha256(repr([_emulator_version() if is_ours else None, *key]).encode()).hexdigest()
-    if digest not in _in_memory:
-        entry = folder() / f"{digest}{_SUFFIX}"
-        shared = os.environ.get(SHARED)
-        if content := (shared and _verified(Path(shared, entry.name))) or _verified(entry):
-            _in_memory[digest] = pickle.loads(content)
-        else:
-            _in_memory[digest] = make()
-            _save(entry, pickle.dumps(_in_memory[digest]))
-    result: T = _in_memory[digest]
-    return result
+    """For what the key alone decides. See `compiler.dependencies` for what is made from the student's files."""
+    value: T | None = recall(key, is_ours)
+    if value is None:
+        store(key, value := make(), is_ours)
+    return value
 
 
 def damaged() -> list[Path]:
@@ -71,10 +86,12 @@ def _verified(entry: Path) -> bytes | None:
 
 
 def _save(entry: Path, content: bytes) -> None:
-    # Without a writable cache everything still works, only more slowly.
-    with contextlib.suppress(OSError):
+    try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         entry.unlink(missing_ok=True)
         # A write that is cut short fails its checksum, so it needs no temporary file that could be left behind.
         entry.touch(0o600)
         entry.write_bytes(_checksum(entry, content) + content)
+    except OSError:  # Without a writable cache everything still works, only more slowly.
+        with contextlib.suppress(OSError):
+            entry.unlink()

@@ -7,6 +7,8 @@ from functools import cache
 import llvmlite
 import llvmlite.binding as llvm
 
+from checker.emulator.compiler import dump
+
 
 @cache
 def _processor() -> tuple[str, str, str]:
@@ -14,7 +16,8 @@ def _processor() -> tuple[str, str, str]:
     llvm.initialize_native_asmprinter()
     triple = llvm.get_process_triple()
     # The JIT's linker reads ELF better than it reads Windows's own format.
-    triple += "-elf" * ("windows" in triple)
+    if "windows" in triple:
+        triple += "-elf"
     return triple, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
@@ -55,7 +58,9 @@ def _builder(machine: llvm.TargetMachine, level: int) -> llvm.PassBuilder:
 def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
     machine = _target_machine(level)
     module, builder = _linked(parts, machine, exported), _builder(machine, level)
+    dump.keep("before-optimising", module)
     builder.getModulePassManager().run(module, builder)
+    dump.keep("optimised", module)
     return str(module)
 
 
@@ -68,6 +73,7 @@ def machine_code(*parts: str, level: int, exported: Collection[str], inlined: Co
     passes.add_always_inliner_pass()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(module, _builder(machine, level))
+    dump.keep("final", module)
     return bytes(machine.emit_object(module))
 
 

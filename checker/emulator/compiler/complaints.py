@@ -1,6 +1,7 @@
 """Reads clang's complaints, and tells the student's mistakes from the emulator's limits."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from checker.emulator.compiler import clang, missing
@@ -25,6 +26,8 @@ _HARMLESS_ON_HOST = re.compile(rf"type .*{_INTEGER}.* has (underlying )?type .*{
 
 _MESSAGE = re.compile(r"(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*?)(?: \[-W(.*)\])?")
 _INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):")
+_BYTE_ORDER_MARK = re.compile(r"(?P<encoding>UTF-\d+) \(\w+\) byte order mark detected in '(?P<file>.+)', but")
+_NULL_CHARACTERS = re.compile(r"^(?P<file>.+):1:[12]: warning: null character", re.MULTILINE)
 _MISSING_HEADER = re.compile(r"'(.+)' file not found")
 _UNKNOWN_NAME = re.compile(
     r"(?P<how>undeclared identifier|unknown type name|no (?:member|template|type) named) '(?P<name>\w+)'"
@@ -62,6 +65,8 @@ class _Message(NamedTuple):
 
 def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
     """Of either pass. Unless clang succeeded, one of them is not a warning. `source` is a `SourceModule`'s text."""
+    if done.returncode and (unreadable := _wrong_encoding(done.stderr)):
+        return [unreadable]
     found: list[Diagnostic] = []
     for message in _messages(done.stderr):
         theirs = [line for line in message.lines if not clang.is_library(line.file)]
@@ -81,6 +86,18 @@ def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
     if any(diagnostic.message.startswith(_REMOVED) for diagnostic in found):
         found = [diagnostic for diagnostic in found if diagnostic.message.startswith(_REMOVED)]
     return list(dict.fromkeys(found))
+
+
+def _wrong_encoding(stderr: str) -> Diagnostic | None:
+    """Windows's Notepad and PowerShell's `>` can save a file as UTF-16, of which clang makes nonsense."""
+    if marked := _BYTE_ORDER_MARK.search(stderr):
+        file, encoding = marked["file"], marked["encoding"]
+    elif unmarked := _NULL_CHARACTERS.search(stderr):
+        file, encoding = unmarked["file"], "UTF-16"
+    else:
+        return None
+    advice = "which nvcc cannot read either; save it as UTF-8"
+    return Diagnostic("error", SourceLine(file, 0), f"`{Path(file).name}` is saved as {encoding}, {advice}")
 
 
 def _messages(stderr: str) -> list[_Message]:

@@ -35,7 +35,9 @@ class _Compiled(NamedTuple):
 def _to_ir(sources: list[Path], *flags: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "constants.h").write_text(abi.constants_header())
-        done = clang.run([*_FLAGS, *flags, f"--target={jit.host_triple()}", *map(str, sources)], Path(folder))
+        done = clang.run(
+            [*_FLAGS, *flags, f"--target={jit.host_triple()}", *map(str, sources)], Path(folder), is_limited=False
+        )
         if done.returncode:
             raise RuntimeError(f"The emulator's runtime did not compile:\n{done.stderr}")
         return [Path(folder, source.stem + ".ll").read_text(encoding="utf-8") for source in sources]

@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from checker.emulator import cache
 from checker.emulator.compiler import build as kernels
-from checker.emulator.compiler import clang, complaints
+from checker.emulator.compiler import clang, complaints, dependencies
 from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.cuda_c import linking
@@ -62,18 +62,19 @@ def build(
     sources: Sequence[Path | str], flags: Sequence[str], announce: Callable[[str], None] | None = None
 ) -> Executable:
     """A source is a file, or the text of one. `flags` are clang's. See `linking.NeedsCppLibrary` for `announce`."""
-    key = ["program", *flags]
-    for source in sources:
-        text, folders = (source, []) if isinstance(source, str) else (clang.read_text(source), [source.parent])
-        key += [str(source), text, *clang.included_texts(text, flags, *folders)]
+    others = [f"-I{source.parent}" for source in sources[1:] if isinstance(source, Path)]
     try:
-        return cache.remember(key, lambda: _build(sources, flags, announce))
+        make = partial(_build, sources, flags, announce)
+        return dependencies.cached(sources[0], [*flags, *others], f"program {sources} {flags}", make, bool)
     except _Failed as failure:
         return failure.executable
 
 
 def _build(
-    sources: Sequence[Path | str], flags: Sequence[str], announce: Callable[[str], None] | None = None
+    sources: Sequence[Path | str],
+    flags: Sequence[str],
+    announce: Callable[[str], None] | None,
+    recorder: dependencies.Recorder,
 ) -> Executable:
     sites, programs, entries, objects = [Site(SourceLine("", 0))], [], [], []
     needs_cpp_library = has_threads = False

@@ -1,0 +1,142 @@
+"""From a module's device IR to its checked kernels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from checker.emulator.compiler import analysis, clang, machine, row_lengths, sharing
+from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.idioms import Idioms
+from checker.emulator.compiler.inlining import inline_calls
+from checker.emulator.compiler.instrument import (
+    FunctionRewriter,
+    cost,
+    find_coroutines,
+    mark_early_returns,
+)
+from checker.emulator.compiler.ir import Function, Module, round_up
+from checker.emulator.compiler.notes import TracePoint
+from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
+from checker.emulator.compiler.tracing import TracingRewriter
+from checker.emulator.compiler.variables import read_variables
+from checker.emulator.compiler.writer import Unit
+from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
+from checker.emulator.runtime.abi import Space
+
+_DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
+
+
+def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_traced: bool) -> Program:
+    debug = DebugInfo(written.metadata)
+    for name in find_coroutines(written):
+        mark_early_returns(written.functions[name])
+    module = inline_calls(written, debug)
+    unit = Unit(module, debug, read_variables(module, debug), find_coroutines(module))
+    kernels = {
+        name: _kernel(unit, function, _local_bytes(written, name), source)
+        for name, function in module.functions.items()
+        if function.is_kernel
+    }
+    if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
+        return Program(diagnostics + errors)
+    used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
+    points: list[TracePoint] = []
+    rewriter = partial(TracingRewriter, points=points) if is_traced else FunctionRewriter
+    functions = [
+        rewriter(unit, function, kernels[name].parameters if function.is_kernel else ()).text()
+        for name, function in module.functions.items()
+        if function in used
+    ]
+    entries = [kernel.entry for kernel in kernels.values()]
+    machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
+    kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}
+    return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code, points)
+
+
+def _local_bytes(module: Module, kernel: str) -> int:
+    functions = analysis.reachable(module, module.functions[kernel])
+    return sum(step.type.size for function in functions for step in function.instructions if step.opcode == "alloca")
+
+
+def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Kernel:
+    parameters, end, lengths = [], 0, row_lengths.of_parameters(function)
+    kinds, uses = unit.debug.parameter_types(function.debug), sharing.of_parameters(unit.module, function)
+    for value, kind, use in zip(function.parameters, kinds, uses, strict=True):
+        offset = round_up(end, value.align if value.by_value else value.type.align)
+        name = value.text[1:].strip('"')
+        parameters.append(Parameter(name, kind, offset, *use, lengths.get(name, ())))
+        end = offset + (value.by_value or value.type).size
+    functions = analysis.reachable(unit.module, function)
+    instructions = [step for reached in functions for step in reached.instructions]
+    named = {operand.text for step in instructions for operand in step.operands}
+    variables = enumerate(unit.variables.items())
+    return Kernel(
+        symbol=function.name,
+        name=unit.debug.fields(function.debug).get("name", function.name),
+        entry=unit.host_name(function.name),
+        line=unit.debug.line(function.debug),
+        parameters=tuple(parameters),
+        argument_bytes=end,
+        shared=tuple(number for number, (name, known) in variables if known.space == Space.SHARED and name in named),
+        local_bytes=local_bytes,
+        steps=cost(function, function.instructions),
+        is_brief=len(functions) == 1 and not analysis.may_linger(function),
+        is_separable=sharing.is_separable(unit.module, function),
+        max_threads=function.max_threads,
+        stores=any(analysis.store_targets(reached) for reached in functions),
+        decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,
+        polls=any(step.volatile or step.detail.startswith("pf.atomic.") for step in instructions),
+        dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
+    )
+
+
+def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
+    """clang keeps no record of an `extern` declaration. Takes the first in the kernel, or else the last above it."""
+    lines = kernel.file_lines(source)
+    declarations = [number for number, line in enumerate(lines, 1) if _DYNAMIC_SHARED.search(line)]
+    later_kernels = (number for number, line in enumerate(lines, 1) if number > kernel.number and "__global__" in line)
+    end = next(later_kernels, len(lines) + 1)
+    inside = [number for number in declarations if kernel.number <= number < end]
+    above = [number for number in declarations if number < kernel.number]
+    found = inside[:1] or above[-1:]
+    return kernel._replace(number=found[0]) if found else kernel
+
+
+def _host_arrays(unit: Unit) -> Iterator[Diagnostic]:
+    """clang quietly gives kernels a copy of a host's constant array. nvcc does not."""
+    for name, variable in unit.variables.items():
+        known, is_in_function = unit.module.globals[name], name.startswith("@_ZZ")
+        is_hosts = known.address_space == 4 and not (known.annotation or is_in_function)
+        if is_hosts and known.type.name == "array" and not clang.is_library(variable.line.file):
+            advice = "a kernel can use it only if it is `__constant__` or `__device__`"
+            yield Diagnostic("error", variable.line, f"`{variable.name}` is a host array; {advice}")
+
+
+def _constant_stores(unit: Unit) -> Iterator[Diagnostic]:
+    """nvcc refuses to assign to a `__constant__` variable, though it lets an array's element through."""
+    for function in unit.module.functions.values():
+        for store in (step for step in function.instructions if step.opcode == "store"):
+            variable = unit.variables.get(store.operands[1].text)
+            if variable and variable.space == Space.CONSTANT and variable.type and not variable.type.element:
+                line = unit.debug.line(store.debug)
+                yield Diagnostic("error", line, f"a kernel cannot change constant `{variable.name}`")
+
+
+def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]:
+    """What clang lets through and nvcc's assembler refuses."""
+    variables = list(unit.variables.values())
+    for kernel in kernels.values():
+        if (size := sum(variables[number].size for number in kernel.shared)) > SHARED_BYTES:
+            message = f"`{kernel.name}` declares {size:,} bytes of shared memory; a block may have {SHARED_BYTES:,}"
+            yield Diagnostic("error", kernel.line, message)
+        for function in analysis.reachable(unit.module, unit.module.functions[kernel.symbol]):
+            for call in function.instructions:
+                is_provided = call.detail.startswith(("pf.", "llvm.", "vprintf", "__"))
+                if call.opcode == "call" and not is_provided and call.detail not in unit.module.functions:
+                    line = unit.debug.line(call.debug)
+                    yield Diagnostic("error", line, f"`{call.detail}` is declared but has no body")
+    constants = [variable for variable in variables if variable.space == Space.CONSTANT and variable.symbol]
+    if (size := sum(constant.size for constant in constants)) > CONSTANT_BYTES:
+        line = constants[-1].line if constants[-1].line.number else SourceLine(MAIN_FILE, 1)
+        yield Diagnostic("error", line, f"{size:,} bytes of `__constant__` data; a module may have {CONSTANT_BYTES:,}")

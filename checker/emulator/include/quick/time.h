@@ -1,0 +1,1 @@
+// prelude_module.h has what most modules want from this header.
