@@ -7,7 +7,7 @@ from functools import cache
 import llvmlite
 import llvmlite.binding as llvm
 
-from checker.emulator.compiler import dump
+from checker.emulator import dump
 
 
 @cache

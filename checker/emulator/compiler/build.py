@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from checker.emulator.compiler import clang, complaints, dependencies, dump, kernels, missing
+from checker.emulator import dump
+from checker.emulator.compiler import clang, complaints, dependencies, kernels, missing
 from checker.emulator.compiler.debuginfo import DebugInfo
-from checker.emulator.compiler.notes import NOTED
+from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import Diagnostic, Program
 from checker.emulator.compiler.reader import UnsupportedAt, read_module
 
@@ -17,7 +18,7 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     def make(recorder: dependencies.Recorder) -> Program:
         done = compile_module(source, flags, extern_c)
         recorder.add(done.included)
-        return program_from(done, source, NOTED in flags)
+        return program_from(done, source, TRACED in flags)
 
     return dependencies.cached(source, flags, f"module {extern_c}", make, lambda program: bool(program.machine_code))
 
@@ -50,12 +51,12 @@ def build_file(path: Path, flags: Sequence[str]) -> Program:
         return program_from(process.finish())
 
 
-def program_from(device_pass: clang.Finished, source: str = "", is_noted: bool = False) -> Program:
+def program_from(device_pass: clang.Finished, source: str = "", is_traced: bool = False) -> Program:
     diagnostics = complaints.read(device_pass, source)
     if device_pass.returncode:
         return Program(diagnostics)
     dump.keep("device-clang", device_pass.stdout)
     try:
-        return kernels.instrument(read_module(device_pass.stdout), diagnostics, source, is_noted)
+        return kernels.instrument(read_module(device_pass.stdout), diagnostics, source, is_traced)
     except UnsupportedAt as error:
         return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])

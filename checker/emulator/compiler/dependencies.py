@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from checker.emulator import cache
-from checker.emulator.compiler import clang, dump
+from checker.emulator import cache, dump
+from checker.emulator.compiler import clang
 
 T = TypeVar("T")
 # clang does not list the files that these look for.
