@@ -1,22 +1,30 @@
 """Output that was recorded on a real GPU, for what neither PyCUDA nor the emulator can show."""
 
 import re
+import runpy
 
 from checker.course.catalogue import packaged
 from checker.errors import UsageError
 
 FOLDER = packaged("recordings", "assets/recordings")
-_C_CASES_LABEL = "Recorded from CUDA C on an NVIDIA H100 (driver 580, CUDA 13.0). It was not run here."
 
 
 def read(name: str) -> tuple[str, str]:
-    """The label that says where it was recorded, and the text. A file's first line is its label."""
-    parts = re.split(r"^== (\w+)\n", (FOLDER / "c_cases.txt").read_text(encoding="utf-8"), flags=re.MULTILINE)
-    known = {case: (_C_CASES_LABEL, text) for case, text in zip(parts[1::2], parts[2::2], strict=True)}
+    """The label that says where it was recorded, and the text.
+
+    A file's first line is its label. It holds one recording under its own name, or several, each after `== NAME`.
+    """
+    known = {}
     for file in FOLDER.glob("*.txt"):
         label, _, text = file.read_text(encoding="utf-8").partition("\n")
-        known[file.stem] = label, text
-    del known["c_cases"]
+        parts = re.split(r"^== (\w+)\n", text, flags=re.MULTILINE)[1:] or [file.stem, text]
+        known |= {case: (label, output) for case, output in zip(parts[::2], parts[1::2], strict=True)}
     if name not in known:
         raise UsageError(f"There is no recording {name!r}. There are: {', '.join(sorted(known))}.")
     return known[name]
+
+
+def measure(name: str) -> tuple[str, str]:
+    """Makes a recording anew on this machine's GPU, with the script that lies beside it: how, and the text."""
+    how, text = runpy.run_path(str(FOLDER / f"{name}.py"))["measure"]()
+    return how, text

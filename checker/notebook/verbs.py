@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from checker import figures
-from checker.course import catalogue, hunts, layout_timings, recordings, sealing
+from checker.course import catalogue, hunts, recordings, sealing
 from checker.course import progress as saved
 from checker.emulator.events import Array
 from checker.errors import Interrupted, UsageError
@@ -21,6 +21,7 @@ from checker.views.blocks import Aside, Block, Code, Panel, Table
 
 _HINT_LEVELS = ("a question", "the concept", "the place")
 _NOT_GIVEN = object()
+_TIMINGS = "layout_timings"
 
 
 def setup(solutions: bool = True, lesson: str = "") -> None:
@@ -169,13 +170,13 @@ def recording(name: str) -> None:
 
 
 def timings() -> None:
-    """Show how long lesson 12's layouts take: measured now if there is a GPU, and otherwise as recorded on one."""
+    """Show how long different layouts take: measured now if there is a GPU, and otherwise as recorded on one."""
     if is_being_graded():
         return
     if session().backend.gpu is None:
-        recording(layout_timings.RECORDING)
+        recording(_TIMINGS)
     else:
-        how, text = layout_timings.measure()
+        how, text = recordings.measure(_TIMINGS)
         show(Panel("Timings on your GPU", "plain", [Code(text), Aside(f"Measured just now on {how}.")]))
 
 

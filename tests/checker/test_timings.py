@@ -1,15 +1,19 @@
 """`timings()` without a GPU, in a real kernel."""
 
+from types import SimpleNamespace
+
+import pytest
 from support import errors, run_cells, shown
 
-from checker.course import layout_timings, recordings
+from checker.course import recordings
+from checker.errors import UsageError
 
 
 def test_without_a_gpu_the_timings_are_the_recording_and_say_so(tmp_path, monkeypatch):
     monkeypatch.setenv("PITFALLS_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PITFALLS_BACKEND", "emulator")
     (cell,) = run_cells(tmp_path, "from checker import timings\ntimings()")
-    _, table = recordings.read(layout_timings.RECORDING)
+    _, table = recordings.read("layout_timings")
     rows = [line for line in table.splitlines() if " ms " in line]
     assert len(rows) == 8 and not errors(cell)
     for mime in ("text/plain", "text/html"):
@@ -17,3 +21,9 @@ def test_without_a_gpu_the_timings_are_the_recording_and_say_so(tmp_path, monkey
         assert all(" ".join(row.split()) in text for row in rows)
         assert "Recorded on an NVIDIA" in text and "It was not run here." in text
         assert "your GPU" not in text and "Measured just now" not in text
+
+
+def test_the_script_beside_the_recording_loads_and_asks_for_a_gpu(monkeypatch):
+    monkeypatch.setattr("checker.backend.activate", lambda: SimpleNamespace(gpu=None, reason="none was found"))
+    with pytest.raises(UsageError, match="Timings need a real GPU"):
+        recordings.measure("layout_timings")

@@ -1,19 +1,18 @@
-"""Times lesson 12's layouts on a real GPU. `python -m checker.course.layout_timings` renews the recording."""
+"""Times lesson 12's layouts on a real GPU. `timings()` calls `measure`, and running this file renews the recording."""
 
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from checker import backend
-from checker.course import recordings
 from checker.errors import UsageError
 from checker.views.text import table
 
-RECORDING = "layout_timings"
 SIDE = 4096  # Two such matrices take 128 MiB, which a small GPU can spare.
 COPIED_COLUMNS = 64
 REPEATS = 21
@@ -137,7 +136,7 @@ def main() -> None:
         how, text = measure()
     except UsageError as error:
         sys.exit(str(error))
-    file = recordings.FOLDER / f"{RECORDING}.txt"
+    file = Path(__file__).with_suffix(".txt")
     file.write_text(f"Recorded on an {how}. It was not run here.\n{text}\n", encoding="utf-8", newline="\n")
     print(f"{text}\n\nWritten to {file}")
 
