@@ -54,7 +54,7 @@ def test_program(run, name, detailed):
     elif label:
         first = result.findings[0]
         assert first.kind in label["kinds"]
-        assert first.where.line in label.get("lines", [first.where.line])
+        assert first.where.line in label["lines"]
         assert "outside your code" not in first.detail
 
 

@@ -43,6 +43,6 @@ def test_program(worker, monkeypatch, tmp_path, name):
     elif label:
         first = next(finding for finding in run.findings if finding.kind != "compile-warning")
         assert first.kind in label["kinds"]
-        assert first.where.line in label.get("lines", [first.where.line])
+        assert first.where.line in label["lines"]
     words = " ".join(f"{finding.headline} {finding.explanation} {finding.advice}" for finding in run.findings)
     assert not [foreign for foreign in ("PyCUDA", "numpy", "np.", "dtype", "memcpy_", "Python") if foreign in words]
