@@ -8,12 +8,12 @@ import click
 
 from checker.classroom.submission import marking, reading
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.dependencies import analyse
 from checker.classroom.submission.restoring import restore
 from checker.classroom.submission.scratch import private_judge
 from checker.commands._classroom import tidy_when_ended
 from checker.course import catalogue, sealing
 from checker.errors import UsageError
+from checker.source.cell_analysis import analyse
 from checker.views import text
 
 

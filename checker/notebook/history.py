@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import Any
 
-from checker.source import statements
+from checker.source.cell_analysis import analyse
 from checker.source.texts import latest_cell_number, text_of
 
 
@@ -60,31 +60,33 @@ class Names:
 
     def _note_dropped(self, run: CellRun) -> None:
         for name, earlier in self._assigned_in.items():
-            if run.place and earlier.place == run.place and name not in statements.meant_names(run.typed):
+            if run.place and earlier.place == run.place and name not in analyse(run.typed).defines:
                 self.obstacles[name] = (
                     f"`{name}` still holds what {earlier} gave it, but that cell has been changed since, and no longer "
                     f"defines it. Was it renamed? Run the cell that should define `{name}`."
                 )
 
     def _follow(self, run: CellRun) -> None:
-        parsed = statements.of(run.python)
-        for name in run.rebound.difference(*(statement.sets for statement in parsed)):
+        code, meant = analyse(run.python), analyse(run.typed)
+        statements = code.statements if code.is_valid else ()
+        for name in run.rebound.difference(*(statement.defines | statement.assigns_into for statement in statements)):
             self._define(Definition(name, run))
-            if name in statements.meant_names(run.typed):
+            if name in meant.defines - meant.imports:
                 self._assigned_in[name] = run
-        missed = set() if parsed and not run.typed.lstrip().startswith("%%") else set(statements.meant_names(run.typed))
-        missed -= run.rebound
-        for statement in parsed:
+        missed = set[str]()
+        if not statements or run.typed.lstrip().startswith("%%"):
+            missed |= meant.defines - meant.imports - run.rebound
+        for statement in statements:
+            assigned = (statement.defines | statement.assigns_into) - statement.imports
             if run.stopped_at is not None and statement.last_line >= run.stopped_at:
-                missed |= set() if statement.is_import else statement.sets
+                missed |= assigned
                 continue
-            sources = {name: self.definitions[name] for name in statement.reads if name in self.definitions}
-            for name in statement.sets:
+            sources = {name: self.definitions[name] for name in statement.reads_now if name in self.definitions}
+            for name in statement.imports:
+                self._forget(name)  # An import is the same whenever it ran.
+            for name in assigned:
                 self._define(Definition(name, run, sources, statement.reads_later))
-                if statement.is_import:
-                    del self.definitions[name]  # An import is the same whenever it ran.
-                else:
-                    self._assigned_in[name] = run
+                self._assigned_in[name] = run
         for name in missed if run.error else ():
             self.obstacles[name] = (
                 f"The {run.error} in {run} stopped that cell before it had defined `{name}`. "
@@ -92,9 +94,12 @@ class Names:
             )
 
     def _define(self, definition: Definition) -> None:
+        self._forget(definition.name)
         self.definitions[definition.name] = definition
-        self.obstacles.pop(definition.name, None)
-        self._assigned_in.pop(definition.name, None)
+
+    def _forget(self, name: str) -> None:
+        for known in (self.definitions, self.obstacles, self._assigned_in):
+            known.pop(name, None)
 
     def origin(self, answer: str) -> Origin:
         origin = Origin()

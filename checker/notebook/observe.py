@@ -1,9 +1,6 @@
 """`%%observe`: runs a cell in the worker, so that whatever it does, the notebook lives on."""
 
-import contextlib
-import dis
-from collections.abc import Iterator, Sequence
-from types import CodeType
+from collections.abc import Sequence
 from typing import Any
 
 from checker import figures
@@ -13,6 +10,7 @@ from checker.errors import Interrupted, UsageError
 from checker.notebook.reminders import current_lesson
 from checker.notebook.session import is_being_graded, session, show
 from checker.portable import pack
+from checker.source.cell_analysis import analyse
 from checker.source.texts import Cell, shell
 from checker.steps import asking
 from checker.views import panels, stepping
@@ -62,10 +60,7 @@ def taught(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 
 def _needed_values(cell: Cell, notebook: dict[str, Any]) -> dict[str, Any]:
-    code = None
-    with contextlib.suppress(SyntaxError):  # The worker reports it like any other error.
-        code = compile(cell.text, cell.file, "exec")
-    values = {name: notebook[name] for name in (_read_first(code, set()) if code else ()) if name in notebook}
+    values = {name: notebook[name] for name in sorted(analyse(cell.text).inputs) if name in notebook}
     for name, value in values.items():
         try:
             pack(value)
@@ -75,15 +70,3 @@ def _needed_values(cell: Cell, notebook: dict[str, Any]) -> dict[str, Any]:
                 "Make it inside this cell."
             ) from None
     return values
-
-
-def _read_first(code: CodeType, assigned: set[str]) -> Iterator[str]:
-    """The global names that the code reads before it has given them a value of its own."""
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "STORE_NAME":
-            assigned.add(instruction.argval)
-        elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and instruction.argval not in assigned:
-            yield instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _read_first(constant, assigned)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import checker
 from checker.errors import UsageError
 from checker.notebook.history import history
-from checker.source import statements
+from checker.source.cell_analysis import analyse
 
 if TYPE_CHECKING:
     from checker.course.catalogue import Lesson
@@ -52,7 +52,7 @@ def where_to_get(name: str, lesson: "Lesson | None") -> str:
         cells[f'the answer cell above `check("{entry.exercise.id}", {entry.exercise.name})`'] = entry.starter
         for cell, text in cells.items():
             is_answer = text is entry.starter and name == entry.exercise.name
-            if is_answer or any(name in statement.sets for statement in statements.of(text)):
+            if is_answer or (analyse(text).is_python and name in analyse(text).defines):
                 return f"`{name}` comes from {cell}. Run that cell first. {_RUN_ABOVE}"
     return ""
 

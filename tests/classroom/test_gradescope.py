@@ -35,7 +35,7 @@ def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(c
         archive.extract("run_autograder", root)
     packages.mkdir()
     link_installed((root / "source" / "requirements.txt").read_text().splitlines(), packages)
-    assert not {"click", "jupyterlab", "nbformat", "nbgrader", "sqlalchemy", "traitlets"} & set(os.listdir(packages))
+    assert not {"click", "jupyterlab", "nbformat", "nbgrader", "sqlalchemy"} & set(os.listdir(packages))
     environment = os.environ | {
         "AUTOGRADER_ROOT": str(root),
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),

@@ -12,7 +12,6 @@ from submissions import DAMAGE, LESSON, SEGFAULT, SOLUTIONS, answered, code, pos
 
 from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.dependencies import analyse
 from checker.course import catalogue
 
 ASSIGNMENT = Assignment.load(catalogue.find_lesson(LESSON).instructor_notebook)
@@ -174,11 +173,6 @@ def test_a_value_may_be_filled_in_over_several_cells(mark):
     assert mark(with_cell(notebook, "04_spare_threads", 'spare["highest index"] = 1023')) == {
         "04_spare_threads": "passed"
     }
-
-
-def test_a_percent_sign_inside_a_kernel_is_not_a_magic():
-    text = 'source = """\nint r = i\n  % n;\n"""\n%time pass'
-    assert analyse(text).text == text.replace("%time ", "")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from checker.course import catalogue, recordings
 
 _PACKAGE = Path(__file__).parents[2]
 # The autograder draws nothing, but an answer that imports matplotlib must score as it does anywhere else.
-_NEEDED = "cloudpickle filelock llvmlite matplotlib numpy platformdirs psutil ziglang".split()
+_NEEDED = "cloudpickle filelock ipython llvmlite matplotlib numpy platformdirs psutil ziglang".split()
 _FOR_CONFINEMENT = ("landlock", "pyseccomp")
 
 _SETUP = """\

@@ -8,7 +8,6 @@ from pathlib import Path
 from checker.classroom import files
 from checker.classroom.submission import archives, barriers, packages, reading, restoring
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.dependencies import analyse
 from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
 from checker.classroom.submission.scratch import Companions, private_judge
@@ -18,6 +17,7 @@ from checker.judging import endings, parts
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
+from checker.source.cell_analysis import analyse
 from checker.source.texts import Cell
 from checker.steps.replaying import with_origin
 from checker.views import panels

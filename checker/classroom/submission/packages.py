@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
-from checker.classroom.submission.dependencies import Code, analyse
+from checker.source.cell_analysis import Code, analyse
 
 Import = ast.Import | ast.ImportFrom
 _ALWAYS_THERE = {*sys.stdlib_module_names, "checker", "pycuda"}

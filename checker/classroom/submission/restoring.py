@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from checker.classroom.submission.assignment import Assignment, Slot
-from checker.classroom.submission.dependencies import Code, analyse, needed
+from checker.classroom.submission.dependencies import needed
 from checker.classroom.submission.reading import Written, WrittenCell
 from checker.judging.judge import is_starter
+from checker.source.cell_analysis import Code, analyse
 
 
 @dataclass(frozen=True, eq=False)
