@@ -268,6 +268,16 @@ class Launched(Event):
 
 
 @dataclass(frozen=True)
+class ValuesPassed(Event):
+    """In a check, the numbers that a launch or a copy took from the host or left for it, other than in `HostData`."""
+
+    arguments: tuple[Array, ...] = ()  # a kernel's, pointers aside
+    # In memory that the host can reach: what the device read, and what kernels wrote.
+    read: tuple[Array, ...] = ()
+    written: tuple[Array, ...] = ()
+
+
+@dataclass(frozen=True)
 class Printed(Event):
     """Device printf output reached the host."""
 

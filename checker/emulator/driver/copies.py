@@ -7,6 +7,7 @@ import numpy as np
 
 from checker.emulator import datatypes
 from checker.emulator.datatypes import DataType
+from checker.emulator.driver import passed_values
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.events import Array, Copied, HostData, Span
 from checker.emulator.footprints import Footprint, Touch
@@ -15,7 +16,6 @@ from checker.emulator.runtime.abi import Action, ByteState
 from checker.source.texts import Location
 
 _KEPT_BYTES = 8 << 20
-_SCRAMBLE = 0x25  # Added, since an exclusive or would cancel out on data that comes down twice.
 
 
 def rows_of(flat: Array, offset: int, width: int, rows: int, pitch: int) -> Array:
@@ -122,6 +122,9 @@ def copy(
             # What the host can reach always counts as written.
             written.data[...], written.state[...] = read.data, read.state | written.is_shared_with_host
         _record(call, read, written, host)
+        if call.device.is_checking and read and read.allocation and written.allocation:
+            allocations = written.allocation, read.allocation
+            passed_values.after_copy(call.device, call.where, *allocations, written.data, written.state)
     touches = _touch(call, sides[0], Action.WRITE), _touch(call, sides[1], Action.READ)
     call.queue("copy", filter(None, touches))
     # The host waits for bytes that it must find in place: ordinary memory is never filled behind its back.
@@ -133,8 +136,8 @@ def copy(
 
 def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:
     host.rows[...] = source.data
-    if scramble := call.device.scramble:
-        host.rows[(source.state & scramble.value) != 0] += _SCRAMBLE
+    if call.device.scramble:
+        passed_values.scramble(host.rows, source.state, call.device.scramble)
     unset = _unset_offsets(source, host) if not source.state.all() else np.zeros(0, int)
     from_kernel = int(np.count_nonzero(source.state > ByteState.WRITTEN.value))
     first = int(unset[0]) if unset.size else 0

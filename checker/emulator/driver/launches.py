@@ -9,6 +9,7 @@ from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.passed_values import LaunchValues
 from checker.emulator.events import CompilerDiagnostic, Dimensions
 from checker.emulator.launch import Launch
 from checker.emulator.module import LoadedModule, place
@@ -107,8 +108,12 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
             work = function.prepare(grid, block, shared, values, call.where)
+            passing = LaunchValues(device) if device.is_checking else None
             abort = work.run(function.is_library_kernel, exact=_may_overlap(call, values))
+            passed = passing and passing.finish(call.where, kernel, values, work.touches)
             call.queue("launch", work.touches, kernel.name)
+        if passed:
+            device.record(passed)
         if abort == Abort.STOPPED:
             raise KernelStopped(f"{kernel.name} has a loop that never ends")
         device.abort = abort

@@ -45,7 +45,8 @@ class DeviceAllocation:
             raise LogicError("device_allocation::free failed: invalid resource handle")
         self._is_valid = False
         self._device.release_collected()
-        self._device.wait(where)
+        self._device.wait_to_free(where)
+        self._device.hear_from_kernels(where)
         self._device.free(int(self), where, DEVICES)
 
     def __del__(self) -> None:
