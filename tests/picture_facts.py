@@ -120,12 +120,12 @@ def check_table(scene, finding, evidence):
 
 def check_lifetime(scene, finding, evidence):
     assert scene.memories[0] is evidence.memory
-    step, size = scene.steps[scene.guilty], evidence.memory.size
+    step, size = scene.steps[scene.faulty], evidence.memory.size
     is_gone = any(
-        earlier.releases == (evidence.memory.buffer or evidence.memory.block) for earlier in scene.steps[: scene.guilty]
+        earlier.releases == (evidence.memory.buffer or evidence.memory.block) for earlier in scene.steps[: scene.faulty]
     )
     if isinstance(evidence, Access):
-        assert step.event is evidence.launch and words.DOES[evidence.action] in step.deed
+        assert step.event is evidence.launch and words.DOES[evidence.action] in step.description
         assert (scene.marked.start, is_gone) == (evidence.fault.low, finding.kind == "use-after-free")
     elif isinstance(evidence, LeakedOrUnread):
         assert not is_gone
@@ -194,12 +194,12 @@ def check_race(scene, finding, evidence):
 
 
 def check_timeline(calls, finding, evidence):
-    (guilty,) = np.flatnonzero([call.role == "guilty" for call in calls])
-    assert (calls[guilty].name, calls[guilty].where) == (evidence.launch.kernel, evidence.launch.where)
+    (faulty,) = np.flatnonzero([call.role == "faulty" for call in calls])
+    assert (calls[faulty].name, calls[faulty].where) == (evidence.launch.kernel, evidence.launch.where)
 
 
 def check_lanes(scene, finding, evidence):
-    earlier, later = (step for step in scene.steps if step.number in scene.deeds)
+    earlier, later = (step for step in scene.steps if step.number in scene.descriptions)
     assert earlier == (evidence.unfinished if finding.kind == "not-ready" else evidence.race.earlier)
     assert (
         later.where == finding.where

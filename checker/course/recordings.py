@@ -14,7 +14,7 @@ def read(name: str) -> tuple[str, str]:
 
     A file's first line is its label. It holds one recording under its own name, or several, each after `== NAME`.
     """
-    known = {}
+    known: dict[str, tuple[str, str]] = {}
     for file in FOLDER.glob("*.txt"):
         label, _, text = file.read_text(encoding="utf-8").partition("\n")
         parts = re.split(r"^== (\w+)\n", text, flags=re.MULTILINE)[1:] or [file.stem, text]

@@ -14,9 +14,11 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
     for span in filter(None, (copy.source, copy.destination)):
         buffer = span.target.buffer
         if buffer is None or span.target.kind == "freed" or buffer.owner == "kernel":
-            cause = "copy-after-free" if span.target.kind == "freed" else "copy-kernel-heap"
             lost = state.lost_allocation(span.target)
-            cause = cause if buffer else "copy-bad-address" + ".lost-address" * bool(lost)
+            if buffer:
+                cause = "copy-after-free" if span.target.kind == "freed" else "copy-kernel-heap"
+            else:
+                cause = "copy-bad-address.lost-address" if lost else "copy-bad-address"
             yield Finding(cause, copy.where, Transfer(copy, span, state.memory(buffer), related=lost))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
             transfer = Transfer(copy, span, state.memory(buffer))

@@ -125,7 +125,8 @@ def _ran_out_unguarded(launch: Launched, furthest: dict[int, int], state: RunSta
         if capacity(argument, furthest) == launch.thread_count < length and (bound := told.get(length)):
             evidence = replace(_shortfall(launch, argument, state), bound=bound, wanted=length)
             evidence = replace(evidence, blocks=math.prod(launch.grid), block_size=launch.block_size)
-            return Finding("short-grid.unguarded" + "-2d" * ("*" in bound), launch.where, evidence)
+            cause = "short-grid.unguarded-2d" if "*" in bound else "short-grid.unguarded"
+            return Finding(cause, launch.where, evidence)
     return None
 
 

@@ -92,7 +92,8 @@ def _distinct(found: Iterable[Finding]) -> list[Finding]:
     for finding in found:
         key = finding.family, finding.where, finding.headline
         if key in kept:
-            kept[key] = replace(kept[key], repeats=kept[key].repeats + (not _follows(finding, kept[key])))
+            if not _follows(finding, kept[key]):
+                kept[key] = replace(kept[key], repeats=kept[key].repeats + 1)
         elif not any(_follows(finding, earlier) for earlier in kept.values()):
             kept[key] = finding
     # What the run saw at a line says more than what the compiler suspected there.

@@ -13,7 +13,7 @@ def segfault(fault: HostSegfault, state: RunState) -> Iterator[Finding]:
     evidence = HostPointerUse(fault, target, state.reached_by(target), state.table_of(target.buffer))
     if target.buffer:
         variant = "allocation" if inside.startswith("cudaMalloc") else "memset" if "memset" in inside else "library"
-        yield Finding("host-dereference" + f".{variant}" * bool(inside), fault.where, evidence)
+        yield Finding(f"host-dereference.{variant}" if inside else "host-dereference", fault.where, evidence)
     elif target.block and target.block.kind == "literal":
         yield Finding("literal-written", fault.where, evidence)
     elif target.block and (target.block.is_gone or not 0 <= target.offset < target.block.size):
@@ -26,7 +26,7 @@ def invalid_access(stray: HostInvalidAccess, state: RunState) -> Iterator[Findin
     evidence = HostPointerUse(stray, stray.target, state.reached_by(stray.target), action=stray.action, size=stray.size)
     if evidence.memory.origin == "symbol":
         is_allocation = (stray.inside or "").startswith("cudaMalloc")
-        yield Finding("host-uses-symbol" + ".allocation" * is_allocation, stray.where, evidence)
+        yield Finding("host-uses-symbol.allocation" if is_allocation else "host-uses-symbol", stray.where, evidence)
     else:
         yield Finding(_stray_cause(evidence), stray.where, evidence)
 

@@ -21,7 +21,9 @@ def overrun(access: Access, state: RunState) -> Diagnosis:
     if memory.buffer and memory.buffer.pitch and access.fault.target:
         if access.fault.target.offset // memory.buffer.pitch in sizes.position(launch, access.fault.thread):
             return "pitched-overrun.few-rows", access
-        return "pitched-overrun" + ".foreign-pitch" * _has_foreign_pitch(access, memory.buffer), access
+        if _has_foreign_pitch(access, memory.buffer):
+            return "pitched-overrun.foreign-pitch", access
+        return "pitched-overrun", access
     if sizes.is_beyond_the_table(access):
         return "overrun.loose-table-guard", access
     if memory.element.target:
@@ -48,12 +50,14 @@ def in_padding(access: Access, state: RunState) -> Diagnosis:
     end = max((max(use.read_end, use.write_end) for use in launch.uses if use.buffer == buffer), default=0)
     steps_by_pitch = max(end, access.fault.high + 1) > buffer.size - buffer.pitch
     is_miscounted = steps_by_pitch and access.fault.operation.size > 1 and buffer.width in sizes.given(launch)
-    return "in-padding" + ".units" * is_miscounted, access
+    return "in-padding.units" if is_miscounted else "in-padding", access
 
 
 def freed(access: Access, state: RunState) -> Diagnosis:
     held = [variable.target.buffer for variable in access.launch.variables if variable.target]
-    return "kernel-after-free" + (".row" if access.is_row else ".symbol" * (access.memory.buffer in held)), access
+    if access.is_row:
+        return "kernel-after-free.row", access
+    return "kernel-after-free.symbol" if access.memory.buffer in held else "kernel-after-free", access
 
 
 def bad_pointer(access: Access, state: RunState) -> Diagnosis:
@@ -68,7 +72,7 @@ def bad_pointer(access: Access, state: RunState) -> Diagnosis:
             return "bad-pointer.in-struct", access
     if any(variable.name == name for variable in access.launch.variables):
         return "bad-pointer.data-in-symbol" if target and target.kind == "wild" else "bad-pointer.symbol", access
-    return "bad-pointer" + ".row" * name.endswith("]"), access
+    return "bad-pointer.row" if name.endswith("]") else "bad-pointer", access
 
 
 def unset(access: Access, state: RunState) -> Diagnosis:
@@ -104,7 +108,9 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.two-writers", access
     if space == Space.SHARED and _is_within_one_warp(access):
         return "race.one-warp", access
-    return "race" + ".no-barrier" * (space == Space.SHARED and fault.other.where != fault.operation.where), access
+    if space == Space.SHARED and fault.other.where != fault.operation.where:
+        return "race.no-barrier", access
+    return "race", access
 
 
 def _is_within_one_warp(access: Access) -> bool:
@@ -120,4 +126,4 @@ def _is_within_one_warp(access: Access) -> bool:
 
 def endless(access: Access, state: RunState) -> Diagnosis:
     launch = access.launch
-    return "endless" + ".polling" * (launch.can_poll and launch.thread_count > launch.block_size), access
+    return "endless.polling" if launch.can_poll and launch.thread_count > launch.block_size else "endless", access

@@ -30,9 +30,9 @@ def bad_free(free: Freed | HostInvalidFree, state: RunState) -> Iterator[Finding
         cause = "free-bad-address"
     elif memory.block and memory.is_variable:
         is_pointer = memory.element.target and (free.pointer or "").startswith("&")
-        cause = "free-variable" + ".address-of-pointer" * bool(is_pointer)
+        cause = "free-variable.address-of-pointer" if is_pointer else "free-variable"
     elif state.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
-        cause = "free-wrong-call" + ".shared-memory" * (memory.origin in ("managed", "pagelocked"))
+        cause = "free-wrong-call.shared-memory" if memory.origin in ("managed", "pagelocked") else "free-wrong-call"
     elif target.offset:
         cause = "free-moved.already-freed" if evidence.is_gone else "free-moved"
     elif evidence.is_gone:

@@ -54,7 +54,8 @@ class RunState:
         match event:
             case events.Allocated(buffer=buffer):
                 self.live[buffer.number] = buffer
-                self.stored_in_parameters += [buffer] * bool(event.into and event.into.kind == "parameter")
+                if event.into and event.into.kind == "parameter":
+                    self.stored_in_parameters.append(buffer)
                 used = [buffer]
             case events.ArgumentsPassed():
                 self.passed = event

@@ -84,7 +84,9 @@ def count(number: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    shown = [*items[:_MOST_LISTED], *[f"{len(items) - _MOST_LISTED:,} more"] * (len(items) > _MOST_LISTED)]
+    shown = list(items[:_MOST_LISTED])
+    if len(items) > _MOST_LISTED:
+        shown.append(f"{len(items) - _MOST_LISTED:,} more")
     return ", and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
@@ -110,7 +112,7 @@ def amount(memory: Memory) -> str:
 
 def labelled(noun: str, numbers: range) -> str:
     """Such as: byte 4, or bytes 4..7."""
-    return f"{noun}{'s' * (len(numbers) != 1)} {_interval(numbers)}"
+    return f"{noun}{'s' if len(numbers) != 1 else ''} {_interval(numbers)}"
 
 
 def _interval(numbers: range) -> str:
@@ -160,7 +162,8 @@ def _contents(memory: Memory) -> str:
         return count(size, "byte")
     if size % memory.element.size or not size:
         return f"{count(size, 'byte')}, room for {whole}"
-    return f"{whole}{f', {_interval(range(memory.length))},' * (memory.length > 1)} in {size:,} bytes"
+    indices = f", {_interval(range(memory.length))}," if memory.length > 1 else ""
+    return f"{whole}{indices} in {size:,} bytes"
 
 
 def _indices(access: Access) -> str:
@@ -171,7 +174,7 @@ def _indices(access: Access) -> str:
     if unit == 1 or len(reached) == 1:
         return labelled("byte" if unit == 1 else "element", reached)
     # Only the two ends are recorded, and so few threads need not have touched all that lies between.
-    return "within " * (fault.threads < len(reached)) + _interval(reached)
+    return ("within " if fault.threads < len(reached) else "") + _interval(reached)
 
 
 def _element(access: HostPointerUse) -> str:
@@ -208,7 +211,7 @@ def _signature(call: ArgumentsPassed) -> str:
 
 
 def _offsets(record: DataType) -> str:
-    return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + ", ..." * (len(record.scalars) > 8)
+    return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + (", ..." if len(record.scalars) > 8 else "")
 
 
 _CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH}

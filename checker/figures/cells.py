@@ -36,7 +36,7 @@ class Cells:
     @property
     def is_inside(self) -> Array:
         has_row = (self.rows >= 0) & (self.rows < len(self.lengths))
-        inside: Array = has_row & (self.columns >= 0) & (self.columns < self.lengths[self.rows * has_row])
+        inside: Array = has_row & (self.columns >= 0) & (self.columns < self.lengths[np.where(has_row, self.rows, 0)])
         return inside
 
     @property
@@ -77,10 +77,10 @@ class Cells:
     @property
     def note(self) -> str:
         stride = self.usage.launch.access_stride if self.usage else 1
-        return f"This launch is large, so this rests on a random 1 in {stride:,} of its accesses." * (stride > 1)
+        return f"This launch is large, so this rests on a random 1 in {stride:,} of its accesses." if stride > 1 else ""
 
 
-def astray(launch: Launched) -> Array:
+def stray_threads(launch: Launched) -> Array:
     """The threads that made a stray access to any memory. None of them may be drawn as if all were well."""
     assert launch.accesses is not None
     found, threads = launch.accesses, [_NONE]
@@ -182,7 +182,8 @@ def _was_written(usage: KernelArrayUse, found: Array) -> Array:
     buffer, offsets = usage.memory.buffer, found["offset"]
     assert buffer
     # Each block has shared memory of its own.
-    places = offsets + found["thread"] // usage.launch.block_size * buffer.size * (buffer.space == Space.SHARED)
+    block_stride = buffer.size if buffer.space == Space.SHARED else 0
+    places = offsets + found["thread"] // usage.launch.block_size * block_stride
     stores = np.flatnonzero(found["writes"])[::-1]
     first_store = dict(zip(places[stores].tolist(), stores.tolist(), strict=True))
     written = np.array([first_store.get(place, order) < order for order, place in enumerate(places.tolist())], bool)

@@ -35,7 +35,7 @@ class Scale:
         ends = [0, self.length, *map(int, reached)]
         self.low, self.high = min(ends), max(ends)
         excesses = -self.low, self.high - self.length
-        before, after = (min(max(excess / self.length, least), most) * (excess > 0) for excess in excesses)
+        before, after = (min(max(excess / self.length, least), most) if excess > 0 else 0 for excess in excesses)
         self.is_true = (before, after) == tuple(excess / self.length for excess in excesses)
         self._places = start + room * np.cumsum([0, before, 1, after]) / (before + 1 + after)
 

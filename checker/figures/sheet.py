@@ -215,7 +215,7 @@ def _patches(path: Path, look: Look) -> Iterable[PathPatch]:
     # A hatch takes its patch's edge colour, so a paler one needs a patch of its own.
     if look.hatch:
         yield patch(look.fill, look.hatch_colour, 0, look.hatch)
-    yield patch("none" if look.hatch else look.fill, look.edge, look.weight * (look.edge != "none"))
+    yield patch("none" if look.hatch else look.fill, look.edge, 0 if look.edge == "none" else look.weight)
 
 
 def warm_up() -> None:

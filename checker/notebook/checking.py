@@ -96,7 +96,7 @@ def _about(origin: Origin) -> list[Block]:
     others = ", ".join(f"`{names[run]}` from {run}" for run in runs if run is not own.run)
     summary = (
         f"Checked `{own.name}` from {own.run}, run {_age(time.time() - own.run.started)} before this check"
-        f"{f', with {others}' * bool(others)}."
+        f"{f', with {others}' if others else ''}."
     )
     code = [block for run in runs for block in (Aside(f"{run}:"), Code(run.typed))]
     doubts = [Caution(doubt) for doubt in origin.doubts[:1]]

@@ -84,7 +84,7 @@ def _take_prediction(hunt: Hunt, prediction: object) -> None:
     blocks: list[Block] = [
         f"It is `{hunt.kind}`: {hunts.kinds()[hunt.kind].meaning}.",
         "Now run the program's cell, and then `check()`.",
-        *[Aside("Only a first prediction counts, made before a check or the second hint.")] * (not is_counted),
+        *([] if is_counted else [Aside("Only a first prediction counts, made before a check or the second hint.")]),
     ]
     title = f"✓ {hunt.id}: you predicted it" if is_right else f"✗ {hunt.id}: it is not `{predicted}`"
     show(Panel(title, "good" if is_right else "bad", blocks))
@@ -104,10 +104,9 @@ def by_kind() -> list[Block]:
     standings = chooser.standings(saved.everything())
     rows: list[tuple[object, ...]] = [("kind of mistake", "failed checks", "hunts predicted", "hunts repaired", "")]
     for kind, one in sorted(standings.items(), key=lambda pair: -pair[1].need):
-        predicted = f"{one.right_predictions}/{one.predictions}" * bool(one.predictions)
-        repaired = f"{one.repaired}/{one.hunts}" * bool(one.hunts)
-        rows.append((f"`{kind}`", one.failures, predicted, repaired, "practise this" * (one.need > 0)))
-    advice = [Aside("`practice()` chooses from the kinds at the top.")] * any(
-        one.need > 0 for one in standings.values()
-    )
+        predicted = f"{one.right_predictions}/{one.predictions}" if one.predictions else ""
+        repaired = f"{one.repaired}/{one.hunts}" if one.hunts else ""
+        rows.append((f"`{kind}`", one.failures, predicted, repaired, "practise this" if one.need > 0 else ""))
+    is_needed = any(one.need > 0 for one in standings.values())
+    advice = [Aside("`practice()` chooses from the kinds at the top.")] if is_needed else []
     return [Table(rows), *advice] if standings else []

@@ -39,7 +39,7 @@ def _remind(shell: Any, result: Any) -> None:
     if not is_set_up and missing in (None, "pycuda", *checker.__all__):
         show(Panel("Run this notebook's first code cell, the folded one below its title", "caution", [_RUN_ABOVE]))
     elif isinstance(error, NameError) and missing and (advice := where_to_get(missing, current_lesson())):
-        first = ["Before that, run this notebook's first code cell, which sets up the course."] * (not is_set_up)
+        first = [] if is_set_up else ["Before that, run this notebook's first code cell, which sets up the course."]
         show(Panel("", "caution", [advice, *first]))
 
 

@@ -62,7 +62,8 @@ def _as_template(typed: str) -> re.Pattern[str] | None:
     if len(fixed) == 1 or len("".join(fixed)) < 3:
         return None
     return re.compile(
-        ".*".join(re.escape(re.sub(r"([{}%$])\1", r"\1", part)) for part in fixed[:8]) + ".*" * (len(fixed) > 8)
+        ".*".join(re.escape(re.sub(r"([{}%$])\1", r"\1", part)) for part in fixed[:8])
+        + (".*" if len(fixed) > 8 else "")
     )
 
 

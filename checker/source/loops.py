@@ -20,7 +20,7 @@ def stuck_at(frame: FrameType) -> Location | None:
         and code.co_firstlineno <= loop.lineno <= line <= (loop.end_lineno or 0)
     ]
     if loops:
-        loop, file = min(loops, key=lambda found: _innocence(found[0]))
+        loop, file = min(loops, key=lambda found: _termination_rank(found[0]))
         return locate(file, loop.lineno)
     return locate(places[0][0].co_filename, places[0][1]) if places else None
 
@@ -29,14 +29,16 @@ def while_around(place: Location, cell: Cell) -> Location | None:
     """The first line of the likeliest `while` loop that holds a line of this cell."""
     loops = (node for node in ast.walk(parse(cell.text)) if isinstance(node, ast.While) and cell.file == place.file)
     loop = min(
-        (loop for loop in loops if loop.lineno <= place.line <= (loop.end_lineno or 0)), key=_innocence, default=None
+        (loop for loop in loops if loop.lineno <= place.line <= (loop.end_lineno or 0)),
+        key=_termination_rank,
+        default=None,
     )
     return (
         Location(cell.file, cell.label, loop.lineno, cell.text.split("\n")[loop.lineno - 1].strip()) if loop else None
     )
 
 
-def _innocence(loop: ast.For | ast.While) -> int:
+def _termination_rank(loop: ast.For | ast.While) -> int:
     """Lowest for a `while` whose body has no way out, and highest for a `for`, which usually ends by itself."""
     if isinstance(loop, ast.For):
         return 2

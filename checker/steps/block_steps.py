@@ -71,7 +71,9 @@ class BlockSteps:
             last.where = record.where if is_line else last.where
         elif last.thread != thread or is_new:
             where = record.where if is_new else self._lines.get(thread, self._launch.event.defined_at)
-            self.steps.append(Step(where, "", self._scene, thread, "rest" * (thread in self._lines and not is_new)))
+            self.steps.append(
+                Step(where, "", self._scene, thread, "rest" if thread in self._lines and not is_new else "")
+            )
         if is_line:
             self._lines[thread] = record.where
         return self.steps[-1]

@@ -135,7 +135,7 @@ class _Encoder:
             "scene": step.scene,
             "thread": step.thread,
             "kind": step.kind or None,
-            "uses": [use if use.last is not None else use[: 4 + use.is_stray] for use in step.uses] or None,
+            "uses": [use if use.last is not None else use[: 5 if use.is_stray else 4] for use in step.uses] or None,
             "remarks": step.remarks or None,
             "refills": {table: refill.otherwise for table, refill in step.refills.items()} or None,
             "changes": changes or None,

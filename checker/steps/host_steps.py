@@ -44,7 +44,7 @@ def step_of(recording: Recording, event: events.Event) -> Step | None:
 
 
 def _shape(sizes: events.Dimensions) -> str:
-    return f" ({' by '.join(map(str, sizes[: 2 + (sizes[2] > 1)]))})" * (sizes[1:] != (1, 1))
+    return f" ({' by '.join(map(str, sizes if sizes[2] > 1 else sizes[:2]))})" if sizes[1:] != (1, 1) else ""
 
 
 def _place(recording: Recording, target: Target) -> str:
@@ -114,7 +114,7 @@ def _pointed(recording: Recording, event: Pointed, step: Step) -> None:
         found = recording.pointee(address) if address else None
         step.change(POINTERS, name, found and [found[0].buffer.number, found[0].cell_at(found[1])])
         if found:
-            told.append(f"`{name.partition(' in ')[0]}` now points {'at ' * (not found[1])}{_inside(*found)}.")
+            told.append(f"`{name.partition(' in ')[0]}` now points {'' if found[1] else 'at '}{_inside(*found)}.")
     step.text = " ".join(told[:3])
     if not event.addresses:
         step.refill(POINTERS, Refill())

@@ -61,7 +61,7 @@ def locate(run: Run, element: Element) -> tuple[int | None, Watch] | None:
     for order in ("C", "F"):
         flat, position = array.ravel(order), int(np.ravel_multi_index(place, array.shape, order=order)) if place else 0
         # The host may cut some padding off the end.
-        for length in (None, flat.size)[: 1 + (len(np.unique(flat)) > 1)]:
+        for length in [None, flat.size] if len(np.unique(flat)) > 1 else [None]:
             for source in reversed(fetched):
                 if _is_same(source.values[:length], flat):
                     return source.copy, source.watch(position)

@@ -43,7 +43,7 @@ def trace(recording: Recording, element: Element, copy: int | None, watch: Watch
                 return Origin(_written(recording, launch, element, watch, here), watch, event)
             launches += 1
         elif isinstance(event, Copied) and not event.refused and _covers(event.destination, watch):
-            later = " No thread wrote it after that." * bool(launches)
+            later = " No thread wrote it after that." if launches else ""
             return Origin(f"{came}, which {_copied(recording, event, here)}.{later}", watch, event)
     if layout.buffer.is_host_accessible or layout.buffer.owner == "module":
         return Origin(f"{came}, which no thread and no copy wrote.", watch, fetch)
@@ -69,14 +69,16 @@ def _copied(recording: Recording, copy: Copied, here: Location | None) -> str:
 
 
 def _listed(items: Sequence[str]) -> str:
-    shown = [*items[:_MOST_LISTED], *[f"{len(items) - _MOST_LISTED:,} more"] * (len(items) > _MOST_LISTED)]
+    shown = list(items[:_MOST_LISTED])
+    if len(items) > _MOST_LISTED:
+        shown.append(f"{len(items) - _MOST_LISTED:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def _written(recording: Recording, launch: Launch, element: Element, watch: Watch, here: Location | None) -> str:
     hit, event = launch.trace.hit, launch.event
     assert hit
-    which = f" (launch {launch.number} of {len(recording.launches)})" * (len(recording.launches) > 1)
+    which = f" (launch {launch.number} of {len(recording.launches)})" if len(recording.launches) > 1 else ""
     if event.is_library_kernel or not hit.where:
         return (
             f"`{element.name}` was written by a ready-made kernel, launched {wording.line(event.where, here)}{which}."
@@ -85,8 +87,9 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
         f"`{element.name}` was written {wording.line(hit.where, here)} by {launch.who(hit.block, hit.thread)} "
         f"of `{event.kernel}`{which}"
     )
-    end = f" That was the last of this launch's {hit.writes:,} writes to it." * (hit.writes > 1)
-    end += f" The line is `{hit.where.text}`" * bool(hit.where.text)
+    end = f" That was the last of this launch's {hit.writes:,} writes to it." if hit.writes > 1 else ""
+    if hit.where.text:
+        end += f" The line is `{hit.where.text}`"
     if hit.block not in launch.blocks or launch.is_cut(hit.block):
         return f"{start}.{end}"
     records, request = launch.records(hit.block), recording.run.job.steps if recording.run.job else None

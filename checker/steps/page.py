@@ -78,4 +78,4 @@ def _told(story: Story, step: Step, own: list[Step]) -> str:
             else use.text
         )
         told.append(f"{use.how} `{name}`" + (" (a stray access)" if use.is_stray else f" = {use.text or 'unset'}"))
-    return " ".join([", ".join(told) + "." * bool(told), *step.remarks])
+    return " ".join([", ".join(told) + ("." if told else ""), *step.remarks])

@@ -97,7 +97,7 @@ class Recording:
                 latest = None
         self._by_event = {id(launch.event): launch for launch in self.launches}
         buffers, elements = dict[int, Buffer](), dict[int, DataType]()
-        for buffer, element in self._sightings():
+        for buffer, element in self._element_types():
             buffers[buffer.number] = buffer
             if element and (element.element or element).scalars:
                 elements.setdefault(buffer.number, element)
@@ -121,7 +121,7 @@ class Recording:
             for window in range(start // WINDOW_BYTES, (start + layout.buffer.size + WINDOW_MARGIN) // WINDOW_BYTES + 1)
         }
 
-    def _sightings(self) -> Iterator[tuple[Buffer, DataType | None]]:
+    def _element_types(self) -> Iterator[tuple[Buffer, DataType | None]]:
         """Each buffer with what it is taken to hold. A kernel's view of that comes first."""
         for launch in self.launches:
             for argument in launch.event.arguments + launch.event.variables:
@@ -237,5 +237,5 @@ class Variables:
             raw = bytes(stored[at] for at in range(member.offset, end) if at in stored)
             text = self._recording.text(raw, member.form, self._launch.names) if len(raw) == member.size else "unset"
             texts.append(f"{member.path.lstrip('.')}: {text}" if "." in member.path else text)
-        more = ["..."] * (local.size - end >= 8 or not texts)
+        more = ["..."] if local.size - end >= 8 or not texts else []
         return "{" + ", ".join(texts + more) + "}" if local.is_compound else texts[0]

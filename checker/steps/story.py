@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from checker.diagnosis.findings import Finding
+from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated, Copied, Event, Fault, Launched
 from checker.emulator.recording.records import Contents, Pointed, Request
 from checker.emulator.runtime.abi import Problem, Space
@@ -65,7 +66,7 @@ class Story:
         for finding in findings:
             launch, fault = self.recording.launch_of(_event_of(finding)), getattr(finding.evidence, "fault", None)
             if launch and fault:
-                threads = (fault.thread, fault.other_thread)[: 1 + (fault.problem == Problem.RACE)]
+                threads = [fault.thread, fault.other_thread] if fault.problem == Problem.RACE else [fault.thread]
                 scenes += [Scene(launch, thread // launch.event.block_size) for thread in threads]
         if origin and (launch := self.recording.launch_of(origin.event)) and launch.trace.hit:
             scenes.append(Scene(launch, launch.trace.hit.block))
@@ -160,10 +161,9 @@ class Story:
             self.steps += played.steps
             last = block
         rest = event.thread_count // event.block_size - last - 1
-        hidden = f" {rest:,} {'more ' * bool(shown)}block{'s' * (rest > 1)} of it, not shown here, ran too." * (
-            rest > 0
-        )
-        ending = "was aborted." if event.abort else f"is done.{hidden}"
+        ending = "was aborted." if event.abort else "is done."
+        if rest > 0 and not event.abort:
+            ending += f" {count(rest, 'more block' if shown else 'block')} of it, not shown here, ran too."
         self._append(Step(event.where, f"`{event.kernel}` {ending}"))
         for number in written:
             self._forget(self.steps[-1], number)
@@ -231,7 +231,7 @@ class Story:
 
 def _event_of(finding: Finding) -> object:
     evidence = finding.evidence
-    held = (getattr(evidence, name, None) for name in ("launch", "copy", "event", "clash", "call"))
+    held = (getattr(evidence, name, None) for name in ("launch", "copy", "event", "race", "call"))
     return (
         evidence if isinstance(evidence, Event) else next((event for event in held if isinstance(event, Event)), None)
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from checker.diagnosis import wording
 from checker.emulator.recording.records import Contents
 from checker.source.texts import Location
 
@@ -96,5 +97,5 @@ def shortened(steps: Sequence[Step], moments: Iterable[Moment], most: int, most_
         skipped += 1
         short[-1].absorb(step)
         short[-1].scene = step.scene
-        short[-1].text = f"{skipped:,} step{'s' * (skipped > 1)} left out here, to keep this page small."
+        short[-1].text = f"{wording.count(skipped, 'step')} left out here, to keep this page small."
     return short

@@ -17,8 +17,10 @@ _SHOWN_LINES = 40
 
 
 def findings(found: Sequence[Finding]) -> list[Block]:
-    more = [Aside(f"... and {len(found) - _SHOWN_FINDINGS} more. Fix the first; others often go with it.")]
-    return [*found[:_SHOWN_FINDINGS], *more * (len(found) > _SHOWN_FINDINGS)]
+    blocks: list[Block] = list(found[:_SHOWN_FINDINGS])
+    if len(found) > _SHOWN_FINDINGS:
+        blocks.append(Aside(f"... and {len(found) - _SHOWN_FINDINGS} more. Fix the first; others often go with it."))
+    return blocks
 
 
 def not_checked(gaps: Sequence[NotChecked]) -> list[Block]:
@@ -27,7 +29,7 @@ def not_checked(gaps: Sequence[NotChecked]) -> list[Block]:
 
 def _output(whole: str) -> list[Block]:
     shown = "".join(whole[:_SHOWN_CHARACTERS].splitlines(keepends=True)[:_SHOWN_LINES])
-    rest = f"\n... and {len(whole) - len(shown):,} more characters" * (shown != whole)
+    rest = f"\n... and {len(whole) - len(shown):,} more characters" if shown != whole else ""
     return [Code(shown + rest)] if whole.strip() else []
 
 
@@ -39,7 +41,7 @@ def _printed(outcome: Verdict) -> list[Block]:
         for case, output in outcome.printed
     ]
     others = [block for case in blocks[1:] for block in case]
-    return [*blocks[0], *[Folded("What it printed in the larger cases", others)] * bool(others)]
+    return [*blocks[0], Folded("What it printed in the larger cases", others)] if others else blocks[0]
 
 
 def headline(outcome: Verdict) -> str:
@@ -57,16 +59,16 @@ def verdict(
 ) -> Panel:
     """`about` says which code was judged. The last block is the footer, which offers a hint."""
     judged = " ".join(filter(None, [outcome.judged_by and f"Judged by {outcome.judged_by}.", outcome.note]))
-    nudge = f'`hint("{outcome.exercise}")` gives a nudge.' * (outcome.cause != "unusable")
+    nudge = f'`hint("{outcome.exercise}")` gives a nudge.' if outcome.cause != "unusable" else ""
     if outcome.status == "passed":
-        offer = f'Compare with `solution("{outcome.exercise}")`.' * with_solution
+        offer = f'Compare with `solution("{outcome.exercise}")`.' if with_solution else ""
         footer = Aside(" ".join(filter(None, [outcome.message, judged, offer])))
         gaps = not_checked(outcome.run.not_checked) if outcome.run else []
         blocks = [*findings(outcome.findings), *gaps, *_printed(outcome), *about, footer]
         return Panel(f"✓ {headline(outcome)}", "good", blocks)
     diagnosis = _diagnosis(outcome, with_picture)
     if outcome.status == "not-attempted":
-        lead = ["The starter is unchanged. This is what it does wrong."] * bool(diagnosis)
+        lead = ["The starter is unchanged. This is what it does wrong."] if diagnosis else []
         footer = Aside(f"Change the answer's cell and run it, then check again. {nudge}")
         return Panel(headline(outcome), "plain", [*lead, *diagnosis, *about, footer])
     tone: Tone = "bad" if outcome.status == "failed" and outcome.cause != "unusable" else "caution"

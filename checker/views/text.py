@@ -14,7 +14,7 @@ SHOWN_FINDINGS = 8
 
 def title(finding: Finding) -> str:
     needs_label = finding.severity == "warning" and "warning" not in finding.kind
-    return f"{finding.kind}{' (warning)' * needs_label}: {finding.headline}"
+    return f"{finding.kind}{' (warning)' if needs_label else ''}: {finding.headline}"
 
 
 def finding(found: Finding) -> str:
@@ -27,7 +27,7 @@ def finding(found: Finding) -> str:
 
 
 def findings(found: Sequence[Finding]) -> str:
-    more = [f"... and {len(found) - SHOWN_FINDINGS} more."] * (len(found) > SHOWN_FINDINGS)
+    more = [f"... and {len(found) - SHOWN_FINDINGS} more."] if len(found) > SHOWN_FINDINGS else []
     return "\n\n".join([*map(finding, found[:SHOWN_FINDINGS]), *more])
 
 
@@ -65,7 +65,6 @@ def counters(run: Run) -> str:
         for line in launch.counts
     ]  # fmt: skip
     copies = [(way.replace("_", " "), total["copies"], total["bytes"]) for way, total in run.copy_totals().items()]
-    tables = [[header, *rows]] * bool(rows) + [[("direction", "copies", "bytes"), *copies]]
-    return "\n\n".join(
-        ["Counted by the emulator. A load, store or shared access is one warp's request.", *map(table, tables)]
-    )
+    tables = [table([header, *rows])] if rows else []
+    tables.append(table([("direction", "copies", "bytes"), *copies]))
+    return "\n\n".join(["Counted by the emulator. A load, store or shared access is one warp's request.", *tables])

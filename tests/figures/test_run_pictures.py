@@ -14,7 +14,7 @@ from PIL import Image
 from checker import figures
 from checker.emulator.events import Launched
 from checker.errors import UsageError
-from checker.figures.cells import astray
+from checker.figures.cells import stray_threads
 from checker.worker.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -156,7 +156,7 @@ def test_each_thread_of_a_stencil_stands_once_above_its_own_element(record):
 
 def test_a_thread_that_strayed_in_another_buffer_is_not_shown_as_well(record):
     cells = next(figures.scenes(record(programs.LOOSE_TABLE).findings[0], "coverage"))[1]
-    assert set(astray(cells.usage.launch)) == {2, 5, 6, 7, 8} > set(cells.threads[cells.is_marked])
+    assert set(stray_threads(cells.usage.launch)) == {2, 5, 6, 7, 8} > set(cells.threads[cells.is_marked])
 
 
 def test_unrelated_buffers_are_not_rows(record):

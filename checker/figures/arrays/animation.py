@@ -36,7 +36,7 @@ def draw(frames: Sequence[Array], caption: str, names: Mapping[int, str]) -> Pic
     if len(names) > _MOST_NAMES:
         raise UsageError(f"The key has room for {_MOST_NAMES} names. Leave them out to show the frames in shades.")
     rows, columns = states[0].shape
-    zoom = min((_WIDEST - (_KEY_X - _NAMED_KEY_X) * bool(names)) / columns, _TALLEST / rows) * SCALE
+    zoom = min((_WIDEST - (_KEY_X - _NAMED_KEY_X) if names else _WIDEST) / columns, _TALLEST / rows) * SCALE
     zoom = int(zoom) or zoom  # whole pixels keep the cells even
     size = max(round(columns * zoom), 12), max(round(rows * zoom), 12)
     chosen = np.unique(np.linspace(0, len(states) - 1, _MOST_FRAMES).round().astype(int)).tolist()

@@ -32,7 +32,8 @@ def draw(expected: Array, actual: Array, wrong: Array) -> Picture | None:
         _draw_overview(sheet, arrays[2], rows, columns, is_flat)
     _draw_cells(sheet, arrays, rows, columns, is_flat)
     told = f"{count:,} of {wording.count(wrong.size, 'cell')} {'is' if count == 1 else 'are'} wrong."
-    told += f" The first is {list(first)}: expected {want}, got {got}." * bool(count)
+    if count:
+        told += f" The first is {list(first)}: expected {want}, got {got}."
     return sheet.finish("compare", "Cells that differ are marked.", told, "")
 
 
@@ -80,7 +81,7 @@ def _draw_cells(sheet: Sheet, arrays: list[Array], rows: range, columns: range, 
         sheet.text(LEFT, sheet.y + _CELL / 2, name, lettering.Font(11, "bold"))
         sheet.y += 0 if is_flat else _CELL
         for row in rows:
-            sheet.text(_X - 5, sheet.y + _CELL / 2, f"row {row:,}" * (not is_flat), looks.TINY, looks.MUTED, "right")
+            sheet.text(_X - 5, sheet.y + _CELL / 2, "" if is_flat else f"row {row:,}", looks.TINY, looks.MUTED, "right")
             for place, column in enumerate(columns):
                 is_wrong = wrong[row, column]
                 label = _labels(expected[row, column], actual[row, column], is_wrong, 4)[side]

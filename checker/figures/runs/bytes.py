@@ -67,14 +67,15 @@ def _draw_strip(sheet: Sheet, x: Scale, fields: list[Field], height: int = 28) -
 
 def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addresses: bool = False) -> list[Field]:
     """The scalars in the first `count` bytes, as this type reads them, on top of its padding."""
-    fields = [Field(0, count, "", replace(looks.PADDING, layer=0))] * (not kind.used_bytes().all())
+    fields = [] if kind.used_bytes().all() else [Field(0, count, "", replace(looks.PADDING, layer=0))]
     scalars = (scalar for base in range(0, count, kind.size) for scalar in shifted(kind.scalars, base))
     for start, size, form, is_unsigned, _ in scalars:
         code, label = "f" if form == "float" else "u" if is_unsigned or form == "pointer" else "i", form
-        if raw is not None and start + size <= len(raw) and size in (1, 2, 4, 8)[code == "f" :]:
+        if raw is not None and start + size <= len(raw) and size in ((2, 4, 8) if code == "f" else (1, 2, 4, 8)):
             value = raw[start : start + size].copy().view(f"<{code}{size}")[0]
             label = f"{value:#x}" if form == "pointer" or (are_addresses and code != "f") else words.number(value, 4)
-        fields += [Field(start, size, label, look)] * (start + size <= count)
+        if start + size <= count:
+            fields.append(Field(start, size, label, look))
     return fields
 
 
@@ -102,7 +103,7 @@ def _draw_reading(reading: Reinterpretation) -> Picture:
     _draw_strip(sheet, x, found)
     sheet.heading(f"As {reader} reads them: {second}", looks.RED if is_wrong else looks.INK)
     values = [", ".join([field.label for field in fields if field.label][:4]) for fields in (meant, found)]
-    padding = " Dots are padding." * any(not field.label for field in meant + found)
+    padding = " Dots are padding." if any(not field.label for field in meant + found) else ""
     caption = f"The middle row is the bytes, in hexadecimal.{padding}"
     return sheet.finish("bytes", caption, f"As {first} they begin {values[0]}; as {second}, {values[1]}.")
 

@@ -6,7 +6,7 @@ from checker.diagnosis import sizes, wording
 from checker.diagnosis.evidence import Access, GridShortfall, Transfer
 from checker.emulator.runtime.abi import Action, Space
 from checker.figures import looks, words
-from checker.figures.cells import Cells, astray, of_launch
+from checker.figures.cells import Cells, of_launch, stray_threads
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale, draw_grid, label_grid
@@ -31,7 +31,7 @@ def draw(cells: Cells) -> Picture:
     assert cells.usage
     launch, name = cells.usage.launch, words.name_of(cells.memory)
     height, width, done = len(cells.lengths), max(int(cells.lengths.max()), 1), words.DONE[cells.action]
-    shape = f"{wording.count(height, 'row')} of {'up to ' * (int(cells.lengths.min()) < width)}{width:,}"
+    shape = f"{wording.count(height, 'row')} of {'up to ' if int(cells.lengths.min()) < width else ''}{width:,}"
     setting = f"The launch has grid {launch.grid[:2]} and block {launch.block[:2]}. {name} has {shape}."
     if not cells.is_sample:
         setting += f" The threads {words.DID[cells.action]} {cells.cells_reached:,} of the "
@@ -47,7 +47,7 @@ def draw(cells: Cells) -> Picture:
 
     def scale(axis: int, start: float, span: int, length: int, *reached: int) -> Scale:
         # Both grids have one scale, unless that would make a small one too small to read.
-        room = max(cell * span, min(_SMALLEST_CELL * span, (_WIDEST, _TALLEST)[axis] / (1 + (span > 16))), 18)
+        room = max(cell * span, min(_SMALLEST_CELL * span, (_WIDEST, _TALLEST)[axis] / (2 if span > 16 else 1)), 18)
         return Scale(start, room, length, reached, most=2)
 
     launched = scale(0, _THREADS_X, extents[0], extents[0]), scale(1, top, extents[1], extents[1])
@@ -57,7 +57,7 @@ def draw(cells: Cells) -> Picture:
     crowded = places[(visitors > 1) & (cells.action == Action.WRITE)]
     by_thread = {
         looks.USED: cells.threads,
-        looks.ELSEWHERE: astray(launch),
+        looks.ELSEWHERE: stray_threads(launch),
         looks.WRONG: cells.threads[cells.is_marked],
     }
     thread_layers = [(look, *sizes.position(launch, threads)[::-1]) for look, threads in by_thread.items()]
@@ -79,5 +79,6 @@ def draw(cells: Cells) -> Picture:
     legend = {looks.USED: f"thread at work; cell {done}", looks.PLAIN: f"idle thread; cell not {done}"}
     sheet.legend(legend | {_SHARED: "written by several threads"} | cells.legend(done), seen | {looks.PLAIN})
     is_merged = any(axis.merges(pixels) for axis in (*launched, *data))
-    sheet.paragraph("A patch is several cells, and is marked if any of them is. " * is_merged + cells.note, looks.SMALL)
+    merged = "A patch is several cells, and is marked if any of them is. " if is_merged else ""
+    sheet.paragraph(merged + cells.note, looks.SMALL)
     return sheet.finish("coverage", "Heavy lines part the blocks of threads.", cells.summary)

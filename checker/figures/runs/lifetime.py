@@ -28,7 +28,7 @@ _BAR_X, _STEP_HEIGHT, _BAR_HEIGHT, _MOST_STEPS = 266, 42, 16, 7
 @dataclass(frozen=True)
 class Step:
     event: Event
-    deed: str
+    description: str
     pointer: int | None = None  # in bytes from the allocation's start
     used: range = range(0)
     releases: Buffer | HostBlock | None = None
@@ -38,7 +38,7 @@ class Step:
 class Scene:
     memories: tuple[Memory, ...]  # the one whose life it is, then any that was freed in its place
     steps: list[Step]
-    guilty: int | None = None  # the finding's step
+    faulty: int | None = None  # the finding's step
     marked: range = range(0)  # the bytes that it should not have used
 
 
@@ -57,11 +57,11 @@ def scene_of(evidence: object) -> Scene | None:
     mistake, marked = _mistake(evidence, memory)
     if marked is None:
         return None
-    guilty = next((number for number, step in enumerate(steps) if step.event is mistake.event), len(steps))
-    if not isinstance(mistake.event, Freed) or guilty == len(steps):
-        steps[guilty : guilty + 1] = [mistake]
+    faulty = next((number for number, step in enumerate(steps) if step.event is mistake.event), len(steps))
+    if not isinstance(mistake.event, Freed) or faulty == len(steps):
+        steps[faulty : faulty + 1] = [mistake]
     freed_instead = (evidence.freed_instead,) if isinstance(evidence, HostPointerUse) and evidence.freed_instead else ()
-    return Scene((memory, *freed_instead), steps, guilty, marked)
+    return Scene((memory, *freed_instead), steps, faulty, marked)
 
 
 def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
@@ -85,9 +85,9 @@ def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
 
 
 def _copy(copy: Copied, span: Span, is_source: bool) -> Step:
-    deed = "copy out" if is_source else "copy in" if copy.host or copy.source else "memset"
-    deed += f", {wording.count(span.width * span.rows, 'byte')}{': refused' * copy.refused}"
-    return Step(copy, deed, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
+    description = "copy out" if is_source else "copy in" if copy.host or copy.source else "memset"
+    description += f", {wording.count(span.width * span.rows, 'byte')}{': refused' if copy.refused else ''}"
+    return Step(copy, description, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
 
 
 def _steps(event: Event, memory: Memory) -> Iterator[Step]:
@@ -104,26 +104,26 @@ def _steps(event: Event, memory: Memory) -> Iterator[Step]:
         case Freed(target=target, released=released):
             step = Step(event, "freed" if released == buffer else "free: refused", target.offset, releases=released)
             if target.buffer != buffer:
-                step = replace(step, deed="freed through another pointer", pointer=0)
+                step = replace(step, description="freed through another pointer", pointer=0)
             elif event.how in ("collected", "reset"):
                 reason = "the device was reset" if event.how == "reset" else "its last reference went"
-                step = replace(step, deed=f"freed: {reason}", pointer=None)
+                step = replace(step, description=f"freed: {reason}", pointer=None)
             elif released and released != buffer:
-                step = replace(step, deed=f"frees {wording.quoted(released.name, 'its neighbour')} instead")
+                step = replace(step, description=f"frees {wording.quoted(released.name, 'its neighbour')} instead")
             yield step
         case Launched():
             use = next((use for use in event.uses if use.buffer == buffer), None)
             given = (argument.target for argument in event.arguments)
             start = next((target.offset for target in given if target and target.buffer == buffer), None)
-            deed = f"`{event.kernel}` {'uses' if not use else 'writes' if use.write_end else 'reads'} it"
-            yield Step(event, deed, start, range(start or 0, (use.write_end or use.read_end) if use else 0))
+            description = f"`{event.kernel}` {'uses' if not use else 'writes' if use.write_end else 'reads'} it"
+            yield Step(event, description, start, range(start or 0, (use.write_end or use.read_end) if use else 0))
 
 
 def draw(scene: Scene) -> Picture:
-    memory, steps, guilty = scene.memories[0], scene.steps, scene.guilty
+    memory, steps, faulty = scene.memories[0], scene.steps, scene.faulty
     sheet = Sheet(f"The life of {words.name_of(memory)}", f"It holds {wording.amount(memory)}.")
     kept = [number for number, step in enumerate(steps) if step.releases][:2]
-    rows = list(elide(len(steps), _MOST_STEPS, kept if guilty is None else [guilty, *kept, guilty - 1]))
+    rows = list(elide(len(steps), _MOST_STEPS, kept if faulty is None else [faulty, *kept, faulty - 1]))
     bars = {memory.buffer or memory.block: range(memory.size)}
     for other_buffer in (other.buffer for other in scene.memories[1:] if other.buffer):
         start = other_buffer.position - (memory.buffer.position if memory.buffer else 0)
@@ -150,15 +150,15 @@ def draw(scene: Scene) -> Picture:
             sheet.omission(LEFT + 8, sheet.y + 11, f"{len(number):,} more steps")
             sheet.y += 22
             continue
-        step, is_guilty, room = steps[number], number == guilty, _BAR_X - LEFT - 12
-        font, colour = (looks.BOLD, looks.RED) if is_guilty else (looks.BODY, looks.INK)
-        sheet.text(LEFT, sheet.y + 13, "✗ " * is_guilty + step.deed, font, colour, room=room)
+        step, is_faulty, room = steps[number], number == faulty, _BAR_X - LEFT - 12
+        font, colour = (looks.BOLD, looks.RED) if is_faulty else (looks.BODY, looks.INK)
+        sheet.text(LEFT, sheet.y + 13, ("✗ " if is_faulty else "") + step.description, font, colour, room=room)
         sheet.text(LEFT, sheet.y + 30, words.code_of(step.event.where), looks.SMALL_CODE, looks.MUTED, room=room)
         gone = {earlier.releases for earlier in steps[: number + 1]}
         for buffer, part in bars.items():
             bar(part, looks.FREED if buffer in gone else looks.HELD)
         bar(step.used, looks.USED, 2)
-        bar(scene.marked if is_guilty else range(0), looks.WRONG, 3)
+        bar(scene.marked if is_faulty else range(0), looks.WRONG, 3)
         if step.pointer is not None:
             tip, y, label = x(step.pointer), sheet.y + 11, f"{step.pointer:+,} bytes" if step.pointer else "start"
             sheet.polygon([(tip - 5, y), (tip + 5, y), (tip, y + 9)], looks.Look(colour, layer=4))
@@ -168,5 +168,5 @@ def draw(scene: Scene) -> Picture:
     sheet.y += 6
     legend = {looks.HELD: "allocated", looks.USED: "reached", looks.FREED: "freed", looks.WRONG: "wrongly used"}
     sheet.legend(legend, seen)
-    story = "; ".join(f"{step.deed}{f' at byte {step.pointer:,}' if step.pointer else ''}" for step in shown)
+    story = "; ".join(f"{step.description}{f' at byte {step.pointer:,}' if step.pointer else ''}" for step in shown)
     return sheet.finish("lifetime", "Time runs down the page. ▼ is the pointer that each call got.", f"Steps: {story}.")

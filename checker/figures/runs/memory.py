@@ -151,7 +151,8 @@ def _not_a_symbol(how: str, name: str | None, known: list[str]) -> Band:
         "other": (wording.quoted(name, "the argument"), "not a device variable"),
     }
     lines = [f"`{variable}`" for variable in known[:_MOST_VARIABLES]]
-    lines += [f"and {len(known) - len(lines):,} more"] * (len(known) > len(lines))
+    if len(known) > len(lines):
+        lines.append(f"and {len(known) - len(lines):,} more")
     heading, look = ("the device's variables", looks.HELD) if known else ("no device variables", looks.ABSENT)
     link = Link("up", *given[how], "no match", True)
     return Band([], [heading, *lines], look, [link], "A `Symbol` call finds a device variable only by its bare name.")
@@ -208,7 +209,8 @@ def _contents(host: HostData) -> str:
     kind = f"{' x '.join(map(str, host.shape)) or 1} {host.type.name}"
     if host.values is None or host.values.dtype.kind not in "iuf" or host.holds_addresses:
         return kind
-    return f"{kind}: {', '.join(words.number(value, 3) for value in host.values[:3])}{', …' * (host.values.size > 3)}"
+    first = ", ".join(words.number(value, 3) for value in host.values[:3])
+    return f"{kind}: {first}, …" if host.values.size > 3 else f"{kind}: {first}"
 
 
 def draw(bands: list[Band]) -> Picture:

@@ -29,7 +29,7 @@ def draw(cells: Cells) -> Picture:
     height, width, padding = len(cells.lengths), int(cells.lengths[0]), buffer.pitch - buffer.width
     pitch = buffer.pitch // (buffer.width // width)
     actor = f"`{cells.usage.launch.kernel}`" if cells.usage else "the copy"
-    title = f"The rows of {words.name_of(cells.memory)}" + f", and where {actor} reaches" * bool(rows.size)
+    title = f"The rows of {words.name_of(cells.memory)}" + (f", and where {actor} reaches" if rows.size else "")
     sheet = Sheet(title, f"{wording.count(padding, 'byte')} of padding follow each row.")
     across = Scale(_X, RIGHT - _X, width, [pitch], least=_LEAST_PADDING, most=_MOST_PADDING)
     reached = [int(rows.min(initial=0)), int(rows.max(initial=0)) + 1]
@@ -40,14 +40,14 @@ def draw(cells: Cells) -> Picture:
         sheet.text((_X + right) / 2, sheet.y + y, f"{name}: {size:,} bytes", align="centre")
     bands = height if height * 6 <= _TALLEST else 1
     step = (down(height) - down(0)) / bands
-    for band in range(bands * bool(padding)):
+    for band in range(bands if padding else 0):
         sheet.box(across(width), down(0) + band * step, RIGHT - across(width), step, looks.PADDING)
     seen = draw_grid(sheet, across, down, cells.layers, 18 if cells.is_sample else 3)
-    label_rows(sheet, _X - 5, down, "row " * (down.high < 1000))
+    label_rows(sheet, _X - 5, down, "row " if down.high < 1000 else "")
     sheet.y = down(down.high) + 12
     done = words.DONE[cells.action] if cells.usage else "covered"
     legend = {looks.USED: done, looks.PLAIN: f"not {done}" if rows.size else "data", looks.PADDING: "padding"}
     sheet.legend(legend | cells.legend(done), seen | {looks.PLAIN, looks.PADDING})
     is_squeezed = padding and not _LEAST_PADDING <= padding / buffer.width <= _MOST_PADDING
-    sheet.paragraph("The padding is not to scale. " * bool(is_squeezed) + cells.note, looks.SMALL)
+    sheet.paragraph(("The padding is not to scale. " if is_squeezed else "") + cells.note, looks.SMALL)
     return sheet.finish("pitch", "Each row's data is on the left, and its padding on the right.", cells.summary)

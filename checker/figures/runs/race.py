@@ -71,10 +71,15 @@ def draw(scene: Scene) -> Picture:
 def _draw_lost_update(sheet: Sheet) -> str:
     sheet.y += 6
     sheet.heading("One order that a GPU may take, with time running down")
-    deeds = "reads the old value", "reads the same old value", "writes its result", "writes its result over that one"
-    for number, (side, deed) in enumerate(zip((0, 1, 1, 0), deeds, strict=True), 1):
-        look = looks.ALERT if number == len(deeds) else looks.PLAIN
-        sheet.labelled_box(_SIDES[side], sheet.y, _CARD, 22, look, f"{number}. {deed}")
+    descriptions = (
+        "reads the old value",
+        "reads the same old value",
+        "writes its result",
+        "writes its result over that one",
+    )
+    for number, (side, description) in enumerate(zip((0, 1, 1, 0), descriptions, strict=True), 1):
+        look = looks.ALERT if number == len(descriptions) else looks.PLAIN
+        sheet.labelled_box(_SIDES[side], sheet.y, _CARD, 22, look, f"{number}. {description}")
         sheet.y += 26
     sheet.text(_SIDES[1] + _CARD / 2, sheet.y - 15, "✗ its update is lost", looks.BOLD, looks.RED, "centre")
     return "Both read the old value and then both write, so one update is lost."

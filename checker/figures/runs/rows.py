@@ -92,7 +92,7 @@ def _in_order(array: HostData, name: str) -> Picture:
     """A 2D array, its bytes in memory order, and the array that a kernel then finds."""
     values, (height, width), is_transposed = array.values, array.shape, array.layout == "columns"
     rows, columns = min(height, _MOST_ROWS), min(width, _MOST_COLUMNS)
-    corner = " Only a corner is shown." * ((rows, columns) != (height, width))
+    corner = " Only a corner is shown." if (rows, columns) != (height, width) else ""
     sheet = Sheet(f"{name}, seen in three ways", f"A cell's shade tells which of numpy's rows it came from.{corner}")
 
     def cell(x: float, y: float, position: int) -> None:
@@ -112,7 +112,7 @@ def _in_order(array: HostData, name: str) -> Picture:
     sheet.heading("As it lies in memory")
     for position in range(count := min(height * width, _STRIP_CELLS)):
         cell(LEFT + _CELL * position, sheet.y, position)
-    sheet.text(LEFT + _CELL * count + 3, sheet.y + 12, "…" * (count < height * width))
+    sheet.text(LEFT + _CELL * count + 3, sheet.y + 12, "…" if count < height * width else "")
     sheet.y += _HEIGHT + 4
     return sheet.finish("rows", _RULE, f"Its {height:,} x {width:,} cells lie in {array.layout}.")
 
@@ -134,12 +134,12 @@ def _separate(transfer: Transfer) -> Picture:
         if gap > 0:
             sheet.labelled_box(places[-1] + 88, top, 88, _HEIGHT, looks.PADDING, f"{gap:,} B")
         offsets += [start + buffer.size, start + buffer.size + gap]
-        places += [places[-1] + 88, places[-1] + 88 * (1 + (gap > 0))]
+        places += [places[-1] + 88, places[-1] + (176 if gap > 0 else 88)]
     is_across = transfer.covered.stop > own.size
     left, right = np.interp([transfer.covered.start, transfer.covered.stop], offsets, places).tolist()
     colour, reach = looks.RED if is_across else looks.INK, f"one copy of {wording.count(transfer.span.extent, 'byte')}"
     sheet.bracket(left, max(right, LEFT + 100) if is_across else right, top + _HEIGHT + 8, -4, colour)
-    sheet.text(LEFT, top + _HEIGHT + 20, "✗ " * is_across + reach, looks.BOLD, colour)
+    sheet.text(LEFT, top + _HEIGHT + 20, ("✗ " if is_across else "") + reach, looks.BOLD, colour)
     sheet.y = top + _HEIGHT + 38
     _draw_one_block(sheet, [f"row {row:,}" if isinstance(row, int) else "…" for row in elide(len(buffers), 4)])
     return sheet.finish("rows", _RULE, f"Rows start at bytes {', '.join(map(str, starts))}, under {reach}.")

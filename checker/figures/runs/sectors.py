@@ -93,14 +93,18 @@ def draw(scene: Scene) -> Picture:
     caption, kernel = "A request is what the 32 threads of one warp ask for together.", f"`{scene.launch.kernel}`"
     if scene.requests:
         request = scene.typical
-        unit, deed = "turn" if request.is_shared else "sector", "write" if request.writes else "read"
+        unit, description = "turn" if request.is_shared else "sector", "write" if request.writes else "read"
         setting = f"The most wasteful access of {kernel} makes {wording.count(len(scene.requests), 'request')}, "
-        setting += f"at {scene.average:.3g} {unit}{'s' * (scene.average != 1)} on average. This takes {request.cost}"
+        setting += (
+            f"at {scene.average:.3g} {unit}{'s' if scene.average != 1 else ''} on average. This takes {request.cost}"
+        )
         if request.is_shared:
             setting += ": a bank conflict." if request.cost > request.least else ": no bank conflict."
         else:
             setting += f", and uses {len(request.units(1)):,} of their {request.cost * _SECTOR:,} bytes."
-        sheet = Sheet(f"A typical {deed} of {'shared ' * request.is_shared}memory on line {request.line}", setting)
+        sheet = Sheet(
+            f"A typical {description} of {'shared ' if request.is_shared else ''}memory on line {request.line}", setting
+        )
         sheet.ticks(sheet.y + 2, [(_lane_x(lane), str(lane)) for lane in (*range(0, WARP_SIZE, 4), WARP_SIZE - 1)])
         for lane in range(WARP_SIZE):
             sheet.circle(_lane_x(lane), sheet.y + 16, 6, looks.HELD if lane in request.addresses else looks.ABSENT)
@@ -140,7 +144,7 @@ def _draw_banks(sheet: Sheet, request: Request) -> None:
     for bank in range(_BANKS):
         left, served = LEFT + bank * _LANE, min(loads[bank], request.least)
         sheet.box(left, top, _LANE, 18, looks.HELD if served else looks.EMPTY)
-        sheet.text(_lane_x(bank), top + 9, str(bank) * (bank % 4 == 0), looks.TINY, align="centre")
+        sheet.text(_lane_x(bank), top + 9, str(bank) if bank % 4 == 0 else "", looks.TINY, align="centre")
         for start, words_asked, look in ((0, served, looks.USED), (served, loads[bank] - served, looks.WRONG)):
             if words_asked:
                 sheet.box(left + 2, top + 21 + step * start, _LANE - 4, step * words_asked, look)

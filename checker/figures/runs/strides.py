@@ -29,7 +29,7 @@ class Scene:
     def wrong_parts(self, number: int) -> list[range]:
         own = self.row(number)
         if self.size is None:
-            return [range(own.start, self.row(number - 1).stop)] * bool(number)
+            return [range(own.start, self.row(number - 1).stop)] if number else []
         return sizes.outside(own, self.size)
 
 

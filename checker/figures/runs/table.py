@@ -81,14 +81,14 @@ def draw(scene: Scene) -> Picture:
         sheet.labelled_box(_X, sheet.y + 8, _ENTRY_WIDTH, _ROW_HEIGHT, looks.WRONG, label, looks.CODE)
         sheet.text(_ROW_X, sheet.y + 8 + _ROW_HEIGHT / 2, "not part of the table", looks.BODY, looks.RED)
         sheet.y += _ROW_HEIGHT + 8
-    beyond = f"Marked past its end: {wording.labelled('row', scene.beyond)}." * bool(scene.beyond)
+    beyond = f"Marked past its end: {wording.labelled('row', scene.beyond)}." if scene.beyond else ""
     return sheet.finish("table", "Each entry is an address, with an arrow to the memory that it leads to.", beyond)
 
 
 def _draw_entry(sheet: Sheet, table: Table, number: int, state: str, is_freed: bool) -> None:
     entry, row, top, y = table.entries[number], table.rows[number], sheet.y, sheet.y + _ROW_HEIGHT / 2
     is_good = state in ("device", "leaked")
-    sheet.text(_X - 5, y, f"[{number}]" * bool(table.memory.buffer), looks.CODE, align="right")
+    sheet.text(_X - 5, y, f"[{number}]" if table.memory.buffer else "", looks.CODE, align="right")
     look = looks.FREED if is_freed else looks.HELD if is_good else looks.ABSENT if state == "unset" else looks.ALERT
     address = "?" if state == "unset" else f"{entry.address:#x}"
     sheet.labelled_box(_X, top, _ENTRY_WIDTH, _ROW_HEIGHT, look, address, looks.SMALL_CODE)

@@ -10,7 +10,7 @@ from checker.diagnosis.evidence import Access, KernelArrayUse
 from checker.emulator.events import Array, Launched, Refused
 from checker.emulator.runtime.abi import Action
 from checker.figures import lettering, looks, words
-from checker.figures.cells import Cells, astray, of_launch
+from checker.figures.cells import Cells, of_launch, stray_threads
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale
@@ -54,7 +54,7 @@ def scene_of(evidence: object) -> Scene | Refused | None:
     edge = max(marks[0].start, min(marks[-1].stop - 1, -1)) if marks else edge
     shifts = np.unique(cells.columns - cells.threads).tolist()
     ends = [end for part in (*marks, *_runs(cells.columns)) for end in (part.start, part.stop)]
-    ends += [0, int(cells.lengths[0]), launch.thread_count * (cells.is_whole and (0 in shifts or not shifts))]
+    ends += [0, int(cells.lengths[0]), launch.thread_count if cells.is_whole and (0 in shifts or not shifts) else 0]
     whole, most = range(min(ends), max(ends)), 22 if launch.block_size <= 100 else 16
     window = whole[max(min(edge - whole.start - most // 2, len(whole) - most), 0) :][:most]
     near = np.stack([cells.is_marked, cells.threads, cells.columns], 1)[np.isin(cells.columns, window)]
@@ -105,23 +105,26 @@ def draw(scene: Scene | Refused) -> Picture:
     if isinstance(scene, Refused):
         return _draw_large_block(scene.facts["block"], scene.facts["threads"], scene.facts["most"])
     cells, launch = scene.cells, scene.launch
-    name, done = "a row of " * cells.is_subscript + words.name_of(cells.memory), words.DONE[cells.action]
+    name, done = ("a row of " if cells.is_subscript else "") + words.name_of(cells.memory), words.DONE[cells.action]
     setting = f"The launch has {wording.count(launch.thread_count // launch.block_size, 'block')} of "
     setting += f"{wording.count(launch.block_size, 'thread')}."
     if not scene.marks:
-        setting += f" They {words.DID[cells.action]} {'at most ' * cells.is_sample}{sum(map(len, scene.reached)):,} of "
+        bound = "at most " if cells.is_sample else ""
+        setting += f" They {words.DID[cells.action]} {bound}{sum(map(len, scene.reached)):,} of "
         setting += f"the {wording.count(cells.memory.length, 'element')}."
     sheet = Sheet(f"The threads of `{launch.kernel}`, above {name}", setting)
     seen = _draw_overview(sheet, scene) if scene.window != scene.whole else set()
     seen |= _draw_window(sheet, scene, name) if scene.window else set()
-    stretch = "within the stretch " * (cells.is_sample or not cells.memory.buffer)
+    stretch = "within the stretch " if cells.is_sample or not cells.memory.buffer else ""
     legend = {looks.USED: stretch + done, looks.PLAIN: f"not {done}" if cells.is_whole else "inside the array"}
     idle = {looks.ABSENT: f"a thread that {words.DID[cells.action]} nothing here"}
     sheet.legend(legend | cells.legend(stretch + done) | idle, seen)
     has_omissions = any(thread not in scene.places for thread, _ in scene.arrows) or not cells.is_whole
     is_stretched = scene.window != scene.whole and not scene.overview.is_true
-    notes = "In the top bar, what lies outside the array is not to scale. " * is_stretched + cells.note
-    sheet.paragraph("Not every thread that used these elements is shown. " * has_omissions + notes, looks.SMALL)
+    notes = ("In the top bar, what lies outside the array is not to scale. " if is_stretched else "") + cells.note
+    if has_omissions:
+        notes = f"Not every thread that used these elements is shown. {notes}"
+    sheet.paragraph(notes, looks.SMALL)
     told = [f"Marked: {wording.labelled('element', range(part.start, scene.marks[-1].stop))}." for part in scene.marks]
     return sheet.finish("threads", "Circles are threads, numbered in their block. Arrows are accesses.", *told[:1])
 
@@ -152,7 +155,7 @@ def _draw_overview(sheet: Sheet, scene: Scene) -> set[Look]:
     if window:
         sheet.polygon([(x(window.start), y + 23), (x(window.stop), y + 23), (RIGHT, y + 46), (LEFT, y + 46)], _LENS)
     sheet.y = y + (50 if window else 28)
-    return {looks.PLAIN, *[looks.USED] * bool(scene.reached), *[looks.WRONG] * bool(scene.marks)}
+    return {looks.PLAIN, *([looks.USED] if scene.reached else []), *([looks.WRONG] if scene.marks else [])}
 
 
 def _draw_window(sheet: Sheet, scene: Scene, name: str) -> set[Look]:
@@ -160,7 +163,7 @@ def _draw_window(sheet: Sheet, scene: Scene, name: str) -> set[Look]:
     launch, window, top, length = scene.launch, scene.window, sheet.y, int(scene.cells.lengths[0])
     step = min((RIGHT - LEFT) / len(window), 40)
     radius, thread_y, cell_y = min(step / 2 - 0.5, 14), top + 36, top + (78 if scene.places else 0)
-    strays, seen = set(astray(launch).tolist()), set()
+    strays, seen = set(stray_threads(launch).tolist()), set()
 
     def x(column: float) -> float:
         return LEFT + (column + 0.5) * step
@@ -177,7 +180,7 @@ def _draw_window(sheet: Sheet, scene: Scene, name: str) -> set[Look]:
         for element, is_marked in own.items():
             ends = [(x(place), thread_y + radius), (x(element - window.start), cell_y - 2)]
             colour = looks.RED if is_marked else looks.BLUE if 0 <= element < length else looks.AMBER
-            sheet.arrow(ends, colour, 1 + 0.6 * is_marked)
+            sheet.arrow(ends, colour, 1.6 if is_marked else 1)
         look = looks.ELSEWHERE if thread in strays else looks.HELD if own else looks.ABSENT
         seen.add(look := looks.ALERT if any(own.values()) else look)
         sheet.circle(x(place), thread_y, radius, look)

@@ -29,7 +29,7 @@ _CAUSES = {
 class Call:
     where: Location | None
     name: str
-    role: Literal["plain", "launch", "guilty", "fails"] = "plain"
+    role: Literal["plain", "launch", "faulty", "fails"] = "plain"
     note: str = ""
 
 
@@ -45,12 +45,12 @@ def _calls(calls: CallHistory) -> Iterator[Call]:
         call = None
         if isinstance(event, Launched):
             call = Call(event.where, event.kernel, "launch")
-            call = replace(call, role="guilty", note=_CAUSES[event.abort]) if event is calls.aborted else call
+            call = replace(call, role="faulty", note=_CAUSES[event.abort]) if event is calls.aborted else call
         elif isinstance(event, Synchronized):
             call = Call(event.where, event.call, "fails" if event.error else "plain", event.error or "")
         elif isinstance(event, Copied) and (side := event.source or event.destination):
             if not (side.target.buffer and side.target.buffer.owner == "argument"):
-                call = Call(event.where, event.call, note="is refused" * event.refused)
+                call = Call(event.where, event.call, note="is refused" if event.refused else "")
         elif isinstance(event, Allocated) and event.buffer.owner in ("pycuda", "raw"):
             call = Call(event.where, "an allocation")
         elif isinstance(event, Freed) and event.how == "call":
@@ -65,23 +65,23 @@ def _calls(calls: CallHistory) -> Iterator[Call]:
 
 
 def draw(calls: list[Call]) -> Picture:
-    guilty = next((number for number, call in enumerate(calls) if call.role == "guilty"), None)
+    faulty = next((number for number, call in enumerate(calls) if call.role == "faulty"), None)
     failures = [number for number, call in enumerate(calls) if call.role == "fails"]
-    is_hung = guilty is not None and calls[guilty].note == _CAUSES[Abort.STOPPED]
+    is_hung = faulty is not None and calls[faulty].note == _CAUSES[Abort.STOPPED]
     story = (
         "No launch failed."
-        if guilty is None
-        else "No later call waited, so nothing reported the error." * (not is_hung)
+        if faulty is None
+        else ("" if is_hung else "No later call waited, so nothing reported the error.")
     )
-    if guilty is not None and failures:
+    if faulty is not None and failures:
         reporter = calls[failures[0]]
-        story = f"The launch is on {words.line_of(calls[guilty].where)}, and its error surfaces on "
+        story = f"The launch is on {words.line_of(calls[faulty].where)}, and its error surfaces on "
         story += f'{words.line_of(reporter.where)}, where {reporter.name} reports "{reporter.note}".'
     sheet = Sheet("The host's calls, beside the device's state", story)
     for x, heading in ((LEFT, "Line"), (_RESULT_X, "The host sees"), (_DEVICE_X, "On the device")):
         sheet.text(x, sheet.y + 4, heading, looks.BOLD)
     sheet.y += 16
-    keep = [] if guilty is None else [guilty, *failures[:3], guilty - 1, guilty + 1, guilty - 2]
+    keep = [] if faulty is None else [faulty, *failures[:3], faulty - 1, faulty + 1, faulty - 2]
     failed_at = None
     for row in elide(len(calls), _MOST_CALLS, keep):
         sheet.line([(LEFT, sheet.y), (_DEVICE_X - 24, sheet.y)], looks.DIVIDER)
@@ -90,7 +90,7 @@ def draw(calls: list[Call]) -> Picture:
         else:
             _draw_call(sheet, calls[row], row in failures[:1], failed_at is not None)
         sheet.y += _ROW_HEIGHT
-        failed_at = sheet.y if row == guilty else failed_at
+        failed_at = sheet.y if row == faulty else failed_at
     if failed_at and failed_at < sheet.y:
         label = "never finishes" if is_hung else "the error stays"
         sheet.labelled_box(_DEVICE_X, failed_at, RIGHT - _DEVICE_X, sheet.y - failed_at - 2, looks.WRONG, label)
@@ -109,6 +109,6 @@ def _draw_call(sheet: Sheet, call: Call, is_reporter: bool, is_late: bool) -> No
     else:
         end = sheet.text(_RESULT_X, y, "✓ queued", colour=looks.MUTED)
         sheet.arrow([(end + 6, y), (_DEVICE_X - 1, y)], looks.BLUE)
-        look, label = (looks.ALERT, f"✗ {call.note}") if call.role == "guilty" else (looks.HELD, f"`{call.name}` runs")
+        look, label = (looks.ALERT, f"✗ {call.note}") if call.role == "faulty" else (looks.HELD, f"`{call.name}` runs")
         if not is_late:
             sheet.labelled_box(_DEVICE_X, sheet.y + 2, RIGHT - _DEVICE_X, _ROW_HEIGHT - 4, look, label)
