@@ -164,13 +164,13 @@ class Launch:
     def _touches_of(self, window: int, read_end: int, write_end: int) -> list[Touch]:
         memory = self.device.memory
         buffer = memory.by_window[window].buffer
-        if not (self._state.is_exact and (record := memory.records[window])["marks"]):
+        if not (self._state.is_exact and (record := memory.records[window])["footprint"]):
             ends = (Action.READ, read_end), (Action.ATOMIC if self.kernel.polls else Action.WRITE, write_end)
             is_lasting = buffer.space != Space.SHARED
             return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends if end and is_lasting]
-        first = int(record["first_mark"])
+        first = int(record["footprint_start"])
         length = max(read_end, write_end) - first
-        marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["marks"]) + first))
+        marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["footprint"]) + first))
         ways = (Action.READ, Action.WRITE, Action.ATOMIC)
         footprints = {way: Footprint.of_marks(marks & 1 << way.value, first) for way in ways}
         runtime().forget_marks(memory.records.ctypes.data + window * abi.BUFFER.itemsize)

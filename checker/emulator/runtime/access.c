@@ -1,151 +1,62 @@
-// Checks the loads, stores and copies of a kernel. Only those that fast_path.c finds no doubt about skip this.
-//
-// Each comes with the pointer that its address was computed from, and that `base` picks the buffer. So
-// however far an index strays, the right buffer is blamed.
+// The slow path: checks a load, store or copy in full, and shows it to the observers, which are usage.c, counters.c and
+// races.c. Only the accesses that stay within a site's span skip this.
 #include "access.h"
 #include "counters.h"
+#include "faults.h"
+#include "races.h"
+#include "spans.h"
+#include "usage.h"
 
-u8 *push(i64 size, i64 site) {
-    size = (size + STACK_UNIT - 1) / STACK_UNIT * STACK_UNIT;
-    if (current->stack_top + size > launch->stack_bytes) {
-        if (!(current->status & DEAD)) report_here(PROBLEM_STACK_OVERFLOW, site);
-        kill_thread(ABORT_ILLEGAL_ADDRESS);
-        return 0;
-    }
-    current->stack_top += size;
-    return current->stack + current->stack_top - size;
-}
-
-// `initial` holds a kernel's by-value argument; every other variable starts unset.
-i64 pf_local(i64 site, const u8 *initial) {
-    i64 size = sites[site].size, position = current->stack_top / STACK_UNIT;
-    Local *local = (Local *)push(sizeof(Local) + 2 * size, site);
-    if (!local) return 0;
-    i64 tag = LOCAL_BIT | (i64)current->number << 52 | (i64)(current->generation++ & 63) << 46 | position << 30;
-    *local = (Local){tag ^ (i64)local, size, site, 0};
-    u8 *data = (u8 *)(local + 1);
-    __builtin_memset(data, 0, 2 * size);
-    if (initial) __builtin_memcpy(data, initial, size), __builtin_memset(data + size, BYTE_WRITTEN, size);
-    pf_fuel -= ACCESS_COST + size / 8;
-    return tag + LOCAL_MIDDLE;
-}
-
-static COLD Place refuse(i64 problem, i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 abort) {
-    report(problem, site, window, variable, address, offset, -1);
-    if (abort) kill_thread(abort);
-    return (Place){0};
-}
-
-static COLD void report_row(i64 site, i64 window, i64 variable, i64 address, i64 offset, i64 bound) {
-    Fault *fault = report(PROBLEM_PAST_ROW, site, window, variable, address, offset, -1);
-    if (fault) fault->index = current->bad_index, fault->bound = bound;
-}
-
-static Place find_local(i64 base, i64 address, i64 size, i64 site, i64 bad_bound) {
-    i64 tag = base >> 30 << 30, position = (base >> 30 & 0xffff) * STACK_UNIT;
-    if ((base >> 52 & (MAX_THREADS - 1)) != current->number)
-        return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
-    Local *local = (Local *)(current->stack + position);
-    if (position >= current->stack_top || local->tag != (tag ^ (i64)local) || (u64)local->site >= (u64)launch->site_count ||
-        local->size != sites[local->site].size || position + 2 * local->size > current->stack_top)
-        return refuse(PROBLEM_DEAD_LOCAL, site, -1, -1, address, 0, 0);
-    i64 offset = address - tag - LOCAL_MIDDLE;
-    if (offset < 0 || offset > local->size - size)
-        return refuse(offset < 0 ? PROBLEM_BEFORE_START : PROBLEM_PAST_END, site, -1, local->site, address, offset, 0);
-    if (offset & (sites[site].align - 1))
-        return refuse(PROBLEM_MISALIGNED, site, -1, local->site, address, offset, ABORT_MISALIGNED);
-    if (bad_bound) report_row(site, -1, local->site, address, offset, bad_bound);
-    u8 *data = (u8 *)(local + 1) + offset;
-    return (Place){data, data + local->size, 0, offset, local->site, !bad_bound};
+// Why a GPU would end the launch at this bad access, if it would.
+static i64 abort_for(Place place, int is_misaligned, int writes) {
+    if (place.problem == PROBLEM_INVALID_POINTER) return ABORT_ILLEGAL_ADDRESS;
+    if (is_misaligned) return ABORT_MISALIGNED;
+    if (!place.buffer) return ABORT_NONE;
+    if (place.buffer->space == SPACE_CONSTANT) return writes ? ABORT_FAILURE : ABORT_NONE;
+    return place.data ? ABORT_NONE : ABORT_ILLEGAL_ADDRESS;
 }
 
 // Reports a bad access, then lets it do what it would on a GPU: fault, or land on whatever lies there.
-static COLD Place stray(Buffer *buffer, i64 address, i64 size, i64 site, int writes, i64 bad_bound) {
-    i64 window = buffer - launch->buffers, offset = address - buffer->start;
-    int is_mapped = offset >= buffer->floor && offset <= buffer->ceiling - size;
-    int is_aligned = !(address & (sites[site].align - 1));
-    i64 problem = buffer->freed                  ? PROBLEM_FREED
-                  : offset < 0                   ? PROBLEM_BEFORE_START
-                  : offset > buffer->size - size ? PROBLEM_PAST_END
-                  : !is_aligned                  ? PROBLEM_MISALIGNED
-                  : bad_bound                    ? PROBLEM_PAST_ROW
-                  : buffer->pitch                ? PROBLEM_IN_PADDING
-                                                 : PROBLEM_READ_ONLY;
-    int is_constant = buffer->space == SPACE_CONSTANT;
-    i64 abort = !is_aligned ? ABORT_MISALIGNED : is_constant ? writes * ABORT_FAILURE : !is_mapped * ABORT_ILLEGAL_ADDRESS;
-    if (problem == PROBLEM_PAST_ROW && !abort)
-        report_row(site, window, -1, address, offset, bad_bound);
-    else
-        refuse(problem, site, window, -1, address, offset, abort);
-    if (launch->detailed) sample(site, window, offset, size);
-    if (abort || !is_mapped) return (Place){0};
-    return (Place){buffer->data + offset, buffer->state + offset, 0, offset, -1, 0};
-}
-
-INLINE void begin_use(Buffer *buffer) {
-    if (UNLIKELY(buffer->last_launch != launch_number)) {
-        buffer->last_launch = launch_number;
-        buffer->set_end = buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
-        if (launch->touched_count < WINDOW_COUNT && !buffer->is_literal)
-            launch->touched[launch->touched_count++] = buffer - launch->buffers;
+static COLD Place stray(i64 base, i64 address, i64 size, i64 site, int writes, i64 bad_bound) {
+    Place place = decode(base, address, size);
+    int is_misaligned = (place.buffer || place.data) && address & (sites[site].align - 1);
+    if (!place.problem || place.problem == PROBLEM_IN_PADDING) {
+        if (is_misaligned) place.problem = PROBLEM_MISALIGNED;
+        else if (bad_bound) place.problem = PROBLEM_PAST_ROW;
+        else if (!place.problem) place.problem = PROBLEM_READ_ONLY;
     }
-}
-
-INLINE void note_use(Buffer *buffer, i64 offset, i64 size, int writes) {
-    extend(writes ? &buffer->write_end : &buffer->read_end, offset + size);
-    if (buffer->space == SPACE_GLOBAL && !writes) launch->global_reads++;
-}
-
-// The system provides only the pages of marks that are written, so a chunk of a large buffer is cheap.
-INLINE void mark(Buffer *buffer, i64 offset, i64 size, i64 action) {
-    if (buffer->space == SPACE_SHARED || buffer->is_literal) return;
-    if (!buffer->marks) buffer->marks = zeroed(buffer->size, 1), buffer->first_mark = offset;
-    if (!buffer->marks) return;
-    if (offset < buffer->first_mark) buffer->first_mark = offset;
-    for (u8 *byte = buffer->marks + offset; size--;) *byte++ |= 1 << action;
-}
-
-void pf_forget_marks(Buffer *buffer) {
-    free(buffer->marks);
-    buffer->marks = 0;
-}
-
-// The buffer that a pointer came from, or null.
-INLINE Buffer *buffer_of(i64 base) {
-    u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
-    i64 first = window < WINDOW_COUNT ? launch->windows[window] : 0;
-    return first ? launch->buffers + first : 0;
+    Fault *fault = report(place.problem, site, window_of(place.buffer), place.variable, address, place.offset, -1);
+    if (fault && place.problem == PROBLEM_PAST_ROW) fault->index = current->bad_index, fault->bound = bad_bound;
+    if (launch->detailed && place.buffer) sample_access(place.buffer, place.offset, size, site);
+    i64 abort = abort_for(place, is_misaligned, writes);
+    if (abort) kill_thread(abort), place.data = 0;
+    place.buffer = 0;  // No observer hears of it.
+    return place;
 }
 
 INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     i64 bad_bound = current->bad_bound;
     current->bad_bound = 0;
-    if (UNLIKELY(current->status & DEAD)) return (Place){0};
-    if (base >> 62 == 1) return find_local(base, address, size, site, bad_bound);
-
-    Buffer *buffer = buffer_of(base);
-    if (UNLIKELY(!buffer)) return refuse(PROBLEM_INVALID_POINTER, site, -1, -1, address, 0, ABORT_ILLEGAL_ADDRESS);
-    i64 offset = address - buffer->start;
-    if (writes && buffer->space == SPACE_GLOBAL) launch->global_writes++, note_storing_thread();
-    if (UNLIKELY(offset < 0 || offset > buffer->size - size || buffer->freed || address & (sites[site].align - 1) ||
-                 bad_bound || (writes && buffer->space == SPACE_CONSTANT) ||
-                 (buffer->pitch && offset % buffer->pitch >= buffer->width)))
-        return stray(buffer, address, size, site, writes, bad_bound);
-    begin_use(buffer);
-    note_use(buffer, offset, size, writes);
-    if (UNLIKELY(launch->is_exact)) mark(buffer, offset, size, sites[site].action);
-    if (launch->detailed) observe(buffer, offset, size, site);
-    return (Place){buffer->data + offset, buffer->state + offset, buffer, offset, -1, 1};
+    if (UNLIKELY(current->status & DEAD)) return (Place){.problem = PROBLEM_TRAP};
+    Place place = decode(base, address, size);
+    i64 space = place.buffer ? place.buffer->space : SPACE_LOCAL;
+    if (writes && space == SPACE_GLOBAL) launch->global_writes++, record_storing_thread();
+    if (UNLIKELY(place.problem || address & (sites[site].align - 1) || bad_bound || (writes && space == SPACE_CONSTANT)))
+        return stray(base, address, size, site, writes, bad_bound);
+    if (!place.buffer) return place;
+    record_use(place.buffer, place.offset, size, site, writes);
+    if (launch->detailed) count_access(place.buffer, place.offset, size, site);
+    return place;
 }
 
 static COLD void report_unset(Place place, i64 address, i64 site) {
-    if (!place.is_sound || sites[site].flags & SITE_MAY_BE_UNSET) return;
+    if (place.problem || sites[site].flags & SITE_MAY_BE_UNSET) return;
     int after_exit = exited_before_barrier && place.buffer && place.buffer->space == SPACE_SHARED;
-    i64 window = place.buffer ? place.buffer - launch->buffers : -1;
-    report(after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET, site, window, place.variable, address, place.offset, -1);
+    i64 problem = after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET;
+    report(problem, site, window_of(place.buffer), place.variable, address, place.offset, -1);
 }
 
-INLINE void note_read(Place place, i64 size, i64 site) {
+INLINE void check_read(Place place, i64 size, i64 site) {
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 0, 0);
 }
 
@@ -155,7 +66,7 @@ INLINED Place load(i64 base, i64 address, i64 site, i64 size) {
     if (UNLIKELY(!place.data)) return place;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
     if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) acquire(address);
-    note_read(place, size, site);
+    check_read(place, size, site);
     return place;
 }
 
@@ -185,7 +96,7 @@ static Place read_range(i64 base, i64 address, i64 site, i64 size) {
     i64 unset = 0;
     while (unset < size && !from.state[unset]) unset++;
     if (unset == size) report_unset(from, address, site);
-    note_read(from, size, site);
+    check_read(from, size, site);
     return from;
 }
 
@@ -227,11 +138,11 @@ void pf_copy_from(i64 base, i64 address, i64 site, i64 size) {
     Place to = write_range(target.base, target.address, target.site, size, copied.data, 0);
     if (!to.data) return;
     // Unset bytes stay unset in a local variable. Elsewhere they are taken for padding, unless all are unset.
-    int any_set = !copied.is_sound || copied.buffer;
+    int any_set = copied.problem || copied.buffer;
     for (i64 i = 0; i < size && !any_set; i++) any_set = copied.state[i];
     if (!any_set && to.buffer) to.buffer->set_end = 0, forget_spans();
     for (i64 i = 0; i < size; i++) {
-        int set = to.variable >= 0 && copied.is_sound ? copied.state[i] : any_set;
+        int set = to.variable >= 0 && !copied.problem ? copied.state[i] : any_set;
         to.state[i] = set ? BYTE_WRITTEN | BYTE_FROM_KERNEL : 0;
     }
 }

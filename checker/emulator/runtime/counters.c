@@ -92,10 +92,10 @@ static u64 next_sample(void) {
     return sampler >> 33;
 }
 
-void sample(i64 site, i64 window, i64 offset, i64 size) {
+void sample_access(Buffer *buffer, i64 offset, i64 size, i64 site) {
     Access *accesses = launch->accesses;
-    if (launch->buffers[window].is_literal || next_sample() & (launch->access_stride - 1)) return;
-    accesses[launch->access_count++] = (Access){thread_in_grid(), site, window, offset, size};
+    if (buffer->is_literal || next_sample() & (launch->access_stride - 1)) return;
+    accesses[launch->access_count++] = (Access){thread_in_grid(), site, buffer - launch->buffers, offset, size};
     if (launch->access_count < SAMPLED_ACCESSES) return;
     launch->access_stride *= 2;
     launch->access_count = 0;
@@ -103,9 +103,9 @@ void sample(i64 site, i64 window, i64 offset, i64 size) {
         if (next_sample() & 1) accesses[launch->access_count++] = accesses[i];
 }
 
-NOINLINE void observe(Buffer *buffer, i64 offset, i64 size, i64 site) {
+NOINLINE void count_access(Buffer *buffer, i64 offset, i64 size, i64 site) {
     if (sites[site].flags & SITE_UNCOUNTED) return;
-    sample(site, buffer - launch->buffers, offset, size);
+    sample_access(buffer, offset, size, site);
     if (buffer->space == SPACE_CONSTANT) return;
     // A struct moves in pieces as wide as its alignment.
     i64 piece = sites[site].align;

@@ -1,8 +1,8 @@
-// What a detailed run collects. See counters.c.
+// The observer of a detailed run. See counters.c.
 #pragma once
 #include "state.h"
 
 extern u64 sampler;
-void sample(i64 site, i64 window, i64 offset, i64 size);
-void observe(Buffer *buffer, i64 offset, i64 size, i64 site);
+void sample_access(Buffer *buffer, i64 offset, i64 size, i64 site);
+void count_access(Buffer *buffer, i64 offset, i64 size, i64 site);
 void count_requests(void);

@@ -3,6 +3,7 @@
 // A block that has run for long is watched for a while, and again each time that its age doubles. Its loops then report
 // their state at each turn: the values on which their exit depends. See compiler/loops.py.
 #include "endless.h"
+#include "faults.h"
 
 enum { PORTION = 1 << 20, STEPS_IN_STEP = 1 << 24, SURE_TURNS = 4 };
 
@@ -34,7 +35,7 @@ static void begin_watch(void) {
     first_round = rounds, first_pass = passes, is_watching = 1;
 }
 
-static void note_turn(i64 site, u64 state) {
+static void watch_turn(i64 site, u64 state) {
     Watch *watch = &watches[current->number];
     if (sites[site].action != ACTION_LOOP) {
         watch->has_progressed |= watch->site < 0;
@@ -76,7 +77,7 @@ i64 pf_refuel(i64 site, u64 state) {
     if (launch->steps > launch->launch_steps) return stop(PROBLEM_TOO_LONG, site), 1;
     if (!is_watching && launch->steps >= watch_start) begin_watch();
     if (!is_watching) return refill(watch_start - launch->steps < PORTION ? watch_start - launch->steps : PORTION), 0;
-    note_turn(site, state);
+    watch_turn(site, state);
     if (launch->steps >= watch_end && !should_stop()) end_watch();
     return current->status & DEAD;
 }

@@ -1,56 +1,57 @@
 // What is copied into each module, for its kernels to inline. All else in the runtime is a call away.
-#include "access.h"
+#include "fast_path.h"
+#include "spans.h"
+#include "usage.h"
 
-// The shortest way to memory, for a site that needs no race history, and reads only bytes known to be set. See fast_path.c.
+// A direct access is for a site that needs no race history, and reads only bytes known to be set. See spans.c.
 // With `is_fixed`, the compiler knows that the site always has the same base.
 INLINE int is_direct(const Site *here, i64 base, i64 offset, i64 size, int is_fixed) {
     if (UNLIKELY(element_number(offset, size) >= here->direct_length)) return 0;
     return is_fixed || __builtin_expect(is_from_span(here, base), 1);
 }
 
-INLINE void note_direct(Site *here, i64 address) {
+INLINE void count_direct(Site *here, i64 address) {
     here->direct_count++;
     here->direct_highest = __builtin_elementwise_max(here->direct_highest, address);
 }
 
 // The way to a variable of the function's own, which has `room` bytes. No place if there is any doubt.
 INLINE Place own_local(i64 base, i64 address, i64 size, i64 room) {
-    i64 position = (base >> 30 & 0xffff) * STACK_UNIT, offset = address - base;
-    Local *local = (Local *)(current->stack + position);
-    if (UNLIKELY(element_number(offset, size) >= (u64)room / size) || UNLIKELY(position >= current->stack_top) ||
-        UNLIKELY(local->tag != ((base - LOCAL_MIDDLE) ^ (i64)local)) || UNLIKELY(current->bad_bound))
-        return (Place){0};
-    return (Place){(u8 *)(local + 1) + offset, (u8 *)(local + 1) + room + offset, .is_sound = 1};
+    i64 offset = address - base;
+    Local *local = local_of(base);
+    if (UNLIKELY(element_number(offset, size) >= (u64)room / size) || UNLIKELY(!local) || UNLIKELY(current->bad_bound))
+        return (Place){.problem = PROBLEM_INVALID_POINTER};
+    return (Place){(u8 *)(local + 1) + offset, (u8 *)(local + 1) + room + offset};
 }
 
-// An undisturbed load need not be noted, as its direct span ends where the reads of its array have so far.
-#define SIZED(size)                                                                                               \
-    u64 pf_load##size(i64 base, i64 address, i64 site, i64 is_fixed) {                                            \
-        Site *here = &sites[site];                                                                                \
-        i64 offset = address - here->span_start;                                                                  \
-        if (!is_direct(here, base, offset, size, is_fixed)) return pf_load_fast##size(base, address, site);    \
-        note_direct(here, address);                                                                               \
-        return bytes_at(here->span_data + offset, size);                                                          \
-    }                                                                                                             \
-    u64 pf_load_undisturbed##size(i64 base, i64 address, i64 site, i64 offset) {                                  \
-        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_fast##size(base, address, site);   \
-        return bytes_at(sites[site].span_data + offset, size);                                                    \
-    }                                                                                                             \
-    u64 pf_load_local##size(i64 base, i64 address, i64 site, i64 room) {                                          \
-        Place place = own_local(base, address, size, room);                                                       \
-        if (!place.is_sound || UNLIKELY(!is_set(place, size))) return pf_load_fast##size(base, address, site); \
-        return bytes_at(place.data, size);                                                                        \
-    }                                                                                                             \
-    void pf_store_local##size(i64 base, i64 address, i64 site, u64 value, i64 room) {                             \
-        Place place = own_local(base, address, size, room);                                                       \
-        place.is_sound ? put(place, value, size) : pf_store_fast##size(base, address, site, value);            \
-    }                                                                                                             \
-    void pf_store##size(i64 base, i64 address, i64 site, u64 value, i64 is_fixed) {                               \
-        Site *here = &sites[site];                                                                                \
-        if (!is_direct(here, base, address - here->span_start, size, is_fixed))                                   \
-            return pf_store_fast##size(base, address, site, value);                                            \
-        Place place = place_in_span(here, address);                                                               \
-        note_direct(here, address), note_storing_thread(), put(place, value, size);                               \
+// An undisturbed load need not be counted, as its direct span ends where the reads of its array have so far.
+#define SIZED(size)                                                                                          \
+    u64 pf_load##size(i64 base, i64 address, i64 site, i64 is_fixed) {                                       \
+        Site *here = &sites[site];                                                                           \
+        i64 offset = address - here->span_start;                                                             \
+        if (!is_direct(here, base, offset, size, is_fixed)) return pf_load_fast##size(base, address, site);  \
+        count_direct(here, address);                                                                         \
+        return bytes_at(here->span_data + offset, size);                                                     \
+    }                                                                                                        \
+    u64 pf_load_undisturbed##size(i64 base, i64 address, i64 site, i64 offset) {                             \
+        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_fast##size(base, address, site); \
+        return bytes_at(sites[site].span_data + offset, size);                                               \
+    }                                                                                                        \
+    u64 pf_load_local##size(i64 base, i64 address, i64 site, i64 room) {                                     \
+        Place place = own_local(base, address, size, room);                                                  \
+        if (place.problem || UNLIKELY(!is_set(place, size))) return pf_load_fast##size(base, address, site); \
+        return bytes_at(place.data, size);                                                                   \
+    }                                                                                                        \
+    void pf_store_local##size(i64 base, i64 address, i64 site, u64 value, i64 room) {                        \
+        Place place = own_local(base, address, size, room);                                                  \
+        place.problem ? pf_store_fast##size(base, address, site, value) : put(place, value, size);           \
+    }                                                                                                        \
+    void pf_store##size(i64 base, i64 address, i64 site, u64 value, i64 is_fixed) {                          \
+        Site *here = &sites[site];                                                                           \
+        if (!is_direct(here, base, address - here->span_start, size, is_fixed))                              \
+            return pf_store_fast##size(base, address, site, value);                                          \
+        Place place = place_in_span(here, address);                                                          \
+        count_direct(here, address), record_storing_thread(), put(place, value, size);                       \
     }
 SIZED(1) SIZED(2) SIZED(4) SIZED(8)
 

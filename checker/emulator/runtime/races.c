@@ -3,6 +3,8 @@
 // Blocks run one after another, and a clock ticks at each block, barrier, warp call and fence. Each word
 // remembers its last writer and two readers, each as a stamp of time, site and thread.
 #include "races.h"
+#include "faults.h"
+#include "spans.h"
 
 u64 clock_now = 1, launch_clock, block_clock, barrier_clock, block_clocks[REMEMBERED_BLOCKS], block_numbers[REMEMBERED_BLOCKS];
 

@@ -24,8 +24,6 @@ INLINE int may_have_second_readers(const Buffer *buffer) {
     return buffer->has_second_readers || buffer->space == SPACE_SHARED;
 }
 
-INLINE int needs_history(const Buffer *buffer) { return !buffer->is_race_free && buffer->space != SPACE_CONSTANT; }
-
 // The flag for a store's stamp. `written` and `read` are the cell's stamps before it.
 INLINE u64 revision(u64 written, u64 read, u64 now, int changes_nothing) {
     u64 this_tick = stamp_time(now) << TIME_SHIFT;

@@ -16,12 +16,12 @@ typedef struct {
     i64 set_end;                      // how far that launch has found every byte to be set
     u64 *cells;                       // its race history
     i64 cell_shift, cell_count, readers_end, writers_end, has_second_readers;
-    u8 *marks;  // in an exact launch, a bit in each byte for each Action that used it
-    i64 first_mark;
+    u8 *footprint;  // in an exact launch, a bit in each byte for each Action that used it
+    i64 footprint_start;
 } Buffer;
 
 typedef struct {
-    u64 direct_length;  // in elements, as is span_length; see fast_path.c
+    u64 direct_length;  // in elements, as is span_length; see spans.c
     i64 span_start, span_base;
     u8 *span_data, *span_state;
     i64 direct_count, direct_highest;

@@ -1,19 +1,11 @@
 // Runs a grid: one block at a time, a warp at a time, each thread a coroutine.
-#include "access.h"
 #include "counters.h"
 #include "endless.h"
+#include "faults.h"
+#include "races.h"
+#include "spans.h"
 
 enum { ROUNDS_PER_TURN = 1 << 14, FAIR_ROUND = 64, THREADS_IN_STEP = 4096 };
-
-// A device function that waits needs its frame even when the stack is full. That thread is dead, so a spare one will do.
-void *pf_frame(i64 size, i64 site) {
-    static void *spare;
-    u8 *frame = push(size, site);
-    if (UNLIKELY(!frame)) return spare = realloc(spare, size);
-    // Through the header of a dead variable, a stale pointer could write the frame.
-    for (i64 start = 0; start < size; start += STACK_UNIT) ((volatile Local *)(frame + start))->tag = 0;
-    return frame;
-}
 
 void pf_missing_lane(i64 taint, i64 site) {
     Fault *fault = launch->abort ? 0 : report(PROBLEM_MISSING_LANE, (taint - 1) / WARP, -1, -1, 0, 0, site);
@@ -186,10 +178,10 @@ INLINE int run_pass(int kind) {
         Thread *lanes = threads + first;
         int count = block_size - first < WARP ? block_size - first : WARP, left = READY;
         if (kind != SCATTERED) {
-            pf_fuel -= count * (SWITCH_COST + (kind == STARTING) * launch->thread_steps), rounds++;
+            pf_fuel -= count * (SWITCH_COST + (kind == STARTING ? launch->thread_steps : 0)), rounds++;
             left = (kind == STARTING ? launch->start : launch->resume)(lanes, count);
         }
-        states |= left & (READY | AT_WARP_SYNC) ? AT_BARRIER | run_warp(lanes, count) * READY : left;
+        states |= left & (READY | AT_WARP_SYNC) ? AT_BARRIER | (run_warp(lanes, count) ? READY : DONE) : left;
         count_requests();
     }
     return states;

@@ -1,4 +1,4 @@
-// The state of the running launch, and how to report what goes wrong in it.
+// The state of the running launch.
 #pragma once
 #include "records.h"
 
@@ -84,8 +84,6 @@ INLINE void extend(i64 *end, i64 reach) {
     if (reach > *end) *end = reach;
 }
 
-COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site);
-COLD Fault *report_here(i64 problem, i64 site);
-COLD void kill_thread(i64 reason);
-void forget_spans(void), forget_shared_spans(void), allow_spans(int is_allowed);  // see fast_path.c
-void *zeroed(i64 count, i64 size);
+INLINE int needs_history(const Buffer *buffer) { return !buffer->is_race_free && buffer->space != SPACE_CONSTANT; }
+
+void *zeroed(i64 count, i64 size);  // on failure, interrupts the launch

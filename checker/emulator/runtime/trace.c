@@ -1,7 +1,7 @@
-// Collects the records that a build for stepping leaves; see compiler/tracing.py. It only looks, and changes nothing.
+// The observer that collects the records of a traced build; see compiler/tracing.py. It changes nothing.
 //
 // Every block is recorded as it runs. Once `routine` records are held, a block is kept only if it matters.
-#include "access.h"
+#include "address.h"
 
 // recording/records.py has the same two records, and the same flags.
 typedef struct {
@@ -59,26 +59,11 @@ static int add(TraceRecord record) {
 void pf_trace(i64 point, u64 value) { add((TraceRecord){point, .value = value}); }
 
 // Fills in where the record's bytes are, and what they hold now.
-static void look(TraceRecord *record, i64 base, i64 address) {
-    Place place = {0};
-    u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
-    record->offset = address, record->flags = STRAY | NO_EFFECT;
-    if (base >> 62 == 1) {
-        i64 tag = base >> 30 << 30, position = (base >> 30 & 0xffff) * STACK_UNIT;
-        Local *local = (Local *)(current->stack + position);
-        if (position >= current->stack_top || local->tag != (tag ^ (i64)local)) return;
-        record->window = -1 - local->site, record->offset = address - tag - (1 << 29);
-        if (record->offset < 0 || record->offset > local->size - record->size) return;
-        place.data = (u8 *)(local + 1) + record->offset, place.state = place.data + local->size;
-        record->flags = 0;
-    } else if (window < WINDOW_COUNT && launch->windows[window]) {
-        Buffer *buffer = launch->buffers + (record->window = launch->windows[window]);
-        i64 offset = record->offset = address - buffer->start;
-        if (offset < buffer->floor || offset > buffer->ceiling - record->size) return;
-        place.data = buffer->data + offset, place.state = buffer->state + offset;
-        int is_padding = buffer->pitch && offset % buffer->pitch >= buffer->width;
-        record->flags = offset < 0 || offset > buffer->size - record->size || buffer->freed || is_padding ? STRAY : 0;
-    }
+static void fill_in(TraceRecord *record, i64 base, i64 address) {
+    Place place = decode(base, address, record->size);
+    record->window = place.buffer ? window_of(place.buffer) : place.variable >= 0 ? -1 - place.variable : 0;
+    record->offset = record->window ? place.offset : address;
+    record->flags = !place.data ? STRAY | NO_EFFECT : place.problem ? STRAY : 0;
     if (!place.data) return;
     record->value = bytes_at(place.data, record->size);
     if (!is_set(place, record->size)) record->flags |= UNSET;
@@ -88,7 +73,7 @@ static void look(TraceRecord *record, i64 base, i64 address) {
 void pf_trace_access(i64 point, i64 base, i64 address, i64 size, i64 writes) {
     for (i64 done = 0; done < size;) {
         TraceRecord record = {point, .size = size - done < 8 ? size - done : 8};
-        look(&record, base, address + done);
+        fill_in(&record, base, address + done);
         if (!add(record) || current->status & DEAD || record.flags & NO_EFFECT) return;
         if (writes && record.window == trace->watched_window && record.offset < trace->watched_high &&
             record.offset + record.size > trace->watched_low)

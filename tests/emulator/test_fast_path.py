@@ -1,4 +1,4 @@
-"""The runtime's short ways must report exactly what its full checks do, which a detailed run always takes."""
+"""The runtime's fast path must report exactly what its slow path does, which a detailed run always takes."""
 
 import pytest
 

@@ -1,0 +1,7 @@
+// How to report what goes wrong. See faults.c.
+#pragma once
+#include "state.h"
+
+COLD Fault *report(i64 problem, i64 site, i64 buffer, i64 variable, i64 address, i64 offset, i64 other_site);
+COLD Fault *report_here(i64 problem, i64 site);
+COLD void kill_thread(i64 reason);
