@@ -1,6 +1,11 @@
 // Half precision, in software: each operation works in double and rounds once.
 #pragma once
 #pragma clang system_header
+#ifndef __CUDACC__
+#include <limits.h>
+#include <math.h>
+#include "vector_types.h"
+#endif
 
 // Like the real header, this one cannot stand inside extern "C".
 template <class> struct pf_needs_cpp_linkage;
@@ -107,6 +112,8 @@ PF_ANYWHERE half2 __hneg2(half2 x) { return -x; }
 PF_ANYWHERE half2 __habs2(half2 x) { return {__habs(x.x), __habs(x.y)}; }
 PF_ANYWHERE half2 __hmin2(half2 a, half2 b) { return {__hmin(a.x, b.x), __hmin(a.y, b.y)}; }
 PF_ANYWHERE half2 __hmax2(half2 a, half2 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; }
+
+#ifdef __CUDACC__
 #define PF_HALF_MATHS(name)                                  \
     PF_INLINE half h##name(half x) { return name##f(x); } \
     PF_INLINE half2 h2##name(half2 x) { return {h##name(x.x), h##name(x.y)}; }
@@ -129,3 +136,4 @@ PF_INLINE half2 atomicAdd(half2 *to, half2 v) { return {atomicAdd(&to->x, v.x), 
     }
 PF_HALF_SHUFFLE(__shfl_sync, int) PF_HALF_SHUFFLE(__shfl_xor_sync, int)
 PF_HALF_SHUFFLE(__shfl_up_sync, unsigned) PF_HALF_SHUFFLE(__shfl_down_sync, unsigned)
+#endif

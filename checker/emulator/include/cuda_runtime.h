@@ -1,18 +1,28 @@
 // The runtime API, as far as the emulator has it. Each call hands its arguments to a function of that name in
-// cuda_c/api, or is put in terms of other calls.
+// cuda_c/api, or is put in terms of other calls. C files include it too, so what only C++ has is kept apart.
 #pragma once
 #pragma clang system_header
 #include "runtime_types.h"
 
+#ifdef __cplusplus
 struct pf_word {
     long long value;
     pf_word(long long number) : value(number) {}
     pf_word(const volatile void *address) : value((long long)address) {}
 };
 extern "C" int pf_api(const char *name, const pf_word *arguments);
+#define PF_FUNCTION extern "C" inline
+#define PF_DEFAULT(value) = value
+#else
+typedef long long pf_word;
+int pf_api(const char *name, const pf_word *arguments);
+#define PF_FUNCTION static inline
+#define PF_DEFAULT(value)
+#endif
 #define PF_CALL(name, ...) ({ pf_word pf_words[] = {1, __VA_ARGS__}; (cudaError_t)pf_api(#name, pf_words + 1); })
-#define PF_API extern "C" inline cudaError_t
-#define PF_STREAM cudaStream_t stream = 0
+#define PF_TRY(call) { cudaError_t error = call; if (error) return error; }
+#define PF_API PF_FUNCTION cudaError_t
+#define PF_STREAM cudaStream_t stream PF_DEFAULT(0)
 // For hints about speed, which change nothing here but fail as any call does.
 #define PF_HINT { return PF_CALL(hint); }
 
@@ -20,7 +30,7 @@ extern "C" int pf_api(const char *name, const pf_word *arguments);
 PF_API cudaGetLastError() { return PF_CALL(take_error); }
 PF_API cudaPeekAtLastError() { return PF_CALL(peek_error); }
 #define PF_ERROR(number, name, text) case number: return wants_name ? "cudaError" #name : text;
-inline const char *pf_describe(cudaError_t error, bool wants_name) {
+PF_FUNCTION const char *pf_describe(cudaError_t error, int wants_name) {
     switch ((int)error) {
         case 0: return wants_name ? "cudaSuccess" : "no error";
 #include "runtime_errors.h"
@@ -28,8 +38,8 @@ inline const char *pf_describe(cudaError_t error, bool wants_name) {
     return "unrecognized error code";
 }
 #undef PF_ERROR
-extern "C" inline const char *cudaGetErrorName(cudaError_t error) { return pf_describe(error, true); }
-extern "C" inline const char *cudaGetErrorString(cudaError_t error) { return pf_describe(error, false); }
+PF_FUNCTION const char *cudaGetErrorName(cudaError_t error) { return pf_describe(error, 1); }
+PF_FUNCTION const char *cudaGetErrorString(cudaError_t error) { return pf_describe(error, 0); }
 
 // The device.
 PF_API cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
@@ -40,13 +50,13 @@ PF_API cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cu
 PF_API cudaRuntimeGetVersion(int *version) { return cudaDriverGetVersion(version); }
 PF_API cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int device) { return PF_CALL(attribute, value, which, device); }
 PF_API cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
-    if (cudaError_t error = PF_CALL(name_device, properties, device)) return error;
+    PF_TRY(PF_CALL(name_device, properties, device))
     int value;
 #define PF_FILL(number, name, type, field) cudaDeviceGetAttribute(&value, cudaDevAttr##name, 0), properties->field = value;
     PF_ATTRIBUTES(PF_NOTHING, PF_FILL)
     for (int axis = 0; axis < 3; axis++) {
-        cudaDeviceGetAttribute(properties->maxThreadsDim + axis, cudaDeviceAttr(cudaDevAttrMaxBlockDimX + axis), 0);
-        cudaDeviceGetAttribute(properties->maxGridSize + axis, cudaDeviceAttr(cudaDevAttrMaxGridDimX + axis), 0);
+        cudaDeviceGetAttribute(properties->maxThreadsDim + axis, (cudaDeviceAttr)(cudaDevAttrMaxBlockDimX + axis), 0);
+        cudaDeviceGetAttribute(properties->maxGridSize + axis, (cudaDeviceAttr)(cudaDevAttrMaxGridDimX + axis), 0);
         properties->maxTexture3D[axis] = 16384, properties->maxTexture2DLayered[axis] = axis < 2 ? 32768 : 2048;
     }
     properties->maxTexture1D = properties->maxTexture2D[0] = 131072, properties->maxTexture2D[1] = 65536;
@@ -68,9 +78,11 @@ PF_API cudaProfilerStart() PF_HINT
 PF_API cudaProfilerStop() PF_HINT
 
 // Memory.
-inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
-inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
-inline cudaPitchedPtr make_cudaPitchedPtr(void *p, size_t pitch, size_t width, size_t height) { return {p, pitch, width, height}; }
+PF_FUNCTION cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return PF_MAKE(cudaExtent){width, height, depth}; }
+PF_FUNCTION cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return PF_MAKE(cudaPos){x, y, z}; }
+PF_FUNCTION cudaPitchedPtr make_cudaPitchedPtr(void *p, size_t pitch, size_t width, size_t height) {
+    return PF_MAKE(cudaPitchedPtr){p, pitch, width, height};
+}
 PF_API cudaMalloc(void **result, size_t size) { return PF_CALL(allocate, result, size); }
 PF_API cudaMallocAsync(void **result, size_t size, cudaStream_t stream) { return PF_CALL(allocate_async, result, size, stream); }
 PF_API cudaMallocPitch(void **result, size_t *pitch, size_t width, size_t height) {
@@ -80,7 +92,7 @@ PF_API cudaMalloc3D(cudaPitchedPtr *result, cudaExtent size) {
     result->xsize = size.width, result->ysize = size.height;
     return cudaMallocPitch(&result->ptr, &result->pitch, size.width, size.height * size.depth);
 }
-PF_API cudaMallocManaged(void **result, size_t size, unsigned flags = cudaMemAttachGlobal) {
+PF_API cudaMallocManaged(void **result, size_t size, unsigned flags PF_DEFAULT(cudaMemAttachGlobal)) {
     return PF_CALL(allocate_managed, result, size, flags);
 }
 PF_API cudaHostAlloc(void **result, size_t size, unsigned) { return PF_CALL(allocate_pagelocked, result, size); }
@@ -99,9 +111,10 @@ PF_API cudaMemPrefetchAsync(const void *start, size_t size, cudaMemLocation, uns
 PF_API cudaMemAdvise(const void *start, size_t size, cudaMemoryAdvise, cudaMemLocation place) {
     return cudaMemPrefetchAsync(start, size, place, 0);
 }
-PF_API cudaStreamAttachMemAsync(cudaStream_t stream, void *start, size_t size = 0, unsigned = cudaMemAttachSingle) {
+PF_API cudaStreamAttachMemAsync(cudaStream_t stream, void *start, size_t size PF_DEFAULT(0), unsigned PF_DEFAULT(cudaMemAttachSingle)) {
     return PF_CALL(advise, start, size, stream);
 }
+#ifdef __cplusplus
 #define PF_NEEDS_LOCATION __attribute__((unavailable("CUDA 13 takes a `cudaMemLocation` in place of the device's number")))
 cudaError_t cudaMemPrefetchAsync(const void *, size_t, int, PF_STREAM) PF_NEEDS_LOCATION;
 cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int) PF_NEEDS_LOCATION;
@@ -124,6 +137,7 @@ template <class T> cudaError_t cudaMallocHost(T **result, size_t size, unsigned 
 template <class T> cudaError_t cudaHostGetDevicePointer(T **result, void *host, unsigned flags) {
     return cudaHostGetDevicePointer((void **)result, host, flags);
 }
+#endif
 
 // Copies and memsets. One that waits is given no stream.
 #define PF_WAITS -1
@@ -134,7 +148,7 @@ PF_API cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind k
     return PF_CALL(copy, to, from, size, kind, stream);
 }
 PF_API cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
-    if (cudaError_t error = cudaSetDevice(to_device | from_device)) return error;
+    PF_TRY(cudaSetDevice(to_device | from_device))
     return cudaMemcpy(to, from, size, cudaMemcpyDeviceToDevice);
 }
 #define PF_PLANES void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind
@@ -152,15 +166,14 @@ PF_API cudaMemsetAsync(void *to, int value, size_t size, PF_STREAM) { return cud
 PF_API cudaMemset(void *to, int value, size_t size) { return cudaMemset2D(to, 0, value, size, 1); }
 PF_API cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent size, PF_STREAM) {
     for (size_t z = 0; z < size.depth; z++)
-        if (cudaError_t error = cudaMemset2DAsync((char *)to.ptr + z * to.ysize * to.pitch, to.pitch, value, size.width, size.height, stream))
-            return error;
+        PF_TRY(cudaMemset2DAsync((char *)to.ptr + z * to.ysize * to.pitch, to.pitch, value, size.width, size.height, stream))
     return cudaSuccess;
 }
 PF_API cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent size) { return cudaMemset3DAsync(to, value, size, (cudaStream_t)PF_WAITS); }
 
 // Symbols. As under nvcc, anything but a `const void *` is taken by reference, so `&variable` names no symbol.
-#define PF_UP size_t size, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice
-#define PF_DOWN size_t size, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost
+#define PF_UP size_t size, size_t offset PF_DEFAULT(0), cudaMemcpyKind kind PF_DEFAULT(cudaMemcpyHostToDevice)
+#define PF_DOWN size_t size, size_t offset PF_DEFAULT(0), cudaMemcpyKind kind PF_DEFAULT(cudaMemcpyDeviceToHost)
 #define PF_SYMBOL_CALLS(HEAD, SYMBOL, address)                                                                     \
     HEAD cudaMemcpyToSymbol(SYMBOL, const void *from, PF_UP) {                                                     \
         return PF_CALL(copy_to_symbol, address, from, size, offset, kind, PF_WAITS);                               \
@@ -177,7 +190,9 @@ PF_API cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent size) { return cuda
     HEAD cudaGetSymbolAddress(void **result, SYMBOL) { return PF_CALL(symbol_address, result, address); }          \
     HEAD cudaGetSymbolSize(size_t *result, SYMBOL) { return PF_CALL(symbol_size, result, address); }
 PF_SYMBOL_CALLS(PF_API, const void *symbol, symbol)
+#ifdef __cplusplus
 PF_SYMBOL_CALLS(template <class T> cudaError_t, const T &symbol, (const volatile void *)&symbol)
+#endif
 
 // Streams and events.
 PF_API cudaStreamCreateWithPriority(cudaStream_t *result, unsigned flags, int priority) { return PF_CALL(new_stream, result, flags, priority); }
@@ -189,28 +204,31 @@ PF_API cudaDeviceGetStreamPriorityRange(int *least, int *greatest) { if (least) 
 PF_API cudaStreamDestroy(cudaStream_t stream) { return PF_CALL(destroy_stream, stream); }
 PF_API cudaStreamSynchronize(cudaStream_t stream) { return PF_CALL(wait_for_stream, stream); }
 PF_API cudaStreamQuery(cudaStream_t stream) { return PF_CALL(poll_stream, stream); }
-PF_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned = 0) { return PF_CALL(hold_stream, stream, event); }
+PF_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned PF_DEFAULT(0)) { return PF_CALL(hold_stream, stream, event); }
 PF_API cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    if (cudaError_t error = PF_CALL(begin_callback, stream)) return error;
+    PF_TRY(PF_CALL(begin_callback, stream))
     function(data);
     return PF_CALL(end_callback);
 }
 PF_API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data, unsigned) {
-    if (cudaError_t error = PF_CALL(begin_callback, stream)) return error;
+    PF_TRY(PF_CALL(begin_callback, stream))
     function(stream, cudaSuccess, data);
     return PF_CALL(end_callback);
 }
 PF_API cudaEventCreateWithFlags(cudaEvent_t *result, unsigned flags) { return PF_CALL(new_event, result, flags); }
 PF_API cudaEventCreate(cudaEvent_t *result) { return cudaEventCreateWithFlags(result, cudaEventDefault); }
+#ifdef __cplusplus
 inline cudaError_t cudaEventCreate(cudaEvent_t *result, unsigned flags) { return cudaEventCreateWithFlags(result, flags); }
+#endif
 PF_API cudaEventDestroy(cudaEvent_t event) { return PF_CALL(destroy_event, event); }
 PF_API cudaEventRecord(cudaEvent_t event, PF_STREAM) { return PF_CALL(record, event, stream); }
-PF_API cudaEventRecordWithFlags(cudaEvent_t event, PF_STREAM, unsigned = 0) { return cudaEventRecord(event, stream); }
+PF_API cudaEventRecordWithFlags(cudaEvent_t event, PF_STREAM, unsigned PF_DEFAULT(0)) { return cudaEventRecord(event, stream); }
 PF_API cudaEventSynchronize(cudaEvent_t event) { return PF_CALL(wait_for_event, event); }
 PF_API cudaEventQuery(cudaEvent_t event) { return PF_CALL(poll_event, event); }
 PF_API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) { return PF_CALL(elapsed, milliseconds, start, end); }
 
 // Kernels. clang turns `<<<>>>` into calls of the first two.
+#ifdef __cplusplus
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, PF_STREAM);
 extern "C" __attribute__((used)) inline cudaError_t
 cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream) {
@@ -237,3 +255,4 @@ template <class T> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int
 template <class T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T kernel, size_t shared = 0, int most = 0) {
     return PF_CALL(best_block, blocks, threads, (const void *)kernel, shared, most);
 }
+#endif

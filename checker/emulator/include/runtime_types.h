@@ -1,5 +1,8 @@
 // The runtime API's constants and records. The numbers are CUDA's.
 #pragma clang system_header
+#include <limits.h>
+#include <stddef.h>
+#include "vector_types.h"
 
 enum cudaError {
     cudaSuccess = 0,
@@ -7,7 +10,7 @@ enum cudaError {
 #include "runtime_errors.h"
 #undef PF_ERROR
 };
-typedef cudaError cudaError_t;
+typedef enum cudaError cudaError_t;
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct cudaArray *cudaArray_t;
@@ -66,6 +69,12 @@ enum cudaMemoryAdvise {
 };
 enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
 
+// So that C may name these as C++ does.
+PF_TYPE(enum, cudaMemcpyKind) PF_TYPE(enum, cudaMemoryType) PF_TYPE(enum, cudaLimit) PF_TYPE(enum, cudaFuncCache)
+PF_TYPE(enum, cudaSharedMemConfig) PF_TYPE(enum, cudaMemoryAdvise) PF_TYPE(enum, cudaMemLocationType)
+PF_TYPE(struct, cudaMemLocation) PF_TYPE(struct, cudaExtent) PF_TYPE(struct, cudaPos) PF_TYPE(struct, cudaPitchedPtr)
+PF_TYPE(struct, cudaMemcpy3DParms) PF_TYPE(struct, cudaPointerAttributes) PF_TYPE(struct, cudaDeviceProp)
+
 struct cudaMemLocation { cudaMemLocationType type; int id; };
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
@@ -120,6 +129,7 @@ struct cudaFuncAttributes { size_t sharedSizeBytes; int maxThreadsPerBlock, maxD
 #define PF_ATTRIBUTE_NAME(number, name, ...) cudaDevAttr##name = number,
 #define PF_PROPERTY_FIELD(number, name, type, field) type field;
 enum cudaDeviceAttr { PF_ATTRIBUTES(PF_ATTRIBUTE_NAME, PF_ATTRIBUTE_NAME) };
+PF_TYPE(enum, cudaDeviceAttr)
 struct cudaDeviceProp {
     char name[256];
     size_t totalGlobalMem;

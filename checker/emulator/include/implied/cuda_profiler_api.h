@@ -1,1 +1,2 @@
-// The prelude has already declared what the emulator has of this header.
+// What the emulator has of this header comes with cuda_runtime.h, or with the prelude.
+#include <cuda_runtime.h>

@@ -1,1 +1,0 @@
-// The prelude has already declared what the emulator has of this header.
