@@ -37,7 +37,7 @@ $(BIN)/pip:
 	touch $@ .venv/installed
 
 build/cache/built: .venv/installed-dev
-	PITFALLS_CACHE=build/cache $(BIN)/python -c 'from checker.emulator.cuda_c import linking; linking.build_cpp_library(print)'
+	PITFALLS_CACHE=build/cache $(BIN)/python -c 'from checker.emulator.cuda_c import cpp_library; cpp_library.build(print)'
 	touch $@
 
 build/colab/installed: tests/checker/colab.txt

@@ -18,3 +18,7 @@ class Interrupted(KeyboardInterrupt):
 
 class Unsupported(Exception):
     """The program needs something that the emulator lacks, or more than a limit allows."""
+
+
+class CppLibraryMissing(Exception):
+    """Its one-time build has not been done. That is left to a caller that has no time limit."""

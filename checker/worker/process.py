@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import importlib
 import os
 import pickle
 import queue
@@ -25,7 +24,7 @@ from checker.source.texts import Location
 from checker.worker.clock import Clock
 from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Begun, Finished, Job, Whereabouts
-from checker.worker.programs import Exited, RunProgram
+from checker.worker.programs import Exited, NeedsCppLibrary, RunProgram
 from checker.worker.progress import Progress
 from checker.worker.run import Run, Stopped
 from checker.worker.spawning import Process, Spawned, announce, limit_settings
@@ -97,7 +96,7 @@ class Worker:
         self.announce: Callable[[str], None] = announce  # the progress of a one-time build
         self._spawned: Spawned | None = None
         # Of the latest job: whether the process got as far as taking it, and whether it then ended without a word.
-        self._has_begun = self._has_died = False
+        self._has_begun = self._has_died = self._needs_cpp_library = False
 
     def start(self) -> Spawned:
         if self._spawned and self._spawned.process.poll() is None:
@@ -122,8 +121,10 @@ class Worker:
         sudden_exits: list[int | str] = []
         for _ in range(_MOST_TRIES):
             run = self._see_through(self.start(), job)
-            if run.raised and run.raised.type == "NeedsCppLibrary" and isinstance(job, RunProgram):
-                importlib.import_module("checker.emulator.cuda_c.linking").build_cpp_library(self.announce)
+            if self._needs_cpp_library:
+                from checker.emulator.cuda_c import cpp_library  # A caller seldom needs the compiler.
+
+                cpp_library.build(self.announce)
                 run = self._see_through(self.start(), job)
             cause = self._disturbance(run)
             if not cause and self._has_died and run.exit not in (*_FAULTS, *sudden_exits):
@@ -194,7 +195,7 @@ class Worker:
     def _follow(self, process: Process, run: Run) -> bool:
         """Fills in the run as its messages arrive. Returns whether the process can take another job."""
         clock, checked = Clock(process.pid), time.monotonic()
-        self._has_begun = self._has_died = False
+        self._has_begun = self._has_died = self._needs_cpp_library = False
         while True:
             try:
                 message = self._messages.get(timeout=_POLL_SECONDS)
@@ -215,6 +216,7 @@ class Worker:
                 if isinstance(message, Exited):
                     run.exit, run.has_returned = _named(message.exit), message.exit == 0
                     run.has_compiled = message.has_compiled
+                    self._needs_cpp_library = isinstance(message, NeedsCppLibrary)
                 if self.attached:
                     process.wait()  # for the program's atexit functions and threads
                 return not (message.is_spoilt or self.attached)

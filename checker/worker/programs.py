@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from checker.errors import Unsupported
+from checker.errors import CppLibraryMissing, Unsupported
 from checker.source.cuda_cells import CudaCell
 from checker.source.texts import Location
 from checker.worker.jobs import Finished, Job
@@ -39,6 +39,11 @@ class Exited(Finished):
 
 
 @dataclass(frozen=True)
+class NeedsCppLibrary(Exited):
+    """Asks the caller to do that one-time build, outside the job's limits, and then to send the job again."""
+
+
+@dataclass(frozen=True)
 class RunProgram(Job):
     sources: tuple[Path | Typed, ...]  # at most one of them typed
     options: tuple[str, ...] = ()  # nvcc's
@@ -61,6 +66,8 @@ class RunProgram(Job):
         try:
             flags = clang_flags(self.options, ["."] * bool(lines)) + [TRACED] * bool(device.current().recorder)
             executable = building.build(texts, flags, announce)
+        except CppLibraryMissing:
+            return NeedsCppLibrary(1, has_compiled=False)
         except Unsupported as error:
             device.current().unsupported(str(error), None)
         if self.is_only_compiled and executable.library:

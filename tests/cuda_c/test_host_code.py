@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from checker.emulator.cuda_c import building, linking
+from checker.emulator.cuda_c import building, cpp_library
 from checker.emulator.events import HostCrashed, HostInvalidAccess, HostInvalidFree, HostSegfault, StreamRace
 from checker.emulator.runtime.abi import Action
 
@@ -239,10 +239,10 @@ def test_a_launch_may_be_spaced_as_visual_studio_spaces_it(run_c, tmp_path):
 
 
 def test_classes_need_no_cpp_library(run_c, monkeypatch):
-    def refuse():
+    def refuse(announce):
         raise AssertionError("the C++ library was asked for")
 
-    monkeypatch.setattr(linking, "_cpp_library", refuse)
+    monkeypatch.setattr(cpp_library, "archive", refuse)
     program = """#include <stdio.h>
         struct Shape { virtual int sides() = 0; virtual ~Shape() { puts("gone"); } };
         struct Square : Shape { int *kept = new int[4]; int sides() { return 4; } ~Square() { delete[] kept; } };

@@ -131,6 +131,19 @@ def may_use_cpp_library(text: str, flags: Sequence[str], *folders: Path) -> bool
     return any(map(_MAY_USE_CPP_LIBRARY.search, [text, *flags, *_included_texts(text, flags, *folders)]))
 
 
+def library_flags(host: Target, with_cpp_library: bool) -> list[str]:
+    """For code that uses the host's C library."""
+    library = zig().with_name("lib")
+    folders = [library / "include", *(library / "libc" / "include" / name for name in host.library_folders)]
+    macros = host.macros.split()
+    if with_cpp_library:
+        folders = [library / "libcxx" / "include", library / "libcxxabi" / "include", *folders]
+        macros += ["PF_CPP_LIBRARY", "_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS"]
+        macros += [f"_LIBCPP_{macro}" for macro in _CPP_LIBRARY_MACROS]
+    searched = (f"-isystem{folder}" for folder in folders)
+    return [f"--target={host.triple}", "-nostdinc", *searched, *(f"-D{macro}" for macro in macros)]
+
+
 def cuda_flags(flags: Sequence[str], host: Target, prelude: str, folders: Sequence[Path]) -> list[str]:
     strict = [] if RELAXED_CONSTEXPR in flags else ["-Xclang", "-fno-cuda-host-device-constexpr"]
     headers = [f"-isystem{folder}" for folder in (*folders, INCLUDE, INCLUDE / "implied")]

@@ -12,7 +12,7 @@ from checker.emulator.compiler import build as kernels
 from checker.emulator.compiler import clang, complaints, dependencies
 from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
-from checker.emulator.cuda_c import linking
+from checker.emulator.cuda_c import cpp_library, linking
 from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.emulator.cuda_c.host.unit import Unit
 from checker.errors import Unsupported
@@ -61,7 +61,7 @@ class _Failed(Exception):
 def build(
     sources: Sequence[Path | str], flags: Sequence[str], announce: Callable[[str], None] | None = None
 ) -> Executable:
-    """A source is a file, or the text of one. `flags` are clang's. See `linking.NeedsCppLibrary` for `announce`."""
+    """A source is a file, or the text of one. `flags` are clang's. See `cpp_library.archive` for `announce`."""
     others = [f"-I{source.parent}" for source in sources[1:] if isinstance(source, Path)]
     try:
         make = partial(_build, sources, flags, announce)
@@ -107,7 +107,7 @@ def _build(
             if (done := assembly.finish()).returncode:
                 raise Unsupported(f"host code that its checks do not fit ({done.stderr.strip()[:300]})")
         if needs_cpp_library and announce:
-            linking.build_cpp_library(announce)
+            cpp_library.build(announce)
         try:
             library = linking.link(objects, folder, needs_cpp_library)
         except linking.LinkFailed as failure:

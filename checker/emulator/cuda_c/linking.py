@@ -5,27 +5,18 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
 from pathlib import Path
-
-import filelock
 
 from checker.emulator import cache
 from checker.emulator.compiler import clang
+from checker.emulator.cuda_c import cpp_library
 from checker.emulator.cuda_c.support import records
 from checker.errors import Unsupported
 
 SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 _SUPPORT = Path(records.__file__).parent
 _SYSTEM_LIBRARY = re.compile(r"(ld|lib(c|m|pthread|dl|rt|gcc_s))(-[-\w.]+)?\.so[.\d]*")
-_ARCHIVES = ("libc++abi.a", "libc++.a", "libunwind.a", "c++abi.lib", "c++.lib", "unwind.lib")
-_PROGRESS_SECONDS = 10
-
-
-class NeedsCppLibrary(Exception):
-    """The one-time build has not been done. It is left to a caller that has no time limit."""
 
 
 class LinkFailed(Exception):
@@ -44,61 +35,6 @@ def _zig(arguments: Sequence[str], folder: Path, cache_folder: Path) -> "subproc
         encoding="utf-8",
         errors="replace",
     )
-
-
-def _library_key() -> list[str]:
-    return ["the C++ library", clang.target().zig, str(clang.zig().stat().st_size)]
-
-
-def build_cpp_library(announce: Callable[[str], None]) -> None:
-    """Builds it from the sources in the ziglang package, unless it is in the cache or another process is at it."""
-
-    def build() -> dict[str, bytes]:
-        announce("Building the C++ library. This happens once, and takes a minute or two.")
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-            folder, began = Path(name), time.monotonic()
-            (folder / "empty.cpp").write_text("int nothing;")
-            command = [
-                "c++",
-                "-target",
-                clang.target().zig,
-                "-O1",
-                "-s",
-                "-shared",
-                "empty.cpp",
-                "-o",
-                f"empty{SUFFIX}",
-            ]
-            with _zig(command, folder, folder) as process:
-                try:
-                    while True:
-                        with suppress(subprocess.TimeoutExpired):
-                            complaint = process.communicate(timeout=_PROGRESS_SECONDS)[1]
-                            break
-                        count = sum(file.suffix in (".o", ".obj") for file in folder.glob("o/*/*"))
-                        announce(f"  {count} files compiled in {time.monotonic() - began:.0f} s")
-                finally:
-                    process.kill()
-            if process.returncode:
-                raise Unsupported(f"C++ on this machine, where its library did not build ({complaint[-300:]})")
-            return {file.name: file.read_bytes() for file in folder.glob("o/*/*") if file.name in _ARCHIVES}
-
-    with ExitStack() as stack:
-        with suppress(OSError):  # Without a writable cache there is nothing to share.
-            lock = filelock.FileLock(cache.folder() / "building.lock")
-            try:
-                stack.enter_context(lock.acquire(blocking=False))
-            except filelock.Timeout:
-                announce("Waiting for the C++ library, which another process is building.")
-                stack.enter_context(lock)
-        cache.remember(_library_key(), build, is_ours=False)
-
-
-def _cpp_library() -> dict[str, bytes]:
-    def refuse() -> dict[str, bytes]:
-        raise NeedsCppLibrary
-
-    return cache.remember(_library_key(), refuse, is_ours=False)
 
 
 def support_code(with_cpp_library: bool, host: clang.Target | None = None) -> bytes:
@@ -124,7 +60,10 @@ def support_code(with_cpp_library: bool, host: clang.Target | None = None) -> by
 
 
 def link(objects: Sequence[str], folder: Path, with_cpp_library: bool) -> bytes:
-    inputs = {"support.o": support_code(with_cpp_library), **(_cpp_library() if with_cpp_library else {})}
+    inputs = {
+        "support.o": support_code(with_cpp_library),
+        **({"cpp.a": cpp_library.archive(None)} if with_cpp_library else {}),
+    }
     for name, content in inputs.items():
         (folder / name).write_bytes(content)
     if sys.platform == "linux":
