@@ -1,10 +1,10 @@
-"""Times the emulator beside an earlier release and its peers.
+"""Times the emulator beside its peers.
 
-    python benchmarks/emulator.py [--release PYTHON] [--peers PYTHON]
+    python benchmarks/emulator.py [--peers PYTHON]
 
-Needs Linux, with gcc and nvcc on the PATH. `--release` is an interpreter that has the earlier release installed.
-`--peers` is one that has numba and pyopencl, and needs oclgrind too; it must be another environment's, because numba
-needs a different llvmlite. Every measurement is a process of its own.
+Needs Linux, with gcc and nvcc on the PATH. `--peers` is an interpreter that has numba and pyopencl, and needs oclgrind
+too; it must be another environment's, because numba needs a different llvmlite. Every measurement is a process of its
+own.
 """
 
 import argparse
@@ -261,8 +261,8 @@ GROWTH = (1, 2, 5, 10)
 
 
 class Contest:
-    def __init__(self, release: str | None, peers: str | None, folder: Path) -> None:
-        self.release, self.peers, self.folder = release, peers, folder
+    def __init__(self, peers: str | None, folder: Path) -> None:
+        self.peers, self.folder = peers, folder
         self.samples: dict[tuple[object, ...], list[Sample]] = defaultdict(list)
         self.environment = os.environ | {
             "NUMBA_ENABLE_CUDASIM": "1",
@@ -289,10 +289,9 @@ class Contest:
 
     def measure(self, name: str, kernel: str, size: int, python: str | None = sys.executable) -> None:
         if python:
-            start = ["oclgrind", "--data-races", "--uninitialized"] * (name == "oclgrind")
+            start = ["oclgrind", "--data-races", "--uninitialized"] if name == "oclgrind" else []
             _, output = self.command(*start, python, os.path.abspath(__file__), "--one", name, kernel, str(size))
-            label = f"released {name}" if python == self.release else name
-            self.samples[label, kernel, size].append(Sample(*json.loads(output)))
+            self.samples[name, kernel, size].append(Sample(*json.loads(output)))
 
     def start_up(self) -> None:
         source = f"// {time.time_ns()}, so that no cache has it{SAXPY.replace('GLOBAL ', '')}"
@@ -304,13 +303,11 @@ class Contest:
 
     def round(self) -> None:
         for kernel, size in KERNELS.items():
-            self.measure("emulator", kernel, size, self.release)
             for name in ("emulator", "checked", "gcc"):
                 self.measure(name, kernel, size)
-        for python in (self.release, sys.executable):
-            self.measure("warps", "saxpy", LAUNCHES, python)
-            for millions in GROWTH:
-                self.measure("emulator", "saxpy", millions * MILLION, python)
+        self.measure("warps", "saxpy", LAUNCHES)
+        for millions in GROWTH:
+            self.measure("emulator", "saxpy", millions * MILLION)
         for kernel, size in PEERS_KERNELS.items():
             for peer in ("oclgrind", "numba") if self.peers else ():
                 self.measure("emulator", kernel, size)
@@ -330,15 +327,14 @@ class Contest:
 
     def report(self) -> None:
         print(f"{'medians':34}{'CPU ms':>12}{'wall ms':>12}{'CPU ratio':>12}{'wall ratio':>12}{'peak MB':>10}")
-        labels = {"released emulator": "the release", "checked": "in a check", "gcc": "gcc -O2"}
+        labels = {"checked": "in a check", "gcc": "gcc -O2"}
         labels |= {"oclgrind": "Oclgrind", "numba": "Numba's simulator, scaled"}
         growing = [("saxpy", millions * MILLION) for millions in GROWTH]
         for kernel, size in dict.fromkeys([*KERNELS.items(), *PEERS_KERNELS.items(), *growing]):
             self.row(f"{kernel} {size:,}: emulator", ours := ("emulator", kernel, size))
             for name, label in labels.items():
                 self.row(f"  {label}", (name, kernel, size), ours)
-        self.row(f"{LAUNCHES:,} launches of one warp", ours := ("warps", "saxpy", LAUNCHES))
-        self.row("  the release", ("released warps", "saxpy", LAUNCHES), ours)
+        self.row(f"{LAUNCHES:,} launches of one warp", ("warps", "saxpy", LAUNCHES))
         self.row("nvcc --cubin", ("nvcc",))
         self.row("  pitfalls run, uncached", ("run",), ("nvcc",))
         self.row("endless byte writes over 64 MiB", ("endless", "scatter", 64 * MILLION))
@@ -346,7 +342,6 @@ class Contest:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", metavar="PYTHON", help="an interpreter that has an earlier release")
     parser.add_argument("--peers", metavar="PYTHON", help="an interpreter that has numba and pyopencl")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--one", nargs=3, help=argparse.SUPPRESS)
@@ -359,12 +354,12 @@ def main() -> None:
         return
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    tools = ["gcc", "nvcc", options.release, options.peers, options.peers and "oclgrind"]
+    tools = ["gcc", "nvcc", options.peers, options.peers and "oclgrind"]
     if missing := [tool for tool in tools if tool and not shutil.which(tool)]:
         parser.error(f"cannot find {', '.join(missing)}")
-    release, peers = (tool and os.path.abspath(shutil.which(tool) or "") for tool in (options.release, options.peers))
+    peers = options.peers and os.path.abspath(shutil.which(options.peers) or "")
     with tempfile.TemporaryDirectory() as folder:
-        contest = Contest(release, peers, Path(folder))
+        contest = Contest(peers, Path(folder))
         for _ in range(options.rounds):
             contest.round()
     contest.report()
