@@ -1,6 +1,7 @@
 """What runs inside Gradescope's container. It loads neither nbgrader nor matplotlib, to stay within its memory."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,36 @@ from checker.classroom.submission.assignment import Assignment
 from checker.exercises.model import CFunction, CProgram
 from checker.worker import confinement
 
+_NOBODY = 65534
 
-def _results(root: Path, submission: Path) -> dict[str, Any]:
-    handouts = root / "source" / "lesson"
+
+def _user(root: Path) -> int | None:
+    """Whom answers run as. Where Landlock confines them, they need no user of their own."""
+    if not confinement.lack():
+        return None
+    if sys.platform != "linux" or os.geteuid() != 0:
+        sys.exit(f"Nothing was graded: the autograder is not root, and cannot confine answers: {confinement.lack()}.")
+    os.umask(0o022)
+    source = root / "source"
+    for path in [*root.iterdir(), source / "private"]:
+        if path != source and not path.is_symlink():
+            path.chmod(path.stat().st_mode & 0o700)
+    # A cache entry is named by a digest of its source, so whoever cannot list them cannot find the solutions'.
+    for path in [root, source, source / "cache", *(source / "cache").rglob("*")]:
+        path.chmod(0o711 if path.is_dir() else 0o644)
+    return _NOBODY
+
+
+def _results(root: Path, submission: Path, is_confined: bool) -> dict[str, Any]:
+    private = root / "source" / "private"
+    handouts, seed = private / "lesson", (private / "seed.txt").read_text(encoding="utf-8")
     assignment = Assignment.load(next(handouts.glob("*.ipynb")))
-    seed = (root / "source" / "seed.txt").read_text(encoding="utf-8")
     if submission == handouts and any(isinstance(one, CFunction | CProgram) for one in assignment.exercises.values()):
-        from checker.emulator.cuda_c import linking
+        from checker.emulator.cuda_c import cpp_library
 
-        linking.build_cpp_library(print)  # A student may use it though the solution does not.
-    # The build's self-test is not confined, so that it fills the cache.
-    kept_from = None if submission == handouts or confinement.lack() else [root / "source" / "seed.txt", handouts]
-    _, marked = marking.mark_folder(assignment, submission, seed, handouts, with_pictures=False, kept_from=kept_from)
+        cpp_library.build(print)  # A student may use it though the solution does not.
+    kept_from, user = ([private], _user(root)) if is_confined else (None, None)
+    _, marked = marking.mark_folder(assignment, submission, seed, handouts, False, kept_from, user)
     if marked.unreadable:
         return {"score": 0, "output": f"unreadable: {marked.unreadable}. Submit the saved .ipynb file.", "tests": []}
     tests = [
@@ -44,14 +63,16 @@ def _results(root: Path, submission: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    root = Path(sys.argv[1])
+    root, is_confined = Path(sys.argv[1]), not confinement.is_off()
     if "--self-test" in sys.argv:
-        report = _results(root, root / "source" / "lesson")
-        if not report["tests"] or any(test["status"] != "passed" for test in report["tests"]):
-            sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
+        # Only a run that is not confined fills the cache. The second is made as a student's will be.
+        for confined in sorted({False, is_confined}):
+            report = _results(root, root / "source" / "private" / "lesson", confined)
+            if not report["tests"] or any(test["status"] != "passed" for test in report["tests"]):
+                sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
     else:
         # The top-level output names the student's files, and is HTML unless we say otherwise.
-        report = _results(root, root / "submission") | {"output_format": "text"}
+        report = _results(root, root / "submission", is_confined) | {"output_format": "text"}
         files.write(root / "results" / "results.json", json.dumps(report, indent=1))
 
 

@@ -5,13 +5,17 @@ import os
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
 from packaging.requirements import Requirement
-from submissions import SOLUTIONS, answered, saved, wrong
+from submissions import LESSON, SOLUTIONS, answered, saved, wrong
+
+from checker.worker import confinement
 
 
 def link_installed(requirements, folder):
@@ -24,9 +28,37 @@ def link_installed(requirements, folder):
             link_installed(installed.requires or [], folder)
 
 
+@pytest.fixture
+def open_folder():
+    """Any user may pass through it, as through /autograder. `tmp_path` lets only its owner."""
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o755)
+        yield Path(name)
+
+
+def reaching(root):
+    """An answer that tries each private file of the bundle, and tells how it went."""
+    lesson = "source/private/lesson"
+    calls = [f"open('{root}/source/private/seed.txt')", f"open('{root}/{lesson}/{LESSON}.ipynb')"]
+    calls += [f"os.listdir('{root}/source/{place}')" for place in ("private/lessons", "cache")]
+    calls += [f"open('{root}/{place}', 'a')" for place in ("results/results.json", "source/checker/errors.py")]
+    return f"""def halved(values):
+    import os
+    refused = 0
+    for call in {calls}:
+        try:
+            eval(call)
+        except PermissionError:
+            refused += 1
+    raise ValueError(f"{{refused}} of {len(calls)} refused")"""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs its scripts on Linux")
-def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(course, tmp_path, pitfalls):
-    root, packages = tmp_path / "autograder", tmp_path / "packages"
+@pytest.mark.parametrize("has_landlock", [True, False], ids=["Landlock", "another user"])
+def test_the_zip_grades_within_gradescopes_memory_and_keeps_its_secrets(course, open_folder, pitfalls, has_landlock):
+    if confinement.lack() if has_landlock else os.geteuid():
+        pytest.skip("it needs Landlock, or else root")
+    root, packages, tmp_path = open_folder / "autograder", open_folder / "packages", course.root.parent
     pitfalls("course", course.root, "--points", "04_guard=0")
     course.run("gradescope", "--output", tmp_path / "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
@@ -36,6 +68,8 @@ def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(c
     packages.mkdir()
     link_installed((root / "source" / "requirements.txt").read_text().splitlines(), packages)
     assert not {"click", "jupyterlab", "nbformat", "nbgrader", "sqlalchemy"} & set(os.listdir(packages))
+    if not has_landlock:
+        (packages / "landlock").unlink()
     environment = os.environ | {
         "AUTOGRADER_ROOT": str(root),
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
@@ -45,8 +79,10 @@ def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(c
     subprocess.run(["bash", root / "source" / "setup.sh"], env=environment, check=True)
 
     hoarder = "def smoothed(values):\n    return [b'x' * 1_000_000 for _ in range(2000)]"
-    notebook = answered(SOLUTIONS | {"04_guard": wrong("04_guard", "<= for <"), "04_stencil": hoarder})
+    mistakes = {"04_guard": wrong("04_guard", "<= for <"), "04_stencil": hoarder, "04_review_halve": reaching(root)}
+    notebook = answered(SOLUTIONS | mistakes)
     (root / "submission").mkdir()
+    (root / "results").mkdir()
     (root / "submission" / "lesson (1).ipynb").write_bytes(saved(notebook))
     process, peak = psutil.Popen(["bash", root / "run_autograder"], env=environment, cwd=root), 0
     while process.poll() is None:
@@ -55,9 +91,10 @@ def test_the_zips_own_scripts_and_requirements_grade_within_gradescopes_memory(c
         time.sleep(0.03)
     results = json.loads((root / "results" / "results.json").read_bytes())
     tests = results["tests"]
-    assert [(test["score"], test["max_score"]) for test in tests] == [(1, 1), (0, 0), (2, 2), (0, 3), (3, 3)]
-    assert [test["status"] for test in tests] == ["passed", "failed", "passed", "failed", "passed"]
+    assert [(test["score"], test["max_score"]) for test in tests] == [(1, 1), (0, 0), (0, 2), (0, 3), (3, 3)]
+    assert [test["status"] for test in tests] == ["passed", "failed", "failed", "failed", "passed"]
     assert results["output_format"] == "text"
     assert "out-of-bounds" in tests[1]["output"]
     assert "PITFALLS_HOST_MB" in tests[3]["output"]
+    assert "6 of 6 refused" in tests[2]["output"]
     assert 0 < peak < 768e6

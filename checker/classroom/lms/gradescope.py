@@ -19,8 +19,26 @@ _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
 here="${AUTOGRADER_ROOT:-/autograder}/source"
+umask 022
 
-if ! { python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' && python3 -m venv "$here/venv"; }; then
+# Without Landlock, answers run as another user, who cannot use a Python in root's home folder. That one is copied.
+usable_python() {
+    python3 - "$here/python" <<'END'
+import os, pathlib, shutil, sys
+if sys.version_info < (3, 11):
+    sys.exit(1)
+prefix, copy = pathlib.Path(sys.base_prefix).resolve(), pathlib.Path(sys.argv[1])
+if os.geteuid() or all(folder.stat().st_mode & 1 for folder in (prefix, *prefix.parents)):
+    print(sys.executable)
+else:
+    unneeded = shutil.ignore_patterns("site-packages", "test", "config-*", "*.opt-?.pyc")
+    for part in ("bin", "lib"):
+        shutil.copytree(prefix / part, copy / part, ignore=unneeded, ignore_dangling_symlinks=True, dirs_exist_ok=True)
+    print(copy / "bin" / f"python3.{sys.version_info.minor}")
+END
+}
+
+if ! { python="$(usable_python)" && "$python" -m venv "$here/venv"; }; then
     # Ubuntu 22.04's Python is too old, and Gradescope's harness needs it as it is, so uv fetches another.
     python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
     python3 -m pip install --target "$here/uv" uv
@@ -41,7 +59,7 @@ root="${AUTOGRADER_ROOT:-/autograder}"
 # These fit Gradescope's smallest container: 768 MB and half a CPU.
 export PITFALLS_HOST_MB=400 PITFALLS_DEVICE_MB=256 PITFALLS_CHECK_SECONDS=20 PITFALLS_COMPILE_SECONDS=40
 export PITFALLS_CACHE="$root/source/cache" OPENBLAS_NUM_THREADS=1
-export PITFALLS_LESSONS="$root/source/lessons"
+export PITFALLS_LESSONS="$root/source/private/lessons"
 cd "$root/source"
 exec venv/bin/python -m checker.classroom.autograder "$root" "$@"
 """
@@ -71,10 +89,10 @@ def _contents(source: Path, handouts: Path | None) -> Iterator[tuple[str, Path]]
     yield from _under("checker/recordings", recordings.FOLDER, files_in(recordings.FOLDER))
     # An instructor's lesson may extend any of ours, and may use whatever lies beside its declarations.
     yield from _under("checker/notebooks", catalogue.BUILT_IN, _declarations(catalogue.BUILT_IN))
-    yield from _under("lessons", lesson.folder, [lesson.instructor_notebook, *_declarations(lesson.folder)])
-    yield f"lesson/{source.name}", source
+    yield from _under("private/lessons", lesson.folder, [lesson.instructor_notebook, *_declarations(lesson.folder)])
+    yield f"private/lesson/{source.name}", source
     if handouts:
-        yield from _under("lesson", handouts, (file for file in files_in(handouts) if file.suffix != ".ipynb"))
+        yield from _under("private/lesson", handouts, (file for file in files_in(handouts) if file.suffix != ".ipynb"))
 
 
 def is_autograder(file: Path) -> bool:
@@ -92,7 +110,7 @@ def build(source: Path, seed: str, handouts: Path | None) -> bytes:
             entry.create_system, entry.external_attr = 3, 0o100755 << 16  # executable on Unix, wherever it is built
             archive.writestr(entry, script)
         archive.writestr("requirements.txt", _requirements())
-        archive.writestr("seed.txt", seed)
+        archive.writestr("private/seed.txt", seed)
         for name, file in _contents(source, handouts):
             archive.write(file, name)
     return buffer.getvalue()

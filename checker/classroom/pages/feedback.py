@@ -76,7 +76,9 @@ def _parts(
     if standing.status == "needs-review":
         yield frame.paragraph("Your instructor has yet to look at part of this, so the score may change.")
     if any(outcome.status == "failed" for outcome in record.marked.outcomes.values()):
-        yield frame.paragraph("The emulator judged your answers on hidden inputs. The runs below use example inputs.")
+        yield frame.paragraph(
+            "The emulator judged your answers on example inputs and hidden ones. Only examples are shown."
+        )
     yield from _from_instructor(comments.get("", []))
     for name, points in assignment.points.items():
         score, outcome = standing.scores.get(name), record.marked.outcomes.get(name)
@@ -100,4 +102,4 @@ def _parts(
 def _listing(answer: str, is_open: bool) -> str:
     lines = "\n".join(f"{line:>3}  {text}" for line, text in enumerate(answer.split("\n"), 1))
     listing = Panel("", "plain", [Code(lines)])._repr_html_()
-    return f"<details{' open' * is_open}><summary>Your answer</summary>{listing}</details>"
+    return f"<details{' open' if is_open else ''}><summary>Your answer</summary>{listing}</details>"

@@ -1,4 +1,8 @@
-"""Marks one submission. `pitfalls grade`, `pitfalls check` and the Gradescope autograder all come through here."""
+"""Marks one submission. `pitfalls grade`, `pitfalls check` and the Gradescope autograder all come through here.
+
+A grader runs every answer on example inputs before it runs any on the hidden ones, and feedback shows only the first
+runs. So whatever an answer keeps of a hidden input, and wherever, it has no later run in which to print it.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,14 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from checker.classroom import files
-from checker.classroom.submission import archives, barriers, packages, reading, restoring
+from checker.classroom.submission import archives, barriers, hidden, packages, reading, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
 from checker.classroom.submission.scratch import Companions, private_judge
 from checker.course import teaching
 from checker.exercises.model import Exercise, Task
-from checker.judging import endings, parts
+from checker.judging import parts
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
@@ -21,12 +25,12 @@ from checker.source.cell_analysis import analyse
 from checker.source.texts import Cell
 from checker.steps.replaying import with_origin
 from checker.views import panels
-from checker.views.blocks import Aside, Panel
+from checker.views.blocks import Aside, Block, Panel
 from checker.worker.process import Disturbed
 
-# Feedback shows a run on these inputs, so that it gives away none of those that earn the points.
 _EXAMPLE_SEED = "feedback"
-_SLOW_CAUSES = ("time-limit", "memory-limit")
+# A verdict says the first of the one case that it shows. It may stand only where it is true of them all.
+_RIGHT, _RIGHT_HERE = "The result is right", "On this case the output is as expected"
 # The student's own machine had, or allowed, what these ask for.
 _LACKS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError", "URLError")
 GRADER_ERROR = "grader-error"
@@ -51,7 +55,9 @@ class Outcome:
         )
 
     def earned_for(self, part: str, points: float) -> float | None:
-        return round(self.shares[part] * (part in self.parts) * points, 2) if part in self.shares else None
+        if part not in self.shares:
+            return None
+        return round(self.shares[part] * points, 2) if part in self.parts else 0.0
 
 
 @dataclass(frozen=True)
@@ -122,14 +128,15 @@ def mark_folder(
     handouts: Path | None = None,
     with_pictures: bool = True,
     kept_from: Sequence[Path] | None = None,
+    user: int | None = None,
 ) -> tuple[list[Placed], Marked]:
-    """With `kept_from`, the student's code is confined, and cannot read those folders."""
+    """With `kept_from`, the student's code is confined: by Landlock, or by running as `user`."""
     with reading.contents(folder) as found:
         written, placed, marked = choose(assignment, found)
         if marked.unreadable:
             return placed, marked
         companions = _companions(found, written, handouts)
-        with private_judge(seed, companions, kept_from) as judge:
+        with private_judge(seed, companions, kept_from, user) as judge:
             return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures, companions)))
 
 
@@ -150,15 +157,30 @@ def mark(
     with_pictures: bool,
     companions: Companions | None = None,
 ) -> Iterator[tuple[str, Outcome]]:
+    """A judge with no seed is the student's own. It hides nothing, so one round of runs is enough."""
     replay = Replay(judge)
-    for name in assignment.answers:
-        try:
-            outcome = _mark_exercise(assignment, name, placed, companions or {}, judge, replay, with_pictures)
-        except Exception as error:
-            # Whatever an answer provokes in the grader, the other exercises and students go on.
-            judge.close()
-            outcome = failure(error.cause if isinstance(error, Disturbed) else f"{type(error).__name__}: {error}")
+    answers = {
+        name: _Answer(assignment, name, placed, companions or {}, judge, replay, with_pictures)
+        for name in assignment.answers
+    }
+    outcomes = {name: _guarded(answer.on_examples, judge) for name, answer in answers.items()}
+    for name, outcome in outcomes.items():
+        if (
+            judge.seed
+            and isinstance(assignment.exercises[name], Task)
+            and (outcome.status == "passed" or outcome.parts)
+        ):
+            outcome = _guarded(answers[name].on_hidden_inputs, judge)
         yield name, _with_shares(assignment, name, outcome) if assignment.partial_credit else outcome
+
+
+def _guarded(marking: Callable[[], Outcome], judge: Judge) -> Outcome:
+    """Whatever an answer provokes in the grader, the other exercises and students go on."""
+    try:
+        return marking()
+    except Exception as error:
+        judge.close()
+        return failure(error.cause if isinstance(error, Disturbed) else f"{type(error).__name__}: {error}")
 
 
 def _with_shares(assignment: Assignment, name: str, outcome: Outcome) -> Outcome:
@@ -185,86 +207,122 @@ def unjudged(cause: str, summary: str) -> Outcome:
     return Outcome("unsupported", cause, summary, repr(panel), panel._repr_html_())
 
 
-def _mark_exercise(
-    assignment: Assignment,
-    name: str,
-    placed: Sequence[Placed],
-    companions: Companions,
-    judge: Judge,
-    replay: Replay,
-    with_pictures: bool,
-) -> Outcome:
-    exercise, (answer, positions) = assignment.exercises[name], restoring.cells_for(assignment, placed, name)
-    if not placed[answer].written:
-        return _outcome(Verdict(name, "not-attempted"), f"No cell defines `{exercise.name}`.")
-    runnable = packages.without_missing([placed[position].code for position in positions], exercise.name, companions)
-    cells = {
-        position: Cell(f"<submitted cell {position}>", _label(placed[position]), text)
-        for position, text in zip(positions, runnable.texts, strict=True)
-    }
+@dataclass
+class _Answer:
+    """It earns what it earns both on the examples and on the hidden inputs."""
 
-    def judge_as(task: Exercise, some_cells: Sequence[Cell]) -> Verdict:
-        return replay.judge(task, some_cells, some_cells[positions.index(answer)], assignment.answers[name].text)
+    assignment: Assignment
+    name: str
+    placed: Sequence[Placed]
+    companions: Companions
+    judge: Judge
+    replay: Replay
+    with_pictures: bool
 
-    def judge_answer() -> Verdict:
-        """For feedback, which shows no hidden case."""
-        visible = replace(exercise, hidden_cases=lambda rng: ()) if isinstance(exercise, Task) else exercise
-        return judge_as(visible, list(cells.values()))
+    def on_examples(self) -> Outcome:
+        exercise = self.assignment.exercises[self.name]
+        answer, positions = restoring.cells_for(self.assignment, self.placed, self.name)
+        if not self.placed[answer].written:
+            return _outcome(Verdict(self.name, "not-attempted"), f"No cell defines `{exercise.name}`.")
+        written = [self.placed[position] for position in positions]
+        runnable = packages.without_missing([cell.code for cell in written], exercise.name, self.companions)
+        self._cells = [
+            Cell(f"<submitted cell {position}>", _label(cell), text)
+            for position, cell, text in zip(positions, written, runnable.texts, strict=True)
+        ]
+        self._position, self._lacking = positions.index(answer), runnable.lacking
+        seed = self.judge.seed
+        if seed and isinstance(exercise, Task):
+            exercise = replace(exercise, hidden_cases=lambda rng: ())
+        self.judge.seed = seed and _EXAMPLE_SEED
+        try:
+            return self._on(exercise)
+        finally:
+            self.judge.seed = seed
 
-    judge.weighs_parts = assignment.partial_credit
-    verdict = judge_as(exercise, list(cells.values()))
-    if judge.weighs_parts:
-        verdict = barriers.parts_when_mended(verdict, list(cells.values()), partial(judge_as, exercise))
-    judge.weighs_parts = False
-    if verdict.status == "passed":
-        return _outcome(verdict, verdict.message)
-    if runnable.lacking and name in attempted(placed):
-        return unjudged("not-installed", f"it uses {runnable.lacking}, which is neither installed here nor handed in")
-    if verdict.status == "not-attempted":
-        return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
-    raised = verdict.run.raised if verdict.run else None
-    if verdict.cause == "exception" and raised and raised.type in _LACKS:
-        return unjudged(
-            "not-installed", f"it needs something that the grader lacks or forbids ({raised.message[:200]})"
+    def _on(self, exercise: Exercise) -> Outcome:
+        self._example = verdict = self._verdict(exercise)
+        if verdict.status == "passed":
+            return _outcome(verdict, verdict.message)
+        if excuse := self._excuse(verdict, may_quote=True):
+            return excuse
+        if verdict.status == "not-attempted":
+            return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
+        verdict = with_origin(verdict, self.judge.worker)
+        self._example = replace(verdict, findings=teaching.with_lessons(verdict.findings, self.assignment.name))
+        return self._failed(self._example, self._why_no_result(exercise, verdict))
+
+    def on_hidden_inputs(self) -> Outcome:
+        example, verdict = self._example, self._verdict(self.assignment.exercises[self.name])
+        if example.status != "passed" and (verdict.status == "passed" or example.parts <= verdict.parts):
+            return self._failed(example)
+        if verdict.status == "passed":
+            return _outcome(verdict, verdict.message)
+        if excuse := self._excuse(verdict, may_quote=False):
+            return excuse
+        blocks = hidden.explain(verdict, self._cells, self.companions, self.judge.worker)
+        if example.status != "passed":
+            if "result" not in verdict.parts and not verdict.difference:
+                blocks.append("There it also did not give the right result from the device.")
+            return self._failed(replace(example, status=verdict.status, parts=example.parts & verdict.parts), blocks)
+        panel = Panel(_title(verdict), "caution" if verdict.status == "unsupported" else "bad", blocks)
+        summary = str(blocks[0]).rstrip(":")
+        return Outcome(
+            verdict.status, verdict.cause, summary, repr(panel), panel._repr_html_(), parts=sorted(verdict.parts)
         )
 
-    example = with_origin(_without_hidden_inputs(verdict, judge, judge_answer), judge.worker)
-    example = replace(example, findings=teaching.with_lessons(example.findings, assignment.name))
-    panel = panels.verdict(example, with_pictures)
-    panel = replace(panel, title=_title(verdict), blocks=panel.blocks[:-1])  # Hints are over by now.
-    cause, summary = verdict.cause, example.message
-    # A finding says more about the mistake than the wrong result that it led to.
-    if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
-        cause, summary = example.findings[0].kind, example.findings[0].headline
-    return Outcome(
-        verdict.status,
-        cause,
-        summary.partition("\n")[0][:300],
-        repr(panel),
-        panel._repr_html_(),
-        parts=sorted(verdict.parts),
-    )
+    def _judge_as(self, exercise: Exercise, cells: Sequence[Cell]) -> Verdict:
+        return self.replay.judge(exercise, cells, cells[self._position], self.assignment.answers[self.name].text)
+
+    def _verdict(self, exercise: Exercise) -> Verdict:
+        self.judge.weighs_parts = self.assignment.partial_credit
+        try:
+            verdict = self._judge_as(exercise, self._cells)
+            if self.assignment.partial_credit:
+                verdict = barriers.parts_when_mended(verdict, self._cells, partial(self._judge_as, exercise))
+        finally:
+            self.judge.weighs_parts = False
+        return verdict
+
+    def _excuse(self, verdict: Verdict, may_quote: bool) -> Outcome | None:
+        """A failure for want of something that the student's own machine had is not held against them."""
+        if self._lacking and self.name in attempted(self.placed):
+            return unjudged("not-installed", f"it uses {self._lacking}, which is neither installed here nor handed in")
+        raised = verdict.run.raised if verdict.run else None
+        if verdict.status == "failed" and verdict.cause == "exception" and raised and raised.type in _LACKS:
+            what = raised.message[:200] if may_quote else f"{raised.type}, on a hidden input"
+            return unjudged("not-installed", f"it needs something that the grader lacks or forbids ({what})")
+        return None
+
+    def _why_no_result(self, exercise: Exercise, verdict: Verdict) -> list[Block]:
+        """The smallest failing case may have the right output, and so not show why the result earns nothing."""
+        is_right_here = verdict.run and verdict.run.has_returned and not verdict.difference
+        if not (self.assignment.partial_credit and verdict.status == "failed" and is_right_here) or verdict.parts:
+            return []
+        self.judge.outputs_only = True
+        try:
+            other = self._judge_as(exercise, self._cells)
+        finally:
+            self.judge.outputs_only = False
+        if other.status == "passed":
+            return ["The result earns no points, as it did not come from the device's work."]
+        return [f"The result earns no points, because of the case `{other.case}`. {other.message}"]
+
+    def _failed(self, example: Verdict, more: Sequence[Block] = ()) -> Outcome:
+        if "result" not in example.parts:
+            example = replace(example, message=example.message.replace(_RIGHT, _RIGHT_HERE))
+        panel = panels.verdict(example, self.with_pictures)
+        panel = replace(panel, title=_title(example), blocks=[*panel.blocks[:-1], *more])  # Hints are over by now.
+        cause, summary = example.cause, example.message
+        # A finding says more about the mistake than the wrong result that it led to.
+        if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
+            cause, summary = example.findings[0].kind, example.findings[0].headline
+        summary = summary.partition("\n")[0][:300]
+        return Outcome(example.status, cause, summary, repr(panel), panel._repr_html_(), parts=sorted(example.parts))
 
 
 def _label(cell: Placed) -> str:
     return f"cell {cell.written.number}" if cell.written else "the lesson's cell"
-
-
-def _without_hidden_inputs(verdict: Verdict, judge: Judge, judge_answer: Callable[[], Verdict]) -> Verdict:
-    """A verdict that the student may see: the same failure on example inputs, or else only its cause."""
-    if not (judge.seed and verdict.judged_by):  # It never ran on the hidden ones.
-        return verdict
-    if verdict.cause not in _SLOW_CAUSES:
-        private, judge.seed = judge.seed, _EXAMPLE_SEED
-        try:
-            example = judge_answer()
-        finally:
-            judge.seed = private
-        if example.status == verdict.status:
-            return example
-    run = verdict.run
-    message = endings.explain(run) if run and run.stopped else f"It failed on a hidden input ({verdict.cause})."
-    return Verdict(verdict.exercise, verdict.status, verdict.cause, message)
 
 
 def _title(verdict: Verdict) -> str:

@@ -99,6 +99,6 @@ def _rewrite(text: str, finder: _Finder, lost: dict[str, str]) -> str:
         first, last = statement.lineno - 1, (statement.end_lineno or statement.lineno) - 1
         before, after = lines[first][: statement.col_offset], lines[last][statement.end_col_offset :]
         # Empty brackets do nothing, and can span as many lines as the statement did.
-        filler = f"{replacement}{'; ' * bool(replacement)}(" + "\n" * (last - first) + ")"
+        filler = (f"{replacement}; (" if replacement else "(") + "\n" * (last - first) + ")"
         lines[first : last + 1] = (before + filler.encode() + after).split(b"\n")
     return b"\n".join(lines).decode()

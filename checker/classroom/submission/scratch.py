@@ -29,7 +29,9 @@ def expect_a_class() -> None:
 
 
 @contextlib.contextmanager
-def private_judge(seed: str | None, companions: Companions, kept_from: Sequence[Path] | None = None) -> Iterator[Judge]:
+def private_judge(
+    seed: str | None, companions: Companions, kept_from: Sequence[Path] | None = None, user: int | None = None
+) -> Iterator[Judge]:
     """With `kept_from`, the worker is confined, and those folders are closed to it even if they lie in the install."""
     started = time.time()
     with tempfile.TemporaryDirectory(prefix="pitfalls-scratch-", ignore_cleanup_errors=True) as name:
@@ -44,7 +46,7 @@ def private_judge(seed: str | None, companions: Companions, kept_from: Sequence[
         judge.worker.shows_progress = False
         if kept_from is not None:
             lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
-            judge.worker.confinement = Confinement(Path(name), [*kept_from, *lessons, Path(name).parent])
+            judge.worker.confinement = Confinement(Path(name), [*kept_from, *lessons, Path(name).parent], user)
         try:
             yield judge
         finally:
