@@ -107,7 +107,7 @@ def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_pat
         (["a.cu", "100"], "after `--`"),
         (["a.cu", "b.cu"], "There is no file b.cu"),
         (["a.cuh"], "is a header"),
-        (["a.py", "-DN=1"], "are for CUDA C programs"),
+        (["a.py", "-DN=1"], "-DN=1 is for CUDA C programs"),
         (["a.cu", "--json", "a.cu"], "that is the program"),
     ],
 )

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from checker import backend
-from checker.errors import UsageError
+from checker.errors import Unsupported, UsageError
+from checker.source import compiler_options
 from checker.worker.spawning import C_SUFFIXES, ONE_BLAS_THREAD, Spawned, start_script
 
 if TYPE_CHECKING:
@@ -28,7 +29,20 @@ class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # click forgets where `--` stood, and a file after it is an argument, not a source.
         ctx.meta["passed on"] = len(args) - args.index("--") - 1 if "--" in args else 0
-        return super().parse_args(ctx, args)
+        own = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        kept, remaining = list[str](), iter(args)
+        ctx.meta["for nvcc"] = []
+        for word in remaining:
+            if word == "--":
+                kept += [word, *remaining]
+            elif not word.startswith("-") or word.partition("=")[0] in own or word[:2] in own:
+                kept.append(word)
+            else:
+                try:
+                    ctx.meta["for nvcc"] += compiler_options.take(word, remaining)
+                except Unsupported:
+                    kept.append(word)  # click names it, and suggests the nearest of ours.
+        return super().parse_args(ctx, kept)
 
 
 @click.command("run", cls=_Command)
@@ -74,19 +88,22 @@ def command(
 ) -> None:
     """Run a PyCUDA or CUDA C program and explain its mistakes. Put the program's own options after `--`.
 
+    nvcc's options are taken too, such as -O3 and -arch=sm_70.
+
     Exits 0 when it ends well with no error finding, 1 otherwise, 2 on misuse and 3 on something unsupported.
     """
     options = [
         *(f"-I{folder}" for folder in folders),
         *(f"-D{macro}" for macro in macros),
         *[f"-std={standard}"] * bool(standard),
+        *click.get_current_context().meta["for nvcc"],
     ]
     files, is_c = [program], program.suffix.lower() in C_SUFFIXES
     if is_c:
         count = len(arguments) - click.get_current_context().meta["passed on"]
         files, arguments = [program, *map(Path, arguments[: max(count, 0)])], arguments[max(count, 0) :]
     elif options:
-        raise UsageError("-I, -D and -std are for CUDA C programs. Put a script's own options after `--`.")
+        raise UsageError(f"{options[0]} is for CUDA C programs. Put a script's own options after `--`.")
     _check(files, is_c, json_file)
     _check_steps(steps_file, json_file, is_placed=(block, launch) != (None, None))
     name = "gpu" if (choice or backend.requested()) == "gpu" else "emulator"

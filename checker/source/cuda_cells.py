@@ -4,7 +4,8 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from checker.errors import UsageError
+from checker.errors import Unsupported, UsageError
+from checker.source import compiler_options
 from checker.source.texts import Cell, Location
 
 _HEADER = re.compile(r"\s*%%cuda\b(?P<options>.*)")
@@ -59,7 +60,7 @@ def defined_name(text: str) -> str | None:
 def read(cell: Cell) -> CudaCell:
     if not (header := _HEADER.match(cell.text)):
         raise UsageError("A cell of CUDA C must begin with the line `%%cuda`.")
-    values, words = {}, []
+    values, words, direct = {}, [], []
     try:
         remaining = iter(shlex.split(header["options"]))
         for word in remaining:
@@ -68,12 +69,15 @@ def read(cell: Cell) -> CudaCell:
             if option in _WITH_VALUE:
                 values[option] = value if equals else next(remaining)
             elif option.startswith("-") and option != "--profile":
-                raise UsageError(f"%%cuda has no option {typed}. It has {', '.join(_WITH_VALUE)} and --profile.")
+                direct += compiler_options.take(word, remaining)
             else:
                 words.append("counters" if option == "--profile" else word)
         options, arguments = (tuple(shlex.split(values.get(key, ""))) for key in ("--compiler-args", "--args"))
     except StopIteration:
         raise UsageError(f"After {typed}, %%cuda needs a value.") from None
+    except Unsupported:
+        known = f"{', '.join(_WITH_VALUE)} and --profile, and takes nvcc's, such as -O3"
+        raise UsageError(f"%%cuda has no option {typed}. It has {known}.") from None
     except ValueError:
         raise UsageError("A quote on the `%%cuda` line is never closed.") from None
     if not values.get("--name", "_").isidentifier():
@@ -82,4 +86,4 @@ def read(cell: Cell) -> CudaCell:
             "header, begin the cell with `%%writefile` instead."
         )
     stdin = values["--input"].replace("\\n", "\n") + "\n" if "--input" in values else ""
-    return CudaCell(cell, values.get("--name"), options, arguments, stdin, tuple(words))
+    return CudaCell(cell, values.get("--name"), (*direct, *options), arguments, stdin, tuple(words))

@@ -69,7 +69,7 @@ def test_the_manual_gives_each_default(limit):
         ("SourceModule('#include <pycuda-complex.hpp>')", "complex"),
         ("from pycuda import tools, curandom; curandom.rand(4)", "`pycuda.curandom.rand`"),
         ("from pycuda import gpuarray; gpuarray.zeros(4, np.complex64) + 1", "complex numbers"),
-        ("SourceModule('', options=['--rdc=true'])", "`--rdc=true`"),
+        ("SourceModule('', options=['--optix-ir'])", "`--optix-ir`"),
     ],
 )
 def test_missing_api_is_unsupported_by_name(run_program, text, name):

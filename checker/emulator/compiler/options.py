@@ -1,43 +1,65 @@
-"""Turns the nvcc options of a `SourceModule` into clang's."""
+"""Turns the options of nvcc or GCC into clang's."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from checker.emulator.compiler.clang import RELAXED_CONSTEXPR
 from checker.errors import Unsupported
+from checker.source.compiler_options import ACTIONS, GCC_SEMANTIC, Driver, named, split
 
-_WITH_VALUE = {"-D": "-D", "--define-macro": "-D", "-U": "-U", "--undefine-macro": "-U"}
-_WITH_VALUE |= {"-I": "-I", "--include-path": "-I", "-std": "-std=", "--std": "-std="}
-_IGNORED_WITH_VALUE = re.compile(
-    r"--?(arch|gpu-architecture|code|gencode|maxrregcount|Xptxas|ptxas-options|Xcompiler|compiler-options|ccbin"
-    r"|Xcudafe|diag-suppress|ftz|prec-div|prec-sqrt|fmad)"
-)
-_IGNORED = re.compile(
-    r"--?(O\d|g|G|m64|lineinfo|generate-line-info|use_fast_math|restrict|expt-\S+|extended-lambda|Wno-\S+"
-    r"|allow-unsupported-compiler|res-usage|resource-usage)"
-)
+RELAXED_CONSTEXPR = "-D__CUDACC_RELAXED_CONSTEXPR__"
+AS_CUDA = "-xcuda"  # every source is CUDA, whatever its name
+_PATHS = {"-I", "-isystem", "-iquote"}
+_STANDARD = re.compile(r"(c|gnu)(\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23)|89|90|99|11|17|18|2x|23)")
+
+
+class Options(NamedTuple):
+    flags: list[str]  # for clang
+    rest: list[tuple[str, str]]  # each action's short name and value, in their order. A file's name is ""
+
+
+def read(words: Sequence[str], driver: Driver = "nvcc") -> Options:
+    options = Options([], [])
+    for name, value in named(words, driver):
+        if not name or name[1:] in ACTIONS[driver]:
+            options.rest.append((name, value))
+        elif name == "-Xcompiler":
+            host = read(split(value), "gcc")
+            options.flags.extend(host.flags)
+            options.rest.extend(host.rest)
+        else:
+            options.flags.extend(_for_clang(name, value))
+    return options
 
 
 def clang_flags(options: Sequence[str], include_dirs: Sequence[str]) -> list[str]:
-    flags = [f"-I{Path(folder).resolve()}" for folder in include_dirs]
-    remaining = iter(options)
-    for option in remaining:
-        if re.match(r"-[DUI].", option):
-            name, value = option[:2], option[2:].removeprefix("=")
-        else:
-            name, _, value = option.partition("=")
-        if name in _WITH_VALUE or _IGNORED_WITH_VALUE.fullmatch(name):
-            value = value or next(remaining, "")
-        if name in _WITH_VALUE:
-            flag = _WITH_VALUE[name]
-            flags.append(flag + (str(Path(value).resolve()) if flag == "-I" else value))
-        elif name.lstrip("-") == "fmad":
-            flags.append("-ffp-contract=" + ("on" if value == "true" else "off"))
-        elif name.lstrip("-") == "expt-relaxed-constexpr":
-            flags.append(RELAXED_CONSTEXPR)
-        elif name in ("-w", "--disable-warnings"):
-            flags.append("-w")
-        elif not (_IGNORED.fullmatch(name) or _IGNORED_WITH_VALUE.fullmatch(name)):
-            raise Unsupported(f"the compiler option `{option}`")
-    return flags
+    """For nvcc's options, where the sources are given apart from them and the program is run at once."""
+    flags, rest = read(options)
+    for name, value in rest:
+        if (name, value) == ("-x", "cu"):
+            flags.append(AS_CUDA)
+        # The system's and CUDA's libraries are linked anyway, and a call to any other is reported by its name.
+        elif name not in ("-l", "-L", "-Xlinker", "-v", "-run", "-link"):
+            raise Unsupported(f"the compiler option `{name or value}`")
+    return [*(f"-I{Path(folder).resolve()}" for folder in include_dirs), *flags]
+
+
+def _for_clang(name: str, value: str) -> list[str]:
+    if name in _PATHS or (name == "-include" and Path(value).is_file()):
+        return [f"{name}{Path(value).resolve()}"]
+    if name in ("-D", "-U", "-include", "-w") or GCC_SEMANTIC.fullmatch(name):
+        return [name + value]
+    if name == "-std":
+        if not _STANDARD.fullmatch(value):
+            raise Unsupported(f"the compiler option `-std={value}`")
+        return [f"-std={value}"]
+    if name == "-ftemplate-depth":
+        return [f"{name}={value}"]
+    if (name, value) == ("-fmad", "false"):
+        return ["-ffp-contract=off"]
+    if name == "-expt-relaxed-constexpr":
+        return [RELAXED_CONSTEXPR]
+    if (name, value) in (("-default-stream", "per-thread"), ("-m", "32")):
+        raise Unsupported(f"the compiler option `{name} {value}`")
+    return []
