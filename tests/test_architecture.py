@@ -9,6 +9,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
 FRONT_ENDS = ("emulator/pycuda", "emulator/cuda_c")
+COMPILER = ROOT / "checker" / "emulator" / "compiler"
+IR_LAYER = ("ir", "reader", "printer", "builder", "debuginfo", "inlining", "naming")
+DEVICE_PASSES = [f"checker.emulator.compiler.{name}" for name in ("kernels", "instrument", "accesses", "writer")]
 
 
 def order_in(folder):
@@ -51,13 +54,29 @@ def test_no_part_imports_one_above_it(folder):
             ["matplotlib", *(f"checker.emulator.{part}" for part in ("device", "driver", "pycuda"))],
         ),
         (sources("figures/runs"), ["checker.worker", "checker.diagnosis.state", "checker.diagnosis.diagnose"]),
+        ([COMPILER / f"{name}.py" for name in IR_LAYER], [*DEVICE_PASSES, "checker.emulator.runtime"]),
+        (sources("emulator/cuda_c/host"), DEVICE_PASSES),
     ],
-    ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures"],
+    ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures", "IR", "host IR"],
 )
 def test_a_layer_does_not_know(files, unknown):
     prefixes = tuple(f"{name}." for name in unknown)
     assert files
     assert [(file.name, name) for file in files for name in imports(file) if f"{name}.".startswith(prefixes)] == []
+
+
+def test_ir_is_changed_as_data_and_never_as_text():
+    passes = [file for file in sources("emulator") if "checker.emulator.compiler.ir." in " ".join(imports(file))]
+    nodes = [(file.name, node) for file in passes for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+    assert {"reader.py", "rewriting.py", "accesses.py"} <= {name for name, _ in nodes}
+    assert [name for name, node in nodes if isinstance(node, ast.Attribute) and node.attr in ("sub", "replace")] == []
+    handlers = (
+        (file.name, ast.unparse(node.type))
+        for file in sources("emulator/compiler", "emulator/cuda_c")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.ExceptHandler) and node.type
+    )
+    assert [name for name, caught in handlers if re.search("TypeError|AttributeError|LookupError", caught)] == []
 
 
 def test_the_engine_holds_no_lesson():

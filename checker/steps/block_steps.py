@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from checker.emulator.compiler.notes import TraceOp
+from checker.emulator.compiler.trace_points import TraceOp
 from checker.emulator.recording.records import FATAL, NO_EFFECT, STRAY, UNSET
 from checker.emulator.runtime.abi import Problem, Space
 from checker.source.texts import Location

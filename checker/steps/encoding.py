@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from checker.emulator.compiler.notes import Local
+from checker.emulator.compiler.trace_points import Local
 from checker.emulator.recording.records import PAGE, Contents, Quoted
 from checker.emulator.runtime.abi import ByteState, Space
 from checker.source.texts import Location, text_of

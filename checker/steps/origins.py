@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checker.diagnosis import wording
-from checker.emulator.compiler.notes import COPIED, TraceOp
+from checker.emulator.compiler.trace_points import COPIED, TraceOp
 from checker.emulator.events import Copied, Launched, Span
 from checker.emulator.recording.records import Watch
 from checker.emulator.runtime.abi import Space

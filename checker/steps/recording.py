@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import Thread
-from checker.emulator.compiler.notes import Local, TraceOp, TracePoint
+from checker.emulator.compiler.trace_points import Local, TraceOp, TracePoint
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Allocated, Buffer, Copied, Launched, ViewCreated
 from checker.emulator.recording.records import CUT, NO_EFFECT, STRAY, UNSET, Contents, Traced

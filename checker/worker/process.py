@@ -42,7 +42,7 @@ _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
 _SHORTAGES = tuple(f"[Errno {code}]" for code in (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.ENFILE, errno.EIO))
 _WINDOWS_ACCESS_VIOLATION = 0xC0000005
 _DATA_MODULES = {
-    "checker.emulator.compiler.notes",
+    "checker.emulator.compiler.trace_points",
     "checker.emulator.datatypes",
     "checker.emulator.events",
     "checker.emulator.recording.records",

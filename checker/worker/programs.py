@@ -57,8 +57,8 @@ class RunProgram(Job):
 
     def _emulate(self, announce: Callable[[str], None] | None) -> Exited:
         from checker.emulator import device, driver
-        from checker.emulator.compiler.notes import TRACED
         from checker.emulator.compiler.options import clang_flags
+        from checker.emulator.compiler.trace_points import TRACED
         from checker.emulator.cuda_c import building, running
 
         texts = [source.text if isinstance(source, Typed) else source for source in self.sources]

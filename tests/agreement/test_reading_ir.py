@@ -38,13 +38,9 @@ def test_the_reader_sees_what_llvm_sees():
     ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
     layout = llvm.create_target_data(theirs.data_layout)
     sizes = {
-        f"@{variable.name}": layout.get_abi_size(variable.global_value_type)
-        for variable in theirs.global_variables
-        if 'section "llvm.metadata"' not in str(variable)
+        f"@{variable.name}": layout.get_abi_size(variable.global_value_type) for variable in theirs.global_variables
     }
-    assert {name: variable.type.size for name, variable in ours.globals.items()} == {
-        name: size for name, size in sizes.items() if not name.startswith("@llvm.")
-    }
+    assert {name: variable.type.size for name, variable in ours.globals.items()} == sizes
     defined = [function for function in theirs.functions if not function.is_declaration]
     assert list(ours.functions) == [function.name for function in defined]
     for function in defined:

@@ -223,10 +223,10 @@ def test_a_streams_allocation_is_ordered_like_its_other_work(run_c):
     ]
 
 
-@pytest.mark.parametrize("deed", ["fclose(stdout);", 'freopen("elsewhere.txt", "w", stdout);'])
-def test_a_program_cannot_take_the_next_ones_output_away(run_c, monkeypatch, tmp_path, deed):
+@pytest.mark.parametrize("statement", ["fclose(stdout);", 'freopen("elsewhere.txt", "w", stdout);'])
+def test_a_program_cannot_take_the_next_ones_output_away(run_c, monkeypatch, tmp_path, statement):
     monkeypatch.chdir(tmp_path)
-    assert run_c(deed).exit == 0
+    assert run_c(statement).exit == 0
     assert run_c('puts("next");').stdout == "next\n"
 
 
@@ -236,6 +236,12 @@ def test_a_launch_may_be_spaced_as_visual_studio_spaces_it(run_c, tmp_path):
     )
     run = run_c("once();\ngreet << < 1, 8 >> 2 >> >\n();\ncudaDeviceSynchronize();", above='#include "greet.cuh"')
     assert (run.stdout, run.findings) == ("hi hi hi ", [])
+
+
+def test_no_text_in_a_program_is_taken_for_its_ir(run_c):
+    texts = ["loading fatbin", "call void @free(ptr %0), !dbg !7", "define i32 @main() {", "__cuda_module_ctor", "}"]
+    run = run_c("".join(f'puts("{text}");' for text in texts))
+    assert (run.stdout.splitlines(), run.findings) == (texts, [])
 
 
 def test_classes_need_no_cpp_library(run_c, monkeypatch):

@@ -5,6 +5,7 @@ from typing import Any
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import Instruction, Type, Value, as_written
+from checker.emulator.compiler.naming import Names
 from checker.emulator.compiler.sharing import undisturbed_loads
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
@@ -27,6 +28,7 @@ class Accesses:
         self._uncounted = uncounted_loads(self.function, set(shared), set(module.functions))
         self._undisturbed = undisturbed_loads(module, self.function, shared)
         self._fixed = analysis.fixed_slots(self.function) if self.function.is_kernel else set()
+        self.names = Names(module, writer.unit.debug, self.function, shows_indices=False)
         self.load_sites: dict[str, int] = {}
         self._moved: dict[str, str] = {}  # how far each computed address is from its base
         self._room: dict[str, int] = {}  # the size of each checked local variable
@@ -44,7 +46,10 @@ class Accesses:
 
     def declare_private(self, slot: Instruction) -> None:
         name = self.out.value(Value(slot.type, slot.result))
-        self.out.entry += [f"{name} = alloca {slot.type}", f"store {slot.type} zeroinitializer, ptr {name}"]
+        self.out.entry += [
+            f"{name} = alloca {slot.type.lowered}",
+            f"store {slot.type.lowered} zeroinitializer, ptr {name}",
+        ]
         values = analysis.stored_in(self.function, slot.result)
         if values and values[0].text in self.out.unit.variables and len(set(values)) == 1:
             # nvcc replaces a pointer that only ever gets one address by that address, even where it is unset.
@@ -95,10 +100,10 @@ class Accesses:
         if pointer.text in self.private:
             if pointer.text in self._is_set and not is_carried:
                 self._check_is_set(pointer)
-            return self.out.let(f"load {load.type}, ptr {self.out.value(pointer)}")
-        flags = SiteFlag.VOLATILE * load.volatile | SiteFlag.MAY_BE_UNSET * is_carried
-        flags |= SiteFlag.UNCOUNTED * (load.result in self._uncounted)
-        flags |= SiteFlag.UNDISTURBED * (load.result in self._undisturbed)
+            return self.out.let(f"load {load.type.lowered}, ptr {self.out.value(pointer)}")
+        flags = SiteFlag.VOLATILE.when(load.volatile) | SiteFlag.MAY_BE_UNSET.when(is_carried)
+        flags |= SiteFlag.UNCOUNTED.when(load.result in self._uncounted)
+        flags |= SiteFlag.UNDISTURBED.when(load.result in self._undisturbed)
         place = self.place(pointer, Action.READ, load.type.size, load.align, flags, element=plain_type(load.type))
         self.load_sites[load.result] = place[2]
         if not load.type.is_aggregate:
@@ -106,7 +111,7 @@ class Accesses:
             return self.out.narrow(bits, load.type)
         copy = self._temporary(load.type)
         self.out.runtime("read", *place, f"ptr {copy}")
-        return self.out.let(f"load {load.type}, ptr {copy}")
+        return self.out.let(f"load {load.type.lowered}, ptr {copy}")
 
     def store(self, store: Instruction, tested_by: str | None) -> None:
         """`tested_by` is the load that this store is the mark for."""
@@ -116,8 +121,8 @@ class Accesses:
             if pointer.text in self._is_set:
                 self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
             return
-        flags = SiteFlag.VOLATILE * store.volatile | SiteFlag.MARKS * bool(tested_by)
-        flags |= SiteFlag.MAY_KEEP * analysis.may_store_old_value(self.function, self.private, store)
+        flags = SiteFlag.VOLATILE.when(store.volatile) | SiteFlag.MARKS.when(tested_by is not None)
+        flags |= SiteFlag.MAY_KEEP.when(analysis.may_store_old_value(self.function, self.private, store))
         details = {"element": plain_type(store.type), "partner": self.load_sites[tested_by] if tested_by else 0}
         place = self.place(pointer, Action.WRITE, store.type.size, store.align, flags, **details)
         if tested_by:
@@ -142,7 +147,7 @@ class Accesses:
         self.out.runtime("copy_from", *self.place(source, Action.READ, size, source.align), count)
 
     def _access(self, access: Instruction, flags: int, *arguments: str | int) -> str:
-        """Of a scalar. It tries the direct way first, unless that is sure to be closed."""
+        """Of a scalar. It tries the inlined fast path first, unless that is sure to miss."""
         pointer, returns = access.operands[-1], "i64" if access.result else "void"
         base = analysis.address_chain(self.function, pointer)[0].text
         variable, source = self.out.unit.variables.get(base), self.function.definitions.get(base)
@@ -162,30 +167,12 @@ class Accesses:
     def _temporary(self, kind: Type) -> str:
         if kind.size > _MAX_VALUE_BYTES:
             raise Unsupported(f"returning a struct of more than {_MAX_VALUE_BYTES:,} bytes")
-        return self.out.temporary(kind)
+        return self.out.temporary(kind.lowered)
 
     def name(self, base: Value) -> str:
         """The variable that a pointer was read from, such as `out`, or `table[...]` for one of its entries."""
-        if base.name:
-            return base.name
-        if base.text in self.out.unit.variables:
-            return self.out.unit.variables[base.text].name
-        load = self.function.definitions.get(base.text)
-        if load is None or load.opcode != "load":
-            return self.out.unit.debug.variable(self.function.variables.get(base.text, "")).get("name", "")
-        return self.name_of_place(load.operands[0])
-
-    def name_of_place(self, pointer: Value) -> str:
-        holder, steps = analysis.address_chain(self.function, pointer)
-        is_object = holder.text in self.function.variables or holder.text in self.out.unit.variables
-        name, joint = self.name(holder), "." if is_object and not holder.name else "->"
-        for step in reversed(steps if name else []):
-            if step.type.name == "struct" and len(step.operands) == 3:
-                name += joint + self.out.unit.debug.member_called(as_written(step.result)[1:])
-            elif not (step.opcode == "addrspacecast" or step.result.startswith("%arraydecay")):
-                name += "[...]"
-            joint = "."
-        return name
+        variable = None if base.variable else self.out.unit.variables.get(base.text)
+        return variable.name if variable else self.names.of(base).text
 
     def _check_is_set(self, slot: Value) -> None:
         is_set = self.out.let(f"load i1, ptr {self._is_set[slot.text]}")

@@ -1,8 +1,11 @@
 """What the instrumenter needs to know about the IR before it rewrites it."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
-from checker.emulator.compiler.ir import Function, Instruction, Module, Value
+from checker.emulator.compiler import supported
+from checker.emulator.compiler.ir import Function, Instruction, Module, Type, Value
 
 _WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
 _LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing")
@@ -27,6 +30,25 @@ def reachable(module: Module, start: Function) -> list[Function]:
                 found[callee.name] = callee
                 pending.append(callee)
     return list(found.values())
+
+
+def reached_from(module: Module, kernels: Iterable[str]) -> Module:
+    """These kernels with the functions that they call, and the variables that they or the host could use."""
+    functions = {function.name for name in kernels for function in reachable(module, module.functions[name])}
+    pending = [name for key in functions for step in module.functions[key].instructions for name in step.globals()]
+    for name, known in module.globals.items():
+        if known.debug and known.initial and not supported.in_value(module, known.initial):
+            pending.append(name)
+    used = set()
+    while pending:
+        if (name := pending.pop()) not in used and name in module.globals:
+            used.add(name)
+            pending += initial.globals() if (initial := module.globals[name].initial) else []
+    return replace(
+        module,
+        functions={name: function for name, function in module.functions.items() if name in functions},
+        globals={name: known for name, known in module.globals.items() if name in used},
+    )
 
 
 def stays_inside(function: Function, address: Instruction) -> bool:
@@ -70,14 +92,41 @@ def stored_in(function: Function, slot: str) -> list[Value]:
 def address_chain(function: Function, pointer: Value) -> tuple[Value, list[Instruction]]:
     """The pointer that an address was computed from, and the steps that computed it.
 
-    Where it came through an inlined function's parameter, it has that name, and the steps are those taken since.
+    Where it came through an inlined function's parameter, it names that variable, and the steps are those taken since.
     """
-    steps, name = [], pointer.name
+    steps, variable = [], pointer.variable
     while (step := function.definitions.get(pointer.text)) and step.opcode in ("getelementptr", "addrspacecast"):
-        steps += [] if name else [step]
+        steps += [] if variable else [step]
         pointer = step.operands[0]
-        name = name or pointer.name
-    return Value(pointer.type, pointer.text, name=name), steps
+        variable = variable or pointer.variable
+    return Value(pointer.type, pointer.text, variable=variable), steps
+
+
+def constant_offset(step: Instruction) -> int | None:
+    """How far a `getelementptr` moves, if its indices are constants."""
+    kind, offset = Type("array", (step.type,)), 0
+    for index in step.operands[1:]:
+        if index.integer is None:
+            return None
+        kind, distance = kind.step(index.integer)
+        offset += distance
+    return offset
+
+
+def fixed_address(function: Function, pointer: Value) -> tuple[str, int] | None:
+    """The pointer that an address was computed from and their distance, if that is a constant."""
+    offset = 0
+    while (step := function.definitions.get(pointer.text)) and step.opcode == "getelementptr":
+        if (distance := constant_offset(step)) is None:
+            return None
+        pointer, offset = step.operands[0], offset + distance
+    return pointer.text, offset + pointer.offset
+
+
+def is_inside(function: Function, pointer: Value, size: int, room: int) -> bool:
+    """Whether an access is sure to lie in the first `room` bytes from its base."""
+    address = fixed_address(function, pointer)
+    return address is not None and 0 <= address[1] <= room - size
 
 
 def is_same(function: Function, one: Value, other: Value) -> bool:

@@ -1,13 +1,12 @@
 """Rewrites arithmetic so that what C leaves undefined gives a GPU's result, and never harms the host."""
 
-from checker.emulator.compiler.ir import Instruction
-from checker.emulator.compiler.reader import BINARY, CASTS
+from checker.emulator.compiler.ir import BINARY, CASTS, DIVISIONS, Instruction
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem
 
 
 def rewrite(out: Writer, step: Instruction) -> str:
-    if step.opcode in ("sdiv", "udiv", "srem", "urem") and step.operands[1].integer in (None, 0, -1):
+    if step.opcode in DIVISIONS and step.operands[1].integer in (None, 0, -1):
         return _divide(out, step)
     if step.opcode in ("shl", "lshr", "ashr"):
         return _shift(out, step)

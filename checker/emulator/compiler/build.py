@@ -7,9 +7,10 @@ from pathlib import Path
 from checker.emulator import dump
 from checker.emulator.compiler import clang, complaints, dependencies, kernels, missing
 from checker.emulator.compiler.debuginfo import DebugInfo
-from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import Diagnostic, Program
-from checker.emulator.compiler.reader import UnsupportedAt, read_module
+from checker.emulator.compiler.reader import read_module
+from checker.emulator.compiler.supported import UnsupportedAt
+from checker.emulator.compiler.trace_points import TRACED
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:

@@ -1,31 +1,45 @@
-"""Copies device functions into their callers, so that code is judged alike wherever it is written.
-
-The copies keep their own lines and variable names. Recursive functions stay calls, and so does whatever comes after a
-module has grown too large to build quickly.
-"""
+"""Copies functions into their callers. The copies keep their own lines and variable names."""
 
 import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from checker.emulator.compiler import analysis, clang
+from checker.emulator.compiler import analysis
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import POINTER, Function, Instruction, Module, Value
 
 # In instructions.
 _LARGEST_FUNCTION = 4000
 _MOST_COPIED = 12_000
+# Given a call and the size that its function has reached, what to put in its place, if anything.
+Policy = Callable[[Instruction, int], Function | None]
 
 
-def _renamed(name: str, copy: int) -> str:
-    return f'{name[:-1]}${copy}"' if name.endswith('"') else name and f"{name}${copy}"
+def inline(function: Function, policy: Policy, debug: DebugInfo, copies: Iterator[int]) -> Function:
+    """`copies` numbers the copies, to keep their registers apart."""
+    caller, size = _Caller(function), len(function.instructions)
+    for label, block in function.blocks.items():
+        caller.begin(label)
+        for step in block:
+            if step.opcode == "call" and (callee := policy(step, size)):
+                size += len(callee.instructions)
+                caller.splice(step, callee, next(copies), is_library=not debug.users_line(callee.debug))
+            else:
+                caller.add(step)
+        caller.end(label)
+    return caller.finished() if size > len(function.instructions) else function
 
 
-def inline_calls(module: Module, debug: DebugInfo) -> Module:
-    inliner = _Inliner(module, debug)
-    return replace(module, functions={name: inliner.flattened(name) for name in module.functions})
+def inline_device_functions(module: Module, debug: DebugInfo) -> Module:
+    """So that code is judged alike wherever it is written.
+
+    Recursive functions stay calls, and so does whatever comes after a module has grown too large to build quickly.
+    """
+    flattener = _Flattener(module, debug)
+    return replace(module, functions={name: flattener.flattened(name) for name in module.functions})
 
 
-class _Inliner:
+class _Flattener:
     def __init__(self, module: Module, debug: DebugInfo) -> None:
         self._module, self._debug = module, debug
         self._flattened: dict[str, Function] = {}
@@ -38,33 +52,29 @@ class _Inliner:
 
     def flattened(self, name: str) -> Function:
         if name not in self._flattened:
-            function = self._module.functions[name]
-            self._flattened[name] = self._flatten(function) if analysis.calls(self._module, function) else function
+            self._flattened[name] = inline(self._module.functions[name], self._callee, self._debug, self._copies)
         return self._flattened[name]
 
     def _callee(self, call: Instruction, caller_size: int) -> Function | None:
-        """What to put in this instruction's place, if anything."""
-        if call.opcode != "call" or call.detail not in self._module.functions or call.detail in self._recursive:
+        if call.detail not in self._module.functions or call.detail in self._recursive:
             return None
         callee = self.flattened(call.detail)
         size, returns = len(callee.instructions), sum(step.opcode == "ret" for step in callee.instructions)
         fits = caller_size + size <= _LARGEST_FUNCTION and self._copied + size <= _MOST_COPIED
-        return callee if fits and returns == 1 and not callee.is_kernel else None
+        if not fits or returns != 1 or callee.is_kernel:
+            return None
+        self._copied += size
+        return callee
 
-    def _flatten(self, function: Function) -> Function:
-        caller, size = _Caller(function), len(function.instructions)
-        for label, block in function.blocks.items():
-            caller.begin(label)
-            for step in block:
-                if callee := self._callee(step, size):
-                    size += len(callee.instructions)
-                    self._copied += len(callee.instructions)
-                    is_library = clang.is_library(self._debug.line(callee.debug).file)
-                    caller.splice(step, callee, next(self._copies), is_library, self._debug)
-                else:
-                    caller.add(step)
-            caller.end(label)
-        return caller.finished()
+
+def _renamed(name: str, copy: int) -> str:
+    if name[1:2].isdigit():
+        name = f"%n.{name[1:]}"  # A number can have no suffix.
+    return f'{name[:-1]}${copy}"' if name.endswith('"') else name and f"{name}${copy}"
+
+
+def _in_copy(operand: Value, copy: int) -> Value:
+    return replace(operand, text=_renamed(operand.text, copy)) if operand.text.startswith("%") else operand
 
 
 class _Caller:
@@ -76,6 +86,7 @@ class _Caller:
         self._label = ""
         self._last_parts: dict[str, str] = {}  # of the blocks that were split, for a phi to name
         self._values: dict[str, Value] = {}  # what stands for a register that is gone
+        self._inlined: dict[str, Instruction] = {}
 
     def begin(self, label: str) -> None:
         self._label, self._blocks[label] = label, []
@@ -86,7 +97,7 @@ class _Caller:
     def end(self, label: str) -> None:
         self._last_parts[label] = self._label
 
-    def splice(self, call: Instruction, callee: Function, copy: int, is_library: bool, debug: DebugInfo) -> None:
+    def splice(self, call: Instruction, callee: Function, copy: int, is_library: bool) -> None:
         """A library's code takes the line of the call, and its names are not shown."""
         private, variables = analysis.private_slots(callee), {} if is_library else callee.variables
         self._variables |= {_renamed(slot, copy): record for slot, record in variables.items()}
@@ -98,14 +109,14 @@ class _Caller:
                 self._variables.setdefault(argument.text, variables[parameter.text])
             self._values[_renamed(parameter.text, copy)] = argument
             if slot in forwarded:
-                named = replace(argument, name=debug.variable(variables.get(slot, "")).get("name", argument.name))
+                named = replace(argument, variable=variables.get(slot, argument.variable))
                 self._values |= {_renamed(use.result, copy): named for use in callee.users[slot] if use.result}
 
         height = Value(POINTER, _renamed("%pf.height", copy))
         has_locals = any(step.opcode == "alloca" and step.result not in private for step in callee.instructions)
         if has_locals:
             self.add(Instruction("enter", height.text, POINTER, debug=call.debug))
-        first, *_, last = [*callee.blocks] * 2
+        first, last = next(iter(callee.blocks)), next(reversed(callee.blocks))
         after = _renamed("%pf.after", copy) if callee.blocks[last][-1].opcode != "ret" else ""
         for label, block in callee.blocks.items():
             if label != first:
@@ -124,7 +135,7 @@ class _Caller:
                 if step.opcode != "ret":
                     self.add(step)
                 elif call.result:
-                    self._values[call.result] = step.operands[0]
+                    self._values[call.result], self._inlined[step.operands[0].text] = step.operands[0], call
             if block[-1].opcode == "ret" and after:
                 self.add(Instruction("br", labels=[after]))
             self.end(_renamed(label, copy))
@@ -135,17 +146,25 @@ class _Caller:
 
     def finished(self) -> Function:
         blocks = {label: [self._resolved(step) for step in block] for label, block in self._blocks.items()}
-        return replace(self._function, blocks=blocks, variables=self._variables)
+        inlined = {register: self._resolved(call) for register, call in self._inlined.items()}
+        return replace(self._function, blocks=blocks, variables=self._variables, inlined=inlined)
 
     def _resolved(self, step: Instruction) -> Instruction:
-        labels = [self._last_parts[source] for source in step.labels] if step.opcode == "phi" else step.labels
-        return replace(step, operands=[self._value(operand) for operand in step.operands], labels=labels)
+        if step.opcode == "phi":
+            step = replace(step, labels=[self._last_parts[source] for source in step.labels])
+        if not any(operand.text in self._values for operand in step.operands):
+            return step
+        tokens = tuple(self._value(Value(POINTER, token)).text for token in step.tokens)
+        return replace(step, operands=[self._value(operand) for operand in step.operands], tokens=tokens)
 
     def _value(self, operand: Value) -> Value:
         while value := self._values.get(operand.text):
-            operand = replace(value, type=operand.type, align=operand.align, name=operand.name or value.name)
+            operand = replace(
+                operand,
+                text=value.text,
+                offset=value.offset,
+                parts=value.parts,
+                tokens=value.tokens,
+                variable=operand.variable or value.variable,
+            )
         return operand
-
-
-def _in_copy(operand: Value, copy: int) -> Value:
-    return replace(operand, text=_renamed(operand.text, copy)) if operand.text.startswith("%") else operand

@@ -14,8 +14,8 @@ from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Va
 from checker.emulator.compiler.loops import Loop, find_loops
 from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.program import Parameter
-from checker.emulator.compiler.reader import UnsupportedAt
-from checker.emulator.compiler.writer import Unit, Writer
+from checker.emulator.compiler.supported import UnsupportedAt
+from checker.emulator.compiler.writer import Unit, Writer, block_label
 from checker.emulator.runtime.abi import ACCESS_COST, Action, Problem, SiteFlag
 from checker.errors import Unsupported
 
@@ -62,18 +62,13 @@ def cost(function: Function, steps: Iterable[Instruction]) -> int:
     return sum(map(of, steps))
 
 
-def _block(label: str, part: str = "") -> str:
-    name = label[1:].strip('"')
-    return f'%"block.{name}{part}"'
-
-
 class FunctionRewriter:
     def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...]) -> None:
         self.unit, self.function, self.offsets = unit, function, [parameter.offset for parameter in parameters]
         self.out = Writer(unit, function)
         self.accesses = Accesses(self.out)
         self.idioms = Idioms(function, self.accesses.private)
-        self.missing_lanes = MissingLanes(self.out, self.accesses.private)
+        self.out.passes.append(MissingLanes(self.out, self.accesses.private))
         self._positions = {label: position for position, label in enumerate(function.blocks)}
         self._loops = find_loops(function, self.accesses.private, set(unit.module.functions))
         # For each loop whose exit depends on what it reads, a digest of what it has read in this turn.
@@ -84,41 +79,48 @@ class FunctionRewriter:
         out, function = self.out, self.function
         start = out.site(Action.CALL)
         parameters = self._receive_parameters()
-        out.emit(f"br label {_block(next(iter(function.blocks)))}")
+        out.emit(f"br label {block_label(next(iter(function.blocks)))}")
         for label, block in function.blocks.items():
-            out.label(_block(label))
+            out.block = label
+            out.label(block_label(label))
             for step in block:
                 out.debug = step.debug or out.debug
                 try:
-                    self.missing_lanes.before(step)
-                    self._rewrite(step, label)
-                    self.missing_lanes.after(step, [_block(source, ".exit") for source in step.labels])
+                    out.visit(step, self._rewrite)
                     self._digest(step)
                 except Unsupported as error:
                     raise UnsupportedAt(str(error), out.debug, self.unit.module) from None
 
-        name, linkage = self.unit.host_name(function.name), "" if function.is_kernel else "internal"
-        if not out.is_coroutine:
-            head = [f"define {linkage} {function.returns} @{name}({', '.join(parameters)}) {{"]
-            tail = ["pf.return:", "ret void" if function.returns == VOID else f"ret {function.returns} zeroinitializer"]
+        head, tail = self._as_coroutine(parameters, start) if out.is_coroutine else self._as_function(parameters)
+        return "\n".join([*head, *out.entry, *out.body, "pf.return:", *tail, "}"])
+
+    def _as_function(self, parameters: list[str]) -> tuple[list[str], list[str]]:
+        """Its first and last lines."""
+        name, returns = self.unit.host_name(self.function.name), self.function.returns.lowered
+        head = f"define internal {returns} @{name}({', '.join(parameters)}) {{"
+        return [head], ["ret void" if returns == VOID else f"ret {returns} zeroinitializer"]
+
+    def _as_coroutine(self, parameters: list[str], start: int) -> tuple[list[str], list[str]]:
+        name = self.unit.host_name(self.function.name)
+        if self.function.is_kernel:
+            head = [f"define ptr @{name}({', '.join([*parameters, 'ptr %pf.frame'])}) presplitcoroutine {{"]
+            tail = []
         else:
-            given = "ptr %pf.frame" if function.is_kernel else "ptr %pf.result"
             head = [
-                f"define {linkage} ptr @{name}({', '.join([*parameters, given])}) presplitcoroutine {{",
-                "%pf.id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)",
+                f"define internal ptr @{name}({', '.join([*parameters, 'ptr %pf.result'])}) presplitcoroutine {{",
                 "%pf.size = call i64 @llvm.coro.size.i64()",
-                f"call void @frame_size(ptr @{name}, i64 %pf.size)"
-                if function.is_kernel
-                else f"%pf.frame = call ptr @pf_frame(i64 %pf.size, i64 {start})",
-                "%pf.handle = call ptr @llvm.coro.begin(token %pf.id, ptr %pf.frame)",
+                f"%pf.frame = call ptr @pf_frame(i64 %pf.size, i64 {start})",
             ]
-            tail = ["pf.return:", "store i64 1, ptr @pf_returned" * (not function.is_kernel), "br label %pf.suspended"]
-            tail += [
-                "pf.suspended:",
-                "call void @llvm.coro.end(ptr %pf.handle, i1 false, token none)",
-                "ret ptr %pf.handle",
-            ]
-        return "\n".join([*head, *out.entry, *out.body, *tail, "}"])
+            tail = ["store i64 1, ptr @pf_returned"]
+        head.insert(1, "%pf.id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)")
+        head.append("%pf.handle = call ptr @llvm.coro.begin(token %pf.id, ptr %pf.frame)")
+        tail += [
+            "br label %pf.suspended",
+            "pf.suspended:",
+            "call void @llvm.coro.end(ptr %pf.handle, i1 false, token none)",
+            "ret ptr %pf.handle",
+        ]
+        return head, tail
 
     def _receive_parameters(self) -> list[str]:
         out = self.out
@@ -128,15 +130,15 @@ class FunctionRewriter:
                 if parameter.by_value:
                     self._bind(parameter, self.accesses.declare(parameter.text, parameter.by_value, source))
                 else:
-                    self._bind(parameter, out.let(f"load {parameter.type}, ptr {source}, align 1"))
+                    self._bind(parameter, out.let(f"load {parameter.type.lowered}, ptr {source}, align 1"))
             return ["ptr %pf.arguments"]
         # clang hands a by-value struct to a device function as a pointer to a fresh copy, which will do.
         return [out.typed(parameter) for parameter in self.function.parameters]
 
     def _bind(self, register: Value, result: str) -> None:
-        self.out.emit(f"{self.out.value(register)} = freeze {register.type} {result}")
+        self.out.emit(f"{self.out.value(register)} = freeze {register.type.lowered} {result}")
 
-    def _rewrite(self, step: Instruction, label: str) -> None:
+    def _rewrite(self, step: Instruction) -> None:
         out, register = self.out, Value(step.type, step.result)
         match step.opcode:
             case "alloca" if step.result in self.accesses.private:
@@ -154,8 +156,8 @@ class FunctionRewriter:
                 self.accesses.store(step, self.idioms.marks.get(step.operands[1].text))
             case "phi":
                 edges = zip(step.operands, step.labels, strict=True)
-                incoming = ", ".join(f"[{out.value(value)}, {_block(source, '.exit')}]" for value, source in edges)
-                out.emit(f"{out.value(register)} = phi {step.type} {incoming}")
+                incoming = ", ".join(f"[{out.value(value)}, {block_label(source, '.exit')}]" for value, source in edges)
+                out.emit(f"{out.value(register)} = phi {step.type.lowered} {incoming}")
             case "call":
                 is_ours = step.detail in self.unit.module.functions
                 result = self._call(step) if is_ours else intrinsics.rewrite(out, self.accesses, step)
@@ -166,7 +168,7 @@ class FunctionRewriter:
             case "leave":
                 out.runtime("leave", out.value(step.operands[0]))
             case "br" | "switch":
-                self._branch(step, label)
+                self._branch(step, out.block)
             case "ret" if step.operands and not out.is_coroutine:
                 out.emit(f"ret {out.typed(step.operands[0])}")
             case "ret" | "unreachable":
@@ -182,7 +184,7 @@ class FunctionRewriter:
     def _watch_comparison(self, step: Instruction) -> None:
         out = self.out
         if guard := self.idioms.guards.get(step.result):
-            flags = int(SiteFlag.INCLUSIVE * guard.is_inclusive)
+            flags = int(SiteFlag.INCLUSIVE.when(guard.is_inclusive))
             site = out.site(
                 Action.GUARD, flags=flags, name=guard.parameter, axes=guard.axes, is_shifted=guard.is_shifted
             )
@@ -200,7 +202,7 @@ class FunctionRewriter:
             out.emit(f"store i64 {fuel}, ptr @pf_fuel")
             after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
             start = min(branch.labels, key=self._positions.__getitem__)
-            site = out.site(Action.LOOP, flags=int(SiteFlag.SEALED * self._loops[start].is_sealed))
+            site = out.site(Action.LOOP, flags=int(SiteFlag.SEALED.when(self._loops[start].is_sealed)))
             must_stop = out.runtime("refuel", site, self._state(self._loops[start], start), returns="i64")
             out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
             out.end_if(after)
@@ -208,9 +210,8 @@ class FunctionRewriter:
                 out.emit(f"store i64 0, ptr {self._digests[start]}")
         elif branch.detail == "returns":
             out.runtime("early_return")
-        # Checks split a block, so its branch gets a block of its own for a phi to name.
-        out.end_if(_block(label, ".exit"))
-        targets = [f"label {_block(target)}" for target in branch.labels]
+        out.end_if(block_label(label, ".exit"))
+        targets = [f"label {block_label(target)}" for target in branch.labels]
         operands = [out.typed(operand) for operand in branch.operands]
         if branch.opcode == "br":
             out.emit("br " + ", ".join(operands + targets))
@@ -236,7 +237,7 @@ class FunctionRewriter:
             return out.runtime("clock", returns="i64")
         state = out.let(f"load i64, ptr {self._digests[start]}") if loop.reads else "0"
         for slot in loop.slots:
-            kind = self.function.definitions[slot].type
+            kind = self.function.definitions[slot].type.lowered
             state = self._mixed(state, Value(kind, out.let(f"load {kind}, ptr {out.value(Value(kind, slot))}")))
         return state
 
@@ -253,12 +254,14 @@ class FunctionRewriter:
         height = self._enter(8 + cost(callee, callee.instructions))
         name, arguments = self.unit.host_name(callee.name), [out.typed(operand) for operand in call.operands]
         if callee.name in self.unit.coroutines:
-            slot = out.temporary(call.type) if call.result else "null"
+            slot = out.temporary(call.type.lowered) if call.result else "null"
             self._await(out.let(f"call ptr @{name}({', '.join([*arguments, f'ptr {slot}'])})"))
-            result = out.let(f"load {call.type}, ptr {slot}") if call.result else ""
+            result = out.let(f"load {call.type.lowered}, ptr {slot}") if call.result else ""
+        elif call.result:
+            result = out.let(f"call {call.type.lowered} @{name}({', '.join(arguments)})")
         else:
-            result = out.fresh() if call.result else ""
-            out.emit(f"{result}{' = ' * bool(result)}call {call.type} @{name}({', '.join(arguments)})")
+            result = ""
+            out.emit(f"call {call.type.lowered} @{name}({', '.join(arguments)})")
         out.runtime("leave", height)
         return result
 

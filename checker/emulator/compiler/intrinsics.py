@@ -31,9 +31,9 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
         case ["pf", "sync", operation, *_]:
             return _sync(out, Sync[operation], call)
         case ["pf", "atomic", operation, _]:
-            flags = SiteFlag.RETRIES * (Atomic[operation] in _RETRYING)
+            flags = SiteFlag.RETRIES.when(Atomic[operation] in _RETRYING)
             if call.result not in out.function.users:
-                flags |= SiteFlag.BLIND | SiteFlag.MAY_BE_UNSET * (Atomic[operation] == Atomic.EXCH)
+                flags |= SiteFlag.BLIND | SiteFlag.MAY_BE_UNSET.when(Atomic[operation] == Atomic.EXCH)
             size, element = call.type.size, plain_type(call.type)
             place = accesses.place(call.operands[0], Action.ATOMIC, size, size, flags, element=element)
             values = out.widen(call.operands[1]), out.widen(call.operands[-1])
@@ -55,7 +55,7 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return out.runtime("problem", Problem.TRAP.value, out.site(Action.CALL))
         case ["pf", "malloc" | "free" as name]:
             homes = (use.operands[1] for use in out.function.users.get(call.result, []) if use.opcode == "store")
-            site = out.site(Action.READ, name=next(map(accesses.name_of_place, homes), ""))
+            site = out.site(Action.READ, name=next((accesses.names.pointee(home).text for home in homes), ""))
             return _service(out, Service[name.upper()], site, call)
         case ["vprintf"]:
             # A warp's lanes each print one line before any prints its next, as on a GPU.
@@ -70,7 +70,7 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             # nvcc fuses these, whether or not this CPU has an instruction for it.
             return out.external(call.type, f"llvm.fma.{suffix}", *map(out.typed, call.operands))
         case ["llvm", name, *_] if name in _PORTABLE:
-            return out.external(call.type, call.detail, *map(out.typed, call.operands))
+            return out.external(call.type.lowered, call.detail, *map(out.typed, call.operands))
     raise Unsupported(f"the function `{call.detail}`")
 
 
@@ -86,7 +86,9 @@ def _sync(out: Writer, operation: Sync, call: Instruction) -> str:
         out.suspend()
         return ""
     # The runtime takes a mask, a value, a lane and a width. Block barriers have no mask.
-    given = ["0"] * (operation < Sync.WARP) + [out.widen(operand) for operand in call.operands]
+    given = [out.widen(operand) for operand in call.operands]
+    if operation < Sync.WARP:
+        given.insert(0, "0")
     out.runtime("sync", out.site(Action.SYNC), operation.value, *[*given, "0", "0", "0", "0"][:4])
     out.suspend()
     return out.narrow(out.runtime("sync_result", returns="i64"), call.type) if call.result else ""

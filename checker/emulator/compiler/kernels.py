@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from checker.emulator.compiler import analysis, clang, machine, row_lengths, sharing
+from checker.emulator.compiler import analysis, clang, machine, row_lengths, sharing, supported
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
-from checker.emulator.compiler.inlining import inline_calls
+from checker.emulator.compiler.inlining import inline_device_functions
 from checker.emulator.compiler.instrument import (
     FunctionRewriter,
     cost,
@@ -16,9 +15,9 @@ from checker.emulator.compiler.instrument import (
     mark_early_returns,
 )
 from checker.emulator.compiler.ir import Function, Module, round_up
-from checker.emulator.compiler.notes import TracePoint
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
-from checker.emulator.compiler.tracing import TracingRewriter
+from checker.emulator.compiler.trace_points import TracePoint
+from checker.emulator.compiler.tracing import Tracer
 from checker.emulator.compiler.variables import read_variables
 from checker.emulator.compiler.writer import Unit
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
@@ -28,10 +27,12 @@ _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\
 
 
 def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_traced: bool) -> Program:
+    written = analysis.reached_from(written, [name for name, known in written.functions.items() if known.is_kernel])
+    supported.check(written)
     debug = DebugInfo(written.metadata)
     for name in find_coroutines(written):
         mark_early_returns(written.functions[name])
-    module = inline_calls(written, debug)
+    module = inline_device_functions(written, debug)
     unit = Unit(module, debug, read_variables(module, debug), find_coroutines(module))
     kernels = {
         name: _kernel(unit, function, _local_bytes(written, name), source)
@@ -42,12 +43,13 @@ def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_t
         return Program(diagnostics + errors)
     used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
     points: list[TracePoint] = []
-    rewriter = partial(TracingRewriter, points=points) if is_traced else FunctionRewriter
-    functions = [
-        rewriter(unit, function, kernels[name].parameters if function.is_kernel else ()).text()
-        for name, function in module.functions.items()
-        if function in used
-    ]
+    functions = []
+    for name, function in module.functions.items():
+        if function in used:
+            rewriter = FunctionRewriter(unit, function, kernels[name].parameters if function.is_kernel else ())
+            if is_traced:
+                rewriter.out.passes.append(Tracer(rewriter.out, points))
+            functions.append(rewriter.text())
     entries = [kernel.entry for kernel in kernels.values()]
     machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
     kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}

@@ -1,14 +1,18 @@
 """From a module's rewritten functions to its machine code."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
 
-from checker.emulator import jit
+from checker.emulator import dump, jit
 from checker.emulator.compiler import native
+from checker.emulator.compiler.ir import POINTER, VOID, Function, Instruction, Module, Value
+from checker.emulator.compiler.printer import print_module
+from checker.emulator.compiler.reader import read_module
 from checker.emulator.compiler.writer import Unit
 
 # Optimising a larger module takes longer than running it.
 _MOST_OPTIMISED_SITES, _MOST_INLINED_SITES = 2000, 500
+_EMPTY_FRAME_BYTES = 24  # two function pointers, and where to resume
 _PREAMBLE = """
 @pf_builtins = external global [12 x i32]
 @pf_current = external global ptr
@@ -23,9 +27,7 @@ declare i64 @llvm.coro.size.i64()
 declare void @llvm.coro.end(ptr, i1, token)
 declare void @llvm.coro.resume(ptr)
 declare ptr @pf_frame(i64, i64)
-declare void @frame_size(ptr, i64)
 """
-_FRAME_SIZE = re.compile(r".*call void @frame_size\(ptr[^@]*@(\w+), i64 (\d+)\).*")
 
 
 def machine_code(
@@ -34,20 +36,46 @@ def machine_code(
     """Also returns the size of each kernel's frame, by its entry."""
     level, inlines = int(optimises and len(unit.sites) <= _MOST_OPTIMISED_SITES), len(unit.sites) <= _MOST_INLINED_SITES
     text = "\n".join([_PREAMBLE, *unit.declarations.values(), *functions])
-    helpers = native.inlined_functions(unit.declarations, "alwaysinline" if level and inlines else "noinline")
-    text = jit.optimised(text, helpers, level=level, exported=entries)
+    dump.keep("instrumented", text)
+    helpers = _helpers(unit.declarations, "alwaysinline" if level and inlines else "noinline")
+    module = read_module(jit.optimised(text, print_module(helpers), level=level, exported=entries), is_shallow=True)
 
     # LLVM has now split each kernel into its start and its `resume`. Each goes inside a loop over a warp's lanes.
-    frames = {entry: int(size) for entry, size in _FRAME_SIZE.findall(text)}
-    text, loops = _FRAME_SIZE.sub("", text), []
-    for entry in entries:
-        if f"@{entry}.resume(" not in text:
-            text += f"define internal fastcc void @{entry}.resume(ptr %frame) {{\nret void\n}}\n"
-        text = text.replace(f"define internal fastcc void @{entry}.resume(", f"define fastcc void @{entry}.resume(")
-        text = re.sub(rf".*store ptr @{entry}\.(resume|destroy|cleanup),.*", "", text)
-        loop = native.inlined_functions(("pf_start_lanes", "pf_resume_lanes"), "")
-        loop = loop.replace("void @pf_kernel_resume", f"fastcc void @{entry}.resume").replace("@pf_kernel", f"@{entry}")
-        loops.append(re.sub(r"@pf_(start|resume)_lanes", rf"@{entry}_\1", loop))
+    frames = {entry: _expose_resume(module, entry) for entry in entries}
+    parts = map(print_module, [module, *map(_lane_loops, entries)])
     exported = [f"{entry}_{loop}" for entry in entries for loop in ("start", "resume")]
     inlined = [name for entry in entries for name in (entry, f"{entry}.resume")]
-    return jit.machine_code(text, *loops, level=level, exported=exported, inlined=inlined), frames
+    return jit.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
+
+
+def _helpers(names: Container[str], *attributes: str) -> Module:
+    """Those of these functions that inlined.c has."""
+    module = native.inlined_module()
+    wanted = (function for name, function in module.functions.items() if name in names)
+    return replace(module, functions={function.name: replace(function, suffix=attributes) for function in wanted})
+
+
+def _expose_resume(module: Module, entry: str) -> int:
+    """Lets a kernel's `resume` be called by name, and by nothing else. Returns the size of its frame."""
+    name, start = f"{entry}.resume", module.functions[entry]
+    pieces = {f"@{entry}.{piece}" for piece in ("resume", "destroy", "cleanup")}
+    start.blocks = {
+        label: [step for step in block if step.opcode != "store" or pieces.isdisjoint(step.globals())]
+        for label, block in start.blocks.items()
+    }
+    if name not in module.functions:  # It never waits.
+        frame = Value(POINTER, "%frame")
+        module.functions[name] = Function(name, f"@{name}", VOID, [frame], blocks={"": [Instruction("ret")]})
+    resume = module.functions[name]
+    resume.linkage = ("fastcc",)
+    return resume.parameters[0].dereferenceable or _EMPTY_FRAME_BYTES
+
+
+def _lane_loops(entry: str) -> Module:
+    loops = _helpers(("pf_start_lanes", "pf_resume_lanes"))
+    names = {"@pf_start_lanes": f"@{entry}_start", "@pf_resume_lanes": f"@{entry}_resume"}
+    loops = loops.renamed(names | {"@pf_kernel": f"@{entry}", "@pf_kernel_resume": f"@{entry}.resume"})
+    loops.declarations["pf_kernel_resume"].linkage = ("fastcc",)
+    for block in loops.functions["pf_resume_lanes"].blocks.values():
+        block[:] = [replace(step, flags=("fastcc",)) if step.detail == "pf_kernel_resume" else step for step in block]
+    return loops

@@ -4,8 +4,9 @@ Each register and private slot that could hold one gets a shadow: 0, or which sh
 """
 
 from checker.emulator.compiler import analysis
+from checker.emulator.compiler.builder import Pass
 from checker.emulator.compiler.ir import Instruction, Value
-from checker.emulator.compiler.writer import Writer
+from checker.emulator.compiler.writer import Writer, block_label
 from checker.emulator.runtime.abi import Action
 
 _SHUFFLE = "pf.sync.SHUFFLE"
@@ -16,7 +17,7 @@ def _shadow(register: str) -> str:
     return f'%"missing.{name}"'
 
 
-class MissingLanes:
+class MissingLanes(Pass):
     def __init__(self, out: Writer, private: set[str]) -> None:
         self._out, self._private = out, private
         pending = [step.result for step in out.function.instructions if step.detail.startswith(_SHUFFLE)]
@@ -50,8 +51,7 @@ class MissingLanes:
                 out.runtime("missing_lane", self._of(used), out.site(Action.WRITE))
                 out.end_if(after)
 
-    def after(self, step: Instruction, sources: list[str]) -> None:
-        """`sources` are the blocks that a phi names."""
+    def after(self, step: Instruction) -> None:
         if (carrier := step.result if step.opcode != "store" else step.operands[1].text) not in self._shadowed:
             return
         out, name, shadows = self._out, _shadow(carrier), [self._of(operand) for operand in step.operands]
@@ -63,7 +63,7 @@ class MissingLanes:
         elif step.opcode == "load":
             out.emit(f"{name} = load i64, ptr {shadows[0]}")
         elif step.opcode == "phi":
-            edges = zip(shadows, sources, strict=True)
+            edges = zip(shadows, (block_label(source, ".exit") for source in step.labels), strict=True)
             out.emit(f"{name} = phi i64 " + ", ".join(f"[{shadow}, {source}]" for shadow, source in edges))
         elif step.opcode == "select":
             out.emit(f"{name} = select {out.typed(step.operands[0])}, i64 {shadows[1]}, i64 {shadows[2]}")

@@ -1,9 +1,8 @@
 """Compiles and loads the C runtime."""
 
 import ctypes
-import re
 import tempfile
-from collections.abc import Container
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,23 +12,21 @@ import numpy as np
 from checker.emulator import jit
 from checker.emulator.cache import remember
 from checker.emulator.compiler import clang
+from checker.emulator.compiler.ir import Function, Global, Module, symbol_of
+from checker.emulator.compiler.reader import read_module
 from checker.emulator.events import Array
 from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 
 _FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
 _INLINED = Path(abi.__file__).with_name("inlined.c")
-_DEFINITION = re.compile(r"^define .*?@(\w+)\(.*?^}\n", re.MULTILINE | re.DOTALL)
-# Code that goes into a module must be as neutral as the module is.
-_TIED_TO_TARGET = re.compile(r"^(target|attributes|!llvm\.).*| #\d+\b| dso_local| local_unnamed_addr", re.MULTILINE)
 _LONGEST_STRING = 1 << 16
 
 
 class _Compiled(NamedTuple):
     machine_code: bytes
     symbols: list[str]
-    inlined_preamble: str
-    inlined: dict[str, str]  # the IR of each function of inlined.c
+    inlined: Module
 
 
 def _to_ir(sources: list[Path], *flags: str) -> list[str]:
@@ -45,18 +42,26 @@ def _to_ir(sources: list[Path], *flags: str) -> list[str]:
 
 def _compile() -> _Compiled:
     parts = _to_ir(sorted(set(_INLINED.parent.glob("*.c")) - {_INLINED}), "-Xclang", "-disable-llvm-passes")
-    symbols = sorted(set(re.findall(r"@(pf_\w+)(?:\(| =)", "\n".join(parts))))
-    inlined = _TIED_TO_TARGET.sub("", _to_ir([_INLINED])[0])
-    functions = {match[1]: match[0] for match in _DEFINITION.finditer(inlined)}
-    machine_code = jit.machine_code(jit.optimised(*parts, level=2, exported=symbols), level=2, exported=symbols)
-    return _Compiled(machine_code, symbols, _DEFINITION.sub("", inlined), functions)
+    symbols = set()
+    for module in (read_module(part, is_shallow=True) for part in parts):
+        symbols |= {*module.functions, *module.declarations, *map(symbol_of, module.globals)}
+    exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_"))
+    machine_code = jit.machine_code(jit.optimised(*parts, level=2, exported=exported), level=2, exported=exported)
+    return _Compiled(machine_code, exported, _without_target(read_module(_to_ir([_INLINED])[0])))
 
 
-def inlined_functions(names: Container[str], attribute: str) -> str:
-    """The IR of those of these functions that are copied into a module."""
-    compiled = remember(["runtime"], _compile)
-    wanted = (text.replace(") {", f") {attribute} {{", 1) for name, text in compiled.inlined.items() if name in names)
-    return "\n".join([compiled.inlined_preamble, *wanted])
+def _without_target(module: Module) -> Module:
+    """Code that goes into a module must be as neutral as the module is."""
+    everything: list[Function | Global] = [*module.functions.values(), *module.declarations.values()]
+    for known in [*everything, *module.globals.values()]:
+        known.linkage = tuple(word for word in known.linkage if word not in ("dso_local", "local_unnamed_addr"))
+    numbered = {node: record for node, record in module.metadata.items() if not node.startswith("!llvm.")}
+    return replace(module, target={}, attributes={}, metadata=numbered)
+
+
+def inlined_module() -> Module:
+    """The functions of inlined.c, which are copied into each module."""
+    return remember(["runtime"], _compile).inlined
 
 
 class Runtime:

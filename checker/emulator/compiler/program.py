@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from checker.emulator.compiler.notes import TracePoint
+from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.datatypes import DataType
 from checker.emulator.runtime.abi import Action, Space
 

@@ -1,57 +1,73 @@
-"""Reads clang's textual IR. Whatever is not understood is refused by name, never guessed at."""
+"""Reads textual IR. What it does not understand it keeps as tokens, to be written back or refused, never guessed at."""
 
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from checker.emulator.compiler.ir import I1, POINTER, VOID, Function, Global, Instruction, Module, Type, Value, unescape
+from checker.emulator.compiler.ir import (
+    BINARY,
+    CASTS,
+    FLOAT_BITS,
+    I1,
+    POINTER,
+    Function,
+    Global,
+    Instruction,
+    Module,
+    Type,
+    Value,
+    symbol_of,
+    unescape,
+)
 from checker.errors import Unsupported
 
 T = TypeVar("T")
 
-BINARY = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv", "srem", "urem"}
-BINARY |= {"fadd", "fsub", "fmul", "fdiv", "frem"}
-CASTS = {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
-CASTS |= {"ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
-
-_TOKEN = re.compile(r'[%@c]?"[^"]*"|[%@!#]?[-\w.$+]+|\S')
-_ANNOTATED = re.compile(r'addrspace\(\d\) (@"[^"]*"|@\S+) to ptr\), ptr (@[\w.]+), ptr @[\w.]+, i32')
-_SCALAR = re.compile(r"void|ptr|float|double|i([1-9]|[1-5]\d|6[0-4])")
-_TYPE_START = re.compile(r"[%\[{<]|(void|ptr|float|double|half|bfloat|fp128|i\d+)$")
-_FLAGS = {"nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "volatile"}
-_FLAGS |= {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
-_ATTRIBUTES = {"noundef", "zeroext", "signext", "nonnull", "noalias", "readonly", "writeonly", "writable", "returned"}
-_ATTRIBUTES |= {"dead_on_unwind", "dead_on_return", "dereferenceable", "dereferenceable_or_null", "captures", "sret"}
+_TOKEN = re.compile(r'[%@c$]?"[^"]*"|[%@!#]?[-\w.$+]+|\S')
+_SCALAR = re.compile("|".join(["void", "ptr", "token", "metadata", r"i\d+", *FLOAT_BITS]))
+_TYPE_START = re.compile(rf"[%\[{{<]|({_SCALAR.pattern})$")
+_WORD = re.compile(r'[a-z_]\w*$|"')
 _LITERALS = {"null": "0", "true": "1", "false": "0", "undef": "zeroinitializer", "poison": "zeroinitializer"}
+_LITERALS |= {"zeroinitializer": "zeroinitializer", "none": "none"}
+_EXPRESSIONS = {"getelementptr", "blockaddress", "splat", *CASTS, *BINARY}
+_CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+class _NotUnderstood(Exception):
+    """The instruction is to pass through."""
 
 
 class _Line:
     """A cursor over one line's tokens."""
 
-    def __init__(self, text: str, named_types: dict[str, str]) -> None:
-        self.tokens = [*_TOKEN.findall(text), ""]
-        self.position = 0
-        self.named_types = named_types
-
-    @property
-    def peek(self) -> str:
-        return self.tokens[self.position]
+    def __init__(self, text: str, module: Module, types: dict[str, Type]) -> None:
+        """`types` are those that have been read so far, by their one token."""
+        self.tokens: list[str] = [*_TOKEN.findall(text), ""]
+        self.position, self.peek = 0, self.tokens[0]
+        self._module, self._types = module, types
 
     def take(self, expected: str | None = None) -> str:
         token = self.peek
-        if not token or expected not in (None, token):
-            raise Unsupported(f"the compiler construct `{token or ' '.join(self.tokens)}`")
+        if not token or (expected and expected != token):
+            raise _NotUnderstood(token)
         self.position += 1
+        self.peek = self.tokens[self.position]
         return token
 
     def accept(self, token: str) -> bool:
-        found = self.peek == token
-        self.position += found
-        return found
+        return self.peek == token and bool(self.take())
 
-    def after(self, token: str) -> str:
-        return self.tokens[self.tokens.index(token) + 1] if token in self.tokens else ""
+    def since(self, start: int) -> tuple[str, ...]:
+        return tuple(self.tokens[start : self.position])
+
+    def rest(self, until: str = "") -> tuple[str, ...]:
+        start = self.position
+        while self.peek not in (until, ""):
+            self.take()
+        return self.since(start)
 
     def sequence(self, item: Callable[[], T], close: str) -> list[T]:
         items = []
@@ -60,49 +76,64 @@ class _Line:
             self.accept(",")
         return items
 
-    def skip(self, words: set[str]) -> None:
-        while self.peek in words:
-            self.take()
+    def skip(self) -> None:
+        """A token, or a whole bracket."""
+        if (token := self.take()) in _CLOSING:
+            self.sequence(self.skip, _CLOSING[token])
 
-    def skip_to_type(self) -> None:
-        while not _TYPE_START.match(self.peek):
+    def word(self) -> str:
+        """A keyword, with its argument if it has one."""
+        start = self.position
+        if self.take() == "align" or self.peek == "(":
+            self.skip()
+        elif self.accept("="):
             self.take()
-            if self.accept("("):
-                self.sequence(self.take, ")")
+        return " ".join(self.since(start))
+
+    def words_before_type(self) -> tuple[str, ...]:
+        words = []
+        while self.peek not in self._types and not _TYPE_START.match(self.peek):
+            words.append(self.word())
+        return tuple(words)
 
     def type(self) -> Type:
         token = self.take()
-        if token == "[":
-            count = int(self.take())
-            self.take("x")
-            return Type("array", tuple(self.sequence(self.type, "]")), count)
+        if token == "ptr" and self.peek == "addrspace":
+            return Type("ptr", alias=f"ptr {self.word()}")
+        if token in self._types:
+            return self._types[token]
         if token == "{":
             return Type("struct", tuple(self.sequence(self.type, "}")))
         if token == "<" and self.peek == "{":
             return replace(self.sequence(self.type, ">")[0], packed=True)
-        if token in self.named_types:
-            return _Line(self.named_types[token], self.named_types).type()
-        if not _SCALAR.fullmatch(token):
-            names = {"<": "compiler vector types", "i128": "128-bit integers", "...": "variadic functions"}
-            raise Unsupported(names.get(token, f"the type `{token}`"))
-        if self.accept("addrspace"):
-            self.sequence(self.take, ")")
-        return Type(token)
+        if token in ("[", "<") and self.peek.isdigit():
+            count = int(self.take())
+            self.take("x")
+            return Type("array" if token == "[" else "vector", tuple(self.sequence(self.type, _CLOSING[token])), count)
+        if definition := self._module.types.get(token):
+            kind = Type("struct") if definition == "opaque" else _Line(definition, self._module, self._types).type()
+            self._types[token] = replace(kind, alias=token)
+        elif _SCALAR.fullmatch(token):
+            self._types[token] = Type(token)
+        else:
+            raise _NotUnderstood(token)
+        return self._types[token]
 
     def operand(self) -> Value:
-        kind, align, by_value = self.type(), 1, None
-        while True:
-            if self.accept("align"):
-                align = int(self.take())
-            elif self.accept("byval"):
-                self.take("(")
-                by_value = self.sequence(self.type, ")")[0]
-            elif self.peek in _ATTRIBUTES:
-                self.take()
-                if self.accept("("):
-                    self.sequence(self.take, ")")
-            else:
-                return replace(self.value(kind), align=align, by_value=by_value)
+        return self.value(self.type())
+
+    def argument(self) -> Value:
+        """Or a parameter, which in a declaration has no name."""
+        kind, attributes, align, by_value = self.type(), [], 1, None
+        while _WORD.match(self.peek) and self.peek not in _LITERALS and self.peek not in _EXPRESSIONS:
+            attributes.append(word := self.word())
+            if word.startswith("align "):
+                align = int(word.removeprefix("align "))
+            elif word.startswith("byval "):
+                by_value = _Line(word.removeprefix("byval ("), self._module, self._types).type()
+        value = Value(kind, "") if self.peek in (",", ")") else self.value(kind)
+        value.attributes, value.align, value.by_value = tuple(attributes), align, by_value
+        return value
 
     def operands(self) -> list[Value]:
         values = [self.operand()]
@@ -112,187 +143,274 @@ class _Line:
         return values
 
     def value(self, kind: Type) -> Value:
-        token = self.take()
-        if token == "<":
+        start, token = self.position, self.take()
+        if token[0] in "%@-0123456789":
+            return Value(kind, token)
+        if token in _LITERALS:
+            return Value(kind, _LITERALS[token])
+        if token == "<" and kind.name == "struct":
             return self.sequence(lambda: self.value(kind), ">")[0]
-        if token in ("[", "{"):
-            return Value(kind, "parts", parts=tuple(self.sequence(self.operand, "]" if token == "[" else "}")))
+        if token in ("[", "{", "<"):
+            return Value(kind, "parts", parts=tuple(self.sequence(self.operand, _CLOSING[token])))
         if token.startswith('c"'):
             return Value(kind, "data", data=unescape(token[2:-1]))
-        if token == "getelementptr":
-            return self.constant_address()
-        if token in ("addrspacecast", "ptrtoint", "inttoptr") and kind.size == 8:
-            self.take("(")
-            inner = self.operand()
-            self.sequence(self.take, ")")
-            return replace(inner, type=kind)
-        if token in _LITERALS or token == "zeroinitializer" or re.match(r"[-\d%@]", token):
-            return Value(kind, _LITERALS.get(token, token))
-        raise Unsupported(f"a constant expression with `{token}`")
+        if token not in _EXPRESSIONS:
+            raise _NotUnderstood(token)
+        return self._folded(token, kind) or Value(kind, "expression", tokens=self.since(start))
 
-    def constant_address(self) -> Value:
-        self.skip(_FLAGS)
-        if self.peek == "inrange":
-            raise Unsupported("virtual functions")
-        self.take("(")
-        kind = Type("array", (self.type(),))
-        self.take(",")
-        base, *indices = self.sequence(self.operand, ")")
-        offset = base.offset
-        for index in indices:
-            kind, step = kind.step(int(index.text))
-            offset += step
-        return Value(POINTER, str(base.integer + offset)) if base.integer is not None else replace(base, offset=offset)
+    def _folded(self, operation: str, kind: Type) -> Value | None:
+        """Reads a constant expression to its end. Returns it if it is only a number, or a global plus an offset."""
+        while not self.accept("("):
+            if self.take() == "inrange":
+                self.skip()
+        if operation == "getelementptr":
+            inner = Type("array", (self.type(),))
+            self.take(",")
+            base, *indices = self.sequence(self.operand, ")")
+            if any(value.tokens or value.text[0] == "@" for value in indices) or base.tokens:
+                return None
+            offset = base.offset
+            for index in indices:
+                inner, step = inner.step(index.integer or 0)
+                offset += step
+            return replace(base, offset=offset) if base.integer is None else Value(kind, str(base.integer + offset))
+        source = self.operand() if operation in ("addrspacecast", "ptrtoint", "inttoptr") else None
+        self.sequence(self.skip, ")")
+        return replace(source, type=kind) if source and not source.tokens and kind.size == 8 else None
 
 
-def _instruction(line: _Line) -> Instruction:
-    result = line.take() if line.tokens[1] == "=" else ""
-    line.accept("=")
-    line.skip({"tail", "notail"})
-    parsed = Instruction(line.take(), result, volatile="volatile" in line.tokens, debug=line.after("!dbg"))
-    line.skip(_FLAGS)
-    if line.peek == "atomic":
-        raise Unsupported("C++ atomic types")
-    match parsed.opcode:
-        case "alloca":
-            parsed.type = line.type()
-            if line.tokens[line.position + 1] != "align":
-                raise Unsupported("alloca")
-        case "load" | "getelementptr":
-            parsed.type = line.type()
-            line.take(",")
-            parsed.operands = line.operands()
-        case "store" | "fneg" | "freeze" | "select":
-            parsed.operands = line.operands()
-            parsed.type = parsed.operands[parsed.opcode == "select"].type
+def _instruction(line: _Line, is_shallow: bool) -> Instruction:
+    result = ""
+    if line.tokens[1] == "=":
+        result = line.take()
+        line.take()
+    start = line.position
+    if line.peek in ("tail", "notail", "musttail"):
+        line.take()
+    step = Instruction(line.take(), result)
+    if not is_shallow:
+        with suppress(_NotUnderstood):
+            _read_operands(line, step)
+            return step
+    return _pass_through(step.opcode, result, tuple(line.tokens[start:-1]))
+
+
+def _pass_through(opcode: str, result: str, tokens: tuple[str, ...]) -> Instruction:
+    step = Instruction(opcode, result, tokens=tokens)
+    for before, token in itertools.pairwise(tokens):
+        if before == "label":
+            step.labels.append(token)
+        elif token[0] in "%@":
+            step.operands.append(Value(POINTER, token))
+    return step
+
+
+def _read_operands(line: _Line, step: Instruction) -> None:
+    if step.opcode not in ("br", "unreachable"):
+        step.flags = line.words_before_type()
+    if step.opcode in ("icmp", "fcmp", "atomicrmw"):
+        step.flags, step.detail = step.flags[:-1], step.flags[-1]
+    match step.opcode:
+        case "load" | "getelementptr" | "alloca":
+            step.type = line.type()
+            if line.peek == "," and line.tokens[line.position + 1] != "align":
+                line.take()
+                step.operands = line.operands()
+        case "store" | "fneg" | "freeze":
+            step.operands = line.operands()
+            step.type = step.operands[0].type
+        case "select" | "atomicrmw" | "cmpxchg":
+            step.operands = line.operands()
+            step.type = step.operands[1].type
+        case "call" | "invoke":
+            _read_call(line, step)
         case opcode if opcode in BINARY or opcode in ("icmp", "fcmp"):
-            parsed.detail = "" if opcode in BINARY else line.take()
             left = line.operand()
             line.take(",")
-            parsed.operands, parsed.type = [left, line.value(left.type)], left.type if opcode in BINARY else I1
+            step.operands, step.type = [left, line.value(left.type)], left.type if opcode in BINARY else I1
         case opcode if opcode in CASTS:
-            parsed.operands = [line.operand()]
+            step.operands = [line.operand()]
             line.take("to")
-            parsed.type = line.type()
+            step.type = line.type()
         case "extractvalue" | "insertvalue":
-            parsed.operands = line.operands()
-            parsed.type = parsed.operands[0].type
-            while line.accept(",") and line.peek.isdigit():
-                parsed.indices.append(int(line.take()))
-                parsed.type = (
-                    parsed.type.step(parsed.indices[-1])[0] if parsed.opcode == "extractvalue" else parsed.type
-                )
-        case "call":
-            _read_call(line, parsed)
+            step.operands = line.operands()
+            step.type = step.operands[0].type
+            while line.accept(","):
+                step.indices.append(int(line.take()))
+                if step.opcode == "extractvalue":
+                    step.type = step.type.step(step.indices[-1])[0]
         case "phi":
-            parsed.type = line.type()
+            step.type = line.type()
             while line.accept("["):
-                parsed.operands.append(line.value(parsed.type))
-                parsed.labels.append(line.sequence(line.take, "]")[-1])
+                step.operands.append(line.value(step.type))
+                step.labels.append(line.sequence(line.take, "]")[-1])
                 line.accept(",")
         case "br" | "switch":
             while line.peek:
                 if line.accept("label"):
-                    parsed.labels.append(line.take())
+                    step.labels.append(line.take())
                 elif _SCALAR.fullmatch(line.peek):
-                    parsed.operands.append(line.operand())
+                    step.operands.append(line.operand())
                 else:
                     line.take()
         case "ret":
-            parsed.operands = [] if line.peek == "void" else [line.operand()]
+            step.operands = [] if line.accept("void") else [line.operand()]
         case "unreachable":
             pass
-        case other:
-            raise Unsupported(f"the instruction `{other}`")
-    if parsed.opcode in ("load", "store"):
-        parsed.type, parsed.align = parsed.type.accessed, int(line.after("align"))
-    return parsed
+        case _:
+            raise _NotUnderstood
+    if rest := line.rest():
+        step.suffix = " ".join(rest)
+        step.align = int(rest[rest.index("align") + 1]) if "align" in rest else 1
+    if step.opcode in ("load", "store"):
+        step.type = step.type.accessed
 
 
 def _read_call(line: _Line, call: Instruction) -> None:
-    line.skip_to_type()
     call.type = line.type()
     if line.peek == "(":
-        raise Unsupported("variadic functions")
-    call.detail = line.take()
-    if not call.detail.startswith("@"):
-        raise Unsupported("inline assembly" if call.detail == "asm" else "function pointers and virtual functions")
-    call.detail = _symbol(call.detail)
+        start = line.position
+        line.skip()
+        call.signature = " ".join(line.since(start))
+    call.callee = line.value(POINTER)
+    call.detail = symbol_of(call.callee.text) if call.callee.text.startswith("@") else ""
     line.take("(")
-    call.operands = line.sequence(line.operand, ")")
+    call.operands = line.sequence(line.argument, ")")
+    call.suffix = " ".join(line.rest(until="to"))
+    call.labels = [token for token in line.rest() if token.startswith("%")]
 
 
-def _symbol(token: str) -> str:
-    return token[1:].strip('"').removeprefix("\\01")
-
-
-def _function(line: _Line, attribute_groups: dict[str, str]) -> Function:
-    line.skip_to_type()
-    returns = line.type()
-    name = _symbol(line.take())
+def _function(line: _Line, module: Module) -> Function:
+    line.take()
+    while line.peek.startswith("!"):  # A declaration's metadata comes first.
+        line.take()
+    linkage, returns, identifier = line.words_before_type(), line.type(), line.take()
+    function = Function(symbol_of(identifier), identifier, returns, [], linkage=linkage)
     line.take("(")
-    parameters = line.sequence(line.operand, ")")
-    attributes = " ".join(attribute_groups.get(token, "") for token in line.tokens)
-    bound = re.search(r'"nvvm.maxntid"="(\d+)', attributes)
-    is_kernel = "ptx_kernel" in line.tokens and returns == VOID
-    return Function(name, returns, parameters, is_kernel, line.after("!dbg"), int(bound[1]) if bound else 1024)
+    while not line.accept(")"):
+        if line.accept("..."):
+            function.is_variadic = True
+        else:
+            function.parameters.append(line.argument())
+            line.accept(",")
+    rest = [token for token in line.rest() if token != "{"]
+    function.suffix = tuple(token for token in rest if not token.startswith("!"))
+    function.attachments = " ".join(token for token in rest if token.startswith("!"))
+    function.debug = rest[rest.index("!dbg") + 1] if "!dbg" in rest else ""
+    for group in function.suffix:
+        if bound := re.search(r'"nvvm.maxntid"="(\d+)', module.attributes.get(group, "")):
+            function.max_threads = int(bound[1])
+    return function
 
 
-def _global(line: _Line) -> Global:
+def _global(line: _Line) -> Global | None:
+    """None for an alias."""
     name = line.take()
-    while line.take() not in ("global", "constant"):
-        pass
-    before = line.tokens[: line.position]
-    space = int(before[before.index("addrspace") + 2]) if "addrspace" in before else 0
+    line.take("=")
+    linkage = line.words_before_type()
+    if linkage[-1] not in ("global", "constant"):
+        return None
     kind = line.type()
-    is_external = "external" in before or "extern_weak" in before
-    return Global(name, kind, space, None if is_external else line.value(kind), line.after("!dbg"))
+    known = Global(name, kind, None if {"external", "extern_weak"} & set(linkage) else line.value(kind), linkage)
+    known.address_space = next((int(word.split()[2]) for word in linkage if word.startswith("addrspace")), 0)
+    while line.accept(","):
+        first, *others = line.rest(until=",")
+        if first == "section":
+            known.section = others[0].strip('"')
+        elif first == "!dbg":
+            known.debug = known.debug or others[0]
+        elif not first.startswith("!"):
+            known.suffix += (" ".join([first, *others]),)
+    return known
 
 
-class UnsupportedAt(Unsupported):
-    """An unsupported construct, with what is needed to find its source line."""
+def _annotate(module: Module) -> None:
+    listed = module.globals.get("@llvm.global.annotations")
+    for row in listed.initial.parts if listed and listed.initial else ():
+        known, note = module.globals.get(row.parts[0].text), module.globals[row.parts[1].text].initial
+        if known and note:
+            # `__device__ __managed__` has both.
+            known.annotation = max(known.annotation, note.data.rstrip(b"\0").decode(errors="replace"))
 
-    def __init__(self, feature: str, debug: str, module: Module) -> None:
-        super().__init__(feature)
-        self.debug, self.module = debug, module
 
+class _Reader:
+    def __init__(self, is_shallow: bool) -> None:
+        self.module, self._is_shallow = Module(), is_shallow
+        self._types: dict[str, Type] = {}
+        # Unoptimised code repeats itself, so most lines have been read before.
+        self._instructions: dict[str, Instruction] = {}
 
-def read_module(text: str) -> Module:
-    # Only a switch spans lines.
-    lines = re.sub(r"\n    (?=i\d)|\n  (?=\])", " ", text).split("\n")
-    pairs = [line.partition(" = ") for line in lines if line[:1] in ("%", "!", "a")]
-    named_types = {name: body.removeprefix("type ") for name, _, body in pairs if name[0] == "%"}
-    attribute_groups = {name.split()[1]: body for name, _, body in pairs if name.startswith("attributes ")}
-    module = Module(metadata={name: body for name, _, body in pairs if name[0] == "!"})
+    def _line(self, text: str) -> _Line:
+        return _Line(text, self.module, self._types)
 
-    # Annotations are the prelude's notes to us, and no part of the program.
-    notes = dict(re.findall(r'^(@\S+) = .* c"(.*)\\00", section "llvm.metadata"', text, re.MULTILINE))
-    annotations: dict[str, str] = {}
-    for name, note in _ANNOTATED.findall(text):
-        annotations[name] = max(annotations.get(name, ""), notes.get(note, ""))  # `__device__ __managed__` has both
-
-    function: Function | None = None
-    block: list[Instruction] = []
-    for source in lines:
-        if not (function or source.startswith(("define ", "@"))) or source.startswith("@llvm."):
-            continue
-        line = _Line(source, named_types)
-        try:
-            if line.peek in notes or "@llvm.var.annotation" in source:
-                pass
-            elif function is None and source[0] == "@":
-                module.globals[line.tokens[0]] = replace(_global(line), annotation=annotations.get(line.tokens[0], ""))
-            elif function is None:
-                function = _function(line, attribute_groups)
+    def read(self, text: str) -> Module:
+        module = self.module
+        code: list[str] = []
+        for source in text.split("\n"):
+            if source.startswith(("!", "%", "attributes ", "target ")):
+                name, _, body = source.partition(" = ")
+                if name[0] == "!":
+                    module.metadata[name] = body
+                elif name[0] == "%":
+                    module.types[name] = body.removeprefix("type ")
+                else:
+                    (module.attributes if name[0] == "a" else module.target)[name.split()[1]] = body
+            elif source.startswith(("    ", "  ]")) and not source.startswith("    #dbg_"):
+                code[-1] += " " + source.lstrip()  # of a switch, an invoke or a landingpad
+            elif source and source[0] != ";":
+                code.append(source)
+        lines = iter(code)
+        for source in lines:
+            if source.startswith("define "):
+                function = _function(self._line(source), module)
                 module.functions[function.name] = function
-            elif source == "}":
-                function = None
-            elif line.peek == "#dbg_declare":
-                function.variables[line.tokens[3]] = next(token for token in line.tokens if token[:1] == "!")
-            elif source.startswith(" ") and not line.peek.startswith("#dbg_"):
-                block.append(_instruction(line))
-            elif source and not source.startswith(" "):
-                block = function.blocks["%" + line.peek] = []
-        except Unsupported as error:
-            raise UnsupportedAt(str(error), line.after("!dbg"), module) from None
-    return module
+                self._read_body(function, lines)
+            elif source.startswith("declare "):
+                function = _function(self._line(source), module)
+                module.declarations[function.name] = function
+            elif not source.startswith("@"):
+                module.others.append(source)
+            elif known := _global(line := self._line(source)):
+                module.globals[known.name] = known
+            else:
+                module.aliases[line.tokens[0]] = " ".join(line.tokens[2:-1])
+        _annotate(module)
+        return module
+
+    def _read_body(self, function: Function, lines: Iterator[str]) -> None:
+        block: list[Instruction] | None = None
+        while (source := next(lines)) != "}":
+            if source.startswith("    #dbg_"):
+                tokens = _TOKEN.findall(source)
+                # With an expression, the variable is not what lies in the slot.
+                if tokens[0] == "#dbg_declare" and "DW_OP_deref" not in tokens:
+                    function.variables[tokens[3]] = next(token for token in tokens if token.startswith("!"))
+            elif source[0] != " ":
+                block = function.blocks["%" + _TOKEN.findall(source)[0]] = []
+            else:
+                if block is None:
+                    block = function.blocks[""] = []  # The first block needs no label.
+                if not (step := self._instruction(source)).detail.startswith("llvm.var.annotation"):
+                    block.append(step)
+
+    def _instruction(self, source: str) -> Instruction:
+        end = source.find(", !", source.rfind('"') + 1)
+        text, attachments = (source, "") if end < 0 else (source[:end], source[end:])
+        if text not in self._instructions:
+            self._instructions[text] = _instruction(self._line(text), self._is_shallow)
+        read = self._instructions[text]
+        # `replace` would take as long as reading it again.
+        return Instruction(
+            *(read.opcode, read.result, read.type, read.operands, read.labels, read.indices, read.detail, read.flags),
+            *(read.align, read.callee, read.signature, read.suffix, read.tokens),
+            attachments=attachments,
+            debug=attachments.partition("!dbg ")[2].partition(",")[0],
+        )
+
+
+def read_module(text: str, is_shallow: bool = False) -> Module:
+    """If it `is_shallow`, all instructions pass through, which is quicker."""
+    try:
+        return _Reader(is_shallow).read(text)
+    except _NotUnderstood as error:  # A declaration cannot pass through, since its users need its type.
+        raise Unsupported(f"the compiler construct `{error}`") from None

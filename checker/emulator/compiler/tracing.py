@@ -6,37 +6,33 @@ It adds no site, so the threads take their turns exactly as they do in an ordina
 from typing import Any
 
 from checker.emulator.compiler import analysis, clang
-from checker.emulator.compiler.instrument import FunctionRewriter
-from checker.emulator.compiler.ir import Function, Instruction, Value
-from checker.emulator.compiler.notes import COPIED, Local, TraceOp, TracePoint
-from checker.emulator.compiler.program import Parameter
-from checker.emulator.compiler.writer import Unit
+from checker.emulator.compiler.builder import Pass
+from checker.emulator.compiler.ir import Instruction, Value
+from checker.emulator.compiler.trace_points import COPIED, Local, TraceOp, TracePoint
+from checker.emulator.compiler.writer import Writer
 
 _MOST_MEMBERS = 16
 _LOOP_PARTS = ("%for.body", "%for.inc", "%while.body", "%do.body")
 _FORMS = {"float": "float", "double": "float", "ptr": "pointer"}
 
 
-class TracingRewriter(FunctionRewriter):
-    def __init__(
-        self, unit: Unit, function: Function, parameters: tuple[Parameter, ...], points: list[TracePoint]
-    ) -> None:
+class Tracer(Pass):
+    def __init__(self, out: Writer, points: list[TracePoint]) -> None:
         """Adds to `points`, which a module's functions share."""
-        super().__init__(unit, function, parameters)
-        self._points, self._debug = points, unit.debug
-        self._locals = {record: local for record in function.variables.values() if (local := self._local(record))}
+        self.out, self.unit, self.function = out, out.unit, out.function
+        self._points, self._debug, self._private = points, out.unit.debug, analysis.private_slots(out.function)
+        self._locals = {record: local for record in out.function.variables.values() if (local := self._local(record))}
         self._visible: dict[tuple[str, int], tuple[Local, ...]] = {}
         self._traced_label, self._traced_line = "", ("", 0)
 
-    def _rewrite(self, step: Instruction, label: str) -> None:
+    def before(self, step: Instruction) -> None:
+        label = self.out.block
         if not self._traced_label:
             self._trace_structs_received()
         if label != self._traced_label:
             self._traced_label, self._traced_line = label, ("", 0)
         if step.opcode != "phi":
             self._trace_before(step, label)
-        super()._rewrite(step, label)
-        self._trace_after(step)
 
     def _point(self, op: TraceOp, **facts: Any) -> int:
         file, number = self._debug.line(self.out.debug)
@@ -49,7 +45,7 @@ class TracingRewriter(FunctionRewriter):
     def _trace_access(self, op: TraceOp, pointer: Value, size: str | int, **facts: Any) -> None:
         base = analysis.address_chain(self.function, pointer)[0]
         if (known := self.unit.module.globals.get(base.text)) and known.type.name == "array":
-            facts["row"] = known.type.members[0].size * (known.type.members[0].name == "array")
+            facts["row"] = known.type.members[0].size if known.type.members[0].name == "array" else 0
         point, writes = self._point(op, **facts), op in (TraceOp.WRITE, TraceOp.ATOMIC)
         self.out.runtime("trace_access", point, self.out.value(base), self.out.value(pointer), size, int(writes))
 
@@ -65,10 +61,9 @@ class TracingRewriter(FunctionRewriter):
             self._traced_line = line
             self._trace(TraceOp.ITERATION if is_iteration else TraceOp.LINE, visible=self._in_scope(step.debug))
         for operand in step.operands:
-            if operand.name and not operand.type.is_aggregate:
-                for local in self._in_scope(step.debug):
-                    if local.name == operand.name and local.is_parameter and not local.is_compound:
-                        self._trace(TraceOp.BIND, self.out.widen(operand), local=local)
+            local = self._locals.get(operand.variable)
+            if local and not (local.is_compound or operand.type.is_aggregate) and local in self._in_scope(step.debug):
+                self._trace(TraceOp.BIND, self.out.widen(operand), local=local)
         if (written := self._written(step)) and not analysis.is_local(self.function, written[0]):
             self._trace_access(TraceOp.BEFORE, *written)
         if step.detail.startswith("pf.sync."):
@@ -82,9 +77,9 @@ class TracingRewriter(FunctionRewriter):
         elif step.detail.startswith(("llvm.memcpy", "llvm.memmove")):
             self._trace_access(TraceOp.READ, step.operands[1], self.out.widen(step.operands[2]), key=COPIED)
 
-    def _trace_after(self, step: Instruction) -> None:
+    def after(self, step: Instruction) -> None:
         form = "" if step.type.is_aggregate else _FORMS.get(step.type.name, "int")
-        if step.opcode == "load" and step.operands[0].text not in self.accesses.private:
+        if step.opcode == "load" and step.operands[0].text not in self._private:
             self._trace_access(TraceOp.READ, step.operands[0], step.type.size, key=step.result, form=form)
         elif written := self._written(step):
             if step.opcode == "store":
@@ -108,7 +103,7 @@ class TracingRewriter(FunctionRewriter):
 
     def _written(self, step: Instruction) -> tuple[Value, str | int] | None:
         """The memory that it writes, and how many bytes."""
-        if step.opcode == "store" and step.operands[1].text not in self.accesses.private:
+        if step.opcode == "store" and step.operands[1].text not in self._private:
             return step.operands[1], step.type.size
         if step.detail.startswith("pf.atomic."):
             return step.operands[0], step.type.size
@@ -133,7 +128,7 @@ class TracingRewriter(FunctionRewriter):
             if step is None or step.result in seen:
                 continue
             seen.add(step.result)
-            if step.opcode == "load" and step.operands[0].text in self.accesses.private:
+            if step.opcode == "load" and step.operands[0].text in self._private:
                 found["sources"].append(step.operands[0].text)
             elif step.opcode == "load" or step.detail.startswith(("pf.sync.", "pf.atomic.")) or self._is_call(step):
                 found[how].append(step.result)

@@ -3,7 +3,7 @@
 import struct
 
 from checker.emulator.compiler.debuginfo import DebugInfo
-from checker.emulator.compiler.ir import Global, Module, Type, Value
+from checker.emulator.compiler.ir import Global, Module, Type, Value, symbol_of
 from checker.emulator.compiler.program import Variable
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.runtime.abi import Space
@@ -40,13 +40,13 @@ def _variable(known: Global, debug: DebugInfo, numbers: dict[str, int]) -> Varia
         if value.text in numbers:
             pointers.append((offset, numbers[value.text], value.offset))
         elif value.text.startswith("@"):
-            raise Unsupported("function pointers and virtual functions")
+            raise Unsupported(f"the address of `{value.text[1:]}`, which has no storage")
         elif value.text not in ("parts", "zeroinitializer"):
             data.extend(bytes(offset - len(data)) + (value.data or _scalar_bytes(value)))
 
     if known.initial:
         place(known.initial, 0)
-    symbol, declared = known.name[1:].strip('"'), debug.variable(known.debug)
+    symbol, declared = symbol_of(known.name), debug.variable(known.debug)
     # The compiler's own constants are left out of the 64 KiB that `__constant__` may use.
     space = _SPACES.get(known.address_space, Space.GLOBAL if known.address_space else Space.CONSTANT)
     return Variable(
@@ -55,7 +55,7 @@ def _variable(known: Global, debug: DebugInfo, numbers: dict[str, int]) -> Varia
         space=space,
         size=known.type.size,
         align=max(known.type.align, 4),
-        line=debug.line(debug.fields(known.debug).get("var", "")),
+        line=debug.line(known.debug),
         type=debug.type(declared["type"]) if "type" in declared else plain_type(known.type),
         initial=bytes(data),
         pointers=tuple(pointers),

@@ -1,9 +1,9 @@
-"""Builds the text of one host function: registers, calls into the runtime, and coroutine plumbing."""
+"""Builds the text of one rewritten device function: its values, calls into the runtime, and coroutine plumbing."""
 
-import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
+from checker.emulator.compiler.builder import Builder
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Function, Module, Type, Value
 from checker.emulator.compiler.program import Site, Variable
@@ -30,33 +30,19 @@ class Unit:
         return f"function{list(self.module.functions).index(function)}"
 
 
-class Writer:
+def block_label(label: str, part: str = "") -> str:
+    """Checks split a block, so its branch gets a `part` of its own for a phi to name: ".exit"."""
+    name = label[1:].strip('"')
+    return f'%"block.{name}{part}"'
+
+
+class Writer(Builder):
     def __init__(self, unit: Unit, function: Function) -> None:
-        self.unit, self.function = unit, function
+        super().__init__(function, unit.declarations)
+        self.unit, self.debug = unit, function.debug
         self.is_coroutine = function.name in unit.coroutines
-        self.entry: list[str] = []
-        self.body: list[str] = []
-        self.debug = function.debug
         self.suspensions = 0
-        self._numbers = itertools.count()
         self._addresses: dict[tuple[str, int], str] = {}
-
-    def fresh(self) -> str:
-        return f"%pf.{next(self._numbers)}"
-
-    def emit(self, text: str) -> None:
-        self.body.append(text)
-
-    def let(self, expression: str) -> str:
-        self.emit(f"{(name := self.fresh())} = {expression}")
-        return name
-
-    def label(self, name: str) -> None:
-        self.emit(f"{name[1:]}:")
-
-    def temporary(self, kind: Type | str) -> str:
-        self.entry.append(f"{(name := self.fresh())} = alloca {kind}, align 8")
-        return name
 
     def site(self, action: Action, **details: Any) -> int:
         if len(self.unit.sites) == MAX_SITES:
@@ -71,14 +57,12 @@ class Writer:
         if value.text.startswith("@"):
             return self._address(value)
         # Numbered registers must count up without gaps, which they no longer would.
-        return "%n." + value.text[1:] if value.text[1:2].isdigit() and value.text[0] == "%" else value.text
+        return "%r." + value.text[1:] if value.text[1:2].isdigit() and value.text[0] == "%" else value.text
 
     def typed(self, value: Value) -> str:
-        return f"{value.type} {self.value(value)}"
+        return f"{value.type.lowered} {self.value(value)}"
 
     def _address(self, value: Value) -> str:
-        if value.text not in self.unit.module.globals:
-            raise Unsupported("function pointers and virtual functions")
         if value.text not in self.unit.variables:
             return "0"
         key = value.text, value.offset
@@ -91,16 +75,6 @@ class Writer:
                 f"{self._addresses[key]} = add i64 {start}, {value.offset}",
             ]
         return self._addresses[key]
-
-    def external(self, returns: Type | str, name: str, *arguments: str) -> str:
-        """Calls a function outside the module. Each argument is a type and a value."""
-        types = ", ".join(argument.split()[0] for argument in arguments)
-        self.unit.declarations[name] = f"declare {returns} @{name}({types})"
-        call = f"call {returns} @{name}({', '.join(arguments)})"
-        if str(returns) == "void":
-            self.emit(call)
-            return ""
-        return self.let(call)
 
     def runtime(self, name: str, *arguments: str | int, returns: str = "void") -> str:
         """Calls the runtime. Arguments are 64-bit integers unless they start with `ptr`."""
@@ -118,17 +92,6 @@ class Writer:
         if kind.bits < 64:
             bits = self.let(f"trunc i64 {bits} to i{kind.bits}")
         return self.let(f"bitcast i{kind.bits} {bits} to {kind}") if kind.name in ("float", "double") else bits
-
-    def begin_if(self, condition: str, is_rare: bool = True) -> str:
-        then, after = self.fresh(), self.fresh()
-        weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' * is_rare
-        self.emit(f"br i1 {condition}, label {then}, label {after}{weights}")
-        self.label(then)
-        return after
-
-    def end_if(self, after: str) -> None:
-        self.emit(f"br label {after}")
-        self.label(after)
 
     def give_up_if(self, condition: str) -> None:
         after = self.fresh()

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from checker.emulator.compiler import build as kernels
 from checker.emulator.compiler import clang, complaints, dependencies
-from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
+from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c import cpp_library, linking
+from checker.emulator.cuda_c.host.instrument import instrument
 from checker.emulator.cuda_c.host.sites import Entry, Site
-from checker.emulator.cuda_c.host.unit import Unit
 from checker.errors import Unsupported
 
 _HOST_PASS = (
@@ -28,16 +28,12 @@ _HOST_PASS = (
 ).split()
 # What only the C++ library defines, after the names that the support code has too.
 _NEEDS_CPP_LIBRARY = re.compile(
-    r"^(?:declare[^@]*|(?=.* external ))@"
     r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality_v0|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
-    r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)",
-    re.MULTILINE,
+    r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)"
 )
 # After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
 _LINGERS = re.compile(
-    r"^declare[^@]*@(\w*thr(ea)?d_create\w*|CreateThread"
-    r"|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv)\(",
-    re.MULTILINE,
+    r"\w*thr(ea)?d_create\w*|CreateThread|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
 )
 _SPACED_LAUNCH = re.compile(rb"(?<!operator)<(\s*)<(\s*)<([^;]*?)>(\s*)>(\s*)>(?=\s*\()")
 
@@ -90,14 +86,19 @@ def _build(
                 done, device = _start_passes([*respelt, *shared], folder, stack)
             said = complaints.read(done, text)
             if not done.returncode:
-                unit, rewritten = _rewritten(done.stdout, number, sites, TRACED in flags)
-                (folder / f"{number}.ll").write_text(rewritten, encoding="utf-8")
+                code, first_site = instrument(done.stdout, str(number), TRACED in flags), len(sites) - 1
+                sites += code.sites[1:]
+                (folder / f"{number}.ll").write_text(code.ir, encoding="utf-8")
                 objects.append(f"{number}.o")
                 assemble = f"-c -O0 -fPIC -w --target={clang.target().triple} {number}.ll -o {objects[-1]}".split()
                 assemblies.append(stack.enter_context(clang.Running(assemble, folder)))
-                entries.append(tuple(unit.entries))
-                needs_cpp_library |= bool(_NEEDS_CPP_LIBRARY.search(done.stdout))
-                has_threads |= bool(_LINGERS.search(done.stdout))
+                moved = (
+                    row._replace(site=first_site + row.site) if row.site or row.role == "sites" else row
+                    for row in code.entries
+                )
+                entries.append(tuple(moved))
+                needs_cpp_library |= any(map(_NEEDS_CPP_LIBRARY.match, code.undefined))
+                has_threads |= any(map(_LINGERS.fullmatch, code.undefined))
             program = kernels.program_from(device.finish(), text, TRACED in flags)
             programs.append(replace(program, diagnostics=list(dict.fromkeys([*program.diagnostics, *said]))))
         diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]
@@ -133,18 +134,6 @@ def _with_tight_launches(files: list[str], folder: Path) -> list[str]:
                 copy.write(tight)
             flags += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy.name}"]
     return flags
-
-
-def _rewritten(text: str, number: int, sites: list[Site], is_traced: bool) -> tuple[Unit, str]:
-    try:
-        unit = Unit(text, number, sites, is_traced)
-        return unit, unit.text()
-    except (
-        LookupError,
-        TypeError,
-        AttributeError,
-    ) as error:  # IR of a form that we misread is no fault of the student's.
-        raise Unsupported(f"host code that its checks do not fit ({error!r})") from error
 
 
 def _link_errors(failure: linking.LinkFailed, sites: Sequence[Site], first: SourceLine) -> list[Diagnostic]:

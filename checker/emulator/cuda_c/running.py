@@ -88,10 +88,13 @@ class Process:
             tables.append(list(zip(entries, rows, strict=True)))
         self._runtime = Runtime(self._device, self._host, self._executable.programs, tables, self._lines)
         listed = [row for table in tables for row in table]
+        for entry, span in listed:
+            if entry.role == "sites":
+                ctypes.c_int32.from_address(span.start).value = entry.site
         blocks = {
             span.start: Block(span.start, span.length, site=entry.site, kind=self._kind(entry, span))
             for entry, span in listed
-            if entry.role not in ("constructor", "kernel")
+            if entry.role not in ("sites", "constructor", "kernel")
         }
         constructors = [span.start for entry, span in listed if entry.role == "constructor"]
         self._kept: dict[str, Any] = {

@@ -5,9 +5,9 @@ from typing import Any
 
 from checker.emulator import device, driver
 from checker.emulator.compiler.build import build
-from checker.emulator.compiler.notes import TRACED
 from checker.emulator.compiler.options import clang_flags
 from checker.emulator.compiler.program import MAIN_FILE
+from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.pycuda._calls import call_of, check, perform, refuse, unsupported
 from checker.emulator.pycuda._exceptions import CompileError, LogicError

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from checker.emulator.compiler.notes import TracePoint
+from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.events import Array, Buffer, Event
 from checker.source.texts import Location
 

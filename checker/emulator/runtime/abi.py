@@ -57,6 +57,9 @@ class SiteFlag(IntFlag):
     UNDISTURBED = 256  # a load from shared memory that nobody can write between the same two barriers
     SEALED = 512  # a loop whose course no other thread can change
 
+    def when(self, holds: bool) -> "SiteFlag":
+        return self if holds else SiteFlag(0)
+
 
 class Problem(IntEnum):
     PAST_END = auto()

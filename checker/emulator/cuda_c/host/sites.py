@@ -16,7 +16,7 @@ class Pointer(NamedTuple):
 
     @property
     def spelling(self) -> str | None:
-        return self.text and "&" * self.is_address + self.text
+        return f"&{self.text}" if self.text and self.is_address else self.text
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,6 @@ class Site:
 class Entry(NamedTuple):
     """A row of a file's table of addresses."""
 
-    role: Literal["constructor", "kernel", "static", "literal", "symbol"]
+    role: Literal["sites", "constructor", "kernel", "static", "literal", "symbol"]
     symbol: str = ""  # its name on the device
     site: int = 0

@@ -97,6 +97,15 @@ int pf_api(const char *name, const u64 *arguments) {
     return result;
 }
 
+// For the step viewer. `was_devices` is what was last reported for the variable: most pointers never cost a request.
+void pf_trace_pointer(u64 address, bool *was_devices, int site) {
+    if (!is_devices(address) && !*was_devices) return;
+    int before = thread.site;
+    *was_devices = is_devices(address), thread.site = site;
+    pf_api("pointed", &address);
+    thread.site = before;
+}
+
 unsigned __cudaPushCallConfiguration(Sizes grid, Sizes block, size_t shared, void *stream) {
     configurations[configuration_count++ % 16] = (Configuration){grid, block, shared, stream};
     return 0;

@@ -1,0 +1,100 @@
+"""Builds the text of one rewritten host function: its sites, its thread's record, and its slow paths."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from checker.emulator.compiler.builder import Builder
+from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.ir import Function, Instruction, Module, Value
+from checker.emulator.compiler.naming import Names
+from checker.emulator.compiler.printer import print_header, print_instruction
+from checker.emulator.compiler.program import SourceLine
+from checker.emulator.cuda_c.host.sites import Pointer, Site
+from checker.emulator.datatypes import DataType
+
+FIRST_SITE = "@pf.first_site"  # what the loader adds to the object's own site numbers
+
+
+@dataclass
+class Unit:
+    """What the functions of one object share while they are rewritten."""
+
+    module: Module
+    debug: DebugInfo
+    symbols: set[str]  # the host's stand-ins for the device's variables
+    sites: list[Site] = field(default_factory=lambda: [Site(SourceLine("", 0))])
+    declarations: dict[str, str] = field(default_factory=dict)
+
+    def type(self, node: str) -> DataType | None:
+        if (fields := self.debug.plain(node)).get("name", "").startswith("array<"):
+            # Its user counts a std::array's elements, as with the plain array that is its only member.
+            node = self.debug.member(node, "__elems_").get("baseType", node)
+        kind = self.debug.type(node) if fields else None
+        return kind if kind and kind.size and kind.name != "void" else None
+
+    def is_users(self, function: Function) -> bool:
+        # A kernel's stub has the kernel's line, but stands for its launch.
+        return bool(self.debug.users_line(function.debug)) and "__device_stub__" not in function.name
+
+
+class Writer(Builder):
+    def __init__(self, unit: Unit, function: Function) -> None:
+        super().__init__(function, unit.declarations)
+        self.unit, self.is_users = unit, unit.is_users(function)
+        self.names = Names(unit.module, unit.debug, function, shows_indices=True)
+        self.globals: list[str] = []  # that only this function uses
+        self.last_parts: dict[str, str] = {}  # of the blocks that checks have split, for a phi to name
+        self._phis: dict[int, Instruction] = {}
+        self._slow_paths: list[str] = []  # put last, so that the fast path runs straight on
+
+    @cached_property
+    def thread(self) -> str:
+        """The running thread's record. Asking for it also checks the depth of the stack."""
+        self.entry.append(f"%pf.thread = {self.call_text('ptr', 'pf_enter')}")
+        return "%pf.thread"
+
+    def keep(self, step: Instruction) -> None:
+        if step.opcode == "phi":
+            self._phis[len(self.body)] = step
+        self.emit(print_instruction(step))
+
+    def site(self, debug: str, **facts: Any) -> str:
+        """The number that a new site has at run time. A library's code has none: it is at its caller's site."""
+        if not (line := self.is_users and self.unit.debug.users_line(debug)):
+            return "0"
+        self.unit.sites.append(Site(line, **facts))
+        return self.let(f"add i32 {self.let(f'load i32, ptr {FIRST_SITE}')}, {len(self.unit.sites) - 1}")
+
+    def set_site(self, debug: str, **facts: Any) -> None:
+        """Says where the thread is, for whatever it calls next."""
+        if (site := self.site(debug, **facts)) != "0":
+            self.emit(f"store i32 {site}, ptr {self.thread}")
+
+    def pointer(self, value: Value) -> Pointer:
+        expression = self.names.of(value)
+        target = self.unit.type(self.names.target(expression))
+        # An array is written without `&`.
+        is_address = expression.is_address and not self.unit.debug.is_array(expression.type)
+        return Pointer(expression.text or None, is_address, target and (target.element or target))
+
+    @contextmanager
+    def slow_path(self, condition: str) -> Iterator[str]:
+        """What is emitted inside runs only if the condition holds. Gives its label."""
+        slow, after, body = self.fresh(), self.fresh(), self.body
+        self.emit(f"br i1 {condition}, label {slow}, label {after}")
+        self.body = self._slow_paths
+        self.label(slow)
+        yield slow
+        self.emit(f"br label {after}")
+        self.body = body
+        self.label(after)
+
+    def text(self) -> str:
+        for position, phi in self._phis.items():
+            self.body[position] = print_instruction(replace(phi, labels=[self.last_parts[way] for way in phi.labels]))
+        first_label, *rest = self.body
+        header = f"{print_header(self.function)} {{"
+        return "\n".join([*self.globals, header, first_label, *self.entry, *rest, *self._slow_paths, "}"])
