@@ -7,15 +7,13 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbgrader import preprocessors, utils
-from nbgrader.converters import Autograde, GenerateAssignment
+from nbgrader.converters import GenerateAssignment
 from nbgrader.plugins import ExportPlugin
 
-from checker.classroom import files, tables, updating
+from checker.classroom import autograding, files, tables, updating
 from checker.classroom.gradebook.course import Course
 from checker.classroom.gradebook.releasing import SaveCellsAroundGrades, seal_for
-from checker.classroom.submission.assignment import Assignment
 from checker.course import sealing
 from checker.course.building import put_back_starter
 from checker.course.catalogue import METADATA_KEY
@@ -27,8 +25,6 @@ _EXPORTED = (
     "assignment duedate timestamp student_id last_name first_name email "
     "raw_score late_submission_penalty score max_score"
 ).split()
-# Formgrader would run a script in any other kind of output.
-_HARMLESS = ("text/plain", "image/png", "image/jpeg")
 
 
 def configure(config: Any, config_file: str) -> None:
@@ -41,28 +37,11 @@ def configure(config: Any, config_file: str) -> None:
     ours = {preprocessors.ClearSolutions: PutBackStarters, preprocessors.SaveCells: SaveCellsAroundGrades}
     stock = GenerateAssignment.preprocessors.default()
     config.GenerateAssignment.preprocessors = [ours.get(step, step) for step in stock]
-    config.Autograde.sanitize_preprocessors = [SetAside, *map(_for_others, Autograde.sanitize_preprocessors.default())]
-    config.Autograde.autograde_preprocessors = [
-        GradeLesson,
-        *map(_for_others, Autograde.autograde_preprocessors.default()),
-    ]
+    autograding.install(config)
 
 
 def _course(configurable: Any) -> Course:
     return Course(Path(configurable.config.CourseDirectory.root))
-
-
-def _is_lesson(course: Course, resources: Any) -> bool:
-    about = resources["nbgrader"]
-    return bool(about["notebook"] == about["assignment"] and about["notebook"] in course.lessons())
-
-
-def _for_others(step: type) -> type:
-    class Step(step):  # type: ignore[misc]
-        def preprocess(self, nb: Any, resources: Any) -> Any:
-            return (nb, resources) if _is_lesson(_course(self), resources) else super().preprocess(nb, resources)
-
-    return Step
 
 
 class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
@@ -88,52 +67,6 @@ class PutBackStarters(preprocessors.ClearSolutions):  # type: ignore[misc]
             return super().preprocess_cell(cell, resources, cell_index)
         put_back_starter(cell)
         return cell, resources
-
-
-class SetAside(preprocessors.NbGraderPreprocessor):  # type: ignore[misc]
-    """What this step returns lies where Formgrader would show it, so it is never the notebook as it was handed in."""
-
-    def preprocess(self, nb: Any, resources: Any) -> Any:
-        return nbformat.v4.new_notebook() if _is_lesson(_course(self), resources) else nb, resources
-
-
-class GradeLesson(preprocessors.NbGraderPreprocessor):  # type: ignore[misc]
-    """Makes `nbgrader autograde` and Formgrader's Autograde button grade as `pitfalls grade` does."""
-
-    def preprocess(self, nb: Any, resources: Any) -> Any:
-        course, about = _course(self), resources["nbgrader"]
-        if not _is_lesson(course, resources):
-            return nb, resources
-        assignment, student = course.assignment(about["notebook"]), about["student"]
-        updating.update(course, assignment, self.log.info, updating.Request(only=[student]))
-        graded = nbformat.read(course.notebook("autograded", assignment.name, student), nbformat.NO_CONVERT)
-        if any(_is_own_code(assignment, cell) for cell in graded.cells):
-            self._run_own_code(course, assignment, student, graded, resources)
-        return graded, resources
-
-    def _run_own_code(self, course: Course, assignment: Assignment, student: str, graded: Any, resources: Any) -> None:
-        """The code cells that the instructor added are nbgrader's business: it runs them, and scores the tests."""
-        with utils.setenv(PITFALLS_BACKEND="emulator"):
-            ran, _ = preprocessors.Execute(parent=self).preprocess(nbformat.from_dict(graded), resources)
-        ran, _ = preprocessors.LimitOutput(parent=self).preprocess(ran, resources)
-        with course.gradebook() as book:
-            for cell, result in zip(graded.cells, ran.cells, strict=True):
-                if not _is_own_code(assignment, cell):
-                    continue
-                if cell.metadata.nbgrader.grade_id in assignment.own_tests:
-                    grade = book.find_grade(cell.metadata.nbgrader.grade_id, assignment.name, assignment.name, student)
-                    grade.auto_score, _ = utils.determine_grade(result, self.log)
-                    grade.needs_manual_grade &= grade.manual_score is not None
-                cell.outputs = result.outputs
-                for output in (output for output in cell.outputs if "data" in output):
-                    output.data = {kind: data for kind, data in output.data.items() if kind in _HARMLESS}
-            book.db.commit()
-
-
-def _is_own_code(assignment: Assignment, cell: Any) -> bool:
-    name = cell.metadata.get("nbgrader", {}).get("grade_id")
-    is_own = any(slot.id == name and not slot.role for slot in assignment.slots)
-    return bool(is_own and cell.cell_type == "code" and (utils.is_grade(cell) or utils.is_solution(cell)))
 
 
 class QuotedExport(ExportPlugin):  # type: ignore[misc]

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from own_lesson import work
@@ -236,3 +237,25 @@ def test_nbgraders_autograde_scores_the_instructors_own_test_and_grade_keeps_tha
     assert brief(room.grade()) == {"ada": ("graded", "6")}
     shown = json.loads(room.file("autograded", "ada").read_bytes())
     assert list(shown["cells"][position(shown, "c")]["outputs"][0]["data"]) == ["text/plain"]
+
+
+def test_nbgraders_autograde_takes_what_grade_takes_and_never_loses_the_review_copy(own, tmp_path):
+    _, room = own
+    whole = work(room, {"a": 1})
+    room.submit("zipped", zipped(tmp_path / "a.zip", {"mine.ipynb": whole}).read_bytes(), "a.zip")
+    room.submit("renamed", whole, "mine (1).ipynb")
+    room.submit("cut", whole[:99])
+    room.submit("pdf", b"%PDF", "a.pdf")
+    course, students = Course(room.root), ("zipped", "renamed", "cut", "pdf")
+
+    def press_autograde(student):
+        return NbGraderAPI(course.directory, config=course.config).autograde(room.lesson, student)
+
+    results = {student: press_autograde(student) for student in students}
+    assert all(result["success"] for result in results.values()), results
+    assert "cut short" in results["cut"]["log"]
+    assert [row["score"] for row in room.grade().values()] == ["", "", "2", "2"]
+    assert "0 to grade" in room.output
+    with course.alone(room.lesson):
+        assert "is at work" in press_autograde("renamed")["log"]
+    assert all(room.file("autograded", student).exists() for student in students)

@@ -34,6 +34,7 @@ def test_a_graded_submission_opens_in_formgrader_and_takes_a_manual_grade(graded
     address, token = server
     with graded.gradebook() as book:
         submission = book.find_submission_notebook(LESSON, LESSON, "ben").id
+        cut_short = book.find_submission_notebook(LESSON, LESSON, "cy").id
     with playwright.sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]).new_page()
         page.set_default_timeout(90_000)
@@ -61,5 +62,12 @@ def test_a_graded_submission_opens_in_formgrader_and_takes_a_manual_grade(graded
         playwright.expect(page.get_by_text("out-of-bounds:")).to_be_visible()
         playwright.expect(page.get_by_text("<script>window.ran = 1</script>")).to_be_visible()
         assert page.evaluate("window.ran") is None
+
+        page.goto(f"{address}formgrader/manage_submissions/{LESSON}")
+        with page.expect_response(lambda reply: reply.url.endswith("/autograde")) as pressed:
+            page.get_by_role("row").filter(has_text="cy").locator(".autograde a").click()
+        assert pressed.value.json()["success"], pressed.value.json()
+        page.goto(f"{address}formgrader/submissions/{cut_short}/")
+        playwright.expect(page.get_by_text("is cut short")).to_be_visible()
     assert [graded.grade()["ben"][column] for column in ("status", "score")] == ["graded", "2.5"]
     assert "0 to grade" in graded.output

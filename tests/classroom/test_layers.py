@@ -5,10 +5,10 @@ import pytest
 
 from checker import classroom
 
-ORDER = ["plugins", "autograder", "updating", "lms", "pages", "gradebook", "submission"]
+ORDER = ["plugins", "autograding", "autograder", "updating", "lms", "pages", "gradebook", "submission"]
 
 
-@pytest.mark.parametrize("folder", ORDER[3:])
+@pytest.mark.parametrize("folder", ORDER[4:])
 def test_a_folder_imports_only_those_after_it(folder):
     above = "|".join(ORDER[: ORDER.index(folder)])
     upward = re.compile(rf"checker\.classroom(\.| import .*)\b({above})\b")
