@@ -28,19 +28,23 @@ def portable_path(path: str) -> str:
     return "/".join(map(_unreserved, parts))
 
 
+def unwritable(path: Path, error: OSError, verb: str = "written") -> UsageError:
+    advice = " Is it read-only, or open in another program?" if isinstance(error, PermissionError) else ""
+    return UsageError(f"{path} could not be {verb}: {error.strerror or error}.{advice}")
+
+
 @contextlib.contextmanager
-def _explained(path: Path, verb: str) -> Iterator[None]:
+def explained(path: Path, verb: str = "written") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = error.strerror or error
-        raise UsageError(f"{path} could not be {verb}: {cause}. Is it open in another program?") from None
+        raise unwritable(path, error, verb) from None
 
 
 def write(file: Path, data: str | bytes) -> None:
     """A run that is killed leaves the file either old or new."""
     partial = file.with_name(f".{file.name}.partial")
-    with _explained(file, "written"):
+    with explained(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
@@ -52,7 +56,7 @@ def write(file: Path, data: str | bytes) -> None:
 
 
 def move(folder: Path, to: Path) -> None:
-    with _explained(folder, "moved"):
+    with explained(folder, "moved"):
         to.parent.mkdir(parents=True, exist_ok=True)
         try:
             folder.rename(to)
@@ -61,6 +65,15 @@ def move(folder: Path, to: Path) -> None:
             if error.errno != errno.EXDEV:
                 raise
             shutil.move(folder, to)
+
+
+def remove(folder: Path) -> None:
+    with explained(folder, "removed"):
+        for file in folder.rglob("*"):
+            if not os.access(file, os.W_OK) and file.is_file():
+                file.chmod(0o644)  # Windows will not remove a read-only file.
+        if folder.exists():
+            shutil.rmtree(folder)
 
 
 def next_numbered(folder: Path, suffix: str = "") -> Path:

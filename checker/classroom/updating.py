@@ -10,7 +10,7 @@ from pathlib import Path
 from checker.classroom.gradebook import grading, standings
 from checker.classroom.gradebook.course import Busy, Course
 from checker.classroom.gradebook.standings import Standing
-from checker.classroom.lms import downloads, register, roster
+from checker.classroom.lms import downloads, register, roster, staging
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.tables import number
 from checker.errors import UsageError
@@ -29,12 +29,13 @@ class Request:
     force: bool = False
     again: Collection[str] = ()  # students to grade even if nothing has changed, by id or by name
     only: Collection[str] | None = None
+    undo: bool = False  # take the download back
 
 
 def read(course: Course, assignment: Assignment, say: Say) -> list[Standing]:
     """If nothing is due, nothing is written, so a course that has been made read-only can still be read."""
     lesson = assignment.name
-    if downloads.is_unfinished(course, lesson) or grading.due(course, assignment) or roster.pending(course, lesson):
+    if staging.is_unfinished(course, lesson) or grading.due(course, assignment) or roster.pending(course, lesson):
         update(course, assignment, say)
     return _standings(course, assignment)
 
@@ -48,7 +49,8 @@ def grade(course: Course, assignment: Assignment, say: Say, request: Request) ->
 
 def _standings(course: Course, assignment: Assignment) -> list[Standing]:
     senders = register.load(course, assignment.name).values()
-    return standings.of_class(course, assignment, {one.student: "Canvas says so" for one in senders if one.is_late})
+    late = {one.student: "Canvas says so" for one in senders if one.is_late}
+    return standings.of_class(course, assignment, late, {one.student: one.doubt for one in senders})
 
 
 def follow_roster(course: Course, say: Say) -> None:
@@ -57,7 +59,7 @@ def follow_roster(course: Course, say: Say) -> None:
         with contextlib.suppress(Busy):
             if roster.pending(course, lesson):
                 with course.alone(lesson):
-                    downloads.finish(course, lesson)
+                    staging.finish(course, lesson)
                     for note in roster.reconcile(course, lesson):
                         say(f"  {lesson}: {note}")
 
@@ -69,12 +71,10 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
         confinement.required()  # before the download changes anything
     follow_roster(course, say)
     with course.alone(lesson):
-        downloads.finish(course, lesson)
+        staging.finish(course, lesson)
         if asked.download:
-            got = downloads.collect(course, assignment, asked.download, take_older=asked.force)
-            say(f"From {asked.download}: {got.new} new, {got.replaced} resubmitted, {got.unchanged} unchanged.")
-            for note in got.notes:
-                say(f"  {note}")
+            for line in _take_or_undo(course, assignment, asked.download, asked):
+                say(line)
         submitters, due = course.submitters(lesson), grading.due(course, assignment, retry=bool(request))
         if asked.force:
             due = {student: due.get(student, "--force") for student in submitters}
@@ -88,6 +88,19 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
         for line in _grade(course, assignment, list(due), asked.jobs or _default_jobs()):
             say(line)
         roster.describe_students(course, lesson)
+
+
+def _take_or_undo(course: Course, assignment: Assignment, download: Path, asked: Request) -> Iterator[str]:
+    if asked.undo:
+        notes = downloads.undo(course, assignment.name, download)
+        yield f"Took back {download}."
+    else:
+        got = downloads.collect(course, assignment, download, asked.force)
+        yield f"From {download}: {got.new} new, {got.replaced} resubmitted, {got.unchanged} unchanged."
+        notes = got.notes
+    if roster.pending(course, assignment.name):  # A namesake may have gone.
+        notes += roster.reconcile(course, assignment.name)
+    yield from (f"  {note}" for note in notes)
 
 
 def _student_called(course: Course, lesson: str, name: str) -> str:

@@ -40,7 +40,10 @@ def say(line: str) -> None:
 
 @contextlib.contextmanager
 def tidy_when_ended() -> Iterator[None]:
-    """Makes `kill` and a closed terminal unwind the command as Ctrl+C does, so that it removes its temporary files."""
+    """Makes `kill` and a closed terminal unwind the command as Ctrl+C does, so that it removes its temporary files.
+
+    Whatever the system refuses, as on a full disk, is told in one line.
+    """
     is_allowed = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_allowed and hasattr(signal, name)]
     numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]  # `nohup` ignores one.
@@ -48,6 +51,10 @@ def tidy_when_ended() -> Iterator[None]:
         signal.signal(number, lambda received, frame: sys.exit(128 + received))
     try:
         yield
+    except OSError as error:
+        if isinstance(error, BrokenPipeError):  # Click ends quietly.
+            raise
+        raise UsageError(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from None
     finally:
         for number in numbers:
             signal.signal(number, signal.SIG_DFL)

@@ -52,6 +52,8 @@ def command(
     if feedback_zip:
         pages = feedback.write_all(course, assignment, everyone)
         owned = {match.person.key: pages[match.standing.student] for match in filled.matches if match.standing}
+        if page := owned.pop(moodle.DEFAULT_GROUP, None):
+            filled.notes.append(f"Moodle takes no feedback for the default group from a zip, so attach {page} yourself")
         outputs[feedback_zip] = moodle.feedback_zip(owned)
 
     for path, data in outputs.items():

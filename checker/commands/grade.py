@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace, say, tidy_when_ended
+from checker.errors import UsageError
 
 
 @click.command("grade")
@@ -13,7 +14,12 @@ from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_re
 @course_option
 @click.option("--jobs", type=click.IntRange(min=1), help="How many to grade at once. By default, one a core, up to 8.")
 @click.option("--csv", "csv_file", type=OUTPUT_FILE, help="Write each student's status and scores here.")
-@click.option("--force", is_flag=True, help="Grade everyone again, and take older uploads too. Manual grades stay.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Grade everyone again. With a download, take its older uploads too, and undo a wrong one that came after it.",
+)
+@click.option("--undo", is_flag=True, help="Take the download back, as if it had never been graded.")
 @click.option("--student", "students", multiple=True, metavar="NAME", help="Grade this one again, by id or full name.")
 @tidy_when_ended()
 def command(
@@ -23,12 +29,15 @@ def command(
     jobs: int | None,
     csv_file: Path | None,
     force: bool,
+    undo: bool,
     students: tuple[str, ...],
 ) -> None:
     """Grade a Canvas or Moodle download, or what is in submitted/STUDENT/LESSON/, into nbgrader's gradebook.
 
     If it is stopped, run it again: it goes on from where it was.
     """
+    if undo and not download:
+        raise UsageError("--undo needs the download that is to be taken back.")
     if csv_file:
         refuse_to_replace(csv_file, "student,status,", "an earlier table of scores")
 
@@ -41,7 +50,7 @@ def command(
     course = Course(folder)
     assignment = course.assignment(lesson)
     click.echo(f"{assignment.name}: {len(assignment.answers)} exercises, judged by the emulator.")
-    everyone = updating.grade(course, assignment, say, updating.Request(download, jobs, force, students))
+    everyone = updating.grade(course, assignment, say, updating.Request(download, jobs, force, students, undo=undo))
     for standing in (standing for standing in everyone if standing.late):
         penalty = f"a penalty of {standing.penalty:g}" if standing.penalty else "no penalty here"
         click.echo(f"{'late':<12}  {standing.student}: {standing.late}; {penalty}")

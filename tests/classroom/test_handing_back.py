@@ -1,12 +1,15 @@
 import csv
 import io
+import re
 import zipfile
+from collections import Counter
 
 import pytest
 from submissions import LESSON, SOLUTIONS, answered, saved, zipped
 
 from checker.classroom.gradebook.standings import Standing
 from checker.classroom.lms import filling, matching
+from checker.classroom.pages import report
 from checker.classroom.submission.assignment import Assignment
 from checker.course import catalogue
 from checker.errors import UsageError
@@ -35,7 +38,7 @@ MOODLE = [
     ["Teilnehmer/in1", "José Núñez", "Abgegeben", "", "100,00", "-"],
     ["Teilnehmer/in3", "C Third", "Abgegeben", "", "100,00", "-"],
 ]
-SAVES = [(",", "utf-8"), (",", "utf-8-sig"), (",", "cp1252"), (";", "cp1252"), ("\t", "utf-16")]
+SAVES = [(",", "utf-8"), (",", "utf-8-sig"), (";", "utf-8-sig"), ("\t", "utf-16")]
 
 
 def written(folder, rows, delimiter=",", encoding="utf-8"):
@@ -66,6 +69,19 @@ def test_a_translated_moodle_worksheet_is_filled_to_its_own_scale(tmp_path, deli
         ("José Núñez", "50", "-"),
         ("C Third", "", "-"),
     ]
+
+
+@pytest.mark.parametrize("rows", [CANVAS, MOODLE])
+def test_a_sheet_in_an_encoding_that_is_not_stated_is_refused(tmp_path, rows):
+    with pytest.raises(UsageError, match="save the sheet as CSV UTF-8"):
+        filled(written(tmp_path, rows, encoding="cp1252"))
+
+
+def test_the_notes_tell_namesakes_apart(tmp_path):
+    _, notes = filled(written(tmp_path, [*CANVAS, ["Third, C", "5", "011", "cy2", "A", "", "", ""]]))
+    assert [note.partition(":")[0] for note in notes] == ["Third, C (ID 3)", "Absent, D", "Third, C (ID 5)"]
+    _, notes = filled(written(tmp_path, [*MOODLE, ["Teilnehmer/in4", *MOODLE[3][1:]]]))
+    assert [note.partition(":")[0] for note in notes[1:]] == ["C Third (Teilnehmer/in3)", "C Third (Teilnehmer/in4)"]
 
 
 def test_a_grade_in_the_sheet_stays_unless_asked(tmp_path):
@@ -252,6 +268,12 @@ def test_feedback_has_the_diagnosis_picture_and_comment_and_no_secret(graded):
     assert not any(words in ben for words in secrets)
     assert "smooth_kernel" in SOLUTIONS["04_stencil"]
     assert "could not be read" in cy
+
+
+def test_the_report_groups_the_rarer_wordings_of_a_mistake_under_it():
+    tally = report.Tally(mistakes={"race": Counter("aaabbccde")})
+    page = report.page(ASSIGNMENT, [], {"Exercise 1": tally})
+    assert re.search(r">2</td><td[^>]*>race</td><td[^>]*>\(the same mistake, in other words\)", page)
 
 
 def test_the_report_counts_each_mistake(graded):

@@ -15,6 +15,9 @@ from checker.classroom.gradebook import basis
 from checker.course import catalogue
 
 ON_CANVAS = {"ann": 11, "bo": 12, "cy": 13}
+OTHER_SECTION = {"xi": 21, "yo": 22}
+LATECOMER = {"lee": 15}  # His work comes in a download of its own.
+IDS = ON_CANVAS | OTHER_SECTION | LATECOMER
 BY_HAND = "dee"  # Her work is put straight into the course, with a timestamp as the exchange writes it.
 ANOTHER_LESSON = catalogue.find_lesson("01").student_notebook.read_bytes()
 
@@ -52,7 +55,7 @@ class Model:
         return 0 if student == BY_HAND and self.submitted_at > self.due + self.extension else sum(scores)
 
     def grades(self):
-        return {student: self.grade(student) for student in (*ON_CANVAS, BY_HAND)}
+        return {student: self.grade(student) for student in (*IDS, BY_HAND)}
 
 
 class Term:
@@ -75,19 +78,23 @@ class Term:
         return old | {changed: fresh[changed]} if old else fresh
 
     def id_of(self, student):
-        return student if self.has_roster or student == BY_HAND else f"{student}_{ON_CANVAS[student]}"
+        is_listed = student == BY_HAND or (self.has_roster and student in ON_CANVAS)
+        return student if is_listed else f"{student}_{IDS[student]}"
 
     def notebook(self, number, answers):
         """The same file each time that it is downloaded, and one that no other upload has."""
         content = work(self.room, answers) if answers else ANOTHER_LESSON
         return self.sent.setdefault(number, content + b" " * number)
 
+    def archive(self, uploads):
+        members = {}
+        for student, upload in uploads.items():
+            mark = "_LATE" if student in LATECOMER else ""
+            members[f"{student}{mark}_{IDS[student]}_{upload[0]}_mine.ipynb"] = self.notebook(*upload)
+        return zipped(self.folder / "download.zip", members)
+
     def send(self, uploads, *options):
-        members = {
-            f"{student}_{ON_CANVAS[student]}_{upload[0]}_mine.ipynb": self.notebook(*upload)
-            for student, upload in uploads.items()
-        }
-        archive, after = zipped(self.folder / "download.zip", members), copy.deepcopy(self.model)
+        archive, after = self.archive(uploads), copy.deepcopy(self.model)
         if sum(not answers for _, answers in uploads.values()) > len(uploads) / 2:
             before = self.room.snapshot()
             assert "nothing was changed" in self.room.run("grade", archive, *options, status=2)
@@ -138,6 +145,27 @@ class Term:
 
     def wrong_download(self):
         self.send({student: (next(self.numbers), None) for student in ON_CANVAS}, *self.rng.choice([[], ["--force"]]))
+
+    def late_work(self):
+        uploads = {student: (next(self.numbers), self.answers(student)) for student in LATECOMER}
+        self.send(uploads, *self.rng.choice([[], ["--force"]]))
+
+    def other_section(self):
+        """Its download, which may also hold one of ours, is graded by mistake and then undone in either way."""
+        right = {student: upload for student, upload in self.model.held.items() if student in ON_CANVAS}
+        students = [*OTHER_SECTION, *self.rng.sample(sorted(right), self.rng.randint(0, 1))]
+        wrong = {student: (next(self.numbers), self.answers(student)) for student in students}
+        before = self.model.held
+        self.room.run("grade", self.archive(wrong))
+        self.model.held = before | wrong
+        self.check()
+        can_force = sum(not answers for _, answers in right.values()) <= len(right) / 2
+        undo = (self.archive(right), "--force") if can_force and self.rng.random() < 0.7 else None
+        undo = undo or (self.archive(wrong), "--undo")
+        if not self.run("grade", *undo) and self.exported() and self.holds(("xi", wrong["xi"])):
+            self.room.run("grade", *undo)
+        self.model.held = before
+        assert not {self.id_of(student) for student in OTHER_SECTION} & set(self.room.grade())
 
     def hand_in(self):
         answers, self.model.submitted_at = self.answers(BY_HAND), self.rng.choice([11, 13])
@@ -193,7 +221,7 @@ class Term:
             book.db.commit()
 
     def exported(self):
-        people = [*ON_CANVAS.items(), (BY_HAND, 14)]
+        people = [*IDS.items(), (BY_HAND, 14)]
         rows = [f"{student},{number},{student},A," for student, number in people]
         sheet = self.folder / "sheet.csv"
         sheet.write_text("\n".join(["Student,ID,SIS Login ID,Section,Lab 15: numbers (7)", *rows]))
@@ -218,6 +246,7 @@ class Term:
 
 EVENTS = ("upload", "upload", "earlier_download", "wrong_download", "hand_in", "correct_lesson", "correct_lesson")
 EVENTS += ("grade_by_hand", "grade_by_hand", "move_due_date", "import_roster", "overwrite_results", "new_checker")
+EVENTS += ("other_section", "other_section", "late_work")
 
 
 @pytest.mark.parametrize("seed", range(3))

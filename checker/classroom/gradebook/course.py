@@ -4,8 +4,9 @@ import logging
 import os
 import sqlite3
 import sysconfig
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
+from checker.classroom import files
 from checker.classroom.submission import archives, prompts
 from checker.classroom.submission.assignment import Assignment
 from checker.course.catalogue import METADATA_KEY, names_lesson
@@ -24,6 +26,7 @@ from checker.errors import UsageError
 
 CONFIG_FILE = "nbgrader_config.py"
 SEED_FILE = "seed.txt"
+_PROBE_SIZE = 1 << 18  # more than a change to the gradebook needs
 
 
 class Busy(UsageError):
@@ -130,8 +133,7 @@ class Course:
             with Gradebook(self.directory.db_url, self.directory.course_id) as book:
                 yield book
         except (DatabaseError, InvalidEntry) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise UsageError(f"{self._gradebook_file or 'The gradebook'} cannot be used: {cause}.") from None
+            raise self._unusable(self._gradebook_file or "The gradebook", getattr(error, "orig", error)) from None
 
     def _require_whole_gradebook(self) -> None:
         if not (file := self._gradebook_file):
@@ -165,10 +167,25 @@ class Course:
     def alone(self, lesson: str) -> Iterator[None]:
         """For whatever changes the lesson's grades. SQLite's lock works on every system, and dies with its holder."""
         self.require_writable()
-        self.results(lesson).mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.results(lesson) / ".lock", timeout=0)) as lock:
+        with files.explained(self.results(lesson)):
+            self.results(lesson).mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
             try:
+                lock = stack.enter_context(closing(sqlite3.connect(self.results(lesson) / ".lock", timeout=0)))
                 lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError:
-                raise Busy(f"Another `pitfalls grade` is at work on {lesson} in {self.root}.") from None
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    raise Busy(f"Another `pitfalls grade` is at work on {lesson} in {self.root}.") from None
+                raise self._unusable(self.results(lesson), error) from None
             yield
+
+    def _unusable(self, what: Path | str, error: BaseException) -> UsageError:
+        """SQLite calls most failed writes an "I/O error", so the system is asked for its own reason."""
+        cause = str(error).partition("\n")[0]
+        try:
+            with tempfile.TemporaryFile(dir=what if os.path.isdir(what) else self.root, buffering=0) as probe:
+                probe.write(bytes(_PROBE_SIZE))
+                probe.write(b"1")  # The first may have been cut short without an error.
+        except OSError as refusal:
+            cause = refusal.strerror or cause
+        return UsageError(f"{what} cannot be used: {cause}.")

@@ -103,8 +103,10 @@ def _reasons(assignment: Assignment, prompts: Mapping[str, Prompt], entry: Entry
             yield f"{title}: it is graded {how}"
 
 
-def of_class(course: Course, assignment: Assignment, late_in_lms: Mapping[str, str] | None = None) -> list[Standing]:
-    """Everyone in the gradebook or in `submitted`. Nothing may be due for grading."""
+def of_class(
+    course: Course, assignment: Assignment, late_in_lms: Mapping[str, str], doubts: Mapping[str, str]
+) -> list[Standing]:
+    """Everyone in the gradebook or in `submitted`. Nothing may be due for grading. Both mappings are by student."""
     with course.gradebook() as book:
         require_release(course, assignment, book)
         graded = entries(book, assignment)
@@ -122,7 +124,7 @@ def of_class(course: Course, assignment: Assignment, late_in_lms: Mapping[str, s
             continue
         if not (record and (entry := graded.get(student))):
             raise UsageError(f"{student}'s work arrived just now. Run `pitfalls grade {assignment.name}` again.")
-        late = _lateness(entry.seconds_late) or (late_in_lms or {}).get(student, "")
+        late = _lateness(entry.seconds_late) or late_in_lms.get(student, "")
         if record.marked.unreadable and entry.unsettled:
             found.append(Standing(student, "unreadable", record.marked.unreadable, record=record, name=name, late=late))
             continue
@@ -130,7 +132,7 @@ def of_class(course: Course, assignment: Assignment, late_in_lms: Mapping[str, s
         if entry.seconds_late > 0:
             asked = policy.plugin_inst.late_submission_penalty(student, earned, entry.seconds_late)
             penalty = min(max(asked or 0.0, 0.0), earned)
-        reason = "; ".join(_reasons(assignment, prompts, entry, record))
+        reason = "; ".join(filter(None, [doubts.get(student), *_reasons(assignment, prompts, entry, record)]))
         status: Status = "needs-review" if reason else "graded"
         found.append(Standing(student, status, reason, earned - penalty, entry.scores, penalty, record, name, late))
     return found

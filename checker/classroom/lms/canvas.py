@@ -13,8 +13,15 @@ from checker.errors import UsageError
 _UPLOAD = r"_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html))(?P<file>[^/]+)"
 FILE_NAME = re.compile(r"(?P<name>[^/]*?)(?P<late>_LATE|_late)?_(?P<id>\d+)" + _UPLOAD)
 ANONYMOUS_FILE_NAME = re.compile(r"(?P<late>LATE_)?(?P<name>anon_(?P<id>[A-Za-z0-9]+))" + _UPLOAD)
+# What Canvas adds to a name that the student has used before: -1 to -7, and then a UUID.
+_REPEAT = re.compile(r"(?<=.)-([1-7]|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=(\.[A-Za-z0-9]+)*$)")
 # Words that an instructor may put around a lesson's name without meaning another assignment.
 _LABELS = set("assignment cuda exercise exercises homework hw lab lesson notebook practical week".split())
+
+
+def unnumbered(file: str) -> str:
+    """What the student called the file, if Canvas has numbered it."""
+    return _REPEAT.sub("", file, count=1)
 
 
 def user_id(text: str, whose: str) -> str:
@@ -50,6 +57,9 @@ class GradebookExport(Sheet):
 
     def name_columns(self) -> list[int]:
         return self.columns("Student", "LastName", "FirstName") or [0]
+
+    def id_of(self, row: Row) -> str:
+        return f"ID {self._id(row)}"
 
     def refusal(self, row: Row, column: int, grade: float, limit: float | None) -> str:
         return "not assigned in Canvas, or still anonymous there" if row[column].strip() == "N/A" else ""

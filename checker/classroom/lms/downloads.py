@@ -1,20 +1,16 @@
-"""Sorts a Canvas or Moodle download, or a folder for each student, into the course's `submitted` folder.
+"""Sorts a Canvas or Moodle download, or a folder for each student, into the course's `submitted` folder."""
 
-The whole download is unpacked and looked at first. It is then taken by renaming one folder, so that it is either
-refused with nothing changed, or else put in place by this command or the next.
-"""
-
-import re
+import contextlib
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from checker.classroom import files
 from checker.classroom.gradebook import records
 from checker.classroom.gradebook.course import Course
-from checker.classroom.lms import register, roster, senders
+from checker.classroom.lms import history, register, roster, senders, staging, undoing, unpacking
+from checker.classroom.lms.history import Download, Work
 from checker.classroom.submission import archives, marking, reading
 from checker.classroom.submission.archives import Member
 from checker.classroom.submission.assignment import Assignment
@@ -34,61 +30,79 @@ class Collected:
     notes: list[str] = field(default_factory=list)
 
 
-def collect(course: Course, assignment: Assignment, source: Path, take_older: bool = False) -> Collected:
+def collect(course: Course, assignment: Assignment, source: Path, force: bool = False) -> Collected:
     """Work that an upload replaces is moved to `results/LESSON/replaced`, never deleted."""
     lesson, collected = assignment.name, Collected()
-    if source.resolve() in course.root.parents:
-        raise UsageError(f"{source} holds the course itself. Name the download, or a folder with nothing else.")
     if source.resolve() in (course.root, course.root / course.directory.submitted_directory):
         return collected
-    if is_notebook(source.name) and source.is_file():
-        raise UsageError(f"{source.name} is one notebook. Put it in {course.folder('submitted', lesson, 'STUDENT')}.")
-    finish(course, lesson)
-    staging, known = _staging(course, lesson), register.load(course, lesson)
-    try:
-        with archives.opened(source) as members:
-            everyone, strays = senders.identify(course, lesson, members)
-            _require_senders(source, everyone, strays)
+    with staging.transaction(course, lesson) as stage:
+        held = _held(course, lesson, stage.known)
+        if held and not history.file(course, lesson).exists():  # An earlier release took it.
+            stage.history.append(Download("an earlier download", held))
+        with _opened(course, lesson, source) as (everyone, strays):
             collected.notes += [f"{stray.path} belongs to no student, and was left out" for stray in strays]
-            collected.notes += roster.name_senders(course, lesson, everyone, known)
-            folders = {sender.key: staging / "work" / known[sender.key].student for sender in everyone}
-            for sender in everyone:
-                collected.notes += _unpack(_latest_files(sender, lesson), folders[sender.key])
+            collected.notes += roster.name_senders(course, lesson, everyone, stage.known)
+            folders = {sender.key: stage.work(stage.known[sender.key].student) for sender in everyone}
+            download = _unpack(source, everyone, lesson, folders, collected.notes)
         _require_lessons_work(assignment, source, list(folders.values()))
-        for sender in everyone:
-            if not _is_taken(course, assignment, sender, known[sender.key], folders[sender.key], take_older, collected):
-                shutil.rmtree(folders[sender.key])
-        register.save(staging / register.FILE, known)
-        files.move(staging, _taken(course, lesson))
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    finish(course, lesson)
+        _take(course, assignment, stage, download, held, force, collected)
+        wrong, is_certain = history.mistakes(stage.history, download) if force else ([], False)
+        is_repeat = any(one.contents == download.contents for one in stage.history)
+        if collected.new or collected.replaced or not is_repeat:
+            stage.history.append(download)
+        if is_certain:
+            for name in dict.fromkeys(one.name for one in wrong):
+                collected.notes.append(f"--force undoes {name}. If that was no mistake, grade it again.")
+            collected.notes += undoing.undo(course, lesson, stage, wrong)
+        else:
+            undoing.put_in_doubt(stage, wrong, download)
     return collected
 
 
-def _staging(course: Course, lesson: str) -> Path:
-    return course.results(lesson) / ".incoming"
+def undo(course: Course, lesson: str, source: Path) -> list[str]:
+    """Returns what has become of each student."""
+    with staging.transaction(course, lesson) as stage:
+        with _opened(course, lesson, source) as (everyone, _):
+            folders = {sender.key: stage.folder / "undone" / str(number) for number, sender in enumerate(everyone)}
+            contents = _unpack(source, everyone, lesson, folders, []).contents
+        if not (wrong := [one for one in stage.history if one.contents == contents]):
+            raise UsageError(
+                f"{lesson} has no record of taking {source.name}, so nothing was changed. To withdraw a submission, "
+                f"delete {course.folder('submitted', lesson, 'STUDENT')}."
+            )
+        return list(undoing.undo(course, lesson, stage, wrong))
 
 
-def _taken(course: Course, lesson: str) -> Path:
-    return course.results(lesson) / ".taken"
+@contextlib.contextmanager
+def _opened(course: Course, lesson: str, source: Path) -> Iterator[tuple[list[senders.Sender], list[Member]]]:
+    if source.resolve() in course.root.parents:
+        raise UsageError(f"{source} holds the course itself. Name the download, or a folder with nothing else.")
+    if is_notebook(source.name) and source.is_file():
+        raise UsageError(f"{source.name} is one notebook. Put it in {course.folder('submitted', lesson, 'STUDENT')}.")
+    with archives.opened(source, has_utf8_names=True) as members:
+        everyone, strays = senders.identify(course, lesson, members)
+        _require_senders(source, everyone, strays)
+        yield everyone, strays
 
 
-def is_unfinished(course: Course, lesson: str) -> bool:
-    return _taken(course, lesson).exists()
+def _unpack(
+    source: Path, everyone: list[senders.Sender], lesson: str, folders: dict[str, Path], notes: list[str]
+) -> Download:
+    work = {}
+    for sender in everyone:
+        notes += unpacking.unpack(sender, lesson, folders[sender.key])
+        digest = records.digest_of(folders[sender.key])
+        work[sender.key] = Work(digest, sender.name, sender.latest.number, sender.latest.is_late)
+    return Download(source.name, work)
 
 
-def finish(course: Course, lesson: str) -> None:
-    """Puts a download that has been taken in its place. It can be stopped anywhere, and run again."""
-    shutil.rmtree(_staging(course, lesson), ignore_errors=True)
-    taken = _taken(course, lesson)
-    if (taken / register.FILE).exists():
-        files.write(register.file(course, lesson), (taken / register.FILE).read_bytes())
-    for work in sorted(taken.glob("work/*")):
-        if (folder := course.folder("submitted", lesson, work.name)).exists():
-            files.move(folder, files.next_numbered(course.replaced(lesson, work.name)))
-        files.move(work, folder)
-    shutil.rmtree(taken, ignore_errors=True)
+def _held(course: Course, lesson: str, known: register.Register) -> dict[str, Work]:
+    """The work that the course has from each sender."""
+    held = {}
+    for key, sender in known.items():
+        if archives.files_in(folder := course.folder("submitted", lesson, sender.student)):
+            held[key] = Work(records.digest_of(folder), sender.name, sender.upload, sender.is_late)
+    return held
 
 
 def _require_senders(source: Path, everyone: list[senders.Sender], strays: list[Member]) -> None:
@@ -118,74 +132,51 @@ def _require_lessons_work(assignment: Assignment, source: Path, folders: list[Pa
         what, senders_of_it = (others or held).most_common(1)[0]
         raise UsageError(
             f"{source.name} is not {assignment.name}'s download, so nothing was changed: of its "
-            f"{count(len(folders), 'submission')}, {senders_of_it} hold{'s' * (senders_of_it == 1)} {what}."
+            f"{count(len(folders), 'submission')}, {senders_of_it} {'holds' if senders_of_it == 1 else 'hold'} {what}."
         )
 
 
-def _is_taken(
+def _take(
     course: Course,
     assignment: Assignment,
-    sender: senders.Sender,
-    known: register.Known,
-    staged: Path,
-    take_older: bool,
+    stage: staging.Stage,
+    download: Download,
+    held: dict[str, Work],
+    force: bool,
     collected: Collected,
-) -> bool:
-    """Decides on one sender's work, and notes the decision in `known` and `collected`."""
-    folder, latest = course.folder("submitted", assignment.name, known.student), max(sender.uploads, key=_number)
-    digest, is_held = records.digest_of(staged), bool(archives.files_in(folder))
-    is_same = is_held and digest == records.digest_of(folder)
+) -> None:
+    """Decides on each sender's work. Only what is to replace the course's stays on the stage."""
+    with course.gradebook() as book:
+        enrolled = {student.id for student in book.students}
+    for key, work in download.work.items():
+        sender = stage.known[key]
+        folder = course.folder("submitted", assignment.name, sender.student)
+        digest = records.digest_of(folder) if archives.files_in(folder) else ""
+        before = held.get(key) or Work(digest, sender.name, is_enrolled=sender.student in enrolled)
+        staged, is_same = stage.work(sender.student), work.digest == digest
+        if digest and not (is_same or force) and _is_older(course, assignment, sender, work, staged):
+            collected.notes.append(
+                f"{sender.student}: older than the work already here, and left out; --force takes it"
+            )
+            shutil.rmtree(staged)
+            continue
+        download.before[key], sender.doubt = before, ""
+        if not is_same or work.upload >= sender.upload:
+            sender.upload, sender.is_late = work.upload, work.is_late
+        if is_same:
+            collected.unchanged += 1
+            shutil.rmtree(staged)
+        elif digest:
+            collected.replaced += 1
+        else:
+            collected.new += 1
+
+
+def _is_older(course: Course, assignment: Assignment, sender: register.Known, work: Work, staged: Path) -> bool:
     # Only Canvas numbers its uploads. Elsewhere, work is older if it has been replaced before.
-    earlier = map(records.digest_of, course.replaced(assignment.name, known.student).glob("*"))
-    is_older = is_held and not is_same and (latest.number < known.upload if latest.number else digest in earlier)
-    # Another lesson's upload may have a higher number, but it cannot be the newer version of this one.
-    is_mending = is_older and _holding(assignment, staged) == _OURS and _holds_another(assignment, folder)
-    if is_older and not (take_older or is_mending):
-        collected.notes.append(f"{known.student}: older than the work already here, and left out; --force takes it")
+    earlier = map(records.digest_of, course.replaced(assignment.name, sender.student).glob("*"))
+    if not (work.upload < sender.upload if work.upload else work.digest in earlier):
         return False
-    if not is_same or latest.number >= known.upload:
-        known.upload, known.is_late = latest.number, latest.is_late
-    collected.unchanged += is_same
-    collected.replaced += is_held and not is_same
-    collected.new += not is_held
-    return not is_same
-
-
-def _holds_another(assignment: Assignment, folder: Path) -> bool:
-    return _holding(assignment, folder) not in (_OURS, _UNREADABLE, _NO_NOTEBOOK)
-
-
-def _number(upload: senders.Upload) -> int:
-    return upload.number
-
-
-def _latest_files(sender: senders.Sender, lesson: str) -> dict[str, Member]:
-    latest: dict[str, tuple[str, Member]] = {}
-    names = {upload.name for upload in sender.uploads}
-    for number, name, member, _ in sorted(sender.uploads, key=_number):
-        # Canvas numbers a file that is uploaded again, as in lesson-2.ipynb, but part-1 and part-2 are two notebooks.
-        first_name = re.sub(r"-\d+(?=\.\w+$)", "", name)
-        if number and (first_name in names or not is_notebook(name)):
-            name = first_name
-        while not number and name.casefold() in latest:
-            name = f"_{name}"
-        latest[name.casefold()] = name, member
-    chosen = dict(latest.values())
-    # With the lesson's own name, nbgrader's commands find it too. What lay beside it moves with it.
-    if len(notebooks := [name for name in chosen if is_notebook(name)]) == 1:
-        notebook, prefix = chosen.pop(notebooks[0]), f"{PurePosixPath(notebooks[0]).parent}/"
-        for name in [name for name in chosen if name.startswith(prefix) and name.removeprefix(prefix) not in chosen]:
-            chosen[name.removeprefix(prefix)] = chosen.pop(name)
-        chosen[f"{lesson}.ipynb"] = notebook
-    return chosen
-
-
-def _unpack(members: dict[str, Member], folder: Path) -> Iterator[str]:
-    """Yields what went wrong."""
-    for name, member in members.items():
-        try:
-            files.write(folder / name, member.read())
-        except (UsageError, OSError) as error:
-            # An empty file in its place makes the submission unreadable rather than missing.
-            files.write(folder / files.plain_name(name), b"")
-            yield str(error)
+    # Another lesson's upload may have a higher number, but it cannot be the newer version of this one.
+    present = _holding(assignment, course.folder("submitted", assignment.name, sender.student))
+    return present in (_OURS, _UNREADABLE, _NO_NOTEBOOK) or _holding(assignment, staged) != _OURS

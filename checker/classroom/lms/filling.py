@@ -1,5 +1,6 @@
 """Fills grades into the instructor's own Canvas gradebook export or Moodle grading worksheet."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,9 +59,9 @@ def fill(
         filled.notes.append(f"scores were scaled from {most:g} to the sheet's {limit_text.strip()} points")
     delimiter, decimal_mark = sheet.punctuation(limit_text)
 
-    for match in filled.matches:
+    for match, name in zip(filled.matches, _labels(sheet, [one.person.row for one in filled.matches]), strict=True):
         row, standing = match.person.row, match.standing
-        name, old = ", ".join(row[place] for place in sheet.name_columns()), row[column].strip()
+        old = row[column].strip()
         if not standing or standing.status != "graded" or standing.score is None:
             filled.notes.append(
                 f"{name}: {standing.status if standing else match.doubt or 'missing'}, left {old or 'blank'}"
@@ -72,7 +73,8 @@ def fill(
         elif old in _NO_GRADE or sheets.number(old) == new or overwrite:
             row[column] = tables.number(new).replace(".", decimal_mark)
             filled.entered += 1
-            filled.notes += [f"{name}: filled in, and late ({standing.late})"] if standing.late else []
+            if standing.late:
+                filled.notes.append(f"{name}: filled in, and late ({standing.late})")
         else:
             filled.notes.append(f"{name}: already has {old}, which --overwrite would change to {new:g}")
 
@@ -86,6 +88,14 @@ def fill(
     filled.notes += [f"{student}: has a submission but no row of their own in the sheet" for student in lost]
     filled.data = tables.join([sheet.header, *_without_formulas(sheet)], delimiter).encode(sheet.encoding())
     return filled
+
+
+def _labels(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
+    """Each row's name, with its id where a namesake could be meant."""
+    names = [", ".join(row[place] for place in sheet.name_columns()) for row in rows]
+    uses = Counter(map(sheets.words, names))
+    for row, name in zip(rows, names, strict=True):
+        yield f"{name} ({sheet.id_of(row)})" if uses[sheets.words(name)] > 1 else name
 
 
 def _without_formulas(sheet: Sheet) -> Iterator[Row]:

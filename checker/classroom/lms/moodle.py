@@ -13,9 +13,11 @@ from checker.classroom.submission.assignment import Assignment
 from checker.errors import UsageError
 
 # The id is the participant's or, where students submit in groups, the group's. The name does not say which.
-FILE_NAME = re.compile(r"(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
+# Those who are in no group submit together as the default group, which has no id.
+FILE_NAME = re.compile(r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
 _IDENTIFIER = re.compile(r"([^\d\s]\D*)(\d+)")
 _KEY = "moodle:"
+DEFAULT_GROUP = f"{_KEY}default"
 
 
 def _as_in_file_name(name: str) -> str:
@@ -54,13 +56,16 @@ class Worksheet(Sheet):
         is_anonymous = self.column("Status") == 1
         return self.columns("Full name") or [0 if is_anonymous else 1]
 
+    def id_of(self, row: Row) -> str:
+        return row[self.column("Identifier") or 0].strip()
+
     def refusal(self, row: Row, column: int, grade: float, limit: float | None) -> str:
         if any(row[place].strip() == "No" for place in self.columns("Grade can be changed")):
             return "locked or overridden in Moodle"
         return f"{grade:g} is above the maximum, which Moodle refuses" if limit and grade > limit else ""
 
     def _identifier(self, row: Row) -> re.Match[str] | None:
-        return _IDENTIFIER.fullmatch(row[self.column("Identifier") or 0].strip())
+        return _IDENTIFIER.fullmatch(self.id_of(row))
 
     def _participant(self, row: Row) -> str:
         return found[2] if (found := self._identifier(row)) else ""

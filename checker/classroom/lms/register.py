@@ -20,6 +20,7 @@ class Known:
     is_late: bool = False
     is_made_up: bool = False  # whether we chose `student`, for want of a roster
     moving_from: str = ""  # the student's former id, until all of their work has moved
+    doubt: str = ""  # why the work may not belong in this course
 
 
 Register = dict[str, Known]  # by "canvas:ID", "anonymous:ID", "moodle:ID" or "folder:NAME"

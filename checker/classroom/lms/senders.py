@@ -26,6 +26,10 @@ class Sender:
     name: str
     uploads: list[Upload] = field(default_factory=list)
 
+    @property
+    def latest(self) -> Upload:
+        return max(self.uploads, key=lambda upload: upload.number)
+
 
 class _Origin(NamedTuple):
     key: str
@@ -54,7 +58,9 @@ def _origin(path: PurePosixPath, depth: int, lesson: str, other_lessons: set[str
     parts = path.parts
     for start in range(len(parts)):
         if found := moodle.FILE_NAME.fullmatch("/".join(parts[start:])):
-            return _Origin(f"moodle:{found['id']}", found["name"], found["file"])
+            return _Origin(
+                f"moodle:{found['id']}" if found["id"] else moodle.DEFAULT_GROUP, found["name"], found["file"]
+            )
     is_loose = len(parts) == depth + 1
     if is_loose and (origin := _from_canvas(path.name, lesson)):
         return origin

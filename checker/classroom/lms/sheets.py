@@ -1,6 +1,5 @@
 """A table of grades that an LMS exported, also after a spreadsheet has saved it again."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,6 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
+
+import webencodings
 
 from checker.classroom.submission.assignment import Assignment
 from checker.errors import UsageError
@@ -47,6 +48,10 @@ class Sheet(ABC):
 
     @abstractmethod
     def name_columns(self) -> list[int]: ...
+
+    @abstractmethod
+    def id_of(self, row: Row) -> str:
+        """As the instructor would look for it in the sheet."""
 
     @abstractmethod
     def refusal(self, row: Row, column: int, grade: float, limit: float | None) -> str:
@@ -99,9 +104,13 @@ def _decode(file: Path) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{file.name} is a workbook or a zip. Save the sheet as CSV UTF-8.")
     try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")  # Excel's plain "CSV"; rows are matched by id, not by name.
+        return str(webencodings.decode(data, "utf-8", errors="strict")[0])
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"Line {line} of {file.name} is not UTF-8, and the file does not say what its encoding is, so nothing was "
+            "changed. Use the export as the LMS wrote it, or save the sheet as CSV UTF-8."
+        ) from None
 
 
 def _fitted(row: Row, width: int) -> Row:

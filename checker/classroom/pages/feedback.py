@@ -24,6 +24,10 @@ def folder(course: Course, lesson: str) -> Path:
     return course.root / "handback" / lesson
 
 
+def handback_page(course: Course, lesson: str, student: str) -> Path:
+    return folder(course, lesson) / f"{student}-{lesson}.html"
+
+
 def write_all(course: Course, assignment: Assignment, standings: list[Standing]) -> dict[str, Path]:
     """Returns the page of each student who got one."""
     lesson, prompts, written = assignment.name, course.prompts(assignment), {}
@@ -35,7 +39,7 @@ def write_all(course: Course, assignment: Assignment, standings: list[Standing])
                 continue
             parts = _parts(assignment, prompts, standing, standing.record, _comments(book, assignment, student))
             page = frame.page(f"Feedback: {assignment.title}", parts)
-            written[student] = folder(course, lesson) / f"{student}-{lesson}.html"
+            written[student] = handback_page(course, lesson, student)
             files.write(written[student], page)
             files.write(course.feedback_page(lesson, student), page)
             exchange.prepare(course, lesson, student)

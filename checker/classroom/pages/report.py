@@ -101,4 +101,4 @@ def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str,
 def _commonest(diagnoses: Counter[str]) -> list[tuple[str, int]]:
     shown = diagnoses.most_common(3)
     rest = diagnoses.total() - sum(n for _, n in shown)
-    return [*shown, ("(other forms of exercise)", rest)] if rest else shown
+    return [*shown, ("(the same mistake, in other words)", rest)] if rest else shown

@@ -54,12 +54,18 @@ def files_in(folder: Path) -> list[Path]:
 
 
 @contextlib.contextmanager
-def opened(source: Path) -> Iterator[list[Member]]:
+def opened(source: Path, has_utf8_names: bool = False) -> Iterator[list[Member]]:
+    """`has_utf8_names` is for a download, where a misread name would become a student's."""
     if source.is_dir():
         yield [Member(_path(file.relative_to(source).as_posix()), file.read_bytes) for file in files_in(source)]
         return
     try:
-        archive = zipfile.ZipFile(source)
+        archive = zipfile.ZipFile(source, metadata_encoding="utf-8" if has_utf8_names else None)
+    except UnicodeDecodeError:
+        raise UsageError(
+            f"The names in {source.name} are not UTF-8, and it does not say what their encoding is. "
+            "Use the download as the LMS wrote it, or unpack this one and name the folder."
+        ) from None
     except _DAMAGE as error:
         raise UsageError(f"{source.name} is not a whole zip file ({error})") from None
     with archive:
