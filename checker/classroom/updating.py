@@ -58,7 +58,7 @@ def follow_roster(course: Course, say: Say) -> None:
         # A command that is at work on the lesson has done this, or the next one will.
         with contextlib.suppress(Busy):
             if roster.pending(course, lesson):
-                with course.alone(lesson):
+                with course.locked(lesson):
                     staging.finish(course, lesson)
                     for note in roster.reconcile(course, lesson):
                         say(f"  {lesson}: {note}")
@@ -70,7 +70,7 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
     if asked.download:
         confinement.required()  # before the download changes anything
     follow_roster(course, say)
-    with course.alone(lesson):
+    with course.locked(lesson):
         staging.finish(course, lesson)
         if asked.download:
             for line in _take_or_undo(course, assignment, asked.download, asked):
@@ -82,7 +82,8 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
         due = {student: reason for student, reason in due.items() if asked.only is None or student in asked.only}
         if request or due:
             why = "; ".join(f"{reason}: {size}" for reason, size in Counter(due.values()).most_common())
-            say(f"{len(due)} to grade, {len(submitters) - len(due)} already graded." + f" ({why})" * bool(why))
+            counts = f"{len(due)} to grade, {len(submitters) - len(due)} already graded."
+            say(f"{counts} ({why})" if why else counts)
         if due and not confinement.required():
             say(f"Submissions run with your own rights, and are not confined: {confinement.SWITCH} is 0.")
         for line in _grade(course, assignment, list(due), asked.jobs or _default_jobs()):

@@ -120,12 +120,12 @@ def classroom(pitfalls):
 @pytest.fixture
 def in_process(monkeypatch, judge):
     """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
-    from checker.classroom.gradebook import orders, pool
+    from checker.classroom.gradebook import jobs, pool
     from checker.classroom.submission import marking
 
-    def grade_all(some_orders, jobs):
-        marker = orders.Marker()
-        return ((order, marker.grade(order)) for order in some_orders)
+    def grade_all(some_jobs, processes):
+        grader = jobs.Grader()
+        return ((job, grader.grade(job)) for job in some_jobs)
 
     monkeypatch.setenv("PITFALLS_CONFINE", "0")
     monkeypatch.setattr(pool, "grade_all", grade_all)

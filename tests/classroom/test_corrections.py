@@ -256,6 +256,6 @@ def test_nbgraders_autograde_takes_what_grade_takes_and_never_loses_the_review_c
     assert "cut short" in results["cut"]["log"]
     assert [row["score"] for row in room.grade().values()] == ["", "", "2", "2"]
     assert "0 to grade" in room.output
-    with course.alone(room.lesson):
+    with course.locked(room.lesson):
         assert "is at work" in press_autograde("renamed")["log"]
     assert all(room.file("autograded", student).exists() for student in students)

@@ -164,7 +164,7 @@ class Course:
                 raise UsageError(f"{path} is read-only, so no grade could be saved. Nothing was changed.")
 
     @contextmanager
-    def alone(self, lesson: str) -> Iterator[None]:
+    def locked(self, lesson: str) -> Iterator[None]:
         """For whatever changes the lesson's grades. SQLite's lock works on every system, and dies with its holder."""
         self.require_writable()
         with files.explained(self.results(lesson)):

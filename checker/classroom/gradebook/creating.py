@@ -104,11 +104,11 @@ def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Itera
         plan.new = _edit(plan.new, changes if plan.old else for_new, plan.name in graded)
 
     for plan in plans:
-        with course.alone(plan.name):
+        with course.locked(plan.name):
             is_changed = _carry_out(course, plan)
         assignment = Assignment.load(course.notebook("source", plan.name))
         state = "added" if not plan.old else "released again" if is_changed else "kept"
-        credit = ", with partial credit" * assignment.partial_credit
+        credit = ", with partial credit" if assignment.partial_credit else ""
         yield f"{plan.name}: {state}, {len(assignment.answers)} exercises, {assignment.most_points:g} points{credit}"
         yield from (f"  {note}" for note in (*plan.notes, *releasing.privacy(course, plan.name)))
         undroppable = (name for name in changes.drop if name in assignment.answers)

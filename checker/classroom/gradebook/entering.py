@@ -13,7 +13,7 @@ from sqlalchemy.exc import SAWarning
 
 from checker.classroom.gradebook import records
 from checker.classroom.gradebook.course import Course
-from checker.classroom.gradebook.records import Record, Subject
+from checker.classroom.gradebook.records import ManualGradeBasis, Record
 from checker.classroom.submission.assignment import Assignment
 
 
@@ -68,22 +68,22 @@ def _given(grade: Any) -> str:
     return f"{grade.manual_score} + {grade.extra_credit or 0}" if is_by_hand else ""
 
 
-def _given_for(grade: Any, old: Record | None, new: Record) -> Subject:
+def _given_for(grade: Any, old: Record | None, new: Record) -> ManualGradeBasis:
     """Formgrader clears `needs_manual_grade` whenever the instructor gives or confirms a grade."""
     name, given = grade.name, _given(grade)
     noted = old.by_hand.get(name) if old else None
     if old and noted and noted.given == given and (grade.needs_manual_grade or not old.is_entered):
         return noted
     if grade.needs_manual_grade and not (old and old.basis):
-        return Subject(given=given)  # It was in doubt before we kept such notes.
+        return ManualGradeBasis(given=given)  # It was in doubt before we kept such notes.
     seen = old or new
     points = seen.points.get(name, new.points[name])
     is_same_text = name in new.marked.outcomes and seen.answers.get(name) == new.answers.get(name)
     work = seen.work.get(name) or (new.work.get(name, "") if is_same_text and not seen.basis else "")
-    return Subject(seen.submission, work, points, auto_score(seen, name, points), given)
+    return ManualGradeBasis(seen.submission, work, points, auto_score(seen, name, points), given)
 
 
-def _is_outdated(grade: Any, subject: Subject, record: Record) -> bool:
+def _is_outdated(grade: Any, subject: ManualGradeBasis, record: Record) -> bool:
     points = record.points[grade.name]
     is_same_work = subject.submission == record.submission or subject.work == record.work.get(grade.name)
     # A corrected key may now give more than the partial credit that stands in its place.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from checker.classroom import files
 from checker.classroom.gradebook import basis, entering, exchange, pool, records, review_copy, standings
 from checker.classroom.gradebook.course import Course
-from checker.classroom.gradebook.orders import Order
+from checker.classroom.gradebook.jobs import GradingJob
 from checker.classroom.gradebook.records import Record
 from checker.classroom.gradebook.standings import Entry
 from checker.classroom.submission.assignment import Assignment
@@ -71,7 +71,9 @@ def _why_due(
     return ""
 
 
-def grade(course: Course, assignment: Assignment, students: list[str], jobs: int) -> Iterator[tuple[str, list[Change]]]:
+def grade(
+    course: Course, assignment: Assignment, students: list[str], processes: int
+) -> Iterator[tuple[str, list[Change]]]:
     """Yields each student as the grade is saved."""
     if not students:
         return
@@ -79,16 +81,16 @@ def grade(course: Course, assignment: Assignment, students: list[str], jobs: int
     basis.note_origin(course, basis.installed_lesson(course, lesson))
     kept_from = (course.root,) if confinement.required() else None
     folders = {student: course.folder("submitted", lesson, student) for student in students}
-    orders = [Order(student, folder, source, course.seed, kept_from) for student, folder in folders.items()]
+    jobs = [GradingJob(student, folder, source, course.seed, kept_from) for student, folder in folders.items()]
     # Taken first, so that whatever changes while it is being graded is found stale.
-    digests = {order.student: records.digest_of(order.folder) for order in orders}
+    digests = {job.student: records.digest_of(job.folder) for job in jobs}
     present, limits = basis.of(course, assignment), basis.present_limits()
-    with course.gradebook() as book, contextlib.closing(pool.grade_all(orders, jobs)) as results:
+    with course.gradebook() as book, contextlib.closing(pool.grade_all(jobs, processes)) as results:
         entries = standings.entries(book, assignment)
-        for order, graded in results:
-            student, marked = order.student, graded.marked
+        for job, graded in results:
+            student, marked = job.student, graded.marked
             try:
-                timestamp = course.directory.get_existing_timestamp(str(order.folder))
+                timestamp = course.directory.get_existing_timestamp(str(job.folder))
             except Exception:  # nbgrader raises an AttributeError on its way to reporting a bad date.
                 timestamp, marked = None, replace(marked, doubts=(*marked.doubts, "timestamp.txt holds no date"))
             record = Record(digests[student], marked, graded.answers, present, limits, assignment.points, graded.work)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from checker.classroom.gradebook.orders import Graded, Marker, Order
+from checker.classroom.gradebook.jobs import Graded, Grader, GradingJob
 from checker.worker import spawning, trees
 
 _MOST_TRIES = 2
@@ -22,7 +22,7 @@ _MOST_CLEARINGS = 20
 _FOLDER_PREFIX = "pitfalls-grading-"
 
 
-def _serve(orders: Connection, folder: Path) -> None:
+def _serve(connection: Connection, folder: Path) -> None:
     def clear_up_after_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent
@@ -42,14 +42,14 @@ def _serve(orders: Connection, folder: Path) -> None:
     watcher.start()
     os.environ.update(spawning.temporary_files_in(folder))
     tempfile.tempdir = str(folder)
-    marker = Marker()
+    grader = Grader()
     with contextlib.suppress(EOFError, OSError):
         while True:
-            orders.send(marker.grade(orders.recv()))
+            connection.send(grader.grade(connection.recv()))
     watcher.join()
 
 
-class _Grader:
+class _GraderProcess:
     def __init__(self, folder: Path) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
@@ -73,16 +73,16 @@ def _new_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-"))
 
 
-def grade_all(orders: Sequence[Order], jobs: int) -> Generator[tuple[Order, Graded], None, None]:
-    """In the order in which they finish. Only `jobs` results are held at a time."""
-    waiting, folder = list(reversed(orders)), _new_folder()
-    idle: list[_Grader] = []
-    running: dict[_Grader, Order] = {}
+def grade_all(jobs: Sequence[GradingJob], processes: int) -> Generator[tuple[GradingJob, Graded], None, None]:
+    """In the order in which they finish. Only one result for each process is held at a time."""
+    waiting, folder = list(reversed(jobs)), _new_folder()
+    idle: list[_GraderProcess] = []
+    running: dict[_GraderProcess, GradingJob] = {}
     losses: Counter[str] = Counter()
 
     def hand_out() -> None:
-        while waiting and len(running) < jobs:
-            running[grader := idle.pop() if idle else _Grader(folder)] = waiting.pop()
+        while waiting and len(running) < processes:
+            running[grader := idle.pop() if idle else _GraderProcess(folder)] = waiting.pop()
             with contextlib.suppress(OSError):  # If it has died, waiting for its answer will show that.
                 grader.connection.send(running[grader])
 
@@ -91,21 +91,21 @@ def grade_all(orders: Sequence[Order], jobs: int) -> Generator[tuple[Order, Grad
         while running:
             ready = wait([grader.connection for grader in running])
             grader = next(grader for grader in running if grader.connection in ready)
-            order, graded = running[grader], None
+            job, graded = running[grader], None
             try:
                 graded = grader.connection.recv()
                 idle.append(grader)
             except (EOFError, OSError):
                 grader.close()
-                losses[order.student] += 1
-                if losses[order.student] < _MOST_TRIES:
-                    waiting.append(order)
+                losses[job.student] += 1
+                if losses[job.student] < _MOST_TRIES:
+                    waiting.append(job)
                 else:
-                    graded = Marker.failed(order, "its process was killed each time")
+                    graded = Grader.failed(job, "its process was killed each time")
             del running[grader]
             hand_out()
             if graded:
-                yield order, graded
+                yield job, graded
     finally:
         for grader in (*running, *idle):
             grader.close()

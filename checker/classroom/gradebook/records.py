@@ -13,7 +13,7 @@ from checker.classroom.submission.marking import Marked, Outcome
 
 
 @dataclass(frozen=True)
-class Subject:
+class ManualGradeBasis:
     """What the instructor had in front of them on giving a manual grade. Empty digests stand for "unknown"."""
 
     submission: str = ""
@@ -34,7 +34,7 @@ class Record:
     limits: dict[str, int] = field(default_factory=dict)
     points: dict[str, float] = field(default_factory=dict)
     work: dict[str, str] = field(default_factory=dict)  # a digest of the student's work on each graded cell
-    by_hand: dict[str, Subject] = field(default_factory=dict)  # what each manual grade was given for
+    by_hand: dict[str, ManualGradeBasis] = field(default_factory=dict)  # what each manual grade was given for
     is_flagged: bool = False
     is_flagged_by_hand: bool = False
     is_entered: bool = True  # False from just before the gradebook is changed until just after
@@ -84,7 +84,7 @@ def load(file: Path) -> Record | None:
         marked = content["marked"]
         outcomes = {name: Outcome(**outcome) for name, outcome in marked["outcomes"].items()}
         content["marked"] = Marked(**{**marked, "outcomes": outcomes, "doubts": tuple(marked["doubts"])})
-        content["by_hand"] = {name: Subject(**subject) for name, subject in content.get("by_hand", {}).items()}
+        content["by_hand"] = {name: ManualGradeBasis(**subject) for name, subject in content.get("by_hand", {}).items()}
         return Record(**content)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

@@ -39,11 +39,11 @@ def make(assignment: Assignment, placed: Sequence[Placed], marked: Marked) -> di
 def _verdict(marked: Marked, name: str) -> list[dict[str, Any]]:
     if not (outcome := marked.outcomes.get(name)):
         return []
-    earned_nothing = outcome.status != "passed" and not outcome.earned(1)
     shown = {"text/plain": outcome.text, "text/html": outcome.html}
     if outcome.status == "unsupported":  # The student's page leaves the reason out.
         shown["text/html"] += f'<pre style="white-space:pre-wrap">{html.escape(outcome.summary)}</pre>'
-    return [{"output_type": "display_data", "metadata": {}, "data": shown}, *[_FAILED] * earned_nothing]
+    display = {"output_type": "display_data", "metadata": {}, "data": shown}
+    return [display] if outcome.earned(1) else [display, _FAILED]
 
 
 def stamped(notebook: dict[str, Any], stamp: str) -> str:

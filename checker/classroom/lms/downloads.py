@@ -172,7 +172,7 @@ def _take(
             collected.new += 1
 
 
-def _is_older(course: Course, assignment: Assignment, sender: register.Known, work: Work, staged: Path) -> bool:
+def _is_older(course: Course, assignment: Assignment, sender: register.SenderRecord, work: Work, staged: Path) -> bool:
     # Only Canvas numbers its uploads. Elsewhere, work is older if it has been replaced before.
     earlier = map(records.digest_of, course.replaced(assignment.name, sender.student).glob("*"))
     if not (work.upload < sender.upload if work.upload else work.digest in earlier):

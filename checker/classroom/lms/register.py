@@ -13,7 +13,7 @@ FILE = "senders.json"
 
 
 @dataclass
-class Known:
+class SenderRecord:
     student: str
     name: str  # as the download gives it
     upload: int = 0  # Canvas's number for the work that we hold
@@ -23,7 +23,7 @@ class Known:
     doubt: str = ""  # why the work may not belong in this course
 
 
-Register = dict[str, Known]  # by "canvas:ID", "anonymous:ID", "moodle:ID" or "folder:NAME"
+Register = dict[str, SenderRecord]  # by "canvas:ID", "anonymous:ID", "moodle:ID" or "folder:NAME"
 
 
 def file(course: Course, lesson: str) -> Path:
@@ -31,12 +31,12 @@ def file(course: Course, lesson: str) -> Path:
     return course.results(lesson) / FILE
 
 
-def _known(key: str, stored: dict[str, Any]) -> Known:
+def _known(key: str, stored: dict[str, Any]) -> SenderRecord:
     system, _, number = key.partition(":")
     plain = files.plain_name(stored["name"])
     # 0.1.0 did not say which ids it had made up.
     is_made_up = system in ("canvas", "moodle") and stored["student"] in (plain, f"{plain}_{number}")
-    return Known(**{"is_made_up": is_made_up, **stored})
+    return SenderRecord(**{"is_made_up": is_made_up, **stored})
 
 
 def load(course: Course, lesson: str) -> Register:

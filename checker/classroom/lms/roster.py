@@ -10,7 +10,7 @@ from typing import Any
 from checker.classroom import files
 from checker.classroom.gradebook.course import Course
 from checker.classroom.lms import register, sheets
-from checker.classroom.lms.register import Known, Register
+from checker.classroom.lms.register import Register, SenderRecord
 from checker.classroom.lms.senders import Sender
 
 
@@ -88,7 +88,9 @@ def name_senders(course: Course, lesson: str, senders: Sequence[Sender], known: 
         while system in ("folder", "anonymous") and is_shared and student.casefold() in taken:
             student += "_"
         taken.add(student.casefold())
-        known[sender.key] = Known(student, sender.name, is_made_up=system in ("canvas", "moodle") and not is_listed)
+        known[sender.key] = SenderRecord(
+            student, sender.name, is_made_up=system in ("canvas", "moodle") and not is_listed
+        )
 
 
 def _by_name(name: str, student: str) -> str:
@@ -182,7 +184,7 @@ def describe_students(course: Course, lesson: str) -> None:
     submitters = set(course.submitters(lesson))
     with course.gradebook() as book:
         for student in (student for student in book.students if student.id in submitters):
-            key, sender = senders.get(student.id, ("", Known(student.id, student.id)))
+            key, sender = senders.get(student.id, ("", SenderRecord(student.id, student.id)))
             if student.first_name is None and student.last_name is None:
                 first, _, student.last_name = (sender.name or student.id).rpartition(" ")
                 student.first_name = first

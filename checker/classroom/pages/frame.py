@@ -45,4 +45,4 @@ def heading(text: str, beside: str = "") -> str:
 
 def aside(title: str, body: str, is_plain: bool = False) -> str:
     """`body` is HTML."""
-    return f'<aside class="{"plain" * is_plain}"><b>{html.escape(title)}</b>{body}</aside>'
+    return f'<aside class="{"plain" if is_plain else ""}"><b>{html.escape(title)}</b>{body}</aside>'

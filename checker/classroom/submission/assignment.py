@@ -111,5 +111,8 @@ class Assignment:
         for slot in self.slots:
             if slot.id == name:
                 return [slot] if slot.is_editable or slot.grading.get("task") else above
-            above = [] if slot.has_points else above + [slot] * slot.is_editable
+            if slot.has_points:
+                above = []
+            elif slot.is_editable:
+                above.append(slot)
         return []

@@ -158,7 +158,8 @@ def written_for(assignment: Assignment, placed: Sequence[Placed], name: str) -> 
         slots, under, cells = assignment.cells_of(name), None, []
         for cell in placed:
             under = cell.slot or under
-            cells += [cell] * (under in slots)
+            if under in slots:
+                cells.append(cell)
     return [cell.text for cell in cells if cell.written]
 
 

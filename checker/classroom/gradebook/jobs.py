@@ -14,7 +14,7 @@ from checker.emulator import cache
 
 
 @dataclass(frozen=True)
-class Order:
+class GradingJob:
     student: str
     folder: Path
     source: Path  # the instructor's notebook
@@ -30,53 +30,53 @@ class Graded:
     notebook: dict[str, Any]  # for Formgrader
 
 
-class Marker:
+class Grader:
     """Serves one run of one lesson."""
 
     def __init__(self) -> None:
         self._solutions: dict[str, Outcome] = {}
         self._is_warm = False
 
-    def grade(self, order: Order) -> Graded:
+    def grade(self, job: GradingJob) -> Graded:
         try:
-            assignment = Assignment.load(order.source)
-            if order.kept_from is not None and not self._is_warm:
-                self._warm_cache(assignment, order)
+            assignment = Assignment.load(job.source)
+            if job.kept_from is not None and not self._is_warm:
+                self._warm_cache(assignment, job)
             placed, marked = marking.mark_folder(
-                assignment, order.folder, order.seed, order.source.parent, kept_from=order.kept_from
+                assignment, job.folder, job.seed, job.source.parent, kept_from=job.kept_from
             )
             failed = [name for name, outcome in marked.outcomes.items() if outcome.status == "failed"]
-            excused = {name: excuse for name in failed if (excuse := self._excuse(assignment, order, name))}
+            excused = {name: excuse for name in failed if (excuse := self._excuse(assignment, job, name))}
             return _graded(assignment, placed, replace(marked, outcomes=marked.outcomes | excused))
         except Exception as error:
-            return self.failed(order, f"{type(error).__name__}: {error}")
+            return self.failed(job, f"{type(error).__name__}: {error}")
 
-    def _warm_cache(self, assignment: Assignment, order: Order) -> None:
+    def _warm_cache(self, assignment: Assignment, job: GradingJob) -> None:
         """Confined workers cannot add to the shared cache, so we put there what each of them would compile."""
 
         def run_solutions() -> bool:
-            return bool(marking.mark_solutions(assignment, order.source, order.seed, kept_from=None))
+            return bool(marking.mark_solutions(assignment, job.source, job.seed, kept_from=None))
 
         scratch.expect_a_class()
         cache.remember(["warm", *(slot.text for slot in assignment.slots if slot.kind == "code")], run_solutions)
         self._is_warm = True
 
-    def _excuse(self, assignment: Assignment, order: Order, name: str) -> Outcome | None:
+    def _excuse(self, assignment: Assignment, job: GradingJob, name: str) -> Outcome | None:
         """A failure counts only where the solution passes. That rules out a wrong key and a broken machine alike."""
         if name not in self._solutions or self._solutions[name].cause == marking.GRADER_ERROR:
-            self._solutions = marking.mark_solutions(assignment, order.source, order.seed, order.kept_from)
+            self._solutions = marking.mark_solutions(assignment, job.source, job.seed, job.kept_from)
         if (solution := self._solutions[name]).status == "passed":
             return None
         why = solution.summary or solution.status
-        return marking.unjudged("solution-fails", f"the solution in {order.source.name} does not pass either ({why})")
+        return marking.unjudged("solution-fails", f"the solution in {job.source.name} does not pass either ({why})")
 
     @staticmethod
-    def failed(order: Order, reason: str) -> Graded:
+    def failed(job: GradingJob, reason: str) -> Graded:
         """It still shows the student's work if it can, so that there is something to grade by hand."""
-        assignment = Assignment.load(order.source)
+        assignment = Assignment.load(job.source)
         outcomes = dict.fromkeys(assignment.answers, marking.failure(reason))
         try:
-            with reading.contents(order.folder) as found:
+            with reading.contents(job.folder) as found:
                 _, placed, marked = marking.choose(assignment, found)
             return _graded(assignment, placed, replace(marked, outcomes=outcomes))
         except Exception:
