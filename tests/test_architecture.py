@@ -32,7 +32,7 @@ def imports(file):
             yield from (prefix + alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("folder", ["checker", "checker/emulator"])
+@pytest.mark.parametrize("folder", ["checker", "checker/emulator", "checker/worker"])
 def test_no_part_imports_one_above_it(folder):
     order, package, upward = order_in(folder), folder.replace("/", "."), []
     for file in (ROOT / folder).rglob("*.py"):

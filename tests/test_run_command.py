@@ -108,7 +108,7 @@ def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_pat
         (["a.cu", "b.cu"], "There is no file b.cu"),
         (["a.cuh"], "is a header"),
         (["a.py", "-DN=1"], "-DN=1 is for CUDA C programs"),
-        (["a.cu", "--json", "a.cu"], "that is the program"),
+        (["a.cu", "--json", "a.cu"], "is an input"),
     ],
 )
 def test_misuse_is_named(tmp_path, arguments, complaint):

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from checker.errors import UsageError
+from checker import errors
 
 _COMMANDS = (
     "lab",
@@ -36,8 +36,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except UsageError as error:
+        except errors.UsageError as error:
             raise click.UsageError(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            raise click.UsageError(errors.describe(error)) from None
         except ModuleNotFoundError as error:
             package, needs = (
                 (error.name or "").partition(".")[0],

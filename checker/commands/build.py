@@ -29,11 +29,18 @@ def command(folder: Path, names: tuple[str, ...], original: str | None, check: b
     generated = {path: text for lesson in lessons for path, text in building.generate(lesson).items()}
     stale = [path for path, text in generated.items() if not path.exists() or path.read_text("utf-8") != text]
     for path in stale:
+        if not check and path.exists() and not _is_generated(path):
+            raise UsageError(f"{path} exists and was not built from a lesson's source, so nothing was written.")
+    for path in stale:
         click.echo(f"{path} differs from its source" if check else f"wrote {path}")
         if not check:
             path.parent.mkdir(exist_ok=True)
             path.write_text(generated[path], encoding="utf-8", newline="\n")
     sys.exit(1 if check and stale else 0)
+
+
+def _is_generated(notebook: Path) -> bool:
+    return b'"pitfalls":' in notebook.read_bytes()
 
 
 def _copy_source(original: catalogue.Lesson, folder: Path) -> None:

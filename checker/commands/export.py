@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from checker.commands._classroom import OUTPUT_FILE, course_option, say, tidy_when_ended
+from checker.commands._classroom import course_option, say, tidy_when_ended
+from checker.commands._outputs import OUTPUT_FILE, Output, check_all
 from checker.diagnosis.wording import count
 from checker.errors import UsageError
 
@@ -39,10 +40,18 @@ def command(
     from checker.classroom.pages import feedback
 
     output = output or file.with_name(f"{file.stem}-filled.csv")
-    paths = [path.resolve() for path in (file, output, feedback_zip) if path]
-    if len(set(paths)) < len(paths):
-        raise UsageError(f"{file} is never changed, and each output needs a name of its own.")
     sheet, course = filling.read(file), Course(folder)
+
+    def is_same_kind_of_sheet(path: Path) -> bool:
+        try:
+            return filling.read(path).system == sheet.system
+        except UsageError:
+            return False
+
+    planned = [Output(output, f"a sheet for {sheet.system}", is_same_kind_of_sheet)]
+    if feedback_zip:
+        planned.append(Output(feedback_zip, "an earlier zip of feedback", moodle.is_feedback_zip))
+    check_all(planned, [file])
     assignment = course.assignment(lesson)
     if feedback_zip and not isinstance(sheet, moodle.Worksheet):
         raise UsageError(f"--feedback-zip needs a Moodle worksheet, and {file.name} is from {sheet.system}.")

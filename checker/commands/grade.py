@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace, say, tidy_when_ended
+from checker.commands._classroom import course_option, say, tidy_when_ended
+from checker.commands._outputs import OUTPUT_FILE, Output, starts_with
 from checker.errors import UsageError
 
 
@@ -39,7 +40,7 @@ def command(
     if undo and not download:
         raise UsageError("--undo needs the download that is to be taken back.")
     if csv_file:
-        refuse_to_replace(csv_file, "student,status,", "an earlier table of scores")
+        Output(csv_file, "an earlier table of scores", starts_with("student,status,")).check()
 
     from checker.classroom import files, updating
     from checker.classroom.gradebook import standings

@@ -7,9 +7,8 @@ import click
 
 from checker.classroom import files
 from checker.classroom.lms import gradescope
-from checker.commands._classroom import OUTPUT_FILE
+from checker.commands._outputs import OUTPUT_FILE, Output
 from checker.course import catalogue
-from checker.errors import UsageError
 
 
 @click.command("gradescope")
@@ -36,7 +35,6 @@ def command(lesson: str, folder: Path | None, output: Path | None) -> None:
         source = catalogue.find_lesson(lesson).instructor_notebook
         data = gradescope.build(source, secrets.token_hex(16), None)
     output = output or Path(f"{source.stem}-autograder.zip")
-    if output.exists() and not gradescope.is_autograder(output):
-        raise UsageError(f"{output} exists and is not an autograder, so it was left as it is. Choose another name.")
+    Output(output, "an autograder", gradescope.is_autograder).check()
     files.write(output, data)
     click.echo(f"Wrote {output}. Upload it under Configure Autograder in a Gradescope programming assignment.")

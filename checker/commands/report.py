@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from checker.commands._classroom import OUTPUT_FILE, course_option, refuse_to_replace, say, tidy_when_ended
+from checker.commands._classroom import course_option, say, tidy_when_ended
+from checker.commands._outputs import OUTPUT_FILE, Output, starts_with
 from checker.views import text
 
 
@@ -22,7 +23,7 @@ def command(lesson: str, folder: Path, output: Path | None) -> None:
     course = Course(folder)
     assignment = course.assignment(lesson)
     output = output or folder / "reports" / f"{assignment.name}.html"
-    refuse_to_replace(output, frame.START, "an earlier report")
+    Output(output, "an earlier report", starts_with(frame.START)).check()
     everyone = updating.read(course, assignment, say)
     tallies = report.tally(assignment, course.prompts(assignment), everyone)
     files.write(output, report.page(assignment, everyone, tallies))

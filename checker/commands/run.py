@@ -1,23 +1,27 @@
 """`pitfalls run`."""
 
 import gc
-import json
 import os
 import shutil
+import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from checker import backend
+from checker import backend, limits
+from checker.commands._outputs import OUTPUT_FILE, Output, check_all, starts_with
 from checker.errors import Unsupported, UsageError
 from checker.source import compiler_options
-from checker.worker.spawning import C_SUFFIXES, ONE_BLAS_THREAD, Spawned, start_script
+from checker.worker.interpreter import ONE_BLAS_THREAD
 
 if TYPE_CHECKING:
+    from checker.worker.jobs import Job
     from checker.worker.run import Run
 
+C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
 _NOT_PROGRAMS = {
     ".ipynb": "is a notebook. `pitfalls check` scores one, and `%%observe` or `%%cuda` diagnoses a cell",
     **dict.fromkeys((".h", ".hpp", ".cuh"), "is a header. Name the .cu file that includes it"),
@@ -51,11 +55,11 @@ class _Command(click.Command):
 @click.option(
     "--backend", "choice", type=click.Choice(backend.CHOICES), help="auto means the emulator, which can diagnose."
 )
-@click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a report here.")
+@click.option("--json", "json_file", type=OUTPUT_FILE, help="Write a report here.")
 @click.option(
     "--steps",
     "steps_file",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     metavar="FILE.html",
     help="Write a page that steps through the run.",
 )
@@ -92,20 +96,19 @@ def command(
 
     Exits 0 when it ends well with no error finding, 1 otherwise, 2 on misuse and 3 on something unsupported.
     """
-    options = [
-        *(f"-I{folder}" for folder in folders),
-        *(f"-D{macro}" for macro in macros),
-        *[f"-std={standard}"] * bool(standard),
-        *click.get_current_context().meta["for nvcc"],
-    ]
+    options = [*(f"-I{folder}" for folder in folders), *(f"-D{macro}" for macro in macros)]
+    if standard:
+        options.append(f"-std={standard}")
+    options += click.get_current_context().meta["for nvcc"]
     files, is_c = [program], program.suffix.lower() in C_SUFFIXES
     if is_c:
         count = len(arguments) - click.get_current_context().meta["passed on"]
         files, arguments = [program, *map(Path, arguments[: max(count, 0)])], arguments[max(count, 0) :]
     elif options:
         raise UsageError(f"{options[0]} is for CUDA C programs. Put a script's own options after `--`.")
-    _check(files, is_c, json_file)
-    _check_steps(steps_file, json_file, is_placed=(block, launch) != (None, None))
+    _check(files, is_c)
+    _check_steps(steps_file, is_placed=(block, launch) != (None, None))
+    check_all(_outputs(json_file, steps_file), [*files, *arguments])
     name = "gpu" if (choice or backend.requested()) == "gpu" else "emulator"
     if name == "gpu":
         if not is_c:
@@ -116,16 +119,22 @@ def command(
             raise UsageError("Only the emulator can record steps; leave out --steps or the gpu back end.")
         if counters:
             raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
-    files = list(dict.fromkeys(file.resolve() for file in files))
-    steps = {"block": block, "launch": launch} if steps_file else None
-    run = _attend(start_script(name, files, options, arguments, counters, steps), name, json_file, counters)
-    if steps_file:
-        _write_steps(run, steps_file, program.name, launch, block)
-    severities = {finding.severity for finding in run.findings}
-    sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
+    prepare_to_load()
+    from checker.emulator.recording.records import Request
+    from checker.worker.jobs import RunScript
+    from checker.worker.programs import RunProgram
+
+    sources = tuple(dict.fromkeys(file.resolve() for file in files))
+    steps = Request(launch, block) if steps_file else None
+    job: Job
+    if is_c:
+        job = RunProgram(sources, tuple(options), arguments, detailed=counters, steps=steps)
+    else:
+        job = RunScript(str(sources[0]), arguments, True, detailed=counters, needs_context=False, steps=steps)
+    execute(job, name, program.name, json_file, steps_file)
 
 
-def _check(files: list[Path], is_c: bool, json_file: Path | None) -> None:
+def _check(files: list[Path], is_c: bool) -> None:
     for file in files:
         if trouble := _NOT_PROGRAMS.get(file.suffix.lower()):
             raise UsageError(f"{file.name} {trouble}.")
@@ -133,58 +142,104 @@ def _check(files: list[Path], is_c: bool, json_file: Path | None) -> None:
             raise UsageError(f"{file} is not a CUDA C file. Put the program's own arguments after `--`.")
         if not file.is_file():
             raise UsageError(f"There is no file {file}.")
-    if json_file and (not json_file.parent.is_dir() or json_file.resolve() in map(Path.resolve, files)):
-        raise UsageError(f"The report cannot be written to {json_file}: that is the program, or its folder is missing.")
 
 
-def _check_steps(file: Path | None, json_file: Path | None, is_placed: bool) -> None:
+def _check_steps(file: Path | None, is_placed: bool) -> None:
     if is_placed and not file:
         raise UsageError("--block and --launch say where --steps opens. Put the program's own options after `--`.")
     if file and file.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--steps takes the name of the page to write, which must end in .html, not {file.name}.")
-    if file and (not file.parent.is_dir() or file == json_file):
-        raise UsageError(f"The steps cannot be written to {file}: that is the report, or its folder is missing.")
 
 
-def _write_steps(run: "Run", file: Path, program: str, launch: int | None, block: int | None) -> None:
-    from checker.emulator.recording.records import Request
+def _outputs(json_file: Path | None, steps_file: Path | None) -> Sequence[Output]:
+    outputs = []
+    if json_file:
+        outputs.append(Output(json_file, "an earlier report", starts_with('{\n "backend": ')))
+    if steps_file:
+        outputs.append(Output(steps_file, "an earlier page of steps", _is_page_of_steps))
+    for output in outputs:
+        if not output.path.parent.is_dir():
+            raise UsageError(f"{output.path} cannot be written: its folder is missing.")
+    return outputs
+
+
+def _is_page_of_steps(file: Path) -> bool:
+    with file.open("rb") as page:
+        return b"<title>Steps of " in page.read(1024)
+
+
+def prepare_to_load() -> None:
+    """Call it before the worker's modules are imported."""
+    limits.require_address_space()
+    os.environ.update({**ONE_BLAS_THREAD, **os.environ})
+    gc.disable()
+
+
+def execute(
+    job: "Job",
+    backend_name: str,
+    title: str = "",
+    json_file: Path | None = None,
+    steps_file: Path | None = None,
+    is_quiet: bool = False,
+) -> NoReturn:
+    """Runs a program on this process's standard streams, tells its findings on standard error, and exits.
+
+    One that `is_quiet` adds nothing to the output of a program that ends by itself with nothing to tell.
+    """
+    from checker.worker.attached import Attached
+
+    worker = Attached(job, backend_name, keeps_stdout=bool(json_file))
+    from checker.course.teaching import with_lessons
+    from checker.views import text
+
+    run = worker.finish()
+    run.findings = list(with_lessons(run.findings))
+    if worker.machine_failure:
+        if run.findings:
+            click.echo(f"\n{text.findings(run.findings)}\n", err=True)
+        raise UsageError(worker.machine_failure)
+    try:
+        if not is_quiet or run.findings or run.not_checked or run.raised or isinstance(run.exit, str):
+            click.echo(text.report(run, with_counters=job.detailed), err=True)
+    finally:  # After SIGHUP there may be no terminal to write to.
+        check_all(_outputs(json_file, steps_file))
+        if json_file:
+            _write_report(run, json_file, job.detailed)
+    if steps_file:
+        _write_steps(run, steps_file, title, job)
+    for number in worker.signals:
+        if run.exit == signal.Signals(number).name and sys.platform != "win32":
+            # A shell's loop, or make, stops only if its command dies of the signal.
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+    severities = {finding.severity for finding in run.findings}
+    sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
+
+
+def _write_report(run: "Run", file: Path, with_counters: bool) -> None:
+    import json
+
+    from checker.views import report
+
+    _write(file, json.dumps(report.run(run, with_counters), indent=1) + "\n")
+
+
+def _write_steps(run: "Run", file: Path, program: str, job: "Job") -> None:
     from checker.steps import page
     from checker.steps.recording import Recording
     from checker.steps.story import Story
 
-    if not run.has_compiled:
+    if not (run.has_compiled and job.steps):
         click.echo(f"Nothing ran, so {file} was not written.", err=True)
         return
     asking = "For another, run it again with `--block N`, and perhaps `--launch N`."
-    story = Story(Recording(run), Request(launch, block))
-    file.write_text(page.document(story, f"Steps of {program}", asking), encoding="utf-8")
+    _write(file, page.document(Story(Recording(run), job.steps), f"Steps of {program}", asking))
     click.echo(f"Open {file} in a browser to step through the run.", err=True)
 
 
-def _attend(script: Spawned, name: str, json_file: Path | None, counters: bool) -> "Run":
-    # Loading these takes about as long as the worker takes to start, so the two happen side by side.
-    os.environ.update({name: value for name, value in ONE_BLAS_THREAD.items() if name not in os.environ})
-    gc.disable()
-    from checker.course.teaching import with_lessons
-    from checker.diagnosis.wording import count
-    from checker.views import report, text
-    from checker.worker.process import Worker
-
-    gc.freeze()
-    gc.enable()
-
-    run = Worker(name).attend(script)
-    run.findings = list(with_lessons(run.findings))
-    found = count(len(run.findings), "finding") if name == "emulator" else "outputs only, no diagnosis"
-    if run.not_checked:
-        found += f", {count(len(run.not_checked), 'check')} not made"
-    raised = run.raised if run.language == "pycuda" else None
-    summary = f"[{name}: {found}] {f'It raised {raised.type}.' if raised else run.ending}"
-    summary += f" {run.checked}" * (name == "emulator" and run.has_compiled)
-    sections = [raised and raised.traceback, text.findings(run.findings), "\n".join(text.not_checked(run.not_checked))]
-    if counters:
-        sections.append(text.counters(run))
-    click.echo("".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}", err=True)
-    if json_file:
-        json_file.write_text(json.dumps(report.run(run, counters), indent=1) + "\n", encoding="utf-8")
-    return run
+def _write(file: Path, text: str) -> None:
+    try:
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"{file} could not be written: {error.strerror}.") from None

@@ -24,6 +24,15 @@ class Recorder(Protocol):
     def point(self, where: Location | None, addresses: dict[str, int | None]) -> None: ...
 
 
+class HostProgram(Protocol):
+    """A C program that is loaded into this process. See cuda_c/running.py."""
+
+    @property
+    def current_line(self) -> Location | None: ...
+
+    def report_fault(self, address: int) -> None: ...
+
+
 class Device:
     def __init__(
         self, listener: Callable[[events.Event], None], detailed: bool = False, scramble: ByteState | None = None
@@ -35,6 +44,8 @@ class Device:
         self.listener, self.detailed, self.scramble = listener, detailed, scramble
         self.memory = Memory()
         self.recorder: Recorder | None = None
+        self.program: HostProgram | None = None
+        self.is_interrupted = False  # a long launch is to give up, as on Ctrl-C
         self.events_left = limits.TRACE.value
         self._thinner = Thinner()
         self._told = self._thinner.left_out
@@ -44,7 +55,7 @@ class Device:
         self.is_checking = False
         self.abort = Abort.NONE
         self.has_reported_abort = False
-        self.printed: list[str] = []
+        self.printed: list[bytes] = []
         self.printed_size = 0
         self._has_printed = False
         self.kernel_heap_used = 0
@@ -88,8 +99,13 @@ class Device:
 
     def flush_printf(self) -> None:
         if self.printed:
-            text, self.printed, self.printed_size = "".join(self.printed), [], 0
-            sys.stdout.write(text)
+            output, self.printed, self.printed_size = b"".join(self.printed), [], 0
+            if hasattr(sys.stdout, "buffer"):
+                sys.stdout.flush()
+                sys.stdout.buffer.write(output)
+                sys.stdout.buffer.flush()
+            else:  # A notebook's takes only text.
+                sys.stdout.write(output.decode(errors="replace"))
             self._has_printed = True
 
     def wait(self, where: Location | None = None) -> None:

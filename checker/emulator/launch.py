@@ -142,9 +142,14 @@ class Launch:
         race_free, is_race_free = self._race_free, memory.records["is_race_free"]
         for window in race_free:
             is_race_free[window] = 1
+        interrupt = None
         try:
             _running = self
             self._execute(sites, faults, touched)
+        except KeyboardInterrupt as error:
+            if not state.fault_count:
+                raise
+            interrupt = error  # What it has found so far is still reported.
         finally:
             _running = None
             for window in race_free:
@@ -159,6 +164,8 @@ class Launch:
         found, sampled = faults[: state.fault_count], self._accesses[: state.access_count]
         event = self._report.event(state, sites, found, reached, sampled, is_library_kernel)
         device.record(event)
+        if interrupt:
+            raise interrupt
         return self._finish(event)
 
     def _touches_of(self, window: int, read_end: int, write_end: int) -> list[Touch]:

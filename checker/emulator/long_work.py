@@ -29,6 +29,8 @@ class Pace:
         return now
 
     def tell(self, device: Device, where: Location | None, kernel: str, began: float, share_done: float = 0) -> None:
+        if device.is_interrupted:
+            raise KeyboardInterrupt
         self._heard = now = time.monotonic()
         if now >= self._next:
             self._next = now + 1

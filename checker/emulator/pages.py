@@ -10,23 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from checker.emulator.events import Array
-from checker.errors import UsageError
-
-
-class OutOfAddressSpace(UsageError):
-    """The system refused us addresses. That says nothing about the program that was being run."""
-
-    def __str__(self) -> str:
-        if sys.platform != "win32":
-            import resource
-
-            for kind, option in ((resource.RLIMIT_AS, "-v"), (resource.RLIMIT_DATA, "-d")):
-                if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-                    return (
-                        f"The emulator cannot run under `ulimit {option} {limit >> 10}`: it reserves far more "
-                        f"addresses than it uses memory. Run it where `ulimit {option}` is unlimited."
-                    )
-        return "The emulator cannot run here: the system refuses to reserve more memory or addresses for it."
+from checker.errors import OutOfAddressSpace
 
 
 class Access(IntEnum):

@@ -35,7 +35,7 @@ def _hexadecimal(value: float, digits: int) -> str:
     return f"{start}{rounded[0]}{'.' if digits else ''}{rounded[1:]}{power}"
 
 
-def format_call(site: int, template: int, arguments: int) -> tuple[str, int]:
+def format_call(site: int, template: int, arguments: int) -> tuple[bytes, int]:
     """The text, and how many arguments it used. What it reads is checked as an access at `site`."""
     offset = count = 0
 
@@ -77,4 +77,4 @@ def format_call(site: int, template: int, arguments: int) -> tuple[str, int]:
         number = take(8 if length in (b"l", b"ll", b"z") else 4, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
         return (field + b"s") % _integer(number, kind, flags, min(digits, _LONGEST), min(columns, _LONGEST))
 
-    return _CONVERSION.sub(convert, string(template)).decode(errors="replace"), count
+    return _CONVERSION.sub(convert, string(template)), count

@@ -11,7 +11,7 @@ from checker.emulator.events import Array
 from checker.errors import UsageError
 from checker.exercises.model import Case, CFunction, Complaint
 from checker.source.cuda_cells import CudaCell
-from checker.worker.jobs import Raised
+from checker.worker.messages import Raised
 from checker.worker.programs import CallProgram, Typed
 from checker.worker.run import Run
 

@@ -1,6 +1,7 @@
 """`%%observe`: runs a cell in the worker, so that whatever it does, the notebook lives on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from checker import figures
@@ -46,7 +47,7 @@ def require_pictures(magic: str, words: Sequence[str]) -> None:
 
 def run_apart(worker: Worker, job: Job) -> Run:
     try:
-        run = worker.run(job)
+        run = worker.run(replace(job, follows_machine=True))
     except KeyboardInterrupt:
         raise Interrupted("The separate process was interrupted. Your notebook is as it was.") from None
     run.findings = list(taught(run.findings))

@@ -18,6 +18,7 @@ _LIBRARIES = (
     "<frozen",
     "<string>",
 )
+_disowned: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,13 @@ class Call:
 
 @cache
 def is_students(file: str) -> bool:
-    return not file.startswith(_LIBRARIES) and "site-packages" not in file
+    return not (file.startswith(_LIBRARIES) or "site-packages" in file or file in _disowned)
+
+
+def disown_callers() -> None:
+    """The code that is running now, such as the script that started a command, is not the student's."""
+    _disowned.update([frame.f_code.co_filename for frame in student_frames()])
+    is_students.cache_clear()
 
 
 def student_frames() -> Iterator[FrameType]:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from checker.diagnosis.findings import Finding
-from checker.diagnosis.wording import listed
+from checker.diagnosis.wording import count, listed
 from checker.emulator.events import Launched, NotChecked
 from checker.worker.run import Run
 
@@ -68,3 +68,19 @@ def counters(run: Run) -> str:
     tables = [table([header, *rows])] if rows else []
     tables.append(table([("direction", "copies", "bytes"), *copies]))
     return "\n\n".join(["Counted by the emulator. A load, store or shared access is one warp's request.", *tables])
+
+
+def report(run: Run, with_counters: bool) -> str:
+    """What `pitfalls run` prints after the program's own output."""
+    is_emulated = run.backend == "emulator"
+    found = count(len(run.findings), "finding") if is_emulated else "outputs only, no diagnosis"
+    if run.not_checked:
+        found += f", {count(len(run.not_checked), 'check')} not made"
+    raised = run.raised if run.language == "pycuda" and run.exit != "SIGINT" else None
+    summary = f"[{run.backend}: {found}] {f'It raised {raised.type}.' if raised else run.ending}"
+    if is_emulated and run.has_compiled:
+        summary += f" {run.checked}"
+    sections = [raised and raised.traceback, findings(run.findings), "\n".join(not_checked(run.not_checked))]
+    if with_counters:
+        sections.append(counters(run))
+    return "".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}"

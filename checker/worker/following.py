@@ -31,7 +31,7 @@ def _addresses(frame: FrameType) -> Iterator[tuple[str, int]]:
         is_list = type(value) in (list, tuple)
         for index, entry in enumerate(value[:_MOST_ENTRIES] if is_list else [value]):
             if address := _address(entry):
-                yield f"{name}{f'[{index}]' * is_list}{suffix}", address
+                yield f"{name}[{index}]{suffix}" if is_list else name + suffix, address
 
 
 @contextmanager

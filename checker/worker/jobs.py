@@ -1,4 +1,4 @@
-"""What the worker can be asked to run, and what it sends back."""
+"""What the worker can be asked to run."""
 
 import ast
 import codeop
@@ -20,7 +20,7 @@ import checker
 from checker.emulator.recording.records import Request
 from checker.emulator.runtime.abi import ByteState
 from checker.portable import Parcel, pack
-from checker.source.texts import Cell, Location
+from checker.source.texts import Cell
 from checker.worker.patches import Originals
 
 MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no counts
@@ -33,6 +33,8 @@ class Job:
     most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
     scramble: ByteState | None = None
     is_check: bool = False
+    follows_machine: bool = False  # its limits on memory are what this machine can give, not those of a check
+    seconds: float | None = None  # in place of the usual time limit
     needs_context: bool = True
     steps: Request | None = None  # to record it step by step
 
@@ -203,31 +205,3 @@ def plain(value: object) -> object:
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     return value if value is None or type(value) in (bool, int, float, str, bytes) else Opaque(type(value).__name__)
-
-
-@dataclass(frozen=True)
-class Raised:
-    type: str
-    message: str
-    where: Location | None
-    traceback: str  # the student's frames only
-
-
-@dataclass(frozen=True)
-class Begun:
-    """The worker has loaded, and turns to the job."""
-
-
-@dataclass(frozen=True)
-class Finished:
-    exit: int
-    value: object = None
-    raised: Raised | None = None
-    is_spoilt: bool = False  # the process should not be used again
-
-
-@dataclass(frozen=True)
-class Whereabouts:
-    """The reply to "where are you?", asked of a job that is about to be stopped."""
-
-    where: Location | None

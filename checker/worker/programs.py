@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from checker.errors import CppLibraryMissing, Unsupported
 from checker.source.cuda_cells import CudaCell
 from checker.source.texts import Location
-from checker.worker.jobs import Finished, Job
+from checker.worker.jobs import Job
+from checker.worker.messages import Finished, NeedsCppLibrary
+
+Announce = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -32,30 +34,23 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Exited(Finished):
-    """A negative status is a signal's number."""
-
-    has_compiled: bool = True
-
-
-@dataclass(frozen=True)
-class NeedsCppLibrary(Exited):
-    """Asks the caller to do that one-time build, outside the job's limits, and then to send the job again."""
-
-
-@dataclass(frozen=True)
 class RunProgram(Job):
     sources: tuple[Path | Typed, ...]  # at most one of them typed
     options: tuple[str, ...] = ()  # nvcc's
     arguments: tuple[str, ...] = ()
-    stdin: str | None = None  # with None, it reads the worker's own
+    stdin: str | bytes | None = None  # with None, it reads the worker's own
     is_only_compiled: bool = False
+    name: str = ""  # `argv[0]`, if not that of the first file
 
-    def run(self, is_emulated: bool, announce: Callable[[str], None] | None) -> Exited:
+    def run(self, is_emulated: bool, announce: Announce | None) -> Finished:
         """With no way to `announce` progress, it leaves the one-time build of the C++ library to the caller."""
         return self._emulate(announce) if is_emulated else self._run_on_gpu()
 
-    def _emulate(self, announce: Callable[[str], None] | None) -> Exited:
+    @property
+    def _input(self) -> bytes | None:
+        return self.stdin.encode() if isinstance(self.stdin, str) else self.stdin
+
+    def _emulate(self, announce: Announce | None) -> Finished:
         from checker.emulator import device, driver
         from checker.emulator.compiler.options import clang_flags
         from checker.emulator.compiler.trace_points import TRACED
@@ -64,7 +59,9 @@ class RunProgram(Job):
         texts = [source.text if isinstance(source, Typed) else source for source in self.sources]
         lines = next((source.lines for source in self.sources if isinstance(source, Typed)), ())
         try:
-            flags = clang_flags(self.options, ["."] * bool(lines)) + [TRACED] * bool(device.current().recorder)
+            flags = clang_flags(self.options, ["."] if lines else [])
+            if device.current().recorder:
+                flags.append(TRACED)
             executable = building.build(texts, flags, announce)
         except CppLibraryMissing:
             return NeedsCppLibrary(1, has_compiled=False)
@@ -72,13 +69,13 @@ class RunProgram(Job):
             device.current().unsupported(str(error), None)
         if self.is_only_compiled and executable.library:
             driver.load(driver.Call(device.current(), "", None), executable.programs[0], lines)  # for its warnings
-            return Exited(0)
+            return _exited(0)
         name = next((f"./{source.stem}" for source in self.sources if isinstance(source, Path)), "./program")
-        with _reading(self.stdin):
-            status = running.Process(device.current(), executable, lines).run([name, *self.arguments])
-        return Exited(status, is_spoilt=executable.has_threads, has_compiled=bool(executable.library))
+        with _reading(self._input):
+            status = running.Process(device.current(), executable, lines).run([self.name or name, *self.arguments])
+        return replace(_exited(status), is_reusable=not executable.has_threads, has_compiled=bool(executable.library))
 
-    def _run_on_gpu(self) -> Exited:
+    def _run_on_gpu(self) -> Finished:
         with tempfile.TemporaryDirectory() as folder:
             files, program = [], Path(folder, "program.exe" if sys.platform == "win32" else "program")
             for source in self.sources:
@@ -96,10 +93,10 @@ class RunProgram(Job):
                 *map(str, [program, *files]),
             ]
             if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
-                return Exited(1, has_compiled=False)
+                return Finished(1, has_compiled=False)
             if self.is_only_compiled:
-                return Exited(0)
-            return Exited(subprocess.run([program, *self.arguments], input=self.stdin, encoding="utf-8").returncode)
+                return _exited(0)
+            return _exited(subprocess.run([program, *self.arguments], input=self._input).returncode)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +105,7 @@ class CallProgram(RunProgram):
 
     case: bytes
 
-    def run(self, is_emulated: bool, announce: Callable[[str], None] | None) -> Exited:
+    def run(self, is_emulated: bool, announce: Announce | None) -> Finished:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             case, results = Path(folder, "case"), Path(folder, "results")
             case.write_bytes(self.case)
@@ -122,10 +119,14 @@ def compile_only(cell: CudaCell) -> RunProgram:
     return RunProgram((source,), cell.options, is_only_compiled=True)
 
 
+def _exited(status: int) -> Finished:
+    return Finished(status, has_returned=status == 0)
+
+
 @contextmanager
-def _reading(text: str | None) -> Iterator[None]:
-    """Gives C's `stdin` this text. Reopening it also drops what the last program left unread in its buffer."""
-    if text is None:
+def _reading(data: bytes | None) -> Iterator[None]:
+    """Gives C's `stdin` these bytes. Reopening it also drops what the last program left unread in its buffer."""
+    if data is None:
         yield
         return
     library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
@@ -134,14 +135,9 @@ def _reading(text: str | None) -> Iterator[None]:
     else:
         stream = ctypes.c_void_p.in_dll(library, "__stdinp" if sys.platform == "darwin" else "stdin")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        Path(folder, "input").write_bytes(text.encode())
+        Path(folder, "input").write_bytes(data)
         library.freopen(os.fsencode(Path(folder, "input")), b"r", stream)
         try:
             yield
         finally:
             library.freopen(os.fsencode(os.devnull), b"r", stream)
-
-
-def running_program() -> Any:
-    """Its `Process`, if one has started and not been unloaded. Python's jobs never load that front end."""
-    return getattr(sys.modules.get("checker.emulator.cuda_c.running"), "current", None)

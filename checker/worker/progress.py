@@ -8,6 +8,10 @@ from checker.emulator.events import LaunchProgress
 _SECONDS_BETWEEN_LINES = 10
 
 
+def announce(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)
+
+
 def _duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
 
@@ -20,12 +24,10 @@ class Progress:
         self._width, self._next_line = 0, 0.0
 
     def show(self, news: LaunchProgress) -> None:
-        text = (
-            f"Running {news.kernel}"
-            + f", launch {news.launches:,}" * (news.launches > 1)
-            + f": {_duration(news.seconds)} so far"
-        )
-        text += "" if news.seconds_left is None else f", about {_duration(news.seconds_left)} to go"
+        launch = f", launch {news.launches:,}" if news.launches > 1 else ""
+        text = f"Running {news.kernel}{launch}: {_duration(news.seconds)} so far"
+        if news.seconds_left is not None:
+            text += f", about {_duration(news.seconds_left)} to go"
         if self._is_on_terminal:
             print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
             self._width = len(text)

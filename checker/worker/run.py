@@ -9,7 +9,8 @@ from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
 from checker.emulator.events import Copied, Event, Launched, NotChecked, RepeatsOmitted
 from checker.source.texts import Location
-from checker.worker.jobs import Job, Raised
+from checker.worker.jobs import Job
+from checker.worker.messages import Raised
 
 E = TypeVar("E", bound=Event)
 
@@ -35,6 +36,14 @@ class Run:
     language: Literal["pycuda", "cuda-c"] = "pycuda"
     has_compiled: bool = True  # of a C program
     job: Job | None = field(default=None, repr=False, compare=False)
+    stdout_bytes: bytes = field(default=b"", repr=False)
+
+    def set_output(self, stdout: bytes, stderr: bytes) -> None:
+        self.stdout_bytes = stdout
+        self.stdout, self.stderr = (data.decode(errors="replace").replace("\r\n", "\n") for data in (stdout, stderr))
+
+    def stop(self, stopped: Stopped) -> None:
+        self.stopped, self.exit, self.has_returned = stopped, "SIGKILL", False
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -67,22 +76,25 @@ class Run:
         )
         copied = "1 copy" if copies == 1 else f"{copies:,} copies"
         if not launches:
-            return "No kernel was launched, so none was checked" + f"; only {copied}" * bool(copies) + "."
+            return "No kernel was launched, so none was checked" + (f"; only {copied}." if copies else ".")
         threads = count(sum(launch.thread_count for launch in kept) + more.threads, "thread")
-        return f"Checked {launches:,} launch{'es' * (launches > 1)}, {threads} and {copied}."
+        return f"Checked {launches:,} {'launches' if launches > 1 else 'launch'}, {threads} and {copied}."
 
     @property
     def ending(self) -> str:
         """How it ended, in a sentence."""
         if self.stopped:
             return f"It was stopped{_at(self.stopped.where)}, at {self.stopped.limit}."
+        if self.exit == "SIGINT":
+            return f"It was interrupted{_at(self.raised.where if self.raised else None)}."
         if not self.has_compiled:
             return "It did not compile."
         if self.raised and self.language == "cuda-c":
             return f"It was stopped: {self.raised.message.rstrip('.')}."
         if self.raised:
             first_line = self.raised.message.replace(" in\n    ", " in ").partition("\n")[0]
-            return f"It raised {self.raised.type}{': ' * bool(first_line)}{first_line}{_at(self.raised.where, ' ({})')}"
+            error = f"{self.raised.type}: {first_line}" if first_line else self.raised.type
+            return f"It raised {error}{_at(self.raised.where, ' ({})')}"
         if self.exit == "SIGSEGV":
             return "The process died of a segmentation fault (SIGSEGV)."
         if self.exit == "SIGABRT" and self.language == "cuda-c":

@@ -29,6 +29,14 @@ def end(pid: int) -> None:
             end_group(process.pid)
 
 
+def end_with(other: int) -> None:
+    """Waits for another process to end, and then ends this one and its descendants."""
+    with contextlib.suppress(psutil.Error):
+        psutil.Process(other).wait()
+    end(os.getpid())
+    os._exit(1)
+
+
 def end_group(leader: int) -> None:
     """Reaches what a process started even when it has died first and left them orphans, if it led their group."""
     if sys.platform != "win32":

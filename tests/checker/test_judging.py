@@ -17,7 +17,7 @@ from checker.emulator.runtime.abi import Space
 from checker.exercises import distinct
 from checker.judging.comparing import difference
 from checker.judging.judge import Judge
-from checker.worker import process
+from checker.worker import channel, process
 from checker.worker.jobs import RunScript
 
 AREAS = catalogue.find_exercise("01_areas")
@@ -192,8 +192,8 @@ def test_a_symbols_address_may_be_fetched_outside_the_function(judge):
 
 
 def test_a_crash_keeps_its_finding_when_its_messages_are_slow_to_arrive(monkeypatch):
-    load = process._DataOnly.load
-    monkeypatch.setattr(process._DataOnly, "load", lambda self: (load(self), time.sleep(0.2))[0], raising=False)
+    load = channel.DataUnpickler.load
+    monkeypatch.setattr(channel.DataUnpickler, "load", lambda self: (load(self), time.sleep(0.2))[0], raising=False)
     slow = Judge(Backend("emulator", None))
     verdict = attempt(slow, "import ctypes\nd = cuda.mem_alloc(4)\nctypes.string_at(int(d), 4)")
     slow.close()
@@ -210,7 +210,7 @@ def test_verifying_on_outputs_alone_excuses_a_starter_whose_output_is_right():
 def test_a_worker_may_send_an_enums_member_by_name_as_early_python_3_11_does():
     def sent_as(*reduction):
         message = type("Message", (), {"__reduce__": lambda self: reduction})()
-        return process._DataOnly(io.BytesIO(pickle.dumps(message))).load()
+        return channel.DataUnpickler(io.BytesIO(pickle.dumps(message))).load()
 
     assert sent_as(getattr, (Space, "SHARED")) is Space.SHARED
     with pytest.raises(KeyError):

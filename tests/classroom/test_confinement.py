@@ -16,7 +16,7 @@ from checker.classroom.submission.scratch import expect_a_class, private_judge
 from checker.course import catalogue
 from checker.emulator import cache
 from checker.emulator.compiler import native
-from checker.worker import confinement, nursery
+from checker.worker import confinement, forkserver
 from checker.worker.jobs import RunScript
 from checker.worker.process import Disturbed
 
@@ -39,14 +39,14 @@ for statement in sys.argv[1:]:
 def confined(request, tmp_path, monkeypatch):
     native.runtime()
     monkeypatch.setenv("A_PASSWORD", "secret")
-    monkeypatch.setattr(nursery, "_connection", None)
+    monkeypatch.setattr(forkserver, "_connection", None)
     if request.param == "forked":
         expect_a_class()
     with private_judge("a seed", {"try.py": ATTEMPTING.encode, "mine.txt": "mine".encode}, [tmp_path]) as judge:
-        assert isinstance(judge.worker.start().process, nursery.Forked) == (request.param == "forked")
+        assert isinstance(judge.worker.start().process, forkserver.Forked) == (request.param == "forked")
         yield judge.worker
-    if nursery._connection:
-        nursery._connection.close()
+    if forkserver._connection:
+        forkserver._connection.close()
 
 
 def attempt(worker, *calls):

@@ -91,7 +91,7 @@ def test_a_job_that_sleeps_is_stopped_at_its_line_and_leaves_no_temporary_file(w
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "1")
-    monkeypatch.setattr(process, "_WHEREABOUTS_POLLS", 10**4)
+    monkeypatch.setattr(process, "_CURRENT_LINE_POLLS", 10**4)
     stopped = run("import tempfile; tempfile.mkdtemp()\nwhile True: time.sleep(0.2)").stopped
     assert (stopped.cause, stopped.where.line) == ("time-limit", 3)
     assert list((tmp_path / "temporary").iterdir()) == []

@@ -42,7 +42,7 @@ def of(course: Course, assignment: Assignment) -> dict[str, str]:
 
 
 def present_limits() -> dict[str, int]:
-    return {limit.variable: limit.value for limit in limits.ALL}
+    return {limit.variable: limit.fixed for limit in limits.ALL}
 
 
 def _programs_in(folder: Path) -> str:

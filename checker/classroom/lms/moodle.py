@@ -121,6 +121,13 @@ class Worksheet(Sheet):
             yield Person(row, keys.get(name, ""), doubt=doubt)
 
 
+def is_feedback_zip(file: Path) -> bool:
+    if not zipfile.is_zipfile(file):
+        return False
+    with zipfile.ZipFile(file) as archive:
+        return all(name.startswith("Feedback_") and name.endswith(".html") for name in archive.namelist())
+
+
 def feedback_zip(pages: Mapping[str, Path]) -> bytes:
     """For "Upload multiple feedback files in a zip". `pages` are by a person's key.
 

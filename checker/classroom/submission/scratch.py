@@ -12,7 +12,7 @@ from checker.course import catalogue
 from checker.emulator import cache
 from checker.errors import UsageError
 from checker.judging.judge import Judge
-from checker.worker import spawning, trees
+from checker.worker import forkserver, trees
 from checker.worker.confinement import Confinement, harmless
 
 _MARK = "PITFALLS_SCRATCH"
@@ -25,7 +25,7 @@ Companions = Mapping[str, Callable[[], bytes]]
 def expect_a_class() -> None:
     """Makes each later confined worker of this process start faster."""
     shared_cache = {"PITFALLS_CACHE": str(cache.folder().resolve())}
-    spawning.start_nursery(harmless(os.environ) | shared_cache | _REPEATABLE)
+    forkserver.start(harmless(os.environ) | shared_cache | _REPEATABLE)
 
 
 @contextlib.contextmanager

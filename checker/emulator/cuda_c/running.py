@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from checker.emulator import driver, pages
-from checker.emulator.cuda_c import api, linking
+from checker.emulator.cuda_c import api, linking, signals
 from checker.emulator.cuda_c.api.runtime import Runtime
 from checker.emulator.cuda_c.building import Executable
 from checker.emulator.cuda_c.host.sites import Entry
@@ -21,9 +21,8 @@ from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Re
 from checker.emulator.device import Device
 from checker.emulator.events import HostCrashed, HostSegfault
 from checker.emulator.module import place
+from checker.errors import OutOfAddressSpace
 from checker.source.texts import Location
-
-current: "Process | None" = None
 
 
 class Process:
@@ -41,7 +40,7 @@ class Process:
         return place(self._executable.sites[site].line, self._lines)
 
     @property
-    def whereabouts(self) -> Location | None:
+    def current_line(self) -> Location | None:
         at = self._record.main_site
         return self.locate(ctypes.c_int32.from_address(at).value) if at else None
 
@@ -52,7 +51,6 @@ class Process:
 
     def run(self, arguments: Sequence[str]) -> int:
         """Returns the exit status. If the program did not compile, that is 1, as nvcc's is."""
-        global current
         if not self._executable.library:
             driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
             return 1
@@ -63,11 +61,14 @@ class Process:
         self._library.pf_memory.restype = ctypes.POINTER(Span)
         reserved = Span.from_buffer_copy(self._library.pf_memory().contents)
         if not reserved.start:
-            raise pages.OutOfAddressSpace
+            raise OutOfAddressSpace
         self._host = HostMemory(self._device, self._library, self._record, self._executable.sites, self.locate)
         self._prepare(arguments)
-        current = self
-        self._see_through()
+        self._device.program = self
+        self._run_main()
+        if self._library.pf_has_lost_output():
+            lost = OSError("Some of the program's output could not be written; the disk may be full")
+            self._error = self._error or lost
         self._runtime.end(is_complete=self._error is None)
         # Another thread may still be in its code.
         if not self._executable.has_threads:
@@ -76,7 +77,7 @@ class Process:
             self._host.close()
             getattr(_ctypes, "FreeLibrary" if sys.platform == "win32" else "dlclose")(self._library._handle)
             pages.unmap(reserved.start, reserved.length)
-            current = None
+            self._device.program = None
         if self._error:
             raise self._error
         return self._status & 0xFF
@@ -113,7 +114,7 @@ class Process:
         is_host_accessible = entry.role == "symbol" and self._runtime.host_may_use(span.start)
         return Kind.STATIC if is_host_accessible else Kind[entry.role.upper()]
 
-    def _see_through(self) -> None:
+    def _run_main(self) -> None:
         def run() -> None:
             self._status = self._library.pf_run()
             self._has_ended.set()
@@ -122,9 +123,7 @@ class Process:
         thread = threading.Thread(target=run, name="program", daemon=True)
         thread.start()
         threading.stack_size(usual)
-        # In slices, so that Ctrl-C is heard.
-        while not self._has_ended.wait(0.1):
-            pass
+        signals.wait_for_program(self._has_ended, self._device, self._library.pf_has_handler)
         if not self._executable.has_threads:
             thread.join()
 

@@ -45,7 +45,8 @@ def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, sha
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
     status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, _arguments(api, function, table))
     if runtime.device.printed and not runtime.unprinted:
-        runtime.unprinted = PrintfLost(call.where, function.kernel.name, runtime.device.printed[0][:80])
+        start = runtime.device.printed[0].decode(errors="replace")[:80]
+        runtime.unprinted = PrintfLost(call.where, function.kernel.name, start)
     return status
 
 

@@ -26,6 +26,13 @@ static Handler *handlers;
 static jmp_buf ending;
 static int status;
 static bool is_locked;
+static const int caught[] = {
+    SIGABRT, SIGFPE, SIGINT, SIGTERM,
+#ifndef _WIN32
+    SIGHUP,
+#endif
+};
+enum { SIGNAL_COUNT = sizeof caught / sizeof *caught };
 
 void lock(void) {
     while (process->has_threads && __atomic_exchange_n(&is_locked, true, __ATOMIC_ACQUIRE)) {}
@@ -33,7 +40,17 @@ void lock(void) {
 void unlock(void) { __atomic_store_n(&is_locked, false, __ATOMIC_RELEASE); }
 
 int64_t ask(int request, int site, u64 first, u64 second) {
-    return ((int64_t (*)(int, int, u64, u64))process->serve)(request, site, first, second);
+#ifndef _WIN32
+    sigset_t steered, before;  // See signals.py.
+    sigemptyset(&steered), sigaddset(&steered, SIGINT), sigaddset(&steered, SIGTERM);
+    sigaddset(&steered, SIGHUP), sigaddset(&steered, SIGALRM);
+    sigprocmask(SIG_BLOCK, &steered, &before);
+#endif
+    int64_t answer = ((int64_t (*)(int, int, u64, u64))process->serve)(request, site, first, second);
+#ifndef _WIN32
+    sigprocmask(SIG_SETMASK, &before, NULL);
+#endif
+    return answer;
 }
 
 void die(int signal_number) {
@@ -53,6 +70,21 @@ static void on_signal(int number) {
     ask(REQUEST_DIE, thread.site, number == SIGFPE ? DEATH_DIVISION : DEATH_ABORT, 0);
     die(number);
 }
+
+// For a program with no handler of its own, so that what it has written so far reaches its files.
+static void on_interrupt(int number) { fflush(NULL), die(number); }
+
+FOR_PYTHON int pf_has_handler(int number) {
+#ifdef _WIN32
+    return false;
+#else
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    return action.sa_handler != on_interrupt && action.sa_handler != SIG_DFL;
+#endif
+}
+
+FOR_PYTHON int pf_has_lost_output(void) { return ferror(stdout); }
 
 __attribute__((noinline)) static Thread *enter_elsewhere(void) {
     Thread *own = &thread;
@@ -123,8 +155,13 @@ FOR_PYTHON int pf_run(void) {
     thread.stack_floor = (u64)__builtin_frame_address(0) - (THREAD_STACK_BYTES - STACK_BYTES);
     first_thread = &thread, first_stack = (Span){thread.stack_floor, THREAD_STACK_BYTES - STACK_BYTES};
     process->main_site = &thread.site;
-    void (*on_abort)(int) = signal(SIGABRT, on_signal), (*on_division)(int) = signal(SIGFPE, on_signal);
-    srand(1), clearerr(stdin);
+    void (*before[SIGNAL_COUNT])(int);
+    for (int i = 0; i < SIGNAL_COUNT; i++) {
+        before[i] = signal(caught[i], caught[i] == SIGABRT || caught[i] == SIGFPE ? on_signal : on_interrupt);
+        if (before[i] == SIG_IGN) signal(caught[i], SIG_IGN);
+    }
+    // Unbuffered, so that a crash loses nothing.
+    srand(1), clearerr(stdin), clearerr(stdout), setvbuf(stdout, NULL, _IONBF, 0);
 #ifdef __linux__
     program_invocation_short_name = strdup(*(char **)process->arguments);  // A failed `assert` prints it.
 #endif
@@ -133,7 +170,7 @@ FOR_PYTHON int pf_run(void) {
         pf_exit(pf_main(process->argument_count, process->arguments, environ));
     }
     fflush(NULL), setvbuf(stdout, NULL, _IONBF, 0);
-    signal(SIGABRT, on_abort), signal(SIGFPE, on_division);
+    for (int i = 0; i < SIGNAL_COUNT; i++) signal(caught[i], before[i]);
     process->main_site = NULL, first_stack.length = 0;
     return status;
 }

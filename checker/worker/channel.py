@@ -1,0 +1,66 @@
+"""The caller's end of a worker's messages. The student's code can write them, so only plain data is unpickled."""
+
+import contextlib
+import pickle
+import signal
+from collections.abc import Iterator
+from typing import IO, Any
+
+from checker.emulator.events import Event, LaunchProgress
+from checker.worker.log import log
+from checker.worker.messages import Finished
+from checker.worker.progress import Progress
+from checker.worker.run import Run
+
+_WINDOWS_SIGNALS = {0xC0000005: "SIGSEGV", 0xC000013A: "SIGINT"}
+_DATA_MODULES = {
+    "checker.emulator.compiler.trace_points",
+    "checker.emulator.datatypes",
+    "checker.emulator.events",
+    "checker.emulator.recording.records",
+    "checker.emulator.runtime.abi",
+    "checker.portable",
+    "checker.source.texts",
+    "checker.worker.jobs",
+    "checker.worker.messages",
+}
+_NUMPY_NAMES = {"dtype", "ndarray", "_reconstruct", "_frombuffer", "scalar"}
+
+
+class DataUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == ("builtins", "getattr"):
+            # The first releases of Python 3.11 pickle an enum's member this way. Nothing else may use it.
+            return lambda enum, member: enum.__members__[member]
+        if module in _DATA_MODULES or (module.partition(".")[0] == "numpy" and name in _NUMPY_NAMES):
+            found = super().find_class(module, name)
+            if module not in _DATA_MODULES or (isinstance(found, type) and found.__module__ == module):
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not data")
+
+
+def read(channel: IO[bytes]) -> Iterator[object]:
+    with contextlib.suppress(Exception), channel:  # A dying worker may leave half a message.
+        while True:
+            yield DataUnpickler(channel).load()
+
+
+def receive(message: object, run: Run, progress: Progress | None) -> None:
+    """Fills in the run."""
+    if isinstance(message, LaunchProgress):
+        if progress:
+            progress.show(message)
+    elif isinstance(message, Event):
+        log.debug("%s at %s", type(message).__name__, message.where)
+        run.events.append(message)
+    elif isinstance(message, Finished):
+        log.info("%s with status %s, after %d events", type(message).__name__, message.exit, len(run.events))
+        run.exit, run.value, run.raised = exit_status(message.exit), message.value, message.raised
+        run.has_returned, run.has_compiled = message.has_returned, message.has_compiled
+
+
+def exit_status(code: int) -> int | str:
+    """The status itself, or the name of the signal that it stands for."""
+    if code >= 0:
+        return _WINDOWS_SIGNALS.get(code, code)
+    return next((number.name for number in signal.Signals if number == -code), f"signal {-code}")

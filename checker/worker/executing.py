@@ -1,0 +1,126 @@
+"""Runs one job in this process, which is a worker, and sends its events and its ending to the caller."""
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from typing import BinaryIO
+
+from checker import backend, errors
+from checker.emulator import device, faults
+from checker.emulator.events import HostSegfault
+from checker.source.calls import current_call, is_students
+from checker.source.texts import locate
+from checker.worker.jobs import Job
+from checker.worker.messages import Finished, Raised
+from checker.worker.programs import Announce, RunProgram
+
+_LONGEST_MESSAGE = 4000
+
+
+class Executor:
+    def __init__(self, channel: BinaryIO, backend_name: str, announce: Announce | None = None) -> None:
+        """See `RunProgram.run` for `announce`."""
+        self.backend_name, self.is_emulated = backend_name, backend_name == "emulator"
+        self._channel, self._announce = channel, announce
+        self._sending, self._pid = threading.RLock(), os.getpid()
+        if self.is_emulated:
+            faults.watch(self._report_fault)
+
+    def send(self, message: object) -> None:
+        data = pickle.dumps(message)
+        with self._sending:
+            self._channel.write(data)
+            self._channel.flush()
+
+    def _report_fault(self, fault: faults.Fault) -> bool:
+        current = device.current()
+        current.release_collected()
+        if current.program:
+            current.program.report_fault(fault.address)
+        else:
+            self.send(HostSegfault(current_call().where, current.memory.describe(fault.address)))
+        return False
+
+    def run(self, job: Job) -> None:
+        try:
+            ending = self._run(job)
+        except SystemExit as request:
+            if isinstance(request.code, int | None):
+                ending = Finished((request.code or 0) & 0xFF, is_reusable=False)
+            else:
+                print(request.code, file=sys.stderr)
+                ending = Finished(1, is_reusable=False)
+        except BaseException as error:
+            ending = self._failed(job, error)
+        if os.getpid() != self._pid:  # The script forked, and this is its child.
+            sys.exit(ending.raised.traceback if ending.raised else ending.exit)
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        if not self.is_emulated:
+            if sys.platform != "win32":
+                ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
+        elif not ending.machine_failure:
+            with contextlib.suppress(BrokenPipeError):  # Whoever read its output has had enough.
+                device.current().wait()
+        self.send(ending)
+
+    def _failed(self, job: Job, error: BaseException) -> Finished:
+        is_program = isinstance(job, RunProgram)
+        if isinstance(error, KeyboardInterrupt):
+            return Finished(-signal.SIGINT, raised=None if is_program else _describe(error), is_reusable=False)
+        # A C program's own failures are no exceptions, so there any that the system raises is ours.
+        failure = errors.describe(error) if is_program and isinstance(error, OSError) else errors.machine_failure(error)
+        if failure:
+            return Finished(1, is_reusable=False, machine_failure=failure)
+        return Finished(1, raised=_describe(error), is_reusable=self.is_emulated and not device.current().program)
+
+    def _run(self, job: Job) -> Finished:
+        recording: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
+        if self.is_emulated:
+            fresh = device.switch_to(device.Device(self.send, job.detailed or bool(job.steps), job.scramble))
+            fresh.is_checking = job.is_check
+            fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
+            if job.steps:
+                from checker.emulator.recording.recorder import Recorder
+                from checker.worker.following import following
+
+                recording = following(Recorder(fresh, job.steps))
+        if isinstance(job, RunProgram):
+            resume_collecting()
+            return job.run(self.is_emulated, self._announce)
+        backend.activate(self.backend_name)
+        if self.is_emulated:
+            from checker.emulator.pycuda._install import forget_context
+
+            forget_context()
+        context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
+        resume_collecting()
+        with recording:
+            value = job.perform()
+        if context and not self.is_emulated:
+            context.synchronize()  # A late error belongs to this job, not to the next.
+        return Finished(0, value, has_returned=True)
+
+
+def resume_collecting() -> None:
+    """The garbage collector is off while a worker loads, and need never search what was loaded."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
+
+
+def _describe(error: BaseException) -> Raised:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_students(frame.filename)]
+    places = [locate(frame.filename, frame.lineno or 0) for frame in frames]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        places.append(locate(error.filename, error.lineno))
+    message = str(error)[:_LONGEST_MESSAGE]
+    lines = [f"  {place}\n    {place.text}" for place in places[-8:]]
+    text = "\n".join(["Traceback (most recent call last):", *lines, f"{type(error).__name__}: {message}"])
+    return Raised(type(error).__name__, message, places[-1] if places else None, text)

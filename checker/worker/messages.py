@@ -1,0 +1,39 @@
+"""What a worker sends to its caller, beside the emulator's events."""
+
+from dataclasses import dataclass
+
+from checker.source.texts import Location
+
+
+@dataclass(frozen=True)
+class Raised:
+    type: str
+    message: str
+    where: Location | None
+    traceback: str  # the student's frames only
+
+
+class Started:
+    """The worker has loaded, and turns to the job."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit: int  # a negative status is a signal's number
+    value: object = None
+    raised: Raised | None = None
+    has_returned: bool = False
+    has_compiled: bool = True
+    is_reusable: bool = True  # whether the process can take another job
+    machine_failure: str = ""  # such as a full disk, which says nothing about the job's code
+
+
+class NeedsCppLibrary(Finished):
+    """Asks the caller to do that one-time build, outside the job's limits, and then to send the job again."""
+
+
+@dataclass(frozen=True)
+class CurrentLine:
+    """The reply to "where are you?", asked of a job that is about to be stopped."""
+
+    where: Location | None
