@@ -21,11 +21,10 @@ if TYPE_CHECKING:
     from checker.worker.jobs import Job
     from checker.worker.run import Run
 
-C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
+C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 _NOT_PROGRAMS = {
     ".ipynb": "is a notebook. `pitfalls check` scores one, and `%%observe` or `%%cuda` diagnoses a cell",
     **dict.fromkeys((".h", ".hpp", ".cuh"), "is a header. Name the .cu file that includes it"),
-    ".c": "would be compiled as C, and only CUDA C++ is run here. Rename it to .cu",
 }
 
 

@@ -55,6 +55,12 @@ def _builder(machine: llvm.TargetMachine, level: int) -> llvm.PassBuilder:
     return llvm.create_pass_builder(machine, tuning)
 
 
+def internalise(module: llvm.ModuleRef) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_internalize_pass()
+    passes.run(module, _builder(_target_machine(0), 0))
+
+
 def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
     machine = _target_machine(level)
     module, builder = _linked(parts, machine, exported), _builder(machine, level)

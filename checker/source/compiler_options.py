@@ -30,8 +30,8 @@ ACTIONS = {
         "MP|generate-dependency-targets v|verbose dryrun V|version h|help"
     ),
     "gcc": _table(
-        "o|output= x= c|compile shared l= L= Xlinker= E|preprocess S M MM MD MMD MF= MT= MQ= MP v|verbose V|version "
-        "h|help dumpversion dumpmachine"
+        "o|output= x= c|compile shared|dynamiclib l= L= Xlinker= E|preprocess S M MM MD MMD MF= MT= MQ= MP "
+        "v|verbose V|version h|help dumpversion dumpmachine"
     ),
 }
 _COMMON = "D|define-macro= U|undefine-macro= I|include-path= isystem|system-include= include|pre-include= std="
@@ -52,9 +52,10 @@ _OTHERS = {
         "Werror= diag-error= diag-suppress= diag-warn= err-no|display-error-number no-err-no|no-display-error-number "
         "brief-diag|brief-diagnostics= ftemplate-backtrace-limit= jtd|jump-table-density= frandom-seed= jobserver "
         "nodlink|no-device-link static-global-template-stub= device-entity-has-hidden-visibility= use-local-env "
+        "target-dir|target-directory= "
         "device-stack-protector= forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts"
     ),
-    "gcc": _table(f"{_COMMON} iquote= w param="),
+    "gcc": _table(f"{_COMMON} iquote= w param= isysroot= arch= install_name= compatibility_version= current_version="),
 }
 # nvcc takes several values for these, with commas between them.
 _LISTS = {"-D", "-U", "-I", "-isystem", "-include", "-l", "-L", "-Xcompiler", "-Xlinker", "-optf", "-run-args"}
@@ -65,7 +66,8 @@ GCC_SEMANTIC = re.compile(
 )
 _GCC_TUNING = re.compile(
     r"-(O\w*|g[\w-]*|p|pg|s|pipe|pthread|rdynamic|(no-)?pie|static(-[\w+]+)?|pedantic(-errors)?|W(?![lp],).*"
-    r"|m(64|arch=.*|tune=.*|cpu=.*|cmodel=.*|fpmath=.*|(no-)?(sse|ssse|avx|fma|bmi|popcnt|f16c|mmx)[\w.]*)"
+    r"|m(64|arch=.*|tune=.*|cpu=.*|cmodel=.*|fpmath=.*|macosx-version-min=.*"
+    r"|(no-)?(sse|ssse|avx|fma|bmi|popcnt|f16c|mmx)[\w.]*)"
     r"|f(no-)?(pic|PIC|pie|PIE|openmp(-simd)?|fast-math|math-errno|unsafe-math-optimizations|finite-math-only|lto.*"
     r"|fat-lto-objects|strict-aliasing|omit-frame-pointer|unroll-(all-)?loops|inline.*|tree-.*|stack-.*|visibility.*"
     r"|(function|data)-sections|diagnostics-.*|color-diagnostics|message-length=.*|max-errors=.*|sanitize.*|plt|rtti"

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from checker.emulator.compiler import build, clang, dependencies
+from checker.emulator.cuda_c import building
 
 KERNEL = "\n__device__ int value = VALUE; __global__ void k(int *a) { *a = value; }"
 
@@ -72,7 +73,7 @@ def test_utf_16_is_named_in_one_line(tmp_path, encoding):
     (tmp_path / "wide.cu").write_text("#include <stdio.h>\nint main() {}\n", encoding=encoding)
     (tmp_path / "includer.cu").write_text('#include "wide.cu"\n')
     for name in ("wide.cu", "includer.cu"):
-        (error,) = build.build_file(tmp_path / name, []).diagnostics
+        (error,) = building.build([tmp_path / name], []).diagnostics
         assert error.severity == "error"
         assert error.message.startswith("`wide.cu` is saved as UTF-16")
 

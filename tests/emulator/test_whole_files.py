@@ -1,8 +1,11 @@
 """Both passes over a whole program's file. Each verdict here is nvcc 13.0's."""
 
+from pathlib import Path
+
 import pytest
 
-from checker.emulator.compiler import build, clang, complaints
+from checker.emulator.compiler import build, clang, command_line, complaints
+from checker.emulator.cuda_c import building, compiling
 
 BOTH_SIDES = """#include <stdio.h>
 #include <assert.h>
@@ -32,12 +35,14 @@ def write(tmp_path):
 @pytest.mark.parametrize("ending", ["", "using namespace std; float on_host(float x) { return std::sqrt(x); }"])
 def test_both_passes_accept_a_program_for_each_host(write, host, ending):
     path = write(BOTH_SIDES + ending)
-    flags = [*clang.program_flags(path, [], clang.target(*host)), str(path)]
+    flags = [*command_line.CommandLine.of(path, [], host=command_line.target(*host)).arguments(), str(path)]
     assert any("libcxx" in flag for flag in flags) == bool(ending)
     host_pass = clang.run(["--cuda-host-only", "-S", "-emit-llvm", "-o-", *flags], path.parent)
     assert complaints.read(host_pass) == []
     assert "@__cudaPushCallConfiguration" in host_pass.stdout
-    program = build.program_from(clang.run([*clang.DEVICE_PASS, *flags], path.parent))
+    device_pass = clang.run([*command_line.DEVICE_PASS, *flags], path.parent)
+    assert complaints.read(device_pass) == []
+    program = build.program_from(device_pass.stdout)
     assert (program.diagnostics, list(program.kernels)) == ([], ["_Z1kPf6__half"])
 
 
@@ -48,10 +53,9 @@ def test_a_file_has_its_own_headers_symbols_and_paths(write, tmp_path):
 namespace tables { static __device__ int counts[4]; __managed__ float scale = 2; }
 void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = tables::scale; }, total); }"""
     path = write(text, "sub/program.cu")
-    with build.start_device_pass(path, []) as process:
-        done = process.finish()
-    assert [file.resolve() for file in done.headers] == [header]
-    program = build.program_from(done)
+    compiled = compiling.compile_source(path, [])
+    assert [Path(file).resolve() for file in compiled.files] == [path, header]
+    program = build.program_from(compiled.device.ir)
     (kernel,) = program.kernels.values()
     assert (kernel.line, kernel.parameters[1].type.is_reference) == ((str(header), 1), True)
     variables = {variable.symbol: (variable.line, variable.is_managed) for variable in program.variables}
@@ -86,6 +90,6 @@ void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = 
 )
 def test_a_slip_is_an_error_and_a_limit_is_unsupported(write, text, severity, phrase):
     path = write(text)
-    first = build.build_file(path, []).diagnostics[0]
+    first = building.build([path], []).diagnostics[0]
     assert (first.severity, first.line.file) == (severity, str(path))
     assert phrase in first.message

@@ -1,12 +1,14 @@
-"""From a module's source to a `Program`."""
+"""From a module's source, or its device IR, to a `Program`."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from checker.emulator import dump
-from checker.emulator.compiler import clang, complaints, dependencies, kernels, missing
+from checker.emulator.compiler import analysis, clang, command_line, complaints, dependencies, kernels, missing
+from checker.emulator.compiler.command_line import CommandLine
 from checker.emulator.compiler.debuginfo import DebugInfo
+from checker.emulator.compiler.ir import Module
 from checker.emulator.compiler.program import Diagnostic, Program
 from checker.emulator.compiler.reader import read_module
 from checker.emulator.compiler.supported import UnsupportedAt
@@ -19,7 +21,12 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     def make(recorder: dependencies.Recorder) -> Program:
         done = compile_module(source, flags, extern_c)
         recorder.add(done.included)
-        return program_from(done, source, TRACED in flags)
+        diagnostics = complaints.read(done, source)
+        if done.returncode:
+            return Program(diagnostics)
+        dump.keep("device-clang", done.stdout)
+        program = program_from(done.stdout, source, TRACED in flags)
+        return replace(program, diagnostics=[*diagnostics, *program.diagnostics])
 
     return dependencies.cached(source, flags, f"module {extern_c}", make, lambda program: bool(program.machine_code))
 
@@ -27,37 +34,39 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
 def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.Finished:
     """Tries without the C and C++ libraries first: few modules need them, and they take long to parse."""
     # The same sizes of `long` and the same sign of `char` on every host.
-    host = clang.target("linux", "x86_64")
+    host = command_line.target("linux", "x86_64")
     text = clang.from_text(f'extern "C" {{\n#line 1\n{source}\n}}\n' if extern_c else source)
-    words = re.findall(r"\w+", " ".join([source, *flags]))
-    needs_maths = clang.search_folders(flags) or not missing.maths_names().isdisjoint(words)
+
+    def compile_with(line: CommandLine) -> clang.Finished:
+        return clang.run([*command_line.DEVICE_PASS, *line.arguments(), *clang.LIST_HEADERS, "-"], source=text)
+
     folders = [clang.INCLUDE / "quick", clang.zig().with_name("lib") / "include"]
-    quick = clang.cuda_flags(
-        flags if needs_maths else ["-DPF_WITHOUT_MATHS", *flags], host, "prelude_module.h", folders
-    )
-    done = clang.run([*clang.DEVICE_PASS, *quick, "-"], source=text)
-    if done.returncode:
-        full = clang.flags_with_libraries(flags, host, clang.may_use_cpp_library(source, flags))
-        done = clang.run([*clang.DEVICE_PASS, *full, "-"], source=text)
-    return done
+    libraries = [f"--target={host.triple}", "-nostdinc", *(f"-isystem{folder}" for folder in folders)]
+    words = re.findall(r"\w+", " ".join([source, *flags]))
+    if not command_line.has_own_headers(flags) and missing.maths_names().isdisjoint(words):
+        libraries.append("-DPF_WITHOUT_MATHS")
+    done = compile_with(CommandLine("cuda", flags, libraries, "prelude_module.h"))
+    return compile_with(CommandLine.of(source, flags, host=host)) if done.returncode else done
 
 
-def start_device_pass(path: Path, flags: Sequence[str]) -> clang.Running:
-    """For a whole program's file. Give what `finish` returns to `program_from`."""
-    return clang.Running([*clang.DEVICE_PASS, *clang.program_flags(path, flags), str(path.resolve())])
+def program_from(ir: str, source: str = "", is_traced: bool = False) -> Program:
+    """`source` is the text of a source that has no file. A kernel that is unsupported costs the others nothing."""
+
+    def instrumented(is_chosen: Callable[[str], bool]) -> Program | Diagnostic:
+        module = read_module(ir)
+        try:
+            reached = analysis.reached_from(module, filter(is_chosen, _kernel_names(module)))
+            return kernels.instrument(reached, source, is_traced)
+        except UnsupportedAt as error:
+            return Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))
+
+    if isinstance(whole := instrumented(lambda name: True), Program):
+        return whole
+    alone = {name: instrumented(name.__eq__) for name in _kernel_names(read_module(ir))}
+    refused = {name: result for name, result in alone.items() if isinstance(result, Diagnostic)}
+    rest = instrumented(lambda name: name not in refused)
+    return replace(rest, refused=refused) if isinstance(rest, Program) else Program([rest])
 
 
-def build_file(path: Path, flags: Sequence[str]) -> Program:
-    with start_device_pass(path, flags) as process:
-        return program_from(process.finish())
-
-
-def program_from(device_pass: clang.Finished, source: str = "", is_traced: bool = False) -> Program:
-    diagnostics = complaints.read(device_pass, source)
-    if device_pass.returncode:
-        return Program(diagnostics)
-    dump.keep("device-clang", device_pass.stdout)
-    try:
-        return kernels.instrument(read_module(device_pass.stdout), diagnostics, source, is_traced)
-    except UnsupportedAt as error:
-        return Program([Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))])
+def _kernel_names(module: Module) -> list[str]:
+    return [name for name, function in module.functions.items() if function.is_kernel]

@@ -33,6 +33,7 @@ _UNKNOWN_NAME = re.compile(
     r"(?P<how>undeclared identifier|unknown type name|no (?:member|template|type) named) '(?P<name>\w+)'"
     r"(?: in (?:namespace )?'(?:\w+::)*(?P<owner>\w+))?"
 )
+_CUDA_SYNTAX = re.compile(r"<<<|\b(__(global|device|shared|constant)__|__syncthreads|threadIdx|blockIdx|blockDim)\b")
 _REMOVED = "CUDA 13 no longer has"
 _WRONG_SIDE = re.compile(r"call to (__\w+__) function from (__\w+__) function")
 _BESSEL = re.compile(r"\b([jy][01n])\b(?!\s*\()")
@@ -63,7 +64,7 @@ class _Message(NamedTuple):
     notes: list[str]
 
 
-def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
+def read(done: clang.Finished, source: str = "", is_cuda: bool = True) -> list[Diagnostic]:
     """Of either pass. Unless clang succeeded, one of them is not a warning. `source` is a `SourceModule`'s text."""
     if done.returncode and (unreadable := _wrong_encoding(done.stderr)):
         return [unreadable]
@@ -74,7 +75,10 @@ def read(done: clang.Finished, source: str = "") -> list[Diagnostic]:
         if message.severity == "error":
             files = {line.file for line in theirs} | set(map(str, done.headers))
             program_text = "\n".join(text for file in files for text in SourceLine(file, 0).file_lines(source))
-            found.append(_judge(message, [*theirs, SourceLine(MAIN_FILE, 0)][0], source, program_text))
+            line = [*theirs, SourceLine(MAIN_FILE, 0)][0]
+            if not is_cuda and (mistake := _cuda_outside_cuda(message, line, done)):
+                return [*found, mistake]
+            found.append(_judge(message, line, source, program_text))
             # The student can change only the line that led into a library, and the errors after it all follow from it.
             if is_in_library:
                 break
@@ -125,6 +129,20 @@ def _is_telling(warning: _Message, ir: str) -> bool:
         return False
     is_device_code = 'triple = "nvptx' in ir and f"DILocation(line: {warning.lines[0].number}," in ir
     return is_device_code or not _HARMLESS_ON_HOST.search(warning.text)
+
+
+def _cuda_outside_cuda(error: _Message, line: SourceLine, done: clang.Finished) -> Diagnostic | None:
+    """Only a .cu file has CUDA's syntax, and its runtime's header without asking."""
+    if word := _CUDA_SYNTAX.search(line.text_in("")):
+        advice = "rename the file to .cu, or compile it with `-x cu`"
+        return Diagnostic("error", line, f"`{word[0]}` is CUDA, but this file is compiled as plain C or C++; {advice}")
+    if (unknown := _UNKNOWN_NAME.search(error.text)) and not unknown["owner"]:
+        name, home = unknown["name"], missing.ALWAYS_INCLUDED
+        if not missing.header_of(name, is_variable=True):
+            return Diagnostic("error", line, _plain(error.text)) if missing.header_of(name, is_variable=False) else None
+        if missing.header_of(name, is_variable=True) == home and not any(file.endswith(home) for file in done.included):
+            return Diagnostic("error", line, f"`{name}` needs `#include <{home}>`")
+    return None
 
 
 def _judge(error: _Message, line: SourceLine, source: str, program_text: str) -> Diagnostic:

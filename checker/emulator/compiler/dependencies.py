@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from checker.emulator import cache, dump
-from checker.emulator.compiler import clang
+from checker.emulator.compiler import clang, command_line
 
 T = TypeVar("T")
 # clang does not list the files that these look for.
@@ -31,7 +31,7 @@ class Recorder:
     """Collects what the runs of clang for one source have read."""
 
     def __init__(self, source: Path | str, flags: Sequence[str]) -> None:
-        self._began, self._folders = time.time(), clang.search_folders(flags)
+        self._began, self._folders = time.time(), command_line.search_folders(flags)
         self._included = [str(source)] if isinstance(source, Path) else []
         self._text = source if isinstance(source, str) else ""
 

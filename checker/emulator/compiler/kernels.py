@@ -14,7 +14,8 @@ from checker.emulator.compiler.instrument import (
     find_coroutines,
     mark_early_returns,
 )
-from checker.emulator.compiler.ir import Function, Module, round_up
+from checker.emulator.compiler.ir import Function, Module, round_up, symbol_of
+from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.compiler.tracing import Tracer
@@ -23,11 +24,12 @@ from checker.emulator.compiler.writer import Unit
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
 from checker.emulator.runtime.abi import Space
 
+_BUILT_IN = {"threadIdx", "blockIdx", "blockDim", "gridDim"}
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
 
 
-def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_traced: bool) -> Program:
-    written = analysis.reached_from(written, [name for name, known in written.functions.items() if known.is_kernel])
+def instrument(written: Module, source: str, is_traced: bool) -> Program:
+    """Give it only what the kernels reach."""
     supported.check(written)
     debug = DebugInfo(written.metadata)
     for name in find_coroutines(written):
@@ -40,7 +42,7 @@ def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_t
         if function.is_kernel
     }
     if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
-        return Program(diagnostics + errors)
+        return Program(errors)
     used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
     points: list[TracePoint] = []
     functions = []
@@ -53,7 +55,7 @@ def instrument(written: Module, diagnostics: list[Diagnostic], source: str, is_t
     entries = [kernel.entry for kernel in kernels.values()]
     machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
     kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}
-    return Program(diagnostics, kernels, list(unit.variables.values()), unit.sites, machine_code, points)
+    return Program([], kernels, list(unit.variables.values()), unit.sites, machine_code, points)
 
 
 def _local_bytes(module: Module, kernel: str) -> int:
@@ -137,7 +139,13 @@ def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]
                 is_provided = call.detail.startswith(("pf.", "llvm.", "vprintf", "__"))
                 if call.opcode == "call" and not is_provided and call.detail not in unit.module.functions:
                     line = unit.debug.line(call.debug)
-                    yield Diagnostic("error", line, f"`{call.detail}` is declared but has no body")
+                    yield Diagnostic("error", line, f"`{source_name(call.detail)}` is declared but has no body")
+    for function in unit.module.functions.values():
+        for step in function.instructions:
+            for name in step.globals():
+                if name in unit.module.globals and name not in unit.variables and symbol_of(name) not in _BUILT_IN:
+                    message = f"`{source_name(symbol_of(name))}` is declared `extern`, but no file defines it"
+                    yield Diagnostic("error", unit.debug.line(step.debug), message)
     constants = [variable for variable in variables if variable.space == Space.CONSTANT and variable.symbol]
     if (size := sum(constant.size for constant in constants)) > CONSTANT_BYTES:
         line = constants[-1].line if constants[-1].line.number else SourceLine(MAIN_FILE, 1)

@@ -37,6 +37,10 @@ class Diagnostic(NamedTuple):
     line: SourceLine
     message: str
 
+    def __str__(self) -> str:
+        """In the form that editors read."""
+        return f"{self.line.file}:{max(self.line.number, 1)}: {self.severity}: {self.message}"
+
 
 @dataclass(frozen=True)
 class Site:
@@ -118,3 +122,4 @@ class Program:
     sites: list[Site] = field(default_factory=list)
     machine_code: bytes = b""
     trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build
+    refused: dict[str, Diagnostic] = field(default_factory=dict)  # the kernels that are unsupported, by symbol

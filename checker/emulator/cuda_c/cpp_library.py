@@ -15,7 +15,7 @@ from typing import NamedTuple
 import filelock
 
 from checker.emulator import cache
-from checker.emulator.compiler import clang
+from checker.emulator.compiler import clang, command_line
 from checker.errors import CppLibraryMissing, Unsupported
 
 _PROGRESS_SECONDS = 10
@@ -31,7 +31,7 @@ class _Unit(NamedTuple):
     flags: str
 
 
-def _units(host: clang.Target) -> Iterator[_Unit]:
+def _units(host: command_line.Target) -> Iterator[_Unit]:
     """The slowest come first. What programs seldom spend their time in is not optimised."""
 
     def libcxx(names: str, level: int) -> _Unit:
@@ -75,16 +75,16 @@ def _units(host: clang.Target) -> Iterator[_Unit]:
             yield _Unit("libunwind", file, f"{_UNWIND} -x assembler-with-cpp")
 
 
-def _start(unit: _Unit, host: clang.Target) -> clang.Running:
+def _start(unit: _Unit, host: command_line.Target) -> clang.Running:
     root = clang.zig().with_name("lib")
     own = [f"-I{root / name}" for name in ("libunwind/include", "libcxx/src", "libcxx/libc")]
-    libraries = clang.library_flags(host, with_cpp_library="c++" in unit.flags)
+    libraries = command_line.library_flags(host, with_cpp_library="c++" in unit.flags)
     source = "".join(f'#include "{(root / unit.folder / "src" / file).as_posix()}"\n' for file in unit.files.split())
     arguments = [*_COMMON_FLAGS.split(), *unit.flags.split(), *own, *libraries, "-"]
     return clang.Running(arguments, source=source, is_limited=False)
 
 
-def compile_archive(host: clang.Target, announce: Callable[[str], None]) -> bytes:
+def compile_archive(host: command_line.Target, announce: Callable[[str], None]) -> bytes:
     units, members, began = list(_units(host)), list[bytes](), time.monotonic()
     waiting, running, announced = units[::-1], list[clang.Running](), began
     with ExitStack() as stack:
@@ -112,7 +112,7 @@ def _output(done: clang.Finished) -> bytes:
 
 
 def _key() -> list[str]:
-    host = clang.target()
+    host = command_line.target()
     return ["the C++ library", host.zig, str(clang.zig().stat().st_size), _COMMON_FLAGS, repr(list(_units(host)))]
 
 
@@ -130,7 +130,7 @@ def build(announce: Callable[[str], None]) -> None:
                 stack.enter_context(lock)
         if not cache.recall(_key(), is_ours=False):
             announce("Building the C++ library. This happens once, and takes some seconds.")
-            cache.store(_key(), compile_archive(clang.target(), announce), is_ours=False)
+            cache.store(_key(), compile_archive(command_line.target(), announce), is_ours=False)
 
 
 def archive(announce: Callable[[str], None] | None) -> bytes:

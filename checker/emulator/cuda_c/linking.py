@@ -1,94 +1,156 @@
-"""Links a program's host code into a shared library, with the support code and, if it needs it, the C++ library."""
+"""From objects and archives to an `Executable`."""
 
-import os
 import re
-import subprocess
-import sys
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from checker.emulator import cache
-from checker.emulator.compiler import clang
-from checker.emulator.cuda_c import cpp_library
-from checker.emulator.cuda_c.support import records
-from checker.errors import Unsupported
+from checker.emulator import cache, dump
+from checker.emulator.compiler import build, device_linking
+from checker.emulator.compiler.mangling import source_name
+from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
+from checker.emulator.compiler.trace_points import TRACED
+from checker.emulator.cuda_c import cpp_library, host_linking
+from checker.emulator.cuda_c.host.sites import Entry, Site
+from checker.emulator.cuda_c.objects import Archive, Executable, Object, Table
 
-SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-_SUPPORT = Path(records.__file__).parent
-_SYSTEM_LIBRARY = re.compile(r"(ld|lib(c|m|pthread|dl|rt|gcc_s))(-[-\w.]+)?\.so[.\d]*")
-
-
-class LinkFailed(Exception):
-    def __init__(self, undefined: list[str], repeated: list[str]) -> None:
-        self.undefined, self.repeated = undefined, repeated
-
-
-def _zig(arguments: Sequence[str], folder: Path, cache_folder: Path) -> "subprocess.Popen[str]":
-    environment = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": str(cache_folder), "ZIG_LOCAL_CACHE_DIR": str(cache_folder)}
-    return subprocess.Popen(
-        [clang.zig(), *arguments],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    )
+# What only the C++ library defines, after the names that the support code has too.
+_IN_CPP_LIBRARY = re.compile(
+    r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality_v0|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
+    r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)"
+)
+# After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
+_LINGERS = re.compile(
+    r"\w*thr(ea)?d_create\w*|CreateThread|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
+)
+_Renamed = dict[str, str]
 
 
-def support_code(with_cpp_library: bool, host: clang.Target | None = None) -> bytes:
-    target = host or clang.target()
-
-    def compile_it() -> bytes:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            (folder / "records.h").write_text(records.c_header())
-            (folder / "all.c").write_text("".join(f'#include "{file.name}"\n' for file in sorted(_SUPPORT.glob("*.c"))))
-            library = clang.zig().with_name("lib")
-            headers = [library / "include", *(library / "libc" / "include" / name for name in target.library_folders)]
-            flags = (
-                "-c -O2 -fPIC -std=gnu17 -nostdinc -fvisibility=hidden -funwind-tables -fexceptions -I. all.c".split()
-            )
-            flags += [f"--target={target.triple}", f"-I{_SUPPORT}", *(f"-isystem{folder}" for folder in headers)]
-            flags += [f"-D{macro}" for macro in [*target.macros.split(), *["PF_CPP_LIBRARY"] * with_cpp_library]]
-            if (done := clang.run([*flags, "-o", "all.o"], folder)).returncode:
-                raise RuntimeError(f"The emulator's support code did not compile:\n{done.stderr}")
-            return (folder / "all.o").read_bytes()
-
-    return cache.remember(["support", target.triple, str(with_cpp_library)], compile_it)
+def link(inputs: Sequence[Object | Archive], announce: Callable[[str], None] | None = None) -> Executable:
+    """See `cpp_library.archive` for `announce`."""
+    objects = choose(inputs)
+    if any(one.has_errors for one in objects):
+        return _failed(objects, [])
+    key = ["executable", *(f"{one.name} {one.device.digest} {one.diagnostics}" for one in objects)]
+    executable: Executable | None = None if dump.is_wanted() else cache.recall(key)
+    if executable is None:
+        executable = _link(objects, announce)
+        if not executable.has_errors:
+            cache.store(key, executable)
+    return replace(executable, origins=tuple(one.origin for one in objects))
 
 
-def link(objects: Sequence[str], folder: Path, with_cpp_library: bool) -> bytes:
-    inputs = {
-        "support.o": support_code(with_cpp_library),
-        **({"cpp.a": cpp_library.archive(None)} if with_cpp_library else {}),
+def choose(inputs: Sequence[Object | Archive], needs_main: bool = True) -> list[Object]:
+    """The objects, and the archives' members that they need."""
+    roots = {"pf_main"} if needs_main else set()
+    objects = [one for one in inputs if isinstance(one, Object)]
+    spare: list[Object] = []
+    for archive in (one for one in inputs if isinstance(one, Archive)):
+        for _, member in archive.members:
+            if not archive.is_whole:
+                spare.append(member)
+            elif member not in objects:  # A library may be named twice.
+                objects.append(member)
+    while True:
+        on_host = roots.union(*(one.undefined for one in objects)).difference(*(one.defined for one in objects))
+        devices = [one.device for one in objects]
+        on_device = set().union(*(one.undefined for one in devices)).difference(*(one.defined for one in devices))
+        needed = next((one for one in spare if one.defined & on_host or one.device.defined & on_device), None)
+        if needed is None:
+            return objects
+        objects.append(needed)
+
+
+def _failed(objects: Sequence[Object], errors: Sequence[Diagnostic]) -> Executable:
+    said = [*(diagnostic for one in objects for diagnostic in one.diagnostics), *errors]
+    return Executable((Program(list(dict.fromkeys(said))),))
+
+
+def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> Executable:
+    if ambiguous := device_linking.ambiguous([one.device for one in objects]):
+        return _failed(objects, _errors(objects, [], [source_name(symbol) for symbol in ambiguous]))
+    undefined = set().union(*(one.undefined for one in objects)).difference(*(one.defined for one in objects))
+    library = cpp_library.archive(announce) if any(map(_IN_CPP_LIBRARY.match, undefined)) else None
+    # A program with no kernels has a module all the same, as loading it starts the device.
+    groups = device_linking.groups([one.device for one in objects]) or [[]]
+    with host_linking.Linking([one.host_code for one in objects], library) as host:
+        modules = [_device_module([objects[position] for position in group]) for group in groups]
+        programs = [program for program, _ in modules]
+        if errors := [diagnostic for program in programs for diagnostic in program.diagnostics]:
+            return _failed(objects, errors)
+        try:
+            code = host.finish()
+        except host_linking.LinkFailed as failure:
+            return _failed(objects, _errors(objects, failure.undefined, failure.repeated))
+    places = {
+        position: (number, renamed)
+        for number, group in enumerate(groups)
+        for position, renamed in zip(group, modules[number][1], strict=True)
     }
-    for name, content in inputs.items():
-        (folder / name).write_bytes(content)
-    if sys.platform == "linux":
-        # Against the C library that this process has loaded, so that nothing has to be built first.
-        mapped = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
-        loaded = [path for path in mapped if _SYSTEM_LIBRARY.fullmatch(Path(path).name)]
-        command = [
-            "ld.lld",
-            "-shared",
-            "-Bsymbolic",
-            "--eh-frame-hdr",
-            "--gc-sections",
-            "--no-undefined",
-            "--threads=1",
-        ]
-        command += ["-s", *objects, *inputs, "--as-needed", *sorted(loaded)]
-    else:
-        command = ["cc", "-target", clang.target().zig, "-shared", *objects, *inputs]
-    with _zig([*command, "-o", f"program{SUFFIX}"], folder, cache.folder() / "zig") as process:
-        complaint = process.communicate()[1]
-    if process.returncode:
-        undefined, repeated = (
-            re.findall(rf"{how} (?:\w+ )?symbol: (.*)", complaint) for how in ("undefined", "duplicate")
-        )
-        if not (undefined or repeated):
-            raise Unsupported(f"a program that the linker gives up on ({complaint.strip()[:200]})")
-        raise LinkFailed(undefined, repeated)
-    return (folder / f"program{SUFFIX}").read_bytes()
+    sites, tables = [Site(SourceLine("", 0))], []
+    for position, one in enumerate(objects):
+        tables.append(_table(one, len(sites) - 1, *places.get(position, (None, {}))))
+        sites += one.sites[1:]
+    first, *others = programs
+    warnings = list(dict.fromkeys(diagnostic for one in objects for diagnostic in one.diagnostics))
+    has_threads = any(map(_LINGERS.fullmatch, undefined))
+    return Executable((replace(first, diagnostics=warnings), *others), tuple(tables), tuple(sites), code, has_threads)
+
+
+def _device_module(objects: Sequence[Object]) -> tuple[Program, list[_Renamed]]:
+    """Cached by itself, so that an edit leaves the other files' kernels alone."""
+
+    is_traced = any(TRACED in one.origin.flags for one in objects)
+
+    def make() -> tuple[Program, list[_Renamed]]:
+        ir, renamed = device_linking.link([one.device for one in objects])
+        dump.keep("device-linked", ir)
+        text = next((one.origin.source for one in objects if isinstance(one.origin.source, str)), "")
+        return build.program_from(ir, text, is_traced), renamed
+
+    key = ["device module", str(is_traced), *(one.device.digest for one in objects)]
+    return make() if dump.is_wanted() else cache.remember(key, make)
+
+
+def _table(one: Object, first_site: int, program: int | None, renamed: _Renamed) -> Table:
+    def moved(entry: Entry) -> Entry:
+        site = first_site + entry.site if entry.site or entry.role == "sites" else 0
+        return entry._replace(symbol=renamed.get(entry.symbol, entry.symbol), site=site)
+
+    return Table(f"pf_addresses_{one.name}", tuple(map(moved, one.entries)), program)
+
+
+def _errors(objects: Sequence[Object], undefined: Sequence[str], repeated: Sequence[str]) -> list[Diagnostic]:
+    errors = []
+    for symbol in [*undefined, *repeated]:
+        spelt = re.sub(r"^_?pf_|__device_stub__|__1::", "", source_name(symbol))
+        name = re.sub(r"[(<].*", "", spelt).rpartition("::")[2]
+        line = next((site.line for one in objects for site in one.sites if site.callee == name), _first_line(objects))
+        if spelt.startswith("addresses_"):
+            severity, message = "error", "one of the program's files is given twice"
+        elif symbol in repeated:
+            severity, message = "error", f"`{spelt}` is defined in more than one file"
+        elif name == "main":
+            severity, message = "error", "the program has no `main` function"
+        elif spelt.startswith(("__", "std::", "omp_")):
+            severity, message = "unsupported", f"`{spelt}`"
+        elif _differs_in_linkage(objects, spelt, name):
+            advice = 'C++ and CUDA files must declare it `extern "C"`'
+            severity, message = "error", f"`{name}` is a C function in one file and a C++ function in another; {advice}"
+        else:
+            severity, message = "error", f"`{spelt}` is declared, but none of the program's files defines it"
+        errors.append(Diagnostic(severity, line, message))
+    return errors
+
+
+def _differs_in_linkage(objects: Sequence[Object], spelt: str, name: str) -> bool:
+    defined = {symbol for one in objects for symbol in one.defined}
+    if spelt != name:  # Only a C++ function's symbol holds its parameters.
+        return name in defined
+    return any(symbol != name and source_name(symbol) == name for symbol in defined)
+
+
+def _first_line(objects: Sequence[Object]) -> SourceLine:
+    if not objects:
+        return SourceLine("", 0)
+    source = objects[0].origin.source
+    return SourceLine(MAIN_FILE if isinstance(source, str) else str(source), 1)

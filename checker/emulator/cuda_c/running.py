@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from checker.emulator import driver, pages
-from checker.emulator.cuda_c import api, linking, signals
+from checker.emulator.cuda_c import api, host_linking, signals
 from checker.emulator.cuda_c.api.runtime import Runtime
-from checker.emulator.cuda_c.building import Executable
 from checker.emulator.cuda_c.host.sites import Entry
 from checker.emulator.cuda_c.host_memory import HostMemory
+from checker.emulator.cuda_c.objects import Executable
 from checker.emulator.cuda_c.support import records
 from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Request, Span
 from checker.emulator.device import Device
@@ -55,7 +55,7 @@ class Process:
             driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
             return 1
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, f"program{linking.SUFFIX}")
+            path = Path(folder, f"program{host_linking.SUFFIX}")
             path.write_bytes(self._executable.library)
             self._library = ctypes.CDLL(str(path))
         self._library.pf_memory.restype = ctypes.POINTER(Span)
@@ -83,12 +83,16 @@ class Process:
         return self._status & 0xFF
 
     def _prepare(self, arguments: Sequence[str]) -> None:
-        tables: list[list[tuple[Entry, Span]]] = []
-        for number, entries in enumerate(self._executable.entries):
-            rows = (Span * len(entries)).in_dll(self._library, f"pf_addresses_{number}")
-            tables.append(list(zip(entries, rows, strict=True)))
+        tables: list[list[tuple[Entry, Span]]] = [[] for _ in self._executable.programs]
+        listed: list[tuple[Entry, Span]] = []
+        for table in self._executable.tables:
+            rows = list(
+                zip(table.entries, (Span * len(table.entries)).in_dll(self._library, table.symbol), strict=True)
+            )
+            listed += rows
+            if table.program is not None:
+                tables[table.program] += rows
         self._runtime = Runtime(self._device, self._host, self._executable.programs, tables, self._lines)
-        listed = [row for table in tables for row in table]
         for entry, span in listed:
             if entry.role == "sites":
                 ctypes.c_int32.from_address(span.start).value = entry.site

@@ -72,6 +72,8 @@ class SourceModule:
     def get_function(self, name: str) -> Function:
         kernels = self._module.program.kernels
         perform("cuModuleGetFunction")
+        if refusal := self._module.program.refused.get(name):
+            device.current().unsupported(refusal.message, self._module.locate(refusal.line) or current_call().where)
         if name not in kernels:
             error = LogicError("cuModuleGetFunction failed: named symbol not found")
             for kernel in kernels.values():

@@ -19,6 +19,9 @@ class _Attributes(ctypes.Structure):
 
 def _function(api: ApiCall, stub: int) -> driver.Function:
     api.begin()
+    if stub in api.runtime.refused:
+        feature, where = api.runtime.refused[stub]
+        api.runtime.device.unsupported(feature, where or api.anywhere.where)
     require(stub in api.runtime.kernels, Status.INVALID_HANDLE)
     return api.runtime.kernels[stub]
 

@@ -92,6 +92,7 @@ class Runtime:
     def load(self) -> None:
         """By the address of each kernel's stub, and of each variable's stand-in on the host."""
         self.kernels: dict[int, driver.Function] = {}
+        self.refused: dict[int, tuple[str, Location | None]] = {}
         self.symbols: dict[int, Buffer] = {}
         self._hosts_too: set[int] = set()
         self.modules: list[LoadedModule] = []
@@ -107,6 +108,11 @@ class Runtime:
             self.modules.append(module)
             for symbol in program.kernels.keys() & addresses.keys():
                 self.kernels[addresses[symbol]] = driver.Function(module, program.kernels[symbol])
+            for symbol in program.refused.keys() & addresses.keys():
+                self.refused[addresses[symbol]] = (
+                    program.refused[symbol].message,
+                    module.locate(program.refused[symbol].line),
+                )
             for variable, allocation in zip(program.variables, module.allocations, strict=True):
                 if variable.symbol in addresses:
                     self.symbols[addresses[variable.symbol]] = allocation.buffer

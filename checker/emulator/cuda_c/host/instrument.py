@@ -43,7 +43,7 @@ def instrument(text: str, name: str, is_traced: bool) -> HostCode:
     kernels, symbols = _registered(module, "__cudaRegisterFunction"), _registered(module, "__cudaRegisterVar")
     constructors = _constructors(module)
     _drop_registration(module)
-    names = _share_stand_ins(module, debug, symbols) | _interceptors(module, _INTERCEPTED_IN_LIBRARIES_TOO)
+    names = _share_stand_ins(module, symbols) | _interceptors(module, _INTERCEPTED_IN_LIBRARIES_TOO)
     module = module.renamed(names | {"@main": "@pf_main"})
     symbols = {names.get(stand_in, stand_in): symbol for stand_in, symbol in symbols.items()}
     unit = Unit(module, debug, set(symbols))
@@ -106,12 +106,11 @@ def _drop_registration(module: Module) -> None:
             del module.globals[name]
 
 
-def _share_stand_ins(module: Module, debug: DebugInfo, symbols: dict[str, str]) -> dict[str, str]:
+def _share_stand_ins(module: Module, symbols: dict[str, str]) -> dict[str, str]:
     """Lets another file's `extern __device__` find a variable, though two files may each have their own."""
     names = {}
     for name in symbols:
-        known = module.globals[name]
-        if known.initial and debug.variable(known.debug).get("isLocal") == "false":
+        if module.globals[name].initial:
             names[name] = f'@"{symbol_of(name)}.own"'
             module.aliases[name] = f"weak alias i8, ptr {names[name]}"
     return names

@@ -1,0 +1,88 @@
+"""Links host code into a shared library, with the support code and, if it needs it, the C++ library."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from checker.emulator import cache
+from checker.emulator.compiler import clang, command_line
+from checker.emulator.cuda_c.support import records
+from checker.errors import Unsupported
+
+SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_SUPPORT = Path(records.__file__).parent
+_SYSTEM_LIBRARY = re.compile(r"(ld|lib(c|m|pthread|dl|rt|gcc_s))(-[-\w.]+)?\.so[.\d]*")
+_SUPPORT_FLAGS = "-c -x c -O2 -fPIC -std=gnu17 -fvisibility=hidden -funwind-tables -fexceptions -I. -o -".split()
+_LINKER_FLAGS = "-shared -Bsymbolic --eh-frame-hdr --gc-sections --no-undefined --threads=1 -s -O0 -o -".split()
+
+
+class LinkFailed(Exception):
+    def __init__(self, undefined: list[str], repeated: list[str]) -> None:
+        self.undefined, self.repeated = undefined, repeated
+
+
+def support_code(with_cpp_library: bool, host: command_line.Target | None = None) -> bytes:
+    target = host or command_line.target()
+
+    def make() -> bytes:
+        flags = [*_SUPPORT_FLAGS, f"-I{_SUPPORT}", *command_line.library_flags(target, with_cpp_library=False)]
+        if with_cpp_library:
+            flags.append("-DPF_CPP_LIBRARY")
+        source = "".join(f'#include "{file.name}"\n' for file in sorted(_SUPPORT.glob("*.c")))
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "records.h").write_text(records.c_header())
+            done = clang.run([*flags, "-"], Path(folder), source, is_limited=False)
+        if done.returncode:
+            raise RuntimeError(f"The emulator's support code did not compile:\n{done.stderr}")
+        return done.output
+
+    return cache.remember(["support", target.triple, str(with_cpp_library)], make)
+
+
+class Linking:
+    """A linker, which works while its caller does. Leaving the `with` block ends it."""
+
+    def __init__(self, objects: Sequence[bytes], cpp_library: bytes | None) -> None:
+        self._inputs = {f"{number}.o": code for number, code in enumerate([*objects, support_code(bool(cpp_library))])}
+        if cpp_library:
+            self._inputs["library.a"] = cpp_library
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+            for name, content in self._inputs.items():
+                (self._folder / name).write_bytes(content)
+            self._process = stack.enter_context(self._start())
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _start(self) -> clang.Running:
+        if sys.platform == "linux":
+            # Against the C library that this process has loaded, so that nothing has to be built first.
+            mapped = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
+            loaded = sorted(path for path in mapped if _SYSTEM_LIBRARY.fullmatch(Path(path).name))
+            arguments = [*_LINKER_FLAGS, *self._inputs, "--as-needed", *loaded]
+            return clang.Running(arguments, self._folder, tool="ld.lld", is_limited=False)
+        arguments = ["-target", command_line.target().zig, "-shared", *self._inputs, "-o", f"program{SUFFIX}"]
+        caches = {
+            "ZIG_GLOBAL_CACHE_DIR": str(cache.folder().resolve() / "zig"),
+            "ZIG_LOCAL_CACHE_DIR": str(self._folder),
+        }
+        return clang.Running(arguments, self._folder, tool="cc", is_limited=False, environment=caches)
+
+    def finish(self) -> bytes:
+        done = self._process.finish()
+        if not done.returncode:
+            return done.output or (self._folder / f"program{SUFFIX}").read_bytes()
+        undefined = re.findall(r"undefined (?:\w+ )?symbol: (.*?)\r?$", done.stderr, re.MULTILINE)
+        repeated = re.findall(r"duplicate symbol(?: definition)?: (.*?)\r?$", done.stderr, re.MULTILINE)
+        if not (undefined or repeated):
+            raise Unsupported(f"a program that the linker gives up on ({done.stderr.strip()[:200]})")
+        raise LinkFailed(undefined, repeated)
