@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from checker.classroom import files
-from checker.classroom.submission import marking
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.lessons import LessonRunner
+from checker.classroom.submission.scratch import Sandbox
 from checker.exercises.model import CFunction, CProgram
 from checker.worker import confinement
 
@@ -35,13 +36,14 @@ def _user(root: Path) -> int | None:
 def _results(root: Path, submission: Path, is_confined: bool) -> dict[str, Any]:
     private = root / "source" / "private"
     handouts, seed = private / "lesson", (private / "seed.txt").read_text(encoding="utf-8")
-    assignment = Assignment.load(next(handouts.glob("*.ipynb")))
+    source = next(handouts.glob("*.ipynb"))
+    assignment = Assignment.load(source)
     if submission == handouts and any(isinstance(one, CFunction | CProgram) for one in assignment.exercises.values()):
         from checker.emulator.cuda_c import cpp_library
 
         cpp_library.build(print)  # A student may use it though the solution does not.
-    kept_from, user = ([private], _user(root)) if is_confined else (None, None)
-    _, marked = marking.mark_folder(assignment, submission, seed, handouts, False, kept_from, user)
+    sandbox = Sandbox((private,), _user(root)) if is_confined else None
+    marked = LessonRunner(assignment, source, seed).mark(submission, sandbox, with_pictures=False).marked
     if marked.unreadable:
         return {"score": 0, "output": f"unreadable: {marked.unreadable}. Submit the saved .ipynb file.", "tests": []}
     tests = [

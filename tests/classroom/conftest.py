@@ -120,12 +120,11 @@ def classroom(pitfalls):
 @pytest.fixture
 def in_process(monkeypatch, judge):
     """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
-    from checker.classroom.gradebook import jobs, pool
+    from checker.classroom.gradebook import pool
     from checker.classroom.submission import marking
 
-    def grade_all(some_jobs, processes):
-        grader = jobs.Grader()
-        return ((job, grader.grade(job)) for job in some_jobs)
+    def grade_all(grader, jobs, processes):
+        return ((job, grader.grade(job)) for job in jobs)
 
     monkeypatch.setenv("PITFALLS_CONFINE", "0")
     monkeypatch.setattr(pool, "grade_all", grade_all)

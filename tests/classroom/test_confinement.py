@@ -12,7 +12,7 @@ from support import write_c_lesson
 
 from checker.classroom.submission import marking
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.scratch import expect_a_class, private_judge
+from checker.classroom.submission.scratch import Sandbox, expect_a_class, private_judge
 from checker.course import catalogue
 from checker.emulator import cache
 from checker.emulator.compiler import native
@@ -42,7 +42,9 @@ def confined(request, tmp_path, monkeypatch):
     monkeypatch.setattr(forkserver, "_connection", None)
     if request.param == "forked":
         expect_a_class()
-    with private_judge("a seed", {"try.py": ATTEMPTING.encode, "mine.txt": "mine".encode}, [tmp_path]) as judge:
+    with private_judge(
+        "a seed", {"try.py": ATTEMPTING.encode, "mine.txt": "mine".encode}, Sandbox((tmp_path,))
+    ) as judge:
         assert isinstance(judge.worker.start().process, forkserver.Forked) == (request.param == "forked")
         yield judge.worker
     if forkserver._connection:
@@ -176,7 +178,7 @@ def test_cuda_c_is_graded_and_its_host_code_and_includes_are_confined(tmp_path, 
     (tmp_path / "ada").mkdir()
     (tmp_path / "ada" / "a.ipynb").write_bytes(saved(notebook))
     native.runtime()
-    outcomes = marking.mark_folder(Assignment.load(source), tmp_path / "ada", "a", kept_from=[])[1].outcomes
+    outcomes = marking.mark_folder(Assignment.load(source), tmp_path / "ada", "a", sandbox=Sandbox())[1].outcomes
     assert outcomes["31_doubled"].status == "passed"
     assert outcomes["31_square"].status != "passed" and "the_secret_word" not in repr(outcomes)
     assert "denied" in repr(outcomes["31_square"])

@@ -12,6 +12,7 @@ from submissions import DAMAGE, LESSON, SEGFAULT, SOLUTIONS, answered, code, pos
 
 from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.outcomes import Marked
 from checker.course import catalogue
 
 ASSIGNMENT = Assignment.load(catalogue.find_lesson(LESSON).instructor_notebook)
@@ -271,7 +272,7 @@ def test_of_several_notebooks_the_fullest_is_chosen_and_a_conflict_is_raised(tmp
     (tmp_path / f"{LESSON}.ipynb").write_bytes(saved(answered({})))
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
         archive.writestr("work/mine.ipynb", saved(answered(MIXED)))
-    assert chosen(tmp_path) == marking.Marked(file="mine.ipynb")
+    assert chosen(tmp_path) == Marked(file="mine.ipynb")
     (tmp_path / "other.ipynb").write_bytes(saved(answered({"04_guard": GUARD})))
     assert "other.ipynb holds different answers" in chosen(tmp_path).doubts[0]
 

@@ -21,6 +21,8 @@ from traitlets.config.loader import PyFileConfigLoader
 from checker.classroom import files
 from checker.classroom.submission import archives, prompts
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.lessons import LessonRunner
+from checker.classroom.submission.runner import Runner
 from checker.course.catalogue import METADATA_KEY, names_lesson
 from checker.errors import UsageError
 
@@ -113,6 +115,9 @@ class Course:
         if len(fitting) > 1 and name not in fitting:
             raise UsageError(f"{name!r} could be {' or '.join(fitting)}. Give the full name.")
         return Assignment.load(self.notebook("source", name if name in fitting else fitting[0]))
+
+    def runner(self, assignment: Assignment) -> Runner:
+        return LessonRunner(assignment, self.notebook("source", assignment.name), self.seed)
 
     def prompts(self, assignment: Assignment) -> dict[str, prompts.Prompt]:
         return prompts.read(assignment, self.notebook("release", assignment.name))

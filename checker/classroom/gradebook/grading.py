@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from checker.classroom import files
 from checker.classroom.gradebook import basis, entering, exchange, pool, records, review_copy, standings
 from checker.classroom.gradebook.course import Course
-from checker.classroom.gradebook.jobs import GradingJob
+from checker.classroom.gradebook.jobs import Grader, GradingJob
 from checker.classroom.gradebook.records import Record
 from checker.classroom.gradebook.standings import Entry
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.scratch import Sandbox
 from checker.worker import confinement
 
 
@@ -77,15 +78,18 @@ def grade(
     """Yields each student as the grade is saved."""
     if not students:
         return
-    lesson, source = assignment.name, course.notebook("source", assignment.name)
+    lesson, runner = assignment.name, course.runner(assignment)
     basis.note_origin(course, basis.installed_lesson(course, lesson))
-    kept_from = (course.root,) if confinement.required() else None
+    sandbox = Sandbox((course.root,)) if confinement.required() else None
     folders = {student: course.folder("submitted", lesson, student) for student in students}
-    jobs = [GradingJob(student, folder, source, course.seed, kept_from) for student, folder in folders.items()]
+    jobs = [GradingJob(student, folder) for student, folder in folders.items()]
     # Taken first, so that whatever changes while it is being graded is found stale.
     digests = {job.student: records.digest_of(job.folder) for job in jobs}
     present, limits = basis.of(course, assignment), basis.present_limits()
-    with course.gradebook() as book, contextlib.closing(pool.grade_all(jobs, processes)) as results:
+    with (
+        course.gradebook() as book,
+        contextlib.closing(pool.grade_all(Grader(runner, sandbox), jobs, processes)) as results,
+    ):
         entries = standings.entries(book, assignment)
         for job, graded in results:
             student, marked = job.student, graded.marked

@@ -1,25 +1,21 @@
 """What a grader process is asked to do for one submission, and what it sends back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from checker.classroom.gradebook import review_copy
-from checker.classroom.submission import marking, reading, restoring, scratch
-from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.marking import Marked, Outcome
+from checker.classroom.submission import outcomes, scratch
+from checker.classroom.submission.outcomes import Marked, Outcome
 from checker.classroom.submission.restoring import Placed
-from checker.emulator import cache
+from checker.classroom.submission.runner import Result, Runner
+from checker.classroom.submission.scratch import Sandbox
 
 
 @dataclass(frozen=True)
 class GradingJob:
     student: str
     folder: Path
-    source: Path  # the instructor's notebook
-    seed: str
-    kept_from: tuple[Path, ...] | None = None  # if the code is to be confined: the folders that are private
 
 
 @dataclass(frozen=True)
@@ -31,65 +27,43 @@ class Graded:
 
 
 class Grader:
-    """Serves one run of one lesson."""
+    """Serves one run of one lesson. Each process has a copy."""
 
-    def __init__(self) -> None:
+    def __init__(self, runner: Runner, sandbox: Sandbox | None) -> None:
+        self._runner, self._sandbox = runner, sandbox
         self._solutions: dict[str, Outcome] = {}
         self._is_warm = False
 
     def grade(self, job: GradingJob) -> Graded:
         try:
-            assignment = Assignment.load(job.source)
-            if job.kept_from is not None and not self._is_warm:
-                self._warm_cache(assignment, job)
-            placed, marked = marking.mark_folder(
-                assignment, job.folder, job.seed, job.source.parent, kept_from=job.kept_from
-            )
-            failed = [name for name, outcome in marked.outcomes.items() if outcome.status == "failed"]
-            excused = {name: excuse for name in failed if (excuse := self._excuse(assignment, job, name))}
-            return _graded(assignment, placed, replace(marked, outcomes=marked.outcomes | excused))
+            if self._sandbox and not self._is_warm:
+                scratch.expect_a_class()
+                self._runner.warm_cache()
+                self._is_warm = True
+            result = self._runner.mark(job.folder, self._sandbox)
+            failed = [name for name, outcome in result.marked.outcomes.items() if outcome.status == "failed"]
+            excused = {name: excuse for name in failed if (excuse := self._excuse(name))}
+            return self._graded(result, result.marked.outcomes | excused)
         except Exception as error:
             return self.failed(job, f"{type(error).__name__}: {error}")
 
-    def _warm_cache(self, assignment: Assignment, job: GradingJob) -> None:
-        """Confined workers cannot add to the shared cache, so we put there what each of them would compile."""
-
-        def run_solutions() -> bool:
-            return bool(marking.mark_solutions(assignment, job.source, job.seed, kept_from=None))
-
-        scratch.expect_a_class()
-        cache.remember(["warm", *(slot.text for slot in assignment.slots if slot.kind == "code")], run_solutions)
-        self._is_warm = True
-
-    def _excuse(self, assignment: Assignment, job: GradingJob, name: str) -> Outcome | None:
+    def _excuse(self, name: str) -> Outcome | None:
         """A failure counts only where the solution passes. That rules out a wrong key and a broken machine alike."""
-        if name not in self._solutions or self._solutions[name].cause == marking.GRADER_ERROR:
-            self._solutions = marking.mark_solutions(assignment, job.source, job.seed, job.kept_from)
-        if (solution := self._solutions[name]).status == "passed":
-            return None
-        why = solution.summary or solution.status
-        return marking.unjudged("solution-fails", f"the solution in {job.source.name} does not pass either ({why})")
+        if name not in self._solutions or self._solutions[name].cause == outcomes.GRADER_ERROR:
+            self._solutions = self._runner.mark_solution(self._sandbox)
+        solution = self._solutions[name]
+        return None if solution.status == "passed" else outcomes.solution_fails(solution)
 
-    @staticmethod
-    def failed(job: GradingJob, reason: str) -> Graded:
+    def failed(self, job: GradingJob, reason: str) -> Graded:
         """It still shows the student's work if it can, so that there is something to grade by hand."""
-        assignment = Assignment.load(job.source)
-        outcomes = dict.fromkeys(assignment.answers, marking.failure(reason))
+        assignment = self._runner.assignment
         try:
-            with reading.contents(job.folder) as found:
-                _, placed, marked = marking.choose(assignment, found)
-            return _graded(assignment, placed, replace(marked, outcomes=outcomes))
+            result = self._runner.read(job.folder)
         except Exception:
-            return Graded(Marked(outcomes), {}, {}, review_copy.make(assignment, _blank(assignment), Marked(outcomes)))
+            result = Result(Marked(), [Placed(slot, None) for slot in assignment.slots])
+        return self._graded(result, dict.fromkeys(assignment.answers, outcomes.failure(reason)))
 
-
-def _blank(assignment: Assignment) -> list[Placed]:
-    return [Placed(slot, None) for slot in assignment.slots]
-
-
-def _graded(assignment: Assignment, placed: Sequence[Placed], marked: Marked) -> Graded:
-    questions = (name for name in assignment.points if name not in assignment.answers)
-    answers = {name: "\n\n".join(restoring.written_for(assignment, placed, name)) for name in questions}
-    # Work that is graded from other files than the notebook is known only by the digest of them all.
-    work = {} if marked.remarks else restoring.work_digests(assignment, placed)
-    return Graded(marked, restoring.attempted(placed) | answers, work, review_copy.make(assignment, placed, marked))
+    def _graded(self, result: Result, final: dict[str, Outcome]) -> Graded:
+        marked = replace(result.marked, outcomes=final)
+        notebook = review_copy.make(self._runner.assignment, result.placed, marked)
+        return Graded(marked, result.answers, result.work, notebook)

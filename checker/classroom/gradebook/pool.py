@@ -22,7 +22,7 @@ _MOST_CLEARINGS = 20
 _FOLDER_PREFIX = "pitfalls-grading-"
 
 
-def _serve(connection: Connection, folder: Path) -> None:
+def _serve(grader: Grader, connection: Connection, folder: Path) -> None:
     def clear_up_after_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent
@@ -42,7 +42,6 @@ def _serve(connection: Connection, folder: Path) -> None:
     watcher.start()
     os.environ.update(spawning.temporary_files_in(folder))
     tempfile.tempdir = str(folder)
-    grader = Grader()
     with contextlib.suppress(EOFError, OSError):
         while True:
             connection.send(grader.grade(connection.recv()))
@@ -50,10 +49,10 @@ def _serve(connection: Connection, folder: Path) -> None:
 
 
 class _GraderProcess:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, grader: Grader, folder: Path) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, folder))
+        self._process = context.Process(target=_serve, args=(grader, theirs, folder))
         self._process.start()
         theirs.close()
 
@@ -73,7 +72,9 @@ def _new_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-"))
 
 
-def grade_all(jobs: Sequence[GradingJob], processes: int) -> Generator[tuple[GradingJob, Graded], None, None]:
+def grade_all(
+    grader: Grader, jobs: Sequence[GradingJob], processes: int
+) -> Generator[tuple[GradingJob, Graded], None, None]:
     """In the order in which they finish. Only one result for each process is held at a time."""
     waiting, folder = list(reversed(jobs)), _new_folder()
     idle: list[_GraderProcess] = []
@@ -82,31 +83,31 @@ def grade_all(jobs: Sequence[GradingJob], processes: int) -> Generator[tuple[Gra
 
     def hand_out() -> None:
         while waiting and len(running) < processes:
-            running[grader := idle.pop() if idle else _GraderProcess(folder)] = waiting.pop()
+            running[process := idle.pop() if idle else _GraderProcess(grader, folder)] = waiting.pop()
             with contextlib.suppress(OSError):  # If it has died, waiting for its answer will show that.
-                grader.connection.send(running[grader])
+                process.connection.send(running[process])
 
     try:
         hand_out()
         while running:
-            ready = wait([grader.connection for grader in running])
-            grader = next(grader for grader in running if grader.connection in ready)
-            job, graded = running[grader], None
+            ready = wait([process.connection for process in running])
+            process = next(process for process in running if process.connection in ready)
+            job, graded = running[process], None
             try:
-                graded = grader.connection.recv()
-                idle.append(grader)
+                graded = process.connection.recv()
+                idle.append(process)
             except (EOFError, OSError):
-                grader.close()
+                process.close()
                 losses[job.student] += 1
                 if losses[job.student] < _MOST_TRIES:
                     waiting.append(job)
                 else:
-                    graded = Grader.failed(job, "its process was killed each time")
-            del running[grader]
+                    graded = grader.failed(job, "its process was killed each time")
+            del running[process]
             hand_out()
             if graded:
                 yield job, graded
     finally:
-        for grader in (*running, *idle):
-            grader.close()
+        for process in (*running, *idle):
+            process.close()
         shutil.rmtree(folder, ignore_errors=True)

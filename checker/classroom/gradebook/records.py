@@ -9,7 +9,7 @@ from typing import Any
 
 from checker.classroom import files, formats
 from checker.classroom.submission.archives import files_in
-from checker.classroom.submission.marking import Marked, Outcome
+from checker.classroom.submission.outcomes import Marked, Outcome
 
 
 @dataclass(frozen=True)

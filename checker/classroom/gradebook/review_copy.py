@@ -8,7 +8,7 @@ from typing import Any
 
 from checker.classroom import markup
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.marking import Marked
+from checker.classroom.submission.outcomes import Marked
 from checker.classroom.submission.restoring import Placed
 
 _STAMP = "pitfalls_verdicts"

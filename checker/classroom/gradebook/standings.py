@@ -15,8 +15,6 @@ from checker.classroom.gradebook.records import Record
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.prompts import Prompt
 from checker.errors import UsageError
-from checker.exercises.model import Task
-from checker.judging import parts
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -156,8 +154,7 @@ def as_csv(assignment: Assignment, prompts: Mapping[str, Prompt], standings: lis
     """Each score stands twice: under its id for programs, and under its title for people."""
     titled = [name for name in assignment.points if prompts[name].title != name]
     header = ["student", "status", "score", "max_score", *assignment.points, "name", "late", "reason"]
-    tasks = {name: task for name, task in assignment.exercises.items() if isinstance(task, Task)}
-    split = [(name, part) for name in tasks for part in parts.shares(tasks[name]) if assignment.partial_credit]
+    split = [(name, part) for name, shares in assignment.shares.items() for part in shares]
     header += [*(prompts[name].title for name in titled), *(f"{name}:{part}" for name, part in split)]
     rows: list[list[object]] = [list(header)]
     for standing in standings:

@@ -11,15 +11,13 @@ from checker.classroom.gradebook import records
 from checker.classroom.gradebook.course import Course
 from checker.classroom.lms import history, register, roster, senders, staging, undoing, unpacking
 from checker.classroom.lms.history import Download, Work
-from checker.classroom.submission import archives, marking, reading
+from checker.classroom.submission import archives
 from checker.classroom.submission.archives import Member
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.reading import is_notebook
+from checker.classroom.submission.runner import OURS, UNREADABLE, Runner
 from checker.diagnosis.wording import count
 from checker.errors import UsageError
-
-# What a submission holds, when it is not the name of another lesson.
-_OURS, _UNREADABLE, _NO_NOTEBOOK, _UNKNOWN = "ours", "unreadable", "no notebook", "some other notebook"
 
 
 @dataclass
@@ -32,7 +30,7 @@ class Collected:
 
 def collect(course: Course, assignment: Assignment, source: Path, force: bool = False) -> Collected:
     """Work that an upload replaces is moved to `results/LESSON/replaced`, never deleted."""
-    lesson, collected = assignment.name, Collected()
+    lesson, runner, collected = assignment.name, course.runner(assignment), Collected()
     if source.resolve() in (course.root, course.root / course.directory.submitted_directory):
         return collected
     with staging.transaction(course, lesson) as stage:
@@ -44,8 +42,8 @@ def collect(course: Course, assignment: Assignment, source: Path, force: bool = 
             collected.notes += roster.name_senders(course, lesson, everyone, stage.known)
             folders = {sender.key: stage.work(stage.known[sender.key].student) for sender in everyone}
             download = _unpack(source, everyone, lesson, folders, collected.notes)
-        _require_lessons_work(assignment, source, list(folders.values()))
-        _take(course, assignment, stage, download, held, force, collected)
+        _require_right_download(runner, source, list(folders.values()))
+        _take(course, runner, stage, download, held, force, collected)
         wrong, is_certain = history.mistakes(stage.history, download) if force else ([], False)
         is_repeat = any(one.contents == download.contents for one in stage.history)
         if collected.new or collected.replaced or not is_repeat:
@@ -114,31 +112,22 @@ def _require_senders(source: Path, everyone: list[senders.Sender], strays: list[
     raise UsageError(f"{source} holds no submission: no Canvas or Moodle file names, and no student's folder.")
 
 
-def _holding(assignment: Assignment, folder: Path) -> str:
-    with reading.contents(folder) as found:
-        if any(marking.is_lessons(assignment, notebook) for notebook in found.notebooks):
-            return _OURS
-        if not found.notebooks:
-            return _UNREADABLE if found.problems else _NO_NOTEBOOK
-        named = found.notebooks[0].about.get("lesson")
-        return f"lesson {named}" if named and named != assignment.name else _UNKNOWN
-
-
-def _require_lessons_work(assignment: Assignment, source: Path, folders: list[Path]) -> None:
+def _require_right_download(runner: Runner, source: Path, folders: list[Path]) -> None:
     """A few students hand in the wrong file. When most have, it is the wrong download."""
-    held = Counter(_holding(assignment, folder) for folder in folders)
-    others = Counter({what: held[what] for what in held if what not in (_OURS, _UNREADABLE, _NO_NOTEBOOK)})
-    if others.total() > held[_OURS] or held[_NO_NOTEBOOK] == len(folders):
-        what, senders_of_it = (others or held).most_common(1)[0]
+    held = Counter(map(runner.classify, folders))
+    others = Counter({content: held[content] for content in held if content.is_other_work})
+    if others.total() > held[OURS] or not (held[OURS] or held[UNREADABLE]):
+        content, senders_of_it = (others or held).most_common(1)[0]
         raise UsageError(
-            f"{source.name} is not {assignment.name}'s download, so nothing was changed: of its "
-            f"{count(len(folders), 'submission')}, {senders_of_it} {'holds' if senders_of_it == 1 else 'hold'} {what}."
+            f"{source.name} is not {runner.assignment.name}'s download, so nothing was changed: of its "
+            f"{count(len(folders), 'submission')}, {senders_of_it} {'holds' if senders_of_it == 1 else 'hold'} "
+            f"{content.description}."
         )
 
 
 def _take(
     course: Course,
-    assignment: Assignment,
+    runner: Runner,
     stage: staging.Stage,
     download: Download,
     held: dict[str, Work],
@@ -150,11 +139,11 @@ def _take(
         enrolled = {student.id for student in book.students}
     for key, work in download.work.items():
         sender = stage.known[key]
-        folder = course.folder("submitted", assignment.name, sender.student)
+        folder = course.folder("submitted", runner.assignment.name, sender.student)
         digest = records.digest_of(folder) if archives.files_in(folder) else ""
         before = held.get(key) or Work(digest, sender.name, is_enrolled=sender.student in enrolled)
         staged, is_same = stage.work(sender.student), work.digest == digest
-        if digest and not (is_same or force) and _is_older(course, assignment, sender, work, staged):
+        if digest and not (is_same or force) and _is_older(course, runner, sender, work, staged):
             collected.notes.append(
                 f"{sender.student}: older than the work already here, and left out; --force takes it"
             )
@@ -172,11 +161,12 @@ def _take(
             collected.new += 1
 
 
-def _is_older(course: Course, assignment: Assignment, sender: register.SenderRecord, work: Work, staged: Path) -> bool:
+def _is_older(course: Course, runner: Runner, sender: register.SenderRecord, work: Work, staged: Path) -> bool:
     # Only Canvas numbers its uploads. Elsewhere, work is older if it has been replaced before.
-    earlier = map(records.digest_of, course.replaced(assignment.name, sender.student).glob("*"))
+    lesson = runner.assignment.name
+    earlier = map(records.digest_of, course.replaced(lesson, sender.student).glob("*"))
     if not (work.upload < sender.upload if work.upload else work.digest in earlier):
         return False
     # Another lesson's upload may have a higher number, but it cannot be the newer version of this one.
-    present = _holding(assignment, course.folder("submitted", assignment.name, sender.student))
-    return present in (_OURS, _UNREADABLE, _NO_NOTEBOOK) or _holding(assignment, staged) != _OURS
+    present = runner.classify(course.folder("submitted", lesson, sender.student))
+    return not present.is_other_work or runner.classify(staged) != OURS

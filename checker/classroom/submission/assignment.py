@@ -1,7 +1,7 @@
 """A lesson as the instructor set it: its cells, and which exercises count for how much."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from checker.classroom import formats
 from checker.course import catalogue
 from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
-from checker.exercises.model import Exercise
+from checker.exercises.model import Exercise, Task
+from checker.judging import parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,10 @@ class Assignment:
     kernelspec: dict[str, str]
     partial_credit: bool = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, since an exercise's functions cannot be sent to another process."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
     @classmethod
     def load(cls, file: Path) -> "Assignment":
         try:
@@ -102,6 +107,12 @@ class Assignment:
         if unknown := [name for name in self.answers if name not in declared]:
             raise UsageError(f"The installed {self.name} has no exercise {unknown[0]}. Is PITFALLS_LESSONS set?")
         return {name: declared[name] for name in self.answers}
+
+    @cached_property
+    def shares(self) -> dict[str, dict[str, float]]:
+        """For each exercise that can earn partial credit, each part's share of its points."""
+        exercises = self.exercises.items() if self.partial_credit else ()
+        return {name: parts.shares(task) for name, task in exercises if isinstance(task, Task)}
 
     def cells_of(self, name: str) -> list[Slot]:
         """The cells in which the graded cell `name` is answered: itself, or the answer cells that it tests."""

@@ -1,75 +1,34 @@
-"""Marks one submission. `pitfalls grade`, `pitfalls check` and the Gradescope autograder all come through here.
+"""Marks one notebook. `pitfalls grade`, `pitfalls check` and the Gradescope autograder all come through here.
 
 A grader runs every answer on example inputs before it runs any on the hidden ones, and feedback shows only the first
 runs. So whatever an answer keeps of a hidden input, and wherever, it has no later run in which to print it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from checker.classroom import files
-from checker.classroom.submission import archives, barriers, hidden, packages, reading, restoring
+from checker.classroom.submission import archives, barriers, hidden, outcomes, packages, reading, restoring
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.outcomes import Marked, Outcome
 from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
-from checker.classroom.submission.scratch import Companions, private_judge
+from checker.classroom.submission.scratch import Companions, Sandbox, private_judge
 from checker.course import teaching
 from checker.exercises.model import Exercise, Task
-from checker.judging import parts
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
 from checker.source.cell_analysis import analyse
 from checker.source.texts import Cell
 from checker.steps.replaying import with_origin
-from checker.views import panels
-from checker.views.blocks import Aside, Block, Panel
-from checker.worker.process import Disturbed
+from checker.views.blocks import Block
 
 _EXAMPLE_SEED = "feedback"
-# A verdict says the first of the one case that it shows. It may stand only where it is true of them all.
-_RIGHT, _RIGHT_HERE = "The result is right", "On this case the output is as expected"
 # The student's own machine had, or allowed, what these ask for.
 _LACKS = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError", "URLError")
-GRADER_ERROR = "grader-error"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: str  # a verdict's
-    cause: str = ""
-    summary: str = ""  # one line
-    text: str = ""
-    html: str = ""
-    # Only with partial credit: each part's share of the points, and the parts that it has earned.
-    shares: dict[str, float] = field(default_factory=dict)
-    parts: list[str] = field(default_factory=list)
-
-    def earned(self, points: float) -> float:
-        return (
-            points
-            if self.status == "passed"
-            else round(sum(self.shares.get(part, 0) for part in self.parts) * points, 2)
-        )
-
-    def earned_for(self, part: str, points: float) -> float | None:
-        if part not in self.shares:
-            return None
-        return round(self.shares[part] * points, 2) if part in self.parts else 0.0
-
-
-@dataclass(frozen=True)
-class Marked:
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    file: str = ""
-    unreadable: str = ""  # why nothing could be graded
-    doubts: tuple[str, ...] = ()  # about the submission as a whole, for a person to settle
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return *filter(None, [self.unreadable]), *self.doubts
 
 
 def choose(assignment: Assignment, found: Contents) -> tuple[Written, list[Placed], Marked]:
@@ -127,26 +86,22 @@ def mark_folder(
     seed: str,
     handouts: Path | None = None,
     with_pictures: bool = True,
-    kept_from: Sequence[Path] | None = None,
-    user: int | None = None,
+    sandbox: Sandbox | None = None,
 ) -> tuple[list[Placed], Marked]:
-    """With `kept_from`, the student's code is confined: by Landlock, or by running as `user`."""
     with reading.contents(folder) as found:
         written, placed, marked = choose(assignment, found)
         if marked.unreadable:
             return placed, marked
         companions = _companions(found, written, handouts)
-        with private_judge(seed, companions, kept_from, user) as judge:
+        with private_judge(seed, companions, sandbox) as judge:
             return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures, companions)))
 
 
-def mark_solutions(
-    assignment: Assignment, source: Path, seed: str, kept_from: Sequence[Path] | None
-) -> dict[str, Outcome]:
+def mark_solutions(assignment: Assignment, source: Path, seed: str, sandbox: Sandbox | None) -> dict[str, Outcome]:
     """The instructor's own answers, treated as a student's."""
     written = reading.read(source)
     companions = _companions(Contents(), written, source.parent)
-    with private_judge(seed, companions, kept_from) as judge:
+    with private_judge(seed, companions, sandbox) as judge:
         return dict(mark(assignment, restore(assignment, written), judge, False, companions))
 
 
@@ -163,48 +118,12 @@ def mark(
         name: _Answer(assignment, name, placed, companions or {}, judge, replay, with_pictures)
         for name in assignment.answers
     }
-    outcomes = {name: _guarded(answer.on_examples, judge) for name, answer in answers.items()}
-    for name, outcome in outcomes.items():
-        if (
-            judge.seed
-            and isinstance(assignment.exercises[name], Task)
-            and (outcome.status == "passed" or outcome.parts)
-        ):
-            outcome = _guarded(answers[name].on_hidden_inputs, judge)
-        yield name, _with_shares(assignment, name, outcome) if assignment.partial_credit else outcome
-
-
-def _guarded(marking: Callable[[], Outcome], judge: Judge) -> Outcome:
-    """Whatever an answer provokes in the grader, the other exercises and students go on."""
-    try:
-        return marking()
-    except Exception as error:
-        judge.close()
-        return failure(error.cause if isinstance(error, Disturbed) else f"{type(error).__name__}: {error}")
-
-
-def _with_shares(assignment: Assignment, name: str, outcome: Outcome) -> Outcome:
-    """Each part's points also go under the verdict, wherever that is shown."""
-    task, points = assignment.exercises[name], assignment.points[name]
-    if not isinstance(task, Task) or outcome.status == "unsupported":
-        return outcome
-    shares = parts.shares(task)
-    outcome = replace(outcome, shares=shares, parts=list(shares) if outcome.status == "passed" else outcome.parts)
-    each = (
-        f"{part} {outcome.earned_for(part, points):g} of {round(share * points, 2):g}" for part, share in shares.items()
-    )
-    line = Panel("", "plain", [f"Points: {', '.join(each)}."])
-    return replace(outcome, text=f"{outcome.text}\n{line!r}", html=outcome.html + line._repr_html_())
-
-
-def failure(reason: str) -> Outcome:
-    """For an exercise on which the grader itself failed."""
-    return unjudged(GRADER_ERROR, f"the grader failed ({reason[:200]})")
-
-
-def unjudged(cause: str, summary: str) -> Outcome:
-    panel = Panel("This answer could not be judged. Your instructor will look at it.", "caution")
-    return Outcome("unsupported", cause, summary, repr(panel), panel._repr_html_())
+    on_examples = {name: outcomes.guarded(answer.on_examples, judge) for name, answer in answers.items()}
+    for name, outcome in on_examples.items():
+        is_task = isinstance(assignment.exercises[name], Task)
+        if judge.seed and is_task and (outcome.status == "passed" or outcome.parts):
+            outcome = outcomes.guarded(answers[name].on_hidden_inputs, judge)
+        yield name, outcomes.with_shares(outcome, assignment.shares.get(name, {}), assignment.points[name])
 
 
 @dataclass
@@ -223,7 +142,7 @@ class _Answer:
         exercise = self.assignment.exercises[self.name]
         answer, positions = restoring.cells_for(self.assignment, self.placed, self.name)
         if not self.placed[answer].written:
-            return _outcome(Verdict(self.name, "not-attempted"), f"No cell defines `{exercise.name}`.")
+            return outcomes.plain(Verdict(self.name, "not-attempted"), f"No cell defines `{exercise.name}`.")
         written = [self.placed[position] for position in positions]
         runnable = packages.without_missing([cell.code for cell in written], exercise.name, self.companions)
         self._cells = [
@@ -243,11 +162,11 @@ class _Answer:
     def _on(self, exercise: Exercise) -> Outcome:
         self._example = verdict = self._verdict(exercise)
         if verdict.status == "passed":
-            return _outcome(verdict, verdict.message)
+            return outcomes.plain(verdict, verdict.message)
         if excuse := self._excuse(verdict, may_quote=True):
             return excuse
         if verdict.status == "not-attempted":
-            return _outcome(verdict, "The starter is unchanged, or the answer is unfinished.")
+            return outcomes.plain(verdict, "The starter is unchanged, or the answer is unfinished.")
         verdict = with_origin(verdict, self.judge.worker)
         self._example = replace(verdict, findings=teaching.with_lessons(verdict.findings, self.assignment.name))
         return self._failed(self._example, self._why_no_result(exercise, verdict))
@@ -257,7 +176,7 @@ class _Answer:
         if example.status != "passed" and (verdict.status == "passed" or example.parts <= verdict.parts):
             return self._failed(example)
         if verdict.status == "passed":
-            return _outcome(verdict, verdict.message)
+            return outcomes.plain(verdict, verdict.message)
         if excuse := self._excuse(verdict, may_quote=False):
             return excuse
         blocks = hidden.explain(verdict, self._cells, self.companions, self.judge.worker)
@@ -265,11 +184,7 @@ class _Answer:
             if "result" not in verdict.parts and not verdict.difference:
                 blocks.append("There it also did not give the right result from the device.")
             return self._failed(replace(example, status=verdict.status, parts=example.parts & verdict.parts), blocks)
-        panel = Panel(_title(verdict), "caution" if verdict.status == "unsupported" else "bad", blocks)
-        summary = str(blocks[0]).rstrip(":")
-        return Outcome(
-            verdict.status, verdict.cause, summary, repr(panel), panel._repr_html_(), parts=sorted(verdict.parts)
-        )
+        return outcomes.of_hidden_failure(verdict, blocks)
 
     def _judge_as(self, exercise: Exercise, cells: Sequence[Cell]) -> Verdict:
         return self.replay.judge(exercise, cells, cells[self._position], self.assignment.answers[self.name].text)
@@ -287,11 +202,13 @@ class _Answer:
     def _excuse(self, verdict: Verdict, may_quote: bool) -> Outcome | None:
         """A failure for want of something that the student's own machine had is not held against them."""
         if self._lacking and self.name in attempted(self.placed):
-            return unjudged("not-installed", f"it uses {self._lacking}, which is neither installed here nor handed in")
+            return outcomes.unjudged(
+                "not-installed", f"it uses {self._lacking}, which is neither installed here nor handed in"
+            )
         raised = verdict.run.raised if verdict.run else None
         if verdict.status == "failed" and verdict.cause == "exception" and raised and raised.type in _LACKS:
             what = raised.message[:200] if may_quote else f"{raised.type}, on a hidden input"
-            return unjudged("not-installed", f"it needs something that the grader lacks or forbids ({what})")
+            return outcomes.unjudged("not-installed", f"it needs something that the grader lacks or forbids ({what})")
         return None
 
     def _why_no_result(self, exercise: Exercise, verdict: Verdict) -> list[Block]:
@@ -309,29 +226,8 @@ class _Answer:
         return [f"The result earns no points, because of the case `{other.case}`. {other.message}"]
 
     def _failed(self, example: Verdict, more: Sequence[Block] = ()) -> Outcome:
-        if "result" not in example.parts:
-            example = replace(example, message=example.message.replace(_RIGHT, _RIGHT_HERE))
-        panel = panels.verdict(example, self.with_pictures)
-        panel = replace(panel, title=_title(example), blocks=[*panel.blocks[:-1], *more])  # Hints are over by now.
-        cause, summary = example.cause, example.message
-        # A finding says more about the mistake than the wrong result that it led to.
-        if example.findings and example.cause in (example.findings[0].kind, "wrong-result"):
-            cause, summary = example.findings[0].kind, example.findings[0].headline
-        summary = summary.partition("\n")[0][:300]
-        return Outcome(example.status, cause, summary, repr(panel), panel._repr_html_(), parts=sorted(example.parts))
+        return outcomes.of_failure(example, self.with_pictures, more)
 
 
 def _label(cell: Placed) -> str:
     return f"cell {cell.written.number}" if cell.written else "the lesson's cell"
-
-
-def _title(verdict: Verdict) -> str:
-    words = {"passed": "✓ Passed", "failed": "✗ Not passed", "not-attempted": "Not attempted"}
-    return words.get(verdict.status, "The emulator could not judge this answer. Your instructor will look at it.")
-
-
-def _outcome(verdict: Verdict, message: str) -> Outcome:
-    panel = Panel(
-        _title(verdict), "good" if verdict.status == "passed" else "plain", [Aside(message)] if message else []
-    )
-    return Outcome(verdict.status, "", message, repr(panel), panel._repr_html_())

@@ -4,7 +4,8 @@ import contextlib
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from checker.backend import Backend
@@ -28,27 +29,47 @@ def expect_a_class() -> None:
     forkserver.start(harmless(os.environ) | shared_cache | _REPEATABLE)
 
 
+@dataclass(frozen=True)
+class Sandbox:
+    """How students' code is confined: by Landlock, or by running as `user`."""
+
+    private: tuple[Path, ...] = ()  # closed to it, even if they lie in the install
+    user: int | None = None
+
+
+class Scratch:
+    """A judge whose worker starts in `work`. If it is confined, it can write only under `root`."""
+
+    def __init__(self, root: Path, work: Path, sandbox: Sandbox | None, seed: str | None = None) -> None:
+        self._root, self._sandbox, self._started = root, sandbox, time.time()
+        self.judge = Judge(Backend("emulator", None), seed)
+        self.judge.worker.working_folder, self.judge.worker.temporary_folder = work, root
+        self.judge.worker.environment = {_MARK: str(root), **_REPEATABLE}
+        self.judge.worker.shows_progress = False
+
+    def confine(self) -> None:
+        """Once its files are in place, since they do not count towards what it may write."""
+        if self._sandbox:
+            lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
+            private = [*self._sandbox.private, *lessons, self._root.parent]
+            self.judge.worker.confinement = Confinement(self._root, private, self._sandbox.user)
+
+    def end_processes(self) -> None:
+        self.judge.close()
+        trees.end_marked(_MARK, str(self._root), self._started)
+
+
 @contextlib.contextmanager
-def private_judge(
-    seed: str | None, companions: Companions, kept_from: Sequence[Path] | None = None, user: int | None = None
-) -> Iterator[Judge]:
-    """With `kept_from`, the worker is confined, and those folders are closed to it even if they lie in the install."""
-    started = time.time()
+def private_judge(seed: str | None, companions: Companions, sandbox: Sandbox | None = None) -> Iterator[Judge]:
     with tempfile.TemporaryDirectory(prefix="pitfalls-scratch-", ignore_cleanup_errors=True) as name:
         (work := Path(name, "work")).mkdir()
         for place, read in companions.items():
             with contextlib.suppress(OSError, UsageError):  # An answer that needs it will say so.
                 (work / place).parent.mkdir(parents=True, exist_ok=True)
                 (work / place).write_bytes(read())
-        judge = Judge(Backend("emulator", None), seed)
-        judge.worker.working_folder, judge.worker.temporary_folder = work, Path(name)
-        judge.worker.environment = {_MARK: name, **_REPEATABLE}
-        judge.worker.shows_progress = False
-        if kept_from is not None:
-            lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
-            judge.worker.confinement = Confinement(Path(name), [*kept_from, *lessons, Path(name).parent], user)
+        scratch = Scratch(Path(name), work, sandbox, seed)
+        scratch.confine()
         try:
-            yield judge
+            yield scratch.judge
         finally:
-            judge.close()
-            trees.end_marked(_MARK, name, started)
+            scratch.end_processes()
