@@ -1,22 +1,24 @@
 """Times whole CUDA C programs beside nvcc and gcc: python benchmarks/programs.py
 
-Needs Linux, with nvcc and g++ on the PATH. The one-time builds are done first, and are not counted.
+Needs Linux, with nvcc and g++ on the PATH. It uses a cache of its own. Name `builds` or `host` to time only those.
 """
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 ROUNDS = 5
 SMALL = """
 #include <{header}>
 __global__ void twice(float *v, int n) {{
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n) v[i] *= 2;
+    if (i < n) v[i] *= {salt};
 }}
 int main() {{
     float host[1000], *device;
@@ -30,6 +32,21 @@ int main() {{
 }}
 """
 PRINTING = {"stdio.h": 'printf("%g\\n", host[999])', "iostream": "std::cout << host[999] << std::endl"}
+FILES = 20
+PART = """
+__global__ void scale_{number}(float *v) {{ v[threadIdx.x] *= {salt}; }}
+void part_{number}(float *v) {{ scale_{number}<<<1, 32>>>(v); }}
+"""
+CALLER = """
+int main() {{
+    float *device, host[32];
+    cudaMalloc(&device, sizeof host);
+    cudaMemset(device, 0, sizeof host);
+    {calls}
+    cudaMemcpy(host, device, sizeof host, cudaMemcpyDeviceToHost);
+    cudaFree(device);
+}}
+"""
 # Each prints the seconds that its work took.
 TIMED = """
 #include <stdio.h>
@@ -95,38 +112,81 @@ HOST_WORK = {
 RUN = sys.executable, "-m", "checker", "run", "--backend", "emulator"
 
 
-def timed(folder: Path, *command: str) -> tuple[float, str]:
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+    output: str
+
+
+def timed(folder: Path, *command: str) -> Timing:
     # An installed package has its bytecode, which a checkout may not.
-    environment, start = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}, time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    settings = {"PYTHONDONTWRITEBYTECODE": "", "PITFALLS_CACHE": str(folder / "cache"), "PITFALLS_SHARED_CACHE": ""}
+    start, used = time.perf_counter(), cpu_of_children()
+    done = subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    return time.perf_counter() - start, done.stdout
+    return Timing(time.perf_counter() - start, cpu_of_children() - used, done.stdout)
 
 
-def report(label: str, pairs: list[tuple[float, float]]) -> None:
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def columns(pairs: list[tuple[float, float]]) -> str:
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    print(f"{label:28}{ours:10.2f}{theirs:10.2f}{ours / theirs:10.2f}", flush=True)
+    return f"{ours:10.2f}{theirs:10.2f}{ours / theirs:10.2f}"
+
+
+def report(label: str, pairs: list[tuple[Timing, Timing]]) -> None:
+    wall, cpu = [(one.wall, other.wall) for one, other in pairs], [(one.cpu, other.cpu) for one, other in pairs]
+    print(f"{label:32}{columns(wall)}{columns(cpu)}", flush=True)
+
+
+def time_builds(folder: Path) -> None:
+    """Ours builds, runs and diagnoses; nvcc only builds. Each edit changes both a kernel and the host's code."""
+
+    def edited(header: str, salt: int) -> tuple[Timing, Timing]:
+        (folder / "small.cu").write_text(SMALL.format(header=header, printing=PRINTING[header], salt=salt))
+        return timed(folder, *RUN, "small.cu"), timed(folder, "nvcc", "small.cu")
+
+    print(f"{'source to verdict, s':32}", *(f"{word:>9}" for word in "wall nvcc ratio CPU nvcc ratio".split()))
+    report("iostream, empty cache", [edited("iostream", 1)])
+    report("iostream, an edit", [edited("iostream", salt) for salt in range(2, 2 + ROUNDS)])
+    edits = [edited("stdio.h", salt) for salt in range(1 + ROUNDS)][1:]
+    report("stdio.h, an edit", edits)
+    report("stdio.h, unchanged", [(timed(folder, *RUN, "small.cu"), theirs) for _, theirs in edits])
+
+    numbers = range(1, FILES)
+    calls = " ".join(f"void part_{number}(float *); part_{number}(device);" for number in numbers)
+    (folder / "0.cu").write_text(CALLER.format(calls=calls))
+    for number in numbers:
+        (folder / f"{number}.cu").write_text(PART.format(number=number, salt=1))
+    sources, objects = ([f"{number}{suffix}" for number in range(FILES)] for suffix in (".cu", ".o"))
+    whole = f"nvcc -c {' '.join(sources)} && nvcc {' '.join(objects)}"
+    report(f"{FILES} files, all new", [(timed(folder, *RUN, *sources), timed(folder, "sh", "-c", whole))])
+    edits, one = [], f"nvcc -c 1.cu && nvcc {' '.join(objects)}"
+    for salt in range(2, 2 + ROUNDS):
+        (folder / "1.cu").write_text(PART.format(number=1, salt=salt))
+        edits.append((timed(folder, *RUN, *sources), timed(folder, "sh", "-c", one)))
+    report(f"{FILES} files, an edit to one", edits)
+
+
+def time_host_code(folder: Path) -> None:
+    print(f"{'host code, CPU s':32}{'checked':>10}{'g++ -O0':>10}{'ratio':>10}")
+    for label, (above, work) in HOST_WORK.items():
+        (folder / "host.cpp").write_text(TIMED.format(above=above, work=work))
+        timed(folder, "g++", "-O0", "host.cpp", "-o", "host")
+        commands = (*RUN, "host.cpp"), ("./host",)
+        runs = [[float(timed(folder, *command).output) for command in commands] for _ in range(3)]
+        print(f"{label:32}{columns([(ours, theirs) for ours, theirs in runs])}", flush=True)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        print(f"{'source to verdict, s':28}{'ours':>10}{'nvcc':>10}{'ratio':>10}")
-        for header, printing in PRINTING.items():
-            pairs = []
-            for _ in range(1 + ROUNDS):
-                salt = time.time_ns() % 10**9  # so that no cache has it
-                (folder / "small.cu").write_text(SMALL.format(header=header, printing=printing, salt=salt))
-                pairs.append((timed(folder, *RUN, "small.cu")[0], timed(folder, "nvcc", "small.cu")[0]))
-            report(header, pairs[1:])
-        print(f"{'host code, CPU s':28}{'checked':>10}{'g++ -O0':>10}{'ratio':>10}")
-        for label, (above, work) in HOST_WORK.items():
-            (folder / "host.cpp").write_text(TIMED.format(above=above, work=work))
-            timed(folder, "g++", "-O0", "host.cpp", "-o", "host")
-            commands = (*RUN, "host.cpp"), ("./host",)
-            runs = [[float(timed(folder, *command)[1]) for command in commands] for _ in range(3)]
-            report(label, [(ours, theirs) for ours, theirs in runs])
+    parts = {"builds": time_builds, "host": time_host_code}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from checker.emulator import cache
 from checker.emulator.compiler import clang, kernels
 from checker.emulator.cuda_c import building, compiling, linking, objects
 from checker.errors import UsageError
@@ -72,6 +73,22 @@ def test_a_program_in_three_languages(worker, save):
     assert {("out-of-bounds", "plain.c", 4), ("out-of-bounds", "other.cu", 3)} <= set(found)
 
 
+def test_a_header_that_a_macro_names_is_followed(worker, save):
+    (path,) = save({"a.cu": '#define SIZES "sizes.h"\n#include SIZES\nint main() { printf("%d", N); }'})
+    for size in "12":
+        save({"sizes.h": f"#define N {size}"})
+        assert worker.run(RunProgram((path,))).stdout == size
+
+
+def test_each_pass_can_leave_its_ir_though_the_build_is_cached(save, tmp_path, monkeypatch):
+    files = save(PROJECT)
+    building.build(files[:2], [])
+    monkeypatch.setenv("PITFALLS_KEEP_IR", str(tmp_path / "ir"))
+    building.build(files, [])
+    kept = {file.stem.split("-", 2)[2] for file in (tmp_path / "ir").iterdir()}
+    assert {"host", "host-instrumented", "device-clang", "device-linked", "instrumented", "final"} <= kept
+
+
 def test_an_unsupported_kernel_is_refused_only_when_it_is_launched(run_c):
     above = '__global__ void k() { asm("trap;"); }'
     run = run_c('puts("before"); k<<<1, 1>>>();', above)
@@ -133,9 +150,7 @@ def test_an_error_has_its_place_and_the_names_of_the_source(save, said, files):
 
 
 def test_a_precompiled_header_follows_macros_and_survives_damage(save):
-    from checker.emulator import cache
-
-    (path,) = save({"a.cu": "#define LOCAL 2\n#include <array>\nstatic_assert(std::array<int, N>().size() == LOCAL);"})
+    (path,) = save({"a.cu": "#define LOCAL 2\n#include <cstddef>\nstatic_assert(std::size_t(N) == LOCAL);"})
     assert not compiling.compile_source(path, ["-DN=2"]).has_errors
     headers = list(cache.folder().glob("*.file"))
     assert compiling.compile_source(path, ["-DN=3"]).has_errors

@@ -3,14 +3,16 @@
 import errno
 import os
 import sys
+import tempfile
 import threading
 import time
 
 import psutil
 import pytest
 
-from checker.emulator.compiler import build, clang, dependencies
-from checker.emulator.cuda_c import building
+from checker.emulator import cache
+from checker.emulator.compiler import build, clang, command_line, dependencies
+from checker.emulator.cuda_c import building, cpp_library
 
 KERNEL = "\n__device__ int value = VALUE; __global__ void k(int *a) { *a = value; }"
 
@@ -65,7 +67,7 @@ def test_a_file_that_is_saved_during_its_build_is_not_trusted(tmp_path):
     recorder = dependencies.Recorder(source, [])
     source.write_text("")
     os.utime(source, (time.time(),) * 2)
-    assert recorder.dependencies() is None
+    assert recorder.dependencies is None
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
@@ -76,6 +78,21 @@ def test_utf_16_is_named_in_one_line(tmp_path, encoding):
         (error,) = building.build([tmp_path / name], []).diagnostics
         assert error.severity == "error"
         assert error.message.startswith("`wide.cu` is saved as UTF-16")
+
+
+def test_the_cache_drops_what_has_gone_unused_longest(tmp_path, monkeypatch):
+    monkeypatch.setenv("PITFALLS_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "MOST_BYTES", 3500)
+    monkeypatch.setattr(cache, "_TRIM_EVERY_BYTES", 1)
+    monkeypatch.setattr(cache, "_MOST_IN_MEMORY", 1)
+    (tmp_path / "not ours").write_bytes(bytes(5000))
+    for key in "abcde":
+        cache.store([key], bytes(1000))
+        for file in tmp_path.iterdir():
+            os.utime(file, (file.stat().st_mtime - 10,) * 2)
+        assert cache.recall(["a"])
+    assert [key for key in "abcde" if cache.recall([key])] == ["a", "d", "e"]
+    assert (tmp_path / "not ours").exists()
 
 
 def compilers():
@@ -98,6 +115,19 @@ def test_an_interrupted_build_ends_its_compiler(tmp_path):
         assert compilers()
         raise KeyboardInterrupt
     assert not compilers()
+
+
+def test_an_interrupted_build_of_the_cpp_library_leaves_nothing(tmp_path, monkeypatch):
+    def interrupt(news):
+        assert compilers()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cpp_library, "_PROGRESS_SECONDS", 0.1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with pytest.raises(KeyboardInterrupt):
+        cpp_library.compile_archive(command_line.target(), interrupt)
+    assert (compilers(), list(tmp_path.iterdir())) == ([], [])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="/dev/full")

@@ -16,8 +16,6 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any, NamedTuple, Self
 
-import psutil
-
 from checker import limits
 from checker.emulator.compiler.program import MAIN_FILE
 from checker.errors import Unsupported, UsageError
@@ -121,6 +119,8 @@ class Running:
         self._reader.join()
 
     def _cpu_seconds(self) -> float:
+        import psutil  # Most builds end before anyone asks.
+
         try:
             return float(sum(psutil.Process(self._process.pid).cpu_times()[:2]))
         except psutil.Error:  # It has just ended.

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,8 +44,9 @@ class Recorder:
         """The source and the student's own headers."""
         return [file for file in dict.fromkeys(self._included) if not clang.is_library(file)]
 
+    @cached_property
     def dependencies(self) -> Dependencies | None:
-        """None if a file was saved while clang was at work, as nobody knows which version it read."""
+        """Ask once clang is done. None if a file was saved meanwhile, as nobody knows which version it read."""
         files = self.files
         folders = {*map(str, self._folders), *map(os.path.dirname, files)}
         # clang joins a folder and the name in the `#include`, so taking the folder off gives the name back.
@@ -85,6 +87,6 @@ def cached(
     if known and not dump.is_wanted():
         return known[1]
     result = make(recorder := Recorder(source, flags))
-    if is_good(result) and (dependencies := recorder.dependencies()):
+    if is_good(result) and (dependencies := recorder.dependencies):
         cache.store(key, (dependencies, result))
     return result

@@ -37,7 +37,11 @@ def headers(source: Path | str, line: CommandLine, passes: Sequence[Sequence[str
     # Without the student's folders and sizes, so that it serves with any of them.
     flags = [flag for flag in line.flags if not (search_folders([flag]) or re.fullmatch(f"-D{_OWN_MACRO}", flag))]
     shared = line._replace(flags=flags).arguments()
-    commands = [[*one, *shared, *clang.LIST_HEADERS, "-Xclang", "-emit-pch", "-"] for one in passes]
+    # Otherwise each edit would instantiate the templates that the headers themselves use.
+    commands = [
+        [*one, *shared, *clang.LIST_HEADERS, "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-"]
+        for one in passes
+    ]
     found = [_recall([text, *command]) for command in commands]
     # A confined worker's own cache is small, and goes when it does.
     if not all(found) and not os.environ.get(cache.SHARED) and cache.is_writable():

@@ -9,12 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.emulator import dump
-from checker.emulator.compiler import clang, command_line, complaints, dependencies, precompiled
+from checker.emulator.compiler import clang, command_line, dependencies, precompiled
 from checker.emulator.compiler.command_line import CommandLine, Language
 from checker.emulator.compiler.device_linking import DeviceCode
 from checker.emulator.compiler.options import AS_CUDA
 from checker.emulator.compiler.trace_points import TRACED
-from checker.emulator.cuda_c.host.instrument import instrument
 from checker.emulator.cuda_c.objects import Object, Origin
 from checker.errors import Unsupported, UsageError
 
@@ -36,7 +35,7 @@ def compile_source(source: Path | str, flags: Sequence[str], language: Language 
         with ExitStack() as stack:
             compiled = _compile(origin, recorder, stack)
         return replace(
-            compiled, files=tuple(recorder.files), origin=origin._replace(dependencies=recorder.dependencies())
+            compiled, files=tuple(recorder.files), origin=origin._replace(dependencies=recorder.dependencies)
         )
 
     kind = f"{origin.language} object"
@@ -60,6 +59,10 @@ def _origin(source: Path | str, flags: Sequence[str], language: Language | None)
 
 def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) -> Object:
     """Each process is started early, and works while Python does."""
+    # A cached object needs neither, and loading them would slow each run.
+    from checker.emulator.compiler import complaints
+    from checker.emulator.cuda_c.host.instrument import instrument
+
     text = origin.source if isinstance(origin.source, str) else ""
     host_pass, device = _front_end(origin, recorder, stack)
     diagnostics = complaints.read(host_pass, text, is_cuda=bool(device))

@@ -12,8 +12,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import filelock
-
 from checker.emulator import cache
 from checker.emulator.compiler import clang, command_line
 from checker.errors import CppLibraryMissing, Unsupported
@@ -120,6 +118,8 @@ def build(announce: Callable[[str], None]) -> None:
     """Builds it, unless it is in the cache or another process is at it."""
     if cache.recall(_key(), is_ours=False):
         return
+    import filelock  # It is slow to load, and needed once.
+
     with ExitStack() as stack:
         with suppress(OSError):  # Without a writable cache there is nothing to share.
             lock = filelock.FileLock(cache.folder() / "building.lock")

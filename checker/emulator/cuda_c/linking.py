@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from checker.emulator import cache, dump
-from checker.emulator.compiler import build, device_linking
+from checker.emulator.compiler import device_linking
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.compiler.trace_points import TRACED
@@ -102,6 +102,8 @@ def _device_module(objects: Sequence[Object]) -> tuple[Program, list[_Renamed]]:
     is_traced = any(TRACED in one.origin.flags for one in objects)
 
     def make() -> tuple[Program, list[_Renamed]]:
+        from checker.emulator.compiler import build  # A cached module does not need the passes.
+
         ir, renamed = device_linking.link([one.device for one in objects])
         dump.keep("device-linked", ir)
         text = next((one.origin.source for one in objects if isinstance(one.origin.source, str)), "")
