@@ -25,6 +25,14 @@ def sources(*folders, but=()):
     return [file for file in files if not any(file.is_relative_to(ROOT / "checker" / other) for other in but)]
 
 
+def cuda_c_files(*names):
+    return [ROOT / "checker" / "emulator" / "cuda_c" / f"{name}.py" for name in names]
+
+
+def in_cuda_c(*names):
+    return [f"checker.emulator.cuda_c.{name}" for name in names]
+
+
 def imports(file):
     for node in ast.walk(ast.parse(file.read_text("utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -56,8 +64,22 @@ def test_no_part_imports_one_above_it(folder):
         (sources("figures/runs"), ["checker.worker", "checker.diagnosis.state", "checker.diagnosis.diagnose"]),
         ([COMPILER / f"{name}.py" for name in IR_LAYER], [*DEVICE_PASSES, "checker.emulator.runtime"]),
         (sources("emulator/cuda_c/host"), DEVICE_PASSES),
+        (cuda_c_files("compiling"), [*DEVICE_PASSES, *in_cuda_c("linking", "host_linking", "building", "running")]),
+        (cuda_c_files("linking", "host_linking"), in_cuda_c("compiling", "host.instrument", "building", "running")),
+        (cuda_c_files("objects", "running"), in_cuda_c("compiling", "linking", "building")),
     ],
-    ids=["core and Python's frames", "front ends", "front ends and launches", "detectors", "pictures", "IR", "host IR"],
+    ids=[
+        "core and Python's frames",
+        "front ends",
+        "front ends and launches",
+        "detectors",
+        "pictures",
+        "IR",
+        "host IR",
+        "compiling",
+        "linking",
+        "running",
+    ],
 )
 def test_a_layer_does_not_know(files, unknown):
     prefixes = tuple(f"{name}." for name in unknown)

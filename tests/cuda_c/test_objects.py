@@ -5,7 +5,7 @@ import re
 import pytest
 
 from checker.emulator import cache
-from checker.emulator.compiler import clang, kernels
+from checker.emulator.compiler import clang, command_line, kernels
 from checker.emulator.cuda_c import building, compiling, linking, objects
 from checker.errors import UsageError
 from checker.worker.programs import RunProgram
@@ -135,7 +135,8 @@ KERNEL = "\n__global__ void k(int *a) { *a = n::g(1); } int main() {}"
     [
         ({"a.cpp": "void f(int);" + CALLS}, r"a.cpp:2: error: `f\(int\)` is declared, but none"),
         ({"a.cpp": "void f(int);" + CALLS, "b.c": "void f(int n) {}"}, 'a.cpp:2: error: `f` is a C .*extern "C"'),
-        ({"a.c": "void f(int n) {}" + CALLS, "b.c": "void f(int n) {}"}, "error: `f` is defined in more than one"),
+        ({"a.c": "void f(int n) {}" + CALLS, "b.c": "void f(int n) {}"}, "b.c:1: error: `f` is defined in more"),
+        ({"a.c": "int main() {}", "b.c": "extern int n; int f() { return n; }"}, "b.c:1: error: `n` is declared"),
         ({"a.c": "int x;"}, "a.c:1: error: the program has no `main`"),
         ({"a.cu": "namespace n { __device__ int g(int); }" + KERNEL}, "a.cu:2: error: `n::g` is declared"),
         ({"a.cu": "namespace n { extern __device__ int v; }" + KERNEL.replace("g(1)", "v")}, "a.cu:2: error: `n::v`"),
@@ -147,6 +148,24 @@ KERNEL = "\n__global__ void k(int *a) { *a = n::g(1); } int main() {}"
 def test_an_error_has_its_place_and_the_names_of_the_source(save, said, files):
     (error,) = building.build(save(files), []).diagnostics
     assert re.search(said, str(error))
+
+
+def test_no_message_has_a_name_that_only_llvm_knows(save):
+    bodies = ["*a = __nvvm_read_ptx_sreg_smid();", "__atomic_thread_fence(5);", "void *p = &&end; goto *p; end:;"]
+    source = "".join(f"__global__ void k{number}(int *a) {{ {body} }}\n" for number, body in enumerate(bodies))
+    source += "namespace n { extern __shared__ int s[]; } __global__ void k() { *n::s = 1; } int main() {}"
+    (program,) = building.build(save({"a.cu": source}), []).programs
+    said = [refusal.message for refusal in program.refused.values()]
+    assert said == ["this line's built-in function", "C++ atomic types", "the address of a label"]
+    assert [variable.name for variable in program.variables] == ["n::s"]
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+@pytest.mark.parametrize("host", [("linux", "x86_64"), ("darwin", "arm64"), ("win32", "AMD64")])
+def test_plain_c_and_cpp_can_include_the_runtime(language, host):
+    line = command_line.CommandLine.of("", [], language, command_line.target(*host))
+    source = "#include <cuda_runtime.h>\n#include <cuda.h>\nvoid f(void **p) { cudaMalloc(p, sizeof(float4)); }"
+    assert clang.run([*line.arguments(), "-fsyntax-only", "-"], source=source).stderr == ""
 
 
 def test_a_precompiled_header_follows_macros_and_survives_damage(save):

@@ -2,6 +2,7 @@
 
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.ir import Instruction
+from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Atomic, Problem, Service, SiteFlag, Sync
@@ -71,7 +72,9 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return out.external(call.type, f"llvm.fma.{suffix}", *map(out.typed, call.operands))
         case ["llvm", name, *_] if name in _PORTABLE:
             return out.external(call.type.lowered, call.detail, *map(out.typed, call.operands))
-    raise Unsupported(f"the function `{call.detail}`")
+    if call.detail.startswith("llvm."):
+        raise Unsupported("this line's built-in function")
+    raise Unsupported(f"the function `{source_name(call.detail)}`")
 
 
 def _service(out: Writer, service: Service, site: int, call: Instruction) -> str:

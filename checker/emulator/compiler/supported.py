@@ -4,6 +4,21 @@ from checker.emulator.compiler.ir import Instruction, Module, Type, Value
 from checker.errors import Unsupported
 
 _FUNCTION_POINTERS = "function pointers and virtual functions"
+# Each is named as the source has it, since LLVM's words mean nothing to a student.
+_OTHER = "this line's use of a compiler extension"
+_INSTRUCTIONS = {
+    **dict.fromkeys(("invoke", "landingpad", "resume"), "exceptions"),
+    **dict.fromkeys(("extractelement", "insertelement", "shufflevector"), "compiler vector types"),
+    "indirectbr": "a computed `goto`",
+    "va_arg": "variadic functions",
+}
+_TYPES = {
+    "vector": "compiler vector types",
+    "i128": "128-bit integers",
+    "half": "the type `_Float16`",
+    "bfloat": "the type `__bf16`",
+    "fp128": "the type `__float128`",
+}
 
 
 class UnsupportedAt(Unsupported):
@@ -31,10 +46,10 @@ def check(module: Module) -> None:
 def _in_instruction(module: Module, step: Instruction) -> str:
     if "asm" in step.tokens:
         return "inline assembly"
-    if step.opcode in ("atomicrmw", "cmpxchg") or "atomic" in step.flags:
+    if step.opcode in ("atomicrmw", "cmpxchg", "fence") or "atomic" in step.flags:
         return "C++ atomic types"
     if step.tokens or step.opcode == "invoke":
-        return f"the instruction `{step.opcode}`"
+        return _INSTRUCTIONS.get(step.opcode, _OTHER)
     if step.opcode == "alloca" and step.operands:
         return "alloca"
     if step.signature:
@@ -51,7 +66,7 @@ def _in_values(module: Module, values: list[Value] | tuple[Value, ...]) -> str:
 def in_value(module: Module, value: Value) -> str:
     """The name of what is unsupported in it, if anything is."""
     if value.tokens:
-        return f"a constant expression with `{value.tokens[0]}`"
+        return "the address of a label" if value.tokens[0] == "blockaddress" else "a constant computed from addresses"
     if value.text.startswith("@") and value.text not in module.globals:
         return _FUNCTION_POINTERS
     return _in_type(value.type) or (_in_values(module, value.parts) if value.parts else "")
@@ -62,4 +77,4 @@ def _in_type(kind: Type) -> str:
         return next(filter(None, map(_in_type, kind.members)), "")
     if kind.name in ("void", "ptr", "float", "double") or (kind.is_integer and kind.bits <= 64):
         return ""
-    return {"vector": "compiler vector types", "i128": "128-bit integers"}.get(kind.name, f"the type `{kind.name}`")
+    return "integers of over 64 bits" if kind.is_integer and kind.bits != 128 else _TYPES.get(kind.name, _OTHER)

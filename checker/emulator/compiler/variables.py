@@ -4,6 +4,7 @@ import struct
 
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Global, Module, Type, Value, symbol_of
+from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import Variable
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.runtime.abi import Space
@@ -40,7 +41,7 @@ def _variable(known: Global, debug: DebugInfo, numbers: dict[str, int]) -> Varia
         if value.text in numbers:
             pointers.append((offset, numbers[value.text], value.offset))
         elif value.text.startswith("@"):
-            raise Unsupported(f"the address of `{value.text[1:]}`, which has no storage")
+            raise Unsupported(f"the address of `{source_name(symbol_of(value.text))}`, which has no storage")
         elif value.text not in ("parts", "zeroinitializer"):
             data.extend(bytes(offset - len(data)) + (value.data or _scalar_bytes(value)))
 
@@ -51,7 +52,7 @@ def _variable(known: Global, debug: DebugInfo, numbers: dict[str, int]) -> Varia
     space = _SPACES.get(known.address_space, Space.GLOBAL if known.address_space else Space.CONSTANT)
     return Variable(
         symbol=symbol if known.address_space else "",
-        name=declared.get("name", symbol if known.address_space else "a literal"),
+        name=declared.get("name", source_name(symbol) if known.address_space else "a literal"),
         space=space,
         size=known.type.size,
         align=max(known.type.align, 4),

@@ -83,7 +83,7 @@ def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) 
     if any(diagnostic.severity != "warning" for diagnostic in said):
         return Object(origin, said)
     if (done := back_end.finish()).returncode:
-        raise Unsupported(f"host code that its checks do not fit ({done.stderr.strip()[:300]})")
+        raise Unsupported("this host code, which could not be turned into machine code with its checks")
     return Object(
         origin, said, (), name, done.output, host.sites, host.entries, host.defined, host.undefined, device_code
     )

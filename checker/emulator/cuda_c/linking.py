@@ -125,8 +125,8 @@ def _errors(objects: Sequence[Object], undefined: Sequence[str], repeated: Seque
     errors = []
     for symbol in [*undefined, *repeated]:
         spelt = re.sub(r"^_?pf_|__device_stub__|__1::", "", source_name(symbol))
-        name = re.sub(r"[(<].*", "", spelt).rpartition("::")[2]
-        line = next((site.line for one in objects for site in one.sites if site.callee == name), _first_line(objects))
+        name = re.split(r"::| ", re.sub(r"[(<].*", "", spelt))[-1]
+        line = _line_of(name, objects, is_repeated=symbol in repeated)
         if spelt.startswith("addresses_"):
             severity, message = "error", "one of the program's files is given twice"
         elif symbol in repeated:
@@ -151,8 +151,17 @@ def _differs_in_linkage(objects: Sequence[Object], spelt: str, name: str) -> boo
     return any(symbol != name and source_name(symbol) == name for symbol in defined)
 
 
-def _first_line(objects: Sequence[Object]) -> SourceLine:
-    if not objects:
+def _line_of(name: str, objects: Sequence[Object], is_repeated: bool) -> SourceLine:
+    """Its call or its variable, or else the top of the file: the last that defines it, or the first that needs it."""
+
+    def has(symbols: frozenset[str]) -> bool:
+        return any(re.split(r"::| |__device_stub__", source_name(symbol))[-1] == name for symbol in symbols)
+
+    concerned = [one for one in objects if has(one.defined if is_repeated else one.undefined)]
+    if not (candidates := (concerned[-1:] if is_repeated else concerned) or objects):
         return SourceLine("", 0)
-    source = objects[0].origin.source
-    return SourceLine(MAIN_FILE if isinstance(source, str) else str(source), 1)
+    lines = (
+        site.line for one in candidates for site in one.sites if name == (site.name if is_repeated else site.callee)
+    )
+    source = candidates[0].origin.source
+    return next(lines, SourceLine(MAIN_FILE if isinstance(source, str) else str(source), 1))

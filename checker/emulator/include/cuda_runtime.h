@@ -109,7 +109,7 @@ PF_API cudaMemPrefetchAsync(const void *start, size_t size, cudaMemLocation, uns
     return PF_CALL(advise, start, size, stream);
 }
 PF_API cudaMemAdvise(const void *start, size_t size, cudaMemoryAdvise, cudaMemLocation place) {
-    return cudaMemPrefetchAsync(start, size, place, 0);
+    return cudaMemPrefetchAsync(start, size, place, 0, 0);
 }
 PF_API cudaStreamAttachMemAsync(cudaStream_t stream, void *start, size_t size PF_DEFAULT(0), unsigned PF_DEFAULT(cudaMemAttachSingle)) {
     return PF_CALL(advise, start, size, stream);
