@@ -39,7 +39,7 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     except OSError as error:
         raise UsageError(f"The lessons could not be copied to {folder}: {error.strerror}.") from None
     updated = _offer_editions(folder, files, update) if update is not False else 0
-    counts = f"{len(missing)} new, " + f"{updated} updated, " * bool(updated)
+    counts = f"{len(missing)} new, {updated} updated, " if updated else f"{len(missing)} new, "
     click.echo(f"Your lessons are in {folder}: {counts}{len(files) - len(missing) - updated} kept as they were.")
     if copy_only:
         return
@@ -50,9 +50,12 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     from checker.notebook import server
 
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]
-    options += ["--no-browser"] * no_browser + [f"--port={port}"] * bool(port)
-    # Containers often have no other user.
-    options += ["--allow-root"] * (sys.platform != "win32" and os.geteuid() == 0)
+    if no_browser:
+        options.append("--no-browser")
+    if port:
+        options.append(f"--port={port}")
+    if sys.platform != "win32" and os.geteuid() == 0:  # Containers often have no other user.
+        options.append("--allow-root")
     server.launch(options)
 
 
