@@ -34,7 +34,8 @@ __all__ = [
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """`%load_ext checker` gives any notebook `%%cuda`."""
+    """`%load_ext checker` gives any notebook `%%cuda`, and `!nvcc` where there is no GPU."""
+    importlib.import_module("checker.toolchain.toolkit").offer_to_notebooks()
     shell.register_magic_function(importlib.import_module("checker.notebook.cuda").cuda, "cell")
 
 

@@ -1,5 +1,6 @@
 """Chooses between real PyCUDA and the emulator, and makes `import pycuda` find the one chosen."""
 
+import ctypes
 import importlib
 import importlib.util
 import os
@@ -12,6 +13,9 @@ from checker.errors import UsageError
 
 CHOICES = ("auto", "emulator", "gpu")
 DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
+
+# A file that lies beside our own stand-ins for nvcc and other tools.
+STAND_IN_MARK = ".stand-ins"
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,20 @@ def decide(choice: str, gpu: str | None, reason: str) -> Backend:
     return Backend("gpu" if choice == "gpu" else "emulator", gpu, reason)
 
 
+def has_driver() -> bool:
+    """Whether NVIDIA's driver is here, and sees a GPU."""
+    try:
+        return bool(ctypes.CDLL(DRIVER_LIBRARY).cuInit(0) == 0)
+    except OSError:
+        return False
+
+
+def has_nvcc() -> bool:
+    """Whether the command `nvcc` is NVIDIA's."""
+    found = shutil.which("nvcc")
+    return found is not None and not os.path.exists(os.path.join(os.path.dirname(found), STAND_IN_MARK))
+
+
 def _install_emulator() -> None:
     from checker.emulator.pycuda._install import install
 
@@ -79,4 +97,4 @@ def _find_gpu() -> tuple[str | None, str]:
         name = cuda.Device(0).name()
     except Exception as error:
         return None, f"PyCUDA is installed but finds no GPU: {error}"
-    return (name, "") if shutil.which("nvcc") else (None, f"PyCUDA finds {name}, but nvcc is not on the PATH")
+    return (name, "") if has_nvcc() else (None, f"PyCUDA finds {name}, but nvcc is not on the PATH")

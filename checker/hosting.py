@@ -31,7 +31,6 @@ def complete() -> None:
         del sys.modules["checker"], sys.modules[__name__]
         raise
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_FOLDER), os.environ.get("PYTHONPATH")]))
-    os.environ["PATH"] += os.pathsep + str(_FOLDER / "bin")
 
 
 def _install_what_is_missing() -> None:

@@ -13,6 +13,7 @@ _COMMANDS = (
     "lab",
     "list",
     "run",
+    "exec",
     "verify",
     "doctor",
     "build",

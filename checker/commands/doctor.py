@@ -1,10 +1,8 @@
 """`pitfalls doctor`."""
 
-import ctypes
 import importlib.machinery
 import importlib.util
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -78,12 +76,12 @@ def _emulator() -> Iterator[Result]:
 def _gpu(found: backend.Backend) -> Iterator[Result]:
     if found.gpu:
         yield _try_kernel("gpu", found.gpu, "Check that nvcc's CUDA version is no newer than `nvidia-smi` shows.")
-    elif not _driver_sees_gpu():
+    elif not backend.has_driver():
         yield Result("No NVIDIA GPU answers here. The whole course works without one.")
     elif not _is_pycuda_installed():
         fix = 'Use environment.yml, or beside a CUDA toolkit run `pip install ".[gpu]"` in the project\'s folder.'
         yield Result("There is a GPU, but PyCUDA is not installed.", fix)
-    elif not shutil.which("nvcc"):
+    elif not backend.has_nvcc():
         fix = "Add the CUDA toolkit's bin folder to the PATH, or use environment.yml."
         yield Result("There is a GPU and PyCUDA, but no nvcc to compile kernels.", fix)
     else:
@@ -93,13 +91,6 @@ def _gpu(found: backend.Backend) -> Iterator[Result]:
 def _is_pycuda_installed() -> bool:
     # By now `import pycuda` finds the emulator, so ask the path alone.
     return importlib.machinery.PathFinder.find_spec("pycuda") is not None
-
-
-def _driver_sees_gpu() -> bool:
-    try:
-        return bool(ctypes.CDLL(backend.DRIVER_LIBRARY).cuInit(0) == 0)
-    except OSError:
-        return False
 
 
 def _try_kernel(name: str, place: str, fix: str) -> Result:

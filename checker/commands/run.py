@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shutil
 import signal
 import sys
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from checker import backend, limits
 from checker.commands._outputs import OUTPUT_FILE, Output, check_all, starts_with
 from checker.errors import Unsupported, UsageError
 from checker.source import compiler_options
+from checker.toolchain import executables
 from checker.worker.interpreter import ONE_BLAS_THREAD
 
 if TYPE_CHECKING:
@@ -91,7 +91,8 @@ def command(
 ) -> None:
     """Run a PyCUDA or CUDA C program and explain its mistakes. Put the program's own options after `--`.
 
-    nvcc's options are taken too, such as -O3 and -arch=sm_70.
+    PROGRAM may also be an executable that `pitfalls exec` built. For sources, nvcc's options are taken too,
+    such as -O3 and -arch=sm_70.
 
     Exits 0 when it ends well with no error finding, 1 otherwise, 2 on misuse and 3 on something unsupported.
     """
@@ -99,21 +100,29 @@ def command(
     if standard:
         options.append(f"-std={standard}")
     options += click.get_current_context().meta["for nvcc"]
-    files, is_c = [program], program.suffix.lower() in C_SUFFIXES
-    if is_c:
+    is_built = program.suffix.lower() not in (*C_SUFFIXES, ".py") and executables.is_executable(program)
+    files, is_c = [program], is_built or program.suffix.lower() in C_SUFFIXES
+    if is_built:
+        if options:
+            raise UsageError(f"{options[0]} is for a compiler, and {program} is built. Put its own options after `--`.")
+        executables.require_current_libraries(program)
+    elif is_c:
         count = len(arguments) - click.get_current_context().meta["passed on"]
         files, arguments = [program, *map(Path, arguments[: max(count, 0)])], arguments[max(count, 0) :]
     elif options:
         raise UsageError(f"{options[0]} is for CUDA C programs. Put a script's own options after `--`.")
-    _check(files, is_c)
+    if not is_built:
+        _check(files, is_c)
     _check_steps(steps_file, is_placed=(block, launch) != (None, None))
     check_all(_outputs(json_file, steps_file), [*files, *arguments])
     name = "gpu" if (choice or backend.requested()) == "gpu" else "emulator"
     if name == "gpu":
+        if is_built:
+            raise UsageError(f"{program} was built for the emulator. For the gpu back end, name its sources.")
         if not is_c:
             backend.activate(name)
-        elif not shutil.which("nvcc"):
-            raise UsageError("The gpu back end cannot be used: nvcc is not on the PATH.")
+        elif not backend.has_nvcc():
+            raise UsageError("The gpu back end cannot be used: NVIDIA's nvcc is not on the PATH.")
         if steps_file:
             raise UsageError("Only the emulator can record steps; leave out --steps or the gpu back end.")
         if counters:
@@ -130,13 +139,15 @@ def command(
         job = RunProgram(sources, tuple(options), arguments, detailed=counters, steps=steps)
     else:
         job = RunScript(str(sources[0]), arguments, True, detailed=counters, needs_context=False, steps=steps)
-    execute(job, name, program.name, json_file, steps_file)
+    execute(job, name, program.name, json_file, steps_file, caveat=executables.caveat(program) if is_built else "")
 
 
 def _check(files: list[Path], is_c: bool) -> None:
     for file in files:
         if trouble := _NOT_PROGRAMS.get(file.suffix.lower()):
             raise UsageError(f"{file.name} {trouble}.")
+        if not is_c and file.suffix.lower() != ".py" and b"\0" in file.read_bytes()[:1024]:
+            raise UsageError(f"{file} is neither a source nor a program that was built under `pitfalls exec`.")
         if is_c and file.suffix.lower() not in C_SUFFIXES:
             raise UsageError(f"{file} is not a CUDA C file. Put the program's own arguments after `--`.")
         if not file.is_file():
@@ -181,10 +192,12 @@ def execute(
     json_file: Path | None = None,
     steps_file: Path | None = None,
     is_quiet: bool = False,
+    caveat: str = "",
 ) -> NoReturn:
     """Runs a program on this process's standard streams, tells its findings on standard error, and exits.
 
-    One that `is_quiet` adds nothing to the output of a program that ends by itself with nothing to tell.
+    One that `is_quiet` adds nothing to the output of a program that ends by itself with nothing to tell. The
+    `caveat` follows any findings.
     """
     from checker.worker.attached import Attached
 
@@ -201,6 +214,8 @@ def execute(
     try:
         if not is_quiet or run.findings or run.not_checked or run.raised or isinstance(run.exit, str):
             click.echo(text.report(run, with_counters=job.detailed), err=True)
+        if caveat and run.findings:
+            click.echo(caveat, err=True)
     finally:  # After SIGHUP there may be no terminal to write to.
         check_all(_outputs(json_file, steps_file))
         if json_file:

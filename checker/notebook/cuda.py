@@ -1,6 +1,5 @@
 """`%%cuda`: compiles and runs a cell of CUDA C in the worker."""
 
-import shutil
 from functools import cache
 
 from checker import backend
@@ -34,8 +33,8 @@ def cuda(line: str, text: str) -> None:
     if is_being_graded():
         return
     worker = session().judge.worker if has_session() else _own_worker()
-    if worker.backend == "gpu" and not shutil.which("nvcc"):
-        raise UsageError("The gpu back end cannot be used: nvcc is not on the PATH.")
+    if worker.backend == "gpu" and not backend.has_nvcc():
+        raise UsageError("The gpu back end cannot be used: NVIDIA's nvcc is not on the PATH.")
     if source.name and not source.has_main:
         show(panels.compilation(run_apart(worker, compile_only(source)), source.name))
     else:

@@ -8,6 +8,7 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyterlab.labapp import LabApp
 
 from checker.notebook import reminders
+from checker.toolchain import toolkit
 
 # Turns line numbers on, since findings cite them.
 _CONFIG = Path(__file__).with_name("jupyter")
@@ -26,4 +27,10 @@ class RemindingKernels(KernelSpecManager):
 def launch(options: Sequence[str]) -> None:
     folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(_CONFIG)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
-    LabApp.launch_instance([*options, f"--ServerApp.kernel_spec_manager_class={__name__}.RemindingKernels"])
+    toolkit.offer_to_notebooks()
+    server = LabApp.initialize_server([*options, f"--ServerApp.kernel_spec_manager_class={__name__}.RemindingKernels"])
+    terminals = server.web_app.settings.get("terminal_manager")
+    if terminals and "shell_command" not in server.terminado_settings:
+        # On Debian and its kin, a login shell sets a new PATH, which lacks `pitfalls`.
+        terminals.shell_command = [word for word in terminals.shell_command if word != "-l"]
+    server.start()

@@ -16,6 +16,7 @@ from checker.notebook.observe import observe
 from checker.notebook.practising import practice as practice
 from checker.notebook.session import is_being_graded, save, session, show
 from checker.source.texts import shell
+from checker.toolchain import toolkit
 from checker.views import panels
 from checker.views.blocks import Aside, Block, Code, Panel, Table
 
@@ -44,6 +45,7 @@ def setup(solutions: bool = True, lesson: str = "") -> None:
             # Not on a thread: it would change matplotlib's settings under the student's cells, and before
             # Python 3.11.8 two threads cannot safely parse code at once. The worker is starting meanwhile.
             figures.warm_up()
+            toolkit.offer_to_notebooks()
     print(current.backend)
 
 

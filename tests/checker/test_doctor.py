@@ -29,7 +29,7 @@ def test_mismatched_llvm_versions_are_named(monkeypatch):
 
 @pytest.mark.parametrize(("has_pycuda", "words"), [(False, "PyCUDA is not installed"), (True, "no nvcc")])
 def test_a_gpu_that_cannot_be_used_gets_its_fix(monkeypatch, has_pycuda, words):
-    monkeypatch.setattr(doctor, "_driver_sees_gpu", lambda: True)
+    monkeypatch.setattr(doctor.backend, "has_driver", lambda: True)
     monkeypatch.setattr(doctor, "_is_pycuda_installed", lambda: has_pycuda)
     monkeypatch.setenv("PATH", "")
     (result,) = doctor._gpu(Backend("emulator", None))

@@ -203,3 +203,9 @@ def test_any_notebook_can_load_the_cuda_cell(tmp_path):
         bare.run("%load_ext checker")
         assert "out-of-bounds" in shown(bare.run(f"%%cuda -c '-DWORD=7 -O3' --args a --input 6\n{OVERRUN}"))
         assert shown(bare.run("import sys; print('pycuda' in sys.modules)")) == "False\n"
+
+
+def test_a_cell_can_write_a_file_and_build_it_with_nvcc(page):
+    page.run(f"%%writefile x.cu\n{OVERRUN}")
+    assert "out-of-bounds" in shown(page.run("!nvcc -DWORD=7 x.cu -o x && echo 6 | ./x a"))
+    assert "Usage: pitfalls" in shown(page.run("!pitfalls --help"))

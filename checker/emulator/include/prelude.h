@@ -7,6 +7,7 @@
 
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 88
 #include "vector_types.h"
 
 #define PF_RUNTIME(name) __asm("pf." name)
