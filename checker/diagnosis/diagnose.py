@@ -34,6 +34,8 @@ from checker.diagnosis.wording import Language
 from checker.emulator import events
 
 _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Finding]]]] = {
+    events.ApiRaised: [refusals.raised],
+    events.ClockReadEarly: [ordering.early_clock],
     events.ArgumentsPassed: [arguments.mismatch],
     events.StreamRace: [ordering.stream_race],
     events.CompilerDiagnostic: [compiling.diagnostic],
@@ -104,6 +106,8 @@ def _distinct(found: Iterable[Finding]) -> list[Finding]:
 def _follows(finding: Finding, earlier: Finding) -> bool:
     if earlier.cause == "compile-error.python-escape":
         return finding.family == "compile-error"
+    if finding.family == "raised":
+        return earlier.where == finding.where and earlier.severity != "warning"
     if finding.family == "leak" and earlier.cause.endswith("lost-address"):
         return True
     if isinstance(finding.evidence, Reinterpretation):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checker.diagnosis.evidence import StreamConflict
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import ElapsedTimeQueried, StreamRace
+from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, StreamRace
 
 
 def stream_race(race: StreamRace, state: RunState) -> Iterator[Finding]:
@@ -13,7 +13,9 @@ def stream_race(race: StreamRace, state: RunState) -> Iterator[Finding]:
     between = (step for step in race.history if earlier.number < step.number < later.number)
     record = next((step for step in between if step.what == "record" and step.stream == earlier.stream), None)
     if not (earlier.stream and later.stream):
-        variant = "host"
+        variant = "stream-ordered-free" if later.what == "free" else "host"
+    elif earlier.what == "upload":
+        variant = "upload"
     elif record:
         variant = "event-not-awaited"
     else:
@@ -31,3 +33,7 @@ def not_ready(state: RunState) -> Iterator[tuple[ElapsedTimeQueried, Finding]]:
         else:
             waiting.setdefault(timed.where, timed)
     return ((timed, Finding("not-ready", timed.where, timed)) for timed in waiting.values())
+
+
+def early_clock(read: ClockReadEarly, state: RunState) -> Iterator[Finding]:
+    yield Finding("early-clock", read.where, read)

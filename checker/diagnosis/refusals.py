@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import NotSupported, Refused
+from checker.emulator.events import ApiRaised, NotSupported, Refused
 
 
 def refused(call: Refused, state: RunState) -> Iterator[Finding]:
@@ -29,6 +29,12 @@ def _variant(call: Refused) -> str | None:
         case "unknown-name":
             return "variable" if "__global__" not in facts["what"] else None if facts["known"] else "no-kernel"
     return None
+
+
+def raised(error: ApiRaised, state: RunState) -> Iterator[Finding]:
+    """For an exception that no other finding explains."""
+    cause = {"AttributeError": "raised.attribute", "MemoryError": "raised.memory", "OverflowError": "raised.range"}
+    yield Finding(cause.get(error.type, "raised"), error.where, error)
 
 
 def not_supported(event: NotSupported, state: RunState) -> Iterator[Finding]:

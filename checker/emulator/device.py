@@ -61,6 +61,9 @@ class Device:
         self.kernel_heap_used = 0
         self.order = Order(self.record)
         self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
+        self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
+        self.stream_ordered: set[int] = set()  # the buffers from cudaMallocAsync
+        self.used_services: set[int] = set()  # such as printf, by any kernel so far
         self.launching = threading.Lock()
         # The emulator's stacks and printf buffer have limits of their own, so those values are only kept.
         self.settings = {

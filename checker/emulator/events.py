@@ -442,7 +442,8 @@ class StreamOp:
     number: int
     where: Location | None
     stream: Stream | None  # None is the host
-    what: Literal["launch", "copy", "memset", "allocation", "free", "callback", "record", "wait", "access"]
+    # An "upload" is a plain copy from ordinary host memory, which is not finished when its call returns.
+    what: Literal["launch", "copy", "upload", "memset", "allocation", "free", "callback", "record", "wait", "access"]
     name: str  # of the kernel, event or call
     # For a wait: the last step of each stream that it newly waited for.
     awaited: tuple[int, ...] = ()
@@ -468,3 +469,19 @@ class ElapsedTimeQueried(Event):
     unfinished: StreamOp  # the event's record
     is_ready: bool  # true when the program tried again until it was, and so handled the error
     history: tuple[StreamOp, ...]
+
+
+@dataclass(frozen=True)
+class ClockReadEarly(Event):
+    """The host read a clock before this launch and again after it, without having waited for it."""
+
+    launch: StreamOp
+    read_at: Location | None
+
+
+@dataclass(frozen=True)
+class ApiRaised(Event):
+    """An exception from a use of PyCUDA ended the script or the cell."""
+
+    type: str
+    message: str

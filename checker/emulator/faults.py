@@ -1,4 +1,4 @@
-"""Hears of each access to memory that is missing or protected. One that no handler mends takes its usual course.
+"""Handles each access to memory that is missing or protected. One that no handler resolves takes its usual course.
 
 A fault is synchronous, so a handler runs on top of the Python frames that caused it.
 """
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-_CAN_STEP = (sys.platform, platform.machine()) == ("linux", "x86_64")
+CAN_STEP = (sys.platform, platform.machine()) == ("linux", "x86_64")
 # Where a signal's context keeps the flags and the page fault's code there.
 _FLAGS_OFFSET, _CODE_OFFSET, _TRAP_FLAG, _WRITE_BIT = 176, 192, 0x100, 2
 
@@ -27,10 +27,9 @@ class Fault:
     _context: int = 0
 
     def after_instruction(self, then: Callable[[], None]) -> None:
-        """Lets the one instruction run and then calls `then`, on a processor that can stop so. Elsewhere, never."""
-        if _CAN_STEP:
-            _after_step.append(then)
-            _word(self._context + _FLAGS_OFFSET).value |= _TRAP_FLAG
+        """Lets the one instruction run and then calls `then`. Only where we `CAN_STEP`."""
+        _after_step.append(then)
+        _word(self._context + _FLAGS_OFFSET).value |= _TRAP_FLAG
 
 
 def watch(handler: Callable[[Fault], bool]) -> None:
@@ -44,7 +43,7 @@ def _word(address: int) -> ctypes.c_uint64:
     return ctypes.c_uint64.from_address(address)
 
 
-def _is_mended(fault: Fault) -> bool:
+def _is_handled(fault: Fault) -> bool:
     return any(handler(fault) for handler in _handlers)
 
 
@@ -79,8 +78,8 @@ def _install_on_posix() -> Any:
                     _after_step.pop()()
                 return
         else:
-            is_write = bool(_word(context + _CODE_OFFSET).value & _WRITE_BIT) if _CAN_STEP else None
-            if _is_mended(Fault(_word(information + address_offset).value, is_write, context)):
+            is_write = bool(_word(context + _CODE_OFFSET).value & _WRITE_BIT) if CAN_STEP else None
+            if _is_handled(Fault(_word(information + address_offset).value, is_write, context)):
                 return
         system.sigaction(number, ctypes.byref(earlier[number]), None)
         signal.raise_signal(number)
@@ -89,7 +88,7 @@ def _install_on_posix() -> Any:
     numbers = [signal.SIGSEGV]
     if is_mac:
         numbers.append(bus_error)
-    if _CAN_STEP:
+    if CAN_STEP:
         numbers.append(trap)
     earlier: dict[int, Action] = {number: Action() for number in numbers}
     for number in numbers:
@@ -105,7 +104,7 @@ def _install_on_windows() -> Any:
         if ctypes.c_uint32.from_address(record).value != access_violation:
             return keep_searching
         fault = Fault(_word(record + address_offset).value, _word(record + way_offset).value == 1)
-        return try_again if _is_mended(fault) else keep_searching
+        return try_again if _is_handled(fault) else keep_searching
 
     handler = ctypes.CFUNCTYPE(ctypes.c_long, ctypes.c_size_t)(handle)
     ctypes.CDLL("kernel32").AddVectoredExceptionHandler(1, handler)

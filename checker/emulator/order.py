@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from checker.emulator.events import Buffer, Event, Stream, StreamOp, StreamRace
+from checker.emulator.events import Buffer, Event, NotChecked, Stream, StreamOp, StreamRace
 from checker.emulator.footprints import Touch, conflict
 from checker.source.texts import Location
 
@@ -49,6 +49,9 @@ class Order:
         self._record, self.watcher = record, Watcher()
         self.history: deque[StreamOp] = deque(maxlen=_HISTORY)
         self.has_non_blocking_stream = False
+        self.last_launch: StreamOp | None = None  # since the latest record of an event
+        self._inexact_until = 0  # up to this step, a launch on the default stream may be known only by its last bytes
+        self._forgotten: dict[tuple[int, int], int] = {}  # by buffer and stream: the latest step that was dropped
         self._step_numbers, self._stream_numbers = itertools.count(1), itertools.count(1)
         self._host: Clock = {}
         self._callback: StreamOp | None = None
@@ -57,7 +60,9 @@ class Order:
         self._unfinished: dict[int, dict[int, dict[object, Unfinished]]] = {}
 
     def new_stream(self, name: str | None, is_blocking: bool) -> Stream:
-        self.has_non_blocking_stream |= not is_blocking
+        if not (is_blocking or self.has_non_blocking_stream):
+            self.has_non_blocking_stream = True
+            self._inexact_until = self.history[-1].number if self.history else 0
         return Stream(next(self._stream_numbers), name, is_blocking)
 
     def behind(self, stream: Stream | None) -> Clock:
@@ -103,6 +108,8 @@ class Order:
         awaited = self._news(after or {}, clock)
         step, touches = self._step(where, stream, what, name, awaited), list(touches)
         self._busy[stream] = clock = self._news(clock | awaited, {}) | {stream.number: step.number}
+        if what in ("launch", "record"):
+            self.last_launch = step if what == "launch" else None
         if len(self._busy) > 1:
             self._compare(step, clock, touches)
         for touch in touches:
@@ -115,7 +122,7 @@ class Order:
         kept.pop(key := (touch.action, touch.bytes), None)
         kept[key] = Unfinished(step, touch)
         if len(kept) > _MOST_UNFINISHED:
-            del kept[next(iter(kept))]
+            self._forgotten[touch.buffer.number, stream.number] = kept.pop(next(iter(kept))).step.number
 
     def act_as(self, callback: StreamOp | None) -> None:
         """While a stream's callback runs, the host's accesses are that step's."""
@@ -129,7 +136,7 @@ class Order:
         self._host.update(news)
         self._busy = {stream: known for stream, known in self._busy.items() if not self.has_ended(known)}
         if not self._busy:
-            self._unfinished = {}
+            self._unfinished, self._forgotten = {}, {}
         self.watcher.resume()
 
     def access(self, where: Location | None, touch: Touch) -> bool:
@@ -141,7 +148,33 @@ class Order:
             self._keep(callback, callback.stream or DEFAULT, touch)
         elif clashes:
             self._compare(self._step(where, None, "access", "", {}), clock, [touch])
+        else:
+            self._admit_gaps(where, clock, touch)
         return clashes
+
+    def free_at_once(self, where: Location | None, name: str, whole: Touch) -> None:
+        """The host frees a buffer, and waits for nothing."""
+        if any(work.step.what != "allocation" for work in self.unfinished(whole.buffer)):
+            self._compare(self._step(where, None, "free", name, {}), {}, [whole])
+
+    def _admit_gaps(self, where: Location | None, clock: Clock, touch: Touch) -> None:
+        """Says so if this could clash with unfinished work whose exact bytes are not known."""
+        if not (self._forgotten or self._inexact_until):
+            return
+        forgotten = {
+            stream: step for (buffer, stream), step in self._forgotten.items() if buffer == touch.buffer.number
+        }
+        if self._news(forgotten, clock):
+            self._record(NotChecked(where, f"races with more than the last {_MOST_UNFINISHED:,} steps of a stream"))
+        if any(
+            work.step.number <= self._inexact_until
+            and (work.step.what, work.step.stream) == ("launch", DEFAULT)
+            and conflict(work.touch.action, touch.action)
+            and touch.bytes.start < work.touch.bytes.end
+            for work in self.unfinished(touch.buffer, clock)
+        ):
+            what = "races with a kernel that was launched before the first non-blocking stream was created"
+            self._record(NotChecked(where, what))
 
     def _own_clock(self) -> Clock:
         return self.behind(self._callback.stream) if self._callback else {}
@@ -169,6 +202,8 @@ class Order:
                 known = latest.get(touch.buffer.number)
                 if not known or work.step.number > known[0].step.number:
                     latest[touch.buffer.number] = work, low, high, touch
+            if touch.buffer.number not in latest:
+                self._admit_gaps(step.where, clock, touch)
         for work, low, high, touch in latest.values():
             actions = work.touch.action, touch.action
             self._record(StreamRace(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))

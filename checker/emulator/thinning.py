@@ -30,6 +30,8 @@ def _likeness(event: events.Event) -> object:
             return event
         case events.Synchronized() | events.WaitedToFree() | events.NotChecked():
             return event
+        case events.ClockReadEarly():
+            return event.read_at
     return None
 
 

@@ -9,6 +9,7 @@ from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.state import RunState
 from checker.emulator import device
 from checker.emulator.events import Event, NotChecked
+from checker.emulator.pycuda import _uncaught
 from checker.notebook import reminders
 from checker.notebook.checking import CheckFailed
 from checker.notebook.observe import taught
@@ -46,6 +47,8 @@ class _CellWatcher:
         device.current().listener = self._events.append
 
     def report(self, result: Any) -> None:
+        if result and result.error_in_exec:
+            _uncaught.record(result.error_in_exec)
         # A later cell may still free or fetch what this one left, so the program is never complete.
         found = diagnose(list(self._events), is_complete=False, state=self._state)
         gaps = [event for event in self._events if isinstance(event, NotChecked)]

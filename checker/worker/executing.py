@@ -78,6 +78,10 @@ class Executor:
         failure = errors.describe(error) if is_program and isinstance(error, OSError) else errors.machine_failure(error)
         if failure:
             return Finished(1, is_reusable=False, machine_failure=failure)
+        if self.is_emulated and not (is_program or job.is_check):  # A check's verdict explains its own exceptions.
+            from checker.emulator.pycuda import _uncaught
+
+            _uncaught.record(error)
         return Finished(1, raised=_describe(error), is_reusable=self.is_emulated and not device.current().program)
 
     def _run(self, job: Job) -> Finished:
@@ -96,9 +100,10 @@ class Executor:
             return job.run(self.is_emulated, self._announce)
         backend.activate(self.backend_name)
         if self.is_emulated:
-            from checker.emulator.pycuda._install import forget_context
+            from checker.emulator.pycuda import _clocks, _install
 
-            forget_context()
+            _install.forget_context()
+            _clocks.watch()
         context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
         resume_collecting()
         with recording:

@@ -260,6 +260,13 @@ CASES = {
     "unordered.no-event": [race(DOWN)],
     "unordered.event-not-awaited": [race(DOWN, COPYING, RECORD)],
     "unordered.non-blocking": [race(Stream(0))],
+    "unordered.upload": [replace(race(DOWN), earlier=replace(COPYING, what="upload"))],
+    "unordered.stream-ordered-free": [replace(race(None), later=StreamOp(3, line(4), None, "free", "cudaFree"))],
+    "early-clock": [events.ClockReadEarly(line(3), StreamOp(3, line(3), DOWN, "launch", "k"), line(4))],
+    "raised": [events.ApiRaised(line(3), "ValueError", "invalid axis")],
+    "raised.range": [events.ApiRaised(line(3), "OverflowError", "negative")],
+    "raised.memory": [events.ApiRaised(line(3), "MemoryError", "out of memory")],
+    "raised.attribute": [events.ApiRaised(line(3), "AttributeError", "no attribute")],
     "not-ready": [events.ElapsedTimeQueried(line(4), RECORD, False, ())],
     "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)})],
     "memset-as-floats": [upload(None, FLOATS, 80, pattern=b"\x05"), reading(FLOAT)],
@@ -328,7 +335,7 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order.*|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
-    r"|managed-flags|view-as-dense"
+    r"|raised.*|managed-flags|view-as-dense"
 )
 ONLY_IN_C = [cause for cause in CASES if re.search("host-bad-pointer|free-wrong-call|copied-owner", cause)]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")

@@ -47,9 +47,7 @@ def test_actions_keep_their_order_and_files_of_options_are_read(tmp_path):
     assert options.read(words) == ([f"-I{tmp_path / 'a b'}"], [*rest, ("-o", "out")])
 
 
-@pytest.mark.parametrize(
-    "line", ["--optimise", "-m32", "-fshort-enums", "-ptx", "-default-stream per-thread", "-std=c+17"]
-)
+@pytest.mark.parametrize("line", ["--optimise", "-m32", "-fshort-enums", "-ptx", "-std=c+17"])
 def test_any_other_is_refused_by_name(line):
     with pytest.raises(Unsupported, match=line.replace("+", r"\+")):
         options.clang_flags(line.split(), [])

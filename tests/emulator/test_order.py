@@ -175,6 +175,7 @@ d0 = cuda.to_device(np.zeros({LENGTH}, np.int32))
 d1 = cuda.to_device(np.zeros({LENGTH}, np.int32))
 h0 = cuda.pagelocked_zeros({LENGTH}, np.int32)
 h1 = cuda.pagelocked_zeros({LENGTH}, np.int32)
+cuda.Context.synchronize()
 '''
     assert 10 < len(racy) < len(lines) / 3
     assert clashes(run_program(head + "\n".join(lines)), head.count("\n") + 1) == racy

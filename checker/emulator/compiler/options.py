@@ -60,6 +60,8 @@ def _for_clang(name: str, value: str) -> list[str]:
         return ["-ffp-contract=off"]
     if name == "-expt-relaxed-constexpr":
         return [RELAXED_CONSTEXPR]
-    if (name, value) in (("-default-stream", "per-thread"), ("-m", "32")):
+    if (name, value) == ("-default-stream", "per-thread"):
+        return ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"]
+    if (name, value) == ("-m", "32"):
         raise Unsupported(f"the compiler option `{name} {value}`")
     return []

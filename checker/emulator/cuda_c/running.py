@@ -19,7 +19,7 @@ from checker.emulator.cuda_c.objects import Executable
 from checker.emulator.cuda_c.support import records
 from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Request, Span
 from checker.emulator.device import Device
-from checker.emulator.events import HostCrashed, HostSegfault
+from checker.emulator.events import HostCrashed, HostSegfault, NotChecked
 from checker.emulator.module import place
 from checker.errors import OutOfAddressSpace
 from checker.source.texts import Location
@@ -140,6 +140,7 @@ class Process:
             Request.FAULT: host.fault,
             Request.MISFREE: host.misfree,
             Request.DIE: self._die,
+            Request.FORK: self._fork,
         }
         if request == Request.EXIT:
             self._status = first
@@ -153,9 +154,30 @@ class Process:
             return STOP
 
     def _call_api(self, site: int, name: int, arguments: int) -> int:
-        function = api.FUNCTIONS[ctypes.string_at(name).decode()]
+        plain_name, per_thread, _ = ctypes.string_at(name).decode().partition("_ptsz")
+        function = api.FUNCTIONS[plain_name]
         words = (ctypes.c_uint64 * (function.__code__.co_argcount - 1)).from_address(arguments)
-        return self._runtime.perform(function, self._executable.sites[site], self.locate(site), list(words))
+        return self._runtime.perform(
+            function, self._executable.sites[site], self.locate(site), list(words), bool(per_thread)
+        )
+
+    def _fork(self, site: int, *_: int) -> int:
+        """Python does it, so that the child finds the interpreter's locks free."""
+        if sys.platform == "win32":
+            raise NotImplementedError
+        if child := os.fork():
+            return child
+        listener = self._device.listener
+
+        def admit(event: object) -> None:
+            """The child's events would be taken for its parent's."""
+            self._device.listener = lambda event: None
+            listener(NotChecked(self.locate(site), "what the child process does"))
+
+        self._device.listener = admit
+        if self._runtime.has_context:
+            self._runtime.lost = driver.Status.NOT_INITIALISED
+        return 0
 
     def _die(self, site: int, death: int, record: int) -> int:
         cause: Any = Death(death).name.lower()

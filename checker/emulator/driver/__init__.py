@@ -7,9 +7,11 @@ from checker.emulator.driver.allocations import allocate, free, pitch_for
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.driver.copies import HostSide, Pitched, copy, fill
 from checker.emulator.driver.launches import Function, check_block, launch, load
-from checker.emulator.driver.streams import Marker, elapsed, poll, record, wait, wait_for_event
+from checker.emulator.driver.settings import set_limit
+from checker.emulator.driver.streams import CudaEvent, elapsed, poll, read_clock, record, wait, wait_for_event
 
 __all__ = [
-    "Call", "Function", "HostSide", "Marker", "Pitched", "Status", "allocate", "check_block", "copy",
-    "elapsed", "fill", "free", "launch", "load", "pitch_for", "poll", "record", "wait", "wait_for_event",
+    "Call", "CudaEvent", "Function", "HostSide", "Pitched", "Status", "allocate", "check_block", "copy", "elapsed",
+    "fill", "free", "launch", "load", "pitch_for", "poll", "read_clock", "record", "set_limit", "wait",
+    "wait_for_event",
 ]  # fmt: skip

@@ -45,6 +45,7 @@ def allocate(
     if owner not in HOSTS:
         call.device.record(Allocated(call.where, allocation.buffer, into))
     if is_async:
+        call.device.stream_ordered.add(allocation.buffer.number)
         call.queue("allocation", [_whole(allocation.buffer)])
     return Status.SUCCESS, allocation
 
@@ -56,13 +57,17 @@ def _whole(buffer: Buffer) -> Touch:
 def free(
     call: Call, address: int, owners: Container[Owner] = DEVICES, is_async: bool = False, pointer: str | None = None
 ) -> Status:
-    """Unless it `is_async`, it first waits for the whole device."""
-    device = call.device
-    if not is_async:
+    """It first waits for the whole device, unless it `is_async` or the allocation was."""
+    device, reached = call.device, call.device.memory.reached_by(address)
+    buffer = reached[0].buffer if reached and not reached[1] else None
+    waits = not (is_async or (buffer and buffer.number in device.stream_ordered))
+    if waits:
         device.wait_to_free(call.where, call.name)
-    if status := call.begin(waits=not is_async):
+    if status := call.begin(waits=waits):
         return status
-    if is_async and (reached := device.memory.reached_by(address)) and not reached[1]:
-        call.queue("free", [_whole(reached[0].buffer)])
+    if buffer and is_async:
+        call.queue("free", [_whole(buffer)])
+    elif buffer and not waits:
+        device.order.free_at_once(call.where, call.name, _whole(buffer))
     is_freed = device.free(address, call.where, owners, call=call.name, pointer=pointer)
     return Status.SUCCESS if is_freed else Status.INVALID_VALUE

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from checker import limits
 from checker.emulator.device import Device
-from checker.emulator.events import Refused, Stream, StreamOp, Synchronized
+from checker.emulator.events import NotChecked, Refused, Stream, StreamOp, Synchronized
 from checker.emulator.footprints import Touch
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
@@ -27,11 +27,13 @@ class Status(IntEnum):
     SUCCESS = 0, "no error"
     INVALID_VALUE = 1, "invalid argument"
     OUT_OF_MEMORY = 2, "out of memory"
+    NOT_INITIALISED = 3, "initialization error"
     INVALID_PITCH = 12, "invalid pitch argument"
     INVALID_SYMBOL = 13, "invalid device symbol"
     INVALID_DIRECTION = 21, "invalid copy direction for memcpy"
     UNAVAILABLE = 46, "CUDA-capable device(s) is/are busy or unavailable"
     INVALID_DEVICE = 101, "invalid device ordinal"
+    NO_PEER_ACCESS = 217, "peer access is not supported between these two devices"
     INVALID_HANDLE = 400, "invalid resource handle"
     NOT_READY = 600, "device not ready"
     ILLEGAL_ADDRESS = 700, "an illegal memory access was encountered"
@@ -76,6 +78,9 @@ class Call:
     def refuse(self, reason: str, status: Status = Status.INVALID_VALUE, **facts: Any) -> Status:
         self.device.record(Refused(self.where, reason, facts))
         return status
+
+    def not_checked(self, what: str) -> None:
+        self.device.record(NotChecked(self.where, what))
 
     def unsupported(self, feature: str) -> NoReturn:
         self.device.unsupported(feature, self.where)

@@ -126,9 +126,14 @@ def copy(
             allocations = written.allocation, read.allocation
             passed_values.after_copy(call.device, call.where, *allocations, written.data, written.state)
     touches = _touch(call, sides[0], Action.WRITE), _touch(call, sides[1], Action.READ)
+    is_hosts = any(side is None or side.is_shared_with_host for side in (written, read))
+    if written and not (written.is_shared_with_host or touches[1] or is_async):
+        # The call returns once the bytes are in the driver's own buffer, and may leave the last on their way.
+        call.finish()
+        call.queue("upload", filter(None, touches))
+        return status
     call.queue("copy", filter(None, touches))
     # The host waits for bytes that it must find in place: ordinary memory is never filled behind its back.
-    is_hosts = any(side is None or side.is_shared_with_host for side in (written, read))
     if touches[0] is None or not (written or read) or (is_hosts and not is_async):
         call.finish()
     return status

@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass, field
 
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.events import ElapsedTimeQueried, Stream, StreamOp, Synchronized
+from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, Stream, StreamOp, Synchronized
 from checker.emulator.order import Clock, merged
 
 
 @dataclass(eq=False)
-class Marker:
-    """What CUDA calls an event. It times the emulator on this CPU, which says nothing about a GPU."""
+class CudaEvent:
+    """CUDA's, not one of the facts in events.py. It times the emulator on this CPU, which says nothing about a GPU."""
 
     name: str | None = None
     is_timed: bool = True
@@ -19,25 +19,25 @@ class Marker:
     seconds: float = 0
 
 
-def record(call: Call, marker: Marker) -> Status:
+def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
-        marker.step = call.queue("record", name=marker.name or "")
-        marker.clock, marker.seconds = call.device.order.behind(call.stream), time.perf_counter()
+        event.step = call.queue("record", name=event.name or "")
+        event.clock, event.seconds = call.device.order.behind(call.stream), time.perf_counter()
     return status
 
 
-def wait_for_event(call: Call, marker: Marker) -> Status:
+def wait_for_event(call: Call, event: CudaEvent) -> Status:
     """Makes the call's stream wait. The host goes on."""
     if not (status := call.begin()):
-        call.device.order.queue(call.where, call.stream, "wait", marker.name or "", after=marker.clock)
+        call.device.order.queue(call.where, call.stream, "wait", event.name or "", after=event.clock)
     return status
 
 
-def _covered(call: Call, waited_for: Stream | Marker | None) -> Clock:
-    return waited_for.clock if isinstance(waited_for, Marker) else call.device.order.behind(waited_for)
+def _covered(call: Call, waited_for: Stream | CudaEvent | None) -> Clock:
+    return waited_for.clock if isinstance(waited_for, CudaEvent) else call.device.order.behind(waited_for)
 
 
-def wait(call: Call, waited_for: Stream | Marker | None = None) -> Status:
+def wait(call: Call, waited_for: Stream | CudaEvent | None = None) -> Status:
     """Makes the host wait for one stream or event, or for the whole device."""
     call.device.order.wait(call.where, call.name, _covered(call, waited_for))
     if not (status := call.begin(waits=True)):
@@ -56,26 +56,39 @@ def _is_asked_again(call: Call, question: object, clock: Clock) -> bool:
     return True
 
 
-def poll(call: Call, waited_for: Stream | Marker) -> Status:
+def poll(call: Call, waited_for: Stream | CudaEvent) -> Status:
     clock = _covered(call, waited_for)
     if call.device.order.has_ended(clock) or _is_asked_again(call, waited_for, clock):
         return call.begin(waits=True)
     return call.begin() or Status.NOT_READY
 
 
-def elapsed(call: Call, start: Marker, end: Marker) -> tuple[Status, float]:
+def elapsed(call: Call, start: CudaEvent, end: CudaEvent) -> tuple[Status, float]:
     """In milliseconds."""
     if status := call.begin():
         return status, 0
-    if not (start.step and end.step and start.is_timed and end.is_timed):
-        return Status.INVALID_HANDLE, 0
+    if not (start.is_timed and end.is_timed):
+        name = end.name if start.is_timed else start.name
+        return call.refuse("event-not-timed", Status.INVALID_HANDLE, name=name), 0
+    if not (start.step and end.step):
+        return call.refuse("event-not-recorded", Status.INVALID_HANDLE, name=end.name if start.step else start.name), 0
     order = call.device.order
-    if unfinished := [marker for marker in (end, start) if not order.has_ended(marker.clock)]:
+    if unfinished := [event for event in (end, start) if not order.has_ended(event.clock)]:
         question = call.where, start.step.number, end.step.number
-        is_ready = _is_asked_again(call, question, merged(marker.clock for marker in unfinished))
+        is_ready = _is_asked_again(call, question, merged(event.clock for event in unfinished))
         call.device.record(
             ElapsedTimeQueried(call.where, unfinished[0].step or end.step, is_ready, tuple(order.history))
         )
         if not is_ready:
             return Status.NOT_READY, 0
     return status, 1000 * (end.seconds - start.seconds)
+
+
+def read_clock(call: Call) -> None:
+    """The host reads a clock of its own. A program that polls, or records an event, knows that work goes on."""
+    device, launch = call.device, call.device.order.last_launch
+    before, device.clock_read_after = device.clock_read_after, launch.number if launch else 0
+    if before is None or not (launch and launch.stream) or launch.number <= before or device.polled:
+        return
+    if not device.order.has_ended({launch.stream.number: launch.number}):
+        device.record(ClockReadEarly(launch.where, launch, call.where))

@@ -19,7 +19,13 @@ int pf_api(const char *name, const pf_word *arguments);
 #define PF_FUNCTION static inline
 #define PF_DEFAULT(value)
 #endif
-#define PF_CALL(name, ...) ({ pf_word pf_words[] = {1, __VA_ARGS__}; (cudaError_t)pf_api(#name, pf_words + 1); })
+// The suffix is NVIDIA's for a call whose default stream is the host thread's own.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define PF_SUFFIX "_ptsz"
+#else
+#define PF_SUFFIX
+#endif
+#define PF_CALL(name, ...) ({ pf_word pf_words[] = {1, __VA_ARGS__}; (cudaError_t)pf_api(#name PF_SUFFIX, pf_words + 1); })
 #define PF_TRY(call) { cudaError_t error = call; if (error) return error; }
 #define PF_API PF_FUNCTION cudaError_t
 #define PF_STREAM cudaStream_t stream PF_DEFAULT(0)
@@ -64,12 +70,12 @@ PF_API cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     return cudaSuccess;
 }
 PF_API cudaDeviceCanAccessPeer(int *can, int device, int peer) { *can = 0; return cudaSetDevice(device | peer); }
-PF_API cudaDeviceEnablePeerAccess(int, unsigned) { return cudaSetDevice(-1); }
+PF_API cudaDeviceEnablePeerAccess(int peer, unsigned) { return PF_CALL(enable_peer, peer); }
 PF_API cudaDeviceGetLimit(size_t *value, cudaLimit which) { return PF_CALL(get_limit, value, which); }
 PF_API cudaDeviceSetLimit(cudaLimit which, size_t value) { return PF_CALL(set_limit, which, value); }
 PF_API cudaDeviceSynchronize() { return PF_CALL(wait_for_device); }
 PF_API cudaDeviceReset() { return PF_CALL(reset); }
-PF_API cudaSetDeviceFlags(unsigned) PF_HINT
+PF_API cudaSetDeviceFlags(unsigned flags) { return PF_CALL(set_flags, flags); }
 PF_API cudaDeviceSetCacheConfig(cudaFuncCache) PF_HINT
 PF_API cudaDeviceGetCacheConfig(cudaFuncCache *config) { *config = cudaFuncCachePreferNone; PF_HINT }
 PF_API cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) PF_HINT
@@ -95,10 +101,10 @@ PF_API cudaMalloc3D(cudaPitchedPtr *result, cudaExtent size) {
 PF_API cudaMallocManaged(void **result, size_t size, unsigned flags PF_DEFAULT(cudaMemAttachGlobal)) {
     return PF_CALL(allocate_managed, result, size, flags);
 }
-PF_API cudaHostAlloc(void **result, size_t size, unsigned) { return PF_CALL(allocate_pagelocked, result, size); }
+PF_API cudaHostAlloc(void **result, size_t size, unsigned flags) { return PF_CALL(allocate_pagelocked, result, size, flags); }
 PF_API cudaMallocHost(void **result, size_t size) { return cudaHostAlloc(result, size, 0); }
 PF_API cudaHostRegister(void *start, size_t size, unsigned) { return PF_CALL(register_host, start, size); }
-PF_API cudaHostGetDevicePointer(void **result, void *host, unsigned) { return PF_CALL(device_pointer, result, host); }
+PF_API cudaHostGetDevicePointer(void **result, void *host, unsigned flags) { return PF_CALL(device_pointer, result, host, flags); }
 PF_API cudaFree(void *start) { return PF_CALL(free, start); }
 PF_API cudaFreeAsync(void *start, cudaStream_t stream) { return PF_CALL(free_async, start, stream); }
 PF_API cudaFreeHost(void *start) { return PF_CALL(free_pagelocked, start); }
@@ -204,15 +210,17 @@ PF_API cudaDeviceGetStreamPriorityRange(int *least, int *greatest) { if (least) 
 PF_API cudaStreamDestroy(cudaStream_t stream) { return PF_CALL(destroy_stream, stream); }
 PF_API cudaStreamSynchronize(cudaStream_t stream) { return PF_CALL(wait_for_stream, stream); }
 PF_API cudaStreamQuery(cudaStream_t stream) { return PF_CALL(poll_stream, stream); }
-PF_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned PF_DEFAULT(0)) { return PF_CALL(hold_stream, stream, event); }
+PF_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags PF_DEFAULT(0)) {
+    return PF_CALL(stream_wait_event, stream, event, flags);
+}
 PF_API cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    PF_TRY(PF_CALL(begin_callback, stream))
-    function(data);
+    PF_TRY(PF_CALL(begin_callback, stream, 0LL))
+    if (!PF_CALL(earlier_error)) function(data);
     return PF_CALL(end_callback);
 }
-PF_API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data, unsigned) {
-    PF_TRY(PF_CALL(begin_callback, stream))
-    function(stream, cudaSuccess, data);
+PF_API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data, unsigned flags) {
+    PF_TRY(PF_CALL(begin_callback, stream, flags))
+    function(stream, PF_CALL(earlier_error), data);
     return PF_CALL(end_callback);
 }
 PF_API cudaEventCreateWithFlags(cudaEvent_t *result, unsigned flags) { return PF_CALL(new_event, result, flags); }

@@ -53,7 +53,7 @@ def _source(family: str, result: str, *operands: str) -> list[Line]:
     cases = (
         f"case {number}: result[i] = {formula}; break;" for number, formula in enumerate(_FAMILIES[family].values())
     )
-    factors = "R a, R b, " * (family == "arithmetic")
+    factors = "R a, R b, " if family == "arithmetic" else ""
     return ours(f"""
         typedef {result} R;
         extern "C" __global__ void gpuarray_{family}(R *result, long count, long formula,

@@ -146,7 +146,7 @@ class Context:
 
     @staticmethod
     def set_limit(which: Any, value: int, /) -> None:
-        device.current().settings[which.name] = unsigned("set_limit", "the value", value)
+        perform("cuCtxSetLimit", driver.set_limit, which.name, unsigned("set_limit", "the value", value))
 
 
 _PRIMARY = Context()

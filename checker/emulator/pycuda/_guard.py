@@ -3,6 +3,7 @@
 import mmap
 
 from checker.emulator import device, faults, pages
+from checker.emulator.events import NotChecked
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
@@ -39,7 +40,7 @@ class Guard(Watcher):
     def _open(self, allocation: Allocation) -> None:
         pages.protect(allocation.data, Access.ALL)
 
-    def mend(self, fault: faults.Fault) -> bool:
+    def handle(self, fault: faults.Fault) -> bool:
         allocation = self._memory.owner_of(fault.address)
         if not (allocation and any(allocation is closed for closed in self._closed)):
             return False
@@ -57,18 +58,21 @@ class Guard(Watcher):
             self._open(allocation)
             return True
         pages.protect(page, Access.ALL)
-        if on_page and self._steps < self._last_step:
+        if on_page and self._steps < self._last_step and faults.CAN_STEP:
             self._steps += 1
             fault.after_instruction(lambda: pages.protect(page, allowed))
+        elif on_page:
+            what = "whether the host's further accesses beside the bytes that unfinished work uses also reach them"
+            device.current().record(NotChecked(current_line(), what))
         return True
 
 
 def _on_fault(fault: faults.Fault) -> bool:
     guard = device.current().order.watcher
-    return isinstance(guard, Guard) and guard.mend(fault)
+    return isinstance(guard, Guard) and guard.handle(fault)
 
 
-def keep_watch() -> None:
+def install() -> None:
     gpu = device.current()
     if not isinstance(gpu.order.watcher, Guard):
         gpu.order.watcher = Guard(gpu)

@@ -104,12 +104,12 @@ def mem_get_address_range(pointer: object, /) -> tuple[int, int]:
 
 
 def copy_up(address: int, source: object, name: str | None, is_async: bool = False, stream: object = None) -> None:
-    host, call = host_side(source, name), "cuMemcpyHtoD" + "Async" * is_async
+    host, call = host_side(source, name), "cuMemcpyHtoDAsync" if is_async else "cuMemcpyHtoD"
     perform(call, driver.copy, Pitched(address), host, host.rows.size, 1, is_async, stream=stream)
 
 
 def copy_down(to: object, address: int, name: str | None, is_async: bool = False, stream: object = None) -> None:
-    host, call = host_side(to, name, writable=True), "cuMemcpyDtoH" + "Async" * is_async
+    host, call = host_side(to, name, writable=True), "cuMemcpyDtoHAsync" if is_async else "cuMemcpyDtoH"
     perform(call, driver.copy, host, Pitched(address), host.rows.size, 1, is_async, stream=stream)
 
 

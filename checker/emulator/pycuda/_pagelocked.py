@@ -10,10 +10,10 @@ from checker.emulator import datatypes, device
 from checker.emulator.driver import Status
 from checker.emulator.events import Array, HostData, NotSupported, Owner, ViewCreated
 from checker.emulator.memory import Allocation
+from checker.emulator.pycuda import _guard
 from checker.emulator.pycuda._calls import check, check_stream, perform, refuse
 from checker.emulator.pycuda._enumerations import host_alloc_flags, mem_attach_flags
 from checker.emulator.pycuda._exceptions import LogicError
-from checker.emulator.pycuda._guard import keep_watch
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate
 from checker.source.calls import current_call, current_line
 
@@ -34,7 +34,7 @@ class _Owner:
 class HostPointer(_Owner):
     _is_held = True
 
-    def _let_go(self, call: str) -> None:
+    def _release(self, call: str) -> None:
         if not self._is_held:
             raise LogicError(f"{call} failed: invalid resource handle")
         self._is_held = False
@@ -55,7 +55,7 @@ class PagelockedHostAllocation(HostPointer):
         return self._flags | int(host_alloc_flags.DEVICEMAP)
 
     def free(self) -> None:
-        self._let_go("pagelocked_host_allocation::free")
+        self._release("pagelocked_host_allocation::free")
         self._device.collect(self._allocation, current_line())
 
     def __del__(self) -> None:
@@ -75,7 +75,7 @@ class ManagedAllocation(DeviceAllocation, _Owner):
 
 class AlignedHostAllocation(HostPointer):
     def free(self) -> None:
-        self._let_go("aligned_host_allocation::free")
+        self._release("aligned_host_allocation::free")
 
 
 def _size(shape: Any, dtype: Any) -> int:
@@ -83,7 +83,7 @@ def _size(shape: Any, dtype: Any) -> int:
 
 
 def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> tuple[Allocation, Array]:
-    keep_watch()
+    _guard.install()
     size, kind = max(_size(shape, dtype), owner == "pagelocked"), datatypes.from_numpy(np.dtype(dtype))
     allocation = allocate(function, size, owner, type=kind)
     return allocation, np.ndarray(shape, dtype, allocation.data, order=order)

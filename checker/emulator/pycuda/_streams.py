@@ -26,14 +26,14 @@ class Stream(Queue):
         return _is_ready("cuStreamQuery", self._stream)
 
     def wait_for_event(self, event: "Event", /) -> None:
-        perform("cuStreamWaitEvent", driver.wait_for_event, _marker("wait_for_event", event), stream=self)
+        perform("cuStreamWaitEvent", driver.wait_for_event, _event("wait_for_event", event), stream=self)
 
 
 class Event:
     ipc_handle = from_ipc_handle = missing_function("events shared between processes")
 
     def __init__(self, flags: int = 0) -> None:
-        self._marker = driver.Marker(
+        self._event = driver.CudaEvent(
             current_call().assigned_to,
             is_timed=not unsigned("Event", "`flags`", flags, 32) & event_flags.DISABLE_TIMING,
         )
@@ -41,33 +41,33 @@ class Event:
 
     def record(self, stream: object = None) -> Self:
         check_stream("record", stream)
-        perform("cuEventRecord", driver.record, self._marker, stream=stream)
+        perform("cuEventRecord", driver.record, self._event, stream=stream)
         return self
 
     def synchronize(self) -> Self:
-        perform("cuEventSynchronize", driver.wait, self._marker)
+        perform("cuEventSynchronize", driver.wait, self._event)
         return self
 
     def query(self) -> bool:
-        return _is_ready("cuEventQuery", self._marker)
+        return _is_ready("cuEventQuery", self._event)
 
     def time_since(self, event: "Event", /) -> float:
-        status, milliseconds = driver.elapsed(call_of("cuEventElapsedTime"), _marker("time_since", event), self._marker)
+        status, milliseconds = driver.elapsed(call_of("cuEventElapsedTime"), _event("time_since", event), self._event)
         check("cuEventElapsedTime", status)
         return milliseconds
 
     def time_till(self, event: "Event", /) -> float:
-        _marker("time_till", event)
+        _event("time_till", event)
         return event.time_since(self)
 
 
-def _is_ready(function: str, waited_for: events.Stream | driver.Marker) -> bool:
+def _is_ready(function: str, waited_for: events.Stream | driver.CudaEvent) -> bool:
     if (status := driver.poll(call_of(function), waited_for)) != driver.Status.NOT_READY:
         check(function, status)
     return not status
 
 
-def _marker(function: str, event: object) -> driver.Marker:
+def _event(function: str, event: object) -> driver.CudaEvent:
     if not isinstance(event, Event):
         wrong_types(function, "the argument", event, "an Event")
-    return event._marker
+    return event._event

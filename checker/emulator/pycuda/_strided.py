@@ -86,4 +86,12 @@ def _transfer_rows(to: Any, source: Any, name: str | None, is_async: bool, strea
             plane(to, number, planes.to_step, rows.to_step),
             plane(source, number, planes.source_step, rows.source_step),
         )
-        perform("cuMemcpy2D" + "Async" * is_async, driver.copy, *sides, width, rows.length, is_async, stream=stream)
+        perform(
+            "cuMemcpy2DAsync" if is_async else "cuMemcpy2D",
+            driver.copy,
+            *sides,
+            width,
+            rows.length,
+            is_async,
+            stream=stream,
+        )

@@ -8,6 +8,7 @@ from checker.emulator.cuda_c.api.runtime import ApiCall, error_name, provided, r
 from checker.emulator.driver import Status
 from checker.emulator.events import ErrorFetched
 
+_DEVICE_FLAGS = 0xFF
 _NAME_BYTES = 256
 
 
@@ -67,8 +68,18 @@ def get_limit(api: ApiCall, result: int, which: int) -> Status:
 def set_limit(api: ApiCall, which: int, value: int) -> Status:
     limits = api.begin().device.settings
     require(which < len(limits) and signed(value) >= 0)
-    limits[list(limits)[which]] = value
-    return Status.SUCCESS
+    return driver.set_limit(api.on(), list(limits)[which], value)
+
+
+@provided
+def set_flags(api: ApiCall, flags: int) -> Status:
+    require(not flags & ~_DEVICE_FLAGS)
+    return api.on().begin()
+
+
+@provided
+def enable_peer(api: ApiCall, peer: int) -> Status:
+    return Status.INVALID_DEVICE if peer else Status.NO_PEER_ACCESS
 
 
 @provided
@@ -88,12 +99,14 @@ def reset(api: ApiCall) -> Status:
             device.free(allocation.buffer.address, call.where, [allocation.buffer.owner], how="reset", call=call.name)
     device.release_collected()
     device.kernel_heap_used = 0
+    device.used_services.clear()
     for handle in runtime.handles.values():
         if not handle.is_destroyed:
             handle.is_destroyed, handle.destroyed_at = True, call.where
     # After a fault, the H100 gave no new context to the same process.
-    runtime.is_lost |= bool(device.abort)
-    if not runtime.is_lost:
+    if device.abort:
+        runtime.lost = Status.UNAVAILABLE
+    if not runtime.lost:
         runtime.load()
     runtime.host.forget_spans()
     return Status.SUCCESS

@@ -11,6 +11,7 @@ from checker.emulator.driver import Status
 from checker.emulator.events import PrintfLost
 
 _MOST_DYNAMIC_SHARED, _CARVEOUT = 8, 9
+_REGISTERS = "whether the kernel's registers, which only nvcc can count, allow fewer blocks or threads"
 
 
 class _Attributes(ctypes.Structure):
@@ -70,7 +71,7 @@ def kernel_attributes(api: ApiCall, result: int, stub: int) -> Status:
 
 
 def _resident_blocks(function: driver.Function, threads: int, shared: int) -> int:
-    """On one multiprocessor. Only nvcc knows a kernel's registers, so they are taken to be no limit."""
+    """On one multiprocessor."""
     if threads > function.kernel.max_threads or shared > function.most_dynamic_shared:
         return 0
     value = hardware.attribute
@@ -85,6 +86,7 @@ def _resident_blocks(function: driver.Function, threads: int, shared: int) -> in
 @provided
 def resident_blocks(api: ApiCall, result: int, stub: int, threads: int, shared: int) -> Status:
     require(signed(threads) > 0)
+    api.anywhere.not_checked(_REGISTERS)
     api.store(result, c_int(_resident_blocks(_function(api, stub), threads, shared)))
     return Status.SUCCESS
 
@@ -92,6 +94,7 @@ def resident_blocks(api: ApiCall, result: int, stub: int, threads: int, shared: 
 @provided
 def best_block(api: ApiCall, blocks_result: int, threads_result: int, stub: int, shared: int, most: int) -> Status:
     function = _function(api, stub)
+    api.anywhere.not_checked(_REGISTERS)
     most = min(most or hardware.MAX_THREADS, function.kernel.max_threads)
     sizes = [min(size, most) for size in range(round_up(most, hardware.WARP_SIZE), 0, -hardware.WARP_SIZE)]
     blocks, threads = max(((_resident_blocks(function, size, shared), size) for size in sizes), key=math.prod)

@@ -14,6 +14,7 @@ from checker.emulator.events import Owner
 from checker.errors import Unsupported
 
 _ATTACH_GLOBAL, _ATTACH_HOST = 1, 2
+_HOST_ALLOC_FLAGS = 7
 
 
 class _PointerAttributes(ctypes.Structure):
@@ -26,7 +27,7 @@ def _allocate(api: ApiCall, result: int, size: int, owner: Owner, stream: int = 
     api.store(result, c_size_t(0))
     if not size:
         return Status.SUCCESS
-    name = pointer.text and re.sub(r"\[\D[^]]*\]", "[...]", "*" * (not pointer.is_address) + pointer.text)
+    name = pointer.text and re.sub(r"\[\D[^]]*\]", "[...]", pointer.text if pointer.is_address else f"*{pointer.text}")
     element = pointer.target and pointer.target.target
     more |= {"into": api.runtime.host.block_at(result), "type": element if element and element.name != "void" else None}
     status, allocation = driver.allocate(call, size, owner, name, stream != WAITS, **more)
@@ -51,7 +52,7 @@ def allocate_async(api: ApiCall, result: int, size: int, stream: int) -> Status:
 @provided
 def allocate_pitched(api: ApiCall, result: int, pitch_result: int, width: int, height: int) -> Status:
     pitch = driver.pitch_for(width)
-    api.store(pitch_result, c_size_t(pitch * bool(height)))
+    api.store(pitch_result, c_size_t(pitch if height else 0))
     return _allocate(api, result, pitch * height, "raw", pitch=pitch, width=width)
 
 
@@ -62,7 +63,8 @@ def allocate_managed(api: ApiCall, result: int, size: int, flags: int) -> Status
 
 
 @provided
-def allocate_pagelocked(api: ApiCall, result: int, size: int) -> Status:
+def allocate_pagelocked(api: ApiCall, result: int, size: int, flags: int) -> Status:
+    require(flags <= _HOST_ALLOC_FLAGS)
     return _allocate(api, result, size, "pagelocked")
 
 
@@ -110,9 +112,9 @@ def unregister_host(api: ApiCall, start: int) -> Status:
 
 
 @provided
-def device_pointer(api: ApiCall, result: int, host: int) -> Status:
+def device_pointer(api: ApiCall, result: int, host: int, flags: int) -> Status:
     address = api.begin().device.memory.seen_by_device(host)
-    require(address)
+    require(address and not flags)
     api.store(result, c_size_t(address or 0))
     return Status.SUCCESS
 

@@ -3,10 +3,11 @@
 import ctypes
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from checker.emulator import driver
 from checker.emulator.compiler.clang import INCLUDE
@@ -61,16 +62,17 @@ def succeed(status: Status) -> None:
 
 @dataclass
 class Handle:
-    held: Stream | driver.Marker
+    held: Stream | driver.CudaEvent
     priority: int = 0
     destroyed_at: Location | None = None
     is_destroyed: bool = False
 
 
-class _PerThread(threading.local):
-    last_error = Status.SUCCESS
+@dataclass
+class _HostThread:
+    last_error: Status = Status.SUCCESS
     stream: Stream | None = None
-    is_in_callback = False
+    is_in_callback: bool = False
 
 
 class Runtime:
@@ -82,12 +84,26 @@ class Runtime:
         tables: Sequence[Sequence[tuple[Entry, Span]]],
         lines: Sequence[Location | None],
     ) -> None:
-        self.device, self.host, self.thread = device, host, _PerThread()
+        self.device, self.host = device, host
+        # Not `threading.local`: Python forgets a thread that it did not start after each call from it.
+        self._threads: dict[int, _HostThread] = defaultdict(_HostThread)
         self._programs, self._tables, self._lines = programs, tables, lines
         self.handles: dict[int, Handle] = {}
         self.unprinted: PrintfLost | None = None
-        self.is_lost = False  # it was reset after a kernel had faulted
+        self.has_context = self._has_admitted_threads = False
+        self.lost = Status.SUCCESS  # what every call gives, once this process can have no context
         self.load()
+
+    @property
+    def thread(self) -> _HostThread:
+        return self._threads[threading.get_native_id()]
+
+    def admit_threads(self, call: Call) -> None:
+        """With only the default stream and nothing shared with the host, no thread's wait matters to another."""
+        may_matter = call.stream != DEFAULT or self.device.memory.shared_with_host
+        if len(self._threads) > 1 and may_matter and not self._has_admitted_threads:
+            self._has_admitted_threads = True
+            call.not_checked("the order among host threads; what one has waited for is taken to hold for all")
 
     def load(self) -> None:
         """By the address of each kernel's stub, and of each variable's stand-in on the host."""
@@ -123,9 +139,12 @@ class Runtime:
     def host_may_use(self, stand_in: int) -> bool:
         return stand_in in self._hosts_too
 
-    def perform(self, function: Function, site: Site, where: Location | None, words: list[int]) -> int:
+    def perform(
+        self, function: Function, site: Site, where: Location | None, words: list[int], is_per_thread: bool
+    ) -> int:
+        """It `is_per_thread` if its file was compiled with a default stream for each host thread."""
         name = site.callee if site.callee and site.callee.startswith("cuda") else ""
-        call = ApiCall(self, Call(self.device, name, where), site)
+        call = ApiCall(self, Call(self.device, name, where), site, is_per_thread)
         try:
             status = function(call, *words)
         except Failure as failure:
@@ -157,11 +176,14 @@ class ApiCall:
     runtime: Runtime
     anywhere: Call  # unchecked, for the few calls that work whatever has happened
     site: Site
+    is_per_thread: bool
 
     def on(self, stream: int = 0) -> Call:
         require(not self.runtime.thread.is_in_callback, Status.NOT_PERMITTED)
-        require(not self.runtime.is_lost, Status.UNAVAILABLE)
-        return replace(self.anywhere, stream=self.stream(stream))
+        succeed(self.runtime.lost)
+        self.runtime.has_context, call = True, self.anywhere
+        self.runtime.admit_threads(call := Call(call.device, call.name, call.where, self.stream(stream)))
+        return call
 
     def begin(self) -> Call:
         succeed((call := self.on()).begin())
@@ -174,23 +196,22 @@ class ApiCall:
 
     def stream(self, stream: int) -> Stream:
         thread = self.runtime.thread
-        if stream == _PER_THREAD:
+        if stream == _PER_THREAD or (self.is_per_thread and stream in (0, WAITS)):
             thread.stream = thread.stream or self.runtime.device.order.new_stream(
                 "cudaStreamPerThread", is_blocking=True
             )
             return thread.stream
-        found: Stream = DEFAULT if stream in (0, _LEGACY, WAITS) else self.handle(stream, Stream).held  # type: ignore[assignment]
-        return found
+        return DEFAULT if stream in (0, _LEGACY, WAITS) else cast(Stream, self.handle(stream, Stream).held)
 
-    def marker(self, event: int) -> driver.Marker:
-        marker: driver.Marker = self.handle(event, driver.Marker).held  # type: ignore[assignment]
-        return marker
+    def event(self, number: int) -> driver.CudaEvent:
+        return cast(driver.CudaEvent, self.handle(number, driver.CudaEvent).held)
 
     def handle(self, number: int, kind: type) -> Handle:
         handle = self.runtime.handles.get(number)
         if handle and isinstance(handle.held, kind) and not handle.is_destroyed:
             return handle
         succeed(self.anywhere.begin())
+        require(not (kind is Stream and number in (_LEGACY, _PER_THREAD)), Status.INVALID_HANDLE)
         facts = {"what": "stream" if kind is Stream else "event"}
         if handle and isinstance(handle.held, kind):
             facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]

@@ -6,8 +6,10 @@ from checker.emulator import driver
 from checker.emulator.cuda_c.api.runtime import ApiCall, Handle, provided, require, signed, succeed
 from checker.emulator.driver import Status
 from checker.emulator.events import Stream
+from checker.emulator.runtime.abi import Abort
 
-_NON_BLOCKING, _DISABLE_TIMING, _EVENT_FLAGS, _HIGHEST_PRIORITY = 1, 2, 7, -5
+_NON_BLOCKING, _HIGHEST_PRIORITY = 1, -5
+_DISABLE_TIMING, _INTERPROCESS, _EVENT_FLAGS = 2, 4, 7
 
 
 def _name(api: ApiCall, result: int) -> str | None:
@@ -39,9 +41,9 @@ def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
 @provided
 def new_event(api: ApiCall, result: int, flags: int) -> Status:
     api.begin()
-    require(flags <= _EVENT_FLAGS)
-    marker = driver.Marker(_name(api, result), is_timed=not flags & _DISABLE_TIMING)
-    api.store(result, c_size_t(api.runtime.new_handle(Handle(marker))))
+    require(flags <= _EVENT_FLAGS and (flags & _DISABLE_TIMING or not flags & _INTERPROCESS))
+    event = driver.CudaEvent(_name(api, result), is_timed=not flags & _DISABLE_TIMING)
+    api.store(result, c_size_t(api.runtime.new_handle(Handle(event))))
     return Status.SUCCESS
 
 
@@ -65,7 +67,7 @@ def destroy_stream(api: ApiCall, stream: int) -> Status:
 
 @provided
 def destroy_event(api: ApiCall, event: int) -> Status:
-    return _destroy(api, event, driver.Marker)
+    return _destroy(api, event, driver.CudaEvent)
 
 
 @provided
@@ -75,7 +77,7 @@ def wait_for_stream(api: ApiCall, stream: int) -> Status:
 
 @provided
 def wait_for_event(api: ApiCall, event: int) -> Status:
-    return driver.wait(api.on(), api.marker(event))
+    return driver.wait(api.on(), api.event(event))
 
 
 @provided
@@ -85,37 +87,54 @@ def poll_stream(api: ApiCall, stream: int) -> Status:
 
 @provided
 def poll_event(api: ApiCall, event: int) -> Status:
-    return driver.poll(api.on(), api.marker(event))
+    return driver.poll(api.on(), api.event(event))
 
 
 @provided
 def record(api: ApiCall, event: int, stream: int) -> Status:
-    return driver.record(api.on(stream), api.marker(event))
+    return driver.record(api.on(stream), api.event(event))
 
 
 @provided
-def hold_stream(api: ApiCall, stream: int, event: int) -> Status:
-    return driver.wait_for_event(api.on(stream), api.marker(event))
+def stream_wait_event(api: ApiCall, stream: int, event: int, flags: int) -> Status:
+    require(flags <= 1)
+    return driver.wait_for_event(api.on(stream), api.event(event))
 
 
 @provided
 def elapsed(api: ApiCall, result: int, start: int, end: int) -> Status:
     require(result)
-    status, milliseconds = driver.elapsed(api.on(), api.marker(start), api.marker(end))
+    status, milliseconds = driver.elapsed(api.on(), api.event(start), api.event(end))
     succeed(status)
     api.store(result, c_float(milliseconds))
     return status
 
 
 @provided
-def begin_callback(api: ApiCall, stream: int) -> Status:
+def begin_callback(api: ApiCall, stream: int, flags: int) -> Status:
     """Like all work, a callback runs as it is queued. What it does to shared memory counts as its stream's."""
     call = api.on(stream)
     succeed(call.begin())
+    require(not flags)
+    call.not_checked("whether the callback's use of ordinary host memory races with the host's own")
     call.device.flush_printf()
     call.device.order.act_as(call.queue("callback"))
     api.runtime.thread.is_in_callback = True
     return Status.SUCCESS
+
+
+@provided
+def earlier_error(api: ApiCall) -> int:
+    """That of a kernel before the callback, even if no call has reported it yet."""
+    abort = api.runtime.device.abort
+    return int(Status[Abort(abort).name]) if abort else 0
+
+
+@provided
+def read_clock(api: ApiCall) -> int:
+    """No call of CUDA's: see `pf_read_clock` in support/process.c."""
+    driver.read_clock(api.anywhere)
+    return 0
 
 
 @provided

@@ -18,7 +18,7 @@ from checker.emulator.cuda_c.host.writer import FIRST_SITE, Unit
 from checker.emulator.cuda_c.support.records import GAP_BYTES
 
 # The support code has an interceptor for each, called `pf_NAME`.
-_INTERCEPTED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim fclose".split()
+_INTERCEPTED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim fclose fork".split()
 _INTERCEPTED_IN_LIBRARIES_TOO = "exit _exit _Exit quick_exit atexit __cxa_atexit".split()
 # What clang adds to register kernels with NVIDIA's runtime. The table of addresses takes its place.
 _REGISTRATION = ("__cuda_", "__cudaRegister", "__cudaUnregister")

@@ -14,6 +14,9 @@ _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _LARGEST_ON_STACK = 4096  # a larger variable gets a record, so that it can be named if the stack overflows
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc|mem|f?read|f?write|qsort|strn")
+_READS_A_CLOCK = re.compile(
+    r"clock|clock_gettime|gettimeofday|timespec_get|omp_get_wtime|QueryPerformanceCounter|_ZNSt3__16chrono\w+_clock3nowEv"
+)
 
 
 def _filling(kind: Type) -> int:
@@ -107,6 +110,8 @@ class FunctionRewriter:
         used = None if call.detail in self.unit.module.functions else bounds.range_of(call)
         if out.is_users and (used or not call.detail.startswith("llvm.")):
             out.set_site(call.debug, **self._facts(call))
+            if _READS_A_CLOCK.fullmatch(call.detail):
+                out.external("void", "pf_read_clock")
         if out.is_users and bounds.is_subscript(call.detail):
             self._bounds.subscript(call)
         else:

@@ -25,7 +25,7 @@ static _Thread_local unsigned configuration_count;
 static Handler *handlers;
 static jmp_buf ending;
 static int status;
-static bool is_locked;
+static bool is_locked, is_forked, has_called_api = true;
 static const int caught[] = {
     SIGABRT, SIGFPE, SIGINT, SIGTERM,
 #ifndef _WIN32
@@ -100,6 +100,7 @@ Thread *pf_enter(void) {
 FOR_PYTHON int pf_site(void) { return thread.site; }
 
 _Noreturn void pf__Exit(int given) {
+    if (is_forked) fflush(NULL), _Exit(given);
     status = given;
     if (thread.stack_floor) longjmp(ending, 1);
     fflush(NULL);
@@ -122,11 +123,24 @@ int pf_atexit(void (*function)(void)) { return pf___cxa_atexit((void (*)(void *)
 
 int pf_fclose(FILE *file) { return file == stdin || file == stdout || file == stderr ? fflush(file) : fclose(file); }
 
+int pf_fork(void) {
+    int64_t child = ask(REQUEST_FORK, thread.site, 0, 0);
+    if (!child) is_forked = true;
+    return child;
+}
+
 int pf_api(const char *name, const u64 *arguments) {
     fflush(stdout);  // A kernel's output goes out through Python, and must come after it.
+    has_called_api = true;
     int64_t result = ask(REQUEST_API, thread.site, (u64)name, (u64)arguments);
     if (result == STOP) pf__Exit(1);
     return result;
+}
+
+// Called before the program reads a clock. A loop that only watches the time costs no request.
+void pf_read_clock(void) {
+    if (has_called_api) pf_api("read_clock", &(u64){0});
+    has_called_api = false;
 }
 
 // For the step viewer. `was_devices` is what was last reported for the variable: most pointers never cost a request.

@@ -32,6 +32,7 @@ class Request(IntEnum):
     FAULT = auto()
     MISFREE = auto()
     DIE = auto()
+    FORK = auto()
     EXIT = auto()  # on a thread that cannot return to Python
 
 
