@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 # Enough scalars to compare any record that a course declares, without unrolling huge member arrays.
 MAX_SCALARS = 256
@@ -40,6 +41,8 @@ class DataType:
 
     def used_bytes(self) -> "np.ndarray[Any, Any]":
         """For each byte of one element, whether it belongs to a member rather than to padding."""
+        import numpy as np  # A compiler starts without it.
+
         used = np.full(self.size, not 0 < len(self.scalars) < MAX_SCALARS)
         for scalar in self.scalars:
             used[scalar.offset : scalar.offset + scalar.size] = True
@@ -71,7 +74,7 @@ def from_numpy(dtype: "np.dtype[Any]") -> DataType:
         half = dtype.itemsize // 2
         scalars = (Scalar(0, half, "float", path=".real"), Scalar(half, half, "float", path=".imag"))
     elif dtype.kind == "S":
-        scalars = repeated(from_numpy(np.dtype(np.uint8)), [dtype.itemsize])
+        scalars = repeated(DataType("uint8", 1, (Scalar(0, 1, "int", True),)), [dtype.itemsize])
     elif dtype.kind in "biuf":
         scalars = (Scalar(0, dtype.itemsize, "float" if dtype.kind == "f" else "int", dtype.kind in "bu"),)
     return DataType(str(dtype), dtype.itemsize, scalars)

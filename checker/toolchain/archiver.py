@@ -1,5 +1,6 @@
 """The stand-in for `ar`."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def run(words: Sequence[str]) -> int:
     operation = "".join(letter for letter in letters if letter in _OPERATIONS)
     if len(operation) != 1 and (operation or "s" not in letters):
         raise UsageError(f"`{letters}` must hold one of the operations {', '.join(_OPERATIONS)}.")
-    members = [] if operation in ("r", "q") and not library.exists() else _members(library)
+    members = [] if operation in ("r", "q") and not library.exists() else _existing(library)
     names = {file.name for file in files}
     if operation in ("t", "x"):
         for name, member in (entry for entry in members if entry[0] in names or not names):
@@ -45,9 +46,15 @@ def run(words: Sequence[str]) -> int:
 
 
 def _expanded(word: str) -> list[str]:
-    import shlex
-
     return shlex.split(Path(word[1:]).read_text("utf-8")) if word.startswith("@") else [word]
+
+
+def _existing(library: Path) -> list[tuple[str, Object]]:
+    try:
+        return _members(library)
+    except UsageError as error:
+        advice = f" Delete {library} first." if library.suffix in (".a", ".lib") else ""
+        raise UsageError(f"{error}{advice}") from None
 
 
 def _members(file: Path) -> list[tuple[str, Object]]:

@@ -166,3 +166,11 @@ def test_a_notebook_gets_nvcc_only_without_a_gpu_and_never_gcc(monkeypatch, has_
     toolkit.offer_to_notebooks()
     assert [bool(shutil.which(name)) for name in ("pitfalls", "nvcc", "gcc")] == [True, not has_gpu, False]
     assert not backend.has_nvcc()
+
+
+def test_compiling_starts_without_numpy(tmp_path):
+    (tmp_path / "one.c").write_text(FILES["one.c"])
+    environment = toolkit.environment(os.environ) | {"PYTHONPROFILEIMPORTTIME": "1"}
+    command = [shutil.which("nvcc", path=environment["PATH"]), "-c", "one.c"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    assert "checker.toolchain.building" in done.stderr and "numpy" not in done.stderr

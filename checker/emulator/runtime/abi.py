@@ -4,9 +4,10 @@ import ctypes
 import re
 from enum import EnumType, IntEnum, IntFlag, auto
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 # Each buffer has its own windows of address space, which memory.py reserves, so following one faults. The host may have
 # others in this range: an address is the device's only if `Memory.windows` says so.
@@ -147,16 +148,25 @@ class Service(IntEnum):
 _RECORDS = Path(__file__).with_name("records.h").read_text(encoding="utf-8")
 
 
-def _record(name: str) -> "np.dtype[Any]":
+def _fields(name: str) -> list[str]:
     body = re.sub(r"//.*", "", _RECORDS).split(f"}} {name};")[0].rpartition("{")[2]
-    return np.dtype([(field, np.int64) for field in re.findall(r"(\w+)[,;]", body)])
+    return re.findall(r"(\w+)[,;]", body)
+
+
+def __getattr__(name: str) -> "np.dtype[Any]":
+    """The records as numpy's types, made on first use, so that a compiler starts without numpy."""
+    if name not in ("BUFFER", "SITE", "FAULT", "ACCESS"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import numpy as np
+
+    globals()[name] = record = np.dtype([(field, np.int64) for field in _fields(name.title())])
+    return record
 
 
 class LaunchState(ctypes.Structure):
-    _fields_ = [(field, ctypes.c_int64) for field in _record("Launch").names or ()]
+    _fields_ = [(field, ctypes.c_int64) for field in _fields("Launch")]
 
 
-BUFFER, SITE, FAULT, ACCESS = map(_record, ("Buffer", "Site", "Fault", "Access"))
 SERVICE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 
