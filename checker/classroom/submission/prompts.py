@@ -9,10 +9,11 @@ from pathlib import Path
 
 from checker.classroom.submission.assignment import Assignment
 
-_HEADING = re.compile(r"^#+ +(.+?)[ #]*$", re.MULTILINE)
+_HEADING = re.compile(r"^(#+) +(.+?)[ #]*$", re.MULTILINE)
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _STUB = "YOUR ANSWER HERE"
 _LONGEST_TITLE = 70
+_PROMPT_LEVEL = 3
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ def read(assignment: Assignment, release: Path | None = None) -> dict[str, Promp
     prose: list[str] = []  # since the last graded cell
     for slot in assignment.slots:
         if slot.id in assignment.answers:
-            found[slot.id] = Prompt(_last_heading("\n".join(prose)) or slot.id)
+            found[slot.id] = Prompt(_title("\n".join(prose)) or slot.id)
         elif slot.has_points:
             question = released.get(slot.id) or "".join(prose[-1:]).strip()
-            title = _last_heading(question) or textwrap.shorten(re.sub(r"[*`]", "", question), _LONGEST_TITLE)
+            title = _title(question) or textwrap.shorten(re.sub(r"[*`]", "", question), _LONGEST_TITLE)
             # The page has the title as its own heading.
             question = re.sub(rf"(?m)^#+ +{re.escape(title)}[ #]*$", "", question).strip()
             found[slot.id] = Prompt(title or f"Question {len(found) + 1}", question)
@@ -45,8 +46,13 @@ def read(assignment: Assignment, release: Path | None = None) -> dict[str, Promp
     }
 
 
-def _last_heading(markdown: str) -> str:
-    return "".join(_HEADING.findall(_FENCED.sub("", markdown))[-1:]).replace("`", "")
+def _title(markdown: str) -> str:
+    """The last heading of the form that lessons use, or else the last that is not a part of a prompt, as `####` is."""
+    headings = _HEADING.findall(_FENCED.sub("", markdown))
+    deepest = max(_PROMPT_LEVEL, min((len(marks) for marks, _ in headings), default=0))
+    titles = [text for _, text in headings if re.match(r"(Exercise|Question)\b", text)]
+    titles = titles or [text for marks, text in headings if len(marks) <= deepest]
+    return "".join(titles[-1:]).replace("`", "")
 
 
 def _graded_markdown(release: Path | None) -> dict[str, str]:
