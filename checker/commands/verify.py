@@ -17,7 +17,8 @@ from checker.judging.judge import Judge
 def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
     """Prove that each starter fails, each right answer passes, and each known wrong one fails for its own reason.
 
-    The solution must also pass with a debugging printf and print added, and show what they print.
+    The solution must also pass with a debugging printf and print added, and show what they print. Lazy answers,
+    such as one that works out the result on the host, must fail.
     `pitfalls verify practice` proves every bug hunt instead.
     """
     chosen = backend.activate()
@@ -27,21 +28,28 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
         sys.exit(0 if _hunts_hold(judge) else 1)
     proofs, fooled = [], []
     for entry in (entries := _entries(names)):
-        proofs.append(proof := verifying.verify(judge, entry, mutants))
+        with verifying.beside_its_files(judge, entry.lesson):
+            proofs.append(proof := verifying.verify(judge, entry, mutants))
         click.echo(f"{'FAIL' if proof.broken_rules else 'ok  '} {entry.exercise.id}")
         for rule in proof.broken_rules:
             click.echo(f"       {rule}")
         if outputs_only:
-            fooled.append(verifying.fooled_by_outputs(naive, entry))
+            with verifying.beside_its_files(naive, entry.lesson):
+                fooled.append(verifying.fooled_by_outputs(naive, entry))
     failures = sum(bool(proof.broken_rules) for proof in proofs)
-    right, wrong, refused = (sum(getattr(proof, name) for proof in proofs) for name in ("right", "wrong", "mutants"))
-    tried = f"{right} right answers, {wrong} wrong ones" + f", {refused} mutants refused" * mutants
+    right, wrong, lazy, refused = (
+        sum(getattr(proof, name) for proof in proofs) for name in ("right", "wrong", "lazy", "mutants")
+    )
+    tried = f"{right} right answers, {wrong} wrong ones, {lazy} lazy ones"
+    if mutants:
+        tried += f", {refused} mutants refused"
     click.echo(f"{len(proofs) - failures} of {len(proofs)} exercises hold ({tried}).")
     if outputs_only:
         passed, total = map(sum, zip(*fooled, strict=True))
         click.echo(f"A check of outputs alone passes {passed} of the {total} wrong answers that are code.")
     for lesson in dict.fromkeys(entry.lesson for entry in entries if entry.lesson.folder != catalogue.BUILT_IN):
-        problems = list(sealing.problems(judge, lesson))
+        with verifying.beside_its_files(judge, lesson):
+            problems = list(sealing.problems(judge, lesson))
         # An older lesson may be meant for sharing as a folder, so only one with hidden cases has to be private.
         must_hold = any(
             isinstance(one, Task) and one.hidden_cases is not Task.hidden_cases for one in lesson.declared.values()

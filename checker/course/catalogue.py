@@ -86,6 +86,16 @@ class Lesson:
     def source(self) -> Path:
         return self.folder / "source" / f"{self.name}.md"
 
+    @property
+    def support_files(self) -> dict[Path, Path]:
+        """What lies among an instructor's sources and is no lesson, such as a header. By its path from there."""
+        folder = self.source.parent
+        texts = {text.with_suffix(suffix) for text in folder.glob("*.md") for suffix in (".md", ".py")}
+        files = {file.relative_to(folder): file for file in folder.rglob("*") if file.is_file() and file not in texts}
+        is_hidden = re.compile(r"\.|__pycache__$").match
+        shown = {name: file for name, file in files.items() if not any(map(is_hidden, name.parts))}
+        return {} if self.folder == BUILT_IN else shown
+
     @cached_property
     def _notebook(self) -> Any:
         # Plain JSON, because nbformat takes longer to import than a check takes to run.

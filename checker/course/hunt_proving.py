@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from checker.course import hunts
 from checker.course.hunts import Hunt, Program
 from checker.course.mutating import mutants
 from checker.course.teaching import with_lessons
-from checker.course.verifying import attempt, told
+from checker.course.verifying import Proof, attempt, told, try_lazy_answers
 from checker.errors import UsageError
 from checker.exercises.model import Task
 from checker.judging.judge import Judge
@@ -76,13 +76,17 @@ def write_listing(found: Iterable[Hunt]) -> None:
     hunts.LISTING.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n", encoding="utf-8")
 
 
-def broken_rules(judge: Judge, chosen: Iterable[Hunt]) -> Iterator[tuple[Hunt, list[str]]]:
-    """Each must fail with its listed kind, and its program must pass with no finding."""
+def broken_rules(judge: Judge, chosen: Iterable[Hunt], with_lazy: bool = True) -> Iterator[tuple[Hunt, list[str]]]:
+    """Each must fail with its listed kind. Its program must pass with no finding, and no lazy answer in its place."""
     working: dict[str, Verdict] = {}
+    proofs: dict[str, Proof] = defaultdict(Proof)
     for hunt in chosen:
-        entry, name, problems = hunt.entry, hunt.program.name, []
+        entry, name = hunt.entry, hunt.program.name
         if name not in working:
             working[name] = attempt(judge, entry, entry.solution)
+            if with_lazy:
+                try_lazy_answers(judge, entry, proofs[name])
+        problems = list(proofs[name].broken_rules)
         if working[name].status != "passed" or working[name].findings:
             problems.append(f"{name} must pass cleanly, but it is {told(working[name])}")
         # Outputs alone cannot give a diagnosis, and a faulty program is not sent to a GPU.

@@ -13,6 +13,7 @@ import numpy as np
 
 from checker.course.catalogue import BUILT_IN, Entry, Lesson, load_declarations
 from checker.errors import UsageError
+from checker.exercises.counting import frees_its_pinned_memory
 from checker.exercises.model import Case, CFunction, Edit, Language, Task
 from checker.judging.verdict import Verdict
 
@@ -50,7 +51,7 @@ class Program:
     def cell(self) -> str:
         if self.call:
             return f"%%cuda --name {self.name}\n#include <stdlib.h>\n#include <string.h>\n{self.text.rstrip()}"
-        pointers = "\nfrom checker.pointers import free, malloc\n" * bool(re.search(r"\bmalloc\(", self.text))
+        pointers = "\nfrom checker.pointers import free, malloc\n" if re.search(r"\bmalloc\(", self.text) else ""
         return _PYTHON_IMPORTS + pointers + self.text.rstrip()
 
 
@@ -112,7 +113,10 @@ class Hunt:
             "reference": program.reference,
             "result_from": program.result_from,
         }
-        task = CFunction(call=program.call, **fields) if program.call else Task(**fields)
+        if program.call:
+            task: Task = CFunction(call=program.call, rules=[frees_its_pinned_memory], **fields)
+        else:
+            task = Task(**fields)
         return Entry(task, _Practice("practice", BUILT_IN), self.text, program.cell, ())
 
 

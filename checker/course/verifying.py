@@ -1,11 +1,16 @@
 """Proves that an exercise accepts right answers and refuses wrong ones for the intended reason."""
 
 import re
+import shutil
+import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from checker.course.catalogue import Entry
+from checker.course.catalogue import Entry, Lesson
+from checker.course.lazy_answers import lazy_answers
 from checker.course.mutating import HOST_SAYS, KERNEL_SAYS, mutants, with_printing
 from checker.emulator.events import Launched
 from checker.exercises.model import Edit, Task
@@ -20,6 +25,7 @@ class Proof:
     broken_rules: list[str] = field(default_factory=list)
     right: int = 0
     wrong: int = 0
+    lazy: int = 0
     mutants: int = 0
 
 
@@ -34,13 +40,32 @@ def attempt(judge: Judge, entry: Entry, answer: str) -> Verdict:
     return judge_cells(judge, entry.exercise, cells, entry.starter)
 
 
+@contextmanager
+def beside_its_files(judge: Judge, lesson: Lesson) -> Iterator[None]:
+    """Answers run among copies of the headers and data that lie with the lesson's source, as a student's would."""
+    files, usual = lesson.support_files, judge.worker.working_folder
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for name, file in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, Path(folder, name))
+        judge.worker.working_folder = Path(folder) if files else usual
+        try:
+            yield
+        finally:
+            judge.worker.working_folder = usual
+
+
 def told(verdict: Verdict) -> str:
     details = [verdict.cause, verdict.case, verdict.message, *(finding.headline for finding in verdict.findings)]
     return f"{verdict.status} ({'; '.join(filter(None, details))})"
 
 
 def verify(
-    judge: Judge, entry: Entry, with_mutants: bool = False, on_verdict: Callable[[Verdict], None] | None = None
+    judge: Judge,
+    entry: Entry,
+    with_mutants: bool = False,
+    on_verdict: Callable[[Verdict], None] | None = None,
+    with_lazy: bool = True,
 ) -> Proof:
     """`on_verdict` is shown the verdict on the starter, and on each wrong answer and mutant."""
 
@@ -72,9 +97,26 @@ def verify(
         causes = {verdict.cause, *(finding.kind for finding in verdict.findings[:1])}
         if verdict.status == "passed" or wrong.cause not in causes:
             problems.append(f"{wrong.mistake!r} must fail with {wrong.cause}, but it is {told(verdict)}")
+    if with_lazy:
+        try_lazy_answers(judge, entry, proof)
     if with_mutants and isinstance(exercise, Task) and not judge.outputs_only:
         problems += _surviving_mutants(refused, entry, exercise, proof)
     return proof
+
+
+def try_lazy_answers(judge: Judge, entry: Entry, proof: Proof) -> None:
+    """One that fails for another reason than its shortcut, as when it does not fit this solution, proves nothing."""
+    task = entry.exercise
+    if not isinstance(task, Task) or judge.outputs_only:
+        return
+    for lazy in lazy_answers(task, entry.solution):
+        if any(part in lazy.shortcut for part in task.harmless):
+            continue
+        verdict = attempt(judge, replace(entry, exercise=lazy.task, starter=""), lazy.text)
+        proof.lazy += verdict.cause in lazy.causes
+        if verdict.status == "passed" and not (lazy.control and attempt(judge, entry, lazy.control).status == "passed"):
+            remedy = "add a larger case or a rule that catches it, or list it as harmless"
+            proof.broken_rules.append(f"this lazy answer passes; {remedy}: it {lazy.shortcut}")
 
 
 def _printing_problems(judge: Judge, entry: Entry) -> Iterator[str]:
@@ -86,14 +128,15 @@ def _printing_problems(judge: Judge, entry: Entry) -> Iterator[str]:
         return
     has_own_kernel = KERNEL_SAYS in answer and verdict.run and verdict.run.of(Launched)
     has_own_function = re.search(rf"\b({entry.exercise.name}|main)\b.*\s*.*{HOST_SAYS}", answer)
-    expected = [KERNEL_SAYS] * bool(has_own_kernel) + [HOST_SAYS] * bool(has_own_function)
+    expected = [words for words, is_there in ((KERNEL_SAYS, has_own_kernel), (HOST_SAYS, has_own_function)) if is_there]
     shown = "".join(output for _, output in verdict.printed)
     if any(words not in shown for words in expected):
         yield "the verdict must show what the solution prints, but its harness swallows that"
 
 
 def _surviving_mutants(judged: Callable[[str], Verdict], entry: Entry, task: Task, proof: Proof) -> Iterator[str]:
-    unused = set(task.harmless)
+    shortcuts = [lazy.shortcut for lazy in lazy_answers(task, entry.solution)]
+    unused = {part for part in task.harmless if not any(part in shortcut for shortcut in shortcuts)}
     for mutant in mutants(entry.solution):
         excuses = {part for part in task.harmless if part in mutant.line}
         unused -= excuses

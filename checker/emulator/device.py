@@ -53,6 +53,8 @@ class Device:
         self.most_detailed_threads: int | None = None
         # For an exercise, which must not pass by luck: new memory that the host shares holds nonsense.
         self.is_checking = False
+        # Each is turned off to find out whether an answer depends on it.
+        self.frees_wait = self.runs_kernels = True
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[bytes] = []
@@ -122,7 +124,8 @@ class Device:
         """A finalizer may call this in the middle of sending an event, so its own is sent with the next."""
         if self.order.has_busy_stream:
             self._unrecorded.append(events.WaitedToFree(where))
-        self.order.wait(where, call, self.order.behind(None))
+        if self.frees_wait:
+            self.order.wait(where, call, self.order.behind(None))
 
     def hear_from_kernels(self, where: Location | None) -> None:
         self.flush_printf()
@@ -152,7 +155,8 @@ class Device:
         self._collected.append((allocation, where))
         # Freeing memory and unloading a module both wait for the device.
         self.wait_to_free(where)
-        self.flush_printf()
+        if self.frees_wait:
+            self.flush_printf()
 
     def release_collected(self) -> None:
         while self._collected:

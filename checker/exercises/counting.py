@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from checker.emulator.events import Allocated, Buffer, Copied, Launched, Span
+from checker.emulator.events import Allocated, Buffer, Copied, Freed, Launched, Span
 from checker.exercises.model import Case
 from checker.worker.run import Run
 
@@ -32,6 +32,15 @@ def busy_threads(launch: Launched) -> int:
 def total(run: Run, *counters: str) -> int:
     """The sum of these fields of `LineCounts` over every line of every launch."""
     return sum(getattr(line, name) for launch in run.of(Launched) for line in launch.counts for name in counters)
+
+
+def frees_its_pinned_memory(run: Run, case: Case) -> str | None:
+    """For CUDA C. No finding says this, since pinned memory is the host's."""
+    used: list[Buffer | None] = [use.buffer for launch in run.of(Launched) for use in launch.uses]
+    used += [copy.host.span.target.buffer for copy in run.of(Copied) if copy.host and copy.host.span]
+    freed = {free.released for free in run.of(Freed) if free.how != "reset"}
+    kept = next((buffer for buffer in used if buffer and buffer.owner == "pagelocked" and buffer not in freed), None)
+    return f"The result is right, but the pinned memory from {kept.where} is never freed." if kept else None
 
 
 def one_copy_each_way(run: Run, case: Case) -> str | None:

@@ -1,6 +1,6 @@
 """Inputs that leave a wrong index nowhere to hide, and a way to find the arrays among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,3 +32,11 @@ def arrays_in(value: Any) -> Iterator[Array]:
 
 def holds_array(value: Any) -> bool:
     return next(arrays_in(value), None) is not None
+
+
+def joined(arrays: Iterable[Array], dtype: Any = float) -> Array:
+    """The numbers in these arrays, end to end."""
+    numbers = (array.ravel() for array in arrays if array.dtype.kind in "biufc")
+    parts = (array if np.dtype(dtype).kind == "c" else array.real for array in numbers)
+    with np.errstate(all="ignore"):
+        return np.concatenate([np.zeros(0, dtype), *(array.astype(dtype) for array in parts)])

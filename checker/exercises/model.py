@@ -84,8 +84,13 @@ class Task(Exercise):
     # For a course with partial credit: of "result", "safety" and "technique". One that is left out weighs 1.
     weights: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Those that earn partial credit. Only a task with rules asks for a technique."""
+        return ("result", "safety", "technique") if self.rules else ("result", "safety")
+
     def __post_init__(self) -> None:
-        asked = [self.weights.get(part, 1) for part in ("result", "safety", *["technique"] * bool(self.rules))]
+        asked = [self.weights.get(part, 1) for part in self.parts]
         if not (set(self.weights) <= {"result", "safety", "technique"} and min(asked) >= 0 and any(asked)):
             raise UsageError(
                 f"The weights of {self.id} must be for result, safety or technique, from 0 up and not all 0."
@@ -101,6 +106,10 @@ class CFunction(Task):
     call: str
     # C definitions that `call` needs, such as a kernel of its own. They come after the answer.
     support: str = ""
+
+    def variables(self, case: Case) -> Case:
+        """Those that `call` finds declared."""
+        return case
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -119,11 +119,12 @@ def _stored(value: Any) -> Iterator[Array]:
 
 
 def job(task: CFunction, answer: CudaCell, case: Case) -> CallProgram:
-    declarations = "\n".join(_declaration(name, value) for name, value in case.items())
+    variables = task.variables(case)
+    declarations = "\n".join(_declaration(name, value) for name, value in variables.items())
     harness = _SUPPORT + task.support + _MAIN.format(declarations=declarations, call=task.call)
     # The student may keep a `main` of their own, to try the function with.
-    source = Typed.of(answer, before=_RENAME_MAIN * answer.has_main, after=harness)
-    stored = b"".join(array.tobytes() for value in case.values() for array in _stored(value))
+    source = Typed.of(answer, before=_RENAME_MAIN if answer.has_main else "", after=harness)
+    stored = b"".join(array.tobytes() for value in variables.values() for array in _stored(value))
     return CallProgram((source,), answer.options, case=stored)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from checker.diagnosis.wording import count
 from checker.emulator.events import Array
+from checker.exercises.inputs import arrays_in, joined
 from checker.worker.jobs import Opaque
 
 
@@ -31,6 +32,13 @@ def as_numbers(value: Any) -> Array | None:
     except ValueError:
         return None
     return array if array.dtype.kind in "biuf" else None
+
+
+def flat_numbers(result: Any) -> Array:
+    """All the numbers in a result, in order."""
+    if (array := as_numbers(result)) is not None:
+        return joined([array])
+    return joined(map(flat_numbers, result) if isinstance(result, list | tuple) else arrays_in(result))
 
 
 def matches(expected: Array, actual: Array, tolerance: float) -> Array:

@@ -5,7 +5,6 @@ import os
 import secrets
 import zlib
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,10 +12,10 @@ from checker.backend import Backend
 from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
-from checker.judging import parts, provenance, trials
+from checker.judging import parts, provenance, stand_ins
 from checker.judging.cases import describe, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
-from checker.judging.trials import Answer
+from checker.judging.trials import Answer, Trial, Trials
 from checker.judging.verdict import Verdict
 from checker.source.texts import parse
 from checker.worker.process import Worker
@@ -55,44 +54,43 @@ class Judge:
         generators = (np.random.default_rng([seed, draw]) for draw in range(2))
         cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        verdict = suspect_a_loop(self._judge_cases(task, answer, pairs), answer.cells)
+        trials = Trials(self.worker, task, answer)
+        verdict = suspect_a_loop(self._judge_cases(trials, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
                 return Verdict(task.id, "not-attempted", verdict.cause)
             verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
         if self.weighs_parts and verdict.status == "failed" and not verdict.difference:
             has_result = verdict.run and verdict.run.has_returned
-            verdict = replace(verdict, parts=parts.earned(self.worker, task, answer, pairs)) if has_result else verdict
+            verdict = replace(verdict, parts=parts.earned(trials, pairs)) if has_result else verdict
         if verdict.status == "passed" and self._second_opinion and not _uses_managed_memory(verdict):
-            note = self._confirm(self._second_opinion, task, answer, [case for case, _ in pairs])
+            note = self._confirm(replace(trials, worker=self._second_opinion), [case for case, _ in pairs])
             verdict = replace(verdict, note=note)
         by = f"{self.backend.gpu}, on outputs only" if self.backend.judge == "gpu" else "the emulator"
         return replace(verdict, judged_by=by)
 
-    def _judge_cases(self, task: Task, answer: Answer, pairs: list[tuple[Case, Case]]) -> Verdict:
-        run_on = partial(trials.run, self.worker, task, answer)
-        runs = []
-        for case, _ in pairs:
-            runs.append(run := run_on(case))
-            if verdict := self._fault(task, case, run):
-                return _advised(replace(verdict, case=describe(case), run=run, printed=_printed([case], [run])), task)
-        cases = [case for case, _ in pairs]
+    def _judge_cases(self, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
+        task, done = trials.task, []
+        for case, twin in pairs:
+            done.append(trial := Trial(case, twin, trials.run(case)))
+            if verdict := self._fault(trials, case, trial.run):
+                return _advised(replace(verdict, case=describe(case), run=trial.run, printed=trial.printed), task)
+        printed, last = tuple(output for trial in done for output in trial.printed), done[-1].run
         if not self.outputs_only:
-            if message := provenance.objection(task, *pairs[-1], runs[-1], run_on):
-                return Verdict(task.id, "failed", "not-on-device", message, printed=_printed(cases, runs))
-            for case, run in zip(cases, runs, strict=True):
-                if message := next(filter(None, (rule(run, case) for rule in task.rules)), None):
-                    printed = _printed([case], [run])
-                    return Verdict(task.id, "failed", "technique", message, describe(case), run=run, printed=printed)
-        warnings = () if self.outputs_only else tuple(runs[-1].findings)
-        message = f"Right on {count(len(runs), 'case')}."
-        return Verdict(
-            task.id, "passed", message=message, findings=warnings, run=runs[-1], printed=_printed(cases, runs)
-        )
+            if message := provenance.objection(trials, done):
+                return Verdict(task.id, "failed", "not-on-device", message, printed=printed)
+            for trial in done:
+                if message := next(filter(None, (rule(trial.run, trial.case) for rule in task.rules)), None):
+                    return trial.failing(task, "technique", message)
+            if verdict := stand_ins.verdict_on(trials, done):
+                return verdict
+        warnings = () if self.outputs_only else tuple(last.findings)
+        message = f"Right on {count(len(done), 'case')}."
+        return Verdict(task.id, "passed", message=message, findings=warnings, run=last, printed=printed)
 
-    def _fault(self, task: Task, case: Case, run: Run) -> Verdict | None:
-        findings = () if self.outputs_only else tuple(run.findings)
-        wrong = trials.difference(task, case, run) if run.has_returned else None
+    def _fault(self, trials: Trials, case: Case, run: Run) -> Verdict | None:
+        task, findings = trials.task, () if self.outputs_only else tuple(run.findings)
+        wrong = trials.difference(case, run) if run.has_returned else None
         verdict = verdict_on_ending(task.id, run, findings, task.forbids)
         if wrong:
             verdict = verdict or Verdict(task.id, "failed", "wrong-result", findings=findings)
@@ -109,10 +107,10 @@ class Judge:
             return replace(verdict, message="The result is right, but the way to it is not safe.")
         return verdict
 
-    def _confirm(self, gpu: Worker, task: Task, answer: Answer, cases: list[Case]) -> str:
+    def _confirm(self, on_gpu: Trials, cases: list[Case]) -> str:
         for case in cases:
-            run = trials.run(gpu, task, answer, case)
-            wrong = trials.difference(task, case, run)
+            run = on_gpu.run(case)
+            wrong = on_gpu.difference(case, run)
             if wrong or not run.has_returned:
                 what = wrong.message if wrong and run.has_returned else run.ending
                 return f"The emulator's verdict stands, but {self.backend.gpu} disagreed on {describe(case)}. {what}"
@@ -133,11 +131,6 @@ def _uses_managed_memory(verdict: Verdict) -> bool:
 
 def _blames_the_harness(run: Run) -> bool:
     return any(finding.kind == "compile-error" and not finding.where for finding in run.findings[:1])
-
-
-def _printed(cases: list[Case], runs: list[Run]) -> tuple[tuple[str, str], ...]:
-    outputs = (run.stdout + run.stderr for run in runs)
-    return tuple((describe(case), output) for case, output in zip(cases, outputs, strict=True) if output.strip())
 
 
 def _advised(verdict: Verdict, task: Task) -> Verdict:

@@ -1,20 +1,24 @@
 """Finds out whether a right result was really made on the device, by experiment rather than by reading code.
 
-1. Scramble what the device hands back. A result that stays the same never depended on it.
-2. Look for the result among the downloads, where it belongs, and among the uploads, where it does not.
-3. Run again on other values. Whatever changes in the uploads must be input, or something fetched earlier.
+1. Scramble what the device hands back, by a copy or in place. A result that stays the same never depended on it.
+2. Look for the result among what came back, where it belongs, and among what was sent, where it does not.
+3. Run again on other values. Whatever changes in what was sent must be input, or something fetched earlier.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from checker.emulator.events import Allocated, Array, Copied, Launched
 from checker.emulator.runtime.abi import ByteState
-from checker.exercises.inputs import arrays_in, holds_array
-from checker.exercises.model import Case, CProgram, Task
-from checker.judging.comparing import as_numbers, matches
+from checker.exercises import flows
+from checker.exercises.inputs import arrays_in, holds_array, joined
+from checker.exercises.model import Case, CProgram
+from checker.judging import transcripts
+from checker.judging.cases import size
+from checker.judging.comparing import flat_numbers, matches
+from checker.judging.trials import Trial, Trials
 from checker.worker.run import Run
 
 # Fewer values than this can coincide by chance.
@@ -22,168 +26,324 @@ _ENOUGH_VALUES = 8
 # The host may fill in the two ends of a stencil, or return a count beside an array.
 _HOST_ALLOWANCE = 2
 
-Rerun = Callable[[Case, ByteState | None], Run]
 
-
-def objection(task: Task, case: Case, twin: Case, run: Run, rerun: Rerun) -> str | None:
-    """`run` gave the right result for `case`. `twin` is the same case from another seed."""
+def objection(trials: Trials, done: Sequence[Trial]) -> str | None:
+    """`done` holds a right result for each case, smallest first."""
+    task = trials.task
     if task.result_from is None:
         return None
-    by_kernel = task.result_from == "kernel"
-    if _writes_memory_that_the_host_reads(run):
+    kind = _PrintedResult if isinstance(task, CProgram) else _Result
+    largest = kind(trials, done[-1])
+    # An answer may take another way for a wide input than for a tall one.
+    others = (kind(trials, trial) for trial in done[:-1] if 2 * size(trial.case) >= size(done[-1].case))
+    if largest.is_unmoved() or any(other.is_varied and other.is_unmoved() for other in others):
+        source = "what a kernel wrote" if task.result_from == "kernel" else "device memory"
+        return f"The numbers are right, but not all of them come from {source}. The device must do the work."
+    if task.result_from != "kernel":
         return None
-    scrambled = rerun(case, ByteState.FROM_KERNEL if by_kernel else ByteState.WRITTEN)
-    # A program prints its numbers rounded and among labels, so only the first experiment can be made on it.
-    is_printed = isinstance(task, CProgram)
-    if scrambled.has_returned and (
-        run.value == scrambled.value if is_printed else _is_unmoved(task, case, run.value, scrambled.value)
-    ):
-        source = "what a kernel wrote" if by_kernel else "device memory"
-        return f"The numbers are right, but they do not come from {source}. The device must do the work."
-    if is_printed or not by_kernel:
-        return None
-    if all(launch.is_library_kernel for launch in run.of(Launched)):
+    if all(launch.is_library_kernel for launch in largest.run.of(Launched)):
         return "The numbers are right, but GPUArray's ready-made arithmetic made them. Launch a kernel yourself."
-    if _host_finishes(case, run):
+    if largest.is_finished_by_host():
         return (
             "The numbers are right, but the host made them after the copy back. Let the kernel make the result itself."
         )
-    if _uploads_result(case, run) or (not task.host_may_compute and _host_computes(case, twin, run, rerun)):
+    is_sent = largest.is_sent([kind(trials, trial) for trial in done[:-1]])
+    if is_sent or (not task.host_may_compute and largest.host_computes()):
         return "The numbers are right, but the host worked them out. Upload the inputs, and let the kernel do the work."
     return None
 
 
-def _writes_memory_that_the_host_reads(run: Run) -> bool:
-    """Managed and mapped memory need no copy back, so there is nothing to scramble."""
-    uses = (use for launch in run.of(Launched) for use in launch.uses)
-    return any(use.write_end and use.buffer.owner in ("managed", "pagelocked", "registered") for use in uses)
+def program_objection(run: Run, rerun: Callable[..., Run], is_right: Callable[[Run], bool]) -> str | None:
+    """For a program whose output `is_right` and may be of any form. `rerun` takes more fields for its job.
+
+    The output of some cases owes nothing to the device, as that of an empty input does. So ask only about a case on
+    which the solution meets no objection.
+    """
+    launches = run.of(Launched)
+    if not any(launch.can_store or launch.services for launch in launches):
+        what = "no kernel stores or prints anything" if launches else "no kernel was launched"
+        return f"The output is right, but {what}. The device must do the work."
+    returned = [copy for copy in run.of(Copied) if copy.kernel_bytes and copy.host]
+    if returned and all(_was_first_sent(_bytes_of(copy), run) for copy in returned):
+        return "The output is right, but the kernels only handed back what the host sent. Let them do the work."
+    # A flag that is scrambled is still true, but one that no kernel sets is not. Where the right answer is "none", the
+    # kernels write nothing, and what comes back is the value that the host began with.
+    experiments: list[dict[str, object]] = [{"scramble": ByteState.FROM_KERNEL}, {"runs_kernels": False}]
+    if not returned and all(np.unique(values).size == 1 for values in flows.downloaded(run)):
+        experiments.append({"scramble": ByteState.WRITTEN})
+    for fields in experiments:
+        if not (other := rerun(**fields)).has_returned or not is_right(other):
+            return None
+    return "The output is right, but it stays the same whatever the kernels give back. The device must do the work."
 
 
-def _flat(value: Any) -> Array:
-    """All the numbers in a result, in order."""
-    if (array := as_numbers(value)) is not None:
-        return array.astype(float).ravel()
-    parts = value if isinstance(value, list | tuple) else arrays_in(value)
-    return np.concatenate([np.zeros(0), *map(_flat, parts)])
+def _bytes_of(copy: Copied) -> bytes:
+    return copy.host.values.tobytes() if copy.host and copy.host.values is not None else b""
 
 
-def _is_unmoved(task: Task, case: Case, result: object, scrambled: object) -> bool:
-    with np.errstate(all="ignore"):
-        before, after = _flat(result), _flat(scrambled)
-    if before.shape != after.shape:
-        return False
-    # Zeros, and elements that stay as they were, need nobody to write them.
-    is_work = before != 0
-    if task.result_from == "kernel":
-        is_work &= ~_is_left_alone(before, case)
-    is_same = matches(before, after, 1e-7)
-    _, which, counts = np.unique(before, return_inverse=True, return_counts=True)
-    # A repeated value may be a filler that the host put there, so those are held to a lower bar.
-    is_unique = is_work & (counts[which] == 1)
-    return bool(is_same[is_work].sum() > is_work.sum() / 2 or is_same[is_unique].sum() > _HOST_ALLOWANCE)
+def _was_first_sent(data: bytes, run: Run) -> bool:
+    first = next(copy for copy in run.of(Copied) if _bytes_of(copy) == data)
+    return len(set(data)) >= _ENOUGH_VALUES and first.destination is not None
 
 
-def _is_left_alone(result: Array, case: Case) -> Array:
+class _Result:
+    """A right result for one case, with the experiments on it. Each runs only if it is needed."""
+
+    def __init__(self, trials: Trials, trial: Trial) -> None:
+        self._trials, self._task = trials, trials.task
+        self.case, self._twin, self.run = trial
+
+    def _numbers_of(self, run: Run) -> Array:
+        return flat_numbers(run.value)
+
+    def _inputs_of(self, case: Case) -> list[Array]:
+        return list(arrays_in(case))
+
+    def _twin_case(self) -> Case | None:
+        """The same sizes and numbers, with other values in the arrays."""
+        if not _shapes(self.case) or _shapes(self.case) != _shapes(self._twin):
+            return None
+        return {name: self._twin[name] if holds_array(value) else value for name, value in self.case.items()}
+
+    @cached_property
+    def numbers(self) -> Array:
+        return self._numbers_of(self.run)
+
+    @cached_property
+    def _scrambled(self) -> Run:
+        which = ByteState.FROM_KERNEL if self._task.result_from == "kernel" else ByteState.WRITTEN
+        return self._trials.run(self.case, scramble=which)
+
+    @cached_property
+    def _twin_run(self) -> Run | None:
+        twin = self._twin_case()
+        run = self._trials.run(twin) if twin else None
+        return run if run and run.has_returned else None
+
+    @cached_property
+    def _depends_on_values(self) -> Array:
+        """For each number, whether other values in the input arrays change it."""
+        other = self._numbers_of(self._twin_run) if self._twin_run else self.numbers
+        return other != self.numbers if other.shape == self.numbers.shape else np.zeros(self.numbers.shape, bool)
+
+    @cached_property
+    def _is_same_when_scrambled(self) -> Array:
+        after = self._numbers_of(self._scrambled)
+        if not self._scrambled.has_returned or after.shape != self.numbers.shape:
+            return np.zeros(self.numbers.shape, bool)
+        return np.isclose(after, self.numbers, rtol=1e-7, atol=0)
+
+    @property
+    def is_varied(self) -> bool:
+        return np.unique(self.numbers).size >= _ENOUGH_VALUES
+
+    def is_unmoved(self) -> bool:
+        # Zeros, and elements that stay as they were, need nobody to write them.
+        is_work = self.numbers != 0
+        if self._task.result_from != "kernel":
+            return self._stays(is_work)
+        return all(self._stays(is_work & ~is_left) for is_left in _ways_to_leave_alone(self.numbers, self.case))
+
+    def _stays(self, is_work: Array) -> bool:
+        is_same = self._is_same_when_scrambled
+        # A repeated value may be a filler that the host put there, so those are held to a lower bar.
+        is_unique = is_work & _is_unique(self.numbers)
+        return bool(is_same[is_work].sum() > is_work.sum() / 2 or is_same[is_unique].sum() > _HOST_ALLOWANCE)
+
+    def _kernels_change_nothing(self, fetched: list[Array]) -> bool:
+        return bool(fetched) and set(map(_key, fetched)) <= set(map(_key, _first_sent(self.run)))
+
+    def is_finished_by_host(self) -> bool:
+        result, inputs, fetched = self.numbers, self._inputs_of(self.case), flows.fetched(self.run)
+        is_unseen = any(copy.kernel_bytes and copy.host and copy.host.values is None for copy in self.run.of(Copied))
+        if not fetched or is_unseen:
+            return False
+        if self._kernels_change_nothing(fetched):
+            return not any(np.array_equal(result, array) for array in [flat_numbers(fetched), *fetched])
+        # The host may add up a kernel's partial results, since they are far fewer than the inputs.
+        is_reduced = (
+            2 * sum(array.size for array in fetched) <= sum(array.size for array in inputs)
+            and result.size < fetched[-1].size
+        )
+        return not is_reduced and int((~_among(result, [*fetched, *inputs]) & (result != 0)).sum()) > _HOST_ALLOWANCE
+
+    @property
+    def _results(self) -> Array:
+        """Those of the numbers that are meant to be the device's work."""
+        return self.numbers
+
+    def _is_among(self, sent: list[Array]) -> bool:
+        if holds_array(self.case):
+            return _lies_in(self.numbers, sent)
+        # With no input arrays the host makes up the input, and a few numbers may well lie somewhere in that.
+        return _equals_one(self.numbers, sent, 1e-6) or (self.is_varied and bool(_among(self.numbers, sent).all()))
+
+    def is_sent(self, smaller: Sequence["_Result"]) -> bool:
+        """A run with scrambled results cannot learn them from the device, so if it sends them it worked them out."""
+        results, inputs, tolerance = self._results, self._inputs_of(self.case), self._task.tolerance
+        _, counts = np.unique(results, return_counts=True)
+        if results.size - counts.max(initial=0) >= _ENOUGH_VALUES:
+            return self._is_among(flows.sent(self._scrambled)) and not _lies_in(results, inputs)
+        # So few numbers must be there in every case, to rule out chance, and must vary, as a starting value does not.
+        runs = [(self, self._scrambled), *((other, other.run) for other in smaller)]
+        if all(_equals_one(one._results, flows.sent(run), tolerance) for one, run in runs):
+            is_given = not _equals_one(results, inputs, tolerance)
+        else:
+            is_argument = all(_near(one._results, flows.arguments(run), tolerance).all() for one, run in runs)
+            is_given = is_argument and bool(self._depends_on_values.any())
+        return is_given and len({one._results.tobytes() for one, _ in runs}) > 1
+
+    def host_computes(self) -> bool:
+        twin, other = self._twin_case(), self._twin_run
+        if not (twin and other):
+            return False
+        ours, theirs = list(flows.in_order(self.run)), list(flows.in_order(other))
+        if _forms_sent(ours) != _forms_sent(theirs):
+            return False
+        inputs = self._inputs_of(twin)
+        if _worked_out(ours, theirs, "sent", inputs, other):
+            return True
+        # A bound or a scale may be passed as an argument, but not an array's worth of them.
+        return _worked_out(ours, theirs, "argument", inputs, other) >= _ENOUGH_VALUES
+
+
+class _PrintedResult(_Result):
+    """A program prints its results rounded, and among labels and echoes of its input, which the host may print."""
+
+    _task: CProgram
+
+    def _numbers_of(self, run: Run) -> Array:
+        return np.array([number.value for number in transcripts.numbers(run.value)])
+
+    def _inputs_of(self, case: Case) -> list[Array]:
+        parts = tuple(case.values())
+        typed = " ".join([self._task.stdin(*parts), *map(str, self._task.arguments(*parts))])
+        return [*arrays_in(case), transcripts.numbers_in(typed)]
+
+    def _twin_case(self) -> Case | None:
+        # A private release can make a program's input only for a case as it was drawn.
+        numbers = [(value, self._twin[name]) for name, value in self.case.items() if not holds_array(value)]
+        return self._twin if super()._twin_case() and all(ours == theirs for ours, theirs in numbers) else None
+
+    def is_unmoved(self) -> bool:
+        if self._scrambled.has_returned and self._scrambled.value == self.run.value:
+            return True
+        numbers, is_same, tolerance = self.numbers, self._is_same_when_scrambled, self._task.tolerance
+        # 0 and 1 may stand for no and yes, which scrambling need not change.
+        is_work = ~np.isin(numbers, (0, 1))
+        # What a kernel leaves alone, such as a border, comes back unscrambled.
+        is_work &= ~_near(numbers, [*arrays_in(self.case), *flows.downloaded(self._scrambled)], tolerance)
+        columns = np.array([number.column for number in transcripts.numbers(self.run.value)], int)
+        for column in np.unique(columns[~is_same]):
+            is_asked = is_work & (columns == column)
+            unmoved = is_same[is_asked]
+            if unmoved[_is_unique(numbers[is_asked])].any() or unmoved.sum() > unmoved.size / 2:
+                return True
+        # Any other number is a label, unless it is worked out from the input arrays. The host may repeat a result.
+        is_hosts = is_same & is_work & ~_near(numbers, [numbers[~is_same]], tolerance)
+        return bool(is_hosts.any() and (is_hosts & self._depends_on_values).any())
+
+    @property
+    def _results(self) -> Array:
+        return np.asarray(self.numbers[~self._is_same_when_scrambled])
+
+    def is_finished_by_host(self) -> bool:
+        fetched = flows.fetched(self.run)
+        return self._kernels_change_nothing(fetched) and not _near(self._results, fetched, self._task.tolerance).all()
+
+    def _is_among(self, sent: list[Array]) -> bool:
+        handed_back = set(map(_key, flows.fetched(self.run))) & set(map(_key, _first_sent(self.run)))
+        unchanged = [values for values in sent if _key(values) in handed_back]
+        results, tolerance = self._results, self._task.tolerance
+        return _equals_one(results, sent, tolerance) or bool(_near(results, unchanged, tolerance).all())
+
+
+def _is_unique(values: Array) -> Array:
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(counts[which] == 1)
+
+
+def _ways_to_leave_alone(result: Array, case: Case) -> list[Array]:
+    """For each input that the result could have begun as, the elements that a kernel need not write."""
     is_input = _among(result, arrays_in(case))
     if not is_input.all():
-        return is_input
+        return [is_input]
     # The kernel only moves values about, so it takes the position too to excuse one.
-    inputs = [_flat(value) for value in case.values() if holds_array(value)]
-    return np.asarray(
-        np.any([np.zeros(result.size), *(given == result for given in inputs if given.size == result.size)], axis=0)
-    )
-
-
-def _values(copies: Iterable[Copied]) -> list[Array]:
-    arrays = (array for copy in copies if copy.host for array in arrays_in(copy.host.values))
-    return [array.ravel() for array in arrays if array.itemsize > 1 and array.dtype.kind in "iufc"]
-
-
-def _uploads(run: Run) -> list[Array]:
-    """Those that a kernel read. An output made by np.empty may go up too, holding any leftovers at all."""
-    read = {use.buffer.number for launch in run.of(Launched) for use in launch.uses if use.read_end}
-    targets = ((copy, copy.destination.target.buffer) for copy in run.of(Copied) if copy.destination)
-    return _values(copy for copy, buffer in targets if buffer and buffer.number in read)
+    inputs = [flat_numbers(value) for value in case.values() if holds_array(value)]
+    return [given == result for given in inputs if given.size == result.size] or [np.zeros(result.size, bool)]
 
 
 def _among(values: Array, arrays: Iterable[Array]) -> Array:
-    with np.errstate(all="ignore"):
-        return np.isin(values, np.concatenate([values[:0], *(array.ravel().astype(values.dtype) for array in arrays)]))
+    return np.isin(values, joined(arrays, values.dtype))
 
 
-def _host_finishes(case: Case, run: Run) -> bool:
-    result, inputs = _flat(run.value), list(arrays_in(case))
-    copies = [copy for copy in run.of(Copied) if copy.kernel_bytes]
-    fetched = _values(copies)
-    if not fetched or any(copy.host and copy.host.values is None for copy in copies):
-        return False
-    uploads = _values(copy for copy in run.of(Copied) if copy.destination)
-    if set(map(_key, fetched)) <= set(map(_key, uploads)):
-        # The kernel only handed back what it was given, so any other result is the host's.
-        return not np.array_equal(result, _flat(fetched)) and not any(
-            np.array_equal(result, array) for array in fetched
-        )
-    # The host may add up a kernel's partial results, since they are far fewer than the inputs.
-    is_reduced = (
-        2 * sum(array.size for array in fetched) <= sum(array.size for array in inputs)
-        and result.size < fetched[-1].size
-    )
-    return not is_reduced and int((~_among(result, [*fetched, *inputs]) & (result != 0)).sum()) > _HOST_ALLOWANCE
+def _near(values: Array, arrays: Iterable[Array], tolerance: float) -> Array:
+    """As `_among`, for numbers that were rounded. Whole numbers were not."""
+    known = np.unique(joined(arrays))
+    if not known.size:
+        return np.zeros(values.shape, bool)
+    above = np.searchsorted(known, values).clip(max=known.size - 1)
+    neighbours = known[[above, (above - 1).clip(min=0)]]
+    is_whole = (values == np.round(values)) & (neighbours == np.round(neighbours))
+    return np.asarray(np.where(is_whole, neighbours == values, matches(values, neighbours, tolerance)).any(axis=0))
 
 
-def _uploads_result(case: Case, run: Run) -> bool:
-    result, inputs = _flat(run.value), list(arrays_in(case))
-    if len(np.unique(result)) < _ENOUGH_VALUES or any(np.array_equal(result, array.ravel()) for array in inputs):
-        return False
-    uploads = _sent_afresh(run)
-    if any(upload.size == result.size and matches(result, upload, 1e-6).all() for upload in uploads):
-        return True
-    fresh = np.unique(result[~_among(result, inputs)])
-    return not inputs and fresh.size >= _ENOUGH_VALUES and bool(_among(fresh, uploads).all())
+def _equals_one(values: Array, arrays: list[Array], tolerance: float) -> bool:
+    """Or all of them, end to end."""
+    candidates = (array for array in [*arrays, joined(arrays)] if array.size == values.size > 0)
+    return any(matches(values, joined([array]), tolerance).all() for array in candidates)
+
+
+def _lies_in(values: Array, arrays: list[Array]) -> bool:
+    """As one stretch of all of them, end to end."""
+    return joined([values], np.float32).tobytes() in joined(arrays, np.float32).tobytes()
 
 
 def _key(values: Array) -> bytes:
     """Equal for arrays of equal numbers, so that a copy for each of many rows can be looked up in a set."""
-    with np.errstate(all="ignore"):
-        return values.astype(complex).tobytes()
+    return joined([values], complex).tobytes()
 
 
-def _sent_afresh(run: Run) -> list[Array]:
-    """The uploads, except where a kernel's earlier result came down and is only going back up."""
-    was_fetched: dict[bytes, bool] = {}
-    for copy in run.of(Copied):
-        for values in _values([copy]):
-            was_fetched.setdefault(_key(values), copy.kernel_bytes > 0)
-    return [upload for upload in _uploads(run) if not was_fetched[_key(upload)]]
+def _first_sent(run: Run) -> list[Array]:
+    """What was sent, except where a kernel's earlier result is only going back to the device."""
+    first: dict[bytes, flows.Flow] = {}
+    for flow in flows.in_order(run):
+        if flow.way != "argument":
+            first.setdefault(_key(flow.values), flow)
+    return [flow.values for flow in first.values() if flow.way == "sent"]
 
 
 def _shapes(case: Case) -> list[tuple[int, ...]]:
     return [array.shape for array in arrays_in(case)]
 
 
-def _without_addresses(values: Array, run: Run) -> Array:
+def _forms_sent(in_order: list[flows.Flow]) -> list[object]:
+    return [(flow.values.shape, flow.values.dtype) for flow in in_order if flow.way == "sent"]
+
+
+def _is_address(values: Array, run: Run) -> Array:
     """A pointer table's entries may differ from run to run, though the host has worked nothing out."""
-    if values.dtype.kind not in "iu" or values.itemsize != 8:
-        return values
     is_address = np.zeros(values.shape, bool)
-    for made in run.of(Allocated):
-        is_address |= (values >= made.buffer.address) & (values <= made.buffer.address + made.buffer.size)
-    return np.asarray(values[~is_address])
+    if values.dtype.kind in "iu" and values.itemsize == 8:
+        for made in run.of(Allocated):
+            is_address |= (values >= made.buffer.address) & (values <= made.buffer.address + made.buffer.size)
+    return is_address
 
 
-def _host_computes(case: Case, twin: Case, run: Run, rerun: Rerun) -> bool:
-    if not _shapes(case) or _shapes(case) != _shapes(twin):
-        return False
-    twin = {name: twin[name] if holds_array(value) else value for name, value in case.items()}
-    other = rerun(twin, None)
-    ours, theirs = _uploads(run), _uploads(other)
-    if not other.has_returned or [(array.shape, array.dtype) for array in ours] != [
-        (array.shape, array.dtype) for array in theirs
-    ]:
-        return False
-    known = [*arrays_in(twin), *_values(copy for copy in other.of(Copied) if copy.kernel_bytes)]
-    changed = [_without_addresses(new[old != new], other) for old, new in zip(ours, theirs, strict=True)]
-    by_type = (
-        [values for values in changed if values.dtype == dtype] for dtype in {values.dtype for values in changed}
-    )
-    return any(not _among(np.concatenate(group), known).all() for group in by_type)
+def _worked_out(ours: list[flows.Flow], theirs: list[flows.Flow], way: flows.Way, inputs: list[Array], run: Run) -> int:
+    """How many numbers go this way in `theirs`, of `run`, and not in `ours`, without being input or fetched before."""
+    counterparts = (flow.values for flow in ours if flow.way == way)
+    history = [flows.Flow("fetched", array) for array in inputs if array.dtype.kind in "biufc"]
+    for flow in theirs:
+        if flow.way == "fetched":
+            history.append(flow)
+        elif flow.way == way and (old := next(counterparts, None)) is not None and old.shape == flow.values.shape:
+            history.append(flows.Flow(way, flow.values[old != flow.values]))
+    total = 0
+    # Type by type, since the host may convert an input to the kernel's type.
+    for dtype in {flow.values.dtype for flow in history if flow.way == way}:
+        alike = [flow for flow in history if flow.way != way or flow.values.dtype == dtype]
+        values, first = np.unique(joined((flow.values for flow in alike), dtype), return_index=True)
+        is_sent = np.repeat([flow.way == way for flow in alike], [flow.values.size for flow in alike])
+        total += int((~_is_address(values[is_sent[first]], run)).sum())
+    return total

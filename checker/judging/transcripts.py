@@ -4,13 +4,40 @@ A line counts if it has the words of an expected line, whatever its numbers and 
 """
 
 import re
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from checker.emulator.events import Array
 from checker.judging.comparing import Difference, matches
 
 _NUMBER = r"(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|-?\b(?:nan|inf)\b)"
 _NUMBERS = rf"{_NUMBER}(?:[\s,]+{_NUMBER})*"
+_LONGEST_RECORD = 4  # More numbers in a row than this are a list, of which only the first may be a label.
+
+
+class Number(NamedTuple):
+    value: float
+    column: int  # shared by the numbers that have the same place in lines with the same words
+
+
+def numbers_in(text: str) -> Array:
+    return np.array(re.findall(_NUMBER, text), float)
+
+
+def words_around_numbers(text: str, placeholder: str) -> str:
+    return placeholder.join(re.split(_NUMBER, text))
+
+
+def numbers(lines: Any) -> list[Number]:
+    found, columns = [], dict[object, int]()
+    for line in lines:
+        words = "".join(re.sub(_NUMBERS, "#", line).split())
+        for place, values in enumerate(map(numbers_in, re.findall(_NUMBERS, line))):
+            for position, value in enumerate(values):
+                column = words, place, position if values.size <= _LONGEST_RECORD else min(position, 1)
+                found.append(Number(value, columns.setdefault(column, len(columns))))
+    return found
 
 
 def _form(line: str) -> str:
@@ -30,11 +57,10 @@ def result_lines(expected: str, printed: str) -> list[str]:
 
 
 def _agree(wanted: str, got: str, tolerance: float) -> bool:
-    numbers = [re.findall(_NUMBER, line) for line in (wanted, got)]
-    if not re.search(_form(wanted), got) or len(numbers[0]) != len(numbers[1]):
+    first, second = numbers_in(wanted), numbers_in(got)
+    if not re.search(_form(wanted), got) or first.size != second.size:
         return False
-    is_whole = np.array([number.lstrip("+-").isdecimal() for number in numbers[0]], bool)
-    first, second = (np.array(texts, float) for texts in numbers)
+    is_whole = np.array([number.lstrip("+-").isdecimal() for number in re.findall(_NUMBER, wanted)], bool)
     return bool(np.where(is_whole, first == second, matches(first, second, tolerance)).all())
 
 

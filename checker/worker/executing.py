@@ -89,6 +89,7 @@ class Executor:
         if self.is_emulated:
             fresh = device.switch_to(device.Device(self.send, job.detailed or bool(job.steps), job.scramble))
             fresh.is_checking = job.is_check
+            fresh.frees_wait, fresh.runs_kernels = job.frees_wait, job.runs_kernels
             fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
             if job.steps:
                 from checker.emulator.recording.recorder import Recorder

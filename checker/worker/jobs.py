@@ -32,6 +32,8 @@ class Job:
     detailed: bool = True
     most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
     scramble: ByteState | None = None
+    frees_wait: bool = True
+    runs_kernels: bool = True
     is_check: bool = False
     follows_machine: bool = False  # its limits on memory are what this machine can give, not those of a check
     seconds: float | None = None  # in place of the usual time limit

@@ -302,6 +302,7 @@ EXERCISES = [
         reference=lambda values: values,
         harness=stash_and_load,
         rules=[uses_the_kernel_heap, stash_fits_exactly],
+        harmless=["on the host", "the host's result"],  # The answer is only kernels, and the host code is ours.
         advice={
             "invalid-free": "`free` wants the very address that `malloc` returned. Is that what you pass: the value "
             "of `stash`, with no `&` and nothing added?",

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from checker.emulator.events import Array, Copied, Launched
-from checker.exercises import Case, CFunction, CProgram, Edit, Question, Wrong, distinct
+from checker.emulator.events import Launched
+from checker.exercises import Case, CFunction, CProgram, Edit, Question, Wrong, distinct, flows
+from checker.exercises.inputs import joined
 from checker.worker.run import Run
 
 SUCCESS, OUT_OF_MEMORY = 0, 2
@@ -23,16 +24,9 @@ def grid_comes_first(run: Run, case: Case) -> str | None:
 
 def kernel_squares(run: Run, case: Case) -> str | None:
     """The squares must come down from the device without having gone up."""
-    copies = [(copy, copy.host.values) for copy in run.of(Copied) if copy.host and copy.host.values is not None]
-    if case["numbers"].size < MANY_NUMBERS or not any(copy.source for copy, _ in copies):
-        return None
-
-    def carry_squares(arrays: list[Array]) -> bool:
-        return bool(np.isin(case["numbers"] ** 2, np.concatenate([np.zeros(0), *map(np.ravel, arrays)])).all())
-
-    sent = [values for copy, values in copies if copy.destination]
-    fetched = [values for copy, values in copies if copy.source]
-    if carry_squares(fetched) and not carry_squares(sent):
+    squares = case["numbers"] ** 2
+    is_sent, is_fetched = (np.isin(squares, joined(arrays)).all() for arrays in (flows.sent(run), flows.fetched(run)))
+    if squares.size < MANY_NUMBERS or (is_fetched and not is_sent):
         return None
     return "The numbers are right, but the host worked them out. Upload the input, and let the kernel square it."
 
@@ -186,11 +180,11 @@ EXERCISES = [
         also_right=[Edit("<<<(n + 127) / 128, 128>>>", "<<<n, 1>>>")],
         wrong=[
             Wrong("uses one block", Edit("<<<(n + 127) / 128, 128>>>", "<<<1, n>>>"), "invalid-launch"),
-            Wrong("squares as it prints", Edit("*= a[i]", "+= 0", '", h[i])', '", h[i] * h[i])'), "technique"),
+            Wrong("squares as it prints", Edit("*= a[i]", "+= 0", '", h[i])', '", h[i] * h[i])'), "not-on-device"),
             Wrong(
                 "squares before the upload",
                 Edit("*= a[i]", "+= 0", "int *d;", "int *d; for (int i = 0; i < n; i++) h[i] *= h[i];"),
-                "technique",
+                "not-on-device",
             ),
         ],
     ),

@@ -1,8 +1,14 @@
 """Five programs from the forums."""
 
+from collections.abc import Callable
+from operator import mul
+
+import numpy as np
+
 from checker.emulator.events import HostKept, Launched
-from checker.exercises import Case, CProgram, Edit, Question, Wrong
+from checker.exercises import Case, CProgram, Edit, Question, Rule, Wrong, flows
 from checker.exercises.counting import downloads
+from checker.exercises.inputs import joined
 from checker.worker.run import Run
 
 ROW_COPY = "cudaMemcpy(row, d + r * columns, columns * sizeof(int), cudaMemcpyDeviceToHost);"
@@ -30,13 +36,30 @@ def goes_through_a_table(run: Run, case: Case) -> str | None:
     return "The result is right, but the kernel must still reach the rows through a table of pointers."
 
 
-def writes_every_cell(run: Run, case: Case) -> str | None:
-    writes, cells = sum(launch.global_writes for launch in run.of(Launched)), case["n"] ** 2
-    return (
-        None
-        if writes >= cells
-        else f"The ends of the rows are right, but only {writes:,} of the {cells:,} cells were written."
-    )
+def kernel_makes_every_cell(count: Callable[..., int]) -> Rule:
+    """These programs print only a few of their cells, and a formula could give those."""
+
+    def rule(run: Run, case: Case) -> str | None:
+        writes, cells = sum(launch.global_writes for launch in run.of(Launched)), count(*case.values())
+        if writes < cells:
+            return f"What it prints is right, but a kernel wrote only {writes:,} of the {cells:,} cells."
+        # A table's entries take 8 bytes.
+        if any(values.itemsize == 4 and values.max(initial=0) > 0 for values in flows.sent(run)):
+            return "What it prints is right, but the host sent numbers to the kernel. Let the kernel make them."
+        return None
+
+    return rule
+
+
+def fetches_both_rows(run: Run, case: Case) -> str | None:
+    fetched, cells = np.unique(joined(flows.fetched(run))).size, 2 * case["columns"]
+    return None if fetched >= cells else f"What it prints is right, but only {fetched} of the {cells} cells came back."
+
+
+def kernel_gets_the_weights(run: Run, case: Case) -> str | None:
+    if np.isin(case["first"] + np.arange(case["n"]), joined(flows.sent(run))).all():
+        return None
+    return "The total is right, but not every weight reached the kernel. Let the kernel add them up."
 
 
 def reads_through_the_symbol(run: Run, case: Case) -> str | None:
@@ -91,7 +114,7 @@ EXERCISES = [
         cases=lambda rng: [{"rows": rows, "columns": columns} for rows, columns in SHAPES],
         stdin=spaced,
         reference=lambda rows, columns: row_ends(rows, columns, first=1),
-        rules=[a_copy_for_each_row],
+        rules=[a_copy_for_each_row, kernel_makes_every_cell(mul)],
         also_right=[Edit("d + r * columns", "&d[r * columns]")],
         wrong=[
             Wrong("steps in bytes", Edit("d + r * columns", "d + r * columns * sizeof(int)"), "copy-overrun"),
@@ -112,7 +135,7 @@ EXERCISES = [
         cases=lambda rng: [{"rows": rows, "columns": columns} for rows, columns in SHAPES],
         stdin=spaced,
         reference=lambda rows, columns: f"the corner holds {rows * columns}",
-        rules=[goes_through_a_table],
+        rules=[goes_through_a_table, kernel_makes_every_cell(mul)],
         also_right=[Edit("int *addresses[64];", "int *addresses[64] = {};", "&addresses[r]", "addresses + r")],
         wrong=[
             Wrong("frees through the table", Edit("cudaFree(addresses[r])", "cudaFree(table[r])"), "host-dereference"),
@@ -133,7 +156,7 @@ EXERCISES = [
         stdin=spaced,
         reference=lambda columns: row_ends(2, columns, first=0),
         advice={"copy-overrun": "can one copy fill two allocations? And does `d + k` move by k bytes, or k ints?"},
-        rules=[frees_its_rows],
+        rules=[frees_its_rows, fetches_both_rows, kernel_makes_every_cell(lambda columns: 2 * columns)],
         also_right=[
             Edit(
                 "{(int *)malloc(row_bytes), (int *)malloc(row_bytes)};",
@@ -175,7 +198,7 @@ EXERCISES = [
         cases=lambda rng: [{"n": n} for n in (8, 9, 35)],
         stdin=spaced,
         reference=lambda n: row_ends(n, n, first=1),
-        rules=[goes_through_a_table, writes_every_cell],
+        rules=[goes_through_a_table, kernel_makes_every_cell(lambda n: n * n)],
         also_right=[Edit("dim3(blocks, blocks), dim3(4, 4)", "dim3(1, n), n")],
         wrong=[
             Wrong("still sizes the table in ints", Edit("sizeof(int *)", "sizeof(int)"), "out-of-bounds"),
@@ -195,7 +218,7 @@ EXERCISES = [
         cases=lambda rng: [{"n": n, "first": int(rng.integers(10, 60))} for n in (4, 64)],
         stdin=spaced,
         reference=lambda n, first: f"the total is {sum(range(first, first + n))}",
-        rules=[reads_through_the_symbol],
+        rules=[reads_through_the_symbol, kernel_gets_the_weights],
         # A free waits for the kernels that were launched before it.
         also_right=[Edit("cudaFree(d);", "", "add_up<<<1, n>>>();", "add_up<<<1, n>>>();\n    cudaFree(d);")],
         wrong=[

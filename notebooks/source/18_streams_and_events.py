@@ -1,5 +1,6 @@
 """Streams and events."""
 
+import time
 from collections.abc import Callable
 from itertools import pairwise
 from numbers import Real
@@ -73,7 +74,7 @@ def time_halving(milliseconds: Callable[..., object], values: Array) -> Any:
 
     d, queue, halve = cuda.to_device(values), cuda.Stream(NON_BLOCKING), halver()
     cuda.Context.synchronize()
-    steps = []
+    steps, asked = [], []
 
     class Marker(cuda.Event):  # type: ignore[misc]
         def record(self, stream: Any = None) -> Any:
@@ -84,8 +85,17 @@ def time_halving(milliseconds: Callable[..., object], values: Array) -> Any:
             steps.append("start" if self is start else "end")
             return super().record(stream)
 
+        def time_since(self, other: Any) -> Any:
+            asked.append(self)
+            return super().time_since(other)
+
+        def time_till(self, other: Any) -> Any:
+            asked.append(self)
+            return super().time_till(other)
+
     def work() -> None:
         steps.append("work")
+        time.sleep(0.02)  # so that a time which is rounded, even to a whole number, cannot be mistaken for 0
         halve(d, values.size, queue)
 
     start, end = Marker(), Marker()
@@ -93,8 +103,10 @@ def time_halving(milliseconds: Callable[..., object], values: Array) -> Any:
     if steps != ["start", "work", "end"]:
         queued = ", ".join(f"`{step}`" for step in steps) or "nothing"
         raise Complaint(f"The stream was given {queued}. It needs the work once, after `start` and before `end`.")
+    if not asked:
+        raise Complaint("It never asked the events for the time between them. The host's clock does not time the GPU.")
     end.synchronize()
-    if not isinstance(measured, Real) or not np.isclose(float(measured), end.time_since(start), atol=0):
+    if not isinstance(measured, Real) or not abs(float(measured) - end.time_since(start)) < 1:
         raise Complaint(f"It returned {measured!r}, which is not the milliseconds from `start` to `end`.")
     return cuda.from_device_like(d, values)
 
@@ -275,11 +287,16 @@ EXERCISES = [
         reference=lambda values: values / 2,
         harness=time_halving,
         result_from=None,
-        also_right=[Edit("end.synchronize()", WAIT, "end.time_since(start)", "start.time_till(end)")],
+        also_right=[
+            Edit("end.synchronize()", WAIT, "end.time_since(start)", "start.time_till(end)"),
+            Edit("end.time_since(start)", "round(start.time_till(end), 2)"),
+            Edit("end.time_since(start)", "int(end.time_since(start))"),
+        ],
         wrong=[
             Wrong("waits for the first event", Edit("end.synchronize()", "start.synchronize()"), "not-ready"),
             Wrong("records in the default stream", Edit("record(stream)", "record()"), "complaint"),
             Wrong("gives seconds", Edit("time_since(start)", "time_since(start) / 1000"), "complaint"),
+            Wrong("guesses", Edit("end.time_since(start)", "20.5"), "complaint"),
         ],
     ),
     Task(

@@ -3,7 +3,9 @@
 import numpy as np
 
 from checker.emulator.events import Array, Copied, Freed, HostKept, Launched
-from checker.exercises import Case, CFunction, Edit, Question, Rule, Wrong, distinct
+from checker.exercises import Case, CFunction, Edit, Question, Rule, Wrong, distinct, flows
+from checker.exercises.counting import frees_its_pinned_memory
+from checker.exercises.inputs import joined
 from checker.worker.run import Run
 
 WAIT = "cudaDeviceSynchronize();"
@@ -23,14 +25,15 @@ def copies_nothing_back(run: Run, case: Case) -> str | None:
     return f"The result is right, but {copy.where} makes a copy, and mapped memory needs none." if copy else None
 
 
-def frees_its_mapped_memory(run: Run, case: Case) -> str | None:
-    used = {use.buffer for launch in run.of(Launched) for use in launch.uses if use.buffer.owner == "pagelocked"}
-    kept = next(iter(used - {free.released for free in run.of(Freed)}), None)
-    return f"The result is right, but the pinned memory from {kept.where} is never freed." if kept else None
+def kernel_gets_the_input(run: Run, case: Case) -> str | None:
+    """The host may compute here, but only its one addition."""
+    if np.isin(case["values"][1:], joined(flows.sent(run))).all():
+        return None
+    return "The result is right, but the host changed the values before a kernel saw them. Let the kernel double them."
 
 
 def frees_every_kind(run: Run, case: Case) -> str | None:
-    freed = {free.released.owner for free in run.of(Freed) if free.released}
+    freed = {free.released.owner for free in run.of(Freed) if free.released and free.how != "reset"}
     calls = {"pagelocked": "cudaMallocHost", "raw": "cudaMalloc", "managed": "cudaMallocManaged"}
     kept = next((call for owner, call in calls.items() if owner not in freed), None)
     kept = kept or ("malloc" if run.of(HostKept) else None)
@@ -80,7 +83,7 @@ EXERCISES = [
         call="two_rounds(values, values_count); RESULT(values, values_count);",
         reference=two_rounds,
         host_may_compute=True,
-        rules=[kernel_writes(("managed",), "managed")],
+        rules=[kernel_writes(("managed",), "managed"), kernel_gets_the_input],
         also_right=[Edit(WAIT, "cudaStreamSynchronize(0);")],
         wrong=[
             Wrong("waits only before the read", Edit(f"{WAIT}  // before", "// before"), "race"),
@@ -107,7 +110,7 @@ EXERCISES = [
             cudaFree(d_values);
         """,
         reference=lambda values: (values < 0).sum(),
-        rules=[kernel_writes(("pagelocked", "registered"), "mapped"), copies_nothing_back, frees_its_mapped_memory],
+        rules=[kernel_writes(("pagelocked", "registered"), "mapped"), copies_nothing_back, frees_its_pinned_memory],
         advice={"wrong-result": "new mapped memory may hold anything. Does the counter start at 0?"},
         also_right=[Edit(WAIT, "cudaStreamSynchronize(0);")],
         wrong=[

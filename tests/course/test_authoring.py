@@ -65,6 +65,19 @@ def test_verify_names_the_broken_rule(authored, tmp_path, old, new, complaint):
     assert done.returncode == 1 and complaint in done.stdout
 
 
+def test_verify_finds_a_lessons_header_from_any_folder(authored, tmp_path):
+    (source := tmp_path / "lessons" / "source").mkdir(parents=True)
+    (source / "square.h").write_text("#define SQUARE(n) ((n) * (n))\n")
+    for original in (authored[0] / "my-lessons" / "source").glob("31_*"):
+        text = original.read_text("utf-8").replace(
+            "__device__ int result;", '#include "square.h"\n__device__ int result;'
+        )
+        (source / original.name).write_text(text)
+    assert pitfalls("build", source.parent).returncode == 0
+    done = pitfalls("verify", "31_square", cwd=tmp_path, env={**os.environ, "PITFALLS_LESSONS": "lessons"})
+    assert done.returncode == 0, done.stdout
+
+
 def test_copying_a_lesson_again_keeps_the_authors_edits(authored):
     done = pitfalls("build", "my-lessons", "--copy", "04", cwd=authored[0])
     assert done.returncode == 2 and "left as it is" in done.stderr

@@ -16,6 +16,17 @@ ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
 BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c"}
 # Each mutant of a C program takes a whole build, so only these have theirs tried. `verify --mutants` tries all.
 MUTATED_IN_C = {"15_copies", "16_moved_free", "17_deep_copy", "19_wait"}
+# Likewise for lazy answers: one exercise for each way of giving a result, and of getting it to the host.
+LAZY = {
+    "01_areas",
+    "15_program",
+    "16_moved_free",
+    "16_rows",
+    "16_table",
+    "17_deep_copy",
+    "18_wait_then_read",
+    "19_wait",
+}
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 
 
@@ -41,7 +52,9 @@ def test_the_exercise_holds(judge, entry):
         raised.append(symptoms.errors_of(verdict.run) if verdict.run else set())
 
     with_mutants = entry.exercise.language == "pycuda" or entry.exercise.id in MUTATED_IN_C
-    assert verifying.verify(judge, entry, with_mutants=with_mutants, on_verdict=look_at).broken_rules == []
+    proof = verifying.verify(judge, entry, with_mutants, look_at, with_lazy=entry.exercise.id in LAZY)
+    assert proof.broken_rules == []
+    assert proof.lazy >= (3 if entry.exercise.id in LAZY else 0)
     # The starter and the known wrong answers come before the mutants.
     assert symptoms.without_a_row(set().union(*raised[: 1 + len(entry.exercise.wrong)])) == []
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 from support import errors, run_cells, shown
 
-from checker.course import catalogue, hunt_proving, hunts, practice, progress
+from checker.course import catalogue, hunt_proving, hunts, practice, progress, verifying
 from checker.errors import UsageError
 
 HUNTS = list(hunts.listed().values())
@@ -52,13 +52,34 @@ def test_no_program_is_an_exercises_solution_or_takes_its_name():
 @pytest.mark.parametrize("language", practice.LANGUAGES)
 def test_a_sample_of_the_hunts_holds(judge, language):
     sample = random.Random(18).sample([hunt for hunt in HUNTS if hunt.program.language == language], 5)
-    assert [problems for _, problems in hunt_proving.broken_rules(judge, sample)] == [[]] * 5
+    assert [problems for _, problems in hunt_proving.broken_rules(judge, sample, with_lazy=False)] == [[]] * 5
+
+
+@pytest.mark.parametrize("name", ["hunt_ce6c94", "hunt_aa139f", "hunt_291167"])
+def test_no_lazy_answer_passes_a_hunt_in_memory_that_the_host_shares(judge, name):
+    verifying.try_lazy_answers(judge, hunts.listed()[name].entry, proof := verifying.Proof())
+    assert proof.broken_rules == [] and proof.lazy >= 4
+
+
+def test_a_choice_between_two_inputs_must_be_a_kernels_and_may_begin_as_either(judge):
+    entry = next(hunt for hunt in HUNTS if hunt.program.name == "capped").entry
+    sparing = entry.solution.replace(
+        ") values[i] = min(values[i], caps[i])", " && caps[i] < values[i]) values[i] = caps[i]"
+    )
+    swapped = sparing.replace("capped(values, caps)", "capped(caps, values)")
+    on_host = entry.solution.replace("return data", "return np.minimum(values, caps)")
+    assert len({entry.solution, sparing, swapped}) == 3
+    assert [verifying.attempt(judge, entry, text).cause for text in (sparing, swapped, on_host)] == [
+        "",
+        "",
+        "not-on-device",
+    ]
 
 
 def test_a_hunt_that_is_listed_wrongly_does_not_hold(judge):
     hunt = next(hunt for hunt in HUNTS if hunt.program.name == "even_columns" and hunt.kind == "leak")
     untrue = [replace(hunt, kind="race"), replace(hunt, slip=hunt.right_line.strip())]
-    assert all("must cause" in problems[0] for _, problems in hunt_proving.broken_rules(judge, untrue))
+    assert all("must cause" in problems[0] for _, problems in hunt_proving.broken_rules(judge, untrue, with_lazy=False))
 
 
 def test_a_beginner_gets_early_lessons_unless_they_ask():

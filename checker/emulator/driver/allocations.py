@@ -63,7 +63,7 @@ def free(
     waits = not (is_async or (buffer and buffer.number in device.stream_ordered))
     if waits:
         device.wait_to_free(call.where, call.name)
-    if status := call.begin(waits=waits):
+    if status := call.begin(waits=waits and device.frees_wait):
         return status
     if buffer and is_async:
         call.queue("free", [_whole(buffer)])

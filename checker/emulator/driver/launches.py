@@ -104,7 +104,7 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
     if kernel.local_bytes > hardware.LOCAL_BYTES:
         return call.refuse("local-size", kernel=kernel.name, size=kernel.local_bytes, most=hardware.LOCAL_BYTES)
     # After a launch has failed, those queued behind it never run.
-    if not device.abort:
+    if not device.abort and device.runs_kernels:
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
             work = function.prepare(grid, block, shared, values, call.where)

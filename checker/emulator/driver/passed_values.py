@@ -46,7 +46,8 @@ def _numbers(data: Array, element: DataType | None, state: Array | None = None) 
 
 
 def _element(allocation: Allocation) -> DataType | None:
-    return allocation.element or allocation.buffer.type
+    """As the host sees it, since a kernel may read the same bytes several at a time."""
+    return allocation.buffer.type or allocation.element
 
 
 class LaunchValues:
@@ -86,7 +87,7 @@ def after_copy(
     """`data` and `state` are the destination's, in a copy that CUDA regards as being within the device."""
     if to.buffer.is_host_accessible == source.buffer.is_host_accessible:
         return
-    element = _element(source) or _element(to)
+    element = _element(source if source.buffer.is_host_accessible else to)
     if source.buffer.is_host_accessible:
         device.record(ValuesPassed(where, read=tuple(_numbers(data.flatten(), element))))
         return

@@ -46,7 +46,8 @@ class DeviceAllocation:
         self._is_valid = False
         self._device.release_collected()
         self._device.wait_to_free(where)
-        self._device.hear_from_kernels(where)
+        if self._device.frees_wait:
+            self._device.hear_from_kernels(where)
         self._device.free(int(self), where, DEVICES)
 
     def __del__(self) -> None:
