@@ -6,14 +6,12 @@ import shlex
 import sys
 from pathlib import Path
 
+from checker.worker.interpreter import IMPORT_CHECKER
+
 
 def launcher(module: str, call: str = "main()", data: bytes = b"") -> bytes:
     """The function finds the launcher's own name and arguments in `sys.argv`. `data` goes into the file unread."""
-    # It must be this very checker, even where another is installed or the current folder holds a checker.py.
-    statements = (
-        f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); import checker; "
-        f"sys.path.append(sys.path.pop(0)); import {module}; {module}.{call}"
-    )
+    statements = f"{IMPORT_CHECKER}import {module}; {module}.{call}"
     if sys.platform == "win32":
         return _for_windows(statements, data)
     # A `#!` line cannot name a Python whose path is long or has spaces.

@@ -1,5 +1,7 @@
 """Links host code into a shared library, with the support code and, if it needs it, the C++ library."""
 
+import ctypes
+import os
 import re
 import sys
 import tempfile
@@ -66,8 +68,7 @@ class Linking:
     def _start(self) -> clang.Running:
         if sys.platform == "linux":
             # Against the C library that this process has loaded, so that nothing has to be built first.
-            mapped = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
-            loaded = sorted(path for path in mapped if _SYSTEM_LIBRARY.fullmatch(Path(path).name))
+            loaded = sorted(path for path in _loaded_libraries() if _SYSTEM_LIBRARY.fullmatch(Path(path).name))
             arguments = [*_LINKER_FLAGS, *self._inputs, "--as-needed", *loaded]
             return clang.Running(arguments, self._folder, tool="ld.lld", is_limited=False)
         arguments = ["-target", command_line.target().zig, "-shared", *self._inputs, "-o", f"program{SUFFIX}"]
@@ -86,3 +87,16 @@ class Linking:
         if not (undefined or repeated):
             raise Unsupported(f"a program that the linker gives up on ({done.stderr.strip()[:200]})")
         raise LinkFailed(undefined, repeated)
+
+
+def _loaded_libraries() -> set[str]:
+    """From the dynamic loader, as a confined build cannot read /proc."""
+    paths = set()
+
+    def note(info: "ctypes._Pointer[ctypes.c_char_p]", size: int, data: int) -> int:
+        paths.add(os.path.realpath(os.fsdecode(info[1] or b"")))  # The name follows the address in `dl_phdr_info`.
+        return 0
+
+    callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_char_p), ctypes.c_size_t, ctypes.c_void_p)
+    ctypes.PyDLL(None).dl_iterate_phdr(callback(note), None)
+    return paths
