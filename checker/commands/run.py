@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from checker.worker.run import Run
 
 C_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
+_STANDARDS = [f"{base}{year}" for base in ("c", "gnu") for year in "++03 ++11 ++14 ++17 ++20 89 99 11 17".split()]
 _NOT_PROGRAMS = {
     ".ipynb": "is a notebook. `pitfalls check` scores one, and `%%observe` or `%%cuda` diagnoses a cell",
     **dict.fromkeys((".h", ".hpp", ".cuh"), "is a header. Name the .cu file that includes it"),
@@ -74,7 +75,7 @@ class _Command(click.Command):
 )
 @click.option("-D", "macros", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
 @click.option(
-    "-std", "--std", "standard", type=click.Choice(["c++11", "c++14", "c++17", "c++20"]), help="The default is c++17."
+    "-std", "--std", "standard", type=click.Choice(_STANDARDS), metavar="NAME", help="The defaults are c++17 and c17."
 )
 def command(
     program: Path,
