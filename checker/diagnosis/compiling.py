@@ -10,7 +10,16 @@ from checker.emulator.events import CompilerDiagnostic
 # Each variant, by a phrase of the compiler's message.
 _VARIANTS = {
     "compile-error": {"linkage": "linkage|conflicting types"},
-    "compile-warning": {"sizeof": "sizeof|size is based", "format": "format", "index": "array index"},
+    "compile-warning": {
+        "removed": "^CUDA 13 no longer has",
+        "refused": "^nvcc refuses",
+        "attribute": "does not apply here",
+        "one-shared-array": "start at the same address",
+        "chained": "chained comparison",
+        "sizeof": "sizeof|size is based",
+        "format": "format",
+        "index": "array index",
+    },
 }
 _LITERAL_OR_COMMENT = re.compile(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'""")
 

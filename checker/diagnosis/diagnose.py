@@ -55,6 +55,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.CopyDirectionMismatch: [host_copies.wrong_direction],
     events.PrintfLost: [results.lost_printing],
     events.Launched: [element_types.on_launch, layouts.on_launch, kernel_faults.faults],
+    events.LibraryReport: [results.library_report],
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
 }

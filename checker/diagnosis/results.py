@@ -1,4 +1,4 @@
-"""Results that are fetched before they are written, never fetched, or not waited for."""
+"""Results that are fetched before they are written, never fetched, not waited for, or spoilt by a misused library."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from checker.diagnosis import sizes
 from checker.diagnosis.evidence import LeakedOrUnread, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Copied, Launched, PrintfLost
+from checker.emulator.events import Buffer, Copied, Launched, LibraryReport, PrintfLost
 from checker.emulator.runtime.abi import Space
 
 
@@ -36,6 +36,10 @@ def unread_result(state: RunState) -> Iterator[Finding]:
 
 def lost_printing(lost: PrintfLost, state: RunState) -> Iterator[Finding]:
     yield Finding("lost-printf", lost.where, lost)
+
+
+def library_report(report: LibraryReport, state: RunState) -> Iterator[Finding]:
+    yield Finding(report.cause, report.where, report)
 
 
 def _written(launch: Launched) -> list[Buffer]:

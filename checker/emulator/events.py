@@ -317,6 +317,15 @@ class NotSupported(Event):
 
 
 @dataclass(frozen=True)
+class LibraryReport(Event):
+    """One of our headers has seen its library misused. The cause's words say what the two numbers are."""
+
+    cause: str
+    one: float
+    other: float
+
+
+@dataclass(frozen=True)
 class NotChecked(Event):
     """The run went on, but a check could not be made at this line. It is no finding: the line may well be right."""
 

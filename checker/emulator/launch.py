@@ -18,7 +18,7 @@ from checker.emulator.compiler.indices import is_one_to_one
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import Kernel, Parameter
-from checker.emulator.events import Allocated, Array, Dimensions, Launched
+from checker.emulator.events import Allocated, Array, Dimensions, Launched, LibraryReport
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.launch_report import LaunchReport
 from checker.emulator.module import LoadedModule
@@ -133,6 +133,7 @@ class Launch:
         device, memory = self.device, self.device.memory
         self._state = state = abi.LaunchState.from_buffer_copy(self._initial)
         self._second = self._passed_limit = None
+        self._reported: set[int] = set()
         self._report.declare_elements()
         sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
         state.is_exact, state.may_split = exact, state.may_split and not exact
@@ -293,11 +294,22 @@ class Launch:
                 asked = self.module.program.sites[site]
                 self._where = self.module.locate(asked.line)
                 raise Unsupported(asked.name)
+            if service == Service.REPORT:
+                return self._pass_on(site, first, second)
             return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
         except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._passed_limit = str(error)
             self._state.interrupted = 1
             return 0
+
+    def _pass_on(self, site: int, first: int, second: int) -> int:
+        """A library's report holds two doubles. Of a launch's threads, the first speaks for all."""
+        if site not in self._reported:
+            self._reported.add(site)
+            numbers = np.array([first, second], np.int64).view(np.float64).tolist()
+            cause = self.module.program.sites[site].name
+            self.device.record(LibraryReport(self._report.site_line(site), cause, *numbers))
+        return 0
 
     def _print(self, site: int, template: int, arguments: int) -> int:
         text, count = printf.format_call(site, template, arguments)

@@ -28,7 +28,7 @@ def _likeness(event: events.Event) -> object:
             return event.earlier.where
         case events.ArgumentsPassed() | events.Printed() | events.ApiError():
             return event
-        case events.Synchronized() | events.WaitedToFree() | events.NotChecked():
+        case events.Synchronized() | events.WaitedToFree() | events.NotChecked() | events.LibraryReport():
             return event
         case events.ClockReadEarly():
             return event.read_at

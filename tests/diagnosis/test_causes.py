@@ -254,6 +254,12 @@ CASES = {
     "compile-warning.sizeof": [said("warning", "argument to 'sizeof' is the same pointer")],
     "compile-warning.format": [said("warning", "format specifies type 'int'")],
     "compile-warning.index": [said("warning", "array index 4 is past the end")],
+    "compile-warning.removed": [said("warning", "CUDA 13 no longer has `cudaThreadExit`")],
+    "compile-warning.refused": [said("warning", "nvcc refuses a `min` of your own")],
+    "compile-warning.attribute": [said("warning", "`__shared__` does not apply here")],
+    "compile-warning.one-shared-array": [said("warning", "`a` and `b` start at the same address")],
+    "compile-warning.chained": [said("warning", "chained comparison 'X < Y < Z'")],
+    "order-dependent": [events.LibraryReport(line(1), "order-dependent", 9.0, 21.0)],
     "unsupported": [events.NotSupported(line(1), "textures")],
     "unsupported.advised": [events.NotSupported(line(1), "so long a run", "raise the limit.")],
     "unordered.host": [race(None)],
@@ -390,7 +396,8 @@ def test_the_other_tables_name_only_real_causes():
 
 def test_every_mistake_has_a_lesson():
     untaught = {cause for cause in CAUSES if not {cause, cause.partition(".")[0]} & TAUGHT}
-    assert untaught == {"compile-warning", "unsupported", "unsupported.advised"}
+    of_compilers = {f"compile-warning{variant}" for variant in ("", ".removed", ".refused", ".attribute")}
+    assert untaught == {*of_compilers, "unsupported", "unsupported.advised"}
     assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
 
 

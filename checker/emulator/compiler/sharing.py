@@ -11,7 +11,7 @@ from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 from checker.emulator.compiler.program import Formula
 
 _ANYWHERE = "?"
-_ORDERED_CALLS = ("vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.clock")
+_ORDERED_CALLS = ("vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report", "pf.clock")
 Targets = Callable[[Function], list[Value]]
 
 

@@ -1,6 +1,7 @@
 // Cooperative groups within a block, made of barriers and warp calls.
 #pragma once
 #pragma clang system_header
+#include "grouping.h"
 
 #define PF_MEMBER __attribute__((device, always_inline, nodebug))
 __device__ void pf_grid_sync() PF_RUNTIME("missing.a barrier for the whole grid");
@@ -171,14 +172,23 @@ PF_INLINE coalesced_group binary_partition(const pf_lane_group &parent, bool sid
     return coalesced_group(labeled_partition(parent, side).pf_lanes, side, 2);
 }
 
+struct pf_associative {};
+// Tries an operator of the program's own on the first three values that a lane sees.
+template <class T, class F> PF_INLINE void pf_try_groupings(F &combine, const T &a, const T &b, const T &c) {
+    if constexpr (!__is_base_of(pf_associative, F))
+        if (blockIdx.x + blockIdx.y + blockIdx.z < 8) pf_is_order_dependent(combine, a, b, c);
+}
 #define PF_OPERATION(name, result) \
-    template <class T> struct name { PF_MEMBER T operator()(T a, T b) const { return result; } };
+    template <class T> struct name : pf_associative { PF_MEMBER T operator()(T a, T b) const { return result; } };
 PF_OPERATION(plus, a + b) PF_OPERATION(less, b < a ? b : a) PF_OPERATION(greater, a < b ? b : a)
 PF_OPERATION(bit_and, a & b) PF_OPERATION(bit_or, a | b) PF_OPERATION(bit_xor, a ^ b)
 
 template <class Group, class T, class F = plus<T>> PF_INLINE T inclusive_scan(const Group &group, T value, F combine = F()) {
+    T own = value, neighbour = value;
     for (unsigned gap = 1; gap < group.size(); gap *= 2) {
         T before = group.shfl_up(value, gap);
+        if (gap == 1) neighbour = before;
+        if (gap == 2 && group.thread_rank() >= gap) pf_try_groupings(combine, before, neighbour, own);
         if (group.thread_rank() >= gap) value = combine(before, value);
     }
     return value;
@@ -192,7 +202,13 @@ template <class T, class F> PF_INLINE T reduce(const coalesced_group &group, T v
 }
 template <unsigned Size, class Parent, class T, class F>
 PF_INLINE T reduce(const thread_block_tile<Size, Parent> &tile, T value, F combine) {
-    for (unsigned gap = Size / 2; gap; gap /= 2) value = combine(value, tile.shfl_xor(value, gap));
+    T own = value, partner = value;
+    for (unsigned gap = Size / 2; gap; gap /= 2) {
+        T other = tile.shfl_xor(value, gap);
+        if (gap == Size / 2) partner = other;
+        if (gap == Size / 4) pf_try_groupings(combine, own, partner, other);
+        value = combine(value, other);
+    }
     return value;
 }
 

@@ -73,6 +73,11 @@ class SnippetKernel:
         places = self.source_lines.get(snippet) or locate_lines(snippet)
         return list(zip(snippet.split("\n"), places, strict=True)) if snippet else []
 
+    def _beside(self, snippet: str, text: str) -> list[Line]:
+        """Lines of ours, in which what goes wrong is placed at a snippet of the user's."""
+        place = next((place for _, place in self._typed(snippet)), None)
+        return [(line, place) for line in text.split("\n")]
+
     def _bind(self, declarations: str, args: Sequence[Any]) -> tuple[list[str | Dtype], list[Any], Any]:
         """The codes and values to launch with, and the first array, whose size sets the number of elements."""
         parameters = map(parse_c_arg, declarations.split(","))

@@ -18,6 +18,14 @@ __getattr__ = missing_names(
 )
 # Each pass folds this many values into one. Short runs keep a float sum about as exact as a GPU's tree does.
 _RUN = 32
+_SAMPLED_RUNS = 256
+# Three values in one run, against two runs that are joined. As in PyCUDA, each run starts from the neutral value.
+_TRY_GROUPINGS = """if (_is_sample && i != _turn) {
+    out_type _one = _fold(_fold(_head, _last), _next), _two = _fold(_head, _fold(_fold(_neutral, _last), _next));
+    _is_sample = !pf_groupings_differ(_one, _two, _head, _last, _next);
+    _head = _fold(_neutral, _last);
+}
+if (_is_sample) _last = _next;"""
 
 
 class ReductionKernel(SnippetKernel):
@@ -39,7 +47,7 @@ class ReductionKernel(SnippetKernel):
         kind = dtype_to_ctype(dtype_out)
         self._arguments = str(arguments)  # PyCUDA's default does not compile either.
         self._source: list[Line] = [
-            *ours("#include <stdint.h>"),
+            *ours("#include <stdint.h>\n#include <grouping.h>"),
             *self._typed(preamble),
             *ours(
                 f'typedef {kind} out_type; extern "C" __global__ void {name}({kind} *_totals, const {kind} *_earlier,'
@@ -48,12 +56,15 @@ class ReductionKernel(SnippetKernel):
             *ours(", size_t n, size_t _count) { size_t _turn = blockIdx.x * (size_t)blockDim.x + threadIdx.x;"),
             *ours(f"auto _fold = [&]({kind} a, {kind} b) -> {kind} {{ return ("),
             *self._typed(reduce_expr),
-            *ours(f"); }}; if (_turn >= _count) return; {kind} _total = ("),
+            *ours(f"); }}; if (_turn >= _count) return; {kind} _neutral = ("),
             *self._typed(str(neutral)),
-            *ours("); for (size_t i = _turn; i < n; i += _count)"),
-            *ours("if (_earlier) _total = _fold(_total, _earlier[i]); else _total = _fold(_total, ("),
+            *ours("), _total = _neutral, _head = _neutral, _last = _neutral;"),
+            *ours(f"bool _is_sample = _turn < {_SAMPLED_RUNS}; for (size_t i = _turn; i < n; i += _count) {{"),
+            *ours(f"{kind} _next = _neutral; if (_earlier) _next = _earlier[i]; else _next = ("),
             *self._typed(map_expr or "in[i]"),
-            *ours(")); _totals[_turn] = _total; }"),
+            *ours(");"),
+            *([] if self._is_ready_made else self._beside(reduce_expr, _TRY_GROUPINGS)),
+            *ours("_total = _fold(_total, _next); } _totals[_turn] = _total; }"),
         ]
         load(self._source, options)
 

@@ -11,6 +11,8 @@ from checker.emulator.pycuda._type_names import dtype_to_ctype
 
 # Elements in one launch, to stay well inside a block's limit on steps.
 _STRETCH = 1 << 18
+# How many triples of neighbours in a stretch are tried in both groupings.
+_SAMPLES = 1024
 
 
 class _ScanKernel(SnippetKernel):
@@ -32,13 +34,20 @@ class _ScanKernel(SnippetKernel):
         kind = dtype_to_ctype(dtype)
         output = f"i ? _total : ({neutral})" if self._is_exclusive else "_next"
         self._source = [
+            *ours("#include <grouping.h>"),
             *self._typed(preamble),
-            *ours(f"__device__ {kind} _join({kind} a, {kind} b) {{ return ("),
+            *ours(f"struct _Join {{ __device__ {kind} operator()({kind} a, {kind} b) {{ return ("),
             *self._typed(scan_expr),
-            *ours(f"""); }}
+            *ours(f"""); }} }};
                 extern "C" __global__ void {self._name}({kind} *input, {kind} *output, {kind} *_carry,
                         long _start, long _stop) {{
                     {kind} _total = _start ? *_carry : input[0];
+                    _Join _join;
+                    long _gap = 1 + (_stop - _start) / {_SAMPLES};
+                    for (long i = _start + 2; i < _stop; i += _gap) {{
+                        {kind} _first = input[i - 2], _second = input[i - 1], _third = input[i];"""),
+            *self._beside(scan_expr, "if (pf_is_order_dependent(_join, _first, _second, _third)) break; }"),
+            *ours(f"""
                     for (long i = _start; i < _stop; i++) {{
                         {kind} _next = i ? _join(_total, input[i]) : _total;
                         output[i] = {output};

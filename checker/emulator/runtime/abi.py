@@ -143,6 +143,7 @@ class Service(IntEnum):
     SPLIT = auto()  # give the later half of the blocks to second_core.py
     TURN = auto()  # wait for the other half, before a first fault
     MISSING = auto()  # end the run as unsupported; the site's name is the feature
+    REPORT = auto()  # one of our libraries has found a mistake; the site's name is its cause
 
 
 _RECORDS = Path(__file__).with_name("records.h").read_text(encoding="utf-8")
