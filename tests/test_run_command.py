@@ -84,7 +84,8 @@ def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_pat
     (folder / "include").mkdir(parents=True)
     (folder / "include" / "scale.cuh").write_text("__global__ void scale(int *v);\n")
     (folder / "scale.cu").write_text('#include "scale.cuh"\n__global__ void scale(int *v) { *v *= FACTOR; }\n')
-    main = """#include <scale.cuh>
+    main = """#include <stdio.h>
+    #include <scale.cuh>
     int main(int argc, char **argv) {
         int *v;
         cudaMallocManaged(&v, sizeof *v), scanf("%d", v);

@@ -7,6 +7,7 @@ import json
 import re
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from checker.emulator.compiler.missing import ALWAYS_INCLUDED, NAMES_FILE
@@ -30,6 +31,12 @@ def nvcc(source: str, *options: str) -> str:
     return done.stdout + done.stderr
 
 
+@cache
+def toolkit_folder() -> Path:
+    """The one with the toolkit's headers."""
+    return Path(re.findall(r"\S+/cuda_runtime\.h", nvcc("", "-M"))[0]).parent
+
+
 def toolkit_text(preprocessed: str) -> str:
     """Leaves out what the C and C++ libraries declare, and NVIDIA's own C++ library."""
     parts = re.split(r'^# \d+ "(.*)".*$', preprocessed, flags=re.MULTILINE)
@@ -41,7 +48,7 @@ def accepted(includes: str, words: list[str], probe: str) -> list[str]:
     """The words for which nvcc has no complaint about this line of C++."""
     lines = "\n".join(probe.replace("WORD", word) for word in words)
     complaints = nvcc(f"{includes}#line 1\n{lines}", "-ptx", "-Xcudafe", "--error_limit=1000000")
-    if "errors detected in" not in complaints:
+    if not re.search("errors? detected in", complaints):
         raise RuntimeError(f"nvcc did not reach the end:\n{complaints[-1000:]}")
     refused = {int(number) for number in re.findall(r"probe\.cu\((\d+)\): error", complaints)}
     return [word for number, word in enumerate(words, 1) if number not in refused]
@@ -62,13 +69,36 @@ def names_in(header: str, records: list[str]) -> set[str]:
     return names if scope else names | macros
 
 
+def shape(parameters: str) -> str:
+    """A letter for each parameter, as in `missing.c_function`."""
+    letters = {r"[*\[]": "p", r"\bfloat\b": "f", r"\bdouble\b": "d", "": "i"}
+    each = [one for one in parameters.split(",") if one.strip() not in ("", "void")]
+    return "".join(next(letter for word, letter in letters.items() if re.search(word, one)) for one in each)
+
+
+def c_functions() -> dict[str, list[str]]:
+    """The functions with C linkage that nvcc declares for every kernel, the C library's among them."""
+    text = re.sub(r"^#.*", "", nvcc("", "-E"), flags=re.MULTILINE)
+    declared: dict[str, set[str]] = {}
+    for name, parameters in re.findall(r"\b([a-z]\w+) ?\(([^()]*)\)", text):
+        declared.setdefault(name, set()).add(shape(parameters))
+    words = [word for word in sorted(declared) if not word.startswith("cuda")]
+    known = accepted("", words, "namespace of_WORD { using ::WORD; }")
+    types = accepted("", known, "typedef ::WORD type_WORD;")
+    functions = [word for word in known if word not in types]
+    free = accepted("struct Probe;\n", functions, 'extern "C" __device__ void (WORD)(Probe *, Probe *);')
+    # `index` and its kin are C++ functions, so a C function may have their names, though a variable may not.
+    return {word: [] if word in free else sorted(declared[word]) for word in functions}
+
+
 def main() -> None:
     names = {header: names_in(header, records.split()) for header, records in HEADERS.items()}
-    folder = Path(re.findall(r"\S+/cuda_runtime\.h", nvcc("", "-M"))[0]).parent
     always = names[ALWAYS_INCLUDED]
+    headers = [header.name for header in toolkit_folder().glob("*.h")]
     recorded = {
-        "headers": sorted(header.name for header in folder.glob("*.h") if not header.name.startswith("generated_")),
+        "headers": sorted(name for name in headers if not name.startswith("generated_")),
         "names": {header: sorted(own if own is always else own - always) for header, own in names.items()},
+        "functions": c_functions(),
     }
     NAMES_FILE.write_text(json.dumps(recorded, separators=(",", ":")) + "\n")
 

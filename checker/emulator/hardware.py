@@ -79,6 +79,19 @@ ATTRIBUTES = {
     "MAX_PERSISTING_L2_CACHE_SIZE": (108, 32_768_000),
     "RESERVED_SHARED_MEMORY_PER_BLOCK": (111, 1024),
 }
+# The largest textures and surfaces, by their attributes' numbers. Only a C program's properties tell them.
+IMAGE_LIMITS = {
+    **dict.fromkeys((21, 22, 56, 70), 131_072),
+    **dict.fromkeys((23, 57), 65_536),
+    **dict.fromkeys((27, 28, 42, 45, 46, 49, 52, 53, 55, 61, 63, 64, 66, 67, 73, 74, 77), 32_768),
+    **dict.fromkeys((24, 25, 26, 58, 59, 60), 16_384),
+    **dict.fromkeys((47, 48), 8192),
+    **dict.fromkeys((29, 43, 62, 65), 2048),
+    **dict.fromkeys((54, 68), 2046),
+    69: 1 << 28,
+    71: 65_000,
+    72: 2_097_120,
+}
 
 
 def attribute(name: str) -> int:

@@ -62,7 +62,7 @@ _LISTS = {"-D", "-U", "-I", "-isystem", "-include", "-l", "-L", "-Xcompiler", "-
 _JOINED = re.compile(r"-(isystem|iquote|M[FTQ]|[DUIlLOotx])(.+)", re.DOTALL)
 _MACRO = re.compile(r"[A-Za-z_]\w*(=.*)?")
 GCC_SEMANTIC = re.compile(
-    r"-f((un)?signed-char|(no-)?common|wrapv|template-depth=\d+|constexpr-depth=\d+|no-rtti|gnu89-inline)"
+    r"-f((un)?signed-char|(no-)?common|wrapv|template-depth=\d+|constexpr-depth=\d+|no-rtti|gnu89-inline|openmp)"
 )
 _GCC_TUNING = re.compile(
     r"-(O\w*|g[\w-]*|p|pg|s|pipe|pthread|rdynamic|(no-)?pie|static(-[\w+]+)?|pedantic(-errors)?|W(?![lp],).*"

@@ -34,7 +34,7 @@ def test_a_construct_beyond_our_limits_runs_rightly_or_is_refused_by_name(worker
 
 
 def test_the_reader_sees_what_llvm_sees():
-    text = compile_module(generate(1000, HANDLED).source, [], extern_c=False).stdout
+    text = compile_module(generate(1000, HANDLED).source, [], extern_c=False)[0].stdout
     ours, theirs = read_module(text), llvm.parse_assembly(text, llvm.create_context())
     layout = llvm.create_target_data(theirs.data_layout)
     sizes = {

@@ -4,6 +4,7 @@ import pytest
 
 from checker.worker.programs import RunProgram
 
+_INCLUDES = "#include <assert.h>\n#include <stdio.h>\n#line 1\n"
 _numbers = itertools.count()
 
 
@@ -13,7 +14,7 @@ def run_c(worker, tmp_path):
 
     def run(body, above="", **options):
         path = tmp_path / f"program_{next(_numbers)}.cu"
-        path.write_text(f"{above}\nint main(int argc, char **argv) {{\n{body}\n}}\n", encoding="utf-8")
+        path.write_text(f"{_INCLUDES}{above}\nint main(int argc, char **argv) {{\n{body}\n}}\n", encoding="utf-8")
         return worker.run(RunProgram((path,), **options))
 
     return run

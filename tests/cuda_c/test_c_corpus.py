@@ -41,7 +41,9 @@ def test_program(worker, monkeypatch, tmp_path, name):
     if name.endswith("_ok"):
         assert run.findings == []
     elif label:
-        first = next(finding for finding in run.findings if finding.kind != "compile-warning")
+        first = next(
+            finding for finding in run.findings if finding.kind in label["kinds"] or finding.kind != "compile-warning"
+        )
         assert first.kind in label["kinds"]
         assert first.where.line in label["lines"]
     words = " ".join(f"{finding.headline} {finding.explanation} {finding.advice}" for finding in run.findings)

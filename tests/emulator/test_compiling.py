@@ -3,6 +3,10 @@
 import pytest
 
 FLOATS = "float f = n; double d = n; "
+OPERATORS = (
+    "inline __device__ int2 operator+(int2 p, int2 q) { return {p.x + q.x, p.y + q.y}; } "
+    "inline __device__ int2 operator+(int2 p, int q) { return {p.x + q, p.y + q}; }"
+)
 
 
 @pytest.mark.parametrize(
@@ -21,6 +25,9 @@ FLOATS = "float f = n; double d = n; "
         ("", "a[0] = PATH_MAX + (sizeof(max_align_t) > 1);", 4097),
         ("const int size = 4;", "a[0] = size;", 4),
         ("__device__ int max(int x, int y) { return x > y ? x : y; }", "a[0] = max(n, 9);", 9),
+        ("#include <new>", "int *p = new (a + 1) int[2]{3, 4}; a[0] = p[1]; p[0] = *new (p + 1) int();", 4),
+        ('extern "C++" {' + OPERATORS + "}", "a[0] = (int2{1, 2} + int2{3, 4} + 1).y;", 7),
+        (OPERATORS.replace("inline", "static"), "a[0] = 1;", 1),
         ("#define M_PI 3.14", "a[0] = n * M_PI;", 3),
         ('float on_host(float x) { printf("%f", x); return sqrtf(x); }', "a[0] = 1;", 1),
         ("", 'if (!n) printf("%lld %llu", (int64_t)n, sizeof n); a[0] = 1;', 1),
@@ -51,6 +58,9 @@ def test_accepted_without_a_word(run_kernel, above, body, result):
         ("typedef size_t length; length const table[] = {4, 5};", "a[0] = table[n];", 1),
         ("", "a[0] = y1;", 3),
         ("__device__ int later(int);", "a[0] = later(n);", 3),
+        (OPERATORS, "", 1),
+        (OPERATORS.replace("operator+", "add"), "", 1),
+        ("__device__ float norm(float2 v) { return v.x; }", "", 1),
         ("#include <absent.h>", "", 1),
     ],
 )
@@ -58,6 +68,11 @@ def test_refused_at_the_students_line(run_kernel, found, above, body, line):
     run = run_kernel(body, above)
     assert run.raised.type == "CompileError"
     assert found(run)[0] == ("compile-error", line)
+
+
+def test_a_variable_with_the_name_of_a_library_function_runs_with_a_warning(run_kernel, found):
+    run = run_kernel("float y0 = 1; a[0] = y0 + y1;", "__device__ float y1 = 2;", block=1)
+    assert (found(run), run.stdout) == ([("compile-warning", 1)], "[3, 0, 0, 0]\n")
 
 
 def test_relaxed_constexpr(run_kernel):

@@ -2,10 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from checker.emulator import dump
-from checker.emulator.compiler import analysis, clang, command_line, complaints, dependencies, kernels, missing
+from checker.emulator.compiler import (
+    analysis,
+    clang,
+    command_line,
+    complaints,
+    dependencies,
+    kernels,
+    missing,
+    respelling,
+    strictness,
+)
 from checker.emulator.compiler.command_line import CommandLine
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Module
@@ -19,10 +31,9 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     """A `SourceModule`."""
 
     def make(recorder: dependencies.Recorder) -> Program:
-        done = compile_module(source, flags, extern_c)
+        done, diagnostics = compile_module(source, flags, extern_c)
         recorder.add(done.included)
-        diagnostics = complaints.read(done, source)
-        if done.returncode:
+        if any(diagnostic.is_fatal for diagnostic in diagnostics):
             return Program(diagnostics)
         dump.keep("device-clang", done.stdout)
         program = program_from(done.stdout, source, TRACED in flags)
@@ -31,22 +42,39 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     return dependencies.cached(source, flags, f"module {extern_c}", make, lambda program: bool(program.machine_code))
 
 
-def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> clang.Finished:
+def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> tuple[clang.Finished, list[Diagnostic]]:
     """Tries without the C and C++ libraries first: few modules need them, and they take long to parse."""
     # The same sizes of `long` and the same sign of `char` on every host.
-    host = command_line.target("linux", "x86_64")
-    text = clang.from_text(f'extern "C" {{\n#line 1\n{source}\n}}\n' if extern_c else source)
+    host, flags = command_line.target("linux", "x86_64"), ["-DPF_MODULE", *flags]
+    line = CommandLine("cuda", flags, _quick_libraries(source, flags, host), "prelude_module.h")
 
-    def compile_with(line: CommandLine) -> clang.Finished:
-        return clang.run([*command_line.DEVICE_PASS, *line.arguments(), *clang.LIST_HEADERS, "-"], source=text)
+    def run(text: Path | str, *more: str) -> clang.Finished:
+        whole = clang.from_text(f'extern "C" {{\n#line 1\n{text}\n}}\n' if extern_c else str(text))
+        return clang.run([*command_line.DEVICE_PASS, *line.arguments(), *clang.LIST_HEADERS, *more, "-"], source=whole)
 
+    def run_respelt(change: respelling.Change, *more: str) -> clang.Finished | None:
+        with ExitStack() as stack:
+            respelt = respelling.respell(source, list(map(str, done.headers)), change, stack)
+            return respelt and run(respelt.source, *respelt.flags, *more)
+
+    if (done := run(source)).returncode:
+        line = CommandLine.of(source, flags, host=host)
+        if (done := run(source)).returncode:
+            done = run_respelt(respelling.as_nvcc_reads(done)) or done
+    if extern_c and respelling.may_overload([source, *map(clang.read_text, done.headers)]):
+        as_host = run_respelt(respelling.as_host_functions, "-ferror-limit=0")
+        if as_host and (overloads := list(respelling.overloads(as_host))):
+            return done, overloads
+    return done, complaints.read(done, source)
+
+
+def _quick_libraries(source: str, flags: Sequence[str], host: command_line.Target) -> list[str]:
     folders = [clang.INCLUDE / "quick", clang.zig().with_name("lib") / "include"]
     libraries = [f"--target={host.triple}", "-nostdinc", *(f"-isystem{folder}" for folder in folders)]
     words = re.findall(r"\w+", " ".join([source, *flags]))
     if not command_line.has_own_headers(flags) and missing.maths_names().isdisjoint(words):
         libraries.append("-DPF_WITHOUT_MATHS")
-    done = compile_with(CommandLine("cuda", flags, libraries, "prelude_module.h"))
-    return compile_with(CommandLine.of(source, flags, host=host)) if done.returncode else done
+    return libraries
 
 
 def program_from(ir: str, source: str = "", is_traced: bool = False) -> Program:
@@ -54,9 +82,13 @@ def program_from(ir: str, source: str = "", is_traced: bool = False) -> Program:
 
     def instrumented(is_chosen: Callable[[str], bool]) -> Program | Diagnostic:
         module = read_module(ir)
+        refusals = strictness.of_device_code(module, source)
+        if any(refusal.is_fatal for refusal in refusals):
+            return Program(refusals)
         try:
             reached = analysis.reached_from(module, filter(is_chosen, _kernel_names(module)))
-            return kernels.instrument(reached, source, is_traced)
+            program = kernels.instrument(reached, source, is_traced)
+            return replace(program, diagnostics=list(dict.fromkeys([*refusals, *program.diagnostics])))
         except UnsupportedAt as error:
             return Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))
 

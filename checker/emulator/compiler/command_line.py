@@ -14,7 +14,7 @@ from checker.emulator.compiler.options import RELAXED_CONSTEXPR
 Language = Literal["cuda", "c++", "c"]
 _GLIBC_MINOR = 28
 
-_EVERY_LANGUAGE = "-fno-caret-diagnostics -fno-color-diagnostics -Wall"
+_EVERY_LANGUAGE = "-fno-caret-diagnostics -fno-color-diagnostics -Wall -Wsource-uses-openmp -Wno-error=parentheses"
 # Where nvcc and GCC are more lenient than clang.
 _LENIENT_CPP = (
     "-std=gnu++17 -fno-sized-deallocation -fno-strict-return -Wno-c++11-narrowing -Wno-register "
@@ -47,6 +47,8 @@ HOST_PASS = [
     "-ffp-contract=off",
     # So that the student's own calls of these can be told from the assignment of a struct.
     *"-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset".split(),
+    # As under nvcc, only the device's pass judges device code's calls: `__CUDA_ARCH__` may hide a `__device__`.
+    "-fgpu-defer-diag",
     # clang lists the kernels and the device's variables only when it has device code to embed, so it gets some file.
     *("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(clang.INCLUDE / "implied" / "cuda.h")),
 ]

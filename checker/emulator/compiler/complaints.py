@@ -34,7 +34,11 @@ _UNKNOWN_NAME = re.compile(
     r"(?: in (?:namespace )?'(?:\w+::)*(?P<owner>\w+))?"
 )
 _CUDA_SYNTAX = re.compile(r"<<<|\b(__(global|device|shared|constant)__|__syncthreads|threadIdx|blockIdx|blockDim)\b")
+REFUSED, IGNORED = "nvcc refuses", "does not apply here, and is ignored"
 _REMOVED = "CUDA 13 no longer has"
+# Our headers word these themselves.
+_OUR_WARNING = re.compile(rf"(?:^|deprecated: )((?:{_REMOVED}|{REFUSED}|`\w+` {IGNORED}).*)")
+_IGNORED_ATTRIBUTE = re.compile(r"(?:attribute )?'(device|host|global|shared|constant|launch_bounds|aligned)' (.*)")
 _WRONG_SIDE = re.compile(r"call to (__\w+__) function from (__\w+__) function")
 _BESSEL = re.compile(r"\b([jy][01n])\b(?!\s*\()")
 # What nvcc lets through and clang does not: words of the complaint, a pattern in the line, and our name for it.
@@ -45,13 +49,11 @@ _STRICTER = (
     ("ordered comparison between pointer and zero", "", "`<` or `>` between a pointer and zero"),
     ("arithmetic on a pointer to void", "", "arithmetic on a `void *`"),
     ("arithmetic on pointers to void", "", "arithmetic on a `void *`"),
-    ("cannot be 'extern'", "", "an `extern __shared__` variable with a size"),
     ("to follow '#pragma unroll'", "", "`#pragma unroll` before anything but a loop"),
     ("non-scalar arg to printf", "", "passing a struct to printf"),
     ("variable-sized object may not be initialized", "", "an initialiser for an array whose length is not a constant"),
-    ("a type specifier is required", r"^\s*main\b", "a `main` with no `int` before it"),
-    ("not allowed on non-static local", "__shared__", "`__device__` beside `__shared__` inside a function"),
     ("not supported for __shared__", "^(?!.*__shared__[^;]*[={])", "a `__shared__` object with a constructor"),
+    ("requires target feature", "", "the processor's vector instructions"),
     ("", r"\b__cluster_dims__\b", "a cluster of blocks"),
 )
 
@@ -82,14 +84,33 @@ def read(done: clang.Finished, source: str = "", is_cuda: bool = True) -> list[D
             # The student can change only the line that led into a library, and the errors after it all follow from it.
             if is_in_library:
                 break
+        elif theirs and (ours := _OUR_WARNING.search(message.text)):
+            found.append(Diagnostic("warning", theirs[0], ours[1]))
+        elif not is_in_library and message.flag == "source-uses-openmp":
+            found.append(
+                Diagnostic("note", theirs[0], "what a team of OpenMP threads would do, since one runs it here")
+            )
+        elif not is_in_library and (ignored := _ignored_attribute(message)):
+            found.append(Diagnostic("warning", theirs[0], ignored))
         elif not is_in_library and _is_telling(message, done.stdout):
             found.append(Diagnostic("warning", theirs[0], _plain(message.text)))
-    if done.returncode and all(diagnostic.severity == "warning" for diagnostic in found):
+    if done.returncode and not any(diagnostic.is_fatal for diagnostic in found):
         raise Unsupported(f"a module that clang gives up on ({done.stderr.strip()[:200]})")
     # nvcc would refuse it too, so what else the emulator lacks is beside the point.
-    if any(diagnostic.message.startswith(_REMOVED) for diagnostic in found):
-        found = [diagnostic for diagnostic in found if diagnostic.message.startswith(_REMOVED)]
-    return list(dict.fromkeys(found))
+    removed = [said for said in found if said.severity == "error" and said.message.startswith(_REMOVED)]
+    return list(dict.fromkeys(removed or found))
+
+
+def errors(done: clang.Finished) -> list[tuple[list[SourceLine], str]]:
+    """In clang's own words, each with its line and those of its notes."""
+    return [(message.lines, message.text) for message in _messages(done.stderr) if message.severity == "error"]
+
+
+def _ignored_attribute(warning: _Message) -> str:
+    if warning.flag != "ignored-attributes" or not (said := _IGNORED_ATTRIBUTE.match(warning.text)):
+        return ""
+    keyword = "__align__" if said[1] == "aligned" else f"__{said[1]}__"
+    return f"`{keyword}` {IGNORED}"
 
 
 def _wrong_encoding(stderr: str) -> Diagnostic | None:

@@ -218,6 +218,7 @@ class Function:
     max_threads: int = 1024
     blocks: dict[str, list[Instruction]] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)  # a stack slot's debug record
+    annotated: list[str] = field(default_factory=list)  # the slots of parameters that are declared `__shared__`
     inlined: dict[str, Instruction] = field(default_factory=dict)  # the call whose result a register now holds
 
     @property
@@ -255,7 +256,7 @@ class Global:
     section: str = ""
     suffix: tuple[str, ...] = ()  # such as its alignment
     debug: str = ""
-    annotation: str = ""  # "device" or "managed", from the prelude's macros
+    annotation: str = ""  # "device", "managed" or "shared", from the prelude's macros
 
     @property
     def is_metadata(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from checker.emulator.compiler import analysis, clang, machine, row_lengths, sharing, supported
+from checker.emulator.compiler import analysis, clang, machine, overlays, row_lengths, sharing, supported
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.inlining import inline_device_functions
@@ -43,6 +43,7 @@ def instrument(written: Module, source: str, is_traced: bool) -> Program:
     }
     if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
         return Program(errors)
+    warnings = [said for name in kernels for said in overlays.find(module.functions[name], unit.variables, debug)]
     used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
     points: list[TracePoint] = []
     functions = []
@@ -55,7 +56,7 @@ def instrument(written: Module, source: str, is_traced: bool) -> Program:
     entries = [kernel.entry for kernel in kernels.values()]
     machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
     kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}
-    return Program([], kernels, list(unit.variables.values()), unit.sites, machine_code, points)
+    return Program(warnings, kernels, list(unit.variables.values()), unit.sites, machine_code, points)
 
 
 def _local_bytes(module: Module, kernel: str) -> int:

@@ -13,42 +13,26 @@ ALWAYS_INCLUDED = "cuda_runtime.h"
 
 # Libraries that come with the toolkit, with its host compiler, or with many courses' machines.
 _LIBRARY_HEADER = re.compile(
-    r"(thrust|cub|cuda|nv|nvtx3|crt|cooperative_groups|bits|ext|tr1|experimental|GL|GLFW|opencv2|Eigen|boost)/.+"
-    r"|(cublas(_v2|Lt|Xt)?|curand(_kernel)?|cufft(w|Xt)?|cusparse(_v2)?|cusolver(Dn|Sp)|cudnn|npp[is]?|nvrtc|nvml|nccl"
-    r"|nvToolsExt|omp|openacc|mpi)\.h|pycuda-.+\.hpp"
+    r"(thrust|cub|cuda|nv|nvtx3|crt|cooperative_groups|cute|cutlass|bits|ext|tr1|experimental|parallel"
+    r"|GL|GLUT|GLFW|OpenGL|glad|glm|SDL[23]?|X11|opencv2?|Eigen|eigen3|boost|gtest|gsl|tbb|CL|OpenCL|hip"
+    r"|torch|ATen|c10|pybind11|numpy)/.+"
+    r"|(cublas(_v2|_api|Lt|Xt)?|curand\w*|cufft(w|Xt)?|cusparse(_v2)?|cusolver\w+|cudnn\w*|cutensor|npp\w*|nvrtc|nvml"
+    r"|nvjpeg|nccl|nvshmemx?|openacc|mpi|cblas|lapacke|mkl\w*|fftw3|Python|png|jpeglib|zlib|sndfile|FreeImage|SDL"
+    r"|(free)?glut|glew)\.h|pycuda-.+\.hpp"
 )
 # A student's variable may well be called `norm`, but not `cudaAnything`.
 _RESERVED = re.compile(r"__|cu(da)?[A-Z]|CU|\w+::")
 
-_ATTRIBUTES = {
-    "clockRate": "ClockRate",
-    "memoryClockRate": "MemoryClockRate",
-    "computeMode": "ComputeMode",
-    "kernelExecTimeoutEnabled": "KernelExecTimeout",
-    "singleToDoublePrecisionPerfRatio": "SingleToDoublePrecisionPerfRatio",
-}
 _TEXTURE_REFERENCES = (
     "texture surface textureReference surfaceReference cudaBindTexture cudaBindTexture2D cudaBindTextureToArray "
     "cudaBindTextureToMipmappedArray cudaUnbindTexture cudaBindSurfaceToArray cudaGetTextureReference"
 )
-# What CUDA 13 no longer has, and what to use in its place.
+# What CUDA 13 no longer has, and what to use in its place. A whole program has some of it, from include/old_forms.h.
 REMOVED = {
-    **{
-        f"cudaThread{call}": f"`cudaDevice{call}`"
-        for call in ("Synchronize", "SetLimit", "GetLimit", "SetCacheConfig", "GetCacheConfig")
-    },
-    "cudaThreadExit": "`cudaDeviceReset`",
     **{
         f"__{call}": f"`__{call}_sync`, with a mask of lanes such as `0xffffffff` as its first argument"
         for call in ("shfl", "shfl_up", "shfl_down", "shfl_xor", "ballot", "any", "all")
     },
-    **{
-        f"cudaDeviceProp::{field}": f"`cudaDeviceGetAttribute` with `cudaDevAttr{attribute}`"
-        for field, attribute in _ATTRIBUTES.items()
-    },
-    "cudaDeviceProp::deviceOverlap": "`asyncEngineCount`",
-    "cudaDeviceProp::maxTexture1DLinear": "`cudaDeviceGetTexture1DLinearMaxWidth`",
-    "cudaDeviceProp::cooperativeMultiDeviceLaunch": "`cooperativeLaunch`",
     "cudaPointerAttributes::memoryType": "`type`",
     "cudaPointerAttributes::isManaged": "`type == cudaMemoryTypeManaged`",
     **dict.fromkeys(("cudaConfigureCall", "cudaSetupArgument", "cudaLaunch"), "`<<<...>>>` or `cudaLaunchKernel`"),
@@ -78,6 +62,15 @@ def header_of(name: str, is_variable: bool) -> str | None:
     """The header that declares it, if this use means CUDA's own name. A member is given as `owner::name`."""
     headers = (header for header, names in _recorded()["names"].items() if name in names)
     return next(headers, None) if _could_be_cudas(name, is_variable) else None
+
+
+def c_function(name: str) -> list[str] | None:
+    """The forms of the function that nvcc always declares by this name, if it does. None of a C++ function's is given.
+
+    A form has a letter for each parameter: `p` for a pointer, `f` for a float, `d` for a double, or else `i`.
+    """
+    forms: list[str] | None = _recorded()["functions"].get(name)
+    return forms
 
 
 def replacement(name: str, is_variable: bool) -> str | None:

@@ -46,6 +46,8 @@ def clang_flags(options: Sequence[str], include_dirs: Sequence[str]) -> list[str
 
 
 def _for_clang(name: str, value: str) -> list[str]:
+    if name == "-fopenmp":
+        return ["-D_OPENMP=201511"]  # Its regions are run by one thread, as include/omp.h says.
     if name in _PATHS or (name == "-include" and Path(value).is_file()):
         return [f"{name}{Path(value).resolve()}"]
     if name in ("-D", "-U", "-include", "-w") or GCC_SEMANTIC.fullmatch(name):
@@ -58,6 +60,8 @@ def _for_clang(name: str, value: str) -> list[str]:
         return [f"{name}={value}"]
     if (name, value) == ("-fmad", "false"):
         return ["-ffp-contract=off"]
+    if name in ("-extended-lambda", "-expt-extended-lambda"):
+        return ["-D__CUDACC_EXTENDED_LAMBDA__"]
     if name == "-expt-relaxed-constexpr":
         return [RELAXED_CONSTEXPR]
     if (name, value) == ("-default-stream", "per-thread"):

@@ -33,9 +33,13 @@ class SourceLine(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
-    severity: str  # "error", "warning" or "unsupported"
+    severity: str  # "error", "warning" or "unsupported"; or "note", whose message is what cannot be checked there
     line: SourceLine
     message: str
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.severity in ("error", "unsupported")
 
     def __str__(self) -> str:
         """In the form that editors read."""

@@ -12,6 +12,8 @@ from checker.emulator.compiler.ir import (
     CASTS,
     FLOAT_BITS,
     I1,
+    I8,
+    I64,
     POINTER,
     Function,
     Global,
@@ -390,7 +392,13 @@ class _Reader:
             else:
                 if block is None:
                     block = function.blocks[""] = []  # The first block needs no label.
-                if not (step := self._instruction(source)).detail.startswith("llvm.var.annotation"):
+                # Annotations come from the prelude's macros, and are no part of the program.
+                if (step := self._instruction(source)).detail.startswith("llvm.var.annotation"):
+                    function.annotated.append(step.operands[0].text)
+                elif step.detail.startswith("llvm.ptr.annotation"):
+                    same = [step.operands[0], Value(I64, "0")]
+                    block.append(Instruction("getelementptr", step.result, I8, same, debug=step.debug))
+                else:
                     block.append(step)
 
     def _instruction(self, source: str) -> Instruction:

@@ -1,8 +1,6 @@
 """From one source to its `Object`."""
 
 import hashlib
-import re
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -16,8 +14,6 @@ from checker.emulator.compiler.options import AS_CUDA
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c.objects import Object, Origin
 from checker.errors import Unsupported, UsageError
-
-_SPACED_LAUNCH = re.compile(r"(?<!operator)<(\s*)<(\s*)<([^;]*?)>(\s*)>(\s*)>(?=\s*\()")
 
 
 def language_of(source: Path | str, flags: Sequence[str] = ()) -> Language:
@@ -59,8 +55,8 @@ def _origin(source: Path | str, flags: Sequence[str], language: Language | None)
 
 def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) -> Object:
     """Each process is started early, and works while Python does."""
-    # A cached object needs neither, and loading them would slow each run.
-    from checker.emulator.compiler import complaints
+    # A cached object needs none of these, and loading them would slow each run.
+    from checker.emulator.compiler import complaints, strictness
     from checker.emulator.cuda_c.host.instrument import instrument
 
     text = origin.source if isinstance(origin.source, str) else ""
@@ -78,9 +74,12 @@ def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) 
         diagnostics = [*complaints.read(device_pass, text), *diagnostics]
         if not device_pass.returncode:
             dump.keep("device-clang", device_pass.stdout)
-            device_code = DeviceCode.of(device_pass.stdout, [text, *map(clang.read_text, map(Path, recorder.files))])
+            texts = [text, *map(clang.read_text, map(Path, recorder.files))]
+            device_code = DeviceCode.of(device_pass.stdout, texts)
+            if not host_pass.returncode:
+                diagnostics += strictness.of_whole_file(host_pass.stdout, device_pass.stdout, texts)
     said = tuple(dict.fromkeys(diagnostics))
-    if any(diagnostic.severity != "warning" for diagnostic in said):
+    if any(diagnostic.is_fatal for diagnostic in said):
         return Object(origin, said)
     if (done := back_end.finish()).returncode:
         raise Unsupported("this host code, which could not be turned into machine code with its checks")
@@ -93,6 +92,8 @@ def _front_end(
     origin: Origin, recorder: dependencies.Recorder, stack: ExitStack
 ) -> tuple[clang.Finished, clang.Running | None]:
     """The host's pass once it is done, and the device's, which may still be working."""
+    from checker.emulator.compiler import respelling
+
     source = origin.source
     line = CommandLine.of(source, [flag for flag in origin.flags if flag != TRACED], origin.language)
     passes = [command_line.HOST_PASS]
@@ -117,25 +118,7 @@ def _front_end(
     # Another process may have deleted a header, to make room in the cache.
     if done.returncode and any(header and not header.file.is_whole() for header in headers):
         done, device = start(source, headers := [None for _ in passes])
-    if done.returncode and device:
-        tight = _tighten(source) if isinstance(source, str) else source
-        if (remapping := _with_tight_launches(recorder.files, stack)) or tight != source:
-            done, device = start(tight, headers, *remapping)
+    respelt = done.returncode and respelling.respell(source, recorder.files, respelling.as_nvcc_reads(done), stack)
+    if respelt:
+        done, device = start(respelt.source, headers, *respelt.flags)
     return done, device
-
-
-def _tighten(text: str) -> str:
-    """Spells `<< <` as `<<<`. Visual Studio writes launches so, and nvcc takes them."""
-    return _SPACED_LAUNCH.sub(r"\1\2<<<\3>>>\4\5", text)
-
-
-def _with_tight_launches(files: Sequence[str], stack: ExitStack) -> list[str]:
-    """Flags that make clang read a copy of each file that needs it."""
-    flags = []
-    for file in files:
-        text = Path(file).read_bytes().decode("latin-1")  # which keeps every byte as it is
-        if (tight := _tighten(text)) != text:
-            copy = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), "copy")
-            copy.write_bytes(tight.encode("latin-1"))
-            flags += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy}"]
-    return flags

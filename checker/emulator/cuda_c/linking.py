@@ -75,8 +75,9 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     with host_linking.Linking([one.host_code for one in objects], library) as host:
         modules = [_device_module([objects[position] for position in group]) for group in groups]
         programs = [program for program, _ in modules]
-        if errors := [diagnostic for program in programs for diagnostic in program.diagnostics]:
-            return _failed(objects, errors)
+        said = [diagnostic for program in programs for diagnostic in program.diagnostics]
+        if any(diagnostic.is_fatal for diagnostic in said):
+            return _failed(objects, said)
         try:
             code = host.finish()
         except host_linking.LinkFailed as failure:
@@ -90,8 +91,8 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     for position, one in enumerate(objects):
         tables.append(_table(one, len(sites) - 1, *places.get(position, (None, {}))))
         sites += one.sites[1:]
-    first, *others = programs
-    warnings = list(dict.fromkeys(diagnostic for one in objects for diagnostic in one.diagnostics))
+    first, *others = (replace(program, diagnostics=[]) for program in programs)
+    warnings = list(dict.fromkeys([*(diagnostic for one in objects for diagnostic in one.diagnostics), *said]))
     has_threads = any(map(_LINGERS.fullmatch, undefined))
     return Executable((replace(first, diagnostics=warnings), *others), tuple(tables), tuple(sites), code, has_threads)
 

@@ -10,7 +10,7 @@ from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.driver.passed_values import LaunchValues
-from checker.emulator.events import CompilerDiagnostic, Dimensions
+from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked
 from checker.emulator.launch import Launch
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
@@ -32,6 +32,9 @@ def load(
         where = place(line, lines) or call.where
         if severity == "unsupported":
             call.device.unsupported(message, where)
+        if severity == "note":
+            call.device.record(NotChecked(where, message))
+            continue
         call.device.record(
             CompilerDiagnostic(where, severity, message, locate(where.file, where.line).text if where else "")
         )

@@ -114,6 +114,14 @@ PF_ANYWHERE half2 __hmin2(half2 a, half2 b) { return {__hmin(a.x, b.x), __hmin(a
 PF_ANYWHERE half2 __hmax2(half2 a, half2 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; }
 
 #ifdef __CUDACC__
+// nvcc cannot choose among the library's forms for a half. As templates, these give way to a program's own.
+template <class... T> using pf_if_halves = typename pf_if_numbers<(__is_same(T, half) && ...)>::type;
+#define PF_AMBIGUOUS(name)                                                                   \
+    template <class... T, pf_if_halves<T...> * = nullptr>                                    \
+    PF_INLINE PF_REFUSED("`" #name "` of a `half`; convert it to `float` first") float name(T... x) { return name((float)x...); }
+PF_FOR_UNARY(PF_AMBIGUOUS) PF_FOR_BINARY(PF_AMBIGUOUS) PF_AMBIGUOUS(pow) PF_AMBIGUOUS(fma)
+PF_AMBIGUOUS(isnan) PF_AMBIGUOUS(isinf) PF_AMBIGUOUS(isfinite) PF_AMBIGUOUS(signbit)
+
 #define PF_HALF_MATHS(name)                                  \
     PF_INLINE half h##name(half x) { return name##f(x); } \
     PF_INLINE half2 h2##name(half2 x) { return {h##name(x.x), h##name(x.y)}; }

@@ -39,7 +39,7 @@ PF_API cudaPeekAtLastError() { return PF_CALL(peek_error); }
 PF_FUNCTION const char *pf_describe(cudaError_t error, int wants_name) {
     switch ((int)error) {
         case 0: return wants_name ? "cudaSuccess" : "no error";
-#include "runtime_errors.h"
+#include "recorded/runtime_errors.h"
     }
     return "unrecognized error code";
 }
@@ -55,20 +55,7 @@ PF_API cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDev
 PF_API cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
 PF_API cudaRuntimeGetVersion(int *version) { return cudaDriverGetVersion(version); }
 PF_API cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int device) { return PF_CALL(attribute, value, which, device); }
-PF_API cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
-    PF_TRY(PF_CALL(name_device, properties, device))
-    int value;
-#define PF_FILL(number, name, type, field) cudaDeviceGetAttribute(&value, cudaDevAttr##name, 0), properties->field = value;
-    PF_ATTRIBUTES(PF_NOTHING, PF_FILL)
-    for (int axis = 0; axis < 3; axis++) {
-        cudaDeviceGetAttribute(properties->maxThreadsDim + axis, (cudaDeviceAttr)(cudaDevAttrMaxBlockDimX + axis), 0);
-        cudaDeviceGetAttribute(properties->maxGridSize + axis, (cudaDeviceAttr)(cudaDevAttrMaxGridDimX + axis), 0);
-        properties->maxTexture3D[axis] = 16384, properties->maxTexture2DLayered[axis] = axis < 2 ? 32768 : 2048;
-    }
-    properties->maxTexture1D = properties->maxTexture2D[0] = 131072, properties->maxTexture2D[1] = 65536;
-    properties->maxTexture1DLayered[0] = 32768, properties->maxTexture1DLayered[1] = 2048;
-    return cudaSuccess;
-}
+#include "device_properties.h"
 PF_API cudaDeviceCanAccessPeer(int *can, int device, int peer) { *can = 0; return cudaSetDevice(device | peer); }
 PF_API cudaDeviceEnablePeerAccess(int peer, unsigned) { return PF_CALL(enable_peer, peer); }
 PF_API cudaDeviceGetLimit(size_t *value, cudaLimit which) { return PF_CALL(get_limit, value, which); }
@@ -121,9 +108,6 @@ PF_API cudaStreamAttachMemAsync(cudaStream_t stream, void *start, size_t size PF
     return PF_CALL(advise, start, size, stream);
 }
 #ifdef __cplusplus
-#define PF_NEEDS_LOCATION __attribute__((unavailable("CUDA 13 takes a `cudaMemLocation` in place of the device's number")))
-cudaError_t cudaMemPrefetchAsync(const void *, size_t, int, PF_STREAM) PF_NEEDS_LOCATION;
-cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int) PF_NEEDS_LOCATION;
 template <class T> cudaError_t cudaMalloc(T **result, size_t size) { return cudaMalloc((void **)result, size); }
 template <class T> cudaError_t cudaMallocAsync(T **result, size_t size, cudaStream_t stream) {
     return cudaMallocAsync((void **)result, size, stream);
@@ -263,4 +247,12 @@ template <class T> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int
 template <class T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T kernel, size_t shared = 0, int most = 0) {
     return PF_CALL(best_block, blocks, threads, (const void *)kernel, shared, most);
 }
+#endif
+
+#include "old_forms.h"
+
+// The other calls are declared whatever their arguments, so that they stop only a program that makes one.
+#ifdef __cplusplus
+#define PF_LACKS(Status, name) inline Status name(...) { return (Status)PF_CALL(lack, #name); }
+#include "recorded/runtime_calls.h"
 #endif

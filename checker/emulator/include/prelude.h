@@ -8,6 +8,9 @@
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 88
+#define __CUDA_API_VER_MAJOR__ 13
+#define __CUDA_API_VER_MINOR__ 0
+#define __CUDA_ARCH_LIST__ 900
 #include "vector_types.h"
 
 #define PF_RUNTIME(name) __asm("pf." name)
@@ -40,6 +43,9 @@ __device__ void *operator new[](size_t) PF_RUNTIME("malloc");
 __device__ void operator delete(void *) noexcept PF_RUNTIME("free");
 __device__ void operator delete[](void *) noexcept PF_RUNTIME("free");
 PF_INLINE void *operator new(size_t, void *place) noexcept { return place; }
+PF_INLINE void *operator new[](size_t, void *place) noexcept { return place; }
+PF_INLINE void operator delete(void *, void *) noexcept {}
+PF_INLINE void operator delete[](void *, void *) noexcept {}
 namespace std { using ::printf; using ::memcpy; using ::memset; using ::malloc; using ::free; }
 
 #ifndef PF_CPP_LIBRARY
@@ -78,9 +84,15 @@ PF_INLINE void __nanosleep(unsigned) {}
 #endif
 
 // clang gives kernels a copy of a host's constant, and its IR does not say which those are. These marks do.
+// They also show a parameter that is declared `__shared__`, which clang ignores without a word.
 #ifdef __CUDA_ARCH__
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+extern "C" PF_INLINE __attribute__((used)) void pf_extended_lambda() {}
+#endif
 #undef __device__
 #undef __constant__
+#undef __shared__
+#define __shared__ __attribute__((shared, annotate("shared")))
 #define __device__ __attribute__((device, annotate("device")))
 #define __constant__ __attribute__((constant, annotate("device")))
 #endif

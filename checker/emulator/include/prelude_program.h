@@ -76,6 +76,7 @@ PF_HOST_ABS(long, labs) PF_HOST_ABS(long long, llabs)
 PF_HOST_ABS(float, fabsf) PF_HOST_ABS(double, fabs) PF_HOST_ABS(long double, fabsl)
 PF_HOST float modf(float x, float *whole) { return modff(x, whole); }
 PF_HOST void *operator new(size_t, void *place) noexcept { return place; }
+PF_HOST void *operator new[](size_t, void *place) noexcept { return place; }
 #endif
 // A C library may declare some of these, and yet be too old to have them.
 extern "C" { PF_EXTRAS(PF_HOST, float, f) PF_EXTRAS(PF_HOST, double, ) }

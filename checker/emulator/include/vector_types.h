@@ -33,6 +33,10 @@
 #define __builtin_align__(n) __align__(n)
 #define __inline_hint__
 
+// For what runs here though nvcc refuses it. compiler/complaints.py passes these warnings on, in these words.
+#define PF_REMOVED(what, instead) __attribute__((deprecated("CUDA 13 no longer has " what "; use " instead)))
+#define PF_REFUSED(what) __attribute__((deprecated("nvcc refuses " what)))
+
 #ifdef __cplusplus
 #define PF_TYPE(kind, name)
 #define PF_MAKE(type)
@@ -62,6 +66,13 @@ PF_VECTORS(longlong, long long, 16, 16)
 PF_VECTORS(ulonglong, unsigned long long, 16, 16)
 PF_VECTORS(float, float, 8, 16)
 PF_VECTORS(double, double, 16, 16)
+#define PF_WIDE_VECTOR(name, T, align)                \
+    struct __align__(align) name { T x, y, z, w; };   \
+    PF_TYPE(struct, name)                             \
+    PF_ANYWHERE name make_##name(T x, T y, T z, T w) { return PF_MAKE(name){x, y, z, w}; }
+#define PF_WIDE_VECTORS(name, T) PF_WIDE_VECTOR(name##4_16a, T, 16) PF_WIDE_VECTOR(name##4_32a, T, 32)
+PF_WIDE_VECTORS(long, long) PF_WIDE_VECTORS(ulong, unsigned long) PF_WIDE_VECTORS(double, double)
+PF_WIDE_VECTORS(longlong, long long) PF_WIDE_VECTORS(ulonglong, unsigned long long)
 
 struct dim3 {
     unsigned x, y, z;

@@ -35,7 +35,7 @@ def _load(
         )
     except Unsupported as error:
         unsupported(str(error))
-    errors = [diagnostic for diagnostic in program.diagnostics if diagnostic.severity != "warning"]
+    errors = [diagnostic for diagnostic in program.diagnostics if diagnostic.is_fatal]
     # The compiler needs no context, so its complaints come first.
     name, where = "cuModuleLoadDataEx", current_call().where
     call = driver.Call(device.current(), name, where) if errors else call_of(name, suffix=" - ")

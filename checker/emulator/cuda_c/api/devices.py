@@ -9,11 +9,12 @@ from checker.emulator.driver import Status
 from checker.emulator.events import ErrorFetched
 
 _DEVICE_FLAGS = 0xFF
-_NAME_BYTES = 256
+_ATTRIBUTE_COUNT, _LIMIT_COUNT = 148, 7
 
 
-class _Identity(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char * _NAME_BYTES), ("memory", c_size_t))
+@provided
+def lack(api: ApiCall, name: int) -> Status:
+    api.anywhere.unsupported(f"`{ctypes.string_at(name).decode()}`")
 
 
 @provided
@@ -42,33 +43,42 @@ def choose_device(api: ApiCall, number: int) -> Status:
 
 @provided
 def attribute(api: ApiCall, result: int, which: int, device: int) -> Status:
-    values = dict(hardware.ATTRIBUTES.values())
+    """One that has no entry is of a feature that the emulator lacks."""
+    values = dict(hardware.ATTRIBUTES.values()) | hardware.IMAGE_LIMITS
     require(not device, Status.INVALID_DEVICE)
-    require(which in values)
-    api.store(result, c_int(values[which]))
+    require(0 < which < _ATTRIBUTE_COUNT)
+    api.store(result, c_int(values.get(which, 0)))
     return Status.SUCCESS
 
 
 @provided
-def name_device(api: ApiCall, properties: int, device: int) -> Status:
+def name_device(api: ApiCall, properties: int, size: int, memory_offset: int, device: int) -> Status:
     require(not device, Status.INVALID_DEVICE)
-    api.store(properties, _Identity(hardware.NAME.encode(), api.runtime.device.memory.heap.capacity))
+    record = ctypes.create_string_buffer(hardware.NAME.encode(), size)
+    c_size_t.from_buffer(record, memory_offset).value = api.runtime.device.memory.heap.capacity
+    api.store(properties, record)
     return Status.SUCCESS
+
+
+def _limit(api: ApiCall, which: int) -> str:
+    names = list(api.begin().device.settings)
+    require(which < _LIMIT_COUNT)
+    if which >= len(names):
+        api.anywhere.unsupported("the limits on the L2 cache and on launches from a kernel")
+    return names[which]
 
 
 @provided
 def get_limit(api: ApiCall, result: int, which: int) -> Status:
-    limits = api.begin().device.settings
-    require(which < len(limits))
-    api.store(result, c_size_t(list(limits.values())[which]))
+    api.store(result, c_size_t(api.runtime.device.settings[_limit(api, which)]))
     return Status.SUCCESS
 
 
 @provided
 def set_limit(api: ApiCall, which: int, value: int) -> Status:
-    limits = api.begin().device.settings
-    require(which < len(limits) and signed(value) >= 0)
-    return driver.set_limit(api.on(), list(limits)[which], value)
+    name = _limit(api, which)
+    require(signed(value) >= 0)
+    return driver.set_limit(api.on(), name, value)
 
 
 @provided

@@ -11,6 +11,7 @@ from checker.emulator.driver import Status
 from checker.emulator.events import PrintfLost
 
 _MOST_DYNAMIC_SHARED, _CARVEOUT = 8, 9
+_OF_CLUSTERS = range(10, 16)
 _REGISTERS = "whether the kernel's registers, which only nvcc can count, allow fewer blocks or threads"
 
 
@@ -57,6 +58,8 @@ def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, sha
 @provided
 def set_attribute(api: ApiCall, stub: int, which: int, value: int) -> Status:
     function = _function(api, stub)
+    if which in _OF_CLUSTERS:
+        api.anywhere.unsupported("a cluster of blocks")
     require(which == _MOST_DYNAMIC_SHARED or (which == _CARVEOUT and -1 <= signed(value) <= 100))
     return function.allow_dynamic_shared(signed(value)) if which == _MOST_DYNAMIC_SHARED else Status.SUCCESS
 

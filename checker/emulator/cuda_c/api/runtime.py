@@ -42,7 +42,7 @@ def signed(word: int) -> int:
 
 @cache
 def error_name(number: int) -> str:
-    listed = re.search(rf"PF_ERROR\({number}, (\w+)", (INCLUDE / "runtime_errors.h").read_text())
+    listed = re.search(rf"PF_ERROR\({number}, (\w+)", (INCLUDE / "recorded/runtime_errors.h").read_text())
     return f"cudaError{listed[1] if listed else 'Unknown'}"
 
 

@@ -1,0 +1,172 @@
+"""Writes the headers in include/recorded from the facts of the CUDA toolkit. It needs nvcc, but no GPU.
+
+The facts are the names and values of constants, the members of records, the names of calls and the texts of errors.
+"""
+
+import ctypes
+import json
+import re
+import subprocess
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from record_cuda_names import toolkit_folder
+
+from checker.emulator.compiler import clang
+
+Node = dict[str, Any]
+
+RECORDED = clang.INCLUDE / "recorded"
+HEAD = "// Written by tools/record_cuda_types.py from the facts of CUDA 13.0. Do not edit.\n"
+ONCE = "#pragma once\n#pragma clang system_header\n"
+# Our own headers declare these.
+OURS = re.compile(r"cudaFuncAttributes$|cudaError$|dim3$|u?(char|short|int|long|longlong|float|double)[1-4]")
+CUDAS = re.compile(r"_?(cu|CU|libraryPropertyType)")
+# These are not constants, or are ours.
+OTHER_MACROS = re.compile(r"CUDART_(VERSION|CB|DEVICE)|CUDARTAPI|CUDAAPI|CUDA_CB|CU_UUID_HAS|cu[A-Z]")
+
+
+def parse(header: str) -> tuple[list[Node], dict[str, str]]:
+    """A header's declarations and its macros, as C."""
+    built_in = clang.zig().with_name("lib") / "include"
+    command = [str(clang.zig()), "clang", f"-I{toolkit_folder()}", f"-isystem{built_in}", "-w", "-x", "c", "-"]
+
+    def output(*options: str) -> str:
+        source = f"#include <{header}>\n#include <library_types.h>\n" if "runtime" in header else f"#include <{header}>"
+        return subprocess.run([*command, *options], input=source, capture_output=True, text=True, check=True).stdout
+
+    tree = json.loads(output("-fsyntax-only", "-Xclang", "-ast-dump=json"))
+    return tree["inner"], dict(re.findall(r"^#define (\w+) (.+)", output("-E", "-dD"), re.MULTILINE))
+
+
+def children(node: Node, *kinds: str) -> list[Node]:
+    return [child for child in node.get("inner", ()) if child["kind"] in kinds]
+
+
+def enumerators(enum: Node) -> dict[str, int]:
+    values, value = {}, -1
+    for constant in children(enum, "EnumConstantDecl"):
+        given = children(constant, "ConstantExpr", "ImplicitCastExpr")
+        while given and given[0]["kind"] != "ConstantExpr":
+            given = given[0]["inner"]
+        value = values[constant["name"]] = int(given[0]["value"]) if given else value + 1
+    return values
+
+
+def declarator(kind: str, name: str) -> str:
+    if "(*)" in kind:
+        return kind.replace("(*)", f"(*{name})", 1)
+    base, bracket, lengths = kind.partition("[")
+    return f"{base}{'' if base.endswith('*') else ' '}{name}{bracket}{lengths}"
+
+
+def definition(node: Node) -> str:
+    """Of an enumeration, struct or union."""
+    name = f" {node['name']}" if node.get("name") else ""
+    if node["kind"] == "EnumDecl":
+        return f"enum{name} {{ {', '.join(f'{key}={value}' for key, value in enumerators(node).items())} }}"
+    members, nested = [], ""
+    for child in children(node, "RecordDecl", "FieldDecl"):
+        if child["kind"] == "RecordDecl":
+            nested = definition(child) if child.get("completeDefinition") else ""
+            continue
+        kind, nested = nested or child["type"]["qualType"], ""
+        width = f" : {child['inner'][0]['value']}" if child.get("isBitfield") else ""
+        field = child.get("name", "")
+        members.append(f"{f'{kind} {field}' if '{' in kind else declarator(kind, field)}{width};")
+    if name == " cudaDeviceProp":
+        members.append("PF_OLD_PROPERTIES")
+    alignment = "".join(f" __align__({one['inner'][0]['value']})" for one in children(node, "AlignedAttr"))
+    return f"{node['tagUsed']}{alignment}{name} {{ {' '.join(members)} }}"
+
+
+def types(nodes: list[Node]) -> Iterator[str]:
+    aliases = {node["name"] for node in nodes if node["kind"] == "TypedefDecl"}
+    unnamed: Node = {}
+    for node in nodes:
+        name, kind = node.get("name", ""), node["kind"]
+        if kind in ("EnumDecl", "RecordDecl") and not name:
+            unnamed = node
+            continue
+        if CUDAS.match(name) and not OURS.match(name):
+            if kind == "TypedefDecl" and unnamed:
+                yield f"typedef {definition(unnamed)} {name};"
+            elif kind == "TypedefDecl":
+                yield f"typedef {declarator(node['type']['qualType'], name)};"
+            elif kind == "EnumDecl" or node.get("completeDefinition"):
+                # Our own headers name types alike in C and C++.
+                is_aliased = name in aliases or name.endswith(("_st", "_enum", "_union"))
+                yield definition(node) + (";" if is_aliased else f"; PF_TYPE({node.get('tagUsed', 'enum')}, {name})")
+        unnamed = {}
+
+
+def constants(macros: dict[str, str]) -> Iterator[str]:
+    for name, value in macros.items():
+        if name.startswith(("cu", "CU")) and not OTHER_MACROS.match(name):
+            value = re.sub(r"\b0x[\da-fA-F]+\b", lambda number: str(int(number[0], 16)), value)
+            yield f"#define {name} {value.strip()}"
+
+
+def lacking_calls(nodes: list[Node], status: str) -> Iterator[str]:
+    """Those that return a status, and that none of our headers has."""
+    headers = (path for path in clang.INCLUDE.rglob("*.h") if RECORDED not in path.parents)
+    ours = set(re.findall(r"(\w+)\(", "".join(path.read_text() for path in headers)))
+    calls = (node for node in nodes if node["kind"] == "FunctionDecl" and node["type"]["qualType"].startswith(status))
+    names = {re.sub(r"_v\d$", "", call["name"]) for call in calls} - ours
+    yield " ".join(f"PF_LACKS({status},{name})" for name in sorted(names))
+
+
+def errors(nodes: list[Node]) -> Iterator[str]:
+    describe = ctypes.CDLL(str(toolkit_folder().parent / "lib" / "libcudart.so")).cudaGetErrorString
+    describe.restype = ctypes.c_char_p
+    (enum,) = (node for node in nodes if node["kind"] == "EnumDecl" and node.get("name") == "cudaError")
+    for name, number in enumerators(enum).items():
+        if number:
+            yield f"PF_ERROR({number}, {name.removeprefix('cudaError')}, {json.dumps(describe(number).decode())})"
+
+
+def maths_constants() -> Iterator[str]:
+    names = [name for name in parse("math_constants.h")[1] if name.startswith("CUDART_")]
+    # Some are defined by intrinsics that only kernels have.
+    source = """#include <stdio.h>
+        #include <math_constants.h>
+        #define __int_as_float(bits) __builtin_bit_cast(float, bits)
+        #define __longlong_as_double(bits) __builtin_bit_cast(double, bits)
+        int main() {"""
+    source += "".join(f'printf("%zu %a\\n", sizeof({name}), (double)({name}));' for name in names) + "}"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "print.cpp").write_text(source)
+        done = subprocess.run(["nvcc", "-run", "print.cpp"], cwd=folder, capture_output=True, text=True, check=True)
+    for name, line in zip(names, done.stdout.splitlines(), strict=True):
+        size, text = line.split()
+        suffix = "f" if size == "4" else ""
+        special = {"inf": f"__builtin_inf{suffix}()", "nan": f'__builtin_nan{suffix}("")'}.get(text.lstrip("-"))
+        yield f"#define {name} ({special or repr(float.fromhex(text)) + suffix})"
+
+
+def write(name: str, start: str, *parts: Iterator[str]) -> None:
+    lines = [
+        line if line.startswith(("#", "PF_ERROR")) else textwrap.fill(line, 120, subsequent_indent="    ")
+        for part in parts
+        for line in part
+    ]
+    (RECORDED / name).write_text(HEAD + start + "\n".join(lines) + "\n")
+
+
+def main() -> None:
+    (runtime, runtime_macros), (driver, driver_macros) = parse("cuda_runtime_api.h"), parse("cuda.h")
+    write("runtime_errors.h", "", errors(runtime))
+    write("runtime_types.h", ONCE, types(runtime), constants(runtime_macros))
+    write("runtime_calls.h", ONCE, lacking_calls(runtime, "cudaError_t"))
+    # The two APIs share this record.
+    own = [node for node in driver if node.get("name") != "CUuuid_st"]
+    write("driver_types.h", ONCE, types(own), constants(driver_macros))
+    write("driver_calls.h", ONCE, lacking_calls(driver, "CUresult"))
+    write("math_constants.h", ONCE, maths_constants())
+
+
+if __name__ == "__main__":
+    main()
