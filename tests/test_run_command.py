@@ -82,10 +82,9 @@ def test_the_last_line_says_what_was_checked(tmp_path):
 def test_a_program_of_several_files_gets_its_options_arguments_and_input(tmp_path):
     folder = tmp_path / "my work é"
     (folder / "include").mkdir(parents=True)
-    (folder / "include" / "scale.cuh").write_text("__global__ void scale(int *v);\n")
+    (folder / "include" / "scale.cuh").write_text("#include <stdio.h>\n__global__ void scale(int *v);\n")
     (folder / "scale.cu").write_text('#include "scale.cuh"\n__global__ void scale(int *v) { *v *= FACTOR; }\n')
-    main = """#include <stdio.h>
-    #include <scale.cuh>
+    main = """#include <scale.cuh>
     int main(int argc, char **argv) {
         int *v;
         cudaMallocManaged(&v, sizeof *v), scanf("%d", v);
