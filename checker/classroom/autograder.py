@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from checker.classroom import files
+from checker.classroom import files, runners
+from checker.classroom.assignments.folder import SOLUTION
+from checker.classroom.submission import prompts
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.lessons import LessonRunner
+from checker.classroom.submission.runner import Runner
 from checker.classroom.submission.scratch import Sandbox
 from checker.exercises.model import CFunction, CProgram
 from checker.worker import confinement
@@ -33,22 +35,36 @@ def _user(root: Path) -> int | None:
     return _NOBODY
 
 
-def _results(root: Path, submission: Path, is_confined: bool) -> dict[str, Any]:
+def _runner(private: Path) -> Runner:
+    source, seed = next(private.glob("lesson/*.ipynb")), (private / "seed.txt").read_text(encoding="utf-8")
+    return runners.of(Assignment.load(source), source, private / "assignment", seed)
+
+
+def _self_test(root: Path, is_confined: bool) -> None:
     private = root / "source" / "private"
-    handouts, seed = private / "lesson", (private / "seed.txt").read_text(encoding="utf-8")
-    source = next(handouts.glob("*.ipynb"))
-    assignment = Assignment.load(source)
-    if submission == handouts and any(isinstance(one, CFunction | CProgram) for one in assignment.exercises.values()):
+    assignment = _runner(private).assignment
+    if not assignment.is_lesson or any(isinstance(one, CFunction | CProgram) for one in assignment.exercises.values()):
         from checker.emulator.cuda_c import cpp_library
 
         cpp_library.build(print)  # A student may use it though the solution does not.
-    sandbox = Sandbox((private,), _user(root)) if is_confined else None
-    marked = LessonRunner(assignment, source, seed).mark(submission, sandbox, with_pictures=False).marked
+    solution = private / "lesson" if assignment.is_lesson else private / "assignment" / SOLUTION
+    # Only a run that is not confined fills the cache. The second is made as a student's will be.
+    for confined in sorted({False, is_confined}):
+        report = _results(root, solution, confined)
+        if not report["tests"] or any(test["status"] != "passed" for test in report["tests"]):
+            sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
+
+
+def _results(root: Path, submission: Path, is_confined: bool) -> dict[str, Any]:
+    runner = _runner(private := root / "source" / "private")
+    assignment, sandbox = runner.assignment, Sandbox((private,), _user(root)) if is_confined else None
+    marked = runner.mark(submission, sandbox, with_pictures=False).marked
     if marked.unreadable:
         return {"score": 0, "output": f"unreadable: {marked.unreadable}. Submit the saved .ipynb file.", "tests": []}
+    titles = prompts.read(assignment)
     tests = [
         {
-            "name": name,
+            "name": name if assignment.is_lesson else titles[name].title,
             "score": outcome.earned(assignment.points[name]),
             "max_score": assignment.points[name],
             # Without it, Gradescope shows an exercise worth 0 points as passed.
@@ -67,11 +83,7 @@ def _results(root: Path, submission: Path, is_confined: bool) -> dict[str, Any]:
 def main() -> None:
     root, is_confined = Path(sys.argv[1]), not confinement.is_off()
     if "--self-test" in sys.argv:
-        # Only a run that is not confined fills the cache. The second is made as a student's will be.
-        for confined in sorted({False, is_confined}):
-            report = _results(root, root / "source" / "private" / "lesson", confined)
-            if not report["tests"] or any(test["status"] != "passed" for test in report["tests"]):
-                sys.exit(f"The solutions do not earn full marks here:\n{json.dumps(report, indent=1)}")
+        _self_test(root, is_confined)
     else:
         # The top-level output names the student's files, and is HTML unless we say otherwise.
         report = _results(root, root / "submission", is_confined) | {"output_format": "text"}

@@ -9,9 +9,11 @@ from typing import Any
 
 from nbgrader import preprocessors, utils
 from nbgrader.converters import GenerateAssignment
+from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.plugins import ExportPlugin
 
 from checker.classroom import autograding, files, tables, updating
+from checker.classroom.gradebook import publishing
 from checker.classroom.gradebook.course import Course
 from checker.classroom.gradebook.releasing import SaveCellsAroundGrades, seal_for
 from checker.course import sealing
@@ -37,7 +39,25 @@ def configure(config: Any, config_file: str) -> None:
     ours = {preprocessors.ClearSolutions: PutBackStarters, preprocessors.SaveCells: SaveCellsAroundGrades}
     stock = GenerateAssignment.preprocessors.default()
     config.GenerateAssignment.preprocessors = [ours.get(step, step) for step in stock]
+    GenerateAssignment.init_notebooks = _init_notebooks_to_release
     autograding.install(config)
+
+
+def _init_notebooks_to_release(converter: Any) -> None:
+    """nbgrader would release the notebook that only stands for an assignment, so we release those ourselves."""
+    BaseConverter.init_notebooks(converter)
+    if not converter.config.Autograde.Lessons.get("enabled"):
+        return
+    course = Course(Path(converter.coursedir.root))
+    for name in course.source_assignments():
+        source = course.folder("source", name)
+        for folder in [folder for folder in converter.assignments if Path(folder).resolve() == source]:
+            del converter.assignments[folder]
+            try:
+                converter.log.info("\n".join(publishing.renew(course, name)))
+            except UsageError as error:
+                converter.log.error("%s", error)
+                raise NbGraderException(str(error)) from None
 
 
 def _course(configurable: Any) -> Course:

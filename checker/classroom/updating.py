@@ -93,7 +93,7 @@ def update(course: Course, assignment: Assignment, say: Say, request: Request | 
 
 def _take_or_undo(course: Course, assignment: Assignment, download: Path, asked: Request) -> Iterator[str]:
     if asked.undo:
-        notes = downloads.undo(course, assignment.name, download)
+        notes = downloads.undo(course, assignment, download)
         yield f"Took back {download}."
     else:
         got = downloads.collect(course, assignment, download, asked.force)

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import click
 
+from checker.classroom.assignments import manifest
+from checker.classroom.files import write
 from checker.classroom.submission import marking, reading
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.restoring import restore
 from checker.classroom.submission.scratch import private_judge
 from checker.commands._classroom import tidy_when_ended
+from checker.commands._outputs import Output, starts_with
 from checker.course import catalogue, sealing
 from checker.errors import UsageError
 from checker.source.cell_analysis import analyse
@@ -20,29 +23,61 @@ from checker.views import text
 @click.command("check")
 @click.argument(
     "files",
-    metavar="NOTEBOOK...",
+    metavar="[NOTEBOOK_OR_FOLDER]...",
     nargs=-1,
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=click.Path(exists=True, path_type=Path),
 )
 @click.option("--lesson", help="Which lesson they are, if that cannot be told from their cells.")
 @click.option("--details", is_flag=True, help="Also print the whole diagnosis of each answer that fails.")
 @tidy_when_ended()
 def command(files: tuple[Path, ...], lesson: str | None, details: bool) -> None:
-    """Score saved notebooks as the class grader does.
+    """Score saved notebooks, or an assignment's folder, as the class grader does. By default, the folder you are in.
 
-    Exits 0 on full marks, 1 otherwise, and 2 if one is unreadable.
+    Exits 0 on full marks, 1 otherwise, and 2 if one is unreadable. For an assignment, 3 means that the emulator could
+    not judge a case.
     """
     status = 0
-    for file in files:
+    for file in files or [Path()]:
         try:
-            status = max(status, int(not _check(file, lesson, details)))
+            if folder := _assignment_around(file):
+                status = max(status, _check_assignment(folder))
+            else:
+                status = max(status, int(not _check(file, lesson, details)))
         except UsageError as error:
             click.echo(f"Error: {error}", err=True)
             status = 2
         finally:
             catalogue.handed_out.clear()
     sys.exit(status)
+
+
+def _assignment_around(path: Path) -> Path | None:
+    """The folder itself, or the one that a source file or a subfolder belongs to."""
+    if reading.is_notebook(path.name) and path.is_file():
+        return None
+    if found := next((one for one in (path, *path.resolve().parents) if (one / manifest.FILE).is_file()), None):
+        return found
+    if path.is_dir():
+        raise UsageError(f"{path.resolve()} has no {manifest.FILE}. Name a notebook, or an assignment's folder.")
+    return None
+
+
+def _check_assignment(root: Path) -> int:
+    from checker.classroom.assignments import checking, folder
+    from checker.classroom.pages import checked, frame
+
+    found, page = folder.read(root), root / folder.CHECK_PAGE
+    Output(page, "an earlier page of results", starts_with(frame.START_WITH_VIEWER)).check()
+    cautions = list(checking.cautions(found))
+    click.echo("\n".join([f"{found.manifest.title}, judged by the emulator", *cautions]))
+    results = list(checking.check(found, root))
+    click.echo("".join(f"\n{section}\n" for section in (*checked.details(results), checked.table(results))))
+    click.echo(checked.summary(found.manifest, results))
+    write(page, checked.page(found.manifest, results, cautions))
+    statuses = {result.verdict.status for result in results}
+    if statuses - {"passed"}:
+        click.echo(f"Open {page} in a browser for the pictures and the steps.")
+    return 1 if "failed" in statuses else 3 if "unsupported" in statuses else 0
 
 
 def _lesson_of(written: reading.Written) -> catalogue.Lesson:

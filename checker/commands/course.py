@@ -1,5 +1,6 @@
 """`pitfalls course`."""
 
+import itertools
 import json
 import math
 from pathlib import Path
@@ -16,6 +17,14 @@ from checker.errors import UsageError
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("more_lessons", metavar="", nargs=-1)
 @click.option("--lessons", multiple=True, metavar="LESSON...", help="By name or number. A new course gets them all.")
+@click.option(
+    "--assignment",
+    "assignments",
+    multiple=True,
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Add or update an assignment that is handed in as source files: a folder with an assignment.toml.",
+)
 @click.option("--points", multiple=True, metavar="EXERCISE=N", help="Change what an exercise is worth.")
 @click.option("--drop", multiple=True, metavar="EXERCISE", help="Take an exercise out.")
 @click.option("--solutions/--no-solutions", default=None, help="Whether solution() works in releases. It starts off.")
@@ -44,6 +53,7 @@ def command(
     folder: Path,
     more_lessons: tuple[str, ...],
     lessons: tuple[str, ...],
+    assignments: tuple[Path, ...],
     points: tuple[str, ...],
     drop: tuple[str, ...],
     solutions: bool | None,
@@ -61,26 +71,34 @@ def command(
         raise UsageError(f"--install-from takes one URL or path, with no options for pip, not {install_from!r}.")
 
     from checker.classroom import updating
-    from checker.classroom.gradebook import creating
+    from checker.classroom.gradebook import creating, publishing
     from checker.classroom.gradebook.course import is_course
     from checker.classroom.lms import class_list
 
     changes = creating.Changes(worth, drop, solutions, install_from, prefer, partial_credit)
     students = class_list.read(roster) if roster else []
     creating.require_place(folder)
+    default = [] if assignments else catalogue.lessons()
     if is_new := not is_course(folder):
-        wanted = chosen or catalogue.lessons()
+        wanted = chosen or default
         creating.require_exercises(changes, [json.loads(lesson.instructor_notebook.read_bytes()) for lesson in wanted])
+    proved = [publishing.prove(assignment, folder) for assignment in assignments]
     course = creating.prepare(folder)
     if is_new:
         click.echo(f"Started a new course in {course.root}.")
-    for line in creating.update(course, chosen or ([] if course.lessons() else catalogue.lessons()), changes):
+    for line in creating.update(course, chosen or ([] if course.lessons() else default), changes):
         click.echo(line)
+    others = [name for name in course.source_assignments() if name not in {one.name for one in proved}]
+    published = (publishing.publish(course, one) for one in proved)
+    for line in itertools.chain(*published, *(publishing.renew(course, name) for name in others)):
+        click.echo(line)
+    if partial_credit is not None and course.source_assignments():
+        click.echo("An assignment has partial credit only if its assignment.toml says partial_credit = true.")
     if roster:
         class_list.enrol(course, students)
         click.echo(f"Enrolled {count(len(students), 'student')} from {roster.name}.")
     updating.follow_roster(course, click.echo)
-    click.echo(f"Give students the notebooks in {folder / 'release'}. Keep the rest of {folder} private.")
+    click.echo(f"Give students what is in {folder / 'release'}. Keep the rest of {folder} private.")
 
 
 def _worth(text: str) -> tuple[str, float]:

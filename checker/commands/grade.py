@@ -6,6 +6,7 @@ import click
 
 from checker.commands._classroom import course_option, say, tidy_when_ended
 from checker.commands._outputs import OUTPUT_FILE, Output, starts_with
+from checker.diagnosis.wording import count
 from checker.errors import UsageError
 
 
@@ -50,7 +51,7 @@ def command(
 
     course = Course(folder)
     assignment = course.assignment(lesson)
-    click.echo(f"{assignment.name}: {len(assignment.answers)} exercises, judged by the emulator.")
+    click.echo(f"{assignment.name}: {count(len(assignment.answers), assignment.unit)}, judged by the emulator.")
     everyone = updating.grade(course, assignment, say, updating.Request(download, jobs, force, students, undo=undo))
     for standing in (standing for standing in everyone if standing.late):
         penalty = f"a penalty of {standing.penalty:g}" if standing.penalty else "no penalty here"

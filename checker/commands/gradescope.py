@@ -23,17 +23,22 @@ from checker.course import catalogue
 @click.option("--output", "-o", type=OUTPUT_FILE, help="By default, LESSON-autograder.zip.")
 def command(lesson: str, folder: Path | None, output: Path | None) -> None:
     """Build a Gradescope autograder zip. It holds the solutions and the seed, so keep it private."""
-    from checker.classroom.gradebook import basis
+    from checker.classroom.gradebook import basis, publishing
     from checker.classroom.gradebook.course import SEED_FILE, Course
 
     if folder or Path(SEED_FILE).exists():
         course = Course(folder or Path())
-        source = course.notebook("source", course.assignment(lesson).name)
-        basis.installed_lesson(course, source.stem)  # or the zip might get our key in place of the instructor's
-        data = gradescope.build(source, course.seed, source.parent)
+        assignment = course.assignment(lesson)
+        source = course.notebook("source", assignment.name)
+        if assignment.is_lesson:
+            basis.installed_lesson(course, source.stem)  # or the zip might get our key in place of the instructor's
+            data = gradescope.build(source, course.seed, source.parent)
+        else:
+            publishing.require_released(course, assignment.name)
+            data = gradescope.build(source, course.seed, folder=course.assignment_folder(assignment.name))
     else:
         source = catalogue.find_lesson(lesson).instructor_notebook
-        data = gradescope.build(source, secrets.token_hex(16), None)
+        data = gradescope.build(source, secrets.token_hex(16))
     output = output or Path(f"{source.stem}-autograder.zip")
     Output(output, "an autograder", gradescope.is_autograder).check()
     files.write(output, data)

@@ -32,5 +32,5 @@ def command(lesson: str, folder: Path, output: Path | None) -> None:
         for title, tally in tallies.items()
     ]
     click.echo(report.summary(assignment, everyone))
-    click.echo(text.table([("exercise", "passed", "not attempted", "mistakes"), *rows]))
+    click.echo(text.table([(assignment.unit, "passed", "not attempted", "mistakes"), *rows]))
     click.echo(f"Wrote {output}.")

@@ -1,17 +1,19 @@
 """`pitfalls verify`."""
 
 import sys
+from pathlib import Path
 
 import click
 
 from checker import backend
+from checker.classroom.assignments import manifest
 from checker.course import catalogue, hunt_proving, hunts, sealing, verifying
 from checker.exercises.model import Task
 from checker.judging.judge import Judge
 
 
 @click.command("verify")
-@click.argument("names", metavar="[LESSON_OR_EXERCISE]...", nargs=-1)
+@click.argument("names", metavar="[LESSON_OR_EXERCISE_OR_FOLDER]...", nargs=-1)
 @click.option("--mutants", is_flag=True, help="Also make small slips in each solution; every harmful one must fail.")
 @click.option("--outputs-only", is_flag=True, help="Also count the wrong answers that a check of outputs would pass.")
 def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
@@ -20,7 +22,11 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
     The solution must also pass with a debugging printf and print added, and show what they print. Lazy answers,
     such as one that works out the result on the host, must fail.
     `pitfalls verify practice` proves every bug hunt instead.
+
+    For an assignment's folder, it proves that the solution earns all, the skeleton nothing, and the release is private.
     """
+    if folders := _assignments(names):
+        sys.exit(0 if all([_assignment_holds(folder) for folder in folders]) else 1)  # noqa: C419
     chosen = backend.activate()
     click.echo(chosen)
     judge, naive = Judge(chosen), Judge(backend.Backend("emulator", None), outputs_only=True)
@@ -59,6 +65,25 @@ def command(names: tuple[str, ...], mutants: bool, outputs_only: bool) -> None:
         click.echo("".join(f"       {problem}\n" for problem in problems), nl=False)
         failures += mark == "FAIL"
     sys.exit(1 if failures else 0)
+
+
+def _assignments(names: tuple[str, ...]) -> list[Path]:
+    """A folder is an assignment's unless it has a lesson's name. With no name, the current one may be."""
+    paths = [Path(name).parent if Path(name).name == manifest.FILE else Path(name) for name in names or (".",)]
+    if any((path / manifest.FILE).is_file() for path in paths):
+        return paths
+    lessons = ["practice", *(lesson.name for lesson in catalogue.lessons())]
+    strangers = (path for path in paths if not any(catalogue.names_lesson(path.name, name) for name in lessons))
+    return [path for path in strangers if path.is_dir()] if names else []
+
+
+def _assignment_holds(root: Path) -> bool:
+    from checker.classroom.assignments import folder, verifying
+
+    found = folder.read(root)
+    proof = verifying.prove(found)
+    click.echo("\n".join(verifying.report(found, proof)))
+    return proof.holds
 
 
 def _hunts_hold(judge: Judge) -> bool:

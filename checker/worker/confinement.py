@@ -126,7 +126,8 @@ def _share(path: Path, group: int) -> None:
     if found.st_uid != os.geteuid() or not (is_folder or is_file):
         return
     os.chown(path, -1, group)
-    path.chmod(stat.S_ISVTX | 0o770 if is_folder else 0o660)
+    file_mode = 0o770 if found.st_mode & stat.S_IXUSR else 0o660
+    path.chmod(stat.S_ISVTX | 0o770 if is_folder else file_mode)
     if is_folder:
         for entry in path.iterdir():
             _share(entry, group)

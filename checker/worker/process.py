@@ -17,7 +17,7 @@ import psutil
 
 from checker import errors, limits
 from checker.source.texts import Location
-from checker.worker import channel
+from checker.worker import channel, trees
 from checker.worker.clock import Clock
 from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Job
@@ -212,10 +212,13 @@ class _Attempt:
         if flood := self._output_flood():
             return replace(flood, where=self._current_line())
         most_memory = int(self.limits[limits.HOST_MEMORY.variable])
+        is_sample = clock.tick()
         with contextlib.suppress(psutil.Error):
-            if psutil.Process(self._process.pid).memory_info().rss > most_memory << 20:
+            # What it has started, such as a build's compilers, takes longer to find.
+            processes = trees.members(self._process.pid) if is_sample else [psutil.Process(self._process.pid)]
+            if any(process.memory_info().rss > most_memory << 20 for process in processes):
                 return Stopped("memory-limit", limits.HOST_MEMORY.describe(most_memory), self._current_line())
-        if clock.tick() and (flood := self._file_flood()):
+        if is_sample and (flood := self._file_flood()):
             return flood
         allowed = self._seconds if self.has_started else _STARTING_SECONDS
         if clock.charged >= allowed:

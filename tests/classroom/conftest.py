@@ -51,7 +51,7 @@ class Classroom:
         file.write_bytes(content if isinstance(content, bytes) else saved(content))
 
     def run(self, command, *arguments, status=0):
-        return self._pitfalls(command, self.lesson[:2], *arguments, "--course", self.root, status=status)
+        return self._pitfalls(command, self.lesson.partition("_")[0], *arguments, "--course", self.root, status=status)
 
     def grade(self, *arguments):
         """The table of scores, by student. What was printed is kept in `output`."""

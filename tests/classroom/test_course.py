@@ -125,7 +125,8 @@ def test_students_need_nothing_that_only_instructors_install(tmp_path, arguments
     for requirement in project["optional-dependencies"]["instructor"]:
         # Files on the path, so that the worker process lacks them too.
         name = Requirement(requirement).name
-        (tmp_path / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
+        if name != "traitlets":  # IPython needs it too.
+            (tmp_path / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "a.ipynb").write_bytes(saved(answered({"04_guard": SOLUTIONS["04_guard"]})))
     command, environment = [sys.executable, "-m", "checker", *arguments], os.environ | {"PYTHONPATH": str(tmp_path)}

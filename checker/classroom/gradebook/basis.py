@@ -22,20 +22,23 @@ NAMES = {
     "cells": "the lesson's code or points",
     "handouts": "the files handed out with it",
     "key": "the lesson's declarations",
+    "folder": "the assignment's files",
     "seed": "the seed",
     "checker": "the checker",
 }
 
 
 def of(course: Course, assignment: Assignment) -> dict[str, str]:
-    lesson, source = installed_lesson(course, assignment.name), course.folder("source", assignment.name)
+    source = course.folder("source", assignment.name)
     # Editing the prose changes no verdict, and nor does the set-up cell.
     cells = [(slot.id, slot.text) for slot in assignment.slots if slot.kind == "code" and slot.role in ("", "answer")]
     graded = [slot.id for slot in assignment.slots if slot.grading]
-    return {
-        "cells": records.digest([cells, graded, assignment.points, assignment.partial_credit]),
+    own = {"cells": records.digest([cells, graded, assignment.points, assignment.partial_credit])}
+    if not assignment.is_lesson:
+        return own | {"folder": _programs_in(course.assignment_folder(assignment.name)), "checker": _checker()}
+    return own | {
         "handouts": records.digest_of(source, (file for file in files_in(source) if file.suffix != ".ipynb")),
-        "key": _programs_in(lesson.source.parent),
+        "key": _programs_in(installed_lesson(course, assignment.name).source.parent),
         "seed": records.digest(course.seed),
         "checker": _checker(),
     }

@@ -18,10 +18,9 @@ from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from checker.classroom import files
+from checker.classroom import files, runners
 from checker.classroom.submission import archives, prompts
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.lessons import LessonRunner
 from checker.classroom.submission.runner import Runner
 from checker.course.catalogue import METADATA_KEY, names_lesson
 from checker.errors import UsageError
@@ -87,6 +86,10 @@ class Course:
     def notebook(self, step: str, lesson: str, student: str = ".") -> Path:
         return self.folder(step, lesson, student) / f"{lesson}.ipynb"
 
+    def assignment_folder(self, name: str) -> Path:
+        """The course's copy of one that is handed in as source files. nbgrader would release what is in `source`."""
+        return self.root / "assignments" / name
+
     def feedback_page(self, lesson: str, student: str) -> Path:
         return self.folder("feedback", lesson, student) / f"{lesson}.html"
 
@@ -107,6 +110,10 @@ class Course:
         ours = f'"{METADATA_KEY}":'.encode()
         return sorted(file.stem for file in sources if file.is_file() and ours in file.read_bytes())
 
+    def source_assignments(self) -> list[str]:
+        """Those of `lessons` that are handed in as source files."""
+        return [name for name in self.lessons() if b'"role": "file"' in self.notebook("source", name).read_bytes()]
+
     def assignment(self, name: str) -> Assignment:
         """By the lesson's full name or its number."""
         fitting = [lesson for lesson in self.lessons() if names_lesson(name, lesson)]
@@ -117,7 +124,8 @@ class Course:
         return Assignment.load(self.notebook("source", name if name in fitting else fitting[0]))
 
     def runner(self, assignment: Assignment) -> Runner:
-        return LessonRunner(assignment, self.notebook("source", assignment.name), self.seed)
+        name = assignment.name
+        return runners.of(assignment, self.notebook("source", name), self.assignment_folder(name), self.seed)
 
     def prompts(self, assignment: Assignment) -> dict[str, prompts.Prompt]:
         return prompts.read(assignment, self.notebook("release", assignment.name))

@@ -82,6 +82,10 @@ def update(course: Course, lessons: Sequence[Lesson], changes: Changes) -> Itera
     course.require_writable()
     named = {lesson.name: lesson for lesson in lessons}
     present = {*course.lessons(), *(name for name in named if course.notebook("source", name).exists())}
+    assignments = set(course.source_assignments())
+    if taken := assignments & named.keys():
+        raise UsageError(f"{course.root} already has an assignment called {min(taken)}.")
+    present -= assignments
     with course.gradebook() as book:
         graded = {assignment.name for assignment in book.assignments if assignment.num_submissions}
 
@@ -162,7 +166,10 @@ def require_exercises(changes: Changes, notebooks: Sequence[Notebook], dropped_b
     with_points = {name for notebook in notebooks for name in editing.graded_cells(notebook)}
     droppable = {*dropped_before, *(name for notebook in notebooks for name in editing.exercises(notebook))}
     if unknown := [*(set(changes.points) - with_points), *(set(changes.drop) - droppable)]:
-        raise UsageError(f"The course has no exercise {min(unknown)!r}. `pitfalls list` shows the ids.")
+        raise UsageError(
+            f"The course has no exercise {min(unknown)!r}. `pitfalls list` shows the ids. An assignment's cases and "
+            "points are set in its assignment.toml."
+        )
 
 
 def _edit(original: Notebook, changes: Changes, is_graded: bool) -> Notebook:

@@ -9,17 +9,17 @@ from collections.abc import Iterable
 from checker.classroom import files
 from checker.classroom.gradebook.course import Course
 
-_RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
 
 def copy_receipts(course: Course, lesson: str, student: str, step: str) -> None:
-    for name in _RECEIPTS:
+    for name in RECEIPTS:
         if (receipt := course.folder("submitted", lesson, student) / name).is_file():
             files.write(course.folder(step, lesson, student) / name, receipt.read_bytes())
 
 
 def _has_receipts(course: Course, lesson: str, student: str) -> bool:
-    return all((course.folder("feedback", lesson, student) / name).is_file() for name in _RECEIPTS)
+    return all((course.folder("feedback", lesson, student) / name).is_file() for name in RECEIPTS)
 
 
 def prepare(course: Course, lesson: str, student: str) -> None:

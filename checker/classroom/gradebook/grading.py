@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from checker.classroom import files
-from checker.classroom.gradebook import basis, entering, exchange, pool, records, review_copy, standings
+from checker.classroom.gradebook import basis, entering, exchange, pool, publishing, records, review_copy, standings
 from checker.classroom.gradebook.course import Course
 from checker.classroom.gradebook.jobs import Grader, GradingJob
 from checker.classroom.gradebook.records import Record
@@ -30,8 +30,11 @@ class Change:
 def require_ready(course: Course, assignment: Assignment) -> None:
     """A bad limit, or a lesson that is not installed or not released, should stop us here and not fail everyone."""
     basis.present_limits()
-    basis.installed_lesson(course, assignment.name)
-    assignment.exercises  # noqa: B018
+    if assignment.is_lesson:
+        basis.installed_lesson(course, assignment.name)
+        assignment.exercises  # noqa: B018
+    else:
+        publishing.require_released(course, assignment.name)
     with course.gradebook() as book:
         standings.require_release(course, assignment, book)
 
@@ -79,7 +82,8 @@ def grade(
     if not students:
         return
     lesson, runner = assignment.name, course.runner(assignment)
-    basis.note_origin(course, basis.installed_lesson(course, lesson))
+    if assignment.is_lesson:
+        basis.note_origin(course, basis.installed_lesson(course, lesson))
     sandbox = Sandbox((course.root,)) if confinement.required() else None
     folders = {student: course.folder("submitted", lesson, student) for student in students}
     jobs = [GradingJob(student, folder) for student, folder in folders.items()]

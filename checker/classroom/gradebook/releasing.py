@@ -10,11 +10,12 @@ from typing import Any
 
 from nbgrader.api import MissingEntry
 from nbgrader.converters import GenerateAssignment
-from nbgrader.converters.base import NbGraderException
+from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
 from checker.classroom import files
+from checker.classroom.assignments.folder import Tree, write_tree
 from checker.classroom.gradebook import basis, records
 from checker.classroom.gradebook.course import Course
 from checker.course import catalogue, sealing
@@ -25,14 +26,21 @@ _STAGING = ".releasing"
 _KINDS = ("grade", "solution", "task", "source")
 
 
-def release(course: Course, lesson: str) -> bool:
-    """Whether the release has changed. nbgrader deletes the old one before it starts, so it works elsewhere."""
+class _Generator(GenerateAssignment):  # type: ignore[misc]
+    init_notebooks = BaseConverter.init_notebooks  # The course's plug-in keeps assignments from nbgrader's own.
+
+
+def release(course: Course, lesson: str, handout: Tree | None = None) -> bool:
+    """Whether the release has changed. nbgrader deletes the old one before it starts, so it works elsewhere.
+
+    With a `handout`, students get those files in place of the notebook.
+    """
     log = logging.Logger(__name__, logging.ERROR)
     log.addHandler(logging.StreamHandler(errors := io.StringIO()))
     staging = course.results(lesson) / _STAGING
     directory = CourseDirectory(config=course.config, assignment_id=lesson, log=log)
     directory.release_directory = staging.relative_to(course.root).as_posix()
-    generator = GenerateAssignment(coursedir=directory, config=course.config, force=True, log=log)
+    generator = _Generator(coursedir=directory, config=course.config, force=True, log=log)
     made, folder = (
         course.root / directory.format_path(directory.release_directory, ".", lesson),
         course.folder("release", lesson),
@@ -40,6 +48,9 @@ def release(course: Course, lesson: str) -> bool:
     try:
         shutil.rmtree(staging, ignore_errors=True)
         generator.start()
+        if handout:
+            files.remove(made)
+            write_tree(handout, made)
         if records.digest_of(made) == records.digest_of(folder):
             return False
         if folder.exists():

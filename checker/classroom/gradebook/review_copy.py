@@ -32,7 +32,10 @@ def make(assignment: Assignment, placed: Sequence[Placed], marked: Marked) -> di
         else:
             made |= {"cell_type": "markdown", "source": markup.as_html(cell.text) if cell.written else cell.text}
         cells.append(made)
-    metadata = {"kernelspec": assignment.kernelspec, "language_info": {"name": "python"}}
+    metadata = {
+        "kernelspec": assignment.kernelspec,
+        "language_info": {"name": "python" if assignment.is_lesson else "cuda"},
+    }
     return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
 
 

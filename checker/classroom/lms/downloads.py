@@ -14,7 +14,6 @@ from checker.classroom.lms.history import Download, Work
 from checker.classroom.submission import archives
 from checker.classroom.submission.archives import Member
 from checker.classroom.submission.assignment import Assignment
-from checker.classroom.submission.reading import is_notebook
 from checker.classroom.submission.runner import OURS, UNREADABLE, Runner
 from checker.diagnosis.wording import count
 from checker.errors import UsageError
@@ -37,11 +36,11 @@ def collect(course: Course, assignment: Assignment, source: Path, force: bool = 
         held = _held(course, lesson, stage.known)
         if held and not history.file(course, lesson).exists():  # An earlier release took it.
             stage.history.append(Download("an earlier download", held))
-        with _opened(course, lesson, source) as (everyone, strays):
+        with _opened(course, assignment, source) as (everyone, strays):
             collected.notes += [f"{stray.path} belongs to no student, and was left out" for stray in strays]
             collected.notes += roster.name_senders(course, lesson, everyone, stage.known)
             folders = {sender.key: stage.work(stage.known[sender.key].student) for sender in everyone}
-            download = _unpack(source, everyone, lesson, folders, collected.notes)
+            download = _unpack(source, everyone, assignment, folders, collected.notes)
         _require_right_download(runner, source, list(folders.values()))
         _take(course, runner, stage, download, held, force, collected)
         wrong, is_certain = history.mistakes(stage.history, download) if force else ([], False)
@@ -57,12 +56,13 @@ def collect(course: Course, assignment: Assignment, source: Path, force: bool = 
     return collected
 
 
-def undo(course: Course, lesson: str, source: Path) -> list[str]:
+def undo(course: Course, assignment: Assignment, source: Path) -> list[str]:
     """Returns what has become of each student."""
+    lesson = assignment.name
     with staging.transaction(course, lesson) as stage:
-        with _opened(course, lesson, source) as (everyone, _):
+        with _opened(course, assignment, source) as (everyone, _):
             folders = {sender.key: stage.folder / "undone" / str(number) for number, sender in enumerate(everyone)}
-            contents = _unpack(source, everyone, lesson, folders, []).contents
+            contents = _unpack(source, everyone, assignment, folders, []).contents
         if not (wrong := [one for one in stage.history if one.contents == contents]):
             raise UsageError(
                 f"{lesson} has no record of taking {source.name}, so nothing was changed. To withdraw a submission, "
@@ -72,23 +72,29 @@ def undo(course: Course, lesson: str, source: Path) -> list[str]:
 
 
 @contextlib.contextmanager
-def _opened(course: Course, lesson: str, source: Path) -> Iterator[tuple[list[senders.Sender], list[Member]]]:
+def _opened(
+    course: Course, assignment: Assignment, source: Path
+) -> Iterator[tuple[list[senders.Sender], list[Member]]]:
     if source.resolve() in course.root.parents:
         raise UsageError(f"{source} holds the course itself. Name the download, or a folder with nothing else.")
-    if is_notebook(source.name) and source.is_file():
-        raise UsageError(f"{source.name} is one notebook. Put it in {course.folder('submitted', lesson, 'STUDENT')}.")
+    if source.is_file() and senders.is_work(assignment, source.name):
+        kind, place = (
+            "notebook" if assignment.is_lesson else "file",
+            course.folder("submitted", assignment.name, "STUDENT"),
+        )
+        raise UsageError(f"{source.name} is one {kind}. Put it in {place}.")
     with archives.opened(source, has_utf8_names=True) as members:
-        everyone, strays = senders.identify(course, lesson, members)
+        everyone, strays = senders.identify(course, assignment, members)
         _require_senders(source, everyone, strays)
         yield everyone, strays
 
 
 def _unpack(
-    source: Path, everyone: list[senders.Sender], lesson: str, folders: dict[str, Path], notes: list[str]
+    source: Path, everyone: list[senders.Sender], assignment: Assignment, folders: dict[str, Path], notes: list[str]
 ) -> Download:
     work = {}
     for sender in everyone:
-        notes += unpacking.unpack(sender, lesson, folders[sender.key])
+        notes += unpacking.unpack(sender, assignment, folders[sender.key])
         digest = records.digest_of(folders[sender.key])
         work[sender.key] = Work(digest, sender.name, sender.latest.number, sender.latest.is_late)
     return Download(source.name, work)

@@ -47,6 +47,13 @@ if ! { python="$(usable_python)" && "$python" -m venv "$here/venv"; }; then
 fi
 "$here/venv/bin/python" -m pip install --no-cache-dir -r "$here/requirements.txt"
 
+# An assignment's own build may need these.
+if [ -d "$here/private/assignment" ]; then
+    for tool in make $(grep -ow -m1 cmake "$here/private/assignment/assignment.toml" || true); do
+        command -v "$tool" || { apt-get update && apt-get install -y "$tool"; }
+    done
+fi
+
 # Fills the compiler's cache, and stops the build unless the solutions earn full marks.
 bash "$here/run_autograder" --self-test
 """
@@ -59,7 +66,7 @@ root="${AUTOGRADER_ROOT:-/autograder}"
 # These fit Gradescope's smallest container: 768 MB and half a CPU.
 export PITFALLS_HOST_MB=400 PITFALLS_DEVICE_MB=256 PITFALLS_CHECK_SECONDS=20 PITFALLS_COMPILE_SECONDS=40
 export PITFALLS_CACHE="$root/source/cache" OPENBLAS_NUM_THREADS=1
-export PITFALLS_LESSONS="$root/source/private/lessons"
+if [ -d "$root/source/private/lessons" ]; then export PITFALLS_LESSONS="$root/source/private/lessons"; fi
 cd "$root/source"
 exec venv/bin/python -m checker.classroom.autograder "$root" "$@"
 """
@@ -81,16 +88,19 @@ def _declarations(lessons: Path) -> list[Path]:
     return [file for file in files_in(lessons / "source") if file.suffix != ".md"]
 
 
-def _contents(source: Path, handouts: Path | None) -> Iterator[tuple[str, Path]]:
-    lesson = catalogue.find_lesson(source.stem)
+def _contents(source: Path, handouts: Path | None, folder: Path | None) -> Iterator[tuple[str, Path]]:
     data = (_PACKAGE / "notebooks", _PACKAGE / "recordings")  # where a wheel has them
     code = (file for file in files_in(_PACKAGE) if not any(map(file.is_relative_to, data)))
     yield from _under("checker", _PACKAGE, code)
     yield from _under("checker/recordings", recordings.FOLDER, files_in(recordings.FOLDER))
     # An instructor's lesson may extend any of ours, and may use whatever lies beside its declarations.
     yield from _under("checker/notebooks", catalogue.BUILT_IN, _declarations(catalogue.BUILT_IN))
-    yield from _under("private/lessons", lesson.folder, [lesson.instructor_notebook, *_declarations(lesson.folder)])
     yield f"private/lesson/{source.name}", source
+    if folder:
+        yield from _under("private/assignment", folder, (file for file in sorted(folder.rglob("*")) if file.is_file()))
+        return
+    lesson = catalogue.find_lesson(source.stem)
+    yield from _under("private/lessons", lesson.folder, [lesson.instructor_notebook, *_declarations(lesson.folder)])
     if handouts:
         yield from _under("private/lesson", handouts, (file for file in files_in(handouts) if file.suffix != ".ipynb"))
 
@@ -102,8 +112,11 @@ def is_autograder(file: Path) -> bool:
         return "run_autograder" in archive.namelist()
 
 
-def build(source: Path, seed: str, handouts: Path | None) -> bytes:
-    """`source` is the instructor's notebook, and `handouts` the folder of files that go with it."""
+def build(source: Path, seed: str, handouts: Path | None = None, folder: Path | None = None) -> bytes:
+    """`source` is the instructor's notebook, and `handouts` the folder of files that go with it.
+
+    An assignment that is handed in as source files has its own `folder`.
+    """
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name, script in (("setup.sh", _SETUP), ("run_autograder", _RUN)):
             entry = zipfile.ZipInfo(name)
@@ -111,6 +124,6 @@ def build(source: Path, seed: str, handouts: Path | None) -> bytes:
             archive.writestr(entry, script)
         archive.writestr("requirements.txt", _requirements())
         archive.writestr("private/seed.txt", seed)
-        for name, file in _contents(source, handouts):
+        for name, file in _contents(source, handouts, folder):
             archive.write(file, name)
     return buffer.getvalue()

@@ -9,6 +9,7 @@ from checker.classroom import files
 from checker.classroom.lms import canvas
 from checker.classroom.lms.senders import Sender
 from checker.classroom.submission.archives import Member
+from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.reading import is_notebook
 from checker.errors import UsageError
 
@@ -16,15 +17,18 @@ from checker.errors import UsageError
 _BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL, errno.EILSEQ, errno.ENOENT)
 
 
-def unpack(sender: Sender, lesson: str, folder: Path) -> Iterator[str]:
+def unpack(sender: Sender, assignment: Assignment, folder: Path) -> Iterator[str]:
     """Yields what the instructor should know."""
     chosen = _named(sender)
+    taken = set(chosen.values())
     for upload in sender.uploads:
-        if upload.member not in chosen.values():
+        if upload.member not in taken:
             yield f"{upload.member.path} is from an earlier attempt, and was left out"
-    if sender.latest.number:
-        chosen |= _unnumbered_copies(chosen)
-    for name, member in _with_lessons_name(chosen, lesson).items():
+    # An assignment knows which files it wants, and finds them under any of their names.
+    if assignment.is_lesson:
+        copies = _unnumbered_copies(chosen) if sender.latest.number else {}
+        chosen = _with_lessons_name(chosen | copies, assignment.name)
+    for name, member in chosen.items():
         if problem := _write(member, folder / name):
             # An empty file in its place makes the submission unreadable rather than missing.
             files.write(folder / files.plain_name(name), b"")
@@ -51,13 +55,15 @@ def _named(sender: Sender) -> dict[str, Member]:
     uploads = sorted(sender.uploads, key=lambda upload: upload.number)
     latest = {upload.name: upload for upload in uploads}
     named: dict[str, Member] = {}
+    taken: set[str] = set()
     for upload in uploads:
         if upload.number and (upload.is_late != sender.latest.is_late or upload is not latest[upload.name]):
             continue
         name = upload.name
-        while name.casefold() in map(str.casefold, named):  # macOS and Windows would take the two for one.
+        while name.casefold() in taken:  # macOS and Windows would take the two for one.
             name = f"_{name}"
         named[name] = upload.member
+        taken.add(name.casefold())
     return named
 
 

@@ -17,6 +17,7 @@ from checker.classroom.tables import number
 from checker.views.blocks import Code, Panel
 
 _LONGEST_ANSWER = 20_000
+_LONGEST_FILE = 200_000
 
 
 def folder(course: Course, lesson: str) -> Path:
@@ -49,8 +50,9 @@ def write_all(course: Course, assignment: Assignment, standings: list[Standing])
 
 
 def _comments(book: Any, assignment: Assignment, student: str) -> dict[str, list[str]]:
-    """By the graded cell that each belongs to, or "" for none."""
+    """By the graded cell or the file that each belongs to, or "" for none."""
     owners = {slot.id: name for name in assignment.points for slot in assignment.cells_of(name)}
+    owners |= {slot.id: slot.id for slot in assignment.files.values()}
     found = defaultdict(list)
     for comment in book.find_submission_notebook(assignment.name, assignment.name, student).comments:
         if comment.manual_comment:
@@ -79,7 +81,7 @@ def _parts(
     yield frame.paragraph(f"{who}: {number(standing.score)} of {number(assignment.most_points)} points{late}.")
     if standing.status == "needs-review":
         yield frame.paragraph("Your instructor has yet to look at part of this, so the score may change.")
-    if any(outcome.status == "failed" for outcome in record.marked.outcomes.values()):
+    if assignment.is_lesson and any(outcome.status == "failed" for outcome in record.marked.outcomes.values()):
         yield frame.paragraph(
             "The emulator judged your answers on example inputs and hidden ones. Only examples are shown."
         )
@@ -101,6 +103,14 @@ def _parts(
         elif answer:
             yield frame.aside("Your answer", markup.as_html(answer), is_plain=True)
         yield from _from_instructor(comments.get(name, []))
+    for name, slot in assignment.files.items():
+        if slot.id in record.answers:
+            yield frame.heading(name)
+            yield from _from_instructor(comments.get(slot.id, []))
+            yield _listing(record.answers[slot.id][:_LONGEST_FILE], is_open=False)
+        else:
+            yield from (frame.heading(name), frame.paragraph("This file was not found in what you handed in."))
+            yield from _from_instructor(comments.get(slot.id, []))
 
 
 def _listing(answer: str, is_open: bool) -> str:

@@ -1,4 +1,4 @@
-"""The frame of a page that stands alone: no script, and nothing fetched."""
+"""The frame of a page that stands alone: nothing is fetched, and no script runs but the step viewer's."""
 
 import html
 from collections.abc import Iterable
@@ -21,17 +21,19 @@ aside pre { overflow-x: auto }
 .text { white-space: pre-wrap }
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-START = (
-    f'<!doctype html>\n<html lang="en"><meta charset="utf-8">'
-    f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+_HEAD = (
+    '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{}">'
 )
+START = _HEAD.format(_POLICY)
+START_WITH_VIEWER = _HEAD.format(f"{_POLICY}; script-src 'unsafe-inline'")
 
 
-def page(title: str, parts: Iterable[str]) -> str:
-    """`parts` are HTML."""
+def page(title: str, parts: Iterable[str], has_viewer: bool = False) -> str:
+    """`parts` are HTML. The step viewer needs its script, and more room."""
+    start, width = (START_WITH_VIEWER, "body { max-width: 70em }") if has_viewer else (START, "")
     return (
-        f'{START}<meta name="viewport" content="width=device-width"><title>{html.escape(title)}</title>'
-        f"<style>{_STYLE}</style><h1>{html.escape(title)}</h1>\n" + "\n".join(parts) + "\n</html>\n"
+        f'{start}<meta name="viewport" content="width=device-width"><title>{html.escape(title)}</title>'
+        f"<style>{_STYLE}{width}</style><h1>{html.escape(title)}</h1>\n" + "\n".join(parts) + "\n</html>\n"
     )
 
 

@@ -51,9 +51,9 @@ def tally(assignment: Assignment, prompts: Mapping[str, Prompt], standings: list
     return {prompts[name].title: exercise for name, exercise in tallies.items()}
 
 
-def _chart(tallies: dict[str, Tally]) -> Picture:
+def _chart(tallies: dict[str, Tally], unit: str) -> Picture:
     students = max((exercise.students for exercise in tallies.values()), default=0)
-    sheet = Sheet("What went wrong in each exercise", f"Students, out of {students} with a readable notebook.")
+    sheet = Sheet(f"What went wrong in each {unit}", f"Students, out of {students} with readable work.")
     step = (RIGHT - _BAR_START - 70) / max(students, 1)
     for name, exercise in tallies.items():
         causes = exercise.causes
@@ -72,7 +72,7 @@ def _chart(tallies: dict[str, Tally]) -> Picture:
             sheet.y += _ROW
         sheet.y += 8
     alt = "; ".join(f"{name}: {exercise.passed} of {exercise.students} passed" for name, exercise in tallies.items())
-    return sheet.finish("class", "Each student counts once in an exercise, under the leading mistake.", alt, source="")
+    return sheet.finish("class", f"Each student counts once in each {unit}, under the leading mistake.", alt, source="")
 
 
 def summary(assignment: Assignment, standings: list[Standing]) -> str:
@@ -90,7 +90,7 @@ def page(assignment: Assignment, standings: list[Standing], tallies: dict[str, T
 
 def _parts(assignment: Assignment, standings: list[Standing], tallies: dict[str, Tally]) -> Iterator[str]:
     yield frame.paragraph(summary(assignment, standings))
-    yield Panel("", "plain", [_chart(tallies)])._repr_html_()
+    yield Panel("", "plain", [_chart(tallies, assignment.unit)])._repr_html_()
     for name, exercise in tallies.items():
         yield frame.heading(name, f"{exercise.passed} of {exercise.students} passed")
         rows = [(n, cause, text) for cause, _ in exercise.causes for text, n in _commonest(exercise.mistakes[cause])]

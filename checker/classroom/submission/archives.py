@@ -1,12 +1,13 @@
-"""Lists the files of a zip or a folder. Nothing is unpacked by the names that an archive gives."""
+"""Lists the files of a zip, a tarball or a folder. Nothing is unpacked by the names that an archive gives."""
 
 import contextlib
 import lzma
 import re
+import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -18,7 +19,16 @@ LARGEST_ARCHIVE = 2 << 30
 MOST_FILES = 50_000
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 _UTF8_FLAG = 0x800
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, RuntimeError, OSError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    OSError,
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,7 @@ class Member:
     read: Callable[[], bytes]
 
 
-def _is_clutter(path: PurePath) -> bool:
+def is_clutter(path: PurePath) -> bool:
     return any(part in _CLUTTER or part.startswith(".") for part in path.parts)
 
 
@@ -48,9 +58,18 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_archive(name: str) -> bool:
+    return stem(name) != name
+
+
+def stem(name: str) -> str:
+    """Without an archive's suffix. Canvas may have put a number inside one such as `.tar.gz`."""
+    return re.sub(r"(?i)\.(zip|tgz|tbz2|txz|tar(( ?\(\d+\)|-[\da-f-]+)?\.(gz|bz2|xz))?)$", "", name)
+
+
 def files_in(folder: Path) -> list[Path]:
     found = (file for file in folder.rglob("*") if file.is_file() and not file.is_symlink())
-    return sorted(file for file in found if not _is_clutter(file.relative_to(folder)))
+    return sorted(file for file in found if not is_clutter(file.relative_to(folder)))
 
 
 @contextlib.contextmanager
@@ -58,6 +77,10 @@ def opened(source: Path, has_utf8_names: bool = False) -> Iterator[list[Member]]
     """`has_utf8_names` is for a download, where a misread name would become a student's."""
     if source.is_dir():
         yield [Member(_path(file.relative_to(source).as_posix()), file.read_bytes) for file in files_in(source)]
+        return
+    if is_archive(source.name) and not is_zip(source.name):
+        with _opened_tarball(source) as members_of_tarball:
+            yield members_of_tarball
         return
     try:
         archive = zipfile.ZipFile(source, metadata_encoding="utf-8" if has_utf8_names else None)
@@ -69,23 +92,44 @@ def opened(source: Path, has_utf8_names: bool = False) -> Iterator[list[Member]]
     except _DAMAGE as error:
         raise UsageError(f"{source.name} is not a whole zip file ({error})") from None
     with archive:
-        _inspect(source, archive.infolist())
+        _inspect(source, ((entry.filename, entry.file_size) for entry in archive.infolist()))
         entries = (entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\")))
         members = (Member(_path(_name(entry)), partial(_read, source, archive, entry)) for entry in entries)
-        yield [member for member in members if not _is_clutter(member.path)]
+        yield [member for member in members if not is_clutter(member.path)]
 
 
-def _inspect(source: Path, entries: list[zipfile.ZipInfo]) -> None:
-    """zipfile never yields more than an entry's stated size, so the stated sizes can be trusted."""
-    refused = f"{source.name} was refused:"
-    for entry in entries:
-        path = _path(entry.filename)
-        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", entry.filename):
-            raise UsageError(f"{refused} the path {entry.filename!r} leads out of the archive")
-        if entry.file_size > LARGEST_FILE:
-            raise UsageError(f"{refused} {entry.filename!r} unpacks to more than {LARGEST_FILE >> 20} MiB")
-    if sum(entry.file_size for entry in entries) > LARGEST_ARCHIVE or len(entries) > MOST_FILES:
-        raise UsageError(f"{refused} it unpacks to more than {LARGEST_ARCHIVE >> 30} GiB or {MOST_FILES:,} files")
+@contextlib.contextmanager
+def _opened_tarball(source: Path) -> Iterator[list[Member]]:
+    """Links and devices are left out."""
+    with contextlib.ExitStack() as stack:
+        try:
+            archive = stack.enter_context(tarfile.open(source))
+            _inspect(source, ((entry.name, entry.size) for entry in archive))
+            entries = [entry for entry in archive if entry.isreg()]
+        except _DAMAGE:
+            raise UsageError(f"{source.name} is not a whole tar file") from None
+        members = (Member(_path(entry.name), partial(_read_tarball, source, archive, entry)) for entry in entries)
+        yield [member for member in members if not is_clutter(member.path)]
+
+
+def _inspect(source: Path, entries: Iterable[tuple[str, int]]) -> None:
+    """Takes each entry's name and size. No reader yields more than the stated size, so those can be trusted."""
+    refused, total = f"{source.name} was refused:", 0
+    for number, (name, size) in enumerate(entries, 1):
+        path = _path(name)
+        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", name):
+            raise UsageError(f"{refused} the path {name!r} leads out of the archive")
+        if size > LARGEST_FILE:
+            raise UsageError(f"{refused} {name!r} unpacks to more than {LARGEST_FILE >> 20} MiB")
+        if (total := total + size) > LARGEST_ARCHIVE or number > MOST_FILES:
+            raise UsageError(f"{refused} it unpacks to more than {LARGEST_ARCHIVE >> 30} GiB or {MOST_FILES:,} files")
+
+
+def _read_tarball(source: Path, archive: tarfile.TarFile, entry: tarfile.TarInfo) -> bytes:
+    try:
+        return file.read() if (file := archive.extractfile(entry)) else b""
+    except _DAMAGE as error:
+        raise UsageError(f"{entry.name!r} in {source.name} cannot be unpacked ({error})") from None
 
 
 def _read(source: Path, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -1,7 +1,7 @@
-"""A lesson as the instructor set it: its cells, and which exercises count for how much."""
+"""A lesson or an assignment as the gradebook knows it: its cells, and which of them count for how much."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,8 @@ class Slot:
     id: str
     kind: str
     text: str
-    role: str  # "answer", "check", "setup", "observe", or "" for prose and ordinary code
-    exercise: str
+    role: str  # "answer", "check", "setup", "observe", "file", or "" for prose and ordinary code
+    exercise: str  # or the name of a file to hand in
     grading: dict[str, Any]  # nbgrader's metadata
 
     @property
@@ -61,6 +61,7 @@ class Assignment:
     slots: tuple[Slot, ...]
     kernelspec: dict[str, str]
     partial_credit: bool = False
+    case_shares: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what is cached, since an exercise's functions cannot be sent to another process."""
@@ -79,7 +80,9 @@ class Assignment:
         formats.require_known(file, about.get("format", 1))
         slots = tuple(_slot(number, cell) for number, cell in enumerate(notebook["cells"]))
         _require_sound(file, slots)
-        return cls(file.stem, about["title"], slots, kernelspec, bool(about.get("partial_credit")))
+        return cls(
+            file.stem, about["title"], slots, kernelspec, bool(about.get("partial_credit")), about.get("shares", {})
+        )
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -89,6 +92,20 @@ class Assignment:
     @property
     def most_points(self) -> float:
         return float(sum(self.points.values()))
+
+    @cached_property
+    def files(self) -> dict[str, Slot]:
+        """The source files to hand in, by name."""
+        return {slot.exercise: slot for slot in self.slots if slot.role == "file"}
+
+    @property
+    def is_lesson(self) -> bool:
+        return not self.files
+
+    @property
+    def unit(self) -> str:
+        """What each of its `answers` is called."""
+        return "exercise" if self.is_lesson else "case"
 
     @cached_property
     def answers(self) -> dict[str, Slot]:
@@ -111,6 +128,8 @@ class Assignment:
     @cached_property
     def shares(self) -> dict[str, dict[str, float]]:
         """For each exercise that can earn partial credit, each part's share of its points."""
+        if not self.is_lesson:
+            return self.case_shares
         exercises = self.exercises.items() if self.partial_credit else ()
         return {name: parts.shares(task) for name, task in exercises if isinstance(task, Task)}
 

@@ -10,6 +10,7 @@ from checker.views.blocks import Aside, Block, Panel
 from checker.worker.process import Disturbed
 
 GRADER_ERROR = "grader-error"
+HARMLESS_TO_RESULT = ("compile-warning", "leak")
 # A verdict says the first of the one case that it shows. It may stand only where it is true of them all.
 _RIGHT, _RIGHT_HERE = "The result is right", "On this case the output is as expected"
 
@@ -98,8 +99,12 @@ def of_failure(verdict: Verdict, with_pictures: bool, more: Sequence[Block] = ()
 def mistake(verdict: Verdict) -> tuple[str, str]:
     """Its cause, and one line about it. A finding says more than the wrong result that it led to."""
     cause, summary = verdict.cause, verdict.message
-    if verdict.findings and verdict.cause in (verdict.findings[0].kind, "wrong-result"):
-        cause, summary = verdict.findings[0].kind, verdict.findings[0].headline
+    for finding in verdict.findings:
+        if finding.kind == verdict.cause or (
+            verdict.cause == "wrong-result" and finding.kind not in HARMLESS_TO_RESULT
+        ):
+            cause, summary = finding.kind, finding.headline
+            break
     return cause, summary.partition("\n")[0][:300]
 
 
