@@ -9,7 +9,7 @@ from checker.diagnosis.evidence import Memory, MemsetAsFloats, Reinterpretation
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
 from checker.emulator.datatypes import MAX_SCALARS, DataType, Scalar, from_numpy
-from checker.emulator.events import BufferUse, Copied, HostData, Launched
+from checker.emulator.events import BufferUse, Copied, HostData, Launched, Target
 from checker.source.texts import Location
 
 
@@ -62,22 +62,32 @@ def on_launch(launch: Launched, state: RunState) -> Iterator[Finding]:
         paths += [(f"{argument.name}[...]", entry, declared.target) for entry in argument.entries if declared.target]
         for name, target, element in paths:
             use = uses.get(target.buffer.number) if target.buffer else None
-            if use and use.read_end and use.buffer.number in state.fills:
+            is_copied = bool(use) and _holds_last_copy(target, launch, state)
+            if use and use.read_end and is_copied and use.buffer.number in state.fills:
                 yield from _filled(launch, state.memory(use.buffer, name, element.element or element), state)
-            if use and (array := _disagreeing_array(element, use, state)):
+            if use and (array := _disagreeing_array(element, use, is_copied, state)):
                 memory = state.memory(use.buffer, name, element.element or element)
                 is_gpuarray = state.is_viewed_as(use.buffer, array.type)
                 yield _finding(launch.where, Reinterpretation(launch.kernel, memory, array, True, is_gpuarray))
                 break
 
 
-def _disagreeing_array(declared: DataType, use: BufferUse, state: RunState) -> HostData | None:
+def _holds_last_copy(target: Target, launch: Launched, state: RunState) -> bool:
+    """Whether the last copy into its buffer reached this array, which ends where another argument's starts."""
+    assert target.buffer
+    others = (given.target for given in launch.arguments if given.target and given.target.buffer == target.buffer)
+    end = min((other.offset for other in others if other.offset > target.offset), default=target.buffer.size)
+    copied = state.last_copied.get(target.buffer.number, range(0))
+    return copied.start < end and target.offset < copied.stop
+
+
+def _disagreeing_array(declared: DataType, use: BufferUse, is_copied: bool, state: RunState) -> HostData | None:
     number = use.buffer.number
     views = state.views.get(number, [])
     # A view of another type says that the bytes are meant to be read both ways.
     if views and not any(agree(declared, view.type) for view in views):
         return views[0]
-    upload = state.uploads.get(number) if use.read_end and number not in state.writers else None
+    upload = state.uploads.get(number) if use.read_end and is_copied and number not in state.writers else None
     if upload is None or state.is_viewed_as(use.buffer, upload.type) or agree(declared, upload.type):
         return None
     return upload
@@ -104,11 +114,21 @@ def _filled(reader: Launched | Copied, memory: Memory, state: RunState) -> Itera
 
 def on_copy_back(copy: Copied, state: RunState) -> Iterator[Finding]:
     buffer = copy.source and copy.source.target.buffer
-    if buffer and copy.host and not copy.refused and buffer.number in state.fills:
-        yield from _filled(copy, state.memory(buffer, element=copy.host.type), state)
-    if not (buffer and copy.source and copy.host and copy.kernel_bytes and buffer.number in state.writers):
+    if not (buffer and copy.source and copy.host):
         return
-    kernel, argument = state.writers[buffer.number]
+    start, copied_in = copy.source.target.offset, state.last_copied.get(buffer.number, range(0))
+    is_filled = buffer.number in state.fills and start < copied_in.stop and copied_in.start < start + copy.source.extent
+    if is_filled and not copy.refused:
+        yield from _filled(copy, state.memory(buffer, element=copy.host.type), state)
+    if not (copy.kernel_bytes and buffer.number in state.writers):
+        return
+    parts = state.parts[buffer.number]
+    first = max((offset for offset in parts if offset <= start), default=start)
+    copied = [parts[offset] for offset in sorted(parts) if first <= offset < start + copy.source.extent]
+    # A copy of several arrays of different types can fit only some of them.
+    if len({argument.type.target for _, argument in copied}) != 1:
+        return
+    kernel, argument = copied[0]
     declared = argument.type.target
     # One member of a struct may be fetched by itself, and a GPUArray's own type was judged at the launch.
     if declared is None or copy.source.width < declared.size or state.is_viewed_as(buffer, copy.host.type):

@@ -7,9 +7,17 @@ from checker.diagnosis.evidence import Access
 from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer
 from checker.emulator.hardware import WARP_SIZE
-from checker.emulator.runtime.abi import Action, Problem, Space
+from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
 Diagnosis = tuple[str, Access]
+_CAUSES_BY_LACK = {
+    Lack.WARP_BARRIER: "race.shuffle-as-barrier",
+    Lack.FENCE_BEFORE: "race.no-fence-before",
+    Lack.FENCE_AFTER: "race.no-fence-after",
+    Lack.LOCK_FENCES: "race.lock-fences",
+    Lack.DEVICE_FENCE: "race.block-fence",
+    Lack.DEVICE_ATOMIC: "race.block-atomic",
+}
 
 
 def overrun(access: Access, state: RunState) -> Diagnosis:
@@ -102,6 +110,8 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.one-buffer-twice", replace(access, blamed_names=aliases)
     if space == Space.GLOBAL and (width := sizes.spilled_row(access)):
         return "race.spilled-row", replace(access, blamed_names=(width,))
+    if fault.lack:
+        return _CAUSES_BY_LACK[fault.lack], access
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:
@@ -125,5 +135,4 @@ def _is_within_one_warp(access: Access) -> bool:
 
 
 def endless(access: Access, state: RunState) -> Diagnosis:
-    launch = access.launch
-    return "endless.polling" if launch.can_poll and launch.thread_count > launch.block_size else "endless", access
+    return "endless.polling" if access.fault.bound else "endless", access

@@ -28,6 +28,9 @@ class RunState:
     # The kernel and parameter through which a buffer was last written, and through which it was last seen as a table.
     writers: dict[int, tuple[str, Argument]] = field(default_factory=dict)
     tables: dict[int, tuple[str | None, Argument]] = field(default_factory=dict)
+    # One allocation may be carved into arrays. By offset, the kernel and parameter that last pointed there.
+    parts: dict[int, dict[int, tuple[str, Argument]]] = field(default_factory=lambda: defaultdict(dict))
+    last_copied: dict[int, range] = field(default_factory=dict)  # the bytes that the last copy or memset wrote
     fills: dict[int, Copied] = field(default_factory=dict)  # the memset that was the last to write it
     passed: events.ArgumentsPassed | None = None  # to the latest launch
     # Allocations whose address was stored in a function's parameter.
@@ -96,6 +99,7 @@ class RunState:
         self.fills = {number: fill for number, fill in self.fills.items() if number not in written}
         for argument in launch.arguments + launch.variables:
             if argument.target and (buffer := argument.target.buffer):
+                self.parts[buffer.number][argument.target.offset] = launch.kernel, argument
                 if buffer.number in written:
                     self.writers[buffer.number] = launch.kernel, argument
                 if argument.entries:
@@ -107,6 +111,10 @@ class RunState:
             self.downloaded.add(copy.source.target.buffer.number)
         if not (copy.destination and (buffer := copy.destination.target.buffer)):
             return
+        start = copy.destination.target.offset
+        self.last_copied[buffer.number] = range(start, start + copy.destination.extent)
+        if copy.destination.extent >= buffer.size:
+            self.parts.pop(buffer.number, None)
         self.writers.pop(buffer.number, None)
         self.tables.pop(buffer.number, None)
         self.fills.pop(buffer.number, None)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from checker.emulator.datatypes import DataType
-from checker.emulator.runtime.abi import Abort, Action, Problem, Space
+from checker.emulator.runtime.abi import Abort, Action, Lack, Problem, Space
 from checker.source.texts import Location
 
 Array = np.ndarray[Any, Any]
@@ -190,10 +190,11 @@ class Fault:
     threads: int
     other: Operation | None
     other_thread: int
-    index: int  # a subscript that left its row, and the row's length
+    index: int  # a subscript that left its row, and the row's length; or how many blocks fill a GPU that hangs
     bound: int
     neighbour: Buffer | None  # what the stray access landed on
     site_threads: int = 0  # as `threads`, but over every buffer, such as all the rows of a table
+    lack: Lack = Lack.UNKNOWN  # of a race
 
 
 @dataclass(frozen=True)
@@ -252,7 +253,6 @@ class Launched(Event):
     counts: tuple[LineCounts, ...] = ()
     accesses: Array | None = None
     access_stride: int = 1
-    can_poll: bool = False
     decides_by_data: bool = True
     defined_at: Location | None = None
     fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`

@@ -1,5 +1,7 @@
 """The limits and habits of the GPU that the emulator imitates, as recorded on an H100."""
 
+import math
+
 WARP_SIZE = 32
 MAX_THREADS = 1024
 MAX_BLOCK = (1024, 1024, 64)
@@ -71,7 +73,7 @@ ATTRIBUTES = {
     "PAGEABLE_MEMORY_ACCESS": (88, 0),
     "COMPUTE_PREEMPTION_SUPPORTED": (90, 1),
     "CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM": (91, 1),
-    "COOPERATIVE_LAUNCH": (95, 0),
+    "COOPERATIVE_LAUNCH": (95, 1),
     "HOST_REGISTER_SUPPORTED": (99, 1),
     "MEMORY_POOLS_SUPPORTED": (115, 1),
     "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": (97, SHARED_BYTES_OPT_IN),
@@ -96,3 +98,14 @@ IMAGE_LIMITS = {
 
 def attribute(name: str) -> int:
     return ATTRIBUTES[name][1]
+
+
+def resident_blocks(threads: int, shared_bytes: int) -> int:
+    """On one multiprocessor. Only nvcc knows a kernel's registers, so they are taken to be no limit."""
+    warps = math.ceil(threads / WARP_SIZE)
+    granules = math.ceil((shared_bytes + attribute("RESERVED_SHARED_MEMORY_PER_BLOCK")) / SHARED_GRANULE)
+    return min(
+        attribute("MAX_BLOCKS_PER_MULTIPROCESSOR"),
+        attribute("MAX_THREADS_PER_MULTIPROCESSOR") // (warps * WARP_SIZE),
+        attribute("MAX_SHARED_MEMORY_PER_MULTIPROCESSOR") // (granules * SHARED_GRANULE),
+    )

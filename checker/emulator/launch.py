@@ -76,6 +76,17 @@ _service = abi.SERVICE(lambda *call: _running.serve(*call) if _running else 0)
 _SERVICE_ADDRESS = ctypes.cast(_service, ctypes.c_void_p).value
 
 
+def resident_blocks(module: LoadedModule, kernel: Kernel, block: Dimensions, shared: int) -> int:
+    """How many the GPU holds at once."""
+    shared += sum(module.program.variables[number].size for number in kernel.shared)
+    return _resident_blocks(math.prod(block), shared)
+
+
+@lru_cache(maxsize=64)
+def _resident_blocks(threads: int, shared: int) -> int:
+    return hardware.resident_blocks(threads, shared) * hardware.attribute("MULTIPROCESSOR_COUNT")
+
+
 class Launch:
     def __init__(
         self,
@@ -113,6 +124,8 @@ class Launch:
         )
         initial.site_count, initial.thread_steps, initial.access_stride = len(module.sites), kernel.steps, 1
         initial.block_steps, initial.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
+        initial.orders_partly, initial.has_block_fence = kernel.orders_partly, kernel.has_block_fence
+        initial.resident_blocks = resident_blocks(module, kernel, block, shared)
         initial.detailed = self.device.detailed and self._threads <= (
             self.device.most_detailed_threads or self._threads
         )
@@ -127,7 +140,7 @@ class Launch:
         """Whether it may run again, for as long as nothing is allocated or freed."""
         return self._report.is_reusable
 
-    def run(self, is_library_kernel: bool, exact: bool = False) -> Abort:
+    def run(self, is_library_kernel: bool, exact: bool = False, is_cooperative: bool = False) -> Abort:
         """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         global _running
         device, memory = self.device, self.device.memory
@@ -137,6 +150,7 @@ class Launch:
         self._report.declare_elements()
         sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
         state.is_exact, state.may_split = exact, state.may_split and not exact
+        state.is_cooperative = is_cooperative
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
             state.shared_state, state.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
@@ -165,6 +179,9 @@ class Launch:
         found, sampled = faults[: state.fault_count], self._accesses[: state.access_count]
         event = self._report.event(state, sites, found, reached, sampled, is_library_kernel)
         device.record(event)
+        if state.has_gaps or state.is_inexact:
+            for gap in self._report.gaps(state, sites):
+                device.record(gap)
         if interrupt:
             raise interrupt
         return self._finish(event)

@@ -1,6 +1,7 @@
 """Turns the runtime's records of one launch into a `Launched` event."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,11 +14,18 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operation, Target
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
-from checker.emulator.runtime.abi import Abort, Action, LaunchState, Problem, SiteFlag, Space
+from checker.emulator.runtime.abi import Abort, Action, Gap, Lack, LaunchState, Problem, SiteFlag, Space
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
 _LISTED_USES = 4096
+_GAPS = {
+    Gap.LOCKSTEP: "whether a warp's lanes stay in step, as this read of volatile `{}` needs. Only `__syncwarp()` makes "
+    "sure of it",
+    Gap.TICKET: "whether this use of `{}` sees what others stored before they counted themselves in. Only a "
+    "`__threadfence()` after the count makes sure of it",
+    Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
+}
 ACCESS = np.dtype(
     [(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line", "site", "atomic")]
 )
@@ -133,7 +141,6 @@ class LaunchReport:
             defined_at=self.module.locate(self.kernel.line) or self.where,
             decides_by_data=self.kernel.decides_by_data,
             is_library_kernel=is_library_kernel,
-            can_poll=self.kernel.polls,
             can_store=self.kernel.stores,
             global_reads=state.global_reads,
             global_writes=state.global_writes,
@@ -143,6 +150,14 @@ class LaunchReport:
             accesses=self._accesses(accesses, sites) if state.detailed else None,
             access_stride=state.access_stride,
         )
+
+    def gaps(self, state: LaunchState, sites: Array) -> Iterator[events.NotChecked]:
+        for number in np.flatnonzero(sites["gap"]).tolist():
+            what = _GAPS[Gap(sites["gap"][number])].format(self.module.program.sites[number].name)
+            yield events.NotChecked(self.site_line(number), what)
+        if state.is_inexact:
+            what = f"some races in {self.kernel.name}, which has more fences and shared words than can be remembered"
+            yield events.NotChecked(self.where, what)
 
     def _buffer(self, window: int) -> Buffer:
         buffer = self.memory.by_window[window].buffer
@@ -187,6 +202,7 @@ class LaunchReport:
             variable=self._operation(row["variable"]) if row["variable"] >= 0 else None,
             other=self._operation(row["other_site"]) if row["other_site"] >= 0 else None,
             neighbour=neighbour,
+            lack=Lack(row["lack"]),
             **{name: row[name] for name in "low high thread threads site_threads other_thread index bound".split()},
         )
 

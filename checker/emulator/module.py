@@ -47,7 +47,7 @@ class LoadedModule:
             self._initialise(variable, allocation)
             weakref.finalize(self, device.collect, allocation).atexit = False
         self.sites = np.zeros(len(self.program.sites), abi.SITE)
-        for field in ("action", "size", "align", "flags", "partner"):
+        for field in ("action", "size", "align", "flags", "partner", "kind"):
             self.sites[field] = [getattr(site, field) for site in self.program.sites]
 
     def locate(self, line: SourceLine) -> Location | None:

@@ -94,6 +94,8 @@ class SecondHalf:
         for axis in ("last_storing_x", "last_storing_y", "last_storing_z"):
             setattr(first, axis, max(getattr(first, axis), getattr(second, axis)))
         first.abort = first.abort or second.abort
+        first.has_gaps, first.is_inexact = first.has_gaps or second.has_gaps, first.is_inexact or second.is_inexact
+        sites["gap"] = np.maximum(sites["gap"], self._sites["gap"])
         self._add_reach(touched)
         self._add_guards(sites)
         self._add_faults(faults)

@@ -35,7 +35,7 @@ from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
 from checker.emulator import events
 from checker.emulator.events import BufferUse, Guard, Stream, StreamOp, Target
-from checker.emulator.runtime.abi import Action, Problem, Space
+from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
 FLOATS, BYTES, TABLE, OTHER = buffer(80), buffer(20), buffer(16, "table"), buffer(80, "other")
 ROWS = [buffer(40, "rows[...]") for _ in range(2)]
@@ -93,7 +93,7 @@ def race(lane, *history):
 
 
 def refusal(reason, **facts):
-    numbers = "size pitch width needed end threads most given".split()
+    numbers = "size pitch width needed end threads blocks most given".split()
     names = "function role wanted type dtype value name side block grid kernel symbol what".split()
     plain = dict.fromkeys(numbers, 8) | dict.fromkeys(names, "x") | {"is_source": False, "known": ["k"]}
     return events.Refused(line(3), reason, plain | facts)
@@ -179,6 +179,15 @@ CASES = {
     "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
     "race.one-buffer-twice": [racing(FLOATS, array("b", FLOATS), other=operation(Action.READ, "b"))],
     "race.spilled-row": [racing(FLOATS, size("w", 6), thread=6, other_thread=8, launched=PLANE)],
+    "race.shuffle-as-barrier": [racing(SHARED, lack=Lack.WARP_BARRIER)],
+    "race.no-fence-before": [racing(lack=Lack.FENCE_BEFORE)],
+    "race.no-fence-after": [racing(lack=Lack.FENCE_AFTER)],
+    "race.lock-fences": [racing(lack=Lack.LOCK_FENCES)],
+    "race.block-fence": [racing(lack=Lack.DEVICE_FENCE)],
+    "race.block-atomic": [racing(lack=Lack.DEVICE_ATOMIC)],
+    "split-warp.outside-mask": [only(Problem.OUTSIDE_MASK)],
+    "not-cooperative": [only(Problem.NOT_COOPERATIVE)],
+    "skipped-grid-barrier": [only(Problem.SKIPPED_GRID_BARRIER)],
     "split-barrier": [only(Problem.SPLIT_BARRIER, other=operation(Action.SYNC, where=11), other_thread=0)],
     "missing-lane": [only(Problem.MISSING_LANE, other=operation(where=11), index=31)],
     "skipped-barrier": [only(Problem.SKIPPED_BARRIER)],
@@ -188,7 +197,7 @@ CASES = {
     "division-by-zero": [only(Problem.DIVISION_BY_ZERO)],
     "stack-overflow": [only(Problem.STACK_OVERFLOW)],
     "endless": [only(Problem.ENDLESS)],
-    "endless.polling": [only(Problem.ENDLESS, launched={"can_poll": True, "grid": (2, 1, 1)})],
+    "endless.polling": [only(Problem.ENDLESS, bound=264)],
     "stored-nothing": [launch(array("a", FLOATS), size("n", 20), global_writes=0, guards=(GUARD,))],
     "short-grid": [short(size("n", 20), guards=(GUARD,))],
     "short-grid.2d": [short(guards=(GUARD, replace(GUARD, axes=2, highest=0, size=1)))],

@@ -106,10 +106,39 @@ def test_the_default_limit_stops_it_too(run_kernel, found):
     assert found(run_kernel("while (n) {}")) == [("never-ends", 3)]
 
 
-def test_waiting_for_a_later_block_is_explained(run_kernel, monkeypatch):
+# Each block keeps values of its own in shared memory and on its stack, and meets the others twice in each turn.
+MEET = """__device__ void meet(int *arrived, int goal) { __threadfence(); __syncthreads();
+    if (!threadIdx.x) { atomicAdd(arrived, 1); %s __threadfence(); } __syncthreads(); }"""
+EXCHANGE = """__shared__ int s[64]; int own[2] = {i, 1}, count = gridDim.x, total = count * 64, *data = a + 1; s[t] = t;
+    for (int turn = 0; turn < 3; turn++) {
+        data[i] = own[0]; meet(a, count * (2 * turn + 1));
+        own[n - 1] = data[(i + 64) % total] + s[63 - t] + t - 63; meet(a, count * (2 * turn + 2));
+    }"""
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "while (atomicAdd(arrived, 0) < goal);",
+        "for (int tries = 0; *(volatile int *)arrived < goal && tries < 100000; tries++) __nanosleep(20);",
+    ],
+)
+def test_blocks_that_a_gpu_holds_at_once_can_wait_for_each_other(run_kernel, wait):
+    run = run_kernel(EXCHANGE, MEET % wait, grid=60)
+    assert (run.findings, run.not_checked, run.stdout) == ([], [], "[360, 128, 129, 130]\n")
+
+
+def test_a_race_in_shared_memory_is_found_across_a_wait_for_another_block(run_kernel):
+    body = "__shared__ int s; if (!t) s = 1; if (t == 63) { atomicAdd(a, 1); while (atomicAdd(a, 0) < 2) {} a[i] = s; }"
+    (finding,) = run_kernel(body, grid=2).findings
+    assert (finding.kind, finding.evidence.fault.threads) == ("race", 2)
+
+
+@pytest.mark.parametrize(("blocks", "goal", "cause"), [(265, 265, "endless.polling"), (3, 4, "endless")])
+def test_waiting_for_a_block_that_cannot_come_never_ends(run_kernel, monkeypatch, blocks, goal, cause):
     monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "1000000")
-    (finding,) = run_kernel("atomicAdd(a, 1); while (atomicAdd(a, 0) < 2) {}", block=1, grid=2).findings
-    assert "one block at a time" in finding.detail
+    body = f"if (!t) {{ atomicAdd(a, 1); while (atomicAdd(a, 0) < {goal}) {{}} }}"
+    assert [finding.cause for finding in run_kernel(body, block=1024, grid=blocks).findings] == [cause]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from checker.emulator.events import Launched
+
 RECURSE = "__device__ int down(int n) { return down(n + 1) + 1; }"
 WAIT = "__device__ int down(int n) { __syncthreads(); return down(n + 1) + 1; }"
 HEAVY = "__device__ int down(int n) { int big[20000]; big[n] = n; return down(n + 1) + big[n]; }"
@@ -136,3 +138,19 @@ def test_a_racy_kernel_gives_the_same_result_and_findings_each_time(run_kernel):
     outcomes = [(run.stdout, [finding.detail for finding in run.findings]) for run in runs]
     assert outcomes[0][1]
     assert outcomes == outcomes[:1] * 3
+
+
+def test_a_cast_of_a_variables_address_must_be_aligned_unless_the_struct_is_packed(run_kernel):
+    """An H100 faults on each of the first four, and on none of the rest."""
+    above = "struct __attribute__((packed)) Header { char tag; int length; }; __device__ Header header; "
+    above += "__device__ char bytes[64]; __device__ struct { int a; char b[12]; } record;"
+    body = """__shared__ float s[64]; s[t] = t; __syncthreads();
+        if (t == 0) *(int *)&bytes[n] = n;
+        if (t == 1) a[0] = *(int *)(bytes + 2);
+        if (t == 2) *(int *)&record.b[1] = n;
+        if (t == 3) *(float4 *)a = *(float4 *)&s[n];
+        if (t == 4) header.length = n, ((Header *)bytes)->length = n, ((Header *)&bytes[n + 7])->length = n;
+        if (t == 5) memcpy(&bytes[17], &n, sizeof n);"""
+    (launch,) = run_kernel(body, above).of(Launched)
+    faults = sorted((fault.operation.where.line, fault.problem.name) for fault in launch.faults)
+    assert (faults, launch.abort.name) == ([(line, "MISALIGNED") for line in range(4, 8)], "MISALIGNED")

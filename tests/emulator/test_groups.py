@@ -1,4 +1,4 @@
-"""Cooperative groups within a block."""
+"""Cooperative groups."""
 
 import numpy as np
 
@@ -63,5 +63,5 @@ def test_a_tiles_barrier_does_not_order_the_block(run_program, found):
     assert ("race", 20) in found(run)
 
 
-def test_a_barrier_for_the_whole_grid_is_unsupported_at_its_line(run_program, found):
-    assert found(run_program(PROGRAM % ("cg::this_grid().sync();", 1))) == [("unsupported", 20)]
+def test_a_barrier_for_the_whole_grid_needs_a_cooperative_launch(run_program, found):
+    assert found(run_program(PROGRAM % ("cg::this_grid().sync();", 1))) == [("invalid-launch", 20)]

@@ -19,6 +19,10 @@ BODIES = {
     "if (t == 0) a[0] = s; s = 0;": True,
     "if (t == 0) s = 2; s = 1;": True,
     "s = 0; if (t == 0) atomicAdd(&s, 1);": True,
+    "if (t < 2) s = 1; if (t == 1) a[t] = s;": False,
+    "if (t < 2) s = 1; if (t == 2 || t == 40) a[5] = 1; if (t == 40) a[t] = s;": True,
+    "s += 1;": True,
+    "if (t < 32) { a[t] = s; __syncwarp(); } s = 0;": True,
 }
 PROGRAM = '''
 module = SourceModule("""%s""")
@@ -53,44 +57,128 @@ smooth(a, a, block=(64, 1, 1))
     assert finding.repeats == 1
 
 
-# Thread 0 hands `data` to thread 63, in another warp. Each way, and whether it leaves a race.
-HANDOVERS = {
-    "atomicCAS(flag, 0, 1);": True,
-    "if (atomicCAS(flag, 0, 1) == 7) a[9] = 1;": True,
-    "atomicExch(flag, t);": True,
-    "__threadfence(); atomicAdd(flag, 1);": True,
-    "if (!t) __threadfence(), atomicAdd(flag, 1); if (t == 63) a[9] = atomicAdd(flag + 1, 0);": True,
-    "if (!t) atomicAdd(flag, 1); if (t == 63) while (!atomicAdd(flag, 0)) {}": True,
-    "if (!t) __threadfence(), atomicAdd(flag, 1); if (t == 63) while (!atomicAdd(flag, 0)) {}": False,
-    "if (!t) __threadfence(), data = 6, atomicAdd(flag, 1); if (t == 63) while (!atomicAdd(flag, 0)) {}": True,
-    "if (!t) atomicExch(flag, 1); if (t == 63) while (!atomicCAS(flag, 1, 1)) {}": False,
-    "if (!t) __threadfence(), atomicAdd(flag, 1); if (t == 63) while (!*(volatile int *)flag) {}": False,
-    "if (!t) __threadfence(); __syncwarp(); if (t == 2) atomicOr(a, 1); if (t == 63) while (!atomicOr(a, 0)) {}": False,
-}
-
-
-def raced(run_program, start, bodies, shape="block=(64, 1, 1)"):
+def outcomes(run_program, start, bodies, shape="block=(64, 1, 1)", above=""):
+    """For each body: the cause of its first finding, "unchecked", or nothing. Each kernel has a line of its own."""
     kernels = "\n".join(f"__global__ void k{number}(int *a) {{ {start % body} }}" for number, body in enumerate(bodies))
-    run = run_program(f'''module = SourceModule("""{kernels}""")
+    run = run_program(f'''module = SourceModule("""{above}\n{kernels}""")
 for number in range({len(bodies)}):
     module.get_function(f"k{{number}}")(cuda.InOut(np.arange(256, dtype=np.int32) // 16 % 5), {shape})
 ''')
-    return dict(zip(bodies, [bool(launch.faults) for launch in run.of(Launched)], strict=True))
+    assert run.has_returned
+    said = {gap.where.line: "unchecked" for gap in run.not_checked}
+    said |= {finding.where.line: finding.cause for finding in reversed(run.findings) if finding.severity == "error"}
+    return {body: said.get(line, "") for line, body in enumerate(bodies, 2)}
 
 
-def test_only_a_release_and_an_acquire_of_one_address_order_two_threads(run_program):
-    start = "__shared__ int data; int t = threadIdx.x, *flag = a; if (!t) data = 5; %s if (t == 63) a[8] = data;"
-    assert raced(run_program, start, HANDOVERS) == HANDOVERS
+def raced(*arguments, **options):
+    return {body: outcome != "" for body, outcome in outcomes(*arguments, **options).items()}
 
 
-def test_a_lock_orders_only_the_threads_that_take_it(run_program):
-    locks = {
-        "while (atomicCAS(a, 0, 1)) {} a[8]++; atomicExch(a, 0);": False,
-        "while (atomicExch(a, 1)) {} a[8]++; atomicSub(a, 1); ": False,
-        "while (atomicCAS(a, 0, 1)) {} a[8]++; __threadfence(); atomicCAS(a, 1, 0);": False,
-        "int *own = a + blockIdx.x; while (atomicCAS(own, 0, 1)) {} a[8]++; atomicExch(own, 0);": True,
+SHORT = "__device__ void D() { __threadfence(); } __device__ void B() { __threadfence_block(); }"
+SET, WAIT = "atomicExch(a, 1);", "while (!atomicAdd(a, 0)) {}"
+# What the first thread does after it has stored the data, what the second does before it reads it, and the outcome.
+HANDOVERS = {
+    (f"D(); {SET}", f"{WAIT} D();"): "",
+    ("D(); *flag = 1;", "while (!*flag); D();"): "",
+    ("D(); *flag = 1;", f"{WAIT} D();"): "",
+    (f"D(); {SET}", "if (!*flag) return; D();"): "",
+    (SET, f"{WAIT} D();"): "race.no-fence-before",
+    (f"D(); a[8] = 6; {SET}", f"{WAIT} D();"): "race.no-fence-before",
+    (f"D(); {SET}", WAIT): "race.no-fence-after",
+    (f"D(); {SET}", f"{WAIT} a[9] = flag[8]; return;"): "",
+    (f"B(); {SET}", f"{WAIT} D();"): "race.block-fence",
+    (f"D(); {SET}", f"{WAIT} B();"): "race.block-fence",
+    ("D(); atomicExch_block(a, 1);", f"{WAIT} D();"): "race.block-atomic",
+    (f"D(); {SET}", "a[9] = atomicAdd(a + 1, 0); D();"): "race.between-blocks",
+    (f"D(); {SET}", "atomicAdd(a, 1); D();"): "race.between-blocks",
+    ("D(); atomicAdd(a, 1);", "if (atomicAdd(a, 1) != 1) return; D(); *a = 0;"): "",
+    ("D(); atomicAdd(a, 1);", "if (atomicAdd(a, 1) != 1) return;"): "unchecked",
+}
+
+
+def test_a_flag_orders_two_blocks_only_with_fences_of_the_devices_scope(run_program):
+    start = "volatile int *flag = a; if (!blockIdx.x) { a[8] = 5; %s } else { %s a[10] = a[8]; }"
+    assert outcomes(run_program, start, HANDOVERS, "block=(1, 1, 1), grid=(2, 1)", SHORT) == HANDOVERS
+
+
+def test_a_fence_publishes_only_what_is_ordered_before_it(run_program):
+    """Each thread of the second block stores a word. The first block waits for it, and reads some of them."""
+    bodies = {
+        (f"__syncthreads(); if (!t) D(), {SET}", 63): False,
+        (f"D(); __syncthreads(); if (!t) {SET}", 63): False,
+        (f"if (!t) D(), {SET}", 0): False,
+        (f"if (t == 63) D(), {SET}", 1): True,
+        (f"__syncwarp(); if (!t) D(), {SET}", 31): False,
+        (f"__syncwarp(); if (t == 63) D(), {SET}", 31): True,
+        (f"if (t < 2) __syncwarp(3); if (t == 1 || t == 2) __syncwarp(6); if (t == 2) D(), {SET}", 0): False,
+        (f"if (t == 1 || t == 2) __syncwarp(6); if (t < 2) __syncwarp(3); if (t == 2) D(), {SET}", 0): True,
+        (f"__any_sync(~0u, t); if (!t) D(), {SET}", 31): True,
     }
-    assert raced(run_program, "if (!threadIdx.x) { %s }", locks, "block=(32, 1, 1), grid=(4, 1)") == locks
+    start = "int t = threadIdx.x; if (blockIdx.x) { a[64 + t] = t; %s } "
+    start += f"else {{ if (!t) {{ {WAIT} D(); }} __syncthreads(); a[128 + t] = a[64 + %d]; }}"
+    assert raced(run_program, start, bodies, "block=(64, 1, 1), grid=(2, 1)", SHORT) == bodies
+
+
+def test_a_lock_needs_both_fences_and_orders_only_those_who_take_it(run_program):
+    take, give = "while (atomicCAS(a, 0, 1)) {}", "atomicExch(a, 0);"
+    locks = {
+        f"{take} D(); a[8]++; D(); {give}": "",
+        "while (atomicExch(a, 1)) {} D(); a[8]++; D(); atomicSub(a, 1);": "",
+        "do while (*v) {} while (atomicCAS(a, 0, 1)); D(); a[8]++; D(); *v = 0;": "",
+        "int mine = atomicAdd(a, 1); while (v[1] != mine) {} D(); a[8]++; D(); v[1] = mine + 1;": "",
+        f"for (bool done = false; !done;) if (!atomicCAS(a, 0, 1)) {{ D(); a[8]++; D(); {give} done = true; }}": "",
+        f"{take} atomicAdd(a + 8, 1); {give}": "",
+        f"{take} a[8]++; {give}": "race.lock-fences",
+        f"{take} D(); v[8] += 1; {give}": "race.lock-fences",
+        f"{take} v[8] += 1; D(); {give}": "race.lock-fences",
+        f"{take} if (blockIdx.x || threadIdx.x) D(); v[8] += 1; D(); {give}": "race.lock-fences",
+        f"{take} B(); a[8]++; B(); {give}": "race.block-fence",
+        f"a += blockIdx.x; {take} D(); v[8] += 1; D(); {give}": "race.between-blocks",
+    }
+    assert outcomes(run_program, "volatile int *v = a; %s", locks, "block=(3, 1, 1), grid=(3, 1)", SHORT) == locks
+
+
+def test_a_read_beside_atomics_passes_only_if_a_stale_value_is_harmless(run_program):
+    bodies = {
+        "int old = *a, was; do was = old, old = atomicCAS(a, was, was + t); while (old != was); a[1 + t] = old;": "",
+        "if (t > *a) atomicMax(a, t);": "",
+        "int old = *a; atomicMax(a, t); a[1 + t] = old;": "race",
+        "if (*a < 9) atomicAdd(a, 1);": "race",
+        "atomicAdd(a, 1); a[1 + t] = *(volatile int *)a;": "race",
+        "atomicMin(a + t + 1, a[t] - 1);": "unchecked",
+    }
+    assert outcomes(run_program, "int t = threadIdx.x; %s", bodies) == bodies
+
+
+def test_only_syncwarp_orders_a_warp_and_only_the_lanes_of_its_mask(run_program):
+    bodies = {
+        "__syncwarp(); a[t] = s[t ^ 1];": "",
+        "__syncwarp(3 << (t & 30)); a[t] = s[t ^ 1];": "",
+        "__syncwarp(3 << (t & 30)); a[t] = s[t ^ 2];": "race",
+        "__syncwarp(3 << (t & 30)); __syncwarp(5 << (t & 29)); a[t] = s[t ^ 3];": "",
+        "a[t] = __shfl_xor_sync(~0u, t, 1); a[t] = s[t ^ 1];": "race.shuffle-as-barrier",
+        "a[t] = __ballot_sync(~0u, t); a[t] = s[t ^ 1];": "race.shuffle-as-barrier",
+        "__syncwarp(); a[t] = s[0]; if (t != 7) __syncwarp(~0x80); if (!t) s[0] = 1;": "race",
+        "__syncwarp(); volatile int *v = s; for (int by = 16; by; by /= 2) if (t < by) v[t] += v[t + by];": "unchecked",
+        "__syncwarp(0xffff);": "split-warp.outside-mask",
+        "a[t] = __any_sync(1, t);": "split-warp.outside-mask",
+    }
+    start = "__shared__ int s[32]; int t = threadIdx.x; s[t] = t; %s"
+    assert outcomes(run_program, start, bodies, "block=(32, 1, 1)") == bodies
+
+
+def test_a_lane_may_offer_an_unset_value_that_nobody_takes(run_program):
+    above = "__device__ int from(int v, int lane) { v = __shfl_sync(~0u, v, lane); return v; }"
+    bodies = {
+        "a[t] = from(v, 0);": "",
+        "int copy = v; a[t] = __shfl_sync(~0u, copy, 0);": "",
+        "a[t] = __shfl_sync(~0u, s[t], 0);": "",
+        "a[t] = from(v, 1);": "unset-variable",
+        "a[t] = __shfl_sync(~0u, v, 1);": "unset-variable",
+        "a[t] = __shfl_sync(~0u, s[t], 1);": "unset-variable",
+    }
+    start = "__shared__ int s[32]; int t = threadIdx.x, v; if (!t) s[0] = v = 7; %s"
+    assert outcomes(run_program, start, bodies, "block=(32, 1, 1)", above) == bodies
 
 
 def test_a_store_that_keeps_the_old_value_on_purpose_is_no_race(run_program):
@@ -102,6 +190,8 @@ def test_a_store_that_keeps_the_old_value_on_purpose_is_no_race(run_program):
         "if (through < a[at]) a[at] = through;": False,
         "a[at] = min(a[at], through - 1);": True,
         "a[at] = through;": True,
+        "a[x] = min(a[x], through + 9);": True,
+        "a[y] = through < -1 ? through : a[y];": True,
     }
     start = "int y = blockIdx.x, x = threadIdx.x, at = y * 16 + x, through = a[y * 16] + a[x]; %s"
     assert raced(run_program, start, bodies, "block=(16, 1, 1), grid=(16, 1)") == bodies

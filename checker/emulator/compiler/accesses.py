@@ -20,8 +20,8 @@ _MOST_OPTIONAL_SUSPENSIONS = 128
 
 
 class Accesses:
-    def __init__(self, writer: Writer) -> None:
-        self.out, self.function = writer, writer.function
+    def __init__(self, writer: Writer, signals: dict[str, SiteFlag]) -> None:
+        self.out, self.function, self.signals = writer, writer.function, signals
         self.private = analysis.private_slots(self.function)
         variables, module = writer.unit.variables.items(), writer.unit.module
         shared = {name: name if known.size else "dynamic" for name, known in variables if known.space == Space.SHARED}
@@ -96,16 +96,23 @@ class Accesses:
         return self.out.value(base), self.out.value(pointer), site
 
     def load(self, load: Instruction) -> str:
-        pointer, is_carried = load.operands[0], analysis.is_only_carried(self.function, load)
+        pointer, is_offered = load.operands[0], load.result in analysis.offered_loads(self.function)
+        # A bit field's word is loaded to set a part of it.
+        is_carried = load.result.startswith("%bf.load") or load.result not in self.function.users
         if pointer.text in self.private:
             if pointer.text in self._is_set and not is_carried:
-                self._check_is_set(pointer)
+                self._check_is_set(pointer, is_offered)
             return self.out.let(f"load {load.type.lowered}, ptr {self.out.value(pointer)}")
         flags = SiteFlag.VOLATILE.when(load.volatile) | SiteFlag.MAY_BE_UNSET.when(is_carried)
-        flags |= SiteFlag.UNCOUNTED.when(load.result in self._uncounted)
+        flags |= SiteFlag.OFFERED.when(is_offered)
+        flags |= self.signals.get(load.result, 0) | SiteFlag.UNCOUNTED.when(load.result in self._uncounted)
         flags |= SiteFlag.UNDISTURBED.when(load.result in self._undisturbed)
-        place = self.place(pointer, Action.READ, load.type.size, load.align, flags, element=plain_type(load.type))
+        place = self.place(
+            pointer, Action.READ, load.type.size, self._alignment(load), flags, element=plain_type(load.type)
+        )
         self.load_sites[load.result] = place[2]
+        if is_offered and load.volatile:  # Other threads have run since this was cleared.
+            self.out.emit("store i64 0, ptr @pf_shuffle_taint")
         if not load.type.is_aggregate:
             bits = self._access(load, flags, *place)
             return self.out.narrow(bits, load.type)
@@ -124,7 +131,7 @@ class Accesses:
         flags = SiteFlag.VOLATILE.when(store.volatile) | SiteFlag.MARKS.when(tested_by is not None)
         flags |= SiteFlag.MAY_KEEP.when(analysis.may_store_old_value(self.function, self.private, store))
         details = {"element": plain_type(store.type), "partner": self.load_sites[tested_by] if tested_by else 0}
-        place = self.place(pointer, Action.WRITE, store.type.size, store.align, flags, **details)
+        place = self.place(pointer, Action.WRITE, store.type.size, self._alignment(store), flags, **details)
         if tested_by:
             self.out.runtime("value", place[2], self.out.widen(value))
         if store.type.is_aggregate:
@@ -138,13 +145,32 @@ class Accesses:
         """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
         target, source, length = call.operands[:3]
         size, count = length.integer or 0, self.out.widen(length)
+        align = max(target.align, source.align)
+        to_align, from_align = (align if self._is_in_scalars(side) else side.align for side in (target, source))
         # The write's site comes first: it may suspend, and nothing may come between the two halves.
-        to = self.place(target, Action.WRITE, size, target.align)
+        to = self.place(target, Action.WRITE, size, to_align)
         if call.detail.startswith("llvm.memset"):
             self.out.runtime("write", *to, count, "ptr null", self.out.widen(source))
             return
         self.out.runtime("copy_to", *to)
-        self.out.runtime("copy_from", *self.place(source, Action.READ, size, source.align), count)
+        self.out.runtime("copy_from", *self.place(source, Action.READ, size, from_align), count)
+
+    def _alignment(self, access: Instruction) -> int:
+        """Through a cast of a variable's address, clang asks only for the variable's. A GPU needs the type's."""
+        pointer = access.operands[-1]
+        base, steps = analysis.address_chain(self.function, pointer)
+        if base.text not in self.out.unit.variables or access.type.is_aggregate:
+            return access.align
+        is_packed = any(step.type.packed or step.operands[0].is_in_packed for step in steps) or pointer.is_in_packed
+        return access.align if is_packed else access.type.size
+
+    def _is_in_scalars(self, pointer: Value) -> bool:
+        """Whether it points into a variable that holds no struct, so that a struct is copied there through a cast."""
+        base = analysis.address_chain(self.function, pointer)[0].text
+        kind = self.out.unit.module.globals[base].type if base in self.out.unit.variables else None
+        while kind and kind.name == "array":
+            kind = kind.members[0]
+        return kind is not None and not kind.is_aggregate
 
     def _access(self, access: Instruction, flags: int, *arguments: str | int) -> str:
         """Of a scalar. It tries the inlined fast path first, unless that is sure to miss."""
@@ -174,11 +200,15 @@ class Accesses:
         variable = None if base.variable else self.out.unit.variables.get(base.text)
         return variable.name if variable else self.names.of(base).text
 
-    def _check_is_set(self, slot: Value) -> None:
+    def _check_is_set(self, slot: Value, is_offered: bool) -> None:
         is_set = self.out.let(f"load i1, ptr {self._is_set[slot.text]}")
         after = self.out.begin_if(self.out.let(f"xor i1 {is_set}, true"))
         problem = Problem.UNSET_BUT_FILLED if slot.text in self._filled_in else Problem.UNSET_VARIABLE
-        self.out.runtime("problem", problem.value, self.out.site(Action.READ, name=self.name(slot)))
+        site = self.out.site(Action.READ, name=self.name(slot))
+        if is_offered:
+            self.out.runtime("offer_unset", site)
+        else:
+            self.out.runtime("problem", problem.value, site)
         self.out.end_if(after)
 
     def _check_subscripts(self, steps: list[Instruction], site: int) -> None:

@@ -9,6 +9,8 @@ from checker.emulator.compiler.ir import Function, Instruction, Module, Type, Va
 
 _WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
 _LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report")
+_COPYING = {"phi", "freeze", "bitcast", "sext", "zext", "trunc", "fpext", "extractvalue", "insertvalue"}
+SHUFFLE = "pf.sync.SHUFFLE"
 _CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")
 
 
@@ -186,8 +188,62 @@ def may_linger(function: Function) -> bool:
     return False
 
 
-def is_only_carried(function: Function, load: Instruction) -> bool:
-    """Whether correct code may load this while it is unset: a bit field's word, or what a shuffle offers."""
-    users = function.users.get(load.result, [])
-    is_offered = all(use.detail.startswith("pf.sync.SHUFFLE") and use.operands[1].text == load.result for use in users)
-    return load.result.startswith("%bf.load") or is_offered
+@lru_cache(maxsize=64)
+def _local_reads(function: Function) -> dict[str, list[Instruction]]:
+    """The loads and copies from each local variable."""
+    reads: dict[str, list[Instruction]] = {}
+    for step in function.instructions:
+        if step.opcode == "load" or step.detail.startswith(_COPYING_CALLS):
+            source = step.operands[0 if step.opcode == "load" else 1]
+            reads.setdefault(address_chain(function, source)[0].text, []).append(step)
+    return reads
+
+
+def final_uses(function: Function, register: str, only_copies: bool = False) -> list[tuple[Instruction, int]]:
+    """Follows a value through arithmetic and local variables, to the instructions and operands where it ends up."""
+    ends, seen = [], {register}
+    pending = [register]
+
+    def follow(name: str) -> None:
+        if name not in seen:
+            seen.add(name)
+            pending.append(name)
+
+    def keep_in(pointer: Value, use: Instruction, position: int) -> None:
+        if is_local(function, pointer):
+            follow(address_chain(function, pointer)[0].text)
+        else:
+            ends.append((use, position))
+
+    while pending:
+        name = pending.pop()
+        if name != register and function.definitions[name].opcode == "alloca":
+            for read in _local_reads(function).get(name, []):
+                if read.opcode == "load":
+                    follow(read.result)
+                else:
+                    keep_in(read.operands[0], read, 1)
+            continue
+        for use in function.users.get(name, []):
+            position = next(at for at, operand in enumerate(use.operands) if operand.text == name)
+            computes = is_pure(use) if use.opcode == "call" else use.opcode != "load"
+            if use.opcode == "store" and position == 0:
+                keep_in(use.operands[1], use, position)
+            elif use.result and computes and (use.opcode in _COPYING or not only_copies):
+                follow(use.result)
+            else:
+                ends.append((use, position))
+    return ends
+
+
+@lru_cache(maxsize=64)
+def offered_loads(function: Function) -> set[str]:
+    """Those whose value is handed on for a shuffle to offer. Only the lanes that are asked need have set it."""
+
+    def is_offered(load: Instruction) -> bool:
+        uses = final_uses(function, load.result, only_copies=True)
+        return any(use.detail.startswith(SHUFFLE) and position == 1 for use, position in uses)
+
+    if not any(step.detail.startswith(SHUFFLE) for step in function.instructions):
+        return set()
+    return {step.result for step in function.instructions if step.opcode == "load" and is_offered(step)}

@@ -37,7 +37,7 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
             return Program(diagnostics)
         dump.keep("device-clang", done.stdout)
         program = program_from(done.stdout, source, TRACED in flags)
-        return replace(program, diagnostics=[*diagnostics, *program.diagnostics])
+        return replace(program, diagnostics=[*complaints.without_waits(diagnostics, [program]), *program.diagnostics])
 
     return dependencies.cached(source, flags, f"module {extern_c}", make, lambda program: bool(program.machine_code))
 

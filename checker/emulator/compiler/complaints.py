@@ -1,11 +1,13 @@
 """Reads clang's complaints, and tells the student's mistakes from the emulator's limits."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from checker.emulator.compiler import clang, missing
-from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, SourceLine
+from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
+from checker.emulator.runtime.abi import Action, SiteFlag
 from checker.errors import Unsupported
 
 # The warnings that point at a mistake. The rest are about style, and correct programs earn them.
@@ -143,6 +145,13 @@ def _messages(stderr: str) -> list[_Message]:
                 messages[-1].notes.append(words)
             includes = []
     return messages
+
+
+def without_waits(diagnostics: Iterable[Diagnostic], programs: Iterable[Program]) -> list[Diagnostic]:
+    """A kernel's loop that waits for another thread has an empty body on purpose."""
+    loops = (site for program in programs for site in program.sites if site.action == Action.LOOP)
+    waits = {site.line for site in loops if not site.flags & SiteFlag.SEALED}
+    return [said for said in diagnostics if not (said.line in waits and "while loop has empty body" in said.message)]
 
 
 def _is_telling(warning: _Message, ir: str) -> bool:

@@ -14,6 +14,7 @@ from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Va
 from checker.emulator.compiler.loops import Loop, find_loops
 from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.program import Parameter
+from checker.emulator.compiler.signals import signal_flags
 from checker.emulator.compiler.supported import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer, block_label
 from checker.emulator.runtime.abi import ACCESS_COST, Action, Problem, SiteFlag
@@ -66,11 +67,11 @@ class FunctionRewriter:
     def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...]) -> None:
         self.unit, self.function, self.offsets = unit, function, [parameter.offset for parameter in parameters]
         self.out = Writer(unit, function)
-        self.accesses = Accesses(self.out)
+        self._loops = find_loops(function, analysis.private_slots(function), set(unit.module.functions))
+        self.accesses = Accesses(self.out, signal_flags(function, self._loops.values()))
         self.idioms = Idioms(function, self.accesses.private)
         self.out.passes.append(MissingLanes(self.out, self.accesses.private))
         self._positions = {label: position for position, label in enumerate(function.blocks)}
-        self._loops = find_loops(function, self.accesses.private, set(unit.module.functions))
         # For each loop whose exit depends on what it reads, a digest of what it has read in this turn.
         self._digests = {label: self.out.temporary("i64") for label, loop in self._loops.items() if loop.reads}
         self.out.entry += [f"store i64 0, ptr {digest}" for digest in self._digests.values()]

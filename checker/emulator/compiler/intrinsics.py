@@ -3,16 +3,16 @@
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.ir import Instruction
 from checker.emulator.compiler.mangling import source_name
+from checker.emulator.compiler.signals import RETRYING
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
-from checker.emulator.runtime.abi import Action, Atomic, Problem, Service, SiteFlag, Sync
+from checker.emulator.runtime.abi import Action, Atomic, Problem, Scope, Service, SiteFlag, Sync
 from checker.errors import Unsupported
 
 _BUILTINS = ["blockIdx", "blockDim", "gridDim"]
 _EXACT_MATHS = set("sqrt fabs floor ceil trunc round rint nearbyint copysign fma".split())
 _PORTABLE = {*_EXACT_MATHS, "ctpop", "ctlz", "cttz", "bitreverse", "bswap", "smin", "smax", "umin", "umax"}
 _PORTABLE |= {"minnum", "maxnum", "fshl", "fshr", "expect", "abs", "umul", "uadd", "smul", "sadd"}
-_RETRYING = {Atomic.CAS, Atomic.MIN, Atomic.MAX, Atomic.UMIN, Atomic.UMAX}
 
 
 def suspends(call: Instruction) -> bool:
@@ -31,8 +31,9 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return out.let(f"load i32, ptr getelementptr (i32, ptr @pf_builtins, i64 {index})")
         case ["pf", "sync", operation, *_]:
             return _sync(out, Sync[operation], call)
-        case ["pf", "atomic", operation, _]:
-            flags = SiteFlag.RETRIES.when(Atomic[operation] in _RETRYING)
+        case ["pf", "atomic", operation, _, *scope]:
+            flags = SiteFlag.RETRIES.when(call.detail.startswith(RETRYING)) | accesses.signals.get(call.result, 0)
+            flags |= SiteFlag.BLOCK_SCOPE.when(scope == ["BLOCK"])
             if call.result not in out.function.users:
                 flags |= SiteFlag.BLIND | SiteFlag.MAY_BE_UNSET.when(Atomic[operation] == Atomic.EXCH)
             size, element = call.type.size, plain_type(call.type)
@@ -48,8 +49,12 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return "zeroinitializer" if call.result else ""
         case ["pf", "report", cause]:
             return _service(out, Service.REPORT, out.site(Action.CALL, name=cause), call)
-        case ["pf", "fence"]:
-            return out.runtime("fence")
+        case ["pf", "fence", scope_name]:
+            return out.runtime("fence", Scope[scope_name].value)
+        case ["pf", "is_cooperative"]:
+            return out.runtime("is_cooperative", returns="i64")
+        case ["pf", "not_cooperative"]:
+            return out.runtime("problem", Problem.NOT_COOPERATIVE.value, out.site(Action.CALL))
         case ["pf", "clock"]:
             return out.runtime("clock", returns="i64")
         case ["pf", "assert"]:
@@ -94,7 +99,8 @@ def _sync(out: Writer, operation: Sync, call: Instruction) -> str:
     given = [out.widen(operand) for operand in call.operands]
     if operation < Sync.WARP:
         given.insert(0, "0")
-    out.runtime("sync", out.site(Action.SYNC), operation.value, *[*given, "0", "0", "0", "0"][:4])
+    site = out.site(Action.SYNC, flags=int(SiteFlag.WHOLE_GRID.when(operation == Sync.BLOCK_AND_GRID)))
+    out.runtime("sync", site, operation.value, *[*given, "0", "0", "0", "0"][:4])
     out.suspend()
     return out.narrow(out.runtime("sync_result", returns="i64"), call.type) if call.result else ""
 

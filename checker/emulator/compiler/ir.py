@@ -127,6 +127,7 @@ class Value:
     tokens: tuple[str, ...] = ()
     attributes: tuple[str, ...] = ()  # of an argument or a parameter, such as `noundef`
     align: int = 1
+    is_in_packed: bool = False  # whether a global's `offset` leads through a packed struct
     by_value: Type | None = None
     variable: str = ""  # the debug record of the inlined function's parameter that it stands for
 

@@ -14,7 +14,7 @@ from checker.emulator.compiler.instrument import (
     find_coroutines,
     mark_early_returns,
 )
-from checker.emulator.compiler.ir import Function, Module, round_up, symbol_of
+from checker.emulator.compiler.ir import Function, Instruction, Module, round_up, symbol_of
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.trace_points import TracePoint
@@ -92,8 +92,15 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,
         polls=any(step.volatile or step.detail.startswith("pf.atomic.") for step in instructions),
+        orders_partly=any(map(_orders_partly, instructions)),
+        has_block_fence=any(step.detail == "pf.fence.BLOCK" for step in instructions),
         dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )
+
+
+def _orders_partly(step: Instruction) -> bool:
+    is_partial = step.detail == "pf.sync.WARP" and step.operands[0].integer != -1
+    return is_partial or step.detail.startswith("pf.fence.")
 
 
 def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:

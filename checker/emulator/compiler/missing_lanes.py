@@ -1,6 +1,7 @@
-"""Follows what a shuffle takes from a lane that has no part in it. Such a value is harmless until it reaches memory.
+"""Follows what a shuffle takes from a lane that has no part in it, or that had not set what it offered.
 
-Each register and private slot that could hold one gets a shadow: 0, or which shuffle asked for which lane.
+Such a value is harmless until it reaches memory. Each register and private slot that could hold one gets a shadow: 0,
+which shuffle asked for which lane, or which load found nothing set.
 """
 
 from checker.emulator.compiler import analysis
@@ -8,8 +9,6 @@ from checker.emulator.compiler.builder import Pass
 from checker.emulator.compiler.ir import Instruction, Value
 from checker.emulator.compiler.writer import Writer, block_label
 from checker.emulator.runtime.abi import Action
-
-_SHUFFLE = "pf.sync.SHUFFLE"
 
 
 def _shadow(register: str) -> str:
@@ -20,7 +19,9 @@ def _shadow(register: str) -> str:
 class MissingLanes(Pass):
     def __init__(self, out: Writer, private: set[str]) -> None:
         self._out, self._private = out, private
-        pending = [step.result for step in out.function.instructions if step.detail.startswith(_SHUFFLE)]
+        pending = [step.result for step in out.function.instructions if step.detail.startswith(analysis.SHUFFLE)]
+        self._offered = analysis.offered_loads(out.function)
+        pending += sorted(self._offered)
         self._shadowed = set(pending)
         while pending:
             for use in out.function.users.get(pending.pop(), []):
@@ -41,8 +42,11 @@ class MissingLanes(Pass):
 
     def before(self, step: Instruction) -> None:
         out = self._out
-        if step.detail.startswith(_SHUFFLE):
+        if step.detail.startswith(analysis.SHUFFLE):
             out.emit(f"store i64 {self._of(step.operands[1])}, ptr @pf_shuffle_taint")
+        elif step.result in self._offered:
+            held = self._of(step.operands[0]) if step.operands[0].text in self._private else "0"
+            out.emit(f"store i64 {held if held == '0' else out.let(f'load i64, ptr {held}')}, ptr @pf_shuffle_taint")
         elif (step.opcode == "store" and not analysis.is_local(out.function, step.operands[1])) or (
             step.detail.startswith("pf.atomic.")
         ):
@@ -60,6 +64,8 @@ class MissingLanes(Pass):
         elif step.opcode == "store":
             if carrier in self._private:
                 out.emit(f"store i64 {shadows[0]}, ptr {name}")
+        elif step.result in self._offered or step.detail.startswith(analysis.SHUFFLE):
+            out.emit(f"{name} = load i64, ptr @pf_shuffle_taint")
         elif step.opcode == "load":
             out.emit(f"{name} = load i64, ptr {shadows[0]}")
         elif step.opcode == "phi":
@@ -67,8 +73,6 @@ class MissingLanes(Pass):
             out.emit(f"{name} = phi i64 " + ", ".join(f"[{shadow}, {source}]" for shadow, source in edges))
         elif step.opcode == "select":
             out.emit(f"{name} = select {out.typed(step.operands[0])}, i64 {shadows[1]}, i64 {shadows[2]}")
-        elif step.detail.startswith(_SHUFFLE):
-            out.emit(f"{name} = load i64, ptr @pf_shuffle_taint")
         else:
             merged = "0"
             for shadow in self._unless_cancelled(step, shadows):

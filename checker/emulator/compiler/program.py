@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.datatypes import DataType
-from checker.emulator.runtime.abi import Action, Space
+from checker.emulator.runtime.abi import Action, Kind, SiteFlag, Space
 
 MAIN_FILE = "kernel.cu"
 
@@ -61,6 +61,17 @@ class Site:
     is_shifted: bool = False  # for a guard, whether an argument goes into its index too
     partner: int = 0  # see SiteFlag.MARKS
 
+    @property
+    def kind(self) -> Kind:
+        """If it is an access."""
+        if self.action == Action.ATOMIC:
+            return Kind.BLOCK_ATOMIC if self.flags & SiteFlag.BLOCK_SCOPE.value else Kind.ATOMIC
+        if self.action == Action.WRITE:
+            return Kind.VOLATILE_STORE if self.flags & SiteFlag.VOLATILE.value else Kind.STORE
+        if self.flags & SiteFlag.POLLS.value:
+            return Kind.POLL
+        return Kind.PEEK if self.flags & SiteFlag.PEEKS.value else Kind.READ
+
 
 @dataclass(frozen=True)
 class Variable:
@@ -108,6 +119,8 @@ class Kernel:
     stores: bool  # whether it holds a store that could reach global memory
     decides_by_data: bool  # whether what it reads could rightly keep it from storing
     polls: bool  # whether it holds an atomic or a volatile access, with which a block could wait for another
+    orders_partly: bool  # whether a fence or a `__syncwarp` can order some threads of a block or warp, and not others
+    has_block_fence: bool
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
     frame_bytes: int = 0  # what a thread keeps while it is suspended
     is_separable: bool = False  # whether its blocks can meet only through its arguments

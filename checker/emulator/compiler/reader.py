@@ -173,6 +173,7 @@ class _Line:
                 return None
             offset = base.offset
             for index in indices:
+                base = replace(base, is_in_packed=True) if inner.packed else base
                 inner, step = inner.step(index.integer or 0)
                 offset += step
             return replace(base, offset=offset) if base.integer is None else Value(kind, str(base.integer + offset))

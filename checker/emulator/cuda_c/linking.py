@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from checker.emulator import cache, dump
-from checker.emulator.compiler import device_linking
+from checker.emulator.compiler import complaints, device_linking
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.compiler.trace_points import TRACED
@@ -92,7 +92,8 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
         tables.append(_table(one, len(sites) - 1, *places.get(position, (None, {}))))
         sites += one.sites[1:]
     first, *others = (replace(program, diagnostics=[]) for program in programs)
-    warnings = list(dict.fromkeys([*(diagnostic for one in objects for diagnostic in one.diagnostics), *said]))
+    distinct = dict.fromkeys([*(diagnostic for one in objects for diagnostic in one.diagnostics), *said])
+    warnings = complaints.without_waits(distinct, programs)
     has_threads = any(map(_LINGERS.fullmatch, undefined))
     return Executable((replace(first, diagnostics=warnings), *others), tuple(tables), tuple(sites), code, has_threads)
 

@@ -42,6 +42,7 @@ class Status(IntEnum):
     NOT_REGISTERED = 713, "pointer does not correspond to a registered memory region"
     MISALIGNED = 716, "misaligned address"
     FAILURE = 719, "unspecified launch failure"
+    TOO_LARGE_TO_COOPERATE = 720, "too many blocks in cooperative launch"
     NOT_PERMITTED = 800, "operation not permitted"
     NOT_COMPILED = -1, "the module did not compile"  # no error of CUDA's, which never sees such a module
 

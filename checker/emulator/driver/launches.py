@@ -11,7 +11,7 @@ from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status
 from checker.emulator.driver.passed_values import LaunchValues
 from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked
-from checker.emulator.launch import Launch
+from checker.emulator.launch import Launch, resident_blocks
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
@@ -96,7 +96,15 @@ def _may_overlap(call: Call, values: bytes) -> bool:
     return bool(memory.shared_with_host) and any(memory.owner_of(word) in memory.shared_with_host for word in words)
 
 
-def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, shared: int, values: bytes) -> Status:
+def launch(
+    call: Call,
+    function: Function,
+    grid: Dimensions,
+    block: Dimensions,
+    shared: int,
+    values: bytes,
+    is_cooperative: bool = False,
+) -> Status:
     kernel, device = function.kernel, call.device
     if status := check_block(call, function, block) or _check_sizes(call, "grid", grid, hardware.MAX_GRID):
         return status
@@ -106,13 +114,15 @@ def launch(call: Call, function: Function, grid: Dimensions, block: Dimensions, 
         return call.refuse("shared-size", size=shared, most=function.most_dynamic_shared)
     if kernel.local_bytes > hardware.LOCAL_BYTES:
         return call.refuse("local-size", kernel=kernel.name, size=kernel.local_bytes, most=hardware.LOCAL_BYTES)
+    if is_cooperative and math.prod(grid) > (most := resident_blocks(function.module, kernel, block, shared)):
+        return call.refuse("cooperative-size", Status.TOO_LARGE_TO_COOPERATE, blocks=math.prod(grid), most=most)
     # After a launch has failed, those queued behind it never run.
     if not device.abort and device.runs_kernels:
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():
             device.order.watcher.pause()
             work = function.prepare(grid, block, shared, values, call.where)
             passing = LaunchValues(device) if device.is_checking else None
-            abort = work.run(function.is_library_kernel, exact=_may_overlap(call, values))
+            abort = work.run(function.is_library_kernel, _may_overlap(call, values), is_cooperative)
             passed = passing and passing.finish(call.where, kernel, values, work.touches)
             call.queue("launch", work.touches, kernel.name)
         if passed:

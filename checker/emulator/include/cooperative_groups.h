@@ -1,10 +1,13 @@
-// Cooperative groups within a block, made of barriers and warp calls.
+// Cooperative groups, made of barriers and warp calls.
 #pragma once
 #pragma clang system_header
 #include "grouping.h"
 
 #define PF_MEMBER __attribute__((device, always_inline, nodebug))
-__device__ void pf_grid_sync() PF_RUNTIME("missing.a barrier for the whole grid");
+__device__ long long pf_is_cooperative() PF_RUNTIME("is_cooperative");
+__device__ void pf_not_cooperative() PF_RUNTIME("not_cooperative");
+__device__ void pf_grid_barrier() PF_RUNTIME("sync.BLOCK_AND_GRID");
+PF_INLINE void pf_grid_sync() { pf_is_cooperative() ? pf_grid_barrier() : pf_not_cooperative(); }
 __device__ void pf_wide_tile() PF_RUNTIME("missing.a tile of more than 32 threads");
 __device__ void pf_cluster() PF_RUNTIME("missing.a cluster of blocks");
 
@@ -70,7 +73,7 @@ class grid_group : public thread_group {
 public:
     PF_MEMBER grid_group() : thread_group(0, true) {}
     PF_MEMBER void sync() const { pf_grid_sync(); }
-    PF_MEMBER bool is_valid() const { return false; }
+    PF_MEMBER bool is_valid() const { return pf_is_cooperative(); }
     static PF_MEMBER unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
     static PF_MEMBER unsigned long long block_rank() { return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
     static PF_MEMBER unsigned long long size() { return num_blocks() * pf_block_size(); }
@@ -202,6 +205,11 @@ template <class T, class F> PF_INLINE T reduce(const coalesced_group &group, T v
 }
 template <unsigned Size, class Parent, class T, class F>
 PF_INLINE T reduce(const thread_block_tile<Size, Parent> &tile, T value, F combine) {
+    // The GPU has an instruction for these, which leaves out the lanes that have returned.
+    if constexpr (__is_base_of(pf_associative, F) && __is_integral(T) && sizeof(T) == 4) {
+        unsigned lanes = pf_present_lanes(pf_tile_lanes(Size));
+        if (lanes != pf_tile_lanes(Size)) return reduce(coalesced_group(lanes), value, combine);
+    }
     T own = value, partner = value;
     for (unsigned gap = Size / 2; gap; gap /= 2) {
         T other = tile.shfl_xor(value, gap);

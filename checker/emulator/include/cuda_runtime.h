@@ -229,6 +229,10 @@ cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, si
 template <class T> cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, PF_STREAM) {
     return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared, stream);
 }
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, PF_STREAM) {
+    return PF_CALL(launch_cooperative, (const void *)kernel, &grid, &block, arguments, shared, stream);
+}
 template <class T> cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute which, int value) {
     return PF_CALL(set_attribute, (const void *)kernel, which, value);
 }

@@ -1,19 +1,22 @@
-// Barriers, warp calls and atomics. The labels name members of Sync and Atomic in runtime/abi.py.
+// Barriers, warp calls and atomics. The labels name members of Sync, Atomic and Scope in runtime/abi.py.
 
 __device__ void pf___syncthreads() PF_RUNTIME("sync.BLOCK");
 #define __syncthreads pf___syncthreads
 __device__ int __syncthreads_count(int) PF_RUNTIME("sync.BLOCK_COUNT");
 __device__ int __syncthreads_and(int) PF_RUNTIME("sync.BLOCK_AND");
 __device__ int __syncthreads_or(int) PF_RUNTIME("sync.BLOCK_OR");
-__device__ void __threadfence() PF_RUNTIME("fence");
-__device__ void __threadfence_block() PF_RUNTIME("fence");
-__device__ void __threadfence_system() PF_RUNTIME("fence");
+__device__ void __threadfence() PF_RUNTIME("fence.DEVICE");
+__device__ void __threadfence_block() PF_RUNTIME("fence.BLOCK");
+__device__ void __threadfence_system() PF_RUNTIME("fence.DEVICE");
 
 __device__ void __syncwarp(unsigned mask = ~0u) PF_RUNTIME("sync.WARP");
 __device__ unsigned __ballot_sync(unsigned mask, int) PF_RUNTIME("sync.BALLOT");
 __device__ int __all_sync(unsigned mask, int) PF_RUNTIME("sync.ALL");
 __device__ int __any_sync(unsigned mask, int) PF_RUNTIME("sync.ANY");
 __device__ unsigned __activemask() PF_RUNTIME("sync.ACTIVE");
+
+// Matches and reductions leave out the lanes that have returned or do not exist.
+PF_INLINE unsigned pf_present_lanes(unsigned mask) { return __ballot_sync(mask, 1); }
 
 #define PF_WARP_CALLS(T, tag)                                                                                  \
     __device__ T __shfl_sync(unsigned, T, int, int width = 32) PF_RUNTIME("sync.SHUFFLE." tag);                \
@@ -22,15 +25,17 @@ __device__ unsigned __activemask() PF_RUNTIME("sync.ACTIVE");
     __device__ T __shfl_xor_sync(unsigned, T, int, int width = 32) PF_RUNTIME("sync.SHUFFLE_XOR." tag);        \
     __device__ unsigned __match_any_sync(unsigned, T) PF_RUNTIME("sync.MATCH." tag);                           \
     PF_INLINE unsigned __match_all_sync(unsigned mask, T value, int *agree) {                                  \
-        return (*agree = __match_any_sync(mask, value) == mask) ? mask : 0;                                    \
+        unsigned lanes = pf_present_lanes(mask);                                                               \
+        return (*agree = __match_any_sync(mask, value) == lanes) ? lanes : 0;                                  \
     }
 PF_WARP_CALLS(int, "i") PF_WARP_CALLS(unsigned, "u") PF_WARP_CALLS(long, "l") PF_WARP_CALLS(unsigned long, "ul")
 PF_WARP_CALLS(long long, "ll") PF_WARP_CALLS(unsigned long long, "ull") PF_WARP_CALLS(float, "f") PF_WARP_CALLS(double, "d")
 
 #define PF_REDUCE(name, T, combined)                             \
     PF_INLINE T __reduce_##name##_sync(unsigned mask, T value) { \
-        T a = __shfl_sync(mask, value, __builtin_ctz(mask));     \
-        for (unsigned rest = mask; rest &= rest - 1;) {          \
+        unsigned rest = pf_present_lanes(mask);                  \
+        T a = __shfl_sync(mask, value, __builtin_ctz(rest));     \
+        while (rest &= rest - 1) {                               \
             T b = __shfl_sync(mask, value, __builtin_ctz(rest)); \
             a = combined;                                        \
         }                                                        \
@@ -40,17 +45,17 @@ PF_WARP_CALLS(long long, "ll") PF_WARP_CALLS(unsigned long long, "ull") PF_WARP_
 PF_REDUCTIONS(int) PF_REDUCTIONS(unsigned)
 PF_REDUCE(and, unsigned, a & b) PF_REDUCE(or, unsigned, a | b) PF_REDUCE(xor, unsigned, a ^ b)
 
-#define PF_ATOMIC(name, operation, T, tag)                                      \
-    __device__ T name(T *, T) PF_RUNTIME("atomic." #operation "." tag);         \
-    __device__ T name##_block(T *, T) PF_RUNTIME("atomic." #operation "." tag); \
+#define PF_ATOMIC(name, operation, T, tag)                                               \
+    __device__ T name(T *, T) PF_RUNTIME("atomic." #operation "." tag);                  \
+    __device__ T name##_block(T *, T) PF_RUNTIME("atomic." #operation "." tag ".BLOCK"); \
     __device__ T name##_system(T *, T) PF_RUNTIME("atomic." #operation "." tag);
 #define PF_INTEGER_ATOMICS(T, tag, min, max)                            \
     PF_ATOMIC(atomicMin, min, T, tag) PF_ATOMIC(atomicMax, max, T, tag) \
     PF_ATOMIC(atomicAnd, AND, T, tag) PF_ATOMIC(atomicOr, OR, T, tag) PF_ATOMIC(atomicXor, XOR, T, tag)
-#define PF_WORD_ATOMICS(T, tag)                                            \
-    PF_ATOMIC(atomicAdd, ADD, T, tag) PF_ATOMIC(atomicExch, EXCH, T, tag)  \
-    __device__ T atomicCAS(T *, T, T) PF_RUNTIME("atomic.CAS." tag);       \
-    __device__ T atomicCAS_block(T *, T, T) PF_RUNTIME("atomic.CAS." tag); \
+#define PF_WORD_ATOMICS(T, tag)                                                     \
+    PF_ATOMIC(atomicAdd, ADD, T, tag) PF_ATOMIC(atomicExch, EXCH, T, tag)           \
+    __device__ T atomicCAS(T *, T, T) PF_RUNTIME("atomic.CAS." tag);                \
+    __device__ T atomicCAS_block(T *, T, T) PF_RUNTIME("atomic.CAS." tag ".BLOCK"); \
     __device__ T atomicCAS_system(T *, T, T) PF_RUNTIME("atomic.CAS." tag);
 PF_INTEGER_ATOMICS(int, "i", MIN, MAX) PF_INTEGER_ATOMICS(unsigned, "u", UMIN, UMAX)
 PF_INTEGER_ATOMICS(long long, "ll", MIN, MAX) PF_INTEGER_ATOMICS(unsigned long long, "ull", UMIN, UMAX)

@@ -49,17 +49,61 @@ class Action(IntEnum):
 class SiteFlag(IntFlag):
     VOLATILE = 1
     MAY_BE_UNSET = 2  # the value read is only carried along, as a struct's padding is
-    RETRIES = 4  # an atomic that is usually preceded by a plain look at the same word
+    RETRIES = 4  # a compare-and-swap, minimum or maximum
     INCLUSIVE = 8  # a guard whose bound is the last valid index
     MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
     UNCOUNTED = 32  # a load that the counters leave out; see compiler/counting.py
-    MAY_KEEP = 64  # a store such as `a[i] = min(a[i], x)`, which counts only when it changes the value
+    MAY_KEEP = 64  # a store such as `a[i] = min(a[i], x)`, which races with reads only when it changes the value
     BLIND = 128  # an atomic whose result is not used, so its thread learns nothing from it
     UNDISTURBED = 256  # a load from shared memory that nobody can write between the same two barriers
     SEALED = 512  # a loop whose course no other thread can change
+    POLLS = 1024  # an atomic or volatile load by which its thread waits for another; see compiler/signals.py for these
+    PEEKS = 2048  # a load of the word that a retrying atomic then works on
+    RELAXES = 4096  # a load of another word, whose value reaches memory only through a retrying atomic
+    BLOCK_SCOPE = 8192  # an atomic such as `atomicAdd_block`
+    OFFERED = 16384  # a load whose value is only offered to a shuffle; see compiler/missing_lanes.py
+    WHOLE_GRID = 32768  # a barrier
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)
+
+
+class Kind(IntFlag):
+    """Of an access, as far as it decides what the access can race with. See history.h."""
+
+    READ = auto()
+    PEEK = auto()
+    POLL = auto()
+    STORE = auto()
+    VOLATILE_STORE = auto()
+    KEEP = auto()  # a store that may keep the old value, and did
+    ATOMIC = auto()
+    BLOCK_ATOMIC = auto()
+
+
+class Scope(IntEnum):
+    BLOCK = 0
+    DEVICE = 1
+
+
+class Lack(IntEnum):
+    """What would most likely have ordered the two sides of a race."""
+
+    UNKNOWN = 0
+    WARP_BARRIER = auto()
+    FENCE_BEFORE = auto()
+    FENCE_AFTER = auto()
+    LOCK_FENCES = auto()
+    DEVICE_FENCE = auto()
+    DEVICE_ATOMIC = auto()
+
+
+class Gap(IntEnum):
+    """Why an access that nothing orders was let pass."""
+
+    LOCKSTEP = auto()
+    TICKET = auto()
+    RELAXATION = auto()
 
 
 class Problem(IntEnum):
@@ -87,6 +131,9 @@ class Problem(IntEnum):
     SKIPPED_BARRIER = auto()
     UNSET_BUT_FILLED = auto()
     MISSING_LANE = auto()
+    OUTSIDE_MASK = auto()
+    NOT_COOPERATIVE = auto()
+    SKIPPED_GRID_BARRIER = auto()
 
 
 class Abort(IntEnum):
@@ -105,6 +152,7 @@ class Sync(IntEnum):
     BLOCK_COUNT = auto()
     BLOCK_AND = auto()
     BLOCK_OR = auto()
+    BLOCK_AND_GRID = auto()
     WARP = auto()
     SHUFFLE = auto()
     SHUFFLE_UP = auto()

@@ -3,6 +3,8 @@
 #include "access.h"
 #include "counters.h"
 #include "faults.h"
+#include "flags.h"
+#include "polls.h"
 #include "races.h"
 #include "spans.h"
 #include "usage.h"
@@ -49,15 +51,26 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
     return place;
 }
 
+// The value is reported only if a shuffle takes it on into memory. See compiler/missing_lanes.py.
+void pf_offer_unset(i64 site) { pf_shuffle_taint = 1 + site * WARP; }
+
 static COLD void report_unset(Place place, i64 address, i64 site) {
     if (place.problem || sites[site].flags & SITE_MAY_BE_UNSET) return;
+    if (sites[site].flags & SITE_OFFERED) return pf_offer_unset(site);
     int after_exit = exited_before_barrier && place.buffer && place.buffer->space == SPACE_SHARED;
     i64 problem = after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET;
     report(problem, site, window_of(place.buffer), place.variable, address, place.offset, -1);
 }
 
-INLINE void check_read(Place place, i64 size, i64 site) {
+INLINE void observe_read(Place place, i64 size, i64 site) {
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 0, 0);
+}
+
+INLINE Word word_at(Place place, i64 address) { return (Word){address, place.buffer->space == SPACE_SHARED}; }
+
+static NOINLINE void poll(Word word, i64 site, u64 value) {
+    watch_flag(word), acquire(word, 0);
+    note_poll(word.address, word.is_shared, site, value);
 }
 
 // The place to take the value from.
@@ -65,8 +78,8 @@ INLINED Place load(i64 base, i64 address, i64 site, i64 size) {
     Place place = find(base, address, size, site, 0);
     if (UNLIKELY(!place.data)) return place;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
-    if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) acquire(address);
-    check_read(place, size, site);
+    if (UNLIKELY(sites[site].flags & SITE_POLLS) && place.buffer) poll(word_at(place, address), site, bytes_at(place.data, size));
+    observe_read(place, size, site);
     return place;
 }
 
@@ -74,10 +87,9 @@ INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (UNLIKELY(!place.data)) return place;
     int changes_nothing = bytes_at(place.data, size) == value;
-    if (place.buffer && !(changes_nothing && sites[site].flags & SITE_MAY_KEEP))
-        check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
+    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
     put(place, value, size);
-    if (UNLIKELY(sites[site].flags & SITE_VOLATILE)) release(address);
+    if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), value), note_signal();
     return place;
 }
 
@@ -96,7 +108,7 @@ static Place read_range(i64 base, i64 address, i64 site, i64 size) {
     i64 unset = 0;
     while (unset < size && !from.state[unset]) unset++;
     if (unset == size) report_unset(from, address, site);
-    check_read(from, size, site);
+    observe_read(from, size, site);
     return from;
 }
 
@@ -174,22 +186,31 @@ static u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size)
     }
 }
 
+INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 old) {
+    i64 size = sites[site].size, flags = sites[site].flags;
+    u64 value = bytes_at(place.data, size);
+    int is_blind = flags & SITE_BLIND, is_look = !is_blind && value == old;
+    int counts = operation == ATOMIC_ADD || operation == ATOMIC_SUB || operation == ATOMIC_INC || operation == ATOMIC_DEC;
+    if (!is_blind) acquire(word, counts && !is_look);
+    if (is_look && counts && flags & SITE_POLLS) block_order.has_waited = 1;
+    check_races(place.buffer, place.offset, size, site, 1, 0);
+    if (is_look && flags & SITE_POLLS) note_poll(word.address, word.is_shared, site, value);
+    if (is_look) return;
+    int may_lock = !is_blind && (operation == ATOMIC_CAS || (operation == ATOMIC_EXCH && !old));
+    if (!release(word, value) && may_lock) take_lock(word, old);
+    // A blind count may be of the turns that the thread has waited.
+    if (value != old && !(is_blind && counts)) note_signal();
+}
+
 u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
     i64 size = sites[site].size;
     Place place = find(base, address, size, site, 1);
     if (!place.data) return 0;
     pf_fuel -= 2 * ACCESS_COST;
     if (!is_set(place, size)) report_unset(place, address, site);
-    int is_blind = sites[site].flags & SITE_BLIND;
-    if (!is_blind) acquire(address);
-    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, 0);
     u64 old = bytes_at(place.data, size);
     put(place, combine(operation, old, value, replacement, size), size);
-    // Unlocking needs a fence, but so many working programs leave it out that one is assumed.
-    int is_exchange = operation == ATOMIC_EXCH || operation == ATOMIC_CAS;
-    if (address == current->lock || (is_exchange && is_blind)) pf_fence(), current->lock = 0;
-    else if (is_exchange && bytes_at(place.data, size) != old) current->lock = address, any_ordered = 1;
-    release(address);
+    if (place.buffer) observe_atomic(place, word_at(place, address), site, operation, old);
     return old;
 }
 

@@ -4,6 +4,7 @@
 // their state at each turn: the values on which their exit depends. See compiler/loops.py.
 #include "endless.h"
 #include "faults.h"
+#include "polls.h"
 
 enum { PORTION = 1 << 20, STEPS_IN_STEP = 1 << 24, SURE_TURNS = 4 };
 
@@ -13,25 +14,36 @@ typedef struct {
     u64 state;
 } Watch;
 static Watch watches[MAX_THREADS];
-static i64 block_start, watch_start, watch_end, first_round, first_pass;
-i64 rounds, passes;
-int is_watching;
+static i64 block_start, watch_start, watch_end, first_round, first_pass, stuck_turns;
+i64 other_blocks;
+int is_watching, is_stuck;
 
 void stop(i64 problem, i64 site) {
     // A thread that faulted may have left others waiting for ever; the fault is the cause.
-    if (!launch->abort) report_here(problem, site);
-    else launch->interrupted = 1;
+    Fault *fault = launch->abort ? 0 : report_here(problem, site);
+    if (launch->abort) launch->interrupted = 1;
+    // The blocks that have not started would not have on a GPU either.
+    int is_full = stuck_turns > 1 && launch->blocks_run + launch->resident_blocks < launch->end_block;
+    if (fault && is_full) fault->bound = launch->resident_blocks;
     kill_thread(ABORT_STOPPED);
 }
 
 void begin_block_fuel(void) {
     refill(0);
-    block_start = launch->steps, watch_start = block_start + launch->block_steps, is_watching = 0;
+    block_start = launch->steps, watch_start = block_start + launch->block_steps, is_watching = stuck_turns = 0;
+}
+
+// Blocks that wait for each other grow old together, from when one last started or finished.
+void end_turn_fuel(int has_finished) {
+    refill(0);
+    if (has_finished) begin_block_fuel();
+    else if (is_watching && !is_stuck) watch_start = 2 * launch->steps - block_start, stuck_turns = 0;
+    is_watching = is_stuck = 0;
 }
 
 static void begin_watch(void) {
     for (i64 number = 0; number < block_size; number++) watches[number] = (Watch){.site = -1, .depth = MAX_CALL_DEPTH + 1};
-    watch_end = launch->steps + (launch->steps - block_start) / 64;
+    watch_end = launch->steps + (launch->steps - block_start) / 64 / (other_blocks + 1);
     first_round = rounds, first_pass = passes, is_watching = 1;
 }
 
@@ -60,9 +72,11 @@ static void end_watch(void) {
         if (watch->site >= 0) stuck = &threads[number];
     }
     int has_seen_all = rounds == first_round || passes > first_pass + SURE_TURNS;
-    if (!has_seen_all && !has_progressed) return (void)(watch_end += PORTION);
+    if (!has_seen_all && !has_progressed) return (void)(watch_end += PORTION / (other_blocks + 1));
     is_watching = 0, watch_start = 2 * launch->steps - block_start;
-    if (has_progressed || !stuck) return;
+    if (has_progressed || !stuck) return (void)(stuck_turns = 0);
+    // It may be waiting for another block, so each of those is watched in its turn, twice over.
+    if (last_global_poll > first_round && stuck_turns++ < 2 * other_blocks) return (void)(is_stuck = 1, watch_start = launch->steps);
     Thread *running = current;
     current = stuck, stop(PROBLEM_ENDLESS, watches[stuck->number].site);
     current = running, kill_thread(ABORT_STOPPED);

@@ -2,29 +2,34 @@
 // on to access.c, having changed nothing.
 #include "fast_path.h"
 #include "access.h"
-#include "races.h"
+#include "history.h"
 #include "spans.h"
 #include "usage.h"
 
-// Whether barriers are all that orders the running thread after others.
-INLINE int has_only_barriers(void) { return clock_now == barrier_clock && !current->acquired; }
+// Whether nothing has happened since the last barrier that could order one of the block's threads after another.
+INLINE int has_only_barriers(void) { return clock_now == barrier_clock; }
 
-// What is_concurrent comes to for such a thread: the stamp is another thread's since the barrier, or an earlier block's.
+// Whether the stamp may be concurrent, as it is another thread's since the barrier, or is from an earlier turn.
 INLINE int is_anothers(u64 stamp, u64 now, int is_shared) {
     if (stamp >= stamp_time(now) << TIME_SHIFT) return stamp_thread(stamp ^ now) != 0;
-    return !is_shared && stamp_time(stamp) - launch_clock < block_clock - launch_clock;
+    return !is_shared && stamp_time(stamp) - launch_clock < turn_clock - launch_clock;
+}
+
+INLINE int has_more_writers(const Buffer *buffer, const u64 *cell, int is_shared) {
+    return UNLIKELY(buffer->more_writers) && stamp_time(cell[MORE_WRITERS * buffer->cell_count]) >= live_from(is_shared);
 }
 
 INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shared) {
-    u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count;
-    u64 now = stamp_now(site);
-    for (int word = 0; word < size / 4 && (is_shared || offset < buffer->writers_end); word++)
-        if (UNLIKELY(is_anothers(writers[word], now, is_shared))) return 0;
+    u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count, now = stamp_now(site);
+    for (int word = 0; word < size / 4 && (is_shared || offset < buffer->writers_end); word++) {
+        if (UNLIKELY(is_anothers(writers[word], now, is_shared)) && !is_keeping(writers[word])) return 0;
+        if (has_more_writers(buffer, writers + word, is_shared)) return 0;
+    }
+    // To record one word of two before giving up does no harm.
     for (int word = 0; word < size / 4; word++) {
-        // `volatile` keeps this a branch. As a choice of address, it would hold up the loads that follow.
-        if ((is_shared || offset < buffer->readers_end) && is_anothers(readers[word], now, is_shared))
-            ((volatile u64 *)readers)[buffer->cell_count + word] = now, buffer->has_second_readers = 1;
-        else readers[word] = now;
+        if (!(is_shared || offset < buffer->readers_end) || !is_anothers(readers[word], now, is_shared)) readers[word] = now;
+        else if (UNLIKELY(keeps_every_access || buffer->more_readers == HOLDS_LISTS)) return 0;
+        else readers[buffer->cell_count + word] = now, buffer->more_readers = HOLDS_STAMPS;
     }
     launch->global_reads += !is_shared;
     extend(&buffer->read_end, offset + size), extend(&buffer->readers_end, offset + size);
@@ -33,15 +38,29 @@ INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shar
 
 INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing, i64 size, int is_shared) {
     u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count, stamps[2];
-    u64 now = stamp_now(site);
+    u64 now = stamp_now(site), tick = stamp_time(now) << TIME_SHIFT, live = is_shared ? tick : launch_clock << TIME_SHIFT;
     for (int word = 0; word < size / 4; word++) {
         u64 written = is_shared ? writers[word] : stamp_in(writers + word, offset, buffer->writers_end);
         u64 read = is_shared ? readers[word] : stamp_in(readers + word, offset, buffer->readers_end);
-        if (UNLIKELY(written & AGREED || is_anothers(written, now, is_shared))) return 0;
-        if (read && UNLIKELY(is_anothers(read, now, is_shared) ||
-                             (buffer->has_second_readers && is_anothers(readers[buffer->cell_count + word], now, is_shared))))
-            return 0;
-        stamps[word] = now | revision(written, read, now, changes_nothing);
+        stamps[word] = now;
+        if (written >= live) {
+            if (UNLIKELY(is_anothers(written, now, is_shared)) || has_more_writers(buffer, writers + word, is_shared)) return 0;
+        }
+        if (changes_nothing && UNLIKELY(sites[site].flags & SITE_MAY_KEEP)) {
+            if (written >= live && !is_keeping(written)) return 0;
+            continue;
+        }
+        if (read >= live) {
+            u64 more = buffer->more_readers ? readers[buffer->cell_count + word] : 0;
+            if (UNLIKELY(is_anothers(read, now, is_shared))) return 0;
+            if (UNLIKELY(more >= live) && (more & LIST_BIT || is_anothers(more, now, is_shared))) return 0;
+        }
+        if (later(written, read) < live && !(sites[site].flags & SITE_MAY_KEEP)) continue;
+        // As store_stamp has it, when the tick is the barrier's.
+        u64 last = changes_nothing ? written : later(written, read);
+        Revision revision = last >= tick ? IN_THIS_TICK : last >= live || !changes_nothing ? IN_THIS_LAUNCH : UNREVISED;
+        if (changes_nothing && revision > stamp_revision(written)) revision = stamp_revision(written);
+        stamps[word] |= (u64)revision << REVISION_SHIFT;
     }
     for (int word = 0; word < size / 4; word++) writers[word] = stamps[word];
     extend(&buffer->write_end, offset + size), extend(&buffer->writers_end, offset + size);

@@ -2,13 +2,9 @@
 #include "faults.h"
 #include "spans.h"
 
-typedef struct {
-    i64 block;
-    u32 threads[MAX_THREADS / 32];
-} Tally;
-static Tally tallies[MAX_FAULTS], site_tallies[MAX_FAULTS];
+Tally tallies[MAX_FAULTS], site_tallies[MAX_FAULTS];
 
-// Returns whether the current thread is new to the tally. Blocks run in turn, so one block's bits are enough.
+// Returns whether the current thread is new to the tally. Blocks run in turns, so one block's bits are enough.
 static int join_tally(Tally *tally) {
     u32 *word = &tally->threads[current->number / 32], bit = 1u << current->number % 32;
     if (tally->block != block_number) *tally = (Tally){block_number};
@@ -65,5 +61,5 @@ void pf_problem(i64 problem, i64 site) {
     if (current->status & DEAD) return;
     report_here(problem, site);
     if (problem == PROBLEM_ASSERT) kill_thread(ABORT_ASSERT);
-    if (problem == PROBLEM_TRAP) kill_thread(ABORT_FAILURE);
+    if (problem == PROBLEM_TRAP || problem == PROBLEM_NOT_COOPERATIVE) kill_thread(ABORT_FAILURE);
 }

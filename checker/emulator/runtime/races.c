@@ -1,180 +1,219 @@
 // Finds two threads that use the same bytes, at least one of them writing, with nothing to order them.
-//
-// Blocks run one after another, and a clock ticks at each block, barrier, warp call and fence. Each word
-// remembers its last writer and two readers, each as a stamp of time, site and thread.
 #include "races.h"
 #include "faults.h"
+#include "flags.h"
+#include "history.h"
 #include "spans.h"
 
-u64 clock_now = 1, launch_clock, block_clock, barrier_clock, block_clocks[REMEMBERED_BLOCKS], block_numbers[REMEMBERED_BLOCKS];
+// The access that is being checked.
+typedef struct {
+    Buffer *buffer;
+    i64 offset, site;
+    u32 rivals;
+} Use;
 
-INLINE int in_same_warp(u64 stamp) {
-    return stamp_time(stamp) >= block_clock && stamp_thread(stamp) / WARP == current->number / WARP;
+INLINE int is_strong(const Site *site) { return site->action == ACTION_ATOMIC || site->flags & SITE_VOLATILE; }
+
+static int in_same_warp(u64 stamp) {
+    return stamp_thread(stamp) / WARP == current->number / WARP && block_at(stamp_time(stamp)) == block_number;
 }
 
-INLINE int is_concurrent(u64 stamp, const Buffer *buffer) {
-    u64 time = stamp_time(stamp);
-    if (time < barrier_clock)
-        return buffer->space != SPACE_SHARED && time >= launch_clock && time < block_clock && time >= current->acquired;
-    if (stamp_thread(stamp) == current->number || time < current->acquired) return 0;
-    return !(UNLIKELY(time < current->warp_clock) && in_same_warp(stamp));
-}
-
-// A lock or a flag orders threads: one releases its address, and another then acquires it. That is judged leniently:
-// the second comes after all that anybody did before the release. Addresses that share a slot can only excuse a race.
-enum { RELEASE_SLOTS = 65521 };
-static u64 release_clocks[RELEASE_SLOTS], last_release;
-
-INLINE u64 *release_clock(i64 address) { return &release_clocks[(u64)address % RELEASE_SLOTS]; }
+// Lets the access pass, and has the run say that its line was not checked.
+static int leave_unchecked(i64 site, i64 gap) { return sites[site].gap = gap, launch->has_gaps = 1; }
 
 // Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
-static int ignores_mark(i64 read, i64 write) {
-    if (sites[read].action != ACTION_READ || !(sites[write].flags & SITE_MARKS)) return 0;
-    const Site *test = &sites[read], *marked = &sites[write], *unmarked = &sites[marked->partner];
+static int ignores_mark(const Site *test, const Site *marked) {
+    if (test->action != ACTION_READ || !(marked->flags & SITE_MARKS)) return 0;
+    const Site *unmarked = &sites[marked->partner];
     return test == unmarked ||
            (test->has_value && unmarked->has_value && test->value != unmarked->value && test->value != marked->value);
 }
 
-static int is_accepted_idiom(u64 stamp, i64 site) {
-    i64 other = stamp_site(stamp), a = sites[site].action, b = sites[other].action;
-    if (a == ACTION_ATOMIC && b == ACTION_ATOMIC) return 1;
-    if (ignores_mark(site, other) || ignores_mark(other, site)) return 1;
-    // A look at the word before a compare-and-swap, minimum or maximum on it.
-    if (a == ACTION_READ && sites[other].flags & SITE_RETRIES && site < other) return 1;
-    if (b == ACTION_READ && sites[site].flags & SITE_RETRIES && other < site) return 1;
-    // Polling a counter that others update atomically.
-    if (a == ACTION_READ && b == ACTION_ATOMIC && sites[site].flags & SITE_VOLATILE) return 1;
-    if (b == ACTION_READ && a == ACTION_ATOMIC && sites[other].flags & SITE_VOLATILE) return 1;
-    // The classic warp reduction, which relies on lanes moving in step.
-    return a != b && sites[site].flags & sites[other].flags & SITE_VOLATILE && in_same_warp(stamp);
+// What is told of each of two accesses in turn.
+static int is_excused_against(i64 site, i64 other_site, u64 stamp) {
+    const Site *one = &sites[site], *other = &sites[other_site];
+    if (ignores_mark(one, other)) return 1;
+    if (one->flags & SITE_POLLS && other->kind == KIND_VOLATILE_STORE) return 1;
+    if (one->flags & SITE_RELAXES && other->flags & SITE_RETRIES) return leave_unchecked(site, GAP_RELAXATION);
+    // The textbooks' warp reduction.
+    if (one->action == ACTION_READ && one->flags & SITE_VOLATILE && other->kind == KIND_VOLATILE_STORE && in_same_warp(stamp))
+        return leave_unchecked(site, GAP_LOCKSTEP);
+    return 0;
 }
 
-static COLD int conflict(u64 stamp, i64 site, Buffer *buffer, i64 offset) {
-    // Whoever has acquired an address also comes after the atomics that released it. The last may be its own.
-    u64 released = *release_clock(buffer->start + offset);
-    int has_acquired = current->acquired && released > launch_clock && later(current->acquired, current->fenced) >= released;
-    if ((has_acquired && sites[stamp_site(stamp)].action == ACTION_ATOMIC) || is_accepted_idiom(stamp, site)) return 0;
-    i64 window = buffer - launch->buffers;
-    Fault *fault = report(PROBLEM_RACE, site, window, -1, buffer->start + offset, offset, stamp_site(stamp));
+static int is_excused(u64 stamp, const Use *use, Order order) {
+    const Site *here = &sites[use->site], *other = &sites[stamp_site(stamp)];
+    Word word = {use->buffer->start + use->offset, use->buffer->space == SPACE_SHARED};
+    // Only the block's own atomics are atomic to one whose scope is the block.
+    if (here->kind & ATOMICS && other->kind & ATOMICS && block_at(stamp_time(stamp)) == block_number) return 1;
+    // After a flag, a GPU takes an atomic or a volatile access to memory itself, with or without a fence.
+    int is_after_flag = order == UNFENCED && !own_order()->lock.is_proved;
+    if (is_after_flag && is_strong(here)) return 1;
+    int is_signal = is_strong(other) && other->action != ACTION_READ;
+    int is_in_scope = !((here->kind | other->kind) & KIND_BLOCK_ATOMIC) || block_at(stamp_time(stamp)) == block_number;
+    if (is_signal && is_in_scope && has_seen_write(word, stamp_time(stamp))) return 1;
+    if (is_excused_against(use->site, stamp_site(stamp), stamp) || is_excused_against(stamp_site(stamp), use->site, stamp)) return 1;
+    // NVIDIA's sample of a reduction's last block reads plain memory so.
+    return is_after_flag && !block_order.has_waited && leave_unchecked(use->site, GAP_TICKET);
+}
+
+// What would most likely have ordered the two.
+static i64 what_is_lacking(u64 stamp, const Use *use, Order order, i64 block) {
+    if (sites[use->site].kind & ATOMICS && sites[stamp_site(stamp)].kind & ATOMICS) return LACK_DEVICE_ATOMIC;
+    if (block != block_number && launch->has_block_fence && block_order.has_clocks) return LACK_DEVICE_FENCE;
+    if (own_order()->lock.is_proved) return LACK_LOCK_FENCES;
+    if (order == UNFENCED) return LACK_FENCE_AFTER;
+    if (block_order.has_waited && !(sites[use->site].flags & SITE_POLLS)) return LACK_FENCE_BEFORE;
+    int follows_shuffle = block_order.last_shuffle >= stamp_time(stamp) && current->operation > SYNC_WARP;
+    return follows_shuffle && in_same_warp(stamp) ? LACK_WARP_BARRIER : LACK_UNKNOWN;
+}
+
+static COLD int report_race(u64 stamp, const Use *use, Order order) {
+    Buffer *buffer = use->buffer;
+    i64 address = buffer->start + use->offset;
+    Fault *fault = report(PROBLEM_RACE, use->site, window_of(buffer), -1, address, use->offset, stamp_site(stamp));
     if (!fault) return 1;
-    i64 block = block_number;
-    if (stamp_time(stamp) < block_clock) {
-        i64 turn = launch->blocks_run < REMEMBERED_BLOCKS ? launch->blocks_run : REMEMBERED_BLOCKS - 1;
-        while (block_clocks[turn] > stamp_time(stamp)) turn--;
-        block = turn < REMEMBERED_BLOCKS - 1 ? block_numbers[turn] : -1;
-    }
+    i64 block = block_at(stamp_time(stamp));
     fault->other_thread = block < 0 ? -1 : block * block_size + stamp_thread(stamp);
+    fault->lack = what_is_lacking(stamp, use, order, block);
     return 1;
 }
 
-// Three planes of cells, so that a buffer that is only read never touches the pages of the other two.
-enum { PLANES = 3 };
-
-// Cells start one to a word, and split into bytes when a buffer first sees a narrower access.
-static COLD void make_cells(Buffer *buffer, i64 shift) {
-    u64 *old = buffer->cells;
-    i64 old_count = buffer->cell_count, count = (buffer->size >> shift) + 1;
-    buffer->cell_shift = shift, buffer->cell_count = count;
-    if (old) forget_spans();
-    u64 *cells = zeroed(PLANES * count, sizeof(u64));
-    for (int plane = 0; old && cells && plane < PLANES; plane++) {
-        i64 end = plane ? buffer->readers_end : buffer->writers_end;
-        for (i64 byte = 0; byte < end; byte++) {
-            u64 stamp = old[plane * old_count + byte / 4];
-            if (stamp_time(stamp) >= launch_clock) cells[plane * count + byte] = stamp;
-        }
+static NOINLINE int judge(u64 stamp, const Use *use, Order order) {
+    if (order == ORDERED) {
+        if (!was_unfenced_in_lock(block_at(stamp_time(stamp)), stamp_thread(stamp), stamp_time(stamp))) return 0;
+        order = UNFENCED;
     }
-    free(old);
-    buffer->cells = cells;
+    return !is_excused(stamp, use, order) && report_race(stamp, use, order);
 }
 
-void pf_forget(Buffer *buffer) {
-    free(buffer->cells);
-    buffer->cells = 0;
+// Returns whether it reported a race.
+INLINE int check_stamp(u64 stamp, const Use *use) {
+    if (!stamp || !(stamp_kind(stamp) & use->rivals)) return 0;
+    Order order = order_of(stamp);
+    return UNLIKELY(order != ORDERED || (block_order.has_clocks && own_order()->lock.is_proved)) && judge(stamp, use, order);
 }
 
-// One cell's history as it was before the access, and where to write the new one.
-typedef struct {
-    u64 *writer, *reader, *second_reader;
-    u64 written, read;
-} Cell;
-
-INLINE i64 stamp_action(u64 stamp) { return sites[stamp_site(stamp)].action; }
-
-// Buffers 64 apart share a bit, which can only excuse a read.
-INLINE u64 buffer_bit(const Buffer *buffer) { return 1ull << (u64)(buffer - launch->buffers) % 64; }
-
-INLINE void add_reader(Cell cell, Buffer *buffer, i64 site) {
-    if (is_concurrent(cell.read, buffer)) *cell.second_reader = stamp_now(site), buffer->has_second_readers = 1;
-    else *cell.reader = stamp_now(site);
-}
-
-INLINE void read_cell(Cell cell, Buffer *buffer, i64 offset, i64 site) {
-    // A value that several threads agree on is safe to read only after one's own store of it.
-    if (UNLIKELY(is_concurrent(cell.written, buffer)) && !(cell.written & AGREED && current->agreed & buffer_bit(buffer)))
-        conflict(cell.written, site, buffer, offset);
-    add_reader(cell, buffer, site);
-}
-
-// The readers' planes also keep stores that the writer's plane has no room for. Repeating their value is harmless.
-INLINE int disturbs(u64 stamp, const Buffer *buffer, int changes_nothing) {
-    return UNLIKELY(is_concurrent(stamp, buffer)) && !(changes_nothing && stamp_action(stamp) == ACTION_WRITE);
-}
-
-INLINE void write_cell(Cell cell, Buffer *buffer, i64 offset, i64 size, i64 site, int changes_nothing) {
-    u64 written = cell.written;
-    int after_write = is_concurrent(written, buffer), after_read = disturbs(cell.read, buffer, changes_nothing);
-    int is_repeat = written & AGREED && stamp_time(written) >= barrier_clock;
-    if (UNLIKELY(after_write || is_repeat) && changes_nothing && stamp_action(written) == ACTION_WRITE &&
-        (!(written & REVISED) || sites[site].flags & SITE_MARKS) &&
-        !(after_read && sites[site].flags & SITE_VOLATILE)) {
-        *cell.writer |= AGREED, current->agreed |= buffer_bit(buffer), any_ordered = 1;
-        // The first writer may go on to store something else, which this store could undo.
-        add_reader(cell, buffer, site), extend(&buffer->readers_end, offset + size);
-        return;
+static NOINLINE int check_list(u64 list, const Use *use) {
+    // After a barrier, many threads with the same clocks come to the same long list.
+    static struct Cleared { u64 list, barrier; i64 site; u32 rivals; Clock known, seen[SCOPES]; } last;
+    const ThreadOrder *own = own_order();
+    struct Cleared now = {list, barrier_clock, use->site, use->rivals, own->known, {own->seen[0], own->seen[1]}};
+    if (!__builtin_memcmp(&now, &last, sizeof now)) return 0;
+    for (const Entry *entry = list_in(list); entry && entry->kinds & use->rivals; entry = entry_at(entry->next)) {
+        pf_fuel -= ACCESS_COST / 2;
+        if (check_stamp(entry->stamp, use)) return 1;
     }
-    int has_raced = after_read && conflict(cell.read, site, buffer, offset);
-    if (!has_raced && cell.read && may_have_second_readers(buffer) && disturbs(*cell.second_reader, buffer, changes_nothing))
-        has_raced = conflict(*cell.second_reader, site, buffer, offset);
-    if (!has_raced && UNLIKELY(after_write)) conflict(written, site, buffer, offset);
+    if (stamp_time(list) < barrier_clock && !own->lock.address) last = now;
+    return 0;
+}
 
-    int is_atomic = sites[site].action == ACTION_ATOMIC;
-    // An atomic must not hide the store that set its word up, which other blocks may be racing with.
-    if (is_atomic && stamp_time(written) >= launch_clock && stamp_action(written) == ACTION_WRITE)
-        *cell.reader = written, extend(&buffer->readers_end, offset + size);
-    // Nor may one that adds to an earlier block's total hide that block.
-    int joins_total =
-        is_atomic && after_write && stamp_action(written) == ACTION_ATOMIC && stamp_time(written) < block_clock;
-    u64 now = stamp_now(site);
-    if (!joins_total) *cell.writer = now | revision(written, cell.read, now, changes_nothing);
+INLINE int check_history(History history, const Use *use) {
+    if (check_stamp(history.first, use)) return 1;
+    if (!(history.more & LIST_BIT)) return check_stamp(history.more, use);
+    return list_in(history.more)->kinds & use->rivals && check_list(history.more, use);
+}
+
+INLINE int is_store_in_order(u64 stamp, int is_ordered) {
+    return stamp && stamp_kind(stamp) & STORES && (order_of(stamp) == ORDERED) == is_ordered;
+}
+
+// A cell's stores all have its present value. So a thread that comes after one of them reads that value in any order.
+static NOINLINE int follows_a_store(u64 first, u64 more) {
+    if (is_store_in_order(first, 1) || is_store_in_order(newest_in(more), 1)) return 1;
+    for (const Entry *entry = list_in(more); entry && entry->kinds & STORES; entry = entry_at(entry->next)) {
+        pf_fuel -= 2;
+        if (is_store_in_order(entry->stamp, 1)) return 1;
+    }
+    return 0;
+}
+
+// Whether a store of the same value as this concurrent one could come before an access that this one followed.
+static int could_undo(u64 stamp) {
+    const ThreadOrder *own = own_order();
+    if (stamp_revision(stamp) == UNREVISED) return 0;
+    if (stamp_revision(stamp) == IN_THIS_TICK) return 1;
+    if (own->known | own->seen[SCOPE_BLOCK] | own->seen[SCOPE_DEVICE]) return 0;
+    if (stamp_revision(stamp) == IN_THIS_LAUNCH) return block_at(stamp_time(stamp)) != block_number;
+    return !(in_same_warp(stamp) && own->lanes_clock > barrier_clock);
+}
+
+INLINE void check_read(History writers, History readers, Use use) {
+    if (UNLIKELY(writers.more) && follows_a_store(writers.first, writers.more)) use.rivals &= ~STORES;
+    check_history(writers, &use);
+    remember(readers, stamp_now(use.site), sites[use.site].kind);
+}
+
+INLINE void check_store(History writers, History readers, Use use, int changes_nothing) {
+    int is_shared = use.buffer->space == SPACE_SHARED;
+    u64 stamp = store_stamp(use.site, writers.first, readers.first, changes_nothing, is_shared);
+    if (changes_nothing && (is_store_in_order(writers.first, 0) || is_store_in_order(newest_in(writers.more), 0))) {
+        // It repeats a concurrent store, which has been checked against the readers.
+        int is_harmless = sites[use.site].flags & SITE_MARKS || order_of(writers.first) == ORDERED || !could_undo(writers.first);
+        if (is_harmless) use.rivals &= ~(STORES | READS);
+    }
+    if (!(use.rivals & READS && check_history(readers, &use))) check_history(writers, &use);
+    if (changes_nothing) return remember(writers, stamp, sites[use.site].kind);
+    *writers.first_cell = stamp;
+    if (UNLIKELY(writers.more)) forget_more(writers);
+    if (UNLIKELY(readers.more & LIST_BIT)) forget_more(readers);
+}
+
+// An atomic, or a store that keeps the old value on purpose. Neither is a new start for the cell's history.
+INLINE void check_update(History writers, History readers, Use use, u32 kind) {
+    use.rivals = rivals_of(kind);
+    if (use.buffer->space == SPACE_SHARED && kind & ATOMICS) use.rivals &= ~ATOMICS;
+    if (!check_history(readers, &use)) check_history(writers, &use);
+    remember(writers, stamp_now(use.site), kind);
+}
+
+static NOINLINE void check_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u32 kind, int changes_nothing) {
+    History writers = history_of(buffer, number, offset, WRITERS), readers = history_of(buffer, number, offset, READERS);
+    Use use = {buffer, offset, site, rivals_of(kind)};
+    if (kind & READS) check_read(writers, readers, use);
+    else if (kind & STORES) check_store(writers, readers, use, changes_nothing);
+    else check_update(writers, readers, use, kind);
+}
+
+INLINE int is_dead_or_ordered(u64 stamp, u64 live) { return stamp < live || order_of(stamp) == ORDERED; }
+
+// Does what check_cell would in the usual cases, where one reader and one writer stand for all, or one site's atomics.
+INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u32 kind, int writes, int changes_nothing) {
+    int is_shared = buffer->space == SPACE_SHARED;
+    u64 *cell = buffer->cells + number, live = live_from(is_shared) << TIME_SHIFT, count = buffer->cell_count;
+    u64 written = stamp_in(cell, offset, buffer->writers_end), read = stamp_in(cell + count, offset, buffer->readers_end);
+    u64 more_written = written >= live && buffer->more_writers ? cell[MORE_WRITERS * count] : 0;
+    if (writes && kind == KIND_ATOMIC && read < live) {
+        if (written < live) return *cell = stamp_now(site), 1;
+        if (stamp_site(written) != site || keeps_every_access || buffer->more_writers == HOLDS_LISTS) return 0;
+        if (more_written >= live && stamp_site(more_written) != site) return 0;
+        if (order_of(written) == ORDERED) *cell = stamp_now(site);
+        else cell[MORE_WRITERS * count] = stamp_now(site), buffer->more_writers = HOLDS_STAMPS;
+        return 1;
+    }
+    if (more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
+    if (!writes) return kind == KIND_READ && (cell[count] = stamp_now(site));
+    if (kind != KIND_STORE) return 0;
+    if (read >= live && buffer->more_readers) {
+        u64 more = cell[MORE_READERS * count];
+        if (more >= live && (more & LIST_BIT || order_of(more) != ORDERED)) return 0;
+    }
+    return *cell = store_stamp(site, written, read, changes_nothing, is_shared), 1;
 }
 
 INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
     int is_narrow = (offset | size) & 3;
     if (!needs_history(buffer)) return;
-    if (UNLIKELY(!buffer->cells || (is_narrow && buffer->cell_shift))) make_cells(buffer, is_narrow ? 0 : 2);
-    if (UNLIKELY(!buffer->cells)) return;
-    i64 count = buffer->cell_count, last = (offset + size - 1) >> buffer->cell_shift;
-    for (i64 number = offset >> buffer->cell_shift; number <= last; number++) {
-        u64 *writer = buffer->cells + number, *reader = writer + count;
-        Cell cell = {writer, reader, reader + count, stamp_in(writer, offset, buffer->writers_end),
-                     stamp_in(reader, offset, buffer->readers_end)};
-        if (writes) write_cell(cell, buffer, offset, size, site, changes_nothing);
-        else read_cell(cell, buffer, offset, site);
+    if (UNLIKELY(!buffer->cells || (is_narrow && buffer->cell_shift))) {
+        if (buffer->cells) forget_spans();
+        make_cells(buffer, is_narrow ? 0 : 2);
+        if (!buffer->cells) return;
     }
+    int may_hold_lock = block_order.has_clocks && own_order()->lock.address;
+    if (UNLIKELY(may_hold_lock)) note_locked_access();
+    u32 kind = changes_nothing && sites[site].flags & SITE_MAY_KEEP ? KIND_KEEP : sites[site].kind;
+    for (i64 number = offset >> buffer->cell_shift; number <= (offset + size - 1) >> buffer->cell_shift; number++)
+        if (may_hold_lock || !check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))
+            check_cell(buffer, number, offset, site, kind, changes_nothing);
     extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
-}
-
-void pf_fence(void) { current->fenced = ++clock_now, any_ordered = 1; }
-
-// Follows an atomic or a volatile store.
-INLINED void release(i64 address) {
-    u64 time = later(current->fenced, current->acquired);
-    if (time > launch_clock) last_release = clock_now, *release_clock(address) = later(*release_clock(address), time);
-}
-
-// Comes before an atomic or a volatile load.
-INLINED void acquire(i64 address) {
-    if (last_release > launch_clock && *release_clock(address) > later(launch_clock, current->acquired))
-        current->acquired = *release_clock(address), any_ordered = 1;
 }

@@ -15,7 +15,7 @@ typedef struct {
     i64 last_launch, read_end, write_end;  // the last launch that used it, and how far
     i64 set_end;                      // how far that launch has found every byte to be set
     u64 *cells;                       // its race history
-    i64 cell_shift, cell_count, readers_end, writers_end, has_second_readers;
+    i64 cell_shift, cell_count, readers_end, writers_end, more_readers, more_writers;
     u8 *footprint;  // in an exact launch, a bit in each byte for each Action that used it
     i64 footprint_start;
 } Buffer;
@@ -28,15 +28,15 @@ typedef struct {
     u64 span_length;
     Buffer *span_buffer;
     i64 is_listed;
-    i64 action, size, align, flags, partner;  // from the compiler
-    i64 first_fault, value, has_value;
+    i64 action, size, align, flags, partner, kind;  // from the compiler
+    i64 first_fault, value, has_value, gap;
     i64 lowest, highest, second_highest, bound;  // of a guard
     i64 requests, sectors, shared_requests, bank_conflicts;
 } Site;
 
 typedef struct {
     i64 problem, site, buffer, variable, address, low, high;
-    i64 thread, threads, site_threads, other_site, other_thread, index, bound, next;
+    i64 thread, threads, site_threads, other_site, other_thread, index, bound, lack, next;
 } Fault;
 
 typedef struct {
@@ -59,7 +59,8 @@ typedef struct {
     Fault *faults;
     Access *accesses;
     i64 site_count, shared_bytes, stack_bytes, frame_bytes, thread_steps, block_steps, launch_steps, detailed, is_exact, interrupted;
+    i64 resident_blocks, is_cooperative, orders_partly, has_block_fence;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
     i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;
-    i64 blocks_run, expected_steps;
+    i64 blocks_run, expected_steps, has_gaps, is_inexact;
 } Launch;

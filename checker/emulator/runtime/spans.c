@@ -64,7 +64,7 @@ INLINED void remember_span(Place place, i64 base, i64 site, i64 size) {
     Site *here = &sites[site];
     if (!buffer || place.problem || !are_allowed || buffer->pitch || place.offset & (size - 1) || here->flags & SITE_VOLATILE) return;
     int is_direct = !needs_history(buffer) || here->flags & SITE_UNDISTURBED;
-    if (!is_direct && (here->flags & SITE_MAY_KEEP || size < 4 || !buffer->cells || !buffer->cell_shift)) return;
+    if (!is_direct && (size < 4 || !buffer->cells || !buffer->cell_shift)) return;
     forget_span(here);
     here->span_buffer = buffer, here->span_base = base, here->span_start = buffer->start;
     here->span_data = buffer->data, here->span_state = buffer->state;

@@ -19,3 +19,12 @@ void *zeroed(i64 count, i64 size) {
     if (!memory) launch->out_of_memory = launch->interrupted = 1;
     return memory;
 }
+
+int grow(void *array, i64 *capacity, i64 size, i64 most) {
+    i64 wanted = *capacity ? 2 * *capacity : 256;
+    void *larger = wanted <= most ? realloc(*(void **)array, wanted * size) : 0;
+    if (larger) *(void **)array = larger, *capacity = wanted;
+    return larger != 0;
+}
+
+i64 pf_is_cooperative(void) { return launch->is_cooperative; }

@@ -12,6 +12,7 @@ void free(void *);
 #define INLINE static inline INLINED
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((noinline, cold))
+#define FOR_LANES(lane, mask) for (u32 lane, rest = (mask); rest && (lane = __builtin_ctz(rest), 1); rest &= rest - 1)
 
 enum { WARP = 32, MAX_THREADS = 1024 };
 // A thread is DONE while it runs, and adds another of these before it suspends.
@@ -25,7 +26,6 @@ typedef struct __attribute__((aligned(64))) Thread {
     u8 is_excused;  // from barriers, since it left by a `return`
     unsigned short number;
     int site;  // where it is suspended
-    u64 acquired;  // accesses before this time are ordered before its own; see races.c
     void *frame;
     u8 *stack;
     int stack_top, generation, depth;
@@ -35,10 +35,9 @@ typedef struct __attribute__((aligned(64))) Thread {
     u32 mask;
     u32 taint, result_taint;  // see pf_shuffle_taint
     i64 bad_index;
-    u64 warp_clock;  // as `acquired`, but only for its own warp's accesses
-    u64 agreed;  // the buffers where it, or a thread that it has waited for, repeated another's store
-    u64 fenced;  // when it, or a thread that it has waited for, last made a fence
-    i64 lock;  // the address that it last changed with an exchange whose result it used
+    u64 look;  // see polls.c, for these too:
+    unsigned short other_looks, cycle, repeats;
+    i64 last_spin;
 } Thread;
 
 // state.c defines these. A name that starts with pf_ can be reached from a module.
@@ -54,7 +53,7 @@ GLOBAL Thread threads[MAX_THREADS], *current;
 GLOBAL i64 block_number, block_size, launch_number;
 GLOBAL int exited_before_barrier;
 GLOBAL int pf_is_vote;  // whether the barrier that threads are waiting at gives a result
-GLOBAL int any_ordered;  // whether a thread of the block has set its `agreed`, `acquired`, `fenced` or `lock`
+GLOBAL i64 rounds, passes;  // over the lanes of a warp, and over the warps of a block
 GLOBAL Index pf_storing_end;  // on each axis, one past the block's last thread that has stored to global memory
 
 // Compiled kernels use these directly.
@@ -80,6 +79,11 @@ INLINE void refill(i64 amount) {
 
 INLINE i64 thread_in_grid(void) { return block_number * block_size + current->number; }
 
+INLINE int lanes_from(i64 first) { return block_size - first < WARP ? block_size - first : WARP; }
+INLINE i64 frame_stride(void) { return launch->frame_bytes / 16 * 16 + 16; }
+
+INLINE u64 later(u64 time, u64 other) { return time > other ? time : other; }
+
 INLINE void extend(i64 *end, i64 reach) {
     if (reach > *end) *end = reach;
 }
@@ -87,3 +91,4 @@ INLINE void extend(i64 *end, i64 reach) {
 INLINE int needs_history(const Buffer *buffer) { return !buffer->is_race_free && buffer->space != SPACE_CONSTANT; }
 
 void *zeroed(i64 count, i64 size);  // on failure, interrupts the launch
+int grow(void *array, i64 *capacity, i64 size, i64 most);  // doubles the array that this points to, if it can

@@ -4,6 +4,7 @@
 static COLD void begin_use(Buffer *buffer) {
     buffer->last_launch = launch_number;
     buffer->set_end = buffer->read_end = buffer->write_end = buffer->readers_end = buffer->writers_end = 0;
+    buffer->more_readers = buffer->more_writers = 0;
     if (launch->touched_count < WINDOW_COUNT && !buffer->is_literal)
         launch->touched[launch->touched_count++] = buffer - launch->buffers;
 }

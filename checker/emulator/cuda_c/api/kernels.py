@@ -46,9 +46,23 @@ def _arguments(api: ApiCall, function: driver.Function, table: int) -> bytes:
 
 @provided
 def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int) -> Status:
+    return _launch(api, stub, grid_at, block_at, table, shared, stream, is_cooperative=False)
+
+
+@provided
+def launch_cooperative(
+    api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int
+) -> Status:
+    return _launch(api, stub, grid_at, block_at, table, shared, stream, is_cooperative=True)
+
+
+def _launch(
+    api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int, is_cooperative: bool
+) -> Status:
     call, function, runtime = api.on(stream), _function(api, stub), api.runtime
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
-    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, _arguments(api, function, table))
+    values = _arguments(api, function, table)
+    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative)
     if runtime.device.printed and not runtime.unprinted:
         start = runtime.device.printed[0].decode(errors="replace")[:80]
         runtime.unprinted = PrintfLost(call.where, function.kernel.name, start)
@@ -77,13 +91,7 @@ def _resident_blocks(function: driver.Function, threads: int, shared: int) -> in
     """On one multiprocessor."""
     if threads > function.kernel.max_threads or shared > function.most_dynamic_shared:
         return 0
-    value = hardware.attribute
-    needed = function.static_shared_bytes + shared + value("RESERVED_SHARED_MEMORY_PER_BLOCK")
-    return min(
-        value("MAX_BLOCKS_PER_MULTIPROCESSOR"),
-        value("MAX_THREADS_PER_MULTIPROCESSOR") // round_up(threads, hardware.WARP_SIZE),
-        value("MAX_SHARED_MEMORY_PER_MULTIPROCESSOR") // round_up(needed, hardware.SHARED_GRANULE),
-    )
+    return hardware.resident_blocks(threads, function.static_shared_bytes + shared)
 
 
 @provided

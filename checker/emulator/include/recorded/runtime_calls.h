@@ -77,7 +77,7 @@ PF_LACKS(cudaError_t,cudaArrayGetInfo) PF_LACKS(cudaError_t,cudaArrayGetMemoryRe
     PF_LACKS(cudaError_t,cudaInitDevice) PF_LACKS(cudaError_t,cudaIpcCloseMemHandle)
     PF_LACKS(cudaError_t,cudaIpcGetEventHandle) PF_LACKS(cudaError_t,cudaIpcGetMemHandle)
     PF_LACKS(cudaError_t,cudaIpcOpenEventHandle) PF_LACKS(cudaError_t,cudaIpcOpenMemHandle)
-    PF_LACKS(cudaError_t,cudaKernelSetAttributeForDevice) PF_LACKS(cudaError_t,cudaLaunchCooperativeKernel)
+    PF_LACKS(cudaError_t,cudaKernelSetAttributeForDevice)
     PF_LACKS(cudaError_t,cudaLaunchKernelExC) PF_LACKS(cudaError_t,cudaLibraryEnumerateKernels)
     PF_LACKS(cudaError_t,cudaLibraryGetGlobal) PF_LACKS(cudaError_t,cudaLibraryGetKernel)
     PF_LACKS(cudaError_t,cudaLibraryGetKernelCount) PF_LACKS(cudaError_t,cudaLibraryGetManaged)

@@ -1,0 +1,150 @@
+// A flag is any word that is written, by an atomic or a volatile store, after a fence. It keeps a clock for each scope
+// of fence. A thread that reads the flag has seen those clocks, and its own next fence makes them known.
+#include "flags.h"
+
+// The accesses that a lock's holder made before its first fence. Had it come second, nothing would have ordered them.
+typedef struct {
+    i64 block, thread;
+    u64 start, end;
+} Unfenced;
+
+typedef struct {
+    i64 address, owner;
+    i64 block;  // that made it, which matters if the scope is the block
+    Clock clock;
+    u32 key, is_lock;
+    u64 written, stamped;  // just after its last write; and the time that `clock` has for its own key
+    Unfenced unfenced;
+} Flag;
+
+// A hash table. Blocks that run one after another have the same `flag_owner`, and so reuse their entries.
+enum { DEVICE_OWNER = -1, FIRST_SLOTS = 64 };
+static Flag *flags;
+static u64 slots, flag_count;
+
+void forget_flags(void) {
+    free(flags);
+    flags = 0, slots = flag_count = 0;
+}
+
+static Flag *slot_for(i64 address, i64 owner) {
+    u64 slot = (address + (owner << 20)) * 0x9e3779b97f4a7c15ull >> 32;
+    for (;; slot++) {
+        Flag *flag = &flags[slot & (slots - 1)];
+        if (!flag->address || (flag->address == address && flag->owner == owner)) return flag;
+    }
+}
+
+static int make_room(void) {
+    if (2 * flag_count < slots) return 1;
+    u64 old_slots = slots, new_slots = slots ? 2 * slots : FIRST_SLOTS;
+    Flag *old = flags, *larger = zeroed(new_slots, sizeof(Flag));
+    if (!larger) return 0;
+    flags = larger, slots = new_slots;
+    for (u64 slot = 0; slot < old_slots; slot++)
+        if (old[slot].address) *slot_for(old[slot].address, old[slot].owner) = old[slot];
+    free(old);
+    return 1;
+}
+
+INLINE int narrowest_scope(Word word) { return word.is_shared || launch->has_block_fence ? SCOPE_BLOCK : SCOPE_DEVICE; }
+INLINE int widest_scope(Word word) { return word.is_shared ? SCOPE_BLOCK : SCOPE_DEVICE; }
+INLINE i64 owner_in(int scope) { return scope == SCOPE_BLOCK ? block_order.flag_owner : DEVICE_OWNER; }
+
+// Stands for every flag for which there was no room.
+static Flag *overflow(void) {
+    static Flag flag;
+    flag = (Flag){.clock = ALL_TIMES}, launch->is_inexact = 1;
+    return &flag;
+}
+
+static Flag *find_flag(Word word, int scope) {
+    if (!flag_count) return 0;
+    Flag *flag = slot_for(word.address, owner_in(scope));
+    if (!flag->address) return flag_count == MOST_FLAGS ? overflow() : 0;
+    return scope == SCOPE_DEVICE || flag->block == block_number ? flag : 0;
+}
+
+static Flag *make_flag(Word word, int scope) {
+    Flag *flag = find_flag(word, scope);
+    if (flag) return flag;
+    if (flag_count < MOST_FLAGS && !make_room()) return overflow();
+    flag = slot_for(word.address, owner_in(scope));
+    *flag = (Flag){word.address, owner_in(scope), block_number, .key = flag->address ? flag->key : flag_count++};
+    return flag;
+}
+
+// A word that is polled is a flag even if it passes no data on, and so has no fences.
+void watch_flag(Word word) { make_flag(word, widest_scope(word)); }
+
+static NOINLINE void see_flags(Word word, int is_ticket) {
+    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
+        Flag *flag = find_flag(word, scope);
+        if (!flag) continue;
+        if (flag->stamped < flag->written) flag->clock = advanced(flag->clock, flag->key, 1, &flag->written);
+        flag->stamped = flag->written, block_order.has_waited |= !is_ticket;
+        Clock *seen = &own_order()->seen[scope], before = *seen;
+        if ((*seen = joined(before, flag->clock)) != before) note_news();
+    }
+}
+
+INLINED void acquire(Word word, int is_ticket) {
+    if (flag_count) see_flags(word, is_ticket);
+}
+
+// Whether the running thread comes after a look at this flag that came after a write of it at that time. No fence is
+// needed for that, as all threads see one word change in the same order.
+int has_seen_write(Word word, u64 time) {
+    const ThreadOrder *own = own_order();
+    Flag *flag = find_flag(word, widest_scope(word));
+    if (!flag) return 0;
+    return time < later(time_in(own->known, flag->key), time_in(own->seen[widest_scope(word)], flag->key));
+}
+
+static void give_lock_back(Word word, Lock *lock) {
+    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
+        Flag *flag = make_flag(word, scope);
+        flag->is_lock = 1;
+        if (lock->unfenced_end[scope])
+            flag->unfenced = (Unfenced){block_number, current->number, lock->taken_at, lock->unfenced_end[scope]};
+    }
+    lock->address = lock->is_proved = 0;
+}
+
+static NOINLINE int publish(Word word, u64 value) {
+    ThreadOrder *own = own_order();
+    int unlocks = own->lock.address == word.address && own->lock.free_value == value;
+    if (unlocks) give_lock_back(word, &own->lock);
+    if (!published(SCOPE_BLOCK) && !find_flag(word, widest_scope(word))) return 0;
+    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
+        Flag *flag = make_flag(word, scope);
+        flag->clock = joined(flag->clock, published(scope)), flag->written = clock_now + 1;
+    }
+    return unlocks;
+}
+
+INLINED int release(Word word, u64 value) { return (block_order.has_clocks || flag_count) && publish(word, value); }
+
+void take_lock(Word word, u64 free_value) {
+    const Flag *flag = find_flag(word, widest_scope(word));
+    if (launch->orders_partly) clock_now++;
+    own_order()->lock = (Lock){word.address, word.is_shared, flag && flag->is_lock, free_value, clock_now};
+    block_order.has_clocks = 1;
+}
+
+void note_locked_access(void) {
+    if (!launch->orders_partly) return;
+    Lock *lock = &own_order()->lock;
+    for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++)
+        if (!lock->is_fenced[scope]) lock->unfenced_end[scope] = clock_now + 1;
+}
+
+// Whether that access was made in the lock that the running thread now holds, with no fence before it.
+int was_unfenced_in_lock(i64 block, u32 thread, u64 time) {
+    const Lock *lock = &own_order()->lock;
+    if (!lock->is_proved || (block == block_number && (thread == current->number || time < barrier_clock))) return 0;
+    Word word = {lock->address, lock->is_shared};
+    const Flag *flag = find_flag(word, block == block_number ? narrowest_scope(word) : SCOPE_DEVICE);
+    const Unfenced *gap = flag ? &flag->unfenced : 0;
+    return gap && gap->block == block && gap->thread == thread && time >= gap->start && time < gap->end;
+}
