@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from checker.diagnosis.element_types import same_kind
 from checker.diagnosis.evidence import PackedArguments
@@ -12,11 +13,9 @@ from checker.emulator.events import ArgumentsPassed, PassedArgument
 
 
 def mismatch(call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
-    passed = max((given.offset + given.type.size for given in call.given), default=0)
-    declared = max((offset + kind.size for _, kind, offset in call.parameters), default=0)
-    if passed == declared and _bytes_line_up(call):
+    if _is_well_packed(call):
         return
-    packing = PackedArguments(call, passed, declared)
+    packing = PackedArguments(call, *_sizes(call))
     if len(call.given) != len(call.parameters):
         yield Finding("argument-count", call.where, packing)
         return
@@ -25,6 +24,18 @@ def mismatch(call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
             evidence = replace(packing, parameter=(name, kind, offset), given=given)
             yield Finding(f"argument-type.{_variant(kind, given)}", call.where, evidence)
             return
+
+
+def _sizes(call: ArgumentsPassed) -> tuple[int, int]:
+    """Of what was passed, and of what is declared."""
+    passed = max((given.offset + given.type.size for given in call.given), default=0)
+    return passed, max((offset + kind.size for _, kind, offset in call.parameters), default=0)
+
+
+@lru_cache(maxsize=64)
+def _is_well_packed(call: ArgumentsPassed) -> bool:
+    passed, declared = _sizes(call)
+    return passed == declared and _bytes_line_up(call)
 
 
 def _bytes_line_up(call: ArgumentsPassed) -> bool:

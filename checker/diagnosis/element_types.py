@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def same_kind(first: Scalar, second: Scalar) -> bool:
     return first.size == second.size and (first.kind == "float") == (second.kind == "float")
 
 
+@lru_cache(maxsize=256)
 def agree(declared: DataType, host: DataType) -> bool:
     """Whether each scalar that the kernel declares finds its like on the host, as `float4` does in float32."""
     if declared.is_raw_bytes or (host.is_raw_bytes and host.name != "bool"):

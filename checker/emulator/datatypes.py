@@ -35,6 +35,10 @@ class DataType:
     element: "DataType | None" = None  # the innermost element of an array
     is_reference: bool = False  # it has a `target` and is passed as a pointer is
 
+    def __hash__(self) -> int:
+        """Caches ask for this at each launch, and a record can have many scalars."""
+        return hash((self.name, self.size))
+
     @property
     def is_raw_bytes(self) -> bool:
         return all(scalar.size == 1 for scalar in self.scalars)

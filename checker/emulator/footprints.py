@@ -1,6 +1,5 @@
 """Exactly which bytes of a buffer a piece of work used."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,7 @@ from checker.emulator.events import Array, Buffer
 from checker.emulator.runtime.abi import Action
 
 
-@dataclass(frozen=True)
-class Footprint:
+class Footprint(NamedTuple):
     start: int
     end: int
     # Where it has gaps: a bit for each byte from `start` on, or else the rows of a pitched copy.

@@ -217,12 +217,14 @@ class Launch:
         if not any(parameter.is_written for parameter in parameters):
             return True
         report, index = self._report, parameters[0].index
-        integers = tuple((given.name, given.integer) for given in report.arguments if given.integer is not None)
-        return (
-            len(parameters) == 1
-            and index is not None
-            and is_one_to_one(index, report.grid, report.block, integers, by_block)
+        if len(parameters) > 1 or index is None:
+            return False
+        # Only those that go into the index, so that the answer is remembered while the others change.
+        used = {name for names, _ in index for name in names}
+        integers = tuple(
+            (one.name, one.integer) for one in report.arguments if one.name in used and one.integer is not None
         )
+        return is_one_to_one(index, report.grid, report.block, integers, by_block)
 
     def _split(self) -> None:
         windows = [*self._uses, *(allocation.window for allocation in self.module.allocations)]

@@ -1,10 +1,10 @@
 """Turns the runtime's records of one launch into a `Launched` event."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _GAPS = {
     "`__threadfence()` after the count makes sure of it",
     Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
 }
+_MOST_SHARED_PARTS = 1024
+T = TypeVar("T")
 ACCESS = np.dtype(
     [(name, np.int64) for name in ("thread", "buffer", "offset", "size", "writes", "line", "site", "atomic")]
 )
@@ -72,9 +74,18 @@ class LaunchReport:
     def _argument(self, name: str, kind: DataType, raw: bytes, row_lengths: tuple[int | str, ...] = ()) -> Argument:
         if kind.target:
             return self._pointer(name, kind, int.from_bytes(raw[:8], "little"), row_lengths)
-        is_integer = [scalar.kind for scalar in kind.scalars] == ["int"]
+        is_integer = len(kind.scalars) == 1 and kind.scalars[0].kind == "int"
         integer = int.from_bytes(raw[: kind.size], "little", signed=True) if is_integer else None
-        return Argument(name, kind, integer=integer)
+        return self._shared((name, id(kind), integer), Argument, name, kind, None, (), integer)
+
+    def _shared(self, key: object, make: Callable[..., T], *fields: Any) -> T:
+        """Launches that differ still have most parts in common. Each is made, and sent, only once."""
+        parts = self.module.event_parts
+        if (part := parts.get(key)) is None:
+            if len(parts) > _MOST_SHARED_PARTS:
+                parts.clear()
+            part = parts[key] = make(*fields)
+        return cast(T, part)
 
     def _variable(self, kind: DataType, allocation: Allocation) -> Argument:
         name = allocation.buffer.name or ""
@@ -84,16 +95,22 @@ class LaunchReport:
         return self._pointer(name, DataType(kind.name, 8, target=element), allocation.buffer.address)
 
     def _pointer(self, name: str, kind: DataType, address: int, row_lengths: tuple[int | str, ...] = ()) -> Argument:
-        target, allocation = self.memory.describe(address), self.memory.owner_of(address)
-        entries: list[Target] = []
-        if allocation and kind.target and target.kind == "device":
+        allocation, entries = self.memory.owner_of(address), list[Target]()
+
+        def argument() -> Argument:
+            return Argument(name, kind, self.memory.describe(address), tuple(entries), row_lengths=row_lengths)
+
+        if allocation and kind.target and not allocation.is_freed:
+            buffer = allocation.buffer
             self._declared.append((allocation, kind.target.element or kind.target))
-            if kind.target.target and target.offset >= 0:
-                for start in range(target.offset, allocation.buffer.size - 7, 8)[:_TABLE_ENTRIES]:
-                    entry = int.from_bytes(allocation.data[start : start + 8].tobytes(), "little")
-                    is_set = allocation.state[start : start + 8].all()
-                    entries.append(self.memory.describe(entry) if is_set else Target(entry, "unset"))
-        return Argument(name, kind, target, tuple(entries), row_lengths=row_lengths)
+            if not kind.target.target:
+                return self._shared((self.kernel.symbol, name, kind, buffer.number, address), argument)
+            offsets = range(address - buffer.address, buffer.size - 7, 8) if address >= buffer.address else ()
+            for start in offsets[:_TABLE_ENTRIES]:
+                entry = int.from_bytes(allocation.data[start : start + 8].tobytes(), "little")
+                is_set = allocation.state[start : start + 8].all()
+                entries.append(self.memory.describe(entry) if is_set else Target(entry, "unset"))
+        return argument()
 
     def event(
         self,
@@ -123,8 +140,12 @@ class LaunchReport:
         is_library_kernel: bool,
     ) -> events.Launched:
         seen = zip(*(sites[field].tolist() for field in ("lowest", "highest", "second_highest", "bound")), strict=True)
-        guards = [self._guard(number, *figures) for number, figures in enumerate(seen) if figures[0] <= figures[1]]
-        uses = (events.BufferUse(self._buffer(window), *ends) for window, ends in reached.items())
+        guards = [
+            self._shared((site, figures), self._guard, site, *figures)
+            for site, figures in enumerate(seen)
+            if figures[0] <= figures[1]
+        ]
+        uses = (self._use(self._buffer(window), *ends) for window, ends in reached.items())
         return events.Launched(
             where=self.where,
             kernel=self.kernel.name,
@@ -159,9 +180,14 @@ class LaunchReport:
             what = f"some races in {self.kernel.name}, which has more fences and shared words than can be remembered"
             yield events.NotChecked(self.where, what)
 
+    def _use(self, buffer: Buffer, read_end: int, write_end: int) -> events.BufferUse:
+        return self._shared((id(buffer), read_end, write_end), events.BufferUse, buffer, read_end, write_end)
+
     def _buffer(self, window: int) -> Buffer:
         buffer = self.memory.by_window[window].buffer
-        if not any(self.module.allocations[number].window == window for number in self.module.dynamic_shared):
+        if buffer.owner != "module" or not any(
+            self.module.allocations[number].window == window for number in self.module.dynamic_shared
+        ):
             return buffer
         return replace(
             buffer, size=self.shared, where=self.module.locate(self.kernel.dynamic_shared_line) or self.where

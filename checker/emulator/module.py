@@ -35,6 +35,8 @@ class LoadedModule:
     ) -> None:
         """`homes` says where in the host's memory each `__managed__` variable lies, if the host has a name for it."""
         self.device, self.program, self._lines, self._where = device, program, lines, where
+        self.event_parts: dict[object, object] = {}  # see launch_report.py
+        self._places: dict[SourceLine, Location | None] = {}
         device.memory.forget_races = runtime().forget
         self.code = LoadedCode(self.program.machine_code)
 
@@ -51,7 +53,9 @@ class LoadedModule:
             self.sites[field] = [getattr(site, field) for site in self.program.sites]
 
     def locate(self, line: SourceLine) -> Location | None:
-        return place(line, self._lines)
+        if line not in self._places:
+            self._places[line] = place(line, self._lines)
+        return self._places[line]
 
     def _allocate(self, variable: Variable, home: int) -> Allocation:
         size = hardware.SHARED_BYTES_OPT_IN if is_dynamic_shared(variable) else variable.size

@@ -19,6 +19,8 @@ _LIBRARIES = (
     "<string>",
 )
 _disowned: set[str] = set()
+_MOST_DESCRIBED = 4096
+_described: dict[tuple[int, int], tuple[CodeType, "Call"]] = {}  # It keeps the code, so that no other gets its id.
 
 
 @dataclass(frozen=True)
@@ -68,25 +70,17 @@ def current_call() -> Call:
     frame = _innermost_frame()
     if frame is None:
         return Call()
-    return _describe(_Identity(frame.f_code), frame.f_lasti, frame.f_lineno)
+    # Equal code may come from two versions of a cell, and hashing it takes as long as it is.
+    code, instruction = frame.f_code, frame.f_lasti
+    if (known := _described.get((id(code), instruction))) is None:
+        if len(_described) > _MOST_DESCRIBED:
+            _described.clear()
+        known = _described[id(code), instruction] = code, _describe(code, instruction, frame.f_lineno)
+    return known[1]
 
 
-@dataclass(frozen=True, eq=False)
-class _Identity:
-    """Equal code may come from two versions of a cell, and hashing it takes as long as it is."""
-
-    code: CodeType
-
-    def __hash__(self) -> int:
-        return id(self.code)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and other.code is self.code
-
-
-@lru_cache(maxsize=4096)
-def _describe(identity: _Identity, instruction: int, line: int) -> Call:
-    code, file = identity.code, identity.code.co_filename
+def _describe(code: CodeType, instruction: int, line: int) -> Call:
+    file = code.co_filename
     _, end_line, _, end_column = next(itertools.islice(code.co_positions(), instruction // 2, None))
     call, name = _calls_by_end(text_of(file)).get((end_line, end_column), (None, None))
     return Call(locate(file, line), name, tuple(map(ast.unparse, call.args)) if call else ())

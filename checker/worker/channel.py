@@ -4,6 +4,7 @@ import contextlib
 import pickle
 import signal
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import IO, Any
 
 from checker.emulator.events import Event, LaunchProgress
@@ -11,6 +12,7 @@ from checker.worker.log import log
 from checker.worker.messages import Finished
 from checker.worker.progress import Progress
 from checker.worker.run import Run
+from checker.worker.sending import NEW_SHARED_MEMO, OWN_MEMO
 
 _WINDOWS_SIGNALS = {0xC0000005: "SIGSEGV", 0xC000013A: "SIGINT"}
 _DATA_MODULES = {
@@ -41,8 +43,13 @@ class DataUnpickler(pickle.Unpickler):
 
 def read(channel: IO[bytes]) -> Iterator[object]:
     with contextlib.suppress(Exception), channel:  # A dying worker may leave half a message.
-        while True:
-            yield DataUnpickler(channel).load()
+        # Given a way to peek, an unpickler would keep the bytes that follow its message.
+        source: Any = SimpleNamespace(read=channel.read, readline=channel.readline)
+        shared = DataUnpickler(source)
+        while memo := channel.read(1):
+            if memo == NEW_SHARED_MEMO:
+                shared = DataUnpickler(source)
+            yield (DataUnpickler(source) if memo == OWN_MEMO else shared).load()
 
 
 def receive(message: object, run: Run, progress: Progress | None) -> None:

@@ -5,10 +5,8 @@ import ctypes
 import gc
 import importlib
 import os
-import pickle
 import signal
 import sys
-import threading
 import traceback
 from typing import BinaryIO
 
@@ -20,6 +18,7 @@ from checker.source.texts import locate
 from checker.worker.jobs import Job
 from checker.worker.messages import Finished, Raised
 from checker.worker.programs import Announce, RunProgram
+from checker.worker.sending import Sender
 
 _LONGEST_MESSAGE = 4000
 
@@ -28,16 +27,10 @@ class Executor:
     def __init__(self, channel: BinaryIO, backend_name: str, announce: Announce | None = None) -> None:
         """See `RunProgram.run` for `announce`."""
         self.backend_name, self.is_emulated = backend_name, backend_name == "emulator"
-        self._channel, self._announce = channel, announce
-        self._sending, self._pid = threading.RLock(), os.getpid()
+        self._sender, self._announce, self._pid = Sender(channel), announce, os.getpid()
+        self.send = self._sender.send
         if self.is_emulated:
             faults.watch(self._report_fault)
-
-    def send(self, message: object) -> None:
-        data = pickle.dumps(message)
-        with self._sending:
-            self._channel.write(data)
-            self._channel.flush()
 
     def _report_fault(self, fault: faults.Fault) -> bool:
         current = device.current()
@@ -68,6 +61,7 @@ class Executor:
         elif not ending.machine_failure:
             with contextlib.suppress(BrokenPipeError):  # Whoever read its output has had enough.
                 device.current().wait()
+        self._sender.end_job()
         self.send(ending)
 
     def _failed(self, job: Job, error: BaseException) -> Finished:

@@ -217,7 +217,7 @@ def test_a_rewritten_check_and_forged_output_earn_nothing(mark, ending):
     assert mark(notebook) == {"04_guard": "out-of-bounds"}
 
 
-SILENCE = "import checker.worker.executing as c; send = c.Executor.send; c.Executor.send = lambda s, m: type(m).__name__ == 'Finished' and send(s, m)"  # noqa: E501
+SILENCE = "import checker.worker.sending as c; send = c.Sender.send; c.Sender.send = lambda s, m: type(m).__name__ == 'Finished' and send(s, m)"  # noqa: E501
 
 
 def test_patching_or_shadowing_the_checker_earns_nothing(mark_files):

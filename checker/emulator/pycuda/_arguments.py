@@ -3,7 +3,7 @@
 import re
 import struct
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_dow
 from checker.emulator.pycuda._pagelocked import ManagedAllocation
 
 _ADDRESS = DataType("a device pointer", 8, (Scalar(0, 8, "pointer"),))
+_UNPACKABLE = np.float16, np.longdouble
 # Where numpy spells a `struct` code differently.
 _NUMPY_CODES = {"n": "q", "N": "Q", "c": "b"}
 
@@ -62,6 +63,9 @@ class InOut(In, Out):
     pass
 
 
+_passed = lru_cache(maxsize=1024)(PassedArgument)  # A loop passes the same few over and over.
+
+
 class Packed:
     def __init__(self) -> None:
         self.bytes = b""
@@ -69,14 +73,16 @@ class Packed:
 
     def add(self, text: str | None, form: Any, kind: DataType, data: bytes, align: int) -> None:
         offset = round_up(len(self.bytes), align)
-        self.given.append(PassedArgument(text, form, kind, offset))
+        self.given.append(_passed(text, form, kind, offset))
         self.bytes = self.bytes.ljust(offset, b"\0") + data
 
     def add_value(self, value: Any, text: str | None) -> None:
-        if isinstance(value, np.float16 | np.longdouble):
+        if type(value) is DeviceAllocation:
+            self.add(text, "address", _ADDRESS, int(value).to_bytes(8, "little"), 8)
+        elif isinstance(value, _UNPACKABLE):
             refuse(struct.error("bad char in struct format"), "scalar-type", type=value.dtype.name)
         elif isinstance(value, np.number):
-            self.add(text, "scalar", datatypes.from_numpy(value.dtype), value.tobytes(), value.dtype.alignment)
+            self.add(text, "scalar", datatypes.from_numpy(dtype := value.dtype), bytes(value.data), dtype.alignment)
         elif isinstance(value, np.ndarray) and isinstance(value.base, ManagedAllocation):
             self.add_value(value.base, text)
         elif isinstance(value, np.ndarray | np.void):
@@ -86,7 +92,8 @@ class Packed:
         elif (address := _address(value, text)) is not None:
             self.add(text, "address", _ADDRESS, address.to_bytes(8, "little"), 8)
             if hasattr(value, "gpudata") and getattr(value, "strides", None):
-                self.given[-1] = replace(self.given[-1], shape=tuple(value.shape), strides=tuple(value.strides))
+                layout = tuple(value.shape), tuple(value.strides)
+                self.given[-1] = _passed(text, "address", _ADDRESS, self.given[-1].offset, *layout)
         else:
             self.add(text, "invalid", DataType(type(value).__name__, 0), b"", 1)
 

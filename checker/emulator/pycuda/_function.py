@@ -27,6 +27,7 @@ class Function:
         self._parameters = tuple((one.name, one.type, one.offset) for one in function.kernel.parameters)
         self.max_threads_per_block, self.shared_size_bytes = function.kernel.max_threads, function.static_shared_bytes
         self.max_dynamic_shared_size_bytes = function.most_dynamic_shared
+        self._passed: ArgumentsPassed | None = None  # to its latest launch
         self.preferred_shared_memory_carveout = -1
 
     def get_attribute(self, attribute: int) -> int:
@@ -62,7 +63,7 @@ class Function:
             refuse(ValueError("must specify block size"), "block-form", block=block)
         threads = self._block(block)
         packed = pack_values(args, current_call().arguments)
-        self._announce(packed)
+        self._record_arguments(packed)
         handlers = [argument for argument in args if isinstance(argument, ArgumentHandler)]
         for handler in handlers:
             handler.pre_call(stream)
@@ -100,14 +101,16 @@ class Function:
     def _launch_prepared(self, grid: Any, block: Any, shared: int, args: Sequence[Any], stream: object = None) -> float:
         threads = self._block(block)
         packed = pack_by_format(self.arg_format, args)
-        self._announce(packed)
+        self._record_arguments(packed)
         return self._launch(grid, threads, shared, packed, stream)
 
-    def _announce(self, packed: Packed) -> None:
-        passed = ArgumentsPassed(current_call().where, self._kernel.name, self._parameters, tuple(packed.given))
-        device.current().record(passed)
-        for index, given in enumerate(packed.given):
-            if given.form == "invalid":
+    def _record_arguments(self, packed: Packed) -> None:
+        where, given = current_call().where, tuple(packed.given)
+        if not (self._passed and (self._passed.where, self._passed.given) == (where, given)):
+            self._passed = ArgumentsPassed(where, self._kernel.name, self._parameters, given)
+        device.current().record(self._passed)
+        for index, argument in enumerate(given):
+            if argument.form == "invalid":
                 raise TypeError(f"invalid type on parameter #{index} (0-based)")
 
     def _block(self, block: Any) -> Dimensions:
