@@ -8,7 +8,6 @@ import shutil
 import sys
 from dataclasses import dataclass
 
-from checker import portable
 from checker.errors import UsageError
 
 CHOICES = ("auto", "emulator", "gpu")
@@ -52,6 +51,8 @@ def activate(choice: str | None = None) -> Backend:
         _active = decide(choice, *((None, "") if choice == "emulator" else _find_gpu()))
         if _active.gpu is None:
             _install_emulator()
+        from checker import portable  # A C program's run does without it.
+
         portable.wrap_source_module()
     return _active
 

@@ -203,11 +203,13 @@ def execute(
     from checker.worker.attached import Attached
 
     worker = Attached(job, backend_name, keeps_stdout=bool(json_file))
-    from checker.course.teaching import with_lessons
     from checker.views import text
 
     run = worker.finish()
-    run.findings = list(with_lessons(run.findings))
+    if run.findings:
+        from checker.course.teaching import with_lessons
+
+        run.findings = list(with_lessons(run.findings))
     if worker.machine_failure:
         if run.findings:
             click.echo(f"\n{text.findings(run.findings)}\n", err=True)
@@ -229,7 +231,10 @@ def execute(
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
     severities = {finding.severity for finding in run.findings}
-    sys.exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Taking the interpreter apart would add a tenth to a small program's time.
+    os._exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
 
 
 def _write_report(run: "Run", file: Path, with_counters: bool) -> None:

@@ -35,11 +35,17 @@ def folder() -> Path:
 
 @cache
 def emulator_version() -> str:
-    root = Path(__file__).parent
-    sources = (file for name in ("compiler", "cuda_c", "include", "runtime") for file in (root / name).rglob("*.*"))
-    files = [root / "datatypes.py", root / "jit.py"]
-    files += [file for file in sources if "__pycache__" not in file.parts]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest() + jit.identity()
+    """Every run pays for this, and pathlib would take several times as long."""
+    root, digest = os.path.dirname(__file__), hashlib.sha256()
+    files = [os.path.join(root, name) for name in ("datatypes.py", "jit.py")]
+    for part in ("compiler", "cuda_c", "include", "runtime"):
+        for place, folders, names in os.walk(os.path.join(root, part)):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            files += [os.path.join(place, name) for name in names]
+    for file in sorted(files):
+        with open(file, "rb", 0) as opened:
+            digest.update(opened.readall())
+    return digest.hexdigest() + jit.identity()
 
 
 def _entry_name(key: Sequence[str], is_ours: bool) -> str:

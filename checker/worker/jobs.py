@@ -12,16 +12,18 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 import numpy as np
 
 import checker
 from checker.emulator.recording.records import Request
 from checker.emulator.runtime.abi import ByteState
-from checker.portable import Parcel, pack
 from checker.source.texts import Cell
 from checker.worker.patches import Originals
+
+if TYPE_CHECKING:
+    from checker.portable import Parcel
 
 MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no counts
 _NO_CULPRIT = "0 0"
@@ -62,7 +64,7 @@ class RunScript(Job):
 @dataclass(frozen=True)
 class RunCell(Job):
     cell: Cell
-    names: Parcel
+    names: "Parcel"
 
     def perform(self) -> list["Plot"]:
         """Shows what a notebook would: the value of a last expression is printed, and the plots are returned."""
@@ -114,6 +116,8 @@ class CollectAnswer(Job):
     trail: str
 
     def perform(self) -> object:
+        from checker.portable import pack
+
         # Checks and hints are for a reader, and nobody is reading.
         silent = dict.fromkeys(checker.__all__, _do_nothing)
         vars(checker).update(silent)
@@ -166,8 +170,8 @@ def _do_nothing(*arguments: object, **options: object) -> None:
 
 @dataclass(frozen=True)
 class CallAnswer(Job):
-    answer: Parcel
-    harness: Parcel
+    answer: "Parcel"
+    harness: "Parcel"
     inputs: tuple[Any, ...]
 
     def perform(self) -> object:

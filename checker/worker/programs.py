@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from checker.errors import CppLibraryMissing, Unsupported
-from checker.source.cuda_cells import CudaCell
 from checker.source.texts import Location
 from checker.worker.jobs import Job
 from checker.worker.messages import Finished, NeedsCppLibrary
+
+if TYPE_CHECKING:
+    from checker.source.cuda_cells import CudaCell
 
 Announce = Callable[[str], None]
 
@@ -27,7 +30,7 @@ class Typed:
     lines: tuple[Location | None, ...]
 
     @classmethod
-    def of(cls, cell: CudaCell, before: str = "", after: str = "") -> "Typed":
+    def of(cls, cell: "CudaCell", before: str = "", after: str = "") -> "Typed":
         """With lines of our own around it."""
         above, below = before.splitlines(), after.splitlines()
         return cls("\n".join([*above, cell.code, *below]), (*[None] * len(above), *cell.lines, *[None] * len(below)))
@@ -114,7 +117,7 @@ class CallProgram(RunProgram):
             return replace(program.run(is_emulated, announce), value=results.read_bytes())
 
 
-def compile_only(cell: CudaCell) -> RunProgram:
+def compile_only(cell: "CudaCell") -> RunProgram:
     source = Typed.of(cell, before="" if cell.has_main else "int main() {}")
     return RunProgram((source,), cell.options, is_only_compiled=True)
 
