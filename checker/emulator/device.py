@@ -45,6 +45,8 @@ class Device:
         self.memory = Memory()
         self.recorder: Recorder | None = None
         self.program: HostProgram | None = None
+        # The loop that the host is in, if it can be told how far its counter still has to go, and how far that is.
+        self.counted_loop: Callable[[], tuple[Location, int] | None] = lambda: None
         self.is_interrupted = False  # a long launch is to give up, as on Ctrl-C
         self.events_left = limits.TRACE.value
         self._thinner = Thinner()

@@ -340,6 +340,7 @@ class LaunchProgress(Event):
     launches: int
     seconds: float
     seconds_left: float | None
+    loop: Location | None = None  # the loop that has so long left, if not this launch alone
 
 
 @dataclass(frozen=True)

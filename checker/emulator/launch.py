@@ -300,7 +300,6 @@ class Launch:
             record["freed"], record["floor"], record["ceiling"] = 1, 0, 0
 
     def serve(self, service: int, site: int, first: int, second: int) -> int:
-        self.device.used_services.add(service)
         try:
             if service == Service.PRINTF:
                 return self._print(site, first, second)

@@ -15,27 +15,57 @@ _QUIET_SECONDS = 2
 _THREAD_STEPS = 30
 
 
+class _LoopEstimate:
+    """When a counted loop will end, by how fast its counter has moved since it was first seen."""
+
+    def __init__(self, where: Location, left: int, now: float) -> None:
+        self.where, self.left, self._first = where, left, (left, now)
+        self.end: float | None = None
+
+    def update(self, left: int, now: float) -> None:
+        if left < self.left:
+            first_left, then = self._first
+            self.left, self.end = left, now + left * (now - then) / (first_left - left)
+
+
 class Pace:
     """Of a device's latest run of launches."""
 
     def __init__(self) -> None:
-        self.launches, self._began, self._heard, self._next = 0, 0.0, -math.inf, 0.0
+        self.launches, self._began, self._last_seen, self._next = 0, 0.0, -math.inf, 0.0
+        self._loop: _LoopEstimate | None = None
 
     def begin_launch(self) -> float:
         now = time.monotonic()
-        if now - self._heard > 1:
-            self.launches, self._began, self._next = 0, now, now + _QUIET_SECONDS
+        if now - self._last_seen > 1:
+            self.launches, self._began, self._next, self._loop = 0, now, now + 1, None
         self.launches += 1
         return now
 
     def tell(self, device: Device, where: Location | None, kernel: str, began: float, share_done: float = 0) -> None:
         if device.is_interrupted:
             raise KeyboardInterrupt
-        self._heard = now = time.monotonic()
-        if now >= self._next:
-            self._next = now + 1
-            left = (now - began) * (1 / share_done - 1) if share_done and now - began > 1 else None
-            device.listener(LaunchProgress(where, kernel, self.launches, now - self._began, left))
+        self._last_seen = now = time.monotonic()
+        if now < self._next:
+            return
+        self._next = now + 1
+        self._follow_loop(device, now)
+        if now - self._began < _QUIET_SECONDS:
+            return
+        left: float | None
+        if self._loop and self._loop.end and self._loop.end > now:
+            left, loop = self._loop.end - now, self._loop.where
+        else:
+            left, loop = (now - began) * (1 / share_done - 1) if share_done and now - began > 1 else None, None
+        device.listener(LaunchProgress(where, kernel, self.launches, now - self._began, left, loop))
+
+    def _follow_loop(self, device: Device, now: float) -> None:
+        if not (seen := device.counted_loop()):
+            self._loop = None
+        elif self._loop and self._loop.where == seen[0] and seen[1] <= self._loop.left:
+            self._loop.update(seen[1], now)
+        else:
+            self._loop = _LoopEstimate(*seen, now)
 
 
 _paces: WeakKeyDictionary[Device, Pace] = WeakKeyDictionary()

@@ -96,9 +96,11 @@ class Executor:
         backend.activate(self.backend_name)
         if self.is_emulated:
             from checker.emulator.pycuda import _clocks, _install
+            from checker.source.loops import counted_loop
 
             _install.forget_context()
             _clocks.watch()
+            device.current().counted_loop = counted_loop
         context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
         resume_collecting()
         with recording:

@@ -28,6 +28,8 @@ class Progress:
         text = f"Running {news.kernel}{launch}: {_duration(news.seconds)} so far"
         if news.seconds_left is not None:
             text += f", about {_duration(news.seconds_left)} to go"
+        if news.loop:
+            text += f" in the loop on line {news.loop.line}"
         if self._is_on_terminal:
             print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
             self._width = len(text)

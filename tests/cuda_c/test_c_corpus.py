@@ -15,7 +15,7 @@ PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.cu"))
 # On the H100 the overrun broke the C library's own records, and the program ended in the loader. Here it lands nowhere.
 ENDS_OTHERWISE = {"host_array_too_short_bug"}
 PRINTS_AN_ADDRESS = {"address_of_vector_bug"}
-ONLY_ON_LINUX = {"c_library_ok", "fork_status_ok", "error_in_a_thread_probe"}
+ONLY_ON_LINUX = {"c_library_ok", "fork_status_ok", "cuda_after_fork_probe", "error_in_a_thread_probe"}
 
 
 def test_every_program_is_recorded_and_every_mistake_labelled():

@@ -350,7 +350,7 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order.*|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
-    r"|raised.*|managed-flags|view-as-dense"
+    r"|raised.*|other-context|managed-flags|view-as-dense"
 )
 ONLY_IN_C = [cause for cause in CASES if re.search("host-bad-pointer|free-wrong-call|copied-owner", cause)]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")

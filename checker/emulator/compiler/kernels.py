@@ -22,10 +22,12 @@ from checker.emulator.compiler.tracing import Tracer
 from checker.emulator.compiler.variables import read_variables
 from checker.emulator.compiler.writer import Unit
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
-from checker.emulator.runtime.abi import Space
+from checker.emulator.runtime.abi import Service, Space
 
 _BUILT_IN = {"threadIdx", "blockIdx", "blockDim", "gridDim"}
 _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\bextern)\b")
+
+_SERVICES = {"vprintf": Service.PRINTF, "pf.malloc": Service.MALLOC}
 
 
 def instrument(written: Module, source: str, is_traced: bool) -> Program:
@@ -94,6 +96,7 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         polls=any(step.volatile or step.detail.startswith("pf.atomic.") for step in instructions),
         orders_partly=any(map(_orders_partly, instructions)),
         has_block_fence=any(step.detail == "pf.fence.BLOCK" for step in instructions),
+        services=frozenset(_SERVICES[step.detail] for step in instructions if step.detail in _SERVICES),
         dynamic_shared_line=_dynamic_shared_line(source, unit.debug.line(function.debug)),
     )
 

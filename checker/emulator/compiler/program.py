@@ -122,6 +122,7 @@ class Kernel:
     orders_partly: bool  # whether a fence or a `__syncwarp` can order some threads of a block or warp, and not others
     has_block_fence: bool
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
+    services: frozenset[int] = frozenset()  # whether it holds a call of printf, and of malloc
     frame_bytes: int = 0  # what a thread keeps while it is suspended
     is_separable: bool = False  # whether its blocks can meet only through its arguments
 

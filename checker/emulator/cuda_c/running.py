@@ -44,6 +44,10 @@ class Process:
         at = self._record.main_site
         return self.locate(ctypes.c_int32.from_address(at).value) if at else None
 
+    def _counted_loop(self) -> tuple[Location, int] | None:
+        where, left = self.locate(self._record.loop_site), self._record.loop_left
+        return (where, left) if where and left else None
+
     def report_fault(self, address: int) -> None:
         site = self._library.pf_site()
         target, inside = self._device.memory.describe(address), self._executable.sites[site].callee
@@ -64,7 +68,7 @@ class Process:
             raise OutOfAddressSpace
         self._host = HostMemory(self._device, self._library, self._record, self._executable.sites, self.locate)
         self._prepare(arguments)
-        self._device.program = self
+        self._device.program, self._device.counted_loop = self, self._counted_loop
         self._run_main()
         if self._library.pf_has_lost_output():
             lost = OSError("Some of the program's output could not be written; the disk may be full")

@@ -8,10 +8,38 @@ from checker.emulator.driver.calls import Call, Status
 from checker.emulator.driver.copies import HostSide, Pitched, copy, fill
 from checker.emulator.driver.launches import Function, check_block, launch, load
 from checker.emulator.driver.settings import set_limit
-from checker.emulator.driver.streams import CudaEvent, elapsed, poll, read_clock, record, wait, wait_for_event
+from checker.emulator.driver.streams import (
+    CudaEvent,
+    are_event_flags,
+    elapsed,
+    poll,
+    read_clock,
+    record,
+    wait,
+    wait_for_event,
+)
 
 __all__ = [
-    "Call", "CudaEvent", "Function", "HostSide", "Pitched", "Status", "allocate", "check_block", "copy", "elapsed",
-    "fill", "free", "launch", "load", "pitch_for", "poll", "read_clock", "record", "set_limit", "wait",
+    "Call",
+    "CudaEvent",
+    "Function",
+    "HostSide",
+    "Pitched",
+    "Status",
+    "allocate",
+    "are_event_flags",
+    "check_block",
+    "copy",
+    "elapsed",
+    "fill",
+    "free",
+    "launch",
+    "load",
+    "pitch_for",
+    "poll",
+    "read_clock",
+    "record",
+    "set_limit",
+    "wait",
     "wait_for_event",
 ]  # fmt: skip

@@ -35,6 +35,7 @@ class Status(IntEnum):
     INVALID_DEVICE = 101, "invalid device ordinal"
     NO_PEER_ACCESS = 217, "peer access is not supported between these two devices"
     INVALID_HANDLE = 400, "invalid resource handle"
+    ILLEGAL_STATE = 401, "the operation cannot be performed in the present state"
     NOT_READY = 600, "device not ready"
     ILLEGAL_ADDRESS = 700, "an illegal memory access was encountered"
     ASSERT = 710, "device-side assert triggered"

@@ -116,6 +116,7 @@ def launch(
         return call.refuse("local-size", kernel=kernel.name, size=kernel.local_bytes, most=hardware.LOCAL_BYTES)
     if is_cooperative and math.prod(grid) > (most := resident_blocks(function.module, kernel, block, shared)):
         return call.refuse("cooperative-size", Status.TOO_LARGE_TO_COOPERATE, blocks=math.prod(grid), most=most)
+    device.used_services |= kernel.services
     # After a launch has failed, those queued behind it never run.
     if not device.abort and device.runs_kernels:
         with device.launching, device.recorder.launching(function.module) if device.recorder else nullcontext():

@@ -6,14 +6,14 @@ from checker.emulator.driver.calls import Call, Status
 from checker.emulator.runtime.abi import Service
 
 _STACK_GRANULE = 16
-# Once a kernel has used the buffer, it keeps its size.
+# Once a kernel that could use the buffer has been launched, it keeps its size.
 _FIXED_BY = {"PRINTF_FIFO_SIZE": Service.PRINTF, "MALLOC_HEAP_SIZE": Service.MALLOC}
 
 
 def set_limit(call: Call, name: str, value: int) -> Status:
     if status := call.begin():
         return status
-    if _FIXED_BY.get(name) in call.device.used_services or (name == "STACK_SIZE" and value > hardware.LOCAL_BYTES):
+    if _FIXED_BY.get(name) in call.device.used_services or (name == "STACK_SIZE" and value >= hardware.LOCAL_BYTES):
         return Status.INVALID_VALUE
     call.device.settings[name] = round_up(value, _STACK_GRANULE) if name == "STACK_SIZE" else value
     return Status.SUCCESS

@@ -19,6 +19,11 @@ class CudaEvent:
     seconds: float = 0
 
 
+def are_event_flags(flags: int) -> bool:
+    """One that other processes can use (4) must have its timing disabled (2)."""
+    return flags <= 7 and flags & 6 != 4
+
+
 def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
         event.step = call.queue("record", name=event.name or "")

@@ -48,8 +48,8 @@ PF_FUNCTION const char *cudaGetErrorName(cudaError_t error) { return pf_describe
 PF_FUNCTION const char *cudaGetErrorString(cudaError_t error) { return pf_describe(error, 0); }
 
 // The device.
-PF_API cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
-PF_API cudaGetDevice(int *device) { *device = 0; return cudaSuccess; }
+PF_API cudaGetDeviceCount(int *count) { return PF_CALL(constant, count, 1); }
+PF_API cudaGetDevice(int *device) { return PF_CALL(constant, device, 0LL); }
 PF_API cudaSetDevice(int device) { return PF_CALL(choose_device, device); }
 PF_API cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDevice(device); }
 PF_API cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
@@ -90,7 +90,7 @@ PF_API cudaMallocManaged(void **result, size_t size, unsigned flags PF_DEFAULT(c
 }
 PF_API cudaHostAlloc(void **result, size_t size, unsigned flags) { return PF_CALL(allocate_pagelocked, result, size, flags); }
 PF_API cudaMallocHost(void **result, size_t size) { return cudaHostAlloc(result, size, 0); }
-PF_API cudaHostRegister(void *start, size_t size, unsigned) { return PF_CALL(register_host, start, size); }
+PF_API cudaHostRegister(void *start, size_t size, unsigned flags) { return PF_CALL(register_host, start, size, flags); }
 PF_API cudaHostGetDevicePointer(void **result, void *host, unsigned flags) { return PF_CALL(device_pointer, result, host, flags); }
 PF_API cudaFree(void *start) { return PF_CALL(free, start); }
 PF_API cudaFreeAsync(void *start, cudaStream_t stream) { return PF_CALL(free_async, start, stream); }
@@ -198,12 +198,12 @@ PF_API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flag
     return PF_CALL(stream_wait_event, stream, event, flags);
 }
 PF_API cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    PF_TRY(PF_CALL(begin_callback, stream, 0LL))
+    PF_TRY(PF_CALL(begin_callback, stream, (long long)function, 0LL))
     if (!PF_CALL(earlier_error)) function(data);
     return PF_CALL(end_callback);
 }
 PF_API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data, unsigned flags) {
-    PF_TRY(PF_CALL(begin_callback, stream, flags))
+    PF_TRY(PF_CALL(begin_callback, stream, (long long)function, flags))
     function(stream, PF_CALL(earlier_error), data);
     return PF_CALL(end_callback);
 }
@@ -213,8 +213,10 @@ PF_API cudaEventCreate(cudaEvent_t *result) { return cudaEventCreateWithFlags(re
 inline cudaError_t cudaEventCreate(cudaEvent_t *result, unsigned flags) { return cudaEventCreateWithFlags(result, flags); }
 #endif
 PF_API cudaEventDestroy(cudaEvent_t event) { return PF_CALL(destroy_event, event); }
-PF_API cudaEventRecord(cudaEvent_t event, PF_STREAM) { return PF_CALL(record, event, stream); }
-PF_API cudaEventRecordWithFlags(cudaEvent_t event, PF_STREAM, unsigned PF_DEFAULT(0)) { return cudaEventRecord(event, stream); }
+PF_API cudaEventRecord(cudaEvent_t event, PF_STREAM) { return PF_CALL(record, event, stream, 0LL); }
+PF_API cudaEventRecordWithFlags(cudaEvent_t event, PF_STREAM, unsigned flags PF_DEFAULT(0)) {
+    return PF_CALL(record, event, stream, flags);
+}
 PF_API cudaEventSynchronize(cudaEvent_t event) { return PF_CALL(wait_for_event, event); }
 PF_API cudaEventQuery(cudaEvent_t event) { return PF_CALL(poll_event, event); }
 PF_API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) { return PF_CALL(elapsed, milliseconds, start, end); }

@@ -61,6 +61,12 @@ def call_of(name: str, stream: object = None, suffix: str = "") -> Call:
     return Call(device.current(), name, current_call().where, stream._stream if isinstance(stream, Queue) else DEFAULT)
 
 
+def check_context(name: str, what: str, made_in: object) -> None:
+    """A module and an event belong to the context that was current when they were made."""
+    if session.contexts and session.contexts[-1] is not made_in:
+        refuse(LogicError(f"{name} failed: {Status.INVALID_HANDLE.text}"), "other-context", what=what)
+
+
 def check(name: str, status: Status, suffix: str = "") -> None:
     if status:
         raise _ERRORS.get(status, LogicError)(f"{name} failed: {status.text}{suffix}")

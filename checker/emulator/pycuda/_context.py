@@ -3,6 +3,7 @@
 from typing import Any
 
 from checker.emulator import device, driver, hardware
+from checker.emulator.events import NotChecked
 from checker.emulator.pycuda._calls import check, perform, refuse, session
 from checker.emulator.pycuda._enumerations import compute_mode, enumeration, func_cache
 from checker.emulator.pycuda._exceptions import LogicError
@@ -111,7 +112,10 @@ class Context:
         session.contexts.pop()
 
     def detach(self) -> None:
-        device.current().wait(current_call().where)
+        gpu, where = device.current(), current_call().where
+        gpu.wait(where)
+        if any(context is not self for context in session.contexts):
+            gpu.record(NotChecked(where, "whether memory that was allocated in this context is used after it has gone"))
         session.contexts[:] = [context for context in session.contexts if context is not self]
 
     @staticmethod

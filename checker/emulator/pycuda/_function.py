@@ -7,7 +7,7 @@ from typing import Any, Self
 from checker.emulator import device, driver
 from checker.emulator.events import ArgumentsPassed, Dimensions
 from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, format_code, pack_by_format, pack_values
-from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, unsupported
+from checker.emulator.pycuda._calls import call_of, check, check_context, check_stream, perform, refuse, unsupported
 from checker.emulator.pycuda._enumerations import function_attribute
 from checker.emulator.pycuda._exceptions import ArgumentError, LaunchError, LogicError
 from checker.emulator.pycuda._strict import missing_names, unsigned
@@ -22,7 +22,9 @@ class Function:
         "launch launch_grid launch_grid_async",
     )
 
-    def __init__(self, function: driver.Function) -> None:
+    def __init__(self, function: driver.Function, context: object = None) -> None:
+        """With no `context`, it runs in any, as the kernels that PyCUDA generates seem to."""
+        self._context = context
         self._function, self._kernel = function, function.kernel
         self._parameters = tuple((one.name, one.type, one.offset) for one in function.kernel.parameters)
         self.max_threads_per_block, self.shared_size_bytes = function.kernel.max_threads, function.static_shared_bytes
@@ -123,6 +125,8 @@ class Function:
             )
             refuse(error, "block-form", block=repr(block))
         call = call_of("cuFuncSetBlockShape")
+        if self._context:
+            check_context(call.name, "kernel", self._context)
         check(call.name, call.begin() or driver.check_block(call, self._function, block))
         return block
 

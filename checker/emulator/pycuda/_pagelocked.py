@@ -90,6 +90,8 @@ def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> t
 
 
 def pagelocked_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+    if mem_flags > sum(host_alloc_flags):
+        check("cuMemHostAlloc", Status.INVALID_VALUE)
     allocation, layout = _share("cuMemHostAlloc", "pagelocked", shape, dtype, order)
     return PagelockedHostAllocation(allocation, mem_flags).as_array(layout)
 

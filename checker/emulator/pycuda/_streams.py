@@ -3,7 +3,7 @@
 from typing import Self
 
 from checker.emulator import device, driver, events
-from checker.emulator.pycuda._calls import Queue, call_of, check, check_stream, perform
+from checker.emulator.pycuda._calls import Queue, call_of, check, check_context, check_stream, perform, session
 from checker.emulator.pycuda._enumerations import event_flags
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
 from checker.source.calls import current_call
@@ -15,9 +15,10 @@ class Stream(Queue):
     __getattr__ = missing_names("Stream", "handle")
 
     def __init__(self, flags: int = 0) -> None:
-        is_blocking = not unsigned("Stream", "`flags`", flags, 32) & _NON_BLOCKING
+        if unsigned("Stream", "`flags`", flags, 32) > _NON_BLOCKING:
+            check("cuStreamCreate", driver.Status.INVALID_VALUE)
         perform("cuStreamCreate")
-        self._stream = device.current().order.new_stream(current_call().assigned_to, is_blocking)
+        self._stream = device.current().order.new_stream(current_call().assigned_to, is_blocking=not flags)
 
     def synchronize(self) -> None:
         perform("cuStreamSynchronize", driver.wait, self._stream)
@@ -37,10 +38,14 @@ class Event:
             current_call().assigned_to,
             is_timed=not unsigned("Event", "`flags`", flags, 32) & event_flags.DISABLE_TIMING,
         )
+        if not driver.are_event_flags(flags):
+            check("cuEventCreate", driver.Status.INVALID_VALUE)
         perform("cuEventCreate")
+        self._context = session.contexts[-1]
 
     def record(self, stream: object = None) -> Self:
         check_stream("record", stream)
+        check_context("cuEventRecord", "event", self._context)
         perform("cuEventRecord", driver.record, self._event, stream=stream)
         return self
 

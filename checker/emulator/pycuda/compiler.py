@@ -9,7 +9,7 @@ from checker.emulator.compiler.options import clang_flags
 from checker.emulator.compiler.program import MAIN_FILE
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.module import LoadedModule, place
-from checker.emulator.pycuda._calls import call_of, check, perform, refuse, unsupported
+from checker.emulator.pycuda._calls import call_of, check, perform, refuse, session, unsupported
 from checker.emulator.pycuda._exceptions import CompileError, LogicError
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._strict import missing_names
@@ -68,6 +68,7 @@ class SourceModule:
         lines = self.source_lines or locate_lines(source)
         flags = DEFAULT_NVCC_FLAGS if options is None else options
         self._module = _load(source, lines, flags, include_dirs or (), not no_extern_c)
+        self._context = session.contexts[-1]
 
     def get_function(self, name: str) -> Function:
         kernels = self._module.program.kernels
@@ -80,7 +81,7 @@ class SourceModule:
                 if kernel.name.partition("<")[0] == name:
                     refuse(error, "mangled", name=name, symbol=kernel.symbol)
             refuse(error, "unknown-name", what="`__global__` function", name=name, known=list(kernels))
-        return Function(driver.Function(self._module, kernels[name]))
+        return Function(driver.Function(self._module, kernels[name]), self._context)
 
     def get_global(self, name: str) -> tuple[int, int]:
         module = self._module

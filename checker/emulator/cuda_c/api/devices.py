@@ -8,7 +8,7 @@ from checker.emulator.cuda_c.api.runtime import ApiCall, error_name, provided, r
 from checker.emulator.driver import Status
 from checker.emulator.events import ErrorFetched
 
-_DEVICE_FLAGS = 0xFF
+_DEVICE_FLAGS, _SCHEDULES = 0xFF, 0x7
 _ATTRIBUTE_COUNT, _LIMIT_COUNT = 148, 7
 
 
@@ -34,6 +34,12 @@ def take_error(api: ApiCall) -> int:
 @provided
 def hint(api: ApiCall) -> Status:
     return api.on().begin()
+
+
+@provided
+def constant(api: ApiCall, result: int, value: int) -> Status:
+    api.store(result, c_int(value))
+    return Status.SUCCESS
 
 
 @provided
@@ -83,7 +89,7 @@ def set_limit(api: ApiCall, which: int, value: int) -> Status:
 
 @provided
 def set_flags(api: ApiCall, flags: int) -> Status:
-    require(not flags & ~_DEVICE_FLAGS)
+    require(not flags & ~_DEVICE_FLAGS and (flags & _SCHEDULES).bit_count() <= 1)
     return api.on().begin()
 
 

@@ -14,7 +14,7 @@ from checker.emulator.events import Owner
 from checker.errors import Unsupported
 
 _ATTACH_GLOBAL, _ATTACH_HOST = 1, 2
-_HOST_ALLOC_FLAGS = 7
+_HOST_ALLOC_FLAGS, _HOST_REGISTER_FLAGS = 7, 15
 
 
 class _PointerAttributes(ctypes.Structure):
@@ -93,8 +93,9 @@ def free_pagelocked(api: ApiCall, address: int) -> Status:
 
 
 @provided
-def register_host(api: ApiCall, start: int, size: int) -> Status:
+def register_host(api: ApiCall, start: int, size: int, flags: int) -> Status:
     call, memory = api.begin(), api.runtime.device.memory
+    require(flags <= _HOST_REGISTER_FLAGS)
     target = memory.describe(start)
     require(size and target.kind == "host" and memory.describe(start + size - 1).kind == "host")
     require(not (memory.seen_by_device(start) or memory.seen_by_device(start + size - 1)), Status.ALREADY_REGISTERED)

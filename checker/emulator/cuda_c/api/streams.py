@@ -8,8 +8,7 @@ from checker.emulator.driver import Status
 from checker.emulator.events import Stream
 from checker.emulator.runtime.abi import Abort
 
-_NON_BLOCKING, _HIGHEST_PRIORITY = 1, -5
-_DISABLE_TIMING, _INTERPROCESS, _EVENT_FLAGS = 2, 4, 7
+_NON_BLOCKING, _DISABLE_TIMING, _HIGHEST_PRIORITY = 1, 2, -5
 
 
 def _name(api: ApiCall, result: int) -> str | None:
@@ -41,7 +40,7 @@ def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
 @provided
 def new_event(api: ApiCall, result: int, flags: int) -> Status:
     api.begin()
-    require(flags <= _EVENT_FLAGS and (flags & _DISABLE_TIMING or not flags & _INTERPROCESS))
+    require(driver.are_event_flags(flags))
     event = driver.CudaEvent(_name(api, result), is_timed=not flags & _DISABLE_TIMING)
     api.store(result, c_size_t(api.runtime.new_handle(Handle(event))))
     return Status.SUCCESS
@@ -90,14 +89,20 @@ def poll_event(api: ApiCall, event: int) -> Status:
     return driver.poll(api.on(), api.event(event))
 
 
+def _check_external(flags: int) -> None:
+    """The only flag is for a stream that is being captured into a graph."""
+    require(not flags, Status.ILLEGAL_STATE if flags == 1 else Status.INVALID_VALUE)
+
+
 @provided
-def record(api: ApiCall, event: int, stream: int) -> Status:
+def record(api: ApiCall, event: int, stream: int, flags: int) -> Status:
+    _check_external(flags)
     return driver.record(api.on(stream), api.event(event))
 
 
 @provided
 def stream_wait_event(api: ApiCall, stream: int, event: int, flags: int) -> Status:
-    require(flags <= 1)
+    _check_external(flags)
     return driver.wait_for_event(api.on(stream), api.event(event))
 
 
@@ -111,11 +116,11 @@ def elapsed(api: ApiCall, result: int, start: int, end: int) -> Status:
 
 
 @provided
-def begin_callback(api: ApiCall, stream: int, flags: int) -> Status:
+def begin_callback(api: ApiCall, stream: int, function: int, flags: int) -> Status:
     """Like all work, a callback runs as it is queued. What it does to shared memory counts as its stream's."""
     call = api.on(stream)
     succeed(call.begin())
-    require(not flags)
+    require(function and not flags)
     call.not_checked("whether the callback's use of ordinary host memory races with the host's own")
     call.device.flush_printf()
     call.device.order.act_as(call.queue("callback"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from checker.emulator.compiler.ir import DIVISIONS, Function, Instruction, Type, Value
 from checker.emulator.compiler.printer import print_typed
-from checker.emulator.cuda_c.host import bounds
+from checker.emulator.cuda_c.host import bounds, launch_loops
 from checker.emulator.cuda_c.host.escapes import Escapes
 from checker.emulator.cuda_c.host.writer import Unit, Writer
 
@@ -39,6 +39,8 @@ class FunctionRewriter:
             or not escapes.stays_inside(function, slot.result, slot.type.size)
         }
         self._bounds = bounds.Bounds(self.out, self._recorded)
+        loops = launch_loops.conditions(unit.module, function) if self.out.is_users else []
+        self._loop_conditions = {test.result for test in loops}
 
     def text(self) -> str:
         out = self.out
@@ -64,12 +66,23 @@ class FunctionRewriter:
         elif step.opcode == "alloca" and out.is_users and step.result in self.function.variables:
             out.keep(step)
             self._fill(step)
+        elif step.result in self._loop_conditions:
+            out.keep(step)
+            self._count_loop(step)
         else:
             if step.opcode == "ret":
                 self._return(step)
             elif out.is_users and (step.closes_loop or step.opcode in DIVISIONS):
                 out.set_site(step.debug)
             out.keep(step)
+
+    def _count_loop(self, test: Instruction) -> None:
+        out, (counter, bound) = self.out, test.operands
+        left = out.let(f"sub {print_typed(bound)}, {counter.text}")
+        if bound.type.size < 8:
+            left = out.let(f"sext {bound.type} {left} to i64")
+        left = out.let(f"select i1 {test.result}, i64 {left}, i64 0")
+        out.external("void", "pf_count_loop", f"i32 {out.site(test.debug)}", f"i64 {left}")
 
     def _fill(self, slot: Instruction) -> None:
         size, filling = slot.type.size, _filling(slot.type)

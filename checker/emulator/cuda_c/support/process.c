@@ -143,6 +143,12 @@ void pf_read_clock(void) {
     has_called_api = false;
 }
 
+void pf_count_loop(int site, int64_t left) {
+    static u64 frame;  // Stacks grow downwards, so an outer function's is higher.
+    if (process->loop_left && (u64)__builtin_frame_address(0) < frame) return;
+    frame = (u64)__builtin_frame_address(0), process->loop_site = site, process->loop_left = left < 0 ? -left : left;
+}
+
 // For the step viewer. `was_devices` is what was last reported for the variable: most pointers never cost a request.
 void pf_trace_pointer(u64 address, bool *was_devices, int site) {
     if (!is_devices(address) && !*was_devices) return;

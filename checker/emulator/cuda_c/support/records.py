@@ -83,6 +83,9 @@ class Process(ctypes.Structure):
         ("argument_count", ctypes.c_int32),
         ("has_threads", ctypes.c_int32),
         ("main_site", ctypes.c_void_p),  # where the first thread keeps its site
+        # Of the outermost counted loop of launches that is running: how far its counter is from its bound, or 0.
+        ("loop_left", ctypes.c_uint64),
+        ("loop_site", ctypes.c_int32),
     )
 
 
