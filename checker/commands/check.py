@@ -68,7 +68,7 @@ def _check_assignment(root: Path) -> int:
 
     found, page = folder.read(root), root / folder.CHECK_PAGE
     Output(page, "an earlier page of results", starts_with(frame.START_WITH_VIEWER)).check()
-    cautions = list(checking.cautions(found))
+    cautions = list(checking.cautions(found, root))
     click.echo("\n".join([f"{found.manifest.title}, judged by the emulator", *cautions]))
     results = list(checking.check(found, root))
     click.echo("".join(f"\n{section}\n" for section in (*checked.details(results), checked.table(results))))

@@ -34,7 +34,7 @@ def shares_memory(run: Run) -> bool:
     return any(event.buffer.is_host_accessible for event in (*run.of(Allocated), *launches))
 
 
-def _fetched(run: Run, dtype: np.dtype) -> Iterator[Fetched]:
+def fetched_values(run: Run, dtype: np.dtype) -> Iterator[Fetched]:
     for number, copy in _downloads(run):
         span, values = copy.source, copy.host.values if copy.host else None
         is_whole = span and values is not None and values.nbytes == span.width * span.rows
@@ -57,7 +57,7 @@ def _is_same(one: Array, other: Array) -> bool:
 def locate(run: Run, element: Element) -> tuple[int | None, Watch] | None:
     """The copy and the bytes. Only whole runs of equal values count, since a single one may match by chance."""
     array, place = element.array, element.place
-    fetched = list(_fetched(run, array.dtype))
+    fetched = list(fetched_values(run, array.dtype))
     for order in ("C", "F"):
         flat, position = array.ravel(order), int(np.ravel_multi_index(place, array.shape, order=order)) if place else 0
         # The host may cut some padding off the end.
@@ -78,7 +78,7 @@ def locate(run: Run, element: Element) -> tuple[int | None, Watch] | None:
 
 def is_hosts_own(run: Run, element: Element) -> bool:
     """Whether it is certain that no copy brought the value down."""
-    value, fetched = element.array[element.place], list(_fetched(run, element.array.dtype))
+    value, fetched = element.array[element.place], list(fetched_values(run, element.array.dtype))
     if shares_memory(run) or len(fetched) != len(list(_downloads(run))) or value != value:
         return False
     return not any((source.values == value).any() or value.tobytes() in source.values.tobytes() for source in fetched)

@@ -35,7 +35,7 @@ def with_origin(verdict: Verdict, worker: Worker) -> Verdict:
 
 def replay(verdict: Verdict, worker: Worker, only_for_origin: bool = False) -> Replayed:
     run, element = verdict.run, verdict.difference.element if verdict.difference else None
-    if verdict.status != "failed" or not (run and _is_worth_recording(run) and (element or not only_for_origin)):
+    if verdict.status != "failed" or not (run and is_worth_recording(run) and (element or not only_for_origin)):
         return Replayed(verdict)
     try:
         return _replay(verdict, run, element, worker, only_for_origin)
@@ -43,7 +43,7 @@ def replay(verdict: Verdict, worker: Worker, only_for_origin: bool = False) -> R
         return Replayed(verdict)  # The verdict is whole without this.
 
 
-def _is_worth_recording(run: Run) -> bool:
+def is_worth_recording(run: Run) -> bool:
     launches = run.of(Launched)
     work = sum(launch.thread_count + launch.global_reads + launch.global_writes for launch in launches)
     is_slow = run.stopped or work > _MOST_WORK or any(launch.abort == Abort.STOPPED for launch in launches)

@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from checker.backend import STAND_IN_MARK
-from checker.errors import UsageError
 from checker.toolchain import processes
+from checker.toolchain.statuses import NOT_FOUND
 
 _DEFAULT_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _ASSIGNMENT = re.compile(r"^[ \t]*(?:export +)?(\w+)[ \t]*([:?+]*)=[ \t]*([^\s#]+)([^#\n]*)", re.MULTILINE)
@@ -22,7 +23,8 @@ _OVERRIDDEN = "PITFALLS_MAKE_OVERRIDES"
 def run(root: Path, words: Sequence[str]) -> int:
     others = [folder for folder in os.get_exec_path() if not os.path.exists(os.path.join(folder, STAND_IN_MARK))]
     if not (program := shutil.which("make", path=os.pathsep.join(others))):
-        raise UsageError("make is not installed. Your system's packages have it.")
+        print("make: error: make is not installed. Your system's packages have it.", file=sys.stderr)
+        return NOT_FOUND
     environment = dict(os.environ)
     for name in environment.get(_OVERRIDDEN, "").split():
         environment["MAKEFLAGS"] = re.sub(rf"(?<!\\) {name}=(?:\\.|\S)*", "", environment.get("MAKEFLAGS", ""))

@@ -1,3 +1,3 @@
 """How a stand-in exits when it has not done its work."""
 
-FAILED, UNSUPPORTED, INTERRUPTED = 1, 3, 130
+FAILED, UNSUPPORTED, NOT_FOUND, INTERRUPTED = 1, 3, 127, 130

@@ -140,9 +140,12 @@ def test_a_release_has_the_visible_cases_with_their_keys_and_notices_other_edits
     released = folder.read(student)
     (case,) = released.manifest.cases
     assert (released.files[case.expect].content, released.manifest.release.hidden) == (b"1 2 3", {"long": 3})
-    assert "helper.h" not in released.files and not list(checking.cautions(released))
+    assert "helper.h" not in released.files
+    assert list(checking.cautions(released, student)) == [
+        "The grader takes only sums.cu, so this check leaves out helper.h."
+    ]
     write(student, {"main.cu": "mine"})
-    assert "changed or removed main.cu" in next(checking.cautions(folder.read(student)))
+    assert "changed or removed main.cu" in next(checking.cautions(folder.read(student), student))
 
 
 @pytest.mark.parametrize(

@@ -151,3 +151,34 @@ def test_a_tiled_product_that_lacks_a_barrier_earns_its_other_parts(tmp_path):
     with Workspace(tmp_path, None) as workspace:
         verdict = Submission(found, {"matmul.cu": File(racing)}, workspace, {}).verdict(found.manifest.cases[1])
     assert (verdict.cause, verdict.parts) == ("race", {"result", "technique"})
+
+
+MANAGED = """#include <stdio.h>
+#include <time.h>
+__global__ void twice(int *v);
+int main(int argc, char **argv) {
+    if (!fopen(argv[1], "r")) return 1;
+    int *d;
+    cudaMallocManaged(&d, 16);
+    for (int i = 0; i < 4; i++) d[i] = i + 1;
+    twice<<<1, 4>>>(d);
+    cudaDeviceSynchronize();
+    for (int i = 0; i < 4; i++) printf("%d\\n", d[i]);
+    if (argc > 2) printf("%ld\\n", (long)clock());
+}"""
+
+
+def test_verify_advises_on_each_failing_case_and_check_traces_managed_memory(tmp_path, pitfalls, monkeypatch):
+    def with_cases(*commands):
+        cases = "".join(f"[[case]]\nname = '{number}'\nrun = '{run}'\n" for number, run in enumerate(commands))
+        (tmp_path / "assignment.toml").write_text(f"submit = ['k.cu']\nbuild = 'nvcc main.cu k.cu -o twice'\n{cases}")
+
+    kernel = "__global__ void twice(int *v) { v[threadIdx.x] *= %s; }"
+    texts = {"main.cu": MANAGED, "k.cu": kernel % "threadIdx.x == 2 ? 1 : 2", "solution/k.cu": kernel % 2, "in.txt": ""}
+    folder.write_tree({name: File(text.encode()) for name, text in texts.items()}, tmp_path)
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")
+    with_cases("./twice inn.txt", "./twise in.txt", "./twice in.txt varying")
+    report = pitfalls("verify", tmp_path, status=1)
+    assert "Did you mean 'in.txt'?" in report and "Did you mean 'twice'?" in report and "from run to run" in report
+    with_cases("./twice in.txt")
+    assert "`d[2]` was written in k.cu line 1 by block 0, thread 2" in pitfalls("check", tmp_path, status=1)

@@ -1,5 +1,6 @@
 """Builds one set of submitted files, runs a case, and reaches its verdict."""
 
+import contextlib
 import re
 from collections.abc import Collection, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,19 +15,23 @@ from checker.classroom.assignments.workspace import Workspace, build_seconds
 from checker.classroom.submission import barriers
 from checker.classroom.submission.outcomes import HARMLESS_TO_RESULT
 from checker.diagnosis.findings import Finding
+from checker.emulator.recording.records import Request
 from checker.judging import provenance
 from checker.judging.comparing import Difference
 from checker.judging.endings import verdict_on_ending
 from checker.judging.verdict import Verdict
 from checker.source.texts import Cell, Location
+from checker.steps import locating
+from checker.steps.replaying import is_worth_recording
+from checker.toolchain import executables, statuses
 from checker.worker.jobs import MOST_DETAILED_THREADS
-from checker.worker.process import Worker
+from checker.worker.process import Disturbed, Worker
 from checker.worker.programs import RunProgram
 from checker.worker.run import Run
 
 COMPILE_ERROR = "compile-error"
 NO_PROGRAM = "no-program"
-_COMMAND_NOT_FOUND = (127, 9009)  # from sh, and from cmd
+_COMMAND_NOT_FOUND = (statuses.NOT_FOUND, 9009)  # from sh, and from cmd
 _ERROR_LINE = re.compile(r"^.*\berror\b.*", re.MULTILINE | re.IGNORECASE)
 _UNSUPPORTED_LINE = re.compile(r"^\S.*: unsupported: .*", re.MULTILINE)
 _LONGEST_LINE = 300
@@ -35,6 +40,7 @@ Keys = MutableMapping[str, bytes]  # the solution's output, by the name of each 
 
 class _Build(NamedTuple):
     products: Tree
+    programs: list[str]  # those of the products that the emulator can run
     failure: Verdict | None = None
 
 
@@ -60,6 +66,18 @@ class Submission:
         cells = [Cell(str(self.workspace.folder / name), name, text) for name, text in texts if text]
         return barriers.parts_when_mended(verdict, cells, lambda mended: self._variant(mended)._verdict(case))
 
+    def traceable(self, case: Case, verdict: Verdict) -> Verdict:
+        """With its first wrong element, if the host read that in place. Finding it there takes a recorded run."""
+        run, wrong = verdict.run, verdict.difference
+        if not (run and wrong) or wrong.element or case.judge or case.contains:
+            return verdict
+        if locating.shares_memory(run) and is_worth_recording(run):
+            with contextlib.suppress(Disturbed):  # The verdict is whole without this.
+                again = self._difference(case, self._run(case, steps=Request()))
+                if again and again.message == wrong.message:
+                    return replace(verdict, difference=again)
+        return verdict
+
     def difference_on_rerun(self, case: Case) -> Difference | None:
         return self._difference(case, self._run(case))
 
@@ -82,7 +100,9 @@ class Submission:
             self.workspace.reset(files)
             run = self.workspace.shell(case.build, self.build_seconds)
             failure = None if run.has_returned else _build_failure(case, run)
-            self._builds[key] = _Build({} if failure else self.workspace.made(), failure)
+            products = {} if failure else self.workspace.made()
+            programs = [name for name in products if executables.is_executable(self.workspace.folder / name)]
+            self._builds[key] = _Build(products, programs, failure)
         return self._builds[key]
 
     def _lay_out(self, files: Tree) -> None:
@@ -156,7 +176,7 @@ class Submission:
         )
 
     def _program(self, case: Case) -> str | None:
-        return next((name for name in (case.program, f"{case.program}.exe") if name in self.build(case).products), None)
+        return next((name for name in (case.program, f"{case.program}.exe") if name in self.build(case).programs), None)
 
     def _run(self, case: Case, **job_fields: Any) -> Run:
         """Its value is the output that counts, or None if there is no such file."""

@@ -16,7 +16,7 @@ from checker.classroom.assignments import marking
 from checker.classroom.assignments.cases import Keys, Submission
 from checker.classroom.assignments.folder import DOCUMENTS, Folder
 from checker.classroom.assignments.manifest import Case
-from checker.classroom.assignments.workspace import Workspace
+from checker.classroom.assignments.workspace import TRUSTED_BUILD_SECONDS, Workspace
 from checker.classroom.submission import outcomes
 from checker.course import teaching
 from checker.diagnosis.wording import listed
@@ -29,7 +29,7 @@ from checker.steps.replaying import replay
 from checker.steps.story import Story
 
 _MOST_VIEWERS = 2  # Each takes a recorded run.
-_BUILD_SECONDS = 3600  # The first build on a machine also makes the C++ library.
+_SOURCES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp")
 
 
 class Checked(NamedTuple):
@@ -44,23 +44,27 @@ class Checked(NamedTuple):
         return outcome.earned(self.case.points)
 
 
-def cautions(folder: Folder) -> Iterator[str]:
+def cautions(folder: Folder, root: Path) -> Iterator[str]:
     """Where the student's folder differs from what the grader will have."""
     stated = folder.manifest
     if absent := [name for name in stated.submit if name not in folder.files]:
         yield f"Not found, though it is to be handed in: {listed(absent)}."
-    given = stated.release.files if stated.release else {}
-    others = [
-        name for name in given if name not in stated.submit and not name.lower().endswith((*DOCUMENTS, ".gitkeep"))
+    if not stated.release:
+        return
+    taken = f"The grader takes only {listed(stated.submit)}"
+    used = {name for case in stated.cases for name in folder.named_by(case)}
+    changed = [
+        name
+        for name, digest in stated.release.files.items()
+        if name not in stated.submit
+        and (name in used or not name.lower().endswith((*DOCUMENTS, ".gitkeep", ".gitignore", ".gitattributes")))
+        and (name not in folder.files or folder.files[name].digest != digest)
     ]
-    others += [name for case in stated.cases for name in folder.named_by(case) if name in given and name not in others]
-    if changed := [
-        name for name in dict.fromkeys(others) if name not in folder.files or folder.files[name].digest != given[name]
-    ]:
-        yield (
-            f"You have changed or removed {listed(changed)}. The grader takes only {listed(stated.submit)}, and uses "
-            "the course's own copy of the rest, so its verdict may differ."
-        )
+    if changed:
+        yield f"You have changed or removed {listed(changed)}. {taken}, so its verdict may differ from this one."
+    beside = {file for name in stated.submit for file in (root / name).parent.glob("*") if file.suffix in _SOURCES}
+    if added := sorted({file.relative_to(root).as_posix() for file in beside} - folder.files.keys()):
+        yield f"{taken}, so this check leaves out {listed(added)}."
 
 
 def check(folder: Folder, root: Path) -> Iterator[Checked]:
@@ -68,8 +72,10 @@ def check(folder: Folder, root: Path) -> Iterator[Checked]:
     first: dict[object, Case] = {}
     viewers = 0
     with _workspace(root) as workspace:
-        submission = Submission(folder, folder.skeleton, workspace, keys, build_seconds=_BUILD_SECONDS)
-        solution = Submission(folder, folder.solution, workspace, keys, is_solution=True, build_seconds=_BUILD_SECONDS)
+        submission = Submission(folder, folder.skeleton, workspace, keys, build_seconds=TRUSTED_BUILD_SECONDS)
+        solution = Submission(
+            folder, folder.solution, workspace, keys, is_solution=True, build_seconds=TRUSTED_BUILD_SECONDS
+        )
         for case in folder.manifest.visible_cases:
             if case.expect and case.expect not in folder.files:
                 raise UsageError(f"{case.expect} is missing. Take it from a fresh copy of the assignment.")
@@ -102,7 +108,7 @@ def _workspace(root: Path) -> Iterator[Workspace]:
 
 def _replayed(submission: Submission, case: Case, verdict: Verdict) -> Checked:
     with contextlib.suppress(Exception):  # The verdict matters more than its illustration.
-        verdict, recording, origin = replay(verdict, submission.worker_for(case))
+        verdict, recording, origin = replay(submission.traceable(case, verdict), submission.worker_for(case))
         if recording:
             command = f"pitfalls run --steps steps.html --block N ./{case.program} -- {shlex.join(case.arguments)}"
             asking = f"For another, build with `pitfalls exec {case.build}` and run `{command.removesuffix(' -- ')}`."

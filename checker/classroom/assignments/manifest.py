@@ -103,9 +103,9 @@ class Manifest:
 
 
 def grade_id(name: str) -> str:
-    """The name itself, if nbgrader takes it for a cell's."""
-    if re.fullmatch(r"[A-Za-z0-9_-]+", name) and name not in _COLUMNS:
-        return name
+    """As near to the name as nbgrader allows for a cell's id."""
+    if re.fullmatch(r"[A-Za-z0-9_ -]+", name) and name not in _COLUMNS:
+        return name.replace(" ", "_")
     plain = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
     return f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:4]}"
 
@@ -152,7 +152,7 @@ def _require_distinct(tables: list[Table]) -> None:
     for table in tables:
         if not (name := table.text("name", required="small")).isprintable():
             table.refuse("name", "a name takes one line.")
-        if (first := seen.setdefault(name.casefold(), table)) is not table:
+        if (first := seen.setdefault(grade_id(name).casefold(), table)) is not table:
             table.refuse("name", f"{name!r} is already the name at {first.place('name')}. Choose another.")
 
 

@@ -21,10 +21,12 @@ from checker.classroom.submission.restoring import Placed
 from checker.classroom.submission.runner import OURS, UNREADABLE, Content, Result, Runner
 from checker.classroom.submission.scratch import Sandbox
 from checker.diagnosis.wording import listed
+from checker.emulator.cuda_c import cpp_library
 from checker.judging.verdict import Verdict
 from checker.steps.replaying import with_origin
 from checker.views import panels
 from checker.views.blocks import Aside, Panel
+from checker.worker.progress import announce
 
 _LONGEST_TEXT = 200_000
 
@@ -48,6 +50,7 @@ class SourceRunner(Runner):
 
     @contextlib.contextmanager
     def _submission(self, files: Tree, sandbox: Sandbox | None) -> Iterator[Submission]:
+        cpp_library.build(announce)  # or the first build that needs it would be charged for it
         with Workspace(Path(self._temporary.name), sandbox) as workspace:
             yield Submission(self._folder, files, workspace, self._keys, is_solution=files is self._folder.solution)
 
@@ -133,11 +136,11 @@ class _Feedback:
             again = outcomes.of_failure(brief, False, [Aside(f"The same mistake as in `{first.name}`: {cause}.")])
             return replace(again, cause=cause, summary=summary)
         if self._is_first_to_trace(verdict):
-            verdict = with_origin(verdict, self.submission.worker_for(case))
+            verdict = with_origin(self.submission.traceable(case, verdict), self.submission.worker_for(case))
         return outcomes.of_failure(verdict, self._with_pictures)
 
     def _is_first_to_trace(self, verdict: Verdict) -> bool:
-        if self._has_traced or not (verdict.difference and verdict.difference.element):
+        if self._has_traced or not verdict.difference:
             return False
         self._has_traced = True
         return True
@@ -155,7 +158,9 @@ class _Feedback:
     def _on_hidden_failure(self, case: Case, verdict: Verdict) -> Outcome:
         if verdict.status == "unsupported":
             return outcomes.unjudged(verdict.cause, "the emulator met one of its limits on a hidden input")
-        if verdict.cause != "wrong-result" or not self._is_first_to_trace(verdict):
+        if verdict.cause == "wrong-result" and self._is_first_to_trace(verdict):
+            verdict = self.submission.traceable(case, verdict)
+        else:
             verdict = replace(verdict, difference=None)
         files = self.submission.folder.for_build(case).keys() & self.submission.folder.released.keys()
         quotable = {name: self.submission.folder.files[name] for name in files} | self.submission.files

@@ -17,7 +17,7 @@ def of(stated: Manifest) -> dict[str, Any]:
     cells = [_cell("markdown", f"# {stated.title}")]
     for name in stated.submit:
         mark = {"role": "file", "exercise": name}
-        cells += [_cell("markdown", f"`{name}`"), _cell("code", "", mark, grade_id(f"file {name}"), solution=True)]
+        cells += [_cell("markdown", f"`{name}`"), _cell("code", "", mark, grade_id(f"file: {name}"), solution=True)]
     for case in stated.cases:
         mark = {"role": "answer", "exercise": case.id}
         cells.append(_cell("markdown", f"## {case.name}"))

@@ -14,13 +14,16 @@ import numpy as np
 from checker.classroom.assignments.manifest import Case
 from checker.diagnosis.wording import count
 from checker.emulator.events import Array, Copied
+from checker.emulator.recording.records import Contents
 from checker.judging.comparing import Difference, Element
+from checker.steps import locating
 from checker.worker.run import Run
 
 _NUMBER = re.compile(
     r"([-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?|-?\b(?:nan|inf)\b)", re.ASCII
 )
 _NOT_IN_TEXT = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]")
+_SHARED_TYPES = ("uint8", "int64", "float64", "uint32", "int32", "float32")
 _LONGEST_QUOTE = 100
 
 
@@ -176,9 +179,8 @@ def _binary_difference(case: Case, key: bytes, output: bytes, run: Run) -> Diffe
 
 
 def _located(message: str, expected: str, stretches: Iterator[_Numbers], run: Run) -> Difference:
-    """With the element, if the numbers begin or end with the values of a copy to the host, in only one way."""
-    copies = [copy.host for copy in run.of(Copied) if copy.source and copy.host and not copy.refused]
-    arrays = [(host.name, host.values.ravel()) for host in copies if host.values is not None]
+    """With the element, if the numbers begin or end with the values of an array from the device, in only one way."""
+    arrays = list(_from_device(run))
     for numbers in stretches if arrays else ():
         first = int(numbers.wrong.argmax())
         for name, values in reversed(arrays):
@@ -193,6 +195,17 @@ def _located(message: str, expected: str, stretches: Iterator[_Numbers], run: Ru
                 element = Element(f"{label}[{place}]" if values.size > 1 else label, values, (place,), expected)
                 return Difference(message, cells, element)
     return Difference(message)
+
+
+def _from_device(run: Run) -> Iterator[tuple[str | None, Array]]:
+    """The arrays that reached the host, by name. Only a recorded run has those that the host reads in place."""
+    for dtype in _SHARED_TYPES if run.of(Contents) else ():
+        for fetched in locating.fetched_values(run, np.dtype(dtype)):
+            if fetched.copy is None and fetched.span.target.buffer:
+                yield fetched.span.target.buffer.name, fetched.values
+    for copy in run.of(Copied):
+        if copy.source and copy.host and copy.host.values is not None and not copy.refused:
+            yield copy.host.name, copy.host.values.ravel()
 
 
 def _holds(numbers: _Numbers, start: int, values: Array) -> bool:

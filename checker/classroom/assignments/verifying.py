@@ -43,9 +43,9 @@ def prove(folder: Folder) -> Proof:
     sandbox = None if confinement.is_off() or confinement.lack() else Sandbox()
     keys: Keys = {}
     with tempfile.TemporaryDirectory(prefix="pitfalls-scratch-", ignore_cleanup_errors=True) as root:
+        warm_cache(folder, Path(root))
         if sandbox:
             scratch.expect_a_class()
-            warm_cache(folder, Path(root))
         with Workspace(Path(root), sandbox) as workspace:
             solution = Submission(folder, folder.solution, workspace, keys, is_solution=True)
             if failures := list(dict.fromkeys(_solution_failures(solution))):
@@ -57,8 +57,8 @@ def prove(folder: Folder) -> Proof:
 
 def report(folder: Folder, proof: Proof) -> Iterator[str]:
     cases = folder.manifest.cases
-    points, withheld = sum(case.points for case in cases), folder.files.keys() - folder.released.keys()
-    claims = {f"the solution earns all {points:g} points of {count(len(cases), 'case')}": proof.solution}
+    most, withheld = sum(case.points for case in cases), folder.files.keys() - folder.released.keys()
+    claims = {f"the solution earns all: {points(most)} in {count(len(cases), 'case')}": proof.solution}
     if not proof.solution:
         claims["the skeleton earns nothing"] = proof.skeleton
     if proof.leaks or not proof.solution:
@@ -69,6 +69,10 @@ def report(folder: Folder, proof: Proof) -> Iterator[str]:
     if proof.holds:
         held_back = ", ".join([f"{SOLUTION}/", *sorted(withheld)])
         yield f"Students get {count(len(proof.release), 'file')}. Held back: {held_back}."
+
+
+def points(number: float) -> str:
+    return "1 point" if number == 1 else f"{number:g} points"
 
 
 def _solution_failures(solution: Submission) -> Iterator[str]:
@@ -97,7 +101,7 @@ def _excerpt(verdict: Verdict) -> list[str]:
 def _advice(solution: Submission, case: Case, verdict: Verdict) -> str:
     folder = solution.folder
     if verdict.cause == NO_PROGRAM:
-        made = [name for name, file in solution.build(case).products.items() if file.is_executable]
+        made = solution.build(case).programs
         other = f" It made {', '.join(made[:3])}." if made else ""
         return f"{did_you_mean(case.program, made) or other} A script that checks the output goes in judge.".strip()
     absent = (word for word in words_in(" ".join(case.arguments)) if word not in (*folder.files, case.output))

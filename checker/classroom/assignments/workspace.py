@@ -24,6 +24,7 @@ from checker.worker.progress import announce
 from checker.worker.run import Run
 
 _WORK, _CACHE, _TOOLKIT = "work", "cache", "toolkit"
+TRUSTED_BUILD_SECONDS = 3600  # for the course's skeleton, or a student's own work on their own machine
 _FILES_IN_A_BUILD = 6  # A whole build has the time of this many of the slowest compilations.
 
 
@@ -129,7 +130,9 @@ def warm_cache(folder: Folder, root: Path) -> None:
         for command, case in {case.build: case for case in folder.manifest.cases}.items():
             if folder.has_public_build(case):
                 workspace.reset(empty | folder.for_build(case))
-                workspace.shell(command, build_seconds(), MAKEFLAGS="k")  # Go on if the skeleton does not compile.
+                workspace.shell(
+                    command, TRUSTED_BUILD_SECONDS, MAKEFLAGS="k"
+                )  # Go on if the skeleton does not compile.
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -120,4 +120,6 @@ def require_released(course: Course, name: str) -> None:
 def _summary(course: Course, name: str, state: str) -> str:
     assignment = Assignment.load(course.notebook("source", name))
     credit = ", with partial credit" if assignment.partial_credit else ""
-    return f"{name}: {state}, {count(len(assignment.answers), 'case')}, {assignment.most_points:g} points{credit}"
+    return (
+        f"{name}: {state}, {count(len(assignment.answers), 'case')}, {verifying.points(assignment.most_points)}{credit}"
+    )

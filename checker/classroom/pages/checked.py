@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from checker.classroom.assignments.checking import Checked
 from checker.classroom.assignments.manifest import Manifest
+from checker.classroom.assignments.verifying import points
 from checker.classroom.pages import frame
 from checker.classroom.submission import outcomes
 from checker.classroom.tables import number
@@ -20,7 +21,7 @@ _TITLES = {"passed": "✓ Passed", "failed": "✗ Not passed yet", "unsupported"
 def summary(stated: Manifest, results: Sequence[Checked]) -> str:
     passed = sum(result.verdict.status == "passed" for result in results)
     earned, most = sum(result.earned for result in results), sum(result.case.points for result in results)
-    line = f"{passed} of {count(len(results), 'case')} passed: {number(earned)} of {number(most)} points."
+    line = f"{passed} of {count(len(results), 'case')} passed: {number(earned)} of {points(most)}."
     hidden = [case.points for case in stated.cases if case.is_hidden]
     if hidden := hidden or list(stated.release.hidden.values() if stated.release else ()):
         line += f" The grader also has {count(len(hidden), 'hidden case')}, for {number(sum(hidden))} more."
