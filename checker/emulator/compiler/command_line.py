@@ -62,6 +62,8 @@ _CPP_LIBRARY_MACROS = (
 _INCLUDED = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 # The C++ library's headers have no extension. A macro could name one of them.
 _MAY_USE_CPP_LIBRARY = re.compile(r'\bstd\b|stdc\+\+|#\s*include\b(?!\s*["<][^">]*\.\w+[">])')
+# Each of NVIDIA's libraries that we have is a folder of headers, of which the engine knows nothing more.
+_OUR_FOLDERS = [clang.INCLUDE, clang.INCLUDE / "implied", *sorted(clang.INCLUDE.glob("libraries/*/"))]
 
 
 class Target(NamedTuple):
@@ -154,7 +156,7 @@ class CommandLine(NamedTuple):
             arguments += ["-Xclang", "-fno-cuda-host-device-constexpr"]
         # Folders of one kind are searched in the order given.
         arguments += [flag for flag in self.flags if flag.startswith("-isystem")]
-        arguments += [*self.libraries, f"-isystem{clang.INCLUDE}", f"-isystem{clang.INCLUDE / 'implied'}"]
+        arguments += [*self.libraries, *(f"-isystem{folder}" for folder in _OUR_FOLDERS)]
         if precompiled:
             # Its key in the cache has said that it fits.
             arguments += ["-Xclang", "-include-pch", "-Xclang", str(precompiled), "-Xclang", "-fno-validate-pch"]
