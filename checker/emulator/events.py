@@ -318,7 +318,7 @@ class NotSupported(Event):
 
 @dataclass(frozen=True)
 class LibraryReport(Event):
-    """One of our headers has seen its library misused. The cause's words say what the two numbers are."""
+    """A library that a kernel called has seen a mistake. The cause's words say what the two numbers are."""
 
     cause: str
     one: float

@@ -313,24 +313,25 @@ class Launch:
                 self._where = self.module.locate(asked.line)
                 raise Unsupported(asked.name)
             if service == Service.REPORT:
-                return self._pass_on(site, first, second)
+                numbers = np.array([first, second], np.int64).view(np.float64).tolist()
+                self._pass_on(site, self.module.program.sites[site].name, *numbers)
+                return 0
             return self._malloc(site, first % 2**64) if service == Service.MALLOC else self._free(site, first % 2**64)
         except Exception as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._passed_limit = str(error)
             self._state.interrupted = 1
             return 0
 
-    def _pass_on(self, site: int, first: int, second: int) -> int:
-        """A library's report holds two doubles. Of a launch's threads, the first speaks for all."""
+    def _pass_on(self, site: int, cause: str, one: float, other: float) -> None:
+        """Of a launch's threads, the first speaks for all."""
         if site not in self._reported:
             self._reported.add(site)
-            numbers = np.array([first, second], np.int64).view(np.float64).tolist()
-            cause = self.module.program.sites[site].name
-            self.device.record(LibraryReport(self._report.site_line(site), cause, *numbers))
-        return 0
+            self.device.record(LibraryReport(self._report.site_line(site), cause, one, other))
 
     def _print(self, site: int, template: int, arguments: int) -> int:
-        text, count = printf.format_call(site, template, arguments)
+        text, count, first_garbled = printf.format_call(site, template, arguments)
+        if first_garbled:
+            self._pass_on(site, "garbled-printf", first_garbled, count)
         self.device.printed.append(text)
         self.device.printed_size += len(text)
         if self.device.printed_size > limits.OUTPUT.value << 10:

@@ -3,11 +3,19 @@
 import math
 import re
 import struct
+from typing import NamedTuple
 
 from checker.emulator.compiler.native import runtime
 
 _CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
 _LONGEST = 1 << 16
+_MOST_ARGUMENTS = 32
+
+
+class Formatted(NamedTuple):
+    text: bytes
+    arguments: int  # how many it used
+    first_garbled: int  # the first of them that an H100 gets wrong, counting from 1; or 0
 
 
 def _integer(number: int, kind: bytes, flags: bytes, digits: int, columns: int) -> bytes:
@@ -35,9 +43,10 @@ def _hexadecimal(value: float, digits: int) -> str:
     return f"{start}{rounded[0]}{'.' if digits else ''}{rounded[1:]}{power}"
 
 
-def format_call(site: int, template: int, arguments: int) -> tuple[bytes, int]:
-    """The text, and how many arguments it used. What it reads is checked as an access at `site`."""
+def format_call(site: int, template: int, arguments: int) -> Formatted:
+    """What it reads is checked as an access at `site`."""
     offset = count = 0
+    garbled = [_MOST_ARGUMENTS + 1]
 
     def string(address: int) -> bytes:
         return runtime().peek_string(address, site)
@@ -55,6 +64,8 @@ def format_call(site: int, template: int, arguments: int) -> tuple[bytes, int]:
         flags, width, precision, length, kind = match.groups()
         if kind == b"%":
             return b"%"
+        if precision == b"*" or length in (b"z", b"hh"):
+            garbled.append(count + 2)
         columns = take(4, signed=True) if width == b"*" else int(width or 0)
         padding = (b"-" if columns < 0 else b"") + (b"%d" % min(abs(columns), _LONGEST) if columns else b"")
         field = b"%" + flags + padding
@@ -77,4 +88,5 @@ def format_call(site: int, template: int, arguments: int) -> tuple[bytes, int]:
         number = take(8 if length in (b"l", b"ll", b"z") else 4, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
         return (field + b"s") % _integer(number, kind, flags, min(digits, _LONGEST), min(columns, _LONGEST))
 
-    return _CONVERSION.sub(convert, string(template)), count
+    text = _CONVERSION.sub(convert, string(template))
+    return Formatted(text, count, min(garbled) if min(garbled) <= count else 0)

@@ -268,6 +268,7 @@ CASES = {
     "compile-warning.attribute": [said("warning", "`__shared__` does not apply here")],
     "compile-warning.one-shared-array": [said("warning", "`a` and `b` start at the same address")],
     "compile-warning.chained": [said("warning", "chained comparison 'X < Y < Z'")],
+    "garbled-printf": [events.LibraryReport(line(1), "garbled-printf", 2, 3)],
     "order-dependent": [events.LibraryReport(line(1), "order-dependent", 9.0, 21.0)],
     "unsupported": [events.NotSupported(line(1), "textures")],
     "unsupported.advised": [events.NotSupported(line(1), "so long a run", "raise the limit.")],

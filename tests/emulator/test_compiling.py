@@ -117,3 +117,12 @@ def test_what_only_nvcc_can_do_is_unsupported_by_name(run_kernel, above, body, n
 def test_a_function_may_share_its_name_with_one_of_llvms_comparisons(run_kernel):
     run = run_kernel("if (t == 0) a[0] = eq(3);", above="__device__ int eq(int x) { return x; }")
     assert (run.stdout, run.findings) == ("[3, 0, 0, 0]\n", [])
+
+
+def test_the_run_says_where_a_gpu_may_do_otherwise(run_program):
+    run = run_program("""from pycuda import gpuarray
+SourceModule("__device__ int f(int n) { return n ? f(n - 1) : 0; } __global__ void k(int *a) { *a = f(*a); }")
+values = gpuarray.zeros(8, np.int32)
+values[2:2], values[8:], values[5:2:-1]
+values[5:2]""")
+    assert (run.findings, [gap.where.line for gap in run.not_checked]) == ([], [2, 5])

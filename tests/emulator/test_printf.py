@@ -18,3 +18,10 @@ def test_integers_print_as_in_c(run_kernel):
         ctypes.CDLL(None).snprintf(text, 64, form.encode(), number)
         cases[f'printf("{form}\\n", {number});'] = text.value.decode()
     assert run_kernel(" ".join(cases), block=1).stdout.split("\n")[:-2] == list(cases.values())
+
+
+def test_what_the_h100_garbles_gets_a_warning(run_kernel, found):
+    run = run_kernel(
+        'printf("%d %zu", 1, sizeof n);\nprintf("%zu %d", sizeof n, 1);\nprintf("%d %.*f", 0, 1, 1.0);', block=2
+    )
+    assert found(run) == [("compile-warning", 4), ("compile-warning", 5)]

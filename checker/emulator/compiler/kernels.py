@@ -46,6 +46,7 @@ def instrument(written: Module, source: str, is_traced: bool) -> Program:
     if errors := [*_link_errors(unit, kernels), *_host_arrays(unit), *_constant_stores(unit)]:
         return Program(errors)
     warnings = [said for name in kernels for said in overlays.find(module.functions[name], unit.variables, debug)]
+    warnings += _recursive_calls(unit)
     used = {function for name in kernels for function in analysis.reachable(module, module.functions[name])}
     points: list[TracePoint] = []
     functions = []
@@ -116,6 +117,16 @@ def _dynamic_shared_line(source: str, kernel: SourceLine) -> SourceLine:
     above = [number for number in declarations if number < kernel.number]
     found = inside[:1] or above[-1:]
     return kernel._replace(number=found[0]) if found else kernel
+
+
+def _recursive_calls(unit: Unit) -> Iterator[Diagnostic]:
+    for function in unit.module.functions.values():
+        for call in analysis.calls(unit.module, function):
+            is_recursive = function in analysis.reachable(unit.module, unit.module.functions[call.detail])
+            if is_recursive and (line := unit.debug.users_line(call.debug)):
+                yield Diagnostic(
+                    "note", line, "whether this recursion fits in a GPU's stack, of 1 KiB unless it is raised"
+                )
 
 
 def _host_arrays(unit: Unit) -> Iterator[Diagnostic]:

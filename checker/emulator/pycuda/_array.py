@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from checker.emulator import datatypes, device, driver, hardware
-from checker.emulator.events import Array, HostData, ViewCreated
+from checker.emulator.events import Array, HostData, NotChecked, ViewCreated
 from checker.emulator.pycuda._arithmetic import as_scalar, compute
 from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse, unsupported
 from checker.emulator.pycuda._exceptions import LogicError
@@ -239,7 +239,12 @@ class GPUArray(Operators):
                 raise IndexError(f"invalid subindex in axis {axis}")
         # numpy would read the outline for a bool, or for an index that picks one element and has no `...`.
         parts = tuple(int(part) if isinstance(part, int | np.integer) else part for part in parts)
-        return self._rearranged(lambda outline: outline[parts if ... in parts else (*parts, ...)])
+        view = self._rearranged(lambda outline: outline[parts if ... in parts else (*parts, ...)])
+        bounds = [(part.start, part.stop) for part in parts if isinstance(part, slice)]
+        if self.size and not view.size and any(None not in pair and pair[0] != pair[1] for pair in bounds):
+            what = "what PyCUDA makes of this empty slice: it gives elements to one that ends before it starts"
+            device.current().record(NotChecked(current_call().where, what))
+        return view
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if np.isscalar(value):
