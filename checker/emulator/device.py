@@ -50,8 +50,8 @@ class Device:
         self.is_interrupted = False  # a long launch is to give up, as on Ctrl-C
         self.events_left = limits.TRACE.value
         self._thinner = Thinner()
-        self._told = self._thinner.left_out
-        # A larger launch takes the short ways, and has no counts or sampled accesses.
+        self._reported_omissions = self._thinner.left_out
+        # A larger launch takes the fast paths, and has no counts or sampled accesses.
         self.most_detailed_threads: int | None = None
         # For an exercise, which must not pass by luck: new memory that the host shares holds nonsense.
         self.is_checking = False
@@ -94,13 +94,13 @@ class Device:
         if self.events_left >= 0:
             self.listener(event)
 
-    def _tell_of_thinning(self) -> None:
-        if self._told != self._thinner.left_out:
-            self._told = self._thinner.left_out
-            self.listener(self._told)
+    def _report_omissions(self) -> None:
+        if self._reported_omissions != self._thinner.left_out:
+            self._reported_omissions = self._thinner.left_out
+            self.listener(self._reported_omissions)
 
     def unsupported(self, feature: str, where: Location | None, advice: str = "") -> NoReturn:
-        self._tell_of_thinning()
+        self._report_omissions()
         self.listener(events.NotSupported(where, feature, advice))
         raise Unsupported(f"The emulator does not support {feature}.") from None
 
@@ -117,17 +117,17 @@ class Device:
 
     def wait(self, where: Location | None = None) -> None:
         """Waits as a side effect, as the end of the program does."""
-        self.order.wait(where, "", self.order.behind(None))
+        self.order.wait(where, "", self.order.clock_of(None))
         self._record_waits()
         self.hear_from_kernels(where)
-        self._tell_of_thinning()
+        self._report_omissions()
 
     def wait_to_free(self, where: Location | None, call: str = "") -> None:
         """A finalizer may call this in the middle of sending an event, so its own is sent with the next."""
         if self.order.has_busy_stream:
             self._unrecorded.append(events.WaitedToFree(where))
         if self.frees_wait:
-            self.order.wait(where, call, self.order.behind(None))
+            self.order.wait(where, call, self.order.clock_of(None))
 
     def hear_from_kernels(self, where: Location | None) -> None:
         self.flush_printf()

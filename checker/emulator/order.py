@@ -65,21 +65,21 @@ class Order:
             self._inexact_until = self.history[-1].number if self.history else 0
         return Stream(next(self._stream_numbers), name, is_blocking)
 
-    def behind(self, stream: Stream | None) -> Clock:
+    def clock_of(self, stream: Stream | None) -> Clock:
         """What a wait for this stream covers. None is the whole device."""
         if stream is None or stream == DEFAULT:
             return merged(clock for other, clock in self._busy.items() if stream is None or other.is_blocking)
         return self._busy.get(stream, {})
 
     def has_ended(self, clock: Clock) -> bool:
-        return not self._news(clock, {})
+        return not self._unseen(clock, {})
 
     @property
     def has_busy_stream(self) -> bool:
         """Other than the default one."""
         return any(stream != DEFAULT for stream in self._busy)
 
-    def _news(self, clock: Clock, known: Clock) -> Clock:
+    def _unseen(self, clock: Clock, known: Clock) -> Clock:
         return {
             stream: last
             for stream, last in clock.items()
@@ -104,10 +104,10 @@ class Order:
         """Adds a step to a stream. `after` holds more that it must wait for."""
         clock = self._busy.get(stream, {})
         if len(self._busy) > (stream in self._busy):
-            clock = merged([self.behind(stream), self._busy.get(DEFAULT, {}) if stream.is_blocking else {}])
-        awaited = self._news(after or {}, clock)
+            clock = merged([self.clock_of(stream), self._busy.get(DEFAULT, {}) if stream.is_blocking else {}])
+        awaited = self._unseen(after or {}, clock)
         step, touches = self._step(where, stream, what, name, awaited), list(touches)
-        self._busy[stream] = clock = self._news(clock | awaited, {}) | {stream.number: step.number}
+        self._busy[stream] = clock = self._unseen(clock | awaited, {}) | {stream.number: step.number}
         if what in ("launch", "record"):
             self.last_launch = step if what == "launch" else None
         if len(self._busy) > 1:
@@ -124,47 +124,47 @@ class Order:
         if len(kept) > _MOST_UNFINISHED:
             self._forgotten[touch.buffer.number, stream.number] = kept.pop(next(iter(kept))).step.number
 
-    def act_as(self, callback: StreamOp | None) -> None:
+    def enter_callback(self, callback: StreamOp | None) -> None:
         """While a stream's callback runs, the host's accesses are that step's."""
         self._callback = callback
         self.watcher.resume()
 
     def wait(self, where: Location | None, name: str, clock: Clock) -> None:
         """The host learns that everything in `clock` has ended. Finalizers may call it: it records nothing."""
-        news = self._news(clock, {})
-        self._step(where, None, "wait", name, news)
-        self._host.update(news)
+        unseen = self._unseen(clock, {})
+        self._step(where, None, "wait", name, unseen)
+        self._host.update(unseen)
         self._busy = {stream: known for stream, known in self._busy.items() if not self.has_ended(known)}
         if not self._busy:
             self._unfinished, self._forgotten = {}, {}
         self.watcher.resume()
 
     def access(self, where: Location | None, touch: Touch) -> bool:
-        """The host itself uses these bytes. Returns whether that clashes with unfinished work."""
+        """The host itself uses these bytes. Returns whether that conflicts with unfinished work."""
         clock, callback = self._own_clock(), self._callback
-        clashes = next(self._rivals(clock, touch), None) is not None
+        conflicts = next(self._conflicts(clock, touch), None) is not None
         if callback and callback.stream:
             self._compare(callback := replace(callback, where=where), clock, [touch])
             self._keep(callback, callback.stream or DEFAULT, touch)
-        elif clashes:
+        elif conflicts:
             self._compare(self._step(where, None, "access", "", {}), clock, [touch])
         else:
-            self._admit_gaps(where, clock, touch)
-        return clashes
+            self._report_unchecked(where, clock, touch)
+        return conflicts
 
     def free_at_once(self, where: Location | None, name: str, whole: Touch) -> None:
         """The host frees a buffer, and waits for nothing."""
         if any(work.step.what != "allocation" for work in self.unfinished(whole.buffer)):
             self._compare(self._step(where, None, "free", name, {}), {}, [whole])
 
-    def _admit_gaps(self, where: Location | None, clock: Clock, touch: Touch) -> None:
-        """Says so if this could clash with unfinished work whose exact bytes are not known."""
+    def _report_unchecked(self, where: Location | None, clock: Clock, touch: Touch) -> None:
+        """Says so if this could conflict with unfinished work whose exact bytes are not known."""
         if not (self._forgotten or self._inexact_until):
             return
         forgotten = {
             stream: step for (buffer, stream), step in self._forgotten.items() if buffer == touch.buffer.number
         }
-        if self._news(forgotten, clock):
+        if self._unseen(forgotten, clock):
             self._record(NotChecked(where, f"races with more than the last {_MOST_UNFINISHED:,} steps of a stream"))
         if any(
             work.step.number <= self._inexact_until
@@ -177,7 +177,7 @@ class Order:
             self._record(NotChecked(where, what))
 
     def _own_clock(self) -> Clock:
-        return self.behind(self._callback.stream) if self._callback else {}
+        return self.clock_of(self._callback.stream) if self._callback else {}
 
     def unfinished(self, buffer: Buffer, clock: Clock | None = None) -> Iterator[Unfinished]:
         """The work on a buffer that neither the host nor `clock` knows to have ended. Each stream's latest first."""
@@ -189,21 +189,21 @@ class Order:
                     break
                 yield work
 
-    def _rivals(self, clock: Clock, touch: Touch) -> Iterator[tuple[Unfinished, int, int]]:
+    def _conflicts(self, clock: Clock, touch: Touch) -> Iterator[tuple[Unfinished, int, int]]:
         for work in self.unfinished(touch.buffer, clock):
             if conflict(work.touch.action, touch.action) and (shared := work.touch.bytes.shared_with(touch.bytes)):
                 yield work, shared.start, shared.end - 1
 
     def _compare(self, step: StreamOp, clock: Clock, touches: list[Touch]) -> None:
-        """Records, for each buffer, the latest step that this one clashes with."""
+        """Records, for each buffer, the latest step that this one conflicts with."""
         latest: dict[int, tuple[Unfinished, int, int, Touch]] = {}
         for touch in touches:
-            for work, low, high in self._rivals(clock, touch):
+            for work, low, high in self._conflicts(clock, touch):
                 known = latest.get(touch.buffer.number)
                 if not known or work.step.number > known[0].step.number:
                     latest[touch.buffer.number] = work, low, high, touch
             if touch.buffer.number not in latest:
-                self._admit_gaps(step.where, clock, touch)
+                self._report_unchecked(step.where, clock, touch)
         for work, low, high, touch in latest.values():
             actions = work.touch.action, touch.action
             self._record(StreamRace(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))

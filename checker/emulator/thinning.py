@@ -8,7 +8,7 @@ from checker.emulator import events
 _KEPT_AT_FIRST, _KEPT_REPEATS = 20_000, 100
 
 
-def _likeness(event: events.Event) -> object:
+def _repeat_key(event: events.Event) -> object:
     """None for what must be kept."""
     match event:
         case events.Launched():
@@ -43,9 +43,9 @@ class Thinner:
 
     def keeps(self, event: events.Event) -> bool:
         self._seen += 1
-        if self._seen <= _KEPT_AT_FIRST or (likeness := _likeness(event)) is None:
+        if self._seen <= _KEPT_AT_FIRST or (similar := _repeat_key(event)) is None:
             return True
-        self._repeats[key := (event.where, likeness)] += 1
+        self._repeats[key := (event.where, similar)] += 1
         if self._repeats[key] <= _KEPT_REPEATS:
             return True
         so_far = self.left_out

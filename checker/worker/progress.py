@@ -8,8 +8,8 @@ from checker.emulator.events import LaunchProgress
 _SECONDS_BETWEEN_LINES = 10
 
 
-def announce(news: str) -> None:
-    print(news, file=sys.stderr, flush=True)
+def announce(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 def _duration(seconds: float) -> str:
@@ -23,19 +23,19 @@ class Progress:
         self._announce, self._is_on_terminal = announce, is_on_terminal
         self._width, self._next_line = 0, 0.0
 
-    def show(self, news: LaunchProgress) -> None:
-        launch = f", launch {news.launches:,}" if news.launches > 1 else ""
-        text = f"Running {news.kernel}{launch}: {_duration(news.seconds)} so far"
-        if news.seconds_left is not None:
-            text += f", about {_duration(news.seconds_left)} to go"
-        if news.loop:
-            text += f" in the loop on line {news.loop.line}"
+    def show(self, progress: LaunchProgress) -> None:
+        launch = f", launch {progress.launches:,}" if progress.launches > 1 else ""
+        text = f"Running {progress.kernel}{launch}: {_duration(progress.seconds)} so far"
+        if progress.seconds_left is not None:
+            text += f", about {_duration(progress.seconds_left)} to go"
+        if progress.loop:
+            text += f" in the loop on line {progress.loop.line}"
         if self._is_on_terminal:
             print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
             self._width = len(text)
-        elif not 0 < self._next_line - news.seconds < _SECONDS_BETWEEN_LINES:
+        elif not 0 < self._next_line - progress.seconds < _SECONDS_BETWEEN_LINES:
             self._announce(text + ".")
-            self._next_line = news.seconds + _SECONDS_BETWEEN_LINES - 0.01
+            self._next_line = progress.seconds + _SECONDS_BETWEEN_LINES - 0.01
 
     def clear(self) -> None:
         if self._width:

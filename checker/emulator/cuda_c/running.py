@@ -34,7 +34,7 @@ class Process:
         self._record = records.Process(has_threads=executable.has_threads)
         self._has_ended, self._status = threading.Event(), 0
         self._error: BaseException | None = None
-        self._one_at_a_time = threading.RLock()
+        self._serving = threading.RLock()
 
     def locate(self, site: int) -> Location | None:
         return place(self._executable.sites[site].line, self._lines)
@@ -151,7 +151,7 @@ class Process:
             self._has_ended.set()
             threading.Event().wait()
         try:
-            with self._one_at_a_time:
+            with self._serving:
                 return services[request](site, first, second)
         except BaseException as error:  # An exception cannot cross the native code, so it is raised afterwards.
             self._error = self._error or error
@@ -173,12 +173,12 @@ class Process:
             return child
         listener = self._device.listener
 
-        def admit(event: object) -> None:
+        def report_once(event: object) -> None:
             """The child's events would be taken for its parent's."""
             self._device.listener = lambda event: None
             listener(NotChecked(self.locate(site), "what the child process does"))
 
-        self._device.listener = admit
+        self._device.listener = report_once
         if self._runtime.has_context:
             self._runtime.lost = driver.Status.NOT_INITIALISED
         return 0

@@ -75,7 +75,7 @@ class Call:
 
     def finish(self) -> None:
         """The host waits for the stream before the call returns."""
-        self.device.order.wait(self.where, self.name, self.device.order.behind(self.stream))
+        self.device.order.wait(self.where, self.name, self.device.order.clock_of(self.stream))
 
     def refuse(self, reason: str, status: Status = Status.INVALID_VALUE, **facts: Any) -> Status:
         self.device.record(Refused(self.where, reason, facts))

@@ -27,7 +27,7 @@ def are_event_flags(flags: int) -> bool:
 def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
         event.step = call.queue("record", name=event.name or "")
-        event.clock, event.seconds = call.device.order.behind(call.stream), time.perf_counter()
+        event.clock, event.seconds = call.device.order.clock_of(call.stream), time.perf_counter()
     return status
 
 
@@ -39,7 +39,7 @@ def wait_for_event(call: Call, event: CudaEvent) -> Status:
 
 
 def _covered(call: Call, waited_for: Stream | CudaEvent | None) -> Clock:
-    return waited_for.clock if isinstance(waited_for, CudaEvent) else call.device.order.behind(waited_for)
+    return waited_for.clock if isinstance(waited_for, CudaEvent) else call.device.order.clock_of(waited_for)
 
 
 def wait(call: Call, waited_for: Stream | CudaEvent | None = None) -> Status:

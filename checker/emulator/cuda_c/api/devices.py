@@ -14,14 +14,14 @@ _ATTRIBUTE_COUNT, _LIMIT_COUNT = 148, 7
 
 @provided
 def lack(api: ApiCall, name: int) -> Status:
-    api.anywhere.unsupported(f"`{ctypes.string_at(name).decode()}`")
+    api.unchecked.unsupported(f"`{ctypes.string_at(name).decode()}`")
 
 
 @provided
 def peek_error(api: ApiCall) -> int:
     status = api.runtime.thread.last_error
     if status and not api.site.is_discarded:
-        api.runtime.device.record(ErrorFetched(api.anywhere.where, error_name(status)))
+        api.runtime.device.record(ErrorFetched(api.unchecked.where, error_name(status)))
     return int(status)
 
 
@@ -70,7 +70,7 @@ def _limit(api: ApiCall, which: int) -> str:
     names = list(api.begin().device.settings)
     require(which < _LIMIT_COUNT)
     if which >= len(names):
-        api.anywhere.unsupported("the limits on the L2 cache and on launches from a kernel")
+        api.unchecked.unsupported("the limits on the L2 cache and on launches from a kernel")
     return names[which]
 
 
@@ -105,7 +105,7 @@ def wait_for_device(api: ApiCall) -> Status:
 
 @provided
 def reset(api: ApiCall) -> Status:
-    runtime, call = api.runtime, api.anywhere
+    runtime, call = api.runtime, api.unchecked
     device = runtime.device
     device.wait(call.where)
     for allocation in list(device.memory.by_window.values()):

@@ -23,7 +23,7 @@ def _function(api: ApiCall, stub: int) -> driver.Function:
     api.begin()
     if stub in api.runtime.refused:
         feature, where = api.runtime.refused[stub]
-        api.runtime.device.unsupported(feature, where or api.anywhere.where)
+        api.runtime.device.unsupported(feature, where or api.unchecked.where)
     require(stub in api.runtime.kernels, Status.INVALID_HANDLE)
     return api.runtime.kernels[stub]
 
@@ -73,7 +73,7 @@ def _launch(
 def set_attribute(api: ApiCall, stub: int, which: int, value: int) -> Status:
     function = _function(api, stub)
     if which in _OF_CLUSTERS:
-        api.anywhere.unsupported("a cluster of blocks")
+        api.unchecked.unsupported("a cluster of blocks")
     require(which == _MOST_DYNAMIC_SHARED or (which == _CARVEOUT and -1 <= signed(value) <= 100))
     return function.allow_dynamic_shared(signed(value)) if which == _MOST_DYNAMIC_SHARED else Status.SUCCESS
 
@@ -97,7 +97,7 @@ def _resident_blocks(function: driver.Function, threads: int, shared: int) -> in
 @provided
 def resident_blocks(api: ApiCall, result: int, stub: int, threads: int, shared: int) -> Status:
     require(signed(threads) > 0)
-    api.anywhere.not_checked(_REGISTERS)
+    api.unchecked.not_checked(_REGISTERS)
     api.store(result, c_int(_resident_blocks(_function(api, stub), threads, shared)))
     return Status.SUCCESS
 
@@ -105,7 +105,7 @@ def resident_blocks(api: ApiCall, result: int, stub: int, threads: int, shared: 
 @provided
 def best_block(api: ApiCall, blocks_result: int, threads_result: int, stub: int, shared: int, most: int) -> Status:
     function = _function(api, stub)
-    api.anywhere.not_checked(_REGISTERS)
+    api.unchecked.not_checked(_REGISTERS)
     most = min(most or hardware.MAX_THREADS, function.kernel.max_threads)
     sizes = [min(size, most) for size in range(round_up(most, hardware.WARP_SIZE), 0, -hardware.WARP_SIZE)]
     blocks, threads = max(((_resident_blocks(function, size, shared), size) for size in sizes), key=math.prod)

@@ -158,5 +158,5 @@ def advise(api: ApiCall, address: int, size: int, stream: int) -> Status:
 def pointed(api: ApiCall, address: int) -> int:
     """No call of CUDA's: see host/tracing.py."""
     if recorder := api.runtime.device.recorder:
-        recorder.point(api.anywhere.where, {api.site.name or "": address})
+        recorder.point(api.unchecked.where, {api.site.name or "": address})
     return 0

@@ -90,7 +90,7 @@ class Runtime:
         self._programs, self._tables, self._lines = programs, tables, lines
         self.handles: dict[int, Handle] = {}
         self.unprinted: PrintfLost | None = None
-        self.has_context = self._has_admitted_threads = False
+        self.has_context = self._has_reported_threads = False
         self.lost = Status.SUCCESS  # what every call gives, once this process can have no context
         self.load()
 
@@ -98,11 +98,11 @@ class Runtime:
     def thread(self) -> _HostThread:
         return self._threads[threading.get_native_id()]
 
-    def admit_threads(self, call: Call) -> None:
+    def report_threads(self, call: Call) -> None:
         """With only the default stream and nothing shared with the host, no thread's wait matters to another."""
         may_matter = call.stream != DEFAULT or self.device.memory.shared_with_host
-        if len(self._threads) > 1 and may_matter and not self._has_admitted_threads:
-            self._has_admitted_threads = True
+        if len(self._threads) > 1 and may_matter and not self._has_reported_threads:
+            self._has_reported_threads = True
             call.not_checked("the order among host threads; what one has waited for is taken to hold for all")
 
     def load(self) -> None:
@@ -110,7 +110,7 @@ class Runtime:
         self.kernels: dict[int, driver.Function] = {}
         self.refused: dict[int, tuple[str, Location | None]] = {}
         self.symbols: dict[int, Buffer] = {}
-        self._hosts_too: set[int] = set()
+        self._managed_symbols: set[int] = set()
         self.modules: list[LoadedModule] = []
         for program, table in zip(self._programs, self._tables, strict=True):
             addresses = {entry.symbol: span.start for entry, span in table if entry.symbol}
@@ -132,12 +132,12 @@ class Runtime:
             for variable, allocation in zip(program.variables, module.allocations, strict=True):
                 if variable.symbol in addresses:
                     self.symbols[addresses[variable.symbol]] = allocation.buffer
-            self._hosts_too.update(homes.values())
+            self._managed_symbols.update(homes.values())
         # Warnings are given once.
         self._programs = [replace(program, diagnostics=[]) for program in self._programs]
 
     def host_may_use(self, stand_in: int) -> bool:
-        return stand_in in self._hosts_too
+        return stand_in in self._managed_symbols
 
     def perform(
         self, function: Function, site: Site, where: Location | None, words: list[int], is_per_thread: bool
@@ -174,15 +174,15 @@ class Runtime:
 @dataclass(frozen=True)
 class ApiCall:
     runtime: Runtime
-    anywhere: Call  # unchecked, for the few calls that work whatever has happened
+    unchecked: Call  # for the few calls that work whatever has happened
     site: Site
     is_per_thread: bool
 
     def on(self, stream: int = 0) -> Call:
         require(not self.runtime.thread.is_in_callback, Status.NOT_PERMITTED)
         succeed(self.runtime.lost)
-        self.runtime.has_context, call = True, self.anywhere
-        self.runtime.admit_threads(call := Call(call.device, call.name, call.where, self.stream(stream)))
+        self.runtime.has_context, call = True, self.unchecked
+        self.runtime.report_threads(call := Call(call.device, call.name, call.where, self.stream(stream)))
         return call
 
     def begin(self) -> Call:
@@ -191,7 +191,7 @@ class ApiCall:
 
     def pointer(self, position: int) -> Pointer:
         """How the program wrote its argument, counting only pointers."""
-        pointers = self.site.pointers if self.anywhere.name else ()
+        pointers = self.site.pointers if self.unchecked.name else ()
         return pointers[position] if position < len(pointers) else Pointer()
 
     def stream(self, stream: int) -> Stream:
@@ -210,13 +210,13 @@ class ApiCall:
         handle = self.runtime.handles.get(number)
         if handle and isinstance(handle.held, kind) and not handle.is_destroyed:
             return handle
-        succeed(self.anywhere.begin())
+        succeed(self.unchecked.begin())
         require(not (kind is Stream and number in (_LEGACY, _PER_THREAD)), Status.INVALID_HANDLE)
         facts = {"what": "stream" if kind is Stream else "event"}
         if handle and isinstance(handle.held, kind):
             facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]
         raise Failure(
-            self.anywhere.refuse(
+            self.unchecked.refuse(
                 "handle-destroyed" if "name" in facts else "handle-unset", Status.INVALID_HANDLE, **facts
             )
         )

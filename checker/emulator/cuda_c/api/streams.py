@@ -123,7 +123,7 @@ def begin_callback(api: ApiCall, stream: int, function: int, flags: int) -> Stat
     require(function and not flags)
     call.not_checked("whether the callback's use of ordinary host memory races with the host's own")
     call.device.flush_printf()
-    call.device.order.act_as(call.queue("callback"))
+    call.device.order.enter_callback(call.queue("callback"))
     api.runtime.thread.is_in_callback = True
     return Status.SUCCESS
 
@@ -138,12 +138,12 @@ def earlier_error(api: ApiCall) -> int:
 @provided
 def read_clock(api: ApiCall) -> int:
     """No call of CUDA's: see `pf_read_clock` in support/process.c."""
-    driver.read_clock(api.anywhere)
+    driver.read_clock(api.unchecked)
     return 0
 
 
 @provided
 def end_callback(api: ApiCall) -> Status:
     api.runtime.thread.is_in_callback = False
-    api.runtime.device.order.act_as(None)
+    api.runtime.device.order.enter_callback(None)
     return Status.SUCCESS
