@@ -1,6 +1,7 @@
 """Times whole CUDA C programs beside nvcc and gcc: python benchmarks/programs.py
 
-Needs Linux, with nvcc and g++ on the PATH. It uses a cache of its own. Name `builds` or `host` to time only those.
+Needs Linux, with nvcc and g++ on the PATH. It uses a cache of its own. Name `builds`, `host` or `launches`
+to time only those.
 """
 
 import os
@@ -109,6 +110,16 @@ HOST_WORK = {
         std::sort(v.begin(), v.end(), [](int a, int b) { return a > b; });""",
     ),
 }
+LAUNCHES = 4000
+LAUNCH_LOOP = """
+import sys, numpy as np, pycuda.autoinit, pycuda.driver as cuda
+from pycuda.compiler import SourceModule
+source = "__global__ void add(float *v, int n, int step) { if (threadIdx.x < n) v[threadIdx.x] += step; }"
+add, v = SourceModule(source).get_function("add"), cuda.to_device(np.zeros(32, np.float32))
+for turn in range(int(sys.argv[1])):
+    add(v, np.int32(32), np.int32(turn if sys.argv[2] == "changing" else 1), block=(32, 1, 1))
+cuda.from_device(v, 32, np.float32)
+"""
 RUN = sys.executable, "-m", "checker", "run", "--backend", "emulator"
 
 
@@ -182,8 +193,20 @@ def time_host_code(folder: Path) -> None:
         print(f"{label:32}{columns([(ours, theirs) for ours, theirs in runs])}", flush=True)
 
 
+def time_launches(folder: Path) -> None:
+    """Of the whole command, diagnosis included, less that of a single launch."""
+    (folder / "loop.py").write_text(LAUNCH_LOOP)
+    timed(folder, *RUN, "loop.py", "1", "same")
+    print(f"{'a launch of one warp, ms':32}{'wall':>10}{'CPU':>10}")
+    for arguments in ("same", "changing"):
+        rounds = [[timed(folder, *RUN, "loop.py", str(n), arguments) for n in (1, 1 + LAUNCHES)] for _ in range(3)]
+        wall = statistics.median(many.wall - one.wall for one, many in rounds)
+        cpu = statistics.median(many.cpu - one.cpu for one, many in rounds)
+        print(f"{arguments + ' arguments':32}{1000 * wall / LAUNCHES:10.2f}{1000 * cpu / LAUNCHES:10.2f}", flush=True)
+
+
 def main() -> None:
-    parts = {"builds": time_builds, "host": time_host_code}
+    parts = {"builds": time_builds, "host": time_host_code, "launches": time_launches}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

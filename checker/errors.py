@@ -63,4 +63,6 @@ def machine_failure(error: BaseException) -> str:
 
 
 def describe(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and not error.filename:  # `tempfile` tried each folder, and kept no cause.
+        return f"{error.strerror}: each is full or read-only. Set TMPDIR to a folder with room."
     return f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror or error}."

@@ -204,6 +204,7 @@ def test_a_limit_on_output_that_is_set_holds(programs):
         ('"$@" main.cu -- write > /dev/full', "disk may be full"),
         ('"$@" main.py b > /dev/full', "No space left on device"),
         ('"$@" --json /dev/full main.py b > /dev/null', "/dev/full could not be written: No space left on device"),
+        ('ulimit -f 0; "$@" main.cu -- write', "each is full or read-only"),
         ('ulimit -v 200000; "$@" main.cu', "`ulimit -v 200000`"),
     ],
 )

@@ -239,6 +239,13 @@ def test_export_finds_students_by_login_and_leaves_the_sheet_alone(graded, tmp_p
     assert "Third, C: unreadable" in graded.run("export", tmp_path / "sheet.csv")
     rows = csv.reader((tmp_path / "sheet-filled.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row[6] for row in rows][3:] == ["11", "1", "", ""]
+    for name in ("sheet.csv", "work.ipynb", "notes.csv"):
+        if not (kept := tmp_path / name).exists():
+            kept.write_text("mine")
+        content = kept.read_bytes()
+        for command in (("export", tmp_path / "sheet.csv", "--overwrite"), ("report",), ("gradescope",)):
+            graded.run(*command, "--output", kept, status=2)
+            assert kept.read_bytes() == content
     assert (tmp_path / "sheet.csv").read_bytes() == before
 
 

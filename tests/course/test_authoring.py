@@ -99,3 +99,10 @@ def test_a_lesson_number_that_we_use_too_stays_the_instructors(authored, tmp_pat
     monkeypatch.setenv("PITFALLS_LESSONS", str(tmp_path))
     assert catalogue.find_lesson("14").name == "14_negate"
     assert catalogue.find_lesson("14_capstone").folder == catalogue.BUILT_IN
+
+
+def test_a_build_replaces_no_notebook_that_was_written_by_hand(tmp_path):
+    (mine := tmp_path / "04_bounds_checks.ipynb").write_text('{"cells": []}')
+    done = pitfalls("build", tmp_path, "--copy", "04")
+    assert (done.returncode, mine.read_text()) == (2, '{"cells": []}')
+    assert "was not built from" in done.stderr

@@ -115,3 +115,12 @@ def test_a_script(run_program, line, cause):
 def test_a_scripts_forked_child_has_its_own_status(run_program):
     run = run_program("import os, sys\nif not os.fork(): sys.exit(3)\nprint(os.waitstatus_to_exitcode(os.wait()[1]))")
     assert (run.exit, run.stdout) == (0, "3\n")
+
+
+def test_a_kernel_that_waits_for_the_host_says_what_was_not_checked(run_program, monkeypatch):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "10000")
+    run = run_program("""flag = cuda.pagelocked_zeros(1, np.int32)
+wait = SourceModule("__global__ void wait(volatile int *flag) { while (!*flag); }").get_function("wait")
+wait(np.intp(flag.base.get_device_pointer()), block=(1, 1, 1))
+flag[0] = 1""")
+    assert [(gap.where.line, "the host" in gap.what) for gap in run.not_checked] == [(3, True)]

@@ -129,6 +129,8 @@ def launch(
         if passed:
             device.record(passed)
         if abort == Abort.STOPPED:
+            if kernel.polls and (call.stream != DEFAULT or any(one.buffer.is_host_accessible for one in work.touches)):
+                call.not_checked("whether the host, or work that is queued later, would have ended the kernel's loop")
             raise KernelStopped(f"{kernel.name} has a loop that never ends")
         device.abort = abort
     return Status.SUCCESS
