@@ -215,10 +215,10 @@ def execute(
             click.echo(f"\n{text.findings(run.findings)}\n", err=True)
         raise UsageError(worker.machine_failure)
     try:
-        if not is_quiet or run.findings or run.not_checked or run.raised or isinstance(run.exit, str):
+        if not is_quiet or _has_news(run):
             click.echo(text.report(run, with_counters=job.detailed), err=True)
-        if caveat and run.findings:
-            click.echo(caveat, err=True)
+            if caveat and run.findings:
+                click.echo(caveat, err=True)
     finally:  # After SIGHUP there may be no terminal to write to.
         check_all(_outputs(json_file, steps_file))
         if json_file:
@@ -235,6 +235,12 @@ def execute(
     sys.stderr.flush()
     # Taking the interpreter apart would add a tenth to a small program's time.
     os._exit(3 if "unsupported" in severities else int(run.exit != 0 or "error" in severities))
+
+
+def _has_news(run: "Run") -> bool:
+    """The compiler's warnings are none, as the build has shown them."""
+    has_findings = any(finding.kind != "compile-warning" for finding in run.findings)
+    return bool(has_findings or run.not_checked or run.raised or isinstance(run.exit, str))
 
 
 def _write_report(run: "Run", file: Path, with_counters: bool) -> None:

@@ -157,7 +157,7 @@ def _link_program(inputs: Sequence[Object | Archive], libraries: Libraries, outp
     if not executable.has_errors:
         executables.write(output, executable, libraries.shared)
         return
-    errors = [one for one in executable.diagnostics if one.severity != "warning"]
+    errors = [one for one in executable.diagnostics if one.is_fatal]
     _show(errors)
     for name in libraries.missing:
         print(f"note: there is no library {name} in any folder that -L names", file=sys.stderr)
@@ -177,6 +177,7 @@ def _show(diagnostics: Iterable[Diagnostic]) -> None:
         file = Path(line.file)
         place = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
         start = f"{place}:{line.number}: " if line.file else ""
-        print(f"{start}{severity}: {message}", file=sys.stderr)
+        lead = "note: not checked" if severity == "note" else severity
+        print(f"{start}{lead}: {message}", file=sys.stderr)
         if text := line.text_in("").strip():
             print(f"{line.number:>5} | {text}", file=sys.stderr)

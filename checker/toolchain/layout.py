@@ -3,7 +3,7 @@
 import sys
 
 CUDA_BIN, HOST_BIN, OWN_BIN = "bin", "host", "pitfalls"
-INCLUDE, LIBDEVICE = "include", "nvvm/libdevice"
+INCLUDE, LIBDEVICE, CMAKE_SETTINGS = "include", "nvvm/libdevice", "toolchain.cmake"
 LIB = {"win32": "lib/x64", "darwin": "lib"}.get(sys.platform, "lib64")
 
 # Every program has these, whether it names them or not.

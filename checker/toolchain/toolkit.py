@@ -16,6 +16,8 @@ _CUDA_TOOLS = ("nvcc", "compute-sanitizer", "cuda-memcheck")
 _HOST_TOOLS = "gcc g++ cc c++ clang clang++ ar ranlib strip llvm-ar llvm-ranlib llvm-strip make".split()
 _LIBRARY_FILES = ("{}.lib",) if sys.platform == "win32" else ("lib{}.so", "lib{}.a")
 _HEADER = b'#error "Only the stand-ins of pitfalls exec can use this toolkit. Name the compiler without its path."\n'
+# CMake would otherwise edit our executables as if they were the system's, and scan C++20 with a tool that we lack.
+_CMAKE_SETTINGS = b"set(CMAKE_SKIP_RPATH ON)\nset(CMAKE_CXX_SCAN_FOR_MODULES OFF)\n"
 _ROOT_VARIABLES = (
     "CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_DIR CUDADIR CUDA_INSTALL_PATH CUDA_TOOLKIT_ROOT_DIR CUDAToolkit_ROOT".split()
 )
@@ -42,9 +44,10 @@ def _files(root: Path) -> Iterator[tuple[Path, bytes, bool]]:
             content = launchers.launcher("checker.toolchain.stand_ins", f"main({name!r}, {str(root)!r})")
             yield launchers.program_name(root / folder / name), content, True
     yield launchers.program_name(root / layout.OWN_BIN / "pitfalls"), _pitfalls(), True
+    yield root / layout.CMAKE_SETTINGS, _CMAKE_SETTINGS, False
     # Builds only look for the rest. The compilers have headers of their own, and link the runtime unasked.
     yield root / layout.LIBDEVICE / "libdevice.10.bc", b"", False
-    for name in ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"):
+    for name in ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_functions.h"):
         yield root / layout.INCLUDE / name, _HEADER, False
     for name in (*layout.RUNTIME_LIBRARIES, *layout.LACKING_LIBRARIES):
         for pattern in _LIBRARY_FILES:
@@ -70,6 +73,7 @@ def environment(base: Mapping[str, str], folder: Path | None = None) -> dict[str
     kept = {name: value for name, value in base.items() if name not in _DERIVED_VARIABLES}
     searched = {"PATH": programs(root), "CMAKE_LIBRARY_PATH": [root / layout.LIB]}
     kept.setdefault("PATH", os.defpath)
+    kept.setdefault("CMAKE_TOOLCHAIN_FILE", str(root / layout.CMAKE_SETTINGS))
     return (
         kept | variables(root) | {name: _put_first(folders, kept.get(name, "")) for name, folders in searched.items()}
     )

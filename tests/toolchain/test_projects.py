@@ -83,8 +83,15 @@ def test_an_edited_header_is_noticed_and_rebuilds_only_its_users(built):
 
 def test_cmake_finds_the_toolkit_and_compiles_separately(tmp_path):
     environment = without_compilers(tmp_path / "bin", "cmake", "make", "uname")
-    for arguments in (["-S", PROJECT, "-B", "."], ["--build", "."]):
+    for arguments in (["-Wno-deprecated", "-S", PROJECT, "-B", "."], ["--build", "."]):
         done = pitfalls("exec", "cmake", *arguments, cwd=tmp_path, env=environment)
         assert (done.returncode, done.stderr) == (0, "")
     done = run(tmp_path / "lab", PROJECT / "input.dat")
     assert (done.returncode, done.stdout, done.stderr) == (0, SCALED, "")
+
+
+def test_nvcc_runs_what_it_built_and_its_warnings_are_not_repeated(tmp_path):
+    (tmp_path / "x.c").write_text("int puts(const char *);\nint main(int n, char **v) { n == 3; puts(v[2]); }\n")
+    done = pitfalls("exec", "nvcc", "x.c", "-run", "--run-args", "a,b", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "b\n")
+    assert done.stderr.startswith("x.c:2: warning: ") and done.stderr.count("warning") == 1

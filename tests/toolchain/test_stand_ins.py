@@ -174,3 +174,19 @@ def test_compiling_starts_without_numpy(tmp_path):
     command = [shutil.which("nvcc", path=environment["PATH"]), "-c", "one.c"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
     assert "checker.toolchain.building" in done.stderr and "numpy" not in done.stderr
+
+
+@posix
+def test_a_terminal_in_the_lab_has_pitfalls_on_its_path(tmp_path):
+    script = """
+import subprocess
+from jupyter_server.serverapp import ServerApp
+from checker.commands import main
+def open_a_terminal(server):
+    subprocess.run([*server.web_app.settings["terminal_manager"].shell_command, "-c", "pitfalls --version"])
+ServerApp.start = open_a_terminal
+main(["lab", "work", "--no-browser"])
+"""
+    environment = os.environ | {"PATH": os.defpath, "SHELL": "/bin/sh", "HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "pitfalls, version" in done.stdout, done.stderr
