@@ -3,6 +3,10 @@
 
 #include "support.h"
 
+#ifdef __APPLE__
+#define sigprocmask pthread_sigmask  // There, the first is for the whole process.
+#endif
+
 int pf_main(int count, char **arguments, char **environment);
 #ifdef __linux__
 extern char **environ, *program_invocation_short_name;
