@@ -2,6 +2,8 @@
 
 import pytest
 
+from checker.emulator.compiler import missing
+
 FLOATS = "float f = n; double d = n; "
 OPERATORS = (
     "inline __device__ int2 operator+(int2 p, int2 q) { return {p.x + q.x, p.y + q.y}; } "
@@ -126,3 +128,8 @@ values = gpuarray.zeros(8, np.int32)
 values[2:2], values[8:], values[5:2:-1]
 values[5:2]""")
     assert (run.findings, [gap.where.line for gap in run.not_checked]) == ([], [2, 5])
+
+
+def test_a_kernel_that_uses_no_maths_is_compiled_without_its_headers():
+    words = "__global__ __device__ __shared__ __constant__ threadIdx blockDim __syncthreads float4 dim3"
+    assert missing.maths_names().isdisjoint(words.split()) and "sqrtf" in missing.maths_names()

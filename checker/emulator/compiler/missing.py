@@ -53,7 +53,7 @@ def is_real_header(name: str) -> bool:
 @cache
 def maths_names() -> frozenset[str]:
     """Every word that could call for prelude_maths.h or prelude_intrinsics.h, and some more."""
-    basics = "".join(path.read_text() for path in (INCLUDE / "prelude.h", INCLUDE / "prelude_threads.h"))
+    basics = "".join((INCLUDE / name).read_text() for name in ("prelude.h", "prelude_threads.h", "vector_types.h"))
     names = set(_recorded()["names"][ALWAYS_INCLUDED]) - set(re.findall(r"\w+", basics))
     return frozenset(names | set("min max std isnan isinf isfinite signbit cuda_fp16 cooperative_groups".split()))
 
