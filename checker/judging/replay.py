@@ -27,12 +27,14 @@ class Replay:
         self._judge = judge
         # By each cell's file: the line at which it must stop, and the run that showed it.
         self._cuts: dict[str, tuple[int, Run]] = {}
+        self._collected: dict[object, Run] = {}  # A grader judges each answer twice, mostly in one process.
 
     def judge(self, exercise: Exercise, cells: Sequence[Cell], answer: Cell, starter: str) -> Verdict:
         """`answer` is the one of `cells` that should define the exercise's name."""
         if isinstance(exercise, CFunction | CProgram):
             return self._judge_cuda(exercise, cells, answer, starter)
-        run = self._collect(exercise, cells, cells.index(answer))
+        key = self._judge.worker.start(), exercise.name, answer, *cells
+        self._collected[key] = run = self._collected.get(key) or self._collect(exercise, cells, cells.index(answer))
         if not run.has_returned:
             if answer.file in self._cuts:
                 run = self._cuts[answer.file][1]
