@@ -44,6 +44,7 @@ class Device:
         self.listener, self.detailed, self.scramble = listener, detailed, scramble
         self.memory = Memory()
         self.recorder: Recorder | None = None
+        self.interceptor: Callable[..., Any] | None = None  # is handed each driver function, with its arguments
         self.program: HostProgram | None = None
         # The loop that the host is in, if it can be told how far its counter still has to go, and how far that is.
         self.counted_loop: Callable[[], tuple[Location, int] | None] = lambda: None
@@ -156,7 +157,7 @@ class Device:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
         self._collected.append((allocation, where))
         # Freeing memory and unloading a module both wait for the device.
-        self.wait_to_free(where)
+        Device.wait_to_free(self, where)  # A subclass may take a lock, which a finalizer must not.
         if self.frees_wait:
             self.flush_printf()
 

@@ -81,6 +81,7 @@ class Memory:
         self.host_block_at: Callable[[int], HostBlock | None] = lambda address: None
         self._live: dict[Arena | HostPages, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
         self._next_window = 1
+        self.skipped_windows: set[int] = set()  # the process has another use for them
         self._count = 0
         self.version = 0  # changes with each allocation and free
 
@@ -145,12 +146,21 @@ class Memory:
             first = self._next_window if self._next_window + count <= WINDOW_COUNT else 1
             owners = self.windows[first : first + count].tolist()
             is_free = all(not owner or self.by_window[owner].is_freed for owner in owners)
-            if is_free and all(window not in _mapped and _is_ours(window) for window in range(first, first + count)):
+            if is_free and all(map(self._is_available, range(first, first + count))):
                 self.windows[first : first + count] = first
                 self._next_window = first + count
                 return first
             self._next_window = first + 1
         raise Unsupported(f"more than {WINDOW_COUNT - 1:,} live allocations")
+
+    def _is_available(self, window: int) -> bool:
+        if window in _mapped or not _is_ours(window):
+            self.skipped_windows.add(window)
+        return window not in self.skipped_windows
+
+    def has_foreign_mappings(self) -> bool:
+        """Whether arrays of an earlier device still hold windows."""
+        return any(window not in self.by_window for window in _mapped)
 
     def release(self, allocation: Allocation) -> None:
         buffer, live = allocation.buffer, self._live[allocation.arena]

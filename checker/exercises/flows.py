@@ -49,6 +49,17 @@ def downloaded(run: Run) -> list[Array]:
     return [values for copy in run.of(Copied) if copy.source for values in _numbers(copy)]
 
 
+def kernels_reach_the_host(run: Run) -> bool:
+    """Whether anything that a kernel wrote can have, be it numbers or not."""
+    written = [use.buffer for launch in run.of(Launched) for use in launch.uses if use.write_end]
+    written += [
+        buffer
+        for copy in run.of(Copied)
+        if copy.source and copy.destination and (buffer := copy.destination.target.buffer)
+    ]
+    return any(buffer.is_host_accessible for buffer in written) or any(copy.kernel_bytes for copy in run.of(Copied))
+
+
 def _buffer_number(side: Span | None) -> int | None:
     return side.target.buffer.number if side and side.target.buffer else None
 

@@ -12,7 +12,7 @@ from checker.backend import Backend
 from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
-from checker.judging import parts, provenance, stand_ins
+from checker.judging import auditing, parts, provenance, stand_ins
 from checker.judging.cases import describe, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.trials import Answer, Trial, Trials
@@ -37,6 +37,7 @@ class Judge:
         self.backend, self.seed = backend, seed
         self.outputs_only = outputs_only or backend.judge == "gpu"
         self.weighs_parts = False
+        self.auditor: auditing.Auditor | None = None  # must bear out any verdict that earns marks
         self.worker = Worker(backend.judge)
         self._second_opinion = Worker("gpu") if backend.gpu and backend.judge == "emulator" else None
 
@@ -54,20 +55,27 @@ class Judge:
         generators = (np.random.default_rng([seed, draw]) for draw in range(2))
         cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        trials = Trials(self.worker, task, answer)
+        trials = Trials(self.worker, task, answer, logs_calls=bool(self.auditor))
         verdict = suspect_a_loop(self._judge_cases(trials, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
                 return Verdict(task.id, "not-attempted", verdict.cause)
             verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
-        if self.weighs_parts and verdict.status == "failed" and not verdict.difference:
-            has_result = verdict.run and verdict.run.has_returned
-            verdict = replace(verdict, parts=parts.earned(trials, pairs)) if has_result else verdict
+        verdict = self._with_parts(verdict, trials, pairs)
+        if self.auditor and auditing.earns_marks(verdict):
+            audited = replace(trials, auditor=self.auditor)
+            verdict = auditing.confirmed(verdict, self._with_parts(self._judge_cases(audited, pairs), audited, pairs))
         if verdict.status == "passed" and self._second_opinion and not _uses_managed_memory(verdict):
             note = self._confirm(replace(trials, worker=self._second_opinion), [case for case, _ in pairs])
             verdict = replace(verdict, note=note)
         by = f"{self.backend.gpu}, on outputs only" if self.backend.judge == "gpu" else "the emulator"
         return replace(verdict, judged_by=by)
+
+    def _with_parts(self, verdict: Verdict, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
+        has_result = verdict.run and verdict.run.has_returned and not verdict.difference
+        if self.weighs_parts and verdict.status == "failed" and has_result:
+            return replace(verdict, parts=parts.earned(trials, pairs))
+        return verdict
 
     def _judge_cases(self, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
         task, done = trials.task, []

@@ -13,6 +13,7 @@ import numpy as np
 from checker.emulator.events import Allocated, Array, Copied, Launched
 from checker.emulator.runtime.abi import ByteState
 from checker.exercises import flows
+from checker.exercises.counting import downloads
 from checker.exercises.inputs import arrays_in, holds_array, joined
 from checker.exercises.model import Case, CProgram
 from checker.judging import transcripts
@@ -63,6 +64,8 @@ def program_objection(run: Run, rerun: Callable[..., Run], is_right: Callable[[R
     if not any(launch.can_store or launch.services for launch in launches):
         what = "no kernel stores or prints anything" if launches else "no kernel was launched"
         return f"The output is right, but {what}. The device must do the work."
+    if not (flows.kernels_reach_the_host(run) or downloads(run) or any(launch.services for launch in launches)):
+        return "The output is right, but nothing comes back from the kernels. The device must do the work."
     returned = [copy for copy in run.of(Copied) if copy.kernel_bytes and copy.host]
     if returned and all(_was_first_sent(_bytes_of(copy), run) for copy in returned):
         return "The output is right, but the kernels only handed back what the host sent. Let them do the work."
@@ -112,12 +115,12 @@ class _Result:
     @cached_property
     def _scrambled(self) -> Run:
         which = ByteState.FROM_KERNEL if self._task.result_from == "kernel" else ByteState.WRITTEN
-        return self._trials.run(self.case, scramble=which)
+        return self._trials.experiment(self.case, scramble=which)
 
     @cached_property
     def _twin_run(self) -> Run | None:
         twin = self._twin_case()
-        run = self._trials.run(twin) if twin else None
+        run = self._trials.experiment(twin) if twin else None
         return run if run and run.has_returned else None
 
     @cached_property
@@ -128,6 +131,8 @@ class _Result:
 
     @cached_property
     def _is_same_when_scrambled(self) -> Array:
+        if self._task.result_from == "kernel" and not flows.kernels_reach_the_host(self.run):
+            return np.ones(self.numbers.shape, bool)
         after = self._numbers_of(self._scrambled)
         if not self._scrambled.has_returned or after.shape != self.numbers.shape:
             return np.zeros(self.numbers.shape, bool)
@@ -149,6 +154,12 @@ class _Result:
         # A repeated value may be a filler that the host put there, so those are held to a lower bar.
         is_unique = is_work & _is_unique(self.numbers)
         return bool(is_same[is_work].sum() > is_work.sum() / 2 or is_same[is_unique].sum() > _HOST_ALLOWANCE)
+
+    @cached_property
+    def _handed_back(self) -> list[Array]:
+        """What went to a kernel, and came back the same."""
+        fetched = set(map(_key, flows.fetched(self.run)))
+        return [values for values in _first_sent(self.run) if _key(values) in fetched]
 
     def _kernels_change_nothing(self, fetched: list[Array]) -> bool:
         return bool(fetched) and set(map(_key, fetched)) <= set(map(_key, _first_sent(self.run)))
@@ -183,7 +194,8 @@ class _Result:
         results, inputs, tolerance = self._results, self._inputs_of(self.case), self._task.tolerance
         _, counts = np.unique(results, return_counts=True)
         if results.size - counts.max(initial=0) >= _ENOUGH_VALUES:
-            return self._is_among(flows.sent(self._scrambled)) and not _lies_in(results, inputs)
+            is_sent = self._is_among(flows.sent(self._scrambled)) or self._is_among(self._handed_back)
+            return is_sent and not _lies_in(results, inputs)
         # So few numbers must be there in every case, to rule out chance, and must vary, as a starting value does not.
         runs = [(self, self._scrambled), *((other, other.run) for other in smaller)]
         if all(_equals_one(one._results, flows.sent(run), tolerance) for one, run in runs):
@@ -226,6 +238,8 @@ class _PrintedResult(_Result):
         return self._twin if super()._twin_case() and all(ours == theirs for ours, theirs in numbers) else None
 
     def is_unmoved(self) -> bool:
+        if self._is_same_when_scrambled.all() and self.numbers.size:
+            return True
         if self._scrambled.has_returned and self._scrambled.value == self.run.value:
             return True
         numbers, is_same, tolerance = self.numbers, self._is_same_when_scrambled, self._task.tolerance
@@ -252,10 +266,8 @@ class _PrintedResult(_Result):
         return self._kernels_change_nothing(fetched) and not _near(self._results, fetched, self._task.tolerance).all()
 
     def _is_among(self, sent: list[Array]) -> bool:
-        handed_back = set(map(_key, flows.fetched(self.run))) & set(map(_key, _first_sent(self.run)))
-        unchanged = [values for values in sent if _key(values) in handed_back]
         results, tolerance = self._results, self._task.tolerance
-        return _equals_one(results, sent, tolerance) or bool(_near(results, unchanged, tolerance).all())
+        return _equals_one(results, sent, tolerance) or bool(_near(results, self._handed_back, tolerance).all())
 
 
 def _is_unique(values: Array) -> Array:

@@ -1,11 +1,12 @@
 """Runs an answer on one case and compares its result, for each way in which a task can be answered."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from checker.emulator.runtime.abi import ByteState
 from checker.exercises.model import Case, CFunction, CProgram, Task
 from checker.judging import c_functions, comparing, transcripts
+from checker.judging.auditing import Auditor
 from checker.judging.cases import describe
 from checker.judging.verdict import Verdict
 from checker.portable import Parcel, pack
@@ -40,14 +41,33 @@ class Trials:
     worker: Worker
     task: Task
     answer: Answer
+    logs_calls: bool = False
+    auditor: Auditor | None = None  # With one, a case's run has the events of its replay.
+    _runs: dict[object, Run] = field(default_factory=dict)  # A copy that `replace` makes shares them.
 
-    def run(self, case: Case, scramble: ByteState | None = None, frees_wait: bool = True) -> Run:
+    def run(self, case: Case, frees_wait: bool = True) -> Run:
+        run = self._once(case, frees_wait=frees_wait, logs_calls=self.logs_calls)
+        if not (self.auditor and run.has_returned):
+            return run
+        if (key := ("replay", id(run))) not in self._runs:
+            self._runs[key] = self.auditor.replayed(run)
+        return self._runs[key]
+
+    def experiment(self, case: Case, scramble: ByteState | None = None) -> Run:
+        """It is not audited: an answer that means to mislead an experiment need not touch the emulator."""
+        return self._once(case, scramble=scramble)
+
+    def _once(self, case: Case, **fields: Any) -> Run:
+        if (key := (self.worker, *map(id, case.values()), *fields.items())) not in self._runs:
+            self._runs[key] = self._run(case, fields)
+        return self._runs[key]
+
+    def _run(self, case: Case, fields: dict[str, Any]) -> Run:
         worker, task, answer, inputs = self.worker, self.task, self.answer, tuple(case.values())
         # A rule may read a launch's counts, and a launch that takes the fast path has none.
         options: dict[str, Any] = {
             "is_check": True,
-            "scramble": scramble,
-            "frees_wait": frees_wait,
+            **fields,
             "most_detailed_threads": None if task.rules else MOST_DETAILED_THREADS,
         }
         if isinstance(answer, Parcel):

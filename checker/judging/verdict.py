@@ -13,7 +13,7 @@ Status = Literal["passed", "failed", "not-attempted", "unsupported"]
 @dataclass(frozen=True)
 class Verdict:
     """`cause` is the leading finding's kind, or one of: wrong-result, wrong-value, not-on-device, technique,
-    complaint, exception, crash, time-limit, output-limit, memory-limit, unusable.
+    complaint, exception, crash, time-limit, output-limit, memory-limit, unusable, not-reproduced.
     """
 
     exercise: str

@@ -9,13 +9,14 @@ from typing import IO, Any
 
 from checker.emulator.events import Event, LaunchProgress
 from checker.worker.log import log
-from checker.worker.messages import Finished
+from checker.worker.messages import Finished, LoggedCalls
 from checker.worker.progress import Progress
 from checker.worker.run import Run
 from checker.worker.sending import NEW_SHARED_MEMO, OWN_MEMO
 
 _WINDOWS_SIGNALS = {0xC0000005: "SIGSEGV", 0xC000013A: "SIGINT"}
 _DATA_MODULES = {
+    "checker.emulator.audit.entries",
     "checker.emulator.compiler.trace_points",
     "checker.emulator.datatypes",
     "checker.emulator.events",
@@ -60,6 +61,8 @@ def receive(message: object, run: Run, progress: Progress | None) -> None:
     elif isinstance(message, Event):
         log.debug("%s at %s", type(message).__name__, message.where)
         run.events.append(message)
+    elif isinstance(message, LoggedCalls):
+        run.call_log.append(message.data)
     elif isinstance(message, Finished):
         log.info("%s with status %s, after %d events", type(message).__name__, message.exit, len(run.events))
         run.exit, run.value, run.raised = exit_status(message.exit), message.value, message.raised

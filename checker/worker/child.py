@@ -19,14 +19,16 @@ from typing import BinaryIO, NoReturn, cast
 
 from checker import backend
 from checker.emulator import device
-from checker.emulator.compiler import native
+from checker.emulator.compiler import build, native
+from checker.emulator.compiler.program import Program
 from checker.emulator.pycuda._install import forget_context
 from checker.source.calls import is_students
 from checker.source.loops import stuck_at
 from checker.worker import trees
 from checker.worker.executing import Executor, resume_collecting
 from checker.worker.jobs import Job
-from checker.worker.messages import CurrentLine, Started
+from checker.worker.messages import CurrentLine, InstrumentRequest, Started
+from checker.worker.patches import Originals
 
 # Collecting after every job would slow each check. Even an empty device counts 2 MiB.
 _MOST_HELD_BYTES = 16 << 20
@@ -39,14 +41,26 @@ def serve(folder_name: str, backend_name: str) -> NoReturn:
         with open(name, mode) as file:
             os.dup2(file.fileno(), number)
     builtins.input = _refuse_input
-    posted = threading.Semaphore(0)
-    threading.Thread(target=_listen, args=(orders, posted, executor, folder), daemon=True).start()
+    posted, instrumented = threading.Semaphore(0), threading.Semaphore(0)
+    threading.Thread(target=_listen, args=(orders, posted, instrumented, executor, folder), daemon=True).start()
     load(backend_name)
+    asking, pid = threading.Lock(), os.getpid()
+
+    def ask_caller(origin: bytes) -> Program | None:
+        if os.getpid() != pid:  # The job has forked, and nobody listens for this process.
+            return None
+        with asking:
+            executor.send(InstrumentRequest(origin))
+            instrumented.acquire()
+            return pickle.loads(reply) if (reply := (folder / "program").read_bytes()) else None
+
     held_bytes = 0
     while True:
         posted.acquire()
         executor.send(Started())
-        executor.run(_posted_job(folder))
+        job, caller_instruments = _posted_job(folder)
+        build.delegate_to(ask_caller if caller_instruments else None)
+        executor.run(job)
         _forget_student_modules()
         linecache.clearcache()
         if executor.is_emulated:
@@ -64,15 +78,20 @@ def load(backend_name: str) -> None:
         backend.activate(backend_name)
         if backend_name == "emulator":
             native.runtime()
+    Originals()  # so that forked workers need not each take the snapshot
     resume_collecting()
 
 
-def _listen(orders: BinaryIO, posted: threading.Semaphore, executor: Executor, folder: Path) -> None:
+def _listen(
+    orders: BinaryIO, posted: threading.Semaphore, instrumented: threading.Semaphore, executor: Executor, folder: Path
+) -> None:
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())  # They are the job's.
     for order in orders:
         if order.strip() == b"run":
             posted.release()
+        elif order.strip() == b"instrumented":
+            instrumented.release()
         elif executor.is_emulated and (program := device.current().program):
             executor.send(CurrentLine(program.current_line))
         else:
@@ -85,12 +104,12 @@ def _listen(orders: BinaryIO, posted: threading.Semaphore, executor: Executor, f
         os._exit(0)
 
 
-def _posted_job(folder: Path) -> Job:
-    working_folder, path, environment, job = pickle.loads((folder / "job").read_bytes())
+def _posted_job(folder: Path) -> tuple[Job, bool]:
+    working_folder, path, environment, job, caller_instruments = pickle.loads((folder / "job").read_bytes())
     os.chdir(working_folder)
     os.environ.update(environment)
     sys.path += [entry for entry in path if entry not in sys.path]
-    return cast(Job, job)
+    return cast(Job, job), caller_instruments
 
 
 def _refuse_input(prompt: object = "") -> NoReturn:

@@ -6,6 +6,7 @@ charged while it is suspended or queues for a core or the disk, nor for a stretc
 
 import contextlib
 import time
+from collections.abc import Iterator
 
 import psutil
 
@@ -22,6 +23,13 @@ class Clock:
         self._worked = 0.0
         with contextlib.suppress(psutil.Error):
             self._worked = _seconds_worked([psutil.Process(pid)])
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """While the job waits for us."""
+        began = time.monotonic()
+        yield
+        self._sampled += time.monotonic() - began
 
     def tick(self) -> bool:
         """Whether it was time for a sample."""

@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from typing import BinaryIO
 
 from checker import backend, errors
@@ -16,7 +17,7 @@ from checker.emulator.events import HostSegfault
 from checker.source.calls import current_call, is_students
 from checker.source.texts import locate
 from checker.worker.jobs import Job
-from checker.worker.messages import Finished, Raised
+from checker.worker.messages import Finished, LoggedCalls, Raised
 from checker.worker.programs import Announce, RunProgram
 from checker.worker.sending import Sender
 
@@ -29,6 +30,7 @@ class Executor:
         self.backend_name, self.is_emulated = backend_name, backend_name == "emulator"
         self._sender, self._announce, self._pid = Sender(channel), announce, os.getpid()
         self.send = self._sender.send
+        self._end_log: Callable[[], None] | None = None
         if self.is_emulated:
             faults.watch(self._report_fault)
 
@@ -61,6 +63,8 @@ class Executor:
         elif not ending.machine_failure:
             with contextlib.suppress(BrokenPipeError):  # Whoever read its output has had enough.
                 device.current().wait()
+        if self._end_log:
+            self._end_log()
         self._sender.end_job()
         self.send(ending)
 
@@ -78,10 +82,21 @@ class Executor:
             _uncaught.record(error)
         return Finished(1, raised=_describe(error), is_reusable=self.is_emulated and not device.current().program)
 
+    def _new_device(self, job: Job) -> device.Device:
+        settings = self.send, job.detailed or bool(job.steps), job.scramble
+        if not job.logs_calls:
+            self._end_log = None
+            return device.Device(*settings)
+        from checker.emulator.audit.logging_device import LoggingDevice
+
+        logging = LoggingDevice(lambda data: self.send(LoggedCalls(data)), *settings)
+        self._end_log = logging.end_log
+        return logging
+
     def _run(self, job: Job) -> Finished:
         recording: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
         if self.is_emulated:
-            fresh = device.switch_to(device.Device(self.send, job.detailed or bool(job.steps), job.scramble))
+            fresh = device.switch_to(self._new_device(job))
             fresh.is_checking = job.is_check
             fresh.frees_wait, fresh.runs_kernels = job.frees_wait, job.runs_kernels
             fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads

@@ -15,7 +15,14 @@ from checker.worker import child, restricting
 assert sys.platform == "linux"
 
 _LONGEST_REQUEST = 1 << 20
-_PRELOADED = ("landlock", "pyseccomp", "checker.exercises")
+_PRELOADED = (
+    "landlock",
+    "pyseccomp",
+    "checker.exercises",
+    "checker.worker.audits",
+    "checker.emulator.audit.logging_device",
+    "checker.emulator.audit.replay",
+)
 
 
 def serve() -> NoReturn:

@@ -37,6 +37,7 @@ class Job:
     frees_wait: bool = True
     runs_kernels: bool = True
     is_check: bool = False
+    logs_calls: bool = False  # for an audit
     follows_machine: bool = False  # its limits on memory are what this machine can give, not those of a check
     seconds: float | None = None  # in place of the usual time limit
     needs_context: bool = True

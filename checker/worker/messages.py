@@ -13,6 +13,20 @@ class Raised:
     traceback: str  # the student's frames only
 
 
+@dataclass(frozen=True)
+class LoggedCalls:
+    """The next piece of the call log, which only an auditor unpickles."""
+
+    data: bytes
+
+
+@dataclass(frozen=True)
+class InstrumentRequest:
+    """The caller is to leave a pickled `Program`, or nothing, in the worker's folder, and say "instrumented"."""
+
+    origin: bytes
+
+
 class Started:
     """The worker has loaded, and turns to the job."""
 

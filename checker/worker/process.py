@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -22,7 +22,7 @@ from checker.worker.clock import Clock
 from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Job
 from checker.worker.log import log
-from checker.worker.messages import CurrentLine, Finished, NeedsCppLibrary, Started
+from checker.worker.messages import CurrentLine, Finished, InstrumentRequest, NeedsCppLibrary, Started
 from checker.worker.programs import Announce, RunProgram
 from checker.worker.progress import Progress, announce
 from checker.worker.run import Run, Stopped
@@ -36,6 +36,8 @@ _STARTING_SECONDS = 120
 # We give up on a machine that stretches a job's time by more than this.
 _MOST_STRETCH = 50
 _MOST_TRIES = 3
+# A job is not charged for these, so it must make any more itself.
+_MOST_INSTRUMENT_REQUESTS = 16
 # The system sends these for what a process did itself. Any other signal was somebody's decision.
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
 
@@ -60,6 +62,7 @@ class Worker:
         self.confinement: Confinement | None = None
         self.shows_progress = True  # of a long launch
         self.announce: Announce = announce  # the progress of a one-time build
+        self.instrument: Callable[[bytes], bytes] | None = None  # answers an `InstrumentRequest`
         self._spawned: Spawned | None = None
 
     def start(self) -> Spawned:
@@ -101,11 +104,11 @@ class Worker:
     def _run_job(self, job: Job) -> "_Attempt":
         spawned = self.start()
         run = Run(self.backend, language="cuda-c" if isinstance(job, RunProgram) else "pycuda", job=job)
-        attempt = _Attempt(spawned, self._messages, job, run, self.confinement)
+        attempt = _Attempt(spawned, self._messages, job, run, self.confinement, self.instrument)
         log.info("process %d gets a %s", spawned.process.pid, type(job).__name__)
         try:
             with _as_disturbance():
-                posted = self.working_folder or os.getcwd(), sys.path, attempt.limits, job
+                posted = self.working_folder or os.getcwd(), sys.path, attempt.limits, job, bool(self.instrument)
                 (spawned.folder / "job").write_bytes(pickle.dumps(posted))
             if self.confinement:
                 self.confinement.share()
@@ -130,7 +133,9 @@ class _Attempt:
         job: Job,
         run: Run,
         confinement: Confinement | None,
+        instrument: Callable[[bytes], bytes] | None,
     ) -> None:
+        self._folder, self._instrument, self._requests = spawned.folder, instrument, 0
         self._process, self._outputs, self._messages = spawned.process, spawned.outputs, messages
         self.run, self._confinement = run, confinement
         self.limits = limits.settings(job.follows_machine)
@@ -179,6 +184,12 @@ class _Attempt:
             if isinstance(message, Started) and not self.has_started:
                 # Until now the time was not the answer's: a first start compiles the runtime, on a cold disk.
                 clock, self.has_started = Clock(process.pid), True
+            elif isinstance(message, InstrumentRequest) and self._instrument:
+                self._requests += 1
+                with clock.paused():
+                    reply = self._instrument(message.origin) if self._requests <= _MOST_INSTRUMENT_REQUESTS else b""
+                (self._folder / "program").write_bytes(reply)
+                self._order(b"instrumented")
             elif isinstance(message, Finished):
                 self.ending = message
                 return None

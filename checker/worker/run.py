@@ -35,6 +35,7 @@ class Run:
     events: list[Event] = field(default_factory=list)
     language: Literal["pycuda", "cuda-c"] = "pycuda"
     has_compiled: bool = True  # of a C program
+    call_log: list[bytes] = field(default_factory=list, repr=False, compare=False)  # if the job `logs_calls`
     job: Job | None = field(default=None, repr=False, compare=False)
     stdout_bytes: bytes = field(default=b"", repr=False)
 

@@ -2,9 +2,9 @@
 
 import contextlib
 import re
-from collections.abc import Collection, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Collection, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from checker.classroom.submission import barriers
 from checker.classroom.submission.outcomes import HARMLESS_TO_RESULT
 from checker.diagnosis.findings import Finding
 from checker.emulator.recording.records import Request
-from checker.judging import provenance
+from checker.judging import auditing, provenance
 from checker.judging.comparing import Difference
 from checker.judging.endings import verdict_on_ending
 from checker.judging.verdict import Verdict
@@ -119,7 +119,7 @@ class Submission:
             return replace(failure, exercise=case.id)
         if not self._program(case):
             return Verdict(case.id, "failed", NO_PROGRAM, f"`{case.build}` did not make the program `{case.program}`.")
-        run = self._run(case)
+        run = self._run(case, logs_calls=bool(self.workspace.judge.auditor))
         if not case.is_hidden:
             self._cache = self.workspace.cache()  # It has the kernels' machine code by now.
         if self.is_solution and case.uses_solutions_output and run.has_returned and isinstance(run.value, bytes):
@@ -140,7 +140,17 @@ class Submission:
             return replace(shown, cause=cause, message=f"{ending} {wrong.message if wrong else ''}".strip())
         if wrong:
             return replace(shown, cause=shown.cause or "wrong-result", message=wrong.message, difference=wrong)
-        return self._on_right_output(case, run, shown)
+        rerun = cache(partial(self._run, case))
+        return self._audited(case, run, self._on_right_output(case, run, shown, rerun), rerun)
+
+    def _audited(self, case: Case, run: Run, claimed: Verdict, rerun: Callable[..., Run]) -> Verdict:
+        if not ((auditor := self.workspace.judge.auditor) and auditing.earns_marks(claimed)):
+            return claimed
+        run = auditor.replayed(run)
+        audited = verdict_on_ending(case.id, run, self._findings(case, run), case.forbids) or Verdict(case.id, "failed")
+        return auditing.confirmed(
+            claimed, self._on_right_output(case, run, audited, rerun) if run.has_returned else audited
+        )
 
     def _findings(self, case: Case, run: Run) -> tuple[Finding, ...]:
         """Errors first, and without the warnings about the course's own files that the student can do nothing about."""
@@ -152,14 +162,14 @@ class Submission:
         relevant = (finding for finding in run.findings if not is_courses(finding))
         return tuple(sorted(relevant, key=lambda finding: finding.severity == "warning"))
 
-    def _on_right_output(self, case: Case, run: Run, verdict: Verdict) -> Verdict:
+    def _on_right_output(self, case: Case, run: Run, verdict: Verdict, rerun: Callable[..., Run]) -> Verdict:
         if not (is_safe := not verdict.cause):
             if verdict.status == "unsupported":
                 return verdict
             verdict = replace(verdict, message="The output is right, but the way to it is not safe.")
             if not case.shares:
                 return verdict
-        if case.needs_device and (objection := self._device_objection(case, run)):
+        if case.needs_device and (objection := self._device_objection(case, run, rerun)):
             return replace(verdict, cause=verdict.cause or "not-on-device", message=objection)
         broken_rule = next(filter(None, (rule(run, {}) for rule in case.rules)), None)
         earned = {"result": True, "safety": is_safe, "technique": not broken_rule}
@@ -170,10 +180,8 @@ class Submission:
             return replace(verdict, cause="technique", message=broken_rule)
         return replace(verdict, status="passed", message=run.checked)
 
-    def _device_objection(self, case: Case, run: Run) -> str | None:
-        return provenance.program_objection(
-            run, partial(self._run, case), lambda other: not self._difference(case, other)
-        )
+    def _device_objection(self, case: Case, run: Run, rerun: Callable[..., Run]) -> str | None:
+        return provenance.program_objection(run, rerun, lambda other: not self._difference(case, other))
 
     def _program(self, case: Case) -> str | None:
         return next((name for name in (case.program, f"{case.program}.exe") if name in self.build(case).programs), None)

@@ -19,9 +19,10 @@ from checker.classroom.submission.outcomes import Marked, Outcome
 from checker.classroom.submission.reading import WrittenCell
 from checker.classroom.submission.restoring import Placed
 from checker.classroom.submission.runner import OURS, UNREADABLE, Content, Result, Runner
-from checker.classroom.submission.scratch import Sandbox
+from checker.classroom.submission.scratch import Sandbox, private_auditor
 from checker.diagnosis.wording import listed
 from checker.emulator.cuda_c import cpp_library
+from checker.judging.auditing import NOT_REPRODUCED
 from checker.judging.verdict import Verdict
 from checker.steps.replaying import with_origin
 from checker.views import panels
@@ -51,7 +52,8 @@ class SourceRunner(Runner):
     @contextlib.contextmanager
     def _submission(self, files: Tree, sandbox: Sandbox | None) -> Iterator[Submission]:
         cpp_library.build(announce)  # or the first build that needs it would be charged for it
-        with Workspace(Path(self._temporary.name), sandbox) as workspace:
+        with Workspace(Path(self._temporary.name), sandbox) as workspace, private_auditor(sandbox) as auditor:
+            workspace.judge.auditor = auditor
             yield Submission(self._folder, files, workspace, self._keys, is_solution=files is self._folder.solution)
 
     def classify(self, submitted: Path) -> Content:
@@ -128,6 +130,8 @@ class _Feedback:
         if verdict.status == "passed":
             passed = outcomes.plain(verdict, "" if case.is_hidden else verdict.message)
             return passed if case.is_hidden else self._with_warnings(passed, verdict)
+        if verdict.cause == NOT_REPRODUCED:
+            return outcomes.unjudged(verdict.cause, verdict.message)
         if case.is_hidden and (verdict.run or not self.submission.folder.has_public_build(case)):
             return self._on_hidden_failure(case, verdict)
         if (first := self._told.setdefault(sameness(verdict), case)) is not case:

@@ -18,6 +18,7 @@ from checker.classroom.submission.restoring import Placed, attempted, restore
 from checker.classroom.submission.scratch import Companions, Sandbox, private_judge
 from checker.course import teaching
 from checker.exercises.model import Exercise, Task
+from checker.judging.auditing import NOT_REPRODUCED
 from checker.judging.judge import Judge
 from checker.judging.replay import Replay
 from checker.judging.verdict import Verdict
@@ -150,14 +151,15 @@ class _Answer:
             for position, cell, text in zip(positions, written, runnable.texts, strict=True)
         ]
         self._position, self._lacking = positions.index(answer), runnable.lacking
-        seed = self.judge.seed
+        seed, auditor = self.judge.seed, self.judge.auditor
         if seed and isinstance(exercise, Task):
             exercise = replace(exercise, hidden_cases=lambda rng: ())
-        self.judge.seed = seed and _EXAMPLE_SEED
+        # The examples alone earn nothing, so they need no audit.
+        self.judge.seed, self.judge.auditor = seed and _EXAMPLE_SEED, None
         try:
             return self._on(exercise)
         finally:
-            self.judge.seed = seed
+            self.judge.seed, self.judge.auditor = seed, auditor
 
     def _on(self, exercise: Exercise) -> Outcome:
         self._example = verdict = self._verdict(exercise)
@@ -177,6 +179,8 @@ class _Answer:
             return self._failed(example)
         if verdict.status == "passed":
             return outcomes.plain(verdict, verdict.message)
+        if verdict.cause == NOT_REPRODUCED:
+            return outcomes.unjudged(verdict.cause, verdict.message)
         if excuse := self._excuse(verdict, may_quote=False):
             return excuse
         blocks = hidden.explain(verdict, self._cells, self.companions, self.judge.worker)

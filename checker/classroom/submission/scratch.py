@@ -5,13 +5,14 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from checker.backend import Backend
 from checker.course import catalogue
 from checker.emulator import cache
 from checker.errors import UsageError
+from checker.judging.auditing import Auditor
 from checker.judging.judge import Judge
 from checker.worker import forkserver, trees
 from checker.worker.confinement import Confinement, harmless
@@ -36,6 +37,10 @@ class Sandbox:
     private: tuple[Path, ...] = ()  # closed to it, even if they lie in the install
     user: int | None = None
 
+    def confinement(self, root: Path) -> Confinement:
+        lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
+        return Confinement(root, [*self.private, *lessons, root.parent], self.user)
+
 
 class Scratch:
     """A judge whose worker starts in `work`. If it is confined, it can write only under `root`."""
@@ -50,13 +55,24 @@ class Scratch:
     def confine(self) -> None:
         """Once its files are in place, since they do not count towards what it may write."""
         if self._sandbox:
-            lessons = [folder for folder in catalogue.folders() if folder != catalogue.BUILT_IN]
-            private = [*self._sandbox.private, *lessons, self._root.parent]
-            self.judge.worker.confinement = Confinement(self._root, private, self._sandbox.user)
+            self.judge.worker.confinement = self._sandbox.confinement(self._root)
 
     def end_processes(self) -> None:
         self.judge.close()
         trees.end_marked(_MARK, str(self._root), self._started)
+
+
+@contextlib.contextmanager
+def private_auditor(sandbox: Sandbox | None) -> Iterator[Auditor]:
+    """It runs a student's kernels, so it is confined too: in another folder than the answer, as another user."""
+    with tempfile.TemporaryDirectory(prefix="pitfalls-audit-", ignore_cleanup_errors=True) as name:
+        auditor, root = Auditor(), Path(name)
+        auditor.worker.working_folder = auditor.worker.temporary_folder = root
+        auditor.worker.environment = dict(_REPEATABLE)
+        if sandbox:
+            auditor.worker.confinement = replace(sandbox, user=sandbox.user and sandbox.user - 1).confinement(root)
+        with contextlib.closing(auditor.worker):
+            yield auditor
 
 
 @contextlib.contextmanager
@@ -70,6 +86,12 @@ def private_judge(seed: str | None, companions: Companions, sandbox: Sandbox | N
         scratch = Scratch(Path(name), work, sandbox, seed)
         scratch.confine()
         try:
-            yield scratch.judge
+            # With no seed it is the student's own judge, which gives no marks.
+            with private_auditor(sandbox) if seed else contextlib.nullcontext() as auditor:
+                scratch.judge.auditor, scratch.judge.worker.instrument = (
+                    auditor,
+                    auditor.instrument if auditor else None,
+                )
+                yield scratch.judge
         finally:
             scratch.end_processes()

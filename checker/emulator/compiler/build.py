@@ -1,12 +1,15 @@
 """From a module's source, or its device IR, to a `Program`."""
 
+import hashlib
+import json
 import re
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from checker.emulator import dump
+from checker.emulator import cache, dump
 from checker.emulator.compiler import (
     analysis,
     clang,
@@ -25,6 +28,8 @@ from checker.emulator.compiler.program import Diagnostic, Program
 from checker.emulator.compiler.reader import read_module
 from checker.emulator.compiler.supported import UnsupportedAt
 from checker.emulator.compiler.trace_points import TRACED
+
+_delegate: Callable[[bytes], Program | None] | None = None
 
 
 def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
@@ -78,7 +83,30 @@ def _quick_libraries(source: str, flags: Sequence[str], host: command_line.Targe
 
 
 def program_from(ir: str, source: str = "", is_traced: bool = False) -> Program:
-    """`source` is the text of a source that has no file. A kernel that is unsupported costs the others nothing."""
+    """`source` is the text of a source that has no file."""
+    origin = zlib.compress(json.dumps([ir, source]).encode(), 1)
+    made = _delegate(origin) if _delegate and not is_traced else None
+    return replace(made or _instrumented(ir, source, is_traced), origin=origin)
+
+
+def delegate_to(instrumenter: Callable[[bytes], Program | None] | None) -> None:
+    """From now on it is asked first, and gives what `program_from_origin` would, or None."""
+    global _delegate
+    _delegate = instrumenter
+
+
+def program_from_origin(origin: bytes) -> Program:
+    """Makes another process's program again, and so need not trust its checks or its machine code."""
+
+    def make() -> Program:
+        ir, source = json.loads(zlib.decompress(origin))
+        return _instrumented(ir, source, is_traced=False)
+
+    return cache.remember(["origin", hashlib.sha256(origin).hexdigest()], make)
+
+
+def _instrumented(ir: str, source: str, is_traced: bool) -> Program:
+    """A kernel that is unsupported costs the others nothing."""
 
     def instrumented(is_chosen: Callable[[str], bool]) -> Program | Diagnostic:
         module = read_module(ir)

@@ -23,10 +23,11 @@ class SourceLine(NamedTuple):
 
     def file_lines(self, source: str) -> list[str]:
         """`source` is the text of a `SourceModule`, which has no file."""
-        path = Path(self.file)
-        if self.file != MAIN_FILE:
-            source = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
-        return source.split("\n")
+        try:
+            text = source if self.file == MAIN_FILE else Path(self.file).read_text("utf-8-sig", "replace")
+        except OSError:  # An auditor may read none of the student's files.
+            text = ""
+        return text.split("\n")
 
     def text_in(self, source: str) -> str:
         return "".join(self.file_lines(source)[self.number - 1 : self.number])
@@ -141,3 +142,4 @@ class Program:
     machine_code: bytes = b""
     trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build
     refused: dict[str, Diagnostic] = field(default_factory=dict)  # the kernels that are unsupported, by symbol
+    origin: bytes = b""  # the IR that it was made from, packed. See build.program_from_origin

@@ -6,7 +6,7 @@ from typing import Any
 from checker import limits
 from checker.emulator import hardware
 from checker.emulator.compiler.ir import round_up
-from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
@@ -22,8 +22,10 @@ def pitch_for(width: int) -> int:
     return round_up(width, hardware.PITCH_ALIGNMENT)
 
 
+@logged
 def allocate(
     call: Call,
+    /,
     size: int,
     owner: Owner,
     name: str | None,
@@ -54,6 +56,7 @@ def _whole(buffer: Buffer) -> Touch:
     return Touch(buffer, Action.WRITE, Footprint(0, buffer.size))
 
 
+@logged
 def free(
     call: Call, address: int, owners: Container[Owner] = DEVICES, is_async: bool = False, pointer: str | None = None
 ) -> Status:

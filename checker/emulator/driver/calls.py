@@ -1,9 +1,10 @@
 """One call of the driver, and how it ended."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NoReturn
+from functools import wraps
+from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 from checker import limits
 from checker.emulator.device import Device
@@ -12,6 +13,11 @@ from checker.emulator.footprints import Touch
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
 from checker.source.texts import Location
+
+P = ParamSpec("P")
+T = TypeVar("T")
+# The functions that change the device's state, by name.
+LOGGED: dict[str, Callable[..., Any]] = {}
 
 
 class Status(IntEnum):
@@ -86,3 +92,17 @@ class Call:
 
     def unsupported(self, feature: str) -> NoReturn:
         self.device.unsupported(feature, self.where)
+
+
+def logged(function: Callable[Concatenate[Call, P], T]) -> Callable[Concatenate[Call, P], T]:
+    """Lets a grader replay its calls. See audit/."""
+    LOGGED[function.__name__] = function
+
+    @wraps(function)
+    def intercepted(call: Call, /, *arguments: P.args, **options: P.kwargs) -> T:
+        if call.device.interceptor is None:
+            return function(call, *arguments, **options)
+        result: T = call.device.interceptor(function, call, *arguments, **options)
+        return result
+
+    return intercepted

@@ -8,7 +8,7 @@ import numpy as np
 from checker.emulator import datatypes
 from checker.emulator.datatypes import DataType
 from checker.emulator.driver import passed_values
-from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Array, Copied, HostData, Span
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
@@ -99,6 +99,7 @@ def _is_known(side: _DeviceSide | HostSide) -> bool:
     )
 
 
+@logged
 def copy(
     call: Call, to: Pitched | HostSide, source: Pitched | HostSide, width: int, rows: int = 1, is_async: bool = False
 ) -> Status:
@@ -163,6 +164,7 @@ def _unset_offsets(source: _DeviceSide, host: HostSide) -> Array:
     return offsets
 
 
+@logged
 def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, is_async: bool = False) -> Status:
     if status := call.begin():
         return status

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
-from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.driver.passed_values import LaunchValues
 from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked
 from checker.emulator.launch import Launch, resident_blocks
@@ -24,6 +24,7 @@ class KernelStopped(Exception):
     """The emulator gave up on a kernel. A GPU would still be running it."""
 
 
+@logged
 def load(
     call: Call, program: Program, lines: Sequence[Location | None] = (), homes: Mapping[str, int] = {}
 ) -> tuple[Status, LoadedModule | None]:
@@ -96,6 +97,7 @@ def _may_overlap(call: Call, values: bytes) -> bool:
     return bool(memory.shared_with_host) and any(memory.owner_of(word) in memory.shared_with_host for word in words)
 
 
+@logged
 def launch(
     call: Call,
     function: Function,

@@ -2,7 +2,7 @@
 
 from checker.emulator import hardware
 from checker.emulator.compiler.ir import round_up
-from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.runtime.abi import Service
 
 _STACK_GRANULE = 16
@@ -10,6 +10,7 @@ _STACK_GRANULE = 16
 _FIXED_BY = {"PRINTF_FIFO_SIZE": Service.PRINTF, "MALLOC_HEAP_SIZE": Service.MALLOC}
 
 
+@logged
 def set_limit(call: Call, name: str, value: int) -> Status:
     if status := call.begin():
         return status

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from checker.emulator.driver.calls import Call, Status
+from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, Stream, StreamOp, Synchronized
 from checker.emulator.order import Clock, merged
 
@@ -24,6 +24,7 @@ def are_event_flags(flags: int) -> bool:
     return flags <= 7 and flags & 6 != 4
 
 
+@logged
 def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
         event.step = call.queue("record", name=event.name or "")
@@ -31,6 +32,7 @@ def record(call: Call, event: CudaEvent) -> Status:
     return status
 
 
+@logged
 def wait_for_event(call: Call, event: CudaEvent) -> Status:
     """Makes the call's stream wait. The host goes on."""
     if not (status := call.begin()):
@@ -38,10 +40,16 @@ def wait_for_event(call: Call, event: CudaEvent) -> Status:
     return status
 
 
+@logged
+def queue_callback(call: Call) -> StreamOp:
+    return call.queue("callback")
+
+
 def _covered(call: Call, waited_for: Stream | CudaEvent | None) -> Clock:
     return waited_for.clock if isinstance(waited_for, CudaEvent) else call.device.order.clock_of(waited_for)
 
 
+@logged
 def wait(call: Call, waited_for: Stream | CudaEvent | None = None) -> Status:
     """Makes the host wait for one stream or event, or for the whole device."""
     call.device.order.wait(call.where, call.name, _covered(call, waited_for))
@@ -61,6 +69,7 @@ def _is_asked_again(call: Call, question: object, clock: Clock) -> bool:
     return True
 
 
+@logged
 def poll(call: Call, waited_for: Stream | CudaEvent) -> Status:
     clock = _covered(call, waited_for)
     if call.device.order.has_ended(clock) or _is_asked_again(call, waited_for, clock):
@@ -68,6 +77,7 @@ def poll(call: Call, waited_for: Stream | CudaEvent) -> Status:
     return call.begin() or Status.NOT_READY
 
 
+@logged
 def elapsed(call: Call, start: CudaEvent, end: CudaEvent) -> tuple[Status, float]:
     """In milliseconds."""
     if status := call.begin():

@@ -123,7 +123,7 @@ def begin_callback(api: ApiCall, stream: int, function: int, flags: int) -> Stat
     require(function and not flags)
     call.not_checked("whether the callback's use of ordinary host memory races with the host's own")
     call.device.flush_printf()
-    call.device.order.enter_callback(call.queue("callback"))
+    call.device.order.enter_callback(driver.queue_callback(call))
     api.runtime.thread.is_in_callback = True
     return Status.SUCCESS
 

@@ -1,0 +1,145 @@
+"""An answer shares its process with the emulator, so marks rest on a replay of its calls in another."""
+
+import inspect
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from checker.course import catalogue, verifying
+from checker.emulator import driver
+from checker.emulator.audit import entries
+from checker.emulator.driver.calls import LOGGED
+from checker.emulator.events import Launched
+from checker.exercises import at_most, flows
+from checker.judging.auditing import Auditor
+from checker.worker.programs import RunProgram, Typed
+
+GUARD = catalogue.find_exercise("04_guard")
+UNGUARDED = GUARD.solution.replace("if (i < n) ", "")
+ON_THE_HOST = "    return np.arange(n, dtype=np.int32) ** 2\n"
+PRELUDE = """
+    import dataclasses
+    from checker.emulator import device, events
+    gpu = device.current()
+    send = gpu.listener
+"""
+HIDES_FAULTS = "    gpu.listener = lambda e: send(dataclasses.replace(e, faults=()) if hasattr(e, 'faults') else e)\n"
+
+
+@pytest.fixture(scope="module")
+def auditor(isolated_user):
+    yield (auditor := Auditor())
+    auditor.worker.close()
+
+
+@pytest.fixture
+def audited(judge, auditor, monkeypatch):
+    def attempt(entry, text):
+        with monkeypatch.context() as patch:
+            patch.setattr(judge, "auditor", auditor)
+            return verifying.attempt(judge, entry, text)
+
+    return attempt
+
+
+def beginning_with(lines, answer=UNGUARDED):
+    return answer.replace("def squares(n):\n", f"def squares(n):{PRELUDE}{lines}")
+
+
+@pytest.mark.parametrize(
+    ("tampering", "words"),
+    [
+        (HIDES_FAULTS, "out-of-bounds"),
+        # It blunts the checks of its own kernel, which then finds nothing to report.
+        ("    square_kernel._function.module.sites['size'] = 0\n" + HIDES_FAULTS, "out-of-bounds"),
+        (HIDES_FAULTS + "    gpu.interceptor = None\n", "could not be made"),
+        (HIDES_FAULTS + "    gpu._send_log = lambda data: None\n", "could not be made"),
+    ],
+    ids=["filters events", "edits its module", "stops the log", "withholds the log"],
+)
+def test_a_hidden_finding_earns_nothing(judge, audited, tampering, words):
+    answer = beginning_with(tampering)
+    assert verifying.attempt(judge, GUARD, answer).status == "passed"
+    verdict = audited(GUARD, answer)
+    assert (verdict.status, verdict.cause, verdict.parts) == ("unsupported", "not-reproduced", frozenset())
+    assert words in verdict.message
+
+
+def test_hidden_launches_count_against_a_budget_even_for_partial_credit(judge, audited, monkeypatch):
+    budgeted = replace(GUARD, exercise=replace(GUARD.exercise, rules=[at_most("launches", 1)]))
+    hiding = """
+    gpu.listener = lambda e: None if isinstance(e, events.Launched) else send(e)
+    square_kernel(cuda.mem_alloc(4), np.int32(1), block=(1, 1, 1))
+    gpu.listener = send
+"""
+    monkeypatch.setattr(judge, "weighs_parts", True)
+    unsafe = beginning_with(hiding)
+    assert verifying.attempt(judge, budgeted, unsafe).parts == {"result", "technique"}
+    assert audited(budgeted, unsafe).cause == "not-reproduced"
+    assert audited(budgeted, UNGUARDED).parts == {"result", "technique"}
+
+
+@pytest.mark.parametrize(
+    "device_work",
+    [
+        "square_kernel(cuda.mem_alloc(4), np.int32(1), block=(1, 1, 1))",
+        "square_kernel(cuda.Out(np.empty(1, np.int32)), np.int32(1), block=(1, 1, 1))",
+    ],
+)
+def test_playing_up_to_the_scrambled_run_earns_nothing(audited, device_work):
+    lines = f"    {device_work}\n    if gpu.scramble: return None\n{ON_THE_HOST}"
+    assert audited(GUARD, beginning_with(lines, GUARD.solution)).cause == "not-on-device"
+
+
+@pytest.mark.parametrize("name", ["04_guard", "10_crop", "11_device_malloc", "18_pipeline", "19_wait", "19_mapped"])
+def test_a_right_answer_is_borne_out(audited, name):
+    entry = catalogue.find_exercise(name)
+    assert audited(entry, entry.solution).status == "passed"
+
+
+PROGRAM = r"""
+#include <stdlib.h>
+__global__ void add_one(int *a) { a[threadIdx.x]++; }
+int main() {
+    int *h = (int *)calloc(32, sizeof(int)), *d;
+    cudaHostRegister(h, 32 * sizeof(int), cudaHostRegisterMapped);
+    cudaHostGetDevicePointer(&d, h, 0);
+    for (int round = 0; round < 2; round++) {
+        h[5] = 7;  // The second time, it only puts back what was logged before.
+        add_one<<<1, 32>>>(d);
+        cudaDeviceSynchronize();
+    }
+    cudaHostUnregister(h);
+    free(h);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def logged_run(worker):
+    return worker.run(RunProgram((Typed(PROGRAM, ()),), stdin="", is_check=True, logs_calls=True))
+
+
+def test_a_replay_sees_what_the_host_wrote_to_shared_memory(auditor, logged_run):
+    replayed = auditor.replayed(logged_run)
+    assert replayed.has_returned and replayed.findings == []
+    assert [values[4:7].tolist() for values in flows.fetched(replayed)] == [[1, 8, 1], [2, 8, 2]]
+
+
+def test_a_log_cannot_state_what_the_device_did_or_name_other_functions(auditor, logged_run):
+    end = entries.End(frozenset())
+    logs = [
+        [entries.DeviceCall("record", (logged_run.of(Launched)[0],), {}), end],
+        [entries.DeviceCall("flush_printf", (), {}), end],
+        [entries.HostWrite(1, 0, None), end],
+        [print, end],
+    ]
+    for log in logs:
+        assert not auditor.replayed(replace(logged_run, call_log=list(map(pickle.dumps, log)))).has_returned
+    assert auditor.replayed(replace(logged_run, call_log=[pickle.dumps(end)])).has_returned
+
+
+def test_each_function_of_the_drivers_that_changes_the_device_is_logged():
+    functions = {name for name in driver.__all__ if inspect.isfunction(getattr(driver, name))}
+    assert functions - LOGGED.keys() == {"are_event_flags", "check_block", "pitch_for", "read_clock"}
