@@ -13,7 +13,7 @@ Driver = Literal["nvcc", "gcc"]
 
 def _table(text: str) -> dict[str, tuple[str, bool]]:
     """Each spelling's short name, and whether it takes a value, from words such as `I|include-path=`."""
-    table = {}
+    table: dict[str, tuple[str, bool]] = {}
     for word in text.split():
         names = word.removesuffix("=").split("|")
         table |= dict.fromkeys(names, (f"-{names[0]}", word.endswith("=")))

@@ -68,6 +68,8 @@ def read(cell: Cell) -> CudaCell:
             option = _LONG_NAMES.get(typed, typed)
             if option in _WITH_VALUE:
                 values[option] = value if equals else next(remaining)
+            elif word == "-t":  # Other `%%cuda` magics time a cell with it, so nvcc's meaning would only confuse.
+                raise Unsupported(word)
             elif option.startswith("-") and option != "--profile":
                 direct += compiler_options.take(word, remaining)
             else:
