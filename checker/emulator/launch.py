@@ -130,6 +130,7 @@ class Launch:
             self.device.most_detailed_threads or self._threads
         )
         # A detailed run takes no fast path.
+        initial.may_run_ahead = not (initial.detailed or module.program.trace_points)
         uses = {} if initial.detailed else self._uses
         self._race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
         if self._blocks > 2 and kernel.is_separable and not (initial.detailed or module.program.trace_points):

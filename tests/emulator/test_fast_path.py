@@ -177,3 +177,41 @@ for number in range({len(TILE_BODIES)}):
     quick, full = (run_program(program, detailed) for detailed in (False, True))
     assert (observations(quick), quick.stdout) == (observations(full), full.stdout)
     assert [bool(launch.faults) for launch in quick.of(Launched)] == [False] + [True] * (len(TILE_BODIES) - 1)
+
+
+# In these, threads run ahead through barriers or use only their own elements. Each, and its problems in a 1D block.
+HALVING = "for (int gap = 32; gap; gap /= 2) { %s } if (!t) a[blockIdx.x] = s[0];"
+IDLING_BODIES = {
+    HALVING % "if (t < gap) s[t] += s[t + gap]; __syncthreads();": set(),
+    HALVING % "if (t <= gap && t < 32) s[t] += s[t + gap]; __syncthreads();": {"RACE"},
+    HALVING % "if (t < gap) s[t] += s[t + gap]; if (gap != 4) __syncthreads();": {"RACE"},
+    HALVING % "if (t < gap) { s[t] += s[t + gap]; __syncthreads(); }": {"SKIPPED_BARRIER"},
+    HALVING % "if (t >= gap) return; s[t] += s[t + gap]; __syncthreads();": set(),
+    HALVING % "if (t < gap) s[t] += 1; if (t == 50 && gap == 2) __syncthreads(); else __syncthreads();": {
+        "SPLIT_BARRIER"
+    },
+    HALVING
+    % "if (t == 63 - gap) s[0] += gap; __syncthreads(); if (gap == 2) a[9] += !t * __syncthreads_count(t & 1);": {
+        "RACE"
+    },
+    "for (int j = 0; j < 99 + (t == 60); j++) { if (t == j % 40) s[0] += j; __syncthreads(); } a[i] = s[0];": {
+        "SKIPPED_BARRIER"
+    },
+    "for (int j = 0; j < 99; j++) { if (t == j % 40) s[0] += j; __syncthreads(); } a[i] = s[0];": set(),
+    "s[t] += 1; __syncwarp(); s[t] *= 2; ((char *)s)[t] = 1;": {"RACE"},
+}
+
+
+def test_running_ahead_through_barriers_changes_nothing(run_program):
+    start = "(int *a) { __shared__ int s[64]; int t = threadIdx.x, i = blockIdx.x * 64 + t; s[t] = t; __syncthreads();"
+    kernels = "\n".join(f"__global__ void k{number}{start} {body} }}" for number, body in enumerate(IDLING_BODIES))
+    program = f'''module = SourceModule("""{kernels}""")
+for rows in (1, 2):
+    for number in range({len(IDLING_BODIES)}):
+        a = np.zeros(64 * 70, np.int32)
+        module.get_function(f"k{{number}}")(cuda.InOut(a), block=(64, rows, 1), grid=(70, 1))
+        print(a.sum())'''
+    quick, full = (run_program(program, detailed) for detailed in (False, True))
+    assert (observations(quick), quick.stdout) == (observations(full), full.stdout)
+    problems = [{fault.problem.name for fault in launch.faults} for launch in quick.of(Launched)]
+    assert dict(zip(IDLING_BODIES, problems, strict=False)) == IDLING_BODIES

@@ -6,7 +6,7 @@ from checker.emulator.compiler import analysis
 from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import Instruction, Type, Value, as_written
 from checker.emulator.compiler.naming import Names
-from checker.emulator.compiler.sharing import undisturbed_loads
+from checker.emulator.compiler.sharing import own_accesses, undisturbed_loads
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag, Space
@@ -27,6 +27,7 @@ class Accesses:
         shared = {name: name if known.size else "dynamic" for name, known in variables if known.space == Space.SHARED}
         self._uncounted = uncounted_loads(self.function, set(shared), set(module.functions))
         self._undisturbed = undisturbed_loads(module, self.function, shared)
+        self._own = own_accesses(module, self.function, shared)
         self._fixed = analysis.fixed_slots(self.function) if self.function.is_kernel else set()
         self.names = Names(module, writer.unit.debug, self.function, shows_indices=False)
         self.load_sites: dict[str, int] = {}
@@ -106,6 +107,7 @@ class Accesses:
         flags = SiteFlag.VOLATILE.when(load.volatile) | SiteFlag.MAY_BE_UNSET.when(is_carried)
         flags |= SiteFlag.OFFERED.when(is_offered)
         flags |= self.signals.get(load.result, 0) | SiteFlag.UNCOUNTED.when(load.result in self._uncounted)
+        flags |= SiteFlag.OWN.when(("load", pointer.text) in self._own)
         flags |= SiteFlag.UNDISTURBED.when(load.result in self._undisturbed)
         place = self.place(
             pointer, Action.READ, load.type.size, self._alignment(load), flags, element=plain_type(load.type)
@@ -129,6 +131,7 @@ class Accesses:
                 self.out.emit(f"store i1 true, ptr {self._is_set[pointer.text]}")
             return
         flags = SiteFlag.VOLATILE.when(store.volatile) | SiteFlag.MARKS.when(tested_by is not None)
+        flags |= SiteFlag.OWN.when(("store", pointer.text) in self._own)
         flags |= SiteFlag.MAY_KEEP.when(analysis.may_store_old_value(self.function, self.private, store))
         details = {"element": plain_type(store.type), "partner": self.load_sites[tested_by] if tested_by else 0}
         place = self.place(pointer, Action.WRITE, store.type.size, self._alignment(store), flags, **details)
@@ -182,11 +185,14 @@ class Accesses:
             return self.out.runtime(
                 f"{access.opcode}_local{access.type.size}", *arguments, self._room[base], returns=returns
             )
+        moved = self._moved.get(pointer.text, pointer.offset)
+        if variable and variable.space == Space.SHARED and is_watched and access.type.size >= 4 and not access.volatile:
+            way = "own" if flags & SiteFlag.OWN else "shared"
+            return self.out.runtime(f"{access.opcode}_{way}{access.type.size}", *arguments, moved, returns=returns)
         if is_watched or access.volatile:
             return self.out.runtime(f"{access.opcode}_fast{access.type.size}", *arguments, returns=returns)
         is_fixed = variable or (source and source.opcode == "load" and source.operands[0].text in self._fixed)
         if flags & SiteFlag.UNDISTURBED:
-            moved = self._moved.get(pointer.text, pointer.offset)
             return self.out.runtime(f"load_undisturbed{access.type.size}", *arguments, moved, returns=returns)
         return self.out.runtime(f"{access.opcode}{access.type.size}", *arguments, int(bool(is_fixed)), returns=returns)
 

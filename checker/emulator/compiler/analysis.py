@@ -173,9 +173,13 @@ def store_targets(function: Function) -> list[Value]:
     return [target for target in targets_of(function.instructions) if not is_local(function, target)]
 
 
+def sources_of(steps: list[Instruction]) -> list[Value]:
+    copies = [step.operands[1] for step in steps if step.detail.startswith(_COPYING_CALLS)]
+    return copies + [step.operands[0] for step in steps if step.opcode == "load"]
+
+
 def load_sources(function: Function) -> list[Value]:
-    copies = [step.operands[1] for step in function.instructions if step.detail.startswith(_COPYING_CALLS)]
-    return copies + [step.operands[0] for step in function.instructions if step.opcode == "load"]
+    return sources_of(function.instructions)
 
 
 def may_linger(function: Function) -> bool:

@@ -14,6 +14,7 @@ from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Va
 from checker.emulator.compiler.loops import Loop, find_loops
 from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.program import Parameter
+from checker.emulator.compiler.run_ahead import BARRIER, RunAhead
 from checker.emulator.compiler.signals import signal_flags
 from checker.emulator.compiler.supported import UnsupportedAt
 from checker.emulator.compiler.writer import Unit, Writer, block_label
@@ -70,7 +71,8 @@ class FunctionRewriter:
         self._loops = find_loops(function, analysis.private_slots(function), set(unit.module.functions))
         self.accesses = Accesses(self.out, signal_flags(function, self._loops.values()))
         self.idioms = Idioms(function, self.accesses.private)
-        self.out.passes.append(MissingLanes(self.out, self.accesses.private))
+        self._run_ahead = RunAhead(self.out)
+        self.out.passes += [self._run_ahead, MissingLanes(self.out, self.accesses.private)]
         self._positions = {label: position for position, label in enumerate(function.blocks)}
         # For each loop whose exit depends on what it reads, a digest of what it has read in this turn.
         self._digests = {label: self.out.temporary("i64") for label, loop in self._loops.items() if loop.reads}
@@ -159,6 +161,8 @@ class FunctionRewriter:
                 edges = zip(step.operands, step.labels, strict=True)
                 incoming = ", ".join(f"[{out.value(value)}, {block_label(source, '.exit')}]" for value, source in edges)
                 out.emit(f"{out.value(register)} = phi {step.type.lowered} {incoming}")
+            case "call" if step.detail == BARRIER:
+                self._run_ahead.barrier(step)
             case "call":
                 is_ours = step.detail in self.unit.module.functions
                 result = self._call(step) if is_ours else intrinsics.rewrite(out, self.accesses, step)

@@ -91,10 +91,6 @@ def _service(out: Writer, service: Service, site: int, call: Instruction) -> str
 
 
 def _sync(out: Writer, operation: Sync, call: Instruction) -> str:
-    if operation == Sync.BLOCK:
-        out.runtime("barrier", out.site(Action.SYNC))
-        out.suspend()
-        return ""
     # The runtime takes a mask, a value, a lane and a width. Block barriers have no mask.
     given = [out.widen(operand) for operand in call.operands]
     if operation < Sync.WARP:

@@ -5,6 +5,7 @@ Whatever cannot be traced counts as shared.
 
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from checker.emulator.compiler import analysis, indices
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
@@ -100,6 +101,37 @@ def undisturbed_loads(module: Module, kernel: Function, shared: dict[str, str]) 
             if step.result in loads and written & {loads[step.result], _ANYWHERE}:
                 del loads[step.result]
     return set(loads)
+
+
+def own_accesses(module: Module, kernel: Function, shared: dict[str, str]) -> set[tuple[str, str]]:
+    """The loads and stores of `s[threadIdx.x]` that no other thread of a 1D block can meet, by opcode and address."""
+    if not (kernel.is_kernel and shared) or analysis.calls(module, kernel):
+        return set()
+    private, sizes = analysis.private_slots(kernel), {}
+    for step in kernel.instructions:
+        if step.opcode == "getelementptr" and step.operands[0].text in shared and _is_own_element(kernel, step):
+            sizes[step.result] = step.type.members[0].size
+
+    def may_meet(own: Value, other: Value) -> bool:
+        array = shared[kernel.definitions[own.text].operands[0].text]
+        roots = {shared.get(root, root) for root in _roots(kernel, private, [other])}
+        return sizes.get(other.text) != sizes[own.text] and not roots.isdisjoint((array, _ANYWHERE))
+
+    found = {(opcode, address) for opcode in ("load", "store") for address in sizes}
+    for stretch in _between_barriers(kernel) if sizes else ():
+        written, read = analysis.targets_of(stretch), analysis.sources_of(stretch)
+        for opcode, pointers, others in (("load", read, written), ("store", written, written + read)):
+            candidates = [own for own in pointers if (opcode, own.text) in found]
+            found -= {(opcode, own.text) for own in candidates if any(may_meet(own, other) for other in others)}
+    return found
+
+
+def _is_own_element(kernel: Function, address: Instruction) -> bool:
+    array, *subscripts = address.operands
+    if array.offset or address.type.name != "array" or len(subscripts) != 2 or subscripts[0].integer != 0:
+        return False
+    is_own = indices.formula(kernel, subscripts[1]) == ((("threadIdx.x",), 1),)
+    return is_own and analysis.stays_inside(kernel, replace(address, type=address.type.members[0]))
 
 
 def _between_barriers(kernel: Function) -> Iterator[list[Instruction]]:

@@ -63,6 +63,7 @@ class SiteFlag(IntFlag):
     BLOCK_SCOPE = 8192  # an atomic such as `atomicAdd_block`
     OFFERED = 16384  # a load whose value is only offered to a shuffle; see compiler/missing_lanes.py
     WHOLE_GRID = 32768  # a barrier
+    OWN = 65536  # an access to `s[threadIdx.x]` that needs no race history in a 1D block
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)

@@ -3,6 +3,7 @@
 // A block that has run for long is watched for a while, and again each time that its age doubles. Its loops then report
 // their state at each turn: the values on which their exit depends. See compiler/loops.py.
 #include "endless.h"
+#include "barriers.h"
 #include "faults.h"
 #include "polls.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 static Watch watches[MAX_THREADS];
 static i64 block_start, watch_start, watch_end, first_round, first_pass, stuck_turns;
 i64 other_blocks;
-int is_watching, is_stuck;
+int is_stuck;
 
 void stop(i64 problem, i64 site) {
     // A thread that faulted may have left others waiting for ever; the fault is the cause.
@@ -45,6 +46,7 @@ static void begin_watch(void) {
     for (i64 number = 0; number < block_size; number++) watches[number] = (Watch){.site = -1, .depth = MAX_CALL_DEPTH + 1};
     watch_end = launch->steps + (launch->steps - block_start) / 64 / (other_blocks + 1);
     first_round = rounds, first_pass = passes, is_watching = 1;
+    hold_at_barriers();
 }
 
 static void watch_turn(i64 site, u64 state) {
@@ -71,6 +73,7 @@ static void end_watch(void) {
         has_progressed |= watch->has_progressed || (watch->site >= 0 && watch->turns < SURE_TURNS);
         if (watch->site >= 0) stuck = &threads[number];
     }
+    if (is_anybody_ahead()) first_pass = passes;
     int has_seen_all = rounds == first_round || passes > first_pass + SURE_TURNS;
     if (!has_seen_all && !has_progressed) return (void)(watch_end += PORTION / (other_blocks + 1));
     is_watching = 0, watch_start = 2 * launch->steps - block_start;

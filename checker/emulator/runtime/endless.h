@@ -2,7 +2,6 @@
 #pragma once
 #include "state.h"
 
-extern int is_watching;
 extern int is_stuck;       // whether the block stands still, and should make way for others
 extern i64 other_blocks;  // how many those could be
 

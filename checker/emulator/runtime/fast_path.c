@@ -6,9 +6,6 @@
 #include "spans.h"
 #include "usage.h"
 
-// Whether nothing has happened since the last barrier that could order one of the block's threads after another.
-INLINE int has_only_barriers(void) { return clock_now == barrier_clock; }
-
 // Whether the stamp may be concurrent, as it is another thread's since the barrier, or is from an earlier turn.
 INLINE int is_anothers(u64 stamp, u64 now, int is_shared) {
     if (stamp >= stamp_time(now) << TIME_SHIFT) return stamp_thread(stamp ^ now) != 0;
@@ -17,6 +14,11 @@ INLINE int is_anothers(u64 stamp, u64 now, int is_shared) {
 
 INLINE int has_more_writers(const Buffer *buffer, const u64 *cell, int is_shared) {
     return UNLIKELY(buffer->more_writers) && stamp_time(cell[MORE_WRITERS * buffer->cell_count]) >= live_from(is_shared);
+}
+
+// inlined.c takes over a site in shared memory, as far as it need not move the buffer's ends.
+INLINE void hand_over(Site *here, u64 end, i64 size) {
+    if (!(here->flags & SITE_OWN) || block_size == launch->block_x) here->shared_length = end / size;
 }
 
 INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shared) {
@@ -33,6 +35,7 @@ INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shar
     }
     launch->global_reads += !is_shared;
     extend(&buffer->read_end, offset + size), extend(&buffer->readers_end, offset + size);
+    if (is_shared) hand_over(&sites[site], buffer->readers_end, size);
     return 1;
 }
 
@@ -64,13 +67,14 @@ INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing,
     }
     for (int word = 0; word < size / 4; word++) writers[word] = stamps[word];
     extend(&buffer->write_end, offset + size), extend(&buffer->writers_end, offset + size);
-    if (!is_shared) launch->global_writes++, record_storing_thread();
+    if (is_shared) hand_over(&sites[site], buffer->writers_end, size);
+    else launch->global_writes++, record_storing_thread();
     return 1;
 }
 
 INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
     int is_inside = size >= 4 && element_number(address - here->span_start, size) < here->span_length;
-    return is_inside && has_only_barriers() && is_from_span(here, base);
+    return is_inside && pf_barrier_stamp && is_from_span(here, base);
 }
 
 // Makes the space a constant, so that each gets code of its own.

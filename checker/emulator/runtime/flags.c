@@ -127,7 +127,7 @@ INLINED int release(Word word, u64 value) { return (block_order.has_clocks || fl
 
 void take_lock(Word word, u64 free_value) {
     const Flag *flag = find_flag(word, widest_scope(word));
-    if (launch->orders_partly) clock_now++;
+    if (launch->orders_partly) tick();
     own_order()->lock = (Lock){word.address, word.is_shared, flag && flag->is_lock, free_value, clock_now};
     block_order.has_clocks = 1;
 }

@@ -3,7 +3,7 @@
 #include "ordering.h"
 
 // A stamp is one access: 38 bits of time, 2 of Revision, 14 of site, 10 of thread.
-enum { TIME_SHIFT = 26, REVISION_SHIFT = 24, SITE_SHIFT = 10 };
+enum { REVISION_SHIFT = 24, SITE_SHIFT = 10 };
 // Of a store: when the word was last read or written with another value in it. No store that is concurrent with that
 // access may pass for a harmless repeat of this one.
 typedef enum { UNREVISED, IN_THIS_LAUNCH, SINCE_THE_BARRIER, IN_THIS_TICK } Revision;

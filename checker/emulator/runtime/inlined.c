@@ -1,5 +1,7 @@
 // What is copied into each module, for its kernels to inline. All else in the runtime is a call away.
+#include "barriers.h"
 #include "fast_path.h"
+#include "history.h"
 #include "spans.h"
 #include "usage.h"
 
@@ -55,6 +57,58 @@ INLINE Place own_local(i64 base, i64 address, i64 size, i64 room) {
     }
 SIZED(1) SIZED(2) SIZED(4) SIZED(8)
 
+INLINE int is_own_or_old(u64 stamp, u64 barrier) { return stamp < barrier || stamp_thread(stamp) == current->number; }
+
+// The usual access to a shared array: nobody has written the word since the barrier, and no other thread has read it.
+// Of a thread's own element, the compiler has proved as much.
+#define SHARED(size)                                                                                               \
+    u64 pf_load_shared##size(i64 base, i64 address, i64 site, i64 offset) {                                        \
+        const Site *here = &sites[site];                                                                           \
+        u64 barrier = pf_barrier_stamp, first = (u64)offset / 4;                                                   \
+        int is_usual = element_number(offset, size) < here->shared_length;                                         \
+        for (u64 word = 0; word < size / 4; word++)                                                                \
+            is_usual = is_usual && here->span_writers[first + word] < barrier &&                                   \
+                       is_own_or_old(here->span_readers[first + word], barrier);                                   \
+        if (UNLIKELY(!is_usual || !is_set((Place){.state = here->span_state + offset}, size)))                     \
+            return pf_load_fast##size(base, address, site);                                                        \
+        u64 value = bytes_at(here->span_data + offset, size), *readers = here->span_readers + first;               \
+        readers[0] = readers[size / 4 - 1] = barrier | site << SITE_SHIFT | current->number;                       \
+        return value;                                                                                              \
+    }                                                                                                              \
+    void pf_store_shared##size(i64 base, i64 address, i64 site, u64 value, i64 offset) {                           \
+        const Site *here = &sites[site];                                                                           \
+        u64 barrier = pf_barrier_stamp, first = (u64)offset / 4, was_read = 0;                                     \
+        if (UNLIKELY(element_number(offset, size) >= here->shared_length))                                         \
+            return pf_store_fast##size(base, address, site, value);                                                \
+        u64 *writers = here->span_writers + first, *readers = here->span_readers + first;                          \
+        for (u64 word = 0; word < size / 4; word++) {                                                              \
+            int is_read = readers[word] >= barrier;                                                                \
+            if (UNLIKELY(writers[word] >= barrier) ||                                                              \
+                (is_read && UNLIKELY(stamp_thread(readers[word]) != current->number ||                             \
+                                     readers[word + (readers - writers)] >= barrier)))                             \
+                return pf_store_fast##size(base, address, site, value);                                            \
+            was_read |= is_read;                                                                                   \
+        }                                                                                                          \
+        Place place = {here->span_data + offset, here->span_state + offset};                                       \
+        u64 revision = bytes_at(place.data, size) == value ? UNREVISED : was_read ? IN_THIS_TICK : IN_THIS_LAUNCH; \
+        u64 stamp = barrier | revision << REVISION_SHIFT | site << SITE_SHIFT | current->number;                   \
+        writers[0] = writers[size / 4 - 1] = stamp, put(place, value, size);                                       \
+    }                                                                                                              \
+    u64 pf_load_own##size(i64 base, i64 address, i64 site, i64 offset) {                                           \
+        const Site *here = &sites[site];                                                                           \
+        Place place = {here->span_data + offset, here->span_state + offset};                                       \
+        if (UNLIKELY(element_number(offset, size) >= here->shared_length || !is_set(place, size)))                 \
+            return pf_load_fast##size(base, address, site);                                                        \
+        return bytes_at(place.data, size);                                                                         \
+    }                                                                                                              \
+    void pf_store_own##size(i64 base, i64 address, i64 site, u64 value, i64 offset) {                              \
+        const Site *here = &sites[site];                                                                           \
+        if (UNLIKELY(element_number(offset, size) >= here->shared_length))                                         \
+            return pf_store_fast##size(base, address, site, value);                                                \
+        put((Place){here->span_data + offset, here->span_state + offset}, value, size);                            \
+    }
+SHARED(4) SHARED(8)
+
 // Keeps the two highest indices that a guard saw: their difference is the stride between threads.
 void pf_guard(i64 index, i64 bound, i64 site) {
     Site *guard = &sites[site];
@@ -65,13 +119,27 @@ void pf_guard(i64 index, i64 bound, i64 site) {
 }
 
 void pf_yield(i64 site) { current->status |= READY, current->site = site; }
-void pf_barrier(i64 site) { current->status |= AT_BARRIER, current->site = site, current->is_excused = 0; }
+
+INLINE void wait_at(i64 site, i64 barriers) {
+    current->status |= AT_BARRIER, current->site = site, current->is_excused = 0;
+    pf_barriers.waits[current->number] = barriers;
+}
+
+// The thread has passed `ahead` barriers that its block has yet to.
+INLINED void pf_barrier(i64 site, i64 ahead) {
+    wait_at(site, ahead + 1);
+    if (UNLIKELY(pf_barriers.sites[ahead] != site)) pf_note_barrier(site, ahead);
+}
+i64 pf_may_pass(i64 site, i64 ahead) { return pf_barriers.passable[ahead] == site; }
+INLINED void pf_catch_up(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead); }
+void pf_end_ahead(i64 ahead) { pf_barriers.has_ended[current->number] = 1, pf_catch_up(ahead); }
+
 void pf_early_return(void) { current->is_excused = 1; }
 i64 pf_sync_result(void) { return pf_shuffle_taint = current->result_taint, current->result; }
 
 void pf_sync(i64 site, i64 operation, i64 mask, i64 value, i64 lane_argument, i64 width) {
     Thread *thread = current;
-    if (operation < SYNC_WARP) pf_barrier(site), pf_is_vote = 1;
+    if (operation < SYNC_WARP) pf_barrier(site, 0), pf_barriers.is_vote = 1;
     else thread->status |= AT_WARP_SYNC, thread->site = site;
     thread->operation = operation, thread->mask = mask, thread->taint = pf_shuffle_taint;
     thread->value = value, thread->lane_argument = lane_argument, thread->width = width;
@@ -87,10 +155,11 @@ i64 pf_start_lanes(Thread *lanes, i64 count) {
     for (Thread *thread = lanes; thread != lanes + count; thread++) {
         current = thread, thread->status = DONE;
         thread->is_excused = thread->stack_top = thread->generation = thread->depth = thread->bad_bound = 0;
-        thread->stack = pf_free_stack;
+        thread->stack = pf_free_stack, thread->frame = pf_free_frame;
         pf_kernel(arguments, thread->frame);
-        // One that ends without waiting leaves its stack to the next, still in this CPU's cache.
-        if (thread->status) pf_free_stack += launch->stack_bytes, states |= thread->status;
+        states |= thread->status;
+        // One that ends without being suspended leaves its stack and frame to the next, still in this CPU's cache.
+        if (thread->status && !pf_barriers.has_ended[thread->number]) pf_free_stack += launch->stack_bytes, pf_free_frame += frame_stride();
     }
     return states;
 }

@@ -3,7 +3,7 @@
 // Most kernels have only barriers, and then a few times say it all. Vector clocks come in with the first fence.
 #include "ordering.h"
 
-u64 clock_now = 1, launch_clock, turn_clock, barrier_clock, lane_clocks[MAX_THREADS][WARP];
+u64 clock_now = 1, launch_clock, turn_clock, barrier_clock, pf_barrier_stamp, lane_clocks[MAX_THREADS][WARP];
 ThreadOrder orders[MAX_THREADS];
 BlockOrder block_order;
 
@@ -22,12 +22,12 @@ INLINE i64 block_key(i64 block) { return thread_key(block + 1, 0) - 1; }
 void begin_epoch(void) {
     // No launch gets as far as this. Its last blocks may be sampled, and then share their keys with others.
     const i64 most_blocks = 1LL << 40;
-    launch_clock = ++clock_now, turn_count = 0, forgotten_from = ~0ull;
+    launch_clock = tick(), turn_count = 0, forgotten_from = ~0ull;
     reset_clocks(thread_key(launch->end_block < most_blocks ? launch->end_block : most_blocks, 0));
 }
 
 void begin_turn(void) {
-    turn_clock = ++clock_now;
+    turn_clock = tick();
     if (turn_count < turn_capacity || grow(&turns, &turn_capacity, sizeof *turns, MOST_TURNS))
         turns[turn_count].start = turn_clock, turns[turn_count++].block = block_number;
     else if (forgotten_from > turn_clock) forgotten_from = turn_clock;
@@ -38,7 +38,7 @@ void begin_block_order(int is_alone) {
     if (block_order.has_clocks) __builtin_memset(orders, 0, used_orders * sizeof *orders);
     used_orders = block_size;
     block_order = (BlockOrder){.flag_owner = is_alone ? 0 : 1 + block_number, .start = turn_clock};
-    barrier_clock = turn_clock;
+    barrier_clock = turn_clock, pf_barrier_stamp = barrier_clock << TIME_SHIFT;
 }
 
 i64 block_at(u64 time) {
@@ -93,7 +93,7 @@ static Clock clock_of_barrier(i64 key, u64 time) {
 void pf_fence(i64 scope) {
     ThreadOrder *own = own_order();
     u32 number = current->number;
-    pf_fuel -= ACCESS_COST, clock_now++, note_news();
+    pf_fuel -= ACCESS_COST, tick(), note_news();
     for (int within = SCOPE_BLOCK; within <= scope; within++)
         own->known = joined(own->known, own->seen[within]), own->seen[within] = NO_TIMES, own->lock.is_fenced[within] = 1;
     Clock before = joined(own->known, own->seen[SCOPE_DEVICE]);
@@ -147,13 +147,13 @@ static void pool(const Thread *first, i64 count, u32 status, u32 members) {
 
 void pass_barrier(void) {
     if (block_order.has_news) pool(threads, block_size, AT_BARRIER, ~0u);
-    barrier_clock = ++clock_now, block_order.has_news = 0;
+    barrier_clock = tick(), pf_barrier_stamp = barrier_clock << TIME_SHIFT, block_order.has_news = 0;
 }
 
 // `group` is the lanes that have come. The others in `mask` have returned, which orders their accesses too.
 void pass_warp_barrier(Thread *lanes, int count, u32 mask, u32 group) {
     if (block_order.has_news) pool(lanes, count, AT_WARP_SYNC, group);
-    clock_now++, block_order.is_ordering = 1;
+    tick(), block_order.is_ordering = 1;
     if (!(~mask << (WARP - count))) {
         FOR_LANES(member, group) {
             ThreadOrder *own = &orders[lanes->number + member];

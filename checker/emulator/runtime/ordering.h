@@ -4,6 +4,11 @@
 
 // Time ticks at each turn that a block is given, and at each barrier, `__syncwarp` and fence.
 extern u64 clock_now, launch_clock, turn_clock, barrier_clock;
+// The earliest stamp since the barrier (see history.h), or 0 once time has ticked again. The fast path needs it not to have.
+enum { TIME_SHIFT = 26 };
+extern u64 pf_barrier_stamp;
+
+INLINE u64 tick(void) { return pf_barrier_stamp = 0, ++clock_now; }
 
 enum { SCOPES = SCOPE_DEVICE + 1 };
 

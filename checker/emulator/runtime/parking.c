@@ -1,6 +1,7 @@
 // A GPU holds many blocks at once, and they may wait for each other. Here every block runs at the same addresses, so
 // one that waits is copied out of the way, and later back.
 #include "parking.h"
+#include "barriers.h"
 #include "faults.h"
 #include "history.h"
 #include "spans.h"
@@ -32,14 +33,14 @@ static void visit(Walk *walk, void *live, i64 size) {
 #define VISIT(variable) visit(&walk, &(variable), sizeof(variable))
 
 static i64 walk_block(Walk walk, i64 fault_count) {
-    VISIT(block_number), VISIT(pf_builtins[0]), VISIT(pf_free_stack), VISIT(pf_is_vote), VISIT(exited_before_barrier);
+    VISIT(block_number), VISIT(pf_builtins[0]), VISIT(pf_free_frame), VISIT(pf_barriers), VISIT(exited_before_barrier);
     VISIT(barrier_clock), VISIT(block_order);
     visit(&walk, threads, block_size * sizeof *threads);
     visit(&walk, orders, block_size * sizeof *orders);
     if (launch->orders_partly) visit(&walk, lane_clocks, block_size * sizeof *lane_clocks);
-    visit(&walk, threads->frame, block_size * frame_stride());
+    visit(&walk, threads->frame, pf_free_frame - (u8 *)threads->frame);
     for (Thread *thread = threads; thread < threads + block_size; thread++)
-        if (thread->status) visit(&walk, thread->stack, thread->stack_top);
+        if (thread->status && !pf_barriers.has_ended[thread->number]) visit(&walk, thread->stack, thread->stack_top);
     // Shared memory's bytes lie just before their states.
     visit(&walk, launch->shared_state - launch->shared_bytes, 2 * launch->shared_bytes);
     visit(&walk, tallies, fault_count * sizeof *tallies), visit(&walk, site_tallies, fault_count * sizeof *tallies);

@@ -193,7 +193,7 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
     }
     if (more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
     if (!writes) return kind == KIND_READ && (cell[count] = stamp_now(site));
-    if (kind != KIND_STORE) return 0;
+    if (kind != KIND_STORE && (kind != KIND_VOLATILE_STORE || changes_nothing)) return 0;
     if (read >= live && buffer->more_readers) {
         u64 more = cell[MORE_READERS * count];
         if (more >= live && (more & LIST_BIT || order_of(more) != ORDERED)) return 0;

@@ -25,7 +25,8 @@ typedef struct {
     i64 span_start, span_base;
     u8 *span_data, *span_state;
     i64 direct_count, direct_highest;
-    u64 span_length;
+    u64 span_length, shared_length;
+    u64 *span_writers, *span_readers;
     Buffer *span_buffer;
     i64 is_listed;
     i64 action, size, align, flags, partner, kind;  // from the compiler
@@ -59,7 +60,7 @@ typedef struct {
     Fault *faults;
     Access *accesses;
     i64 site_count, shared_bytes, stack_bytes, frame_bytes, thread_steps, block_steps, launch_steps, detailed, is_exact, interrupted;
-    i64 resident_blocks, is_cooperative, orders_partly, has_block_fence;
+    i64 resident_blocks, is_cooperative, may_run_ahead, orders_partly, has_block_fence;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
     i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;
     i64 blocks_run, expected_steps, has_gaps, is_inexact;

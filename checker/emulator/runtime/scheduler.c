@@ -1,4 +1,5 @@
 // Runs a grid: one block at a time, a warp at a time, each thread a coroutine. A block that waits for another is parked.
+#include "barriers.h"
 #include "counters.h"
 #include "endless.h"
 #include "faults.h"
@@ -13,47 +14,22 @@ enum { THREADS_IN_STEP = 4096 };
 
 // How a block's turn ends.
 typedef enum { FINISHED, SPINNING, AT_GRID_BARRIER } Outcome;
+static u8 *frames;
 static Queue spinning, at_grid_barrier, past_grid_barrier;
 static i64 grid_barrier_site, grid_barrier_thread;
 
-// Releases the threads at a barrier, and returns the first of them, if there are any.
-static Thread *finish_barrier(void) {
-    Thread *first = 0;
-    i64 arrived = 0, true_votes = 0;
-    for (Thread *thread = threads; thread < threads + block_size; thread++) {
-        if (thread->status != AT_BARRIER) continue;
-        if (!first) first = thread;
-        arrived++, true_votes += thread->value != 0;
-        if (thread->site == first->site || launch->abort) continue;
-        current = thread, allow_spans(0);  // Loads that were sure to be undisturbed no longer are.
-        Fault *fault = report(PROBLEM_SPLIT_BARRIER, thread->site, -1, -1, 0, 0, first->site);
-        if (fault) fault->other_thread = block_number * block_size + first->number;
-    }
-    if (!first) return 0;
-    exited_before_barrier |= arrived < block_size;
-    for (current = threads; arrived < block_size && !launch->abort && current < threads + block_size; current++)
-        if (current->status == DONE && !current->is_excused++) report_here(PROBLEM_SKIPPED_BARRIER, first->site);
-    current = first;
-    pass_barrier(), pf_is_vote = 0;
-    for (Thread *thread = first; thread < threads + block_size; thread++) {
-        if (thread->status != AT_BARRIER) continue;
-        thread->status = READY;
-        thread->result = thread->operation == SYNC_BLOCK_AND  ? true_votes == arrived
-                         : thread->operation == SYNC_BLOCK_OR ? true_votes > 0
-                                                              : true_votes;
-    }
-    return first;
-}
-
-INLINE int are_all_at_one_barrier(void) {
-    int differ = pf_is_vote;
-    for (const Thread *thread = threads; thread < threads + block_size; thread++)
-        differ |= (thread->status ^ AT_BARRIER) | (thread->site ^ threads->site);
-    return !differ;
-}
-
 // How a pass over a block's warps begins: with new threads, with all let through a barrier, or with each as it is.
 enum { STARTING, RELEASED, SCATTERED };
+
+INLINE int resume_after_barrier(Thread *lanes) {
+    int states = DONE;
+    for (u64 waking = wake_lanes(lanes - threads, &states); waking;) {
+        int first = __builtin_ctzll(waking), count = __builtin_ctzll(~(waking >> first));
+        states |= launch->resume(lanes + first, count);
+        waking &= ~0ull << (first + count);
+    }
+    return states;
+}
 
 // Returns all the states that the threads may be in afterwards, and SPINS if a warp is stalled.
 enum { SPINS = 2 * DEAD };
@@ -65,7 +41,7 @@ INLINE int run_pass(int kind) {
         int count = lanes_from(first), left = READY;
         if (kind != SCATTERED) {
             pf_fuel -= count * (SWITCH_COST + (kind == STARTING ? launch->thread_steps : 0)), rounds++;
-            left = (kind == STARTING ? launch->start : launch->resume)(lanes, count);
+            left = kind == STARTING ? launch->start(lanes, count) : resume_after_barrier(lanes);
         }
         if (left & (READY | AT_WARP_SYNC)) {
             Progress progress = run_warp(lanes, count);
@@ -86,14 +62,14 @@ static Outcome run_passes(int kind) {
         if (states & (READY | SPINS)) {
             states = run_pass(SCATTERED);
         } else if (are_all_at_one_barrier()) {
-            pass_barrier(), states = run_pass(RELEASED);
+            pass_regular_barrier(), states = run_pass(RELEASED);
         } else {
-            Thread *first = finish_barrier();
-            if (first && sites[first->site].flags & SITE_WHOLE_GRID) {
-                grid_barrier_site = first->site, grid_barrier_thread = thread_in_grid();
+            i64 site = finish_barrier();
+            if (site >= 0 && sites[site].flags & SITE_WHOLE_GRID) {
+                grid_barrier_site = site, grid_barrier_thread = thread_in_grid();
                 return AT_GRID_BARRIER;
             }
-            states = first ? READY : DONE;
+            states = site >= 0 ? READY : DONE;
         }
     }
     return FINISHED;
@@ -116,7 +92,7 @@ static Outcome start_block(i64 number) {
     pf_builtins[0] = (Index){number % launch->grid_x, row % launch->grid_y, row / launch->grid_y, 0};
     block_number = number;
     begin_turn(), begin_block_order(!parked_count());
-    pf_free_stack = launch->stacks, exited_before_barrier = pf_is_vote = 0;
+    pf_free_stack = launch->stacks, pf_free_frame = frames, exited_before_barrier = 0, begin_barriers();
     __builtin_memset(launch->shared_state, 0, launch->shared_bytes);
     forget_shared_spans();
     pf_fuel -= launch->shared_bytes / 16;
@@ -179,13 +155,12 @@ static void look_ahead(void) {
 }
 
 static int prepare_threads(void) {
-    static u8 *frames;
     free(frames);
     if (!(frames = zeroed(block_size, frame_stride()))) return 0;
     for (u32 number = 0; number < block_size; number++) {
         u32 row = number / launch->block_x;
         Index index = {number % launch->block_x, row % launch->block_y, row / launch->block_y, 0};
-        threads[number] = (Thread){.number = number, .index = index, .frame = frames + number * frame_stride()};
+        threads[number] = (Thread){.number = number, .index = index};
     }
     return 1;
 }

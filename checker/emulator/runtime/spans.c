@@ -13,7 +13,7 @@ static void forget_span(Site *here) {
         extend(writes ? &buffer->write_end : &buffer->read_end, here->direct_highest - buffer->start + here->size);
         if (buffer->space == SPACE_GLOBAL) *(writes ? &launch->global_writes : &launch->global_reads) += here->direct_count;
     }
-    here->span_length = here->direct_length = here->direct_count = here->direct_highest = 0;
+    here->span_length = here->shared_length = here->direct_length = here->direct_count = here->direct_highest = 0;
 }
 
 void forget_spans(void) {
@@ -69,5 +69,5 @@ INLINED void remember_span(Place place, i64 base, i64 site, i64 size) {
     here->span_buffer = buffer, here->span_base = base, here->span_start = buffer->start;
     here->span_data = buffer->data, here->span_state = buffer->state;
     if (is_direct) here->direct_length = direct_end(here, buffer) / size;
-    else here->span_length = buffer->size / size;
+    else here->span_length = buffer->size / size, here->span_writers = buffer->cells, here->span_readers = buffer->cells + buffer->cell_count;
 }

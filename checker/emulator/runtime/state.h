@@ -38,6 +38,7 @@ typedef struct __attribute__((aligned(64))) Thread {
     u64 look;  // see polls.c, for these too:
     unsigned short other_looks, cycle, repeats;
     i64 last_spin;
+    u8 padding[64];  // to an odd number of cache lines, so that the first, which is used most, can fall in any set
 } Thread;
 
 // state.c defines these. A name that starts with pf_ can be reached from a module.
@@ -52,14 +53,14 @@ extern Site sites[MAX_SITES];  // native.py provides these pages, which cost not
 GLOBAL Thread threads[MAX_THREADS], *current;
 GLOBAL i64 block_number, block_size, launch_number;
 GLOBAL int exited_before_barrier;
-GLOBAL int pf_is_vote;  // whether the barrier that threads are waiting at gives a result
+GLOBAL int is_watching;      // for an endless loop; see endless.c
 GLOBAL i64 rounds, passes;  // over the lanes of a warp, and over the warps of a block
 GLOBAL Index pf_storing_end;  // on each axis, one past the block's last thread that has stored to global memory
 
 // Compiled kernels use these directly.
 GLOBAL Index pf_builtins[3];  // blockIdx, blockDim, gridDim
 GLOBAL i64 *pf_variables;
-GLOBAL u8 *pf_free_stack;
+GLOBAL u8 *pf_free_stack, *pf_free_frame;
 GLOBAL i64 pf_fuel;
 GLOBAL i64 pf_returned;
 GLOBAL i64 pf_shuffle_taint;  // of what a shuffle is given, then of its result; see compiler/missing_lanes.py
