@@ -140,7 +140,7 @@ class Submission:
             return replace(shown, cause=cause, message=f"{ending} {wrong.message if wrong else ''}".strip())
         if wrong:
             return replace(shown, cause=shown.cause or "wrong-result", message=wrong.message, difference=wrong)
-        rerun = cache(partial(self._run, case))
+        shown, rerun = replace(shown, printed=()), cache(partial(self._run, case))
         return self._audited(case, run, self._on_right_output(case, run, shown, rerun), rerun)
 
     def _audited(self, case: Case, run: Run, claimed: Verdict, rerun: Callable[..., Run]) -> Verdict:
