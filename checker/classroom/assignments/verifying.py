@@ -46,7 +46,8 @@ def prove(folder: Folder) -> Proof:
         warm_cache(folder, Path(root))
         if sandbox:
             scratch.expect_a_class()
-        with Workspace(Path(root), sandbox) as workspace:
+        with Workspace(Path(root), sandbox) as workspace, scratch.private_auditor(sandbox) as auditor:
+            workspace.judge.auditor = auditor
             solution = Submission(folder, folder.solution, workspace, keys, is_solution=True)
             if failures := list(dict.fromkeys(_solution_failures(solution))):
                 return Proof(failures, [], list(releasing.leaks(folder, keys)), {})
