@@ -93,6 +93,29 @@ HOST_WORK = {
         for (int i = 0; i < 100000; i++) { Node *n = (Node *)malloc(sizeof *n); *n = {head, i}; head = n; }
         for (int pass = 0; pass < 300; pass++) for (Node *n = head; n; n = n->next) total += n->value;""",
     ),
+    "smoothing bytes": (
+        "",
+        """int n = 1 << 22;
+        unsigned char *in = (unsigned char *)malloc(n), *out = (unsigned char *)malloc(n);
+        for (int i = 0; i < n; i++) in[i] = i;
+        for (int pass = 0; pass < 6; pass++) for (int i = 1; i < n; i++) out[i] = (in[i - 1] + in[i]) / 2;""",
+    ),
+    "copying structs": (
+        "struct Body { float x, v; char kind; };\n"
+        "void move(Body *bodies, int i) { Body body = bodies[i]; body.x += body.v; bodies[i] = body; }",
+        """Body *bodies = new Body[1000];
+        for (int i = 0; i < 1000; i++) bodies[i] = {0, 1, 'a'};
+        for (int pass = 0; pass < 8000; pass++) for (int i = 0; i < 1000; i++) move(bodies, i);""",
+    ),
+    "swapping structs": (
+        "struct Body { float x, v; char kind; };",
+        """Body *bodies = (Body *)malloc(1000 * sizeof(Body));
+        for (int i = 0; i < 1000; i++) bodies[i].x = bodies[i].v = bodies[i].kind = i;
+        for (int pass = 0; pass < 8000; pass++) for (int i = 1; i < 1000; i++) {
+            Body first = bodies[i - 1];
+            bodies[i - 1] = bodies[i], bodies[i] = first;
+        }""",
+    ),
     "a product of std::vectors": (
         "#include <vector>",
         """int n = 400;

@@ -131,7 +131,8 @@ def check_lifetime(scene, finding, evidence):
         assert not is_gone
     else:
         target = evidence.target if isinstance(evidence, HostPointerUse) else evidence.span.target
-        assert (step.event.where, step.pointer) == (finding.where, target.offset)
+        where = evidence.copy.where if finding.cause == "unset-result.used" else finding.where
+        assert (step.event.where, step.pointer) == (where, target.offset)
         assert is_gone == (target.kind == "freed" or bool(target.block and target.block.is_gone))
         if finding.kind in ("copy-overrun", "out-of-bounds"):
             assert scene.marked.stop <= 0 or scene.marked.start >= size

@@ -29,6 +29,8 @@ def diagnostic(said: CompilerDiagnostic, state: RunState) -> Iterator[Finding]:
     variants = [name for name, phrase in _VARIANTS[family].items() if re.search(phrase, said.message)]
     if said.severity == "error" and said.where and _lost_an_escape(said.typed, said.where.text):
         variants = ["python-escape"]
+    if family == "compile-warning" and said.message.startswith("overflow in expression"):
+        family, variants = "integer-overflow", ["constant"]
     yield Finding(".".join([family, *variants[:1]]), said.where, said)
 
 

@@ -50,6 +50,8 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.Freed: [pointers.bad_free],
     events.HostSegfault: [host_code.segfault],
     events.HostCrashed: [host_code.crash],
+    events.HostOverflow: [host_code.overflow],
+    events.HostUnsetUse: [results.unset_on_host],
     events.HostInvalidFree: [pointers.bad_free],
     events.HostInvalidAccess: [host_code.invalid_access],
     events.CopyDirectionMismatch: [host_copies.wrong_direction],
@@ -63,7 +65,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
 _WHOLE_RUN = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
-_SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error"}
+_SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error", "integer-overflow"}
 
 
 def diagnose(
@@ -100,7 +102,7 @@ def _distinct(found: Iterable[Finding]) -> list[Finding]:
         elif not any(_follows(finding, earlier) for earlier in kept.values()):
             kept[key] = finding
     # What the run saw at a line says more than what the compiler suspected there.
-    faulty = {finding.where for finding in kept.values() if isinstance(finding.evidence, Access)}
+    faulty = {found.where for found in kept.values() if isinstance(found.evidence, Access) or _is_unset_on_host(found)}
     return [found for found in kept.values() if not (found.family == "compile-warning" and found.where in faulty)]
 
 
@@ -114,9 +116,16 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
     if isinstance(finding.evidence, Reinterpretation):
         # The copy back meets the same mismatch that the launch did.
         return not finding.evidence.is_upload and earlier.headline == finding.headline
+    if _is_unset_on_host(finding):
+        # After a failed copy or launch, the results are of course unset.
+        return earlier.severity == "error" and not _is_unset_on_host(earlier)
     if finding.severity != "warning" or finding.kind not in _SYMPTOMS:
         return False
     return earlier.severity == "error" or earlier.kind in {"dtype-mismatch", "untouched"} - {finding.kind}
+
+
+def _is_unset_on_host(finding: Finding) -> bool:
+    return finding.family == "host-unset" or finding.cause == "unset-result.used"
 
 
 def _grouped(found: list[Finding]) -> list[Finding]:

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from checker.emulator import events
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Buffer, Copied, Event, Fault, Freed, HostData, Launched, Span, Target
-from checker.emulator.runtime.abi import Action, Space
+from checker.emulator.runtime.abi import POISON, Action, Space
 from checker.source.texts import Location
 
 BYTE = DataType("byte", 1)
 POINTER_BYTES = 8
-_UNSET_POINTER = 0xAAAAAAAAAAAAAAAA  # what a C program's variables start as
+_UNSET_POINTER = int.from_bytes(bytes([POISON]) * POINTER_BYTES)
 
 
 def is_gone(target: Target) -> bool:
@@ -190,6 +190,16 @@ class Access(KernelArrayUse):
         return "neighbour" if neighbour else "silent"
 
 
+@dataclass(frozen=True, kw_only=True)
+class KernelOverflow(Access):
+    operation: events.Overflow
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnsetUploadUse(Access):
+    upload: events.UnsetUploaded
+
+
 @dataclass(frozen=True)
 class GridShortfall(KernelArrayUse):
     """A launch that left work undone. Its grid has `blocks` of `block_size` along `axis`, or in all."""
@@ -263,6 +273,11 @@ class Transfer:
     @property
     def first_unset(self) -> int:
         return self.copy.first_unset // self.moved.element.size
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnsetDownloadUse(Transfer):
+    use: events.HostUnsetUse
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import Access
+from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer
+from checker.emulator.events import Buffer, Overflow
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
@@ -86,6 +86,8 @@ def bad_pointer(access: Access, state: RunState) -> Diagnosis:
 def unset(access: Access, state: RunState) -> Diagnosis:
     buffer = access.memory.buffer
     is_uploaded = buffer and buffer.number in state.uploads
+    if buffer and (upload := state.unset_uploads.get(buffer.number)):
+        return "unset.uploaded", UnsetUploadUse(**vars(access), upload=upload)
     if buffer and buffer.owner == "argument" and not is_uploaded:
         return "unset.out-wrapper", access
     if not buffer or buffer.space != Space.GLOBAL or access.action == Action.ATOMIC:
@@ -95,6 +97,12 @@ def unset(access: Access, state: RunState) -> Diagnosis:
     if buffer.pitch or access.memory.element.target:
         return "unset.pitched" if buffer.pitch else "unset.table", access
     return "unset.short-copy" if state.uploads.get(buffer.number) else "unset.no-copy", access
+
+
+def overflow(access: Access, state: RunState) -> Diagnosis:
+    fault = access.fault
+    operation = Overflow(fault.index, fault.operation.name, fault.bound, 8 * fault.operation.size)
+    return "integer-overflow", KernelOverflow(**vars(access), operation=operation)
 
 
 def race(access: Access, state: RunState) -> Diagnosis:

@@ -34,6 +34,7 @@ _CAUSES: dict[Problem, list[str | Callable[[Access, RunState], kernel_causes.Dia
     Problem.NOT_COOPERATIVE: ["not-cooperative"],
     Problem.SKIPPED_GRID_BARRIER: ["skipped-grid-barrier"],
     Problem.DIVISION_BY_ZERO: ["division-by-zero"],
+    Problem.OVERFLOW: [kernel_causes.overflow],
     Problem.STACK_OVERFLOW: ["stack-overflow"],
     Problem.ENDLESS: [kernel_causes.endless],
     Problem.ASSERT: ["failed-assert"],
@@ -53,6 +54,8 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         places = frozenset(side.where for side in sides if not (fault.other and side.action == Action.READ))
         # Rows of one table are separate buffers with one mistake; so are the read and the write of `a[i] += 1`.
         key = fault.problem, places, None if fault.other else fault.operation.name
+        if fault.problem == Problem.OVERFLOW and launch.is_library_kernel:
+            continue  # GPUArray's integers wrap round, as numpy's do.
         if not _is_consequence(fault, launch.faults[:position], launch.faults):
             groups.setdefault(key, []).append(fault)
     # A barrier that went wrong is noticed only after the races that it caused.
@@ -104,6 +107,8 @@ def _telling_order(fault: Fault) -> tuple[bool, int]:
 
 def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[Fault, ...]) -> bool:
     buffer = fault.target and fault.target.buffer
+    if fault.problem == Problem.OVERFLOW:
+        return any(other.problem in _BAD_READS for other in earlier)
     if fault.problem == Problem.INVALID_POINTER:
         # The pointer was itself fetched from a bad place.
         reads = (other for other in earlier if other.problem in _BAD_READS and other.operation.action == Action.READ)

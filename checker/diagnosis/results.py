@@ -3,23 +3,45 @@
 from collections.abc import Iterator
 
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import LeakedOrUnread, Transfer
+from checker.diagnosis.evidence import LeakedOrUnread, Transfer, UnsetDownloadUse
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Copied, Launched, LibraryReport, PrintfLost
+from checker.emulator.events import Buffer, Copied, HostUnsetUse, Launched, LibraryReport, PrintfLost
 from checker.emulator.runtime.abi import Space
 
 
 def unset_result(copy: Copied, state: RunState) -> Iterator[Finding]:
+    """A C program's own memory is followed on from here, so there the finding waits for a use."""
     if not (copy.unset_bytes and copy.host and copy.source and (buffer := copy.source.target.buffer)):
         return
-    memory = state.memory(buffer)
-    writers = [event for event in memory.history if isinstance(event, Launched) and buffer in _written(event)]
-    writer = state.usage(writers[0], buffer) if len(writers) == 1 and buffer.number not in state.uploads else None
-    if writers and sizes.is_border(state.usage(writers[-1], buffer), copy):
+    if copy.host.span and (copy.host.span.target.block or copy.host.span.target.buffer):
         return
-    cause = "unset-result.partly-written" if copy.kernel_bytes else "unset-result"
-    yield Finding(cause, copy.where, Transfer(copy, copy.source, memory, writer=writer))
+    writers = _writers(buffer, state)
+    if not (writers and sizes.is_border(state.usage(writers[-1], buffer), copy)):
+        cause = "unset-result.partly-written" if copy.kernel_bytes else "unset-result"
+        yield Finding(cause, copy.where, _download(copy, buffer, state))
+
+
+def unset_on_host(use: HostUnsetUse, state: RunState) -> Iterator[Finding]:
+    buffer = use.origin.buffer
+    copies = (event for event in reversed(state.memory(buffer).history) if isinstance(event, Copied))
+    copy = next((copy for copy in copies if copy.unset_bytes and copy.host), None)
+    if buffer and copy and not buffer.is_host_accessible:
+        yield Finding("unset-result.used", use.where, UnsetDownloadUse(**vars(_download(copy, buffer, state)), use=use))
+    else:
+        yield Finding("host-unset.variable" if use.origin.is_variable else "host-unset", use.where, use)
+
+
+def _writers(buffer: Buffer, state: RunState) -> list[Launched]:
+    history = state.memory(buffer).history
+    return [event for event in history if isinstance(event, Launched) and buffer in _written(event)]
+
+
+def _download(copy: Copied, buffer: Buffer, state: RunState) -> Transfer:
+    assert copy.source
+    writers = _writers(buffer, state)
+    writer = state.usage(writers[0], buffer) if len(writers) == 1 and buffer.number not in state.uploads else None
+    return Transfer(copy, copy.source, state.memory(buffer), writer=writer)
 
 
 def unread_result(state: RunState) -> Iterator[Finding]:

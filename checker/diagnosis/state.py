@@ -35,6 +35,7 @@ class RunState:
     passed: events.ArgumentsPassed | None = None  # to the latest launch
     # Allocations whose address was stored in a function's parameter.
     stored_in_parameters: list[Buffer] = field(default_factory=list)
+    unset_uploads: dict[int, events.UnsetUploaded] = field(default_factory=dict)
     downloaded: set[int] = field(default_factory=set)
     has_read_result: bool = False
     has_omissions: bool = False  # some launches and copies were left out, so what seems undone may have been done
@@ -81,6 +82,8 @@ class RunState:
                 views = self.views.setdefault(buffer.number, [])
                 if not any((view.type, view.layout) == (array.type, array.layout) for view in views):
                     views.append(array)
+            case events.UnsetUploaded():
+                self.unset_uploads[event.buffer.number] = event
             case events.RepeatsOmitted():
                 self.has_omissions = True
             case events.Printed():

@@ -12,7 +12,17 @@ from typing import Any, Literal, get_args
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access, HostPointerUse, Memory, Thread, pointer_kind
 from checker.emulator.datatypes import DataType
-from checker.emulator.events import ArgumentsPassed, Buffer, Dimensions, HostData, Refused, Stream, StreamOp, Target
+from checker.emulator.events import (
+    ArgumentsPassed,
+    Buffer,
+    Dimensions,
+    HostData,
+    Refused,
+    Stream,
+    StreamOp,
+    Target,
+    UnsetOrigin,
+)
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
 
@@ -155,6 +165,13 @@ def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
     return f"{quoted(memory.name, unnamed)} ({space}{origin} {line(buffer.where, here)})"
 
 
+def _origin(origin: UnsetOrigin, here: Location | None) -> str:
+    if origin.buffer and origin.name:
+        return _introduce(origin.buffer, here)
+    verb = "declared" if origin.is_variable else "allocated"
+    return f"{quoted(origin.name, 'memory')} ({verb} {line(origin.where, here)})"
+
+
 def _contents(memory: Memory) -> str:
     """Such as: 20 ints, 0..19, in 80 bytes."""
     size, whole = memory.size, elements(memory.length, memory.element)
@@ -215,7 +232,11 @@ def _offsets(record: DataType) -> str:
 
 
 _CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH}
-_PLACED_FORMS: dict[str, Callable[[Any, Location | None], str]] = {"line": line, "introduce": _introduce}
+_PLACED_FORMS: dict[str, Callable[[Any, Location | None], str]] = {
+    "line": line,
+    "introduce": _introduce,
+    "origin": _origin,
+}
 _FORMS: dict[str, Callable[[Any], str]] = {
     "a": indefinite,
     "amount": amount,
@@ -224,7 +245,9 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "element": _element,
     "elements": lambda memory: elements(memory.length, memory.element),
     "from 0": lambda length: _interval(range(length)),
+    "index": lambda index: "" if index is None else f" (element {index:,})",
     "indices": _indices,
+    "library": lambda inside: f"`{inside}`, called from this line," if inside else "This line",
     "stream": stream,
     "name": _name,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",

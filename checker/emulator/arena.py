@@ -63,7 +63,7 @@ class Arena:
 
 
 class HostPages:
-    """Host memory that holds one buffer. The host's own stores are not seen, so all of it counts as written."""
+    """Host memory that holds one buffer. Python's stores are not seen, so all of it starts as written."""
 
     def __init__(self, data: Array) -> None:
         self.data, self.usable_end = data, data.size

@@ -38,7 +38,7 @@ class HostBlock:
 
     address: int
     size: int
-    kind: Literal["malloc", "new", "new[]", "local", "parameter", "static", "literal", "symbol"]
+    kind: Literal["malloc", "new", "new[]", "local", "parameter", "static", "literal", "symbol", "function"]
     name: str | None
     where: Location | None  # its allocation or declaration
     type: DataType | None  # of the variable, or of the elements that were allocated
@@ -190,7 +190,8 @@ class Fault:
     threads: int
     other: Operation | None
     other_thread: int
-    index: int  # a subscript that left its row, and the row's length; or how many blocks fill a GPU that hangs
+    # A subscript that left its row, and the row's length; an overflow's operands; or the blocks that fill a GPU.
+    index: int
     bound: int
     neighbour: Buffer | None  # what the stray access landed on
     site_threads: int = 0  # as `threads`, but over every buffer, such as all the rows of a table
@@ -380,6 +381,63 @@ class HostInvalidFree(Event):
     target: Target
     pointer: str | None
     is_fatal: bool
+
+
+@dataclass(frozen=True)
+class UnsetOrigin:
+    """The memory in which a C program's unset value started."""
+
+    name: str | None
+    where: Location | None
+    is_variable: bool = False
+    buffer: Buffer | None = None  # if the runtime API allocated it
+
+
+@dataclass(frozen=True)
+class HostUnsetUse(Event):
+    """The first time that a C program's host code used a value from this origin, other than to copy it."""
+
+    origin: UnsetOrigin
+    expression: str | None
+    inside: str | None  # the library function that used it
+    element: int | None = None  # its index in the array that held it
+
+
+@dataclass(frozen=True)
+class UnsetUploaded(Event):
+    """A C program's copy gave this buffer bytes that the host had not set."""
+
+    buffer: Buffer
+    origin: UnsetOrigin
+
+
+@dataclass(frozen=True)
+class Overflow:
+    """A signed operation whose result does not fit its type."""
+
+    left: int
+    operator: str
+    right: int
+    bits: int
+
+    @property
+    def exact(self) -> int:
+        """A division overflows only as the lowest integer over -1."""
+        left, right = self.left, self.right
+        return {"+": left + right, "-": left - right, "*": left * right}.get(self.operator, -left)
+
+    @property
+    def wrapped(self) -> int:
+        half = 1 << self.bits - 1
+        return (self.exact + half) % (2 * half) - half
+
+
+@dataclass(frozen=True)
+class HostOverflow(Event):
+    """The first at this place in a C program's host code."""
+
+    operation: Overflow
+    inside: str | None  # the library function that made it
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,11 @@ class Memory:
         self.records[window] = known + (0,) * (len(abi.BUFFER.names or ()) - len(known))
         return allocation
 
+    def use_state(self, allocation: Allocation, state: Array) -> None:
+        """For memory that the host can reach, if the host keeps its own record of which bytes are set."""
+        allocation.arena.state = state
+        self.records["state"][allocation.window] = state.ctypes.data
+
     def _take_windows(self, count: int) -> int:
         # Only after all of them have been used does a window come round again.
         for _ in range(WINDOW_COUNT):

@@ -111,11 +111,11 @@ EXERCISES = [
         """,
         reference=lambda values: (values < 0).sum(),
         rules=[kernel_writes(("pagelocked", "registered"), "mapped"), copies_nothing_back, frees_its_pinned_memory],
-        advice={"wrong-result": "new mapped memory may hold anything. Does the counter start at 0?"},
+        advice={"uninitialized": "new mapped memory may hold anything. Does the counter start at 0?"},
         also_right=[Edit(WAIT, "cudaStreamSynchronize(0);")],
         wrong=[
             Wrong("does not wait", Edit(WAIT, ""), "race"),
-            Wrong("never sets the counter", Edit("*total = 0;", ""), "wrong-result"),
+            Wrong("never sets the counter", Edit("*total = 0;", ""), "uninitialized"),
             Wrong("reads after the free", Edit("return result", "return *total"), "use-after-free"),
         ],
     ),

@@ -48,6 +48,7 @@ NULL, WILD, ON_HOST = Target(0, "null"), Target(99, "wild"), Target(2**46, "host
 ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
 READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
 AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
+MALLOCED = events.UnsetOrigin("h", line(2))
 UP, DOWN = Stream(1, "up"), Stream(2, "down")
 COPYING, RECORD = StreamOp(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), StreamOp(2, line(3), UP, "record", "done")
 
@@ -297,7 +298,7 @@ CASES = {
     "bad-pointer.reference": [
         only(Problem.INVALID_POINTER, POINTER, events.Argument("a", replace(FLOAT, is_reference=True), POINTER))
     ],
-    "copy-bad-address.lost-address": [LOST, upload(TWENTY, Target(0xAAAAAAAAAAAAAAAA, "wild"), 80, refused=True)],
+    "copy-bad-address.lost-address": [LOST, upload(TWENTY, Target(0xFEFEFEFEFEFEFEFE, "wild"), 80, refused=True)],
     "host-dereference.allocation": [events.HostSegfault(line(4), at(TABLE), None, "cudaMalloc")],
     "host-dereference.memset": [events.HostSegfault(line(4), at(FLOATS), None, "memset")],
     "host-dereference.library": [events.HostSegfault(line(4), at(FLOATS), None, "fread")],
@@ -310,6 +311,16 @@ CASES = {
     "host-uses-symbol.allocation": [strayed(block(8, "symbol"), "cudaMalloc")],
     "host-stack": [events.HostCrashed(line(4), "recursion")],
     "host-stack.large-variable": [events.HostCrashed(line(4), "locals", block(10**8, "local").block)],
+    "host-unset": [events.HostUnsetUse(line(4), MALLOCED, None, "fwrite", 3)],
+    "host-unset.variable": [events.HostUnsetUse(line(4), events.UnsetOrigin("sum", line(2), True), "sum", None)],
+    "unset.uploaded": [events.UnsetUploaded(line(3), FLOATS, MALLOCED), faulty(Problem.UNSET)],
+    "unset-result.used": [
+        download(replace(TWENTY, span=span(RAW, 80)), FLOATS, 80, unset_bytes=80),
+        events.HostUnsetUse(line(4), events.UnsetOrigin("d", line(2), buffer=FLOATS), "h[i]", None, 0),
+    ],
+    "integer-overflow": [only(Problem.OVERFLOW, operation=events.Operation(line(2), Action.ARITHMETIC, 4, "*", None))],
+    "integer-overflow.host": [events.HostOverflow(line(4), events.Overflow(2**30, "*", 3, 32), None)],
+    "integer-overflow.constant": [said("warning", "overflow in expression; result is -1 with type 'int'")],
     "host-division": [events.HostCrashed(line(4), "division")],
     "free-wrong-call": [events.HostInvalidFree(line(5), "free", at(RAW), "d", True)],
     "free-wrong-call.shared-memory": [

@@ -1,5 +1,6 @@
 """Rewrites arithmetic so that what C leaves undefined gives a GPU's result, and never harms the host."""
 
+from checker.emulator.compiler import clang, overflow
 from checker.emulator.compiler.ir import BINARY, CASTS, DIVISIONS, Instruction
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem
@@ -12,6 +13,8 @@ def rewrite(out: Writer, step: Instruction) -> str:
         return _shift(out, step)
     if step.opcode in ("fptosi", "fptoui"):
         return _truncate(out, step)
+    if overflow.is_possible(out.function, step) and not clang.is_library(out.unit.debug.line(out.debug).file):
+        return _checked(out, step)
     first = out.typed(step.operands[0])
     if step.opcode in BINARY or step.opcode in ("icmp", "fcmp"):
         return out.let(f"{step.opcode} {step.detail} {first}, {out.value(step.operands[1])}")
@@ -22,11 +25,21 @@ def rewrite(out: Writer, step: Instruction) -> str:
     return out.let(f"{step.opcode} {', '.join([*map(out.typed, step.operands), *map(str, step.indices)])}")
 
 
+def _checked(out: Writer, step: Instruction) -> str:
+    """It wraps round, as on a GPU."""
+    result, has_overflowed = map(out.let, overflow.checked(out, step, *map(out.value, step.operands)))
+    after = out.begin_if(has_overflowed)
+    site = out.line_site(Action.ARITHMETIC, name=overflow.OPERATORS[step.opcode], size=step.type.size)
+    out.runtime("overflow", *(out.widen(operand, signed=True) for operand in step.operands), site)
+    out.end_if(after)
+    return result
+
+
 def _divide(out: Writer, division: Instruction) -> str:
     kind, (left, right) = division.type, map(out.value, division.operands)
     is_zero = out.let(f"icmp eq {kind} {right}, 0")
     after = out.begin_if(is_zero)
-    out.runtime("problem", Problem.DIVISION_BY_ZERO.value, out.site(Action.DIVIDE))
+    out.runtime("problem", Problem.DIVISION_BY_ZERO.value, out.site(Action.ARITHMETIC))
     out.end_if(after)
     # The lowest integer divided by -1 also traps on a CPU.
     negates = out.let(f"icmp eq {kind} {right}, -1") if division.opcode[0] == "s" else "false"

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from checker.emulator.compiler.ir import Function, Instruction, Type
 
+RARELY = ', !prof !{!"branch_weights", i32 1, i32 2000}'  # after a branch: how often it takes its first way
+
 
 class Pass:
     """Adds code around each instruction while a function is rewritten, as tracing does."""
@@ -68,8 +70,7 @@ class Builder:
 
     def begin_if(self, condition: str, is_rare: bool = True) -> str:
         then, after = self.fresh(), self.fresh()
-        weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' if is_rare else ""
-        self.emit(f"br i1 {condition}, label {then}, label {after}{weights}")
+        self.emit(f"br i1 {condition}, label {then}, label {after}{RARELY if is_rare else ''}")
         self.label(then)
         return after
 

@@ -130,6 +130,8 @@ class _Caller:
                     operands=[_in_copy(operand, copy) for operand in step.operands],
                     labels=[_renamed(target, copy) for target in step.labels],
                     detail="escapes" if step.opcode == "alloca" and step.result not in private else step.detail,
+                    # A library may wrap round on purpose.
+                    flags=tuple(flag for flag in step.flags if not (is_library and flag == "nsw")),
                     debug=call.debug if is_library else step.debug,
                 )
                 if step.opcode != "ret":

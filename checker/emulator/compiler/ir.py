@@ -235,6 +235,11 @@ class Function:
         return {instruction.result: instruction for instruction in self.instructions if instruction.result}
 
     @cached_property
+    def block_of(self) -> dict[str, list[Instruction]]:
+        """By each register that it defines."""
+        return {step.result: block for block in self.blocks.values() for step in block}
+
+    @cached_property
     def users(self) -> dict[str, list[Instruction]]:
         users: dict[str, list[Instruction]] = {}
         for instruction in self.instructions:

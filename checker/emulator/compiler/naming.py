@@ -28,6 +28,12 @@ def _last_part(symbol: str) -> str:
     return name if not start[1] or rest.startswith("E") else ""
 
 
+def without_version(symbol: str) -> str:
+    """`sscanf` of `__isoc99_sscanf`, as some C libraries call it."""
+    version = re.match(r"__isoc\d+_|__mingw_", symbol)
+    return symbol[version.end() :] if version else symbol
+
+
 class Names:
     """Within one function."""
 
@@ -69,7 +75,7 @@ class Names:
     def callee(self, call: Instruction) -> str:
         if call.detail.startswith("llvm."):
             return ""  # the compiler's own, such as the copy that assigns a struct
-        name = self._subprogram(call).get("name") or _last_part(call.detail)
+        name = self._subprogram(call).get("name") or _last_part(without_version(call.detail))
         return name if name.startswith("operator") else name.removeprefix("__device_stub__").partition("<")[0]
 
     def _subprogram(self, call: Instruction) -> dict[str, str]:

@@ -42,6 +42,7 @@ class Writer(Builder):
         self.unit, self.debug = unit, function.debug
         self.is_coroutine = function.name in unit.coroutines
         self.suspensions = 0
+        self._line_sites: dict[object, int] = {}
         self._addresses: dict[tuple[str, int], str] = {}
 
     def site(self, action: Action, **details: Any) -> int:
@@ -49,6 +50,13 @@ class Writer(Builder):
             raise Unsupported(f"a module with more than {MAX_SITES:,} checked operations")
         self.unit.sites.append(Site(action, self.unit.debug.line(self.debug), **details))
         return len(self.unit.sites) - 1
+
+    def line_site(self, action: Action, **details: Any) -> int:
+        """One that all such operations of a line share, so that a long formula does not use up the sites."""
+        key = self.unit.debug.line(self.debug), action, *details.items()
+        if key not in self._line_sites:
+            self._line_sites[key] = self.site(action, **details)
+        return self._line_sites[key]
 
     def value(self, value: Value) -> str:
         if value.parts:

@@ -15,6 +15,9 @@ from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c.objects import Object, Origin
 from checker.errors import Unsupported, UsageError
 
+# Checks split the code into small blocks, and the usual allocator of -O0 spills every value between two of them.
+_BACK_END = "-c -O0 -mllvm -optimize-regalloc -mllvm -regalloc=greedy -fPIC -w -x ir - -o -".split()
+
 
 def language_of(source: Path | str, flags: Sequence[str] = ()) -> Language:
     """As nvcc decides it."""
@@ -65,7 +68,7 @@ def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) 
     if not host_pass.returncode:
         name = hashlib.sha256(repr([origin, host_pass.stdout]).encode()).hexdigest()[:32]
         host = instrument(host_pass.stdout, name, TRACED in origin.flags)
-        to_machine_code = f"-c -O0 -fPIC -w --target={command_line.target().triple} -x ir - -o -".split()
+        to_machine_code = [*_BACK_END, f"--target={command_line.target().triple}"]
         back_end = stack.enter_context(clang.Running(to_machine_code, source=host.ir))
     device_code = DeviceCode()
     if device:

@@ -6,9 +6,29 @@ from dataclasses import replace
 from typing import Any
 
 from checker.emulator.cuda_c.host.sites import Site
-from checker.emulator.cuda_c.support.records import STOP, Access, Block, Kind, Process, Span
+from checker.emulator.cuda_c.support.records import (
+    LARGEST_FOLLOWED,
+    STOP,
+    Access,
+    Arithmetic,
+    Block,
+    Kind,
+    Process,
+    Span,
+)
+from checker.emulator.cuda_c.unset_memory import UnsetMemory
 from checker.emulator.device import Device
-from checker.emulator.events import HostBlock, HostInvalidAccess, HostInvalidFree, HostKept, HostSegfault, Target
+from checker.emulator.events import (
+    HostBlock,
+    HostInvalidAccess,
+    HostInvalidFree,
+    HostKept,
+    HostOverflow,
+    HostSegfault,
+    NotChecked,
+    Overflow,
+    Target,
+)
 from checker.emulator.footprints import Footprint, Touch, conflict
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
@@ -33,6 +53,7 @@ class HostMemory(Watcher):
         self._check = ctypes.CFUNCTYPE(*[ctypes.c_uint64] * 4, ctypes.c_int)(("pf_check_range", library))
         self._reported: set[object] = set()
         self._shared: Any = None
+        self.unset = UnsetMemory(device, library, process, sites, locate)
         process.windows = device.memory.windows.ctypes.data
         device.memory.host_block_at, device.order.watcher = self.block_at, self
 
@@ -50,9 +71,12 @@ class HostMemory(Watcher):
         self._shared = (Span * len(own))(*(Span(data.ctypes.data, data.size) for data in own))
         self._process.shared, self._process.shared_count = ctypes.addressof(self._shared), len(own)
         self._library.pf_forget_spans()
+        self.unset.forget_freed()
 
     def may_use(self, address: int, size: int, action: Action) -> bool:
         """Checks an access that the runtime API makes for the program."""
+        if action == Action.WRITE:
+            self.unset.mark_set(address, size)
         return bool(self._check(address, 1, size, action))
 
     def describe(self, record: int) -> HostBlock:
@@ -98,6 +122,21 @@ class HostMemory(Watcher):
         target = self._device.memory.describe(access.address)
         self._device.record(HostSegfault(self._locate(number), target, *self._words(access, number)))
         return STOP
+
+    def overflow(self, number: int, facts_at: int, _: int) -> int:
+        facts = Arithmetic.from_address(facts_at)
+        if (key := (number, "overflow")) not in self._reported:
+            self._reported.add(key)
+            operation = Overflow(facts.left, chr(facts.operation), facts.right, facts.bits)
+            self._device.record(HostOverflow(self._locate(number), operation, self._sites[number].callee))
+        return 0
+
+    def too_large(self, number: int, record: int, _: int) -> int:
+        if (key := (number, "too large")) not in self._reported:
+            self._reported.add(key)
+            what = f"whether this block is set before it is used, as it is larger than {LARGEST_FOLLOWED >> 20} MiB"
+            self._device.record(NotChecked(self._locate(number), what))
+        return 0
 
     def misfree(self, number: int, address: int, how: int) -> int:
         site = self._sites[number]

@@ -143,6 +143,9 @@ class Process:
             Request.STRAY: host.stray,
             Request.FAULT: host.fault,
             Request.MISFREE: host.misfree,
+            Request.UNSET: host.unset.report_use,
+            Request.TOO_LARGE: host.too_large,
+            Request.OVERFLOW: host.overflow,
             Request.DIE: self._die,
             Request.FORK: self._fork,
         }

@@ -10,12 +10,11 @@ from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
 from checker.emulator.footprints import Footprint, Touch
 from checker.emulator.memory import Allocation
-from checker.emulator.runtime.abi import Action
+from checker.emulator.runtime.abi import POISON, Action
 
 # The owners of what is device memory to the program, and of what is the host's.
 DEVICES: tuple[Owner, ...] = ("pycuda", "argument", "raw", "managed")
 HOSTS: tuple[Owner, ...] = ("pagelocked", "registered")
-_NONSENSE = 0xAA  # as in a C program's unset variables, so that such a pointer is known to be unset
 
 
 def pitch_for(width: int) -> int:
@@ -43,7 +42,7 @@ def allocate(
             call.device.record(NotSupported(call.where, f"an allocation that passes {limits.DEVICE_MEMORY}"))
         return Status.OUT_OF_MEMORY, None
     if is_mapped and call.device.is_checking:
-        allocation.data[:] = _NONSENSE
+        allocation.data[:] = POISON
     if owner not in HOSTS:
         call.device.record(Allocated(call.where, allocation.buffer, into))
     if is_async:

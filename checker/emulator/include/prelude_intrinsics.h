@@ -48,7 +48,8 @@ PF_INLINE int __ffs(int x) { return x ? __builtin_ctz(x) + 1 : 0; }
 PF_INLINE int __ffsll(long long x) { return x ? __builtin_ctzll(x) + 1 : 0; }
 PF_INLINE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 PF_INLINE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
-PF_INLINE int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
+// These wrap round by definition, so they work in unsigned arithmetic, which is not checked for overflow.
+PF_INLINE int __mul24(int a, int b) { return (unsigned)(a << 8 >> 8) * (b << 8 >> 8); }
 PF_INLINE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 PF_INLINE int __mulhi(int a, int b) { return (long long)a * b >> 32; }
 PF_INLINE unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
@@ -64,12 +65,12 @@ PF_INLINE unsigned __uhadd(unsigned a, unsigned b) { return ((long long)a + b) >
 PF_INLINE unsigned __urhadd(unsigned a, unsigned b) { return ((long long)a + b + 1) >> 1; }
 #define PF_DOT_OF_BYTES(T, Byte, Four)                                                    \
     PF_INLINE T __dp4a(T a, T b, T sum) {                                               \
-        for (int bit = 0; bit < 32; bit += 8) sum += (Byte)(a >> bit) * (Byte)(b >> bit); \
+        for (int bit = 0; bit < 32; bit += 8) sum += 1u * (Byte)(a >> bit) * (Byte)(b >> bit); \
         return sum;                                                                       \
     }                                                                                     \
-    PF_INLINE T __dp4a(Four a, Four b, T sum) { return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+    PF_INLINE T __dp4a(Four a, Four b, T sum) { return (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 PF_DOT_OF_BYTES(int, signed char, char4) PF_DOT_OF_BYTES(unsigned, unsigned char, uchar4)
-PF_INLINE unsigned __sad(int a, int b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
+PF_INLINE unsigned __sad(int a, int b, unsigned sum) { return (a < b ? (unsigned)b - a : (unsigned)a - b) + sum; }
 PF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return (a < b ? b - a : a - b) + sum; }
 PF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
     return ((unsigned long long)high << 32 | low) << (by & 31) >> 32;

@@ -15,6 +15,8 @@ FIRST_ADDRESS = 1 << 44
 WINDOW_BYTES = 1 << 28
 WINDOW_COUNT = 1 << 18
 WINDOW_MARGIN = 1 << 26
+# What a C program's unset memory holds. It makes a huge float, an address that nothing can have, and no UTF-8.
+POISON = 0xFE
 MAX_SITES = 1 << 14
 ACCESS_COST = 16  # in steps, of which most instructions take one
 MAX_FAULTS = 256
@@ -42,7 +44,7 @@ class Action(IntEnum):
     GUARD = auto()
     LOOP = auto()
     CALL = auto()
-    DIVIDE = auto()
+    ARITHMETIC = auto()
     SYNC = auto()
 
 
@@ -135,6 +137,7 @@ class Problem(IntEnum):
     OUTSIDE_MASK = auto()
     NOT_COOPERATIVE = auto()
     SKIPPED_GRID_BARRIER = auto()
+    OVERFLOW = auto()
 
 
 class Abort(IntEnum):

@@ -63,3 +63,12 @@ void pf_problem(i64 problem, i64 site) {
     if (problem == PROBLEM_ASSERT) kill_thread(ABORT_ASSERT);
     if (problem == PROBLEM_TRAP || problem == PROBLEM_NOT_COOPERATIVE) kill_thread(ABORT_FAILURE);
 }
+
+// Only a site's first is reported, and the launch goes on as it was: a hash may overflow at every step.
+void pf_overflow(i64 left, i64 right, i64 site) {
+    if (sites[site].first_fault || current->status & DEAD) return;
+    i64 was_in_step = pf_in_step;
+    Fault *fault = report_here(PROBLEM_OVERFLOW, site);
+    if (fault) fault->index = left, fault->bound = right;
+    pf_in_step = was_in_step;
+}

@@ -10,6 +10,7 @@ import numpy as np
 from checker.emulator import driver, pages
 from checker.emulator.cuda_c.api.runtime import WAITS, ApiCall, Failure, provided, require, signed, succeed
 from checker.emulator.cuda_c.host.sites import Pointer
+from checker.emulator.cuda_c.unset_memory import Rows
 from checker.emulator.datatypes import DataType
 from checker.emulator.driver import Call, HostSide, Pitched, Status
 from checker.emulator.driver.allocations import HOSTS
@@ -144,6 +145,11 @@ def _copy(
     status = driver.copy(call, written, read, width, height, stream != WAITS)
     if isinstance(sides[0], _HostRows):
         sides[0].deliver()
+    if not status:
+        to_rows, from_rows = (Rows(side.address, width, height, side.pitch or width) for side in (to, source))
+        api.runtime.host.unset.follow_copy(
+            call.where, to_rows, from_rows, to.written_as.target or source.written_as.target
+        )
     return status
 
 

@@ -35,6 +35,9 @@ def _allocate(api: ApiCall, result: int, size: int, owner: Owner, stream: int = 
         # A GPU would have had room, so whatever a null pointer led to next would be no fault of the program's.
         raise Unsupported(f"The emulator does not support an allocation that passes {limits.DEVICE_MEMORY}.")
     if allocation:
+        if allocation.buffer.is_host_accessible:
+            api.runtime.host.unset.follow(allocation)
+            api.runtime.host.forget_spans()
         api.store(result, c_size_t(allocation.buffer.address))
     return status
 
@@ -100,7 +103,9 @@ def register_host(api: ApiCall, start: int, size: int, flags: int) -> Status:
     require(size and target.kind == "host" and memory.describe(start + size - 1).kind == "host")
     require(not (memory.seen_by_device(start) or memory.seen_by_device(start + size - 1)), Status.ALREADY_REGISTERED)
     name = (target.block and target.block.name) or api.pointer(0).text
-    status, _ = driver.allocate(call, size, "registered", name, home=start, type=api.pointer(0).target)
+    status, allocation = driver.allocate(call, size, "registered", name, home=start, type=api.pointer(0).target)
+    if allocation:
+        api.runtime.host.unset.share(allocation, start)
     api.runtime.host.forget_spans()
     return status
 

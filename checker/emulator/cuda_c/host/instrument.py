@@ -11,6 +11,7 @@ from checker.emulator.compiler.printer import print_module
 from checker.emulator.compiler.reader import read_module
 from checker.emulator.cuda_c.host import bounds
 from checker.emulator.cuda_c.host.escapes import Escapes
+from checker.emulator.cuda_c.host.initialization import Initialization
 from checker.emulator.cuda_c.host.rewriting import FunctionRewriter
 from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.emulator.cuda_c.host.tracing import PointerTracer
@@ -19,6 +20,10 @@ from checker.emulator.cuda_c.support.records import GAP_BYTES
 
 # The support code has an interceptor for each, called `pf_NAME`.
 _INTERCEPTED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim fclose fork".split()
+_INTERCEPTED += "strcpy strcat strncat fgets sprintf snprintf vsprintf vsnprintf".split()
+_INTERCEPTED += [
+    f"_Zn{form}{size}{more}" for form in "wa" for size in "my" for more in ("", "RKSt9nothrow_t", "St11align_val_t")
+]
 _INTERCEPTED_IN_LIBRARIES_TOO = "exit _exit _Exit quick_exit atexit __cxa_atexit".split()
 # What clang adds to register kernels with NVIDIA's runtime. The table of addresses takes its place.
 _REGISTRATION = ("__cuda_", "__cudaRegister", "__cudaUnregister")
@@ -55,6 +60,9 @@ def instrument(text: str, name: str, is_traced: bool) -> HostCode:
         table.add(Entry("kernel", symbol), stub)
     for constructor in constructors:
         table.add(Entry("constructor"), constructor)
+    for function in module.functions.values():
+        if unit.is_users(function) and not function.name.startswith("_Z"):
+            table.add(Entry("function"), function.identifier, 1)  # Its name does not tell it from the C library's.
     variables = [_padded(unit, table, known.renamed(interceptors), symbols) for known in module.globals.values()]
     variables.append(Global(FIRST_SITE, Type("i32"), Value(Type("i32"), "0"), ("internal", "global")))
     variables.append(table.variable(f"@pf_addresses_{name}", "windows" in module.target["triple"]))
@@ -122,7 +130,8 @@ def _interceptors(module: Module, symbols: list[str]) -> dict[str, str]:
 
 
 def _rewritten_functions(unit: Unit, interceptors: dict[str, str], is_traced: bool) -> list[str]:
-    module, escapes, copies = unit.module, Escapes(unit.module), itertools.count(1)
+    module, copies = unit.module, itertools.count(1)
+    escapes, initialization = Escapes(module), Initialization(module)
     for declared in [known for known in module.declarations.values() if known.identifier in interceptors]:
         module.declarations[f"pf_{declared.name}"] = declared.renamed(interceptors)
 
@@ -134,7 +143,7 @@ def _rewritten_functions(unit: Unit, interceptors: dict[str, str], is_traced: bo
     for function in module.functions.values():
         if is_users := unit.is_users(function):
             function = inline(function, plain_subscript, unit.debug, copies).renamed(interceptors)
-        rewriter = FunctionRewriter(unit, function, escapes)
+        rewriter = FunctionRewriter(unit, function, escapes, initialization)
         if is_traced and is_users:
             rewriter.out.passes.append(PointerTracer(rewriter.out))
         texts.append(rewriter.text())

@@ -4,43 +4,50 @@ import re
 from functools import cached_property
 from typing import Any
 
-from checker.emulator.compiler.ir import DIVISIONS, Function, Instruction, Type, Value
+from checker.emulator.compiler import analysis
+from checker.emulator.compiler.ir import BINARY, Function, Instruction, Value
 from checker.emulator.compiler.printer import print_typed
-from checker.emulator.cuda_c.host import bounds, launch_loops
+from checker.emulator.cuda_c.host import arithmetic, bounds, launch_loops, library
 from checker.emulator.cuda_c.host.escapes import Escapes
+from checker.emulator.cuda_c.host.initialization import LARGEST, Initialization
+from checker.emulator.cuda_c.host.unset import UnsetValues
 from checker.emulator.cuda_c.host.writer import Unit, Writer
+from checker.emulator.runtime.abi import POISON
 
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
-_LARGEST_ON_STACK = 4096  # a larger variable gets a record, so that it can be named if the stack overflows
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
-_NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc|mem|f?read|f?write|qsort|strn")
+_NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
 _READS_A_CLOCK = re.compile(
     r"clock|clock_gettime|gettimeofday|timespec_get|omp_get_wtime|QueryPerformanceCounter|_ZNSt3__16chrono\w+_clock3nowEv"
 )
 
 
-def _filling(kind: Type) -> int:
-    """An unset variable holds the same nonsense on every machine: no number, or no address."""
-    if kind.name == "array":
-        return _filling(kind.members[0])
-    return 0xFF if kind.name in ("float", "double") else 0xAA
-
-
 class FunctionRewriter:
-    def __init__(self, unit: Unit, function: Function, escapes: Escapes) -> None:
+    def __init__(self, unit: Unit, function: Function, escapes: Escapes, initialization: Initialization) -> None:
         self.unit, self.function, self.out = unit, function, Writer(unit, function)
-        variables = [step for step in function.instructions if step.result in function.variables]
-        self._recorded = {
-            slot.result
-            for slot in (variables if self.out.is_users else ())
-            if slot.opcode == "alloca"
-            if slot.operands
-            or slot.type.size > _LARGEST_ON_STACK
-            or not escapes.stays_inside(function, slot.result, slot.type.size)
-        }
+        self._recorded: set[str] = set()  # the variables that are moved off the stack
+        self._filled: set[str] = set()  # those that stay, and whose first contents could be seen
+        private = analysis.private_slots(function)
+        for slot in function.instructions if self.out.is_users else ():
+            if slot.opcode != "alloca" or slot.result not in function.variables:
+                continue
+            if slot.result in private:
+                if initialization.may_be_unset(function, slot):
+                    self._filled.add(slot.result)
+            elif (
+                slot.operands
+                or slot.type.size > LARGEST
+                or not escapes.stays_inside(function, slot.result, slot.type.size)
+                or initialization.may_be_unset(function, slot)
+            ):
+                self._recorded.add(slot.result)
+            elif "arg" not in unit.debug.fields(function.variables[slot.result]):
+                self._filled.add(slot.result)
         self._bounds = bounds.Bounds(self.out, self._recorded)
         loops = launch_loops.conditions(unit.module, function) if self.out.is_users else []
         self._loop_conditions = {test.result for test in loops}
+        self._unset = UnsetValues(self.out, self._recorded, self._filled & private)
+        self._library = library.LibraryCalls(self.out, self._bounds, self._unset)
 
     def text(self) -> str:
         out = self.out
@@ -49,7 +56,9 @@ class FunctionRewriter:
             out.label(label or "%entry")
             for step in block:
                 out.visit(step, self._rewrite)
-            out.last_parts[label] = out.last_label
+            if out.continuation:
+                out.emit(f"br label {out.continuation}")
+            out.last_parts[label], out.continuation = out.last_label, ""
         self._bounds.finish()
         return out.text()
 
@@ -58,21 +67,29 @@ class FunctionRewriter:
         if step.tokens:
             out.keep(step)
         elif step.opcode in _ACCESSES:
-            out.keep(self._bounds.access(step))
+            out.keep(checked := self._bounds.access(step))
+            if step.opcode == "load":
+                self._unset.after_load(step, checked.pointer)
+            elif step.opcode == "store":
+                self._unset.after_store(step, checked.pointer)
         elif step.callee:
             self._call(step)
         elif step.opcode == "alloca" and step.result in self._recorded:
             self._record(step)
-        elif step.opcode == "alloca" and out.is_users and step.result in self.function.variables:
+        elif step.opcode == "alloca":
             out.keep(step)
-            self._fill(step)
+            self._unset.declare(step)
+            if step.result in self._filled:
+                out.fill(step.result, POISON, step.type.size)
+        elif step.opcode in BINARY:
+            arithmetic.rewrite(out, step)
         elif step.result in self._loop_conditions:
             out.keep(step)
             self._count_loop(step)
         else:
             if step.opcode == "ret":
                 self._return(step)
-            elif out.is_users and (step.closes_loop or step.opcode in DIVISIONS):
+            elif out.is_users and step.closes_loop:
                 out.set_site(step.debug)
             out.keep(step)
 
@@ -83,16 +100,6 @@ class FunctionRewriter:
             left = out.let(f"sext {bound.type} {left} to i64")
         left = out.let(f"select i1 {test.result}, i64 {left}, i64 0")
         out.external("void", "pf_count_loop", f"i32 {out.site(test.debug)}", f"i64 {left}")
-
-    def _fill(self, slot: Instruction) -> None:
-        size, filling = slot.type.size, _filling(slot.type)
-        if "arg" in self.unit.debug.fields(self.function.variables[slot.result]) or not size:
-            return
-        if size <= 8:
-            self.out.emit(f"store i{8 * size} {int.from_bytes(bytes([filling]) * size)}, ptr {slot.result}, align 1")
-        else:
-            arguments = f"ptr {slot.result}", f"i8 {filling}", f"i64 {size}", "i1 false"
-            self.out.external("void", "llvm.memset.p0.i64", *arguments)
 
     @cached_property
     def _mark(self) -> str:
@@ -109,7 +116,7 @@ class FunctionRewriter:
         site = out.site(
             node, name=fields.get("name"), type=self.unit.type(fields["type"]), is_parameter="arg" in fields
         )
-        arguments = f"ptr {out.thread}", f"i64 {size}", f"i64 {slot.align}", f"i32 {site}", f"i32 {_filling(slot.type)}"
+        arguments = f"ptr {out.thread}", f"i64 {size}", f"i64 {slot.align}", f"i32 {site}"
         out.emit(f"{slot.result} = {out.call_text('ptr', 'pf_local', *arguments)}")
 
     def _call(self, call: Instruction) -> None:
@@ -120,15 +127,20 @@ class FunctionRewriter:
         if self._recorded and call.detail.startswith("llvm.stackrestore"):
             out.external("void", "pf_leave", f"ptr {out.thread}", print_typed(call.operands[0]))
             return
-        used = None if call.detail in self.unit.module.functions else bounds.range_of(call)
-        if out.is_users and (used or not call.detail.startswith("llvm.")):
+        is_defined = call.detail in self.unit.module.functions
+        model = None if is_defined and not call.detail.startswith("_ZNSt") else library.model_of(call)
+        if out.is_users and (model or not call.detail.startswith("llvm.")):
             out.set_site(call.debug, **self._facts(call))
             if _READS_A_CLOCK.fullmatch(call.detail):
                 out.external("void", "pf_read_clock")
         if out.is_users and bounds.is_subscript(call.detail):
             self._bounds.subscript(call)
+        elif model:
+            self._library.modelled(call, model)
+        elif call.detail and not is_defined:
+            self._library.unmodelled(call)
         else:
-            out.keep(self._bounds.ranges(call, used) if used else call)
+            out.keep(call)
 
     def _facts(self, call: Instruction) -> dict[str, Any]:
         out, callee, users = self.out, self.out.names.callee(call), self.function.users.get(call.result, [])
@@ -160,9 +172,7 @@ class FunctionRewriter:
         if not out.is_users:
             if bounds.is_subscript(self.function.name) and self.function.returns.name == "ptr":
                 self._bounds.tell_container(step.operands[0])
-        elif any(
-            other.callee or other.closes_loop or other.opcode in DIVISIONS for other in self.function.instructions
-        ):
+        elif any(other.callee or other.closes_loop for other in self.function.instructions):
             # A library that called this function goes on at its own caller's line.
             out.entry.append(f"{(site := out.fresh())} = load i32, ptr {out.thread}")
             out.emit(f"store i32 {site}, ptr {out.thread}")

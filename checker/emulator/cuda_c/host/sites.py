@@ -35,6 +35,6 @@ class Site:
 class Entry(NamedTuple):
     """A row of a file's table of addresses."""
 
-    role: Literal["sites", "constructor", "kernel", "static", "literal", "symbol"]
+    role: Literal["sites", "constructor", "kernel", "static", "literal", "symbol", "function"]
     symbol: str = ""  # its name on the device
     site: int = 0

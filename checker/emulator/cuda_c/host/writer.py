@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from checker.emulator.compiler.builder import Builder
+from checker.emulator.compiler.builder import RARELY, Builder
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 from checker.emulator.compiler.naming import Names
@@ -16,6 +16,11 @@ from checker.emulator.cuda_c.host.sites import Pointer, Site
 from checker.emulator.datatypes import DataType
 
 FIRST_SITE = "@pf.first_site"  # what the loader adds to the object's own site numbers
+_MOST_INLINE_BYTES = 32
+
+
+def repeated(byte: int, count: int) -> int:
+    return int.from_bytes(bytes([byte]) * count, signed=True)
 
 
 @dataclass
@@ -27,6 +32,16 @@ class Unit:
     symbols: set[str]  # the host's stand-ins for the device's variables
     sites: list[Site] = field(default_factory=lambda: [Site(SourceLine("", 0))])
     declarations: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def exposed(self) -> set[str]:
+        """The global variables that can change, other than by a store that names them."""
+        names = {name for name, known in self.module.globals.items() if not known.initial}
+        for function in self.module.functions.values():
+            for step in function.instructions:
+                is_access = step.opcode in ("load", "store") and not step.tokens
+                names.update(value.text for value in step.operands if not (is_access and value is step.pointer))
+        return {name for name, known in self.module.globals.items() if name in names and "global" in known.linkage}
 
     def type(self, node: str) -> DataType | None:
         if (fields := self.debug.plain(node)).get("name", "").startswith("array<"):
@@ -47,6 +62,7 @@ class Writer(Builder):
         self.names = Names(unit.module, unit.debug, function, shows_indices=True)
         self.globals: list[str] = []  # that only this function uses
         self.last_parts: dict[str, str] = {}  # of the blocks that checks have split, for a phi to name
+        self.continuation = ""  # where the block is still to branch to
         self._phis: dict[int, Instruction] = {}
         self._slow_paths: list[str] = []  # put last, so that the fast path runs straight on
 
@@ -60,6 +76,27 @@ class Writer(Builder):
         if step.opcode == "phi":
             self._phis[len(self.body)] = step
         self.emit(print_instruction(step))
+
+    def keep_and_continue(self, call: Instruction) -> None:
+        """So that more can be emitted after it, though an `invoke` ends its block."""
+        if call.opcode != "invoke":
+            self.keep(call)
+            return
+        self.keep(replace(call, labels=[returned := self.fresh(), call.labels[1]]))
+        self.label(returned)
+        self.continuation = call.labels[0]
+
+    def fill(self, address: str, byte: int, size: int) -> None:
+        if size > _MOST_INLINE_BYTES:
+            arguments = f"ptr {address}", f"i8 {repeated(byte, 1)}", f"i64 {size}", "i1 false"
+            self.external("void", "llvm.memset.p0.i64", *arguments)
+            return
+        start = 0
+        while start < size:
+            width = min(8, 1 << (size - start).bit_length() - 1)
+            place = self.let(f"getelementptr i8, ptr {address}, i64 {start}") if start else address
+            self.emit(f"store i{8 * width} {repeated(byte, width)}, ptr {place}, align 1")
+            start += width
 
     def site(self, debug: str, **facts: Any) -> str:
         """The number that a new site has at run time. A library's code has none: it is at its caller's site."""
@@ -83,11 +120,17 @@ class Writer(Builder):
     @contextmanager
     def slow_path(self, condition: str) -> Iterator[str]:
         """What is emitted inside runs only if the condition holds. Gives its label."""
-        slow, after, body = self.fresh(), self.fresh(), self.body
-        self.emit(f"br i1 {condition}, label {slow}, label {after}")
-        self.body = self._slow_paths
-        self.label(slow)
-        yield slow
+        slow, after = self.fresh(), self.fresh()
+        self.emit(f"br i1 {condition}, label {slow}, label {after}{RARELY}")
+        with self.apart(slow, after):
+            yield slow
+
+    @contextmanager
+    def apart(self, label: str, after: str) -> Iterator[None]:
+        """What is emitted inside is a block at the function's end. Both it and the code here go on at `after`."""
+        body, self.body = self.body, self._slow_paths
+        self.label(label)
+        yield
         self.emit(f"br label {after}")
         self.body = body
         self.label(after)

@@ -2,11 +2,12 @@
 // apart from them, so that the program can damage neither.
 #include "support.h"
 
-// A region for the locals, then two for each size of slot: the slots, and their records.
-enum { REGION_BITS = 35, SMALLEST = 6, REGIONS = 1 + 2 * (REGION_BITS - SMALLEST), CHUNK = 1 << 20 };
+// A region for the locals, then two for each size of slot: the slots, and their records. The upper half of a region
+// of locals or slots is the shadow of its lower half, and runs a little way into the next region.
+enum { REGION_BITS = 35, SMALLEST = 6, REGIONS = 1 + 2 * (REGION_BITS - SMALLEST), CHUNK = FRESH_BYTES };
 // A freed slot or a dead local is kept from reuse for a while, so that a stale pointer still names it.
 enum { RESTING_BYTES = 1 << 18, RESTING_SLOTS = 4, DEAD_LOCAL_BYTES = 1 << 20, CAREFUL_RETURNS = 1 << 16 };
-enum { ZONE_BITS = 26, ZONE_BYTES = 1 << ZONE_BITS, LOCAL_BYTES = ZONE_BYTES / 2, ZONES = 1 << (REGION_BITS - ZONE_BITS) };
+enum { ZONE_BITS = 26, ZONE_BYTES = 1 << ZONE_BITS, LOCAL_BYTES = ZONE_BYTES / 2, ZONES = (SHADOW_OFFSET >> ZONE_BITS) - 1 };
 
 // One thread's locals, in the order of their addresses.
 struct Zone {
@@ -43,7 +44,7 @@ Span *pf_memory(void) {
 
 static u64 aligned(u64 address, u64 alignment) { return (address + alignment - 1) & -alignment; }
 static u64 slots_of(int bits) { return memory + ((u64)(1 + 2 * (bits - SMALLEST)) << REGION_BITS); }
-static Block *records_of(int bits) { return (Block *)(slots_of(bits) + (1ull << REGION_BITS)); }
+static Block *records_of(int bits) { return (Block *)(slots_of(bits) + (1ull << REGION_BITS) + CHUNK); }
 static int bits_at(u64 address) { return SMALLEST + (((address - memory) >> REGION_BITS) - 1) / 2; }
 bool is_in_our_memory(u64 address) { return memory && address - memory < (u64)REGIONS << REGION_BITS; }
 
@@ -91,14 +92,17 @@ static bool grow(u64 start, u64 index, u64 size) {
     return needed == usable || commit(start + usable, needed - usable);
 }
 
+static bool commit_with_shadow(u64 start, u64 size) { return commit(start, size) && commit(start + SHADOW_OFFSET, size); }
+
 static Block *take_slot(int bits) {
     typeof(*sizes) *size = sizes + bits;
     if (size->resting > RESTING_SLOTS && size->resting << bits > RESTING_BYTES) {
         Block *block = size->oldest;
         size->oldest = block->next, size->resting--;
-        return 1ull << bits < CHUNK || commit(slots_of(bits) + ((u64)(block - records_of(bits)) << bits), 1ull << bits) ? block : NULL;
+        return 1ull << bits < CHUNK || commit_with_shadow(slots_of(bits) + ((u64)(block - records_of(bits)) << bits), 1ull << bits) ? block : NULL;
     }
-    bool fits = size->count < 1ull << (REGION_BITS - bits) && grow(slots_of(bits), size->count, 1ull << bits) &&
+    bool fits = size->count < 1ull << (REGION_BITS - 1 - bits) && grow(slots_of(bits), size->count, 1ull << bits) &&
+                grow(slots_of(bits) + SHADOW_OFFSET, size->count, 1ull << bits) &&
                 grow((u64)records_of(bits), size->count, sizeof(Block));
     return fits ? records_of(bits) + size->count++ : NULL;
 }
@@ -123,7 +127,8 @@ Block *allocate(u64 size, u64 alignment, int kind) {
 void retire(Block *block) {
     int bits = bits_at(block->address);
     if (block->is_remembered) pf_forget_spans();
-    if (1ull << bits >= CHUNK) decommit(slots_of(bits) + ((u64)(block - records_of(bits)) << bits), 1ull << bits);
+    u64 slot = slots_of(bits) + ((u64)(block - records_of(bits)) << bits);
+    if (1ull << bits >= CHUNK) decommit(slot, 1ull << bits), decommit(slot + SHADOW_OFFSET, 1ull << bits);
     lock();
     block->is_gone = true, block->freed_site = pf_enter()->site;
     if (sizes[bits].resting++) sizes[bits].newest->next = block;
@@ -141,18 +146,19 @@ static Zone *take_zone(void) {
     if (!zone->start) {
         zone->start = zone->top = memory + ((u64)(zone - zones) << ZONE_BITS);
         zone->records = (Block *)(zone->start + LOCAL_BYTES);
-        commit(zone->start, ZONE_BYTES);
+        commit_with_shadow(zone->start, ZONE_BYTES);
     }
     return zone;
 }
 
 Block *pf_mark(Thread *thread) { return thread->zone ? thread->zone->last_live : NULL; }
 
-void *pf_local(Thread *thread, u64 size, u64 alignment, int site, int filling) {
+void *pf_local(Thread *thread, u64 size, u64 alignment, int site) {
     Zone *zone = thread->zone ? thread->zone : (thread->zone = take_zone());
     Block *block = zone->records + zone->count;
     u64 address = aligned(zone->top + GAP_BYTES, alignment > 16 ? alignment : 16);
-    *block = (Block){.address = address, .size = size, .next = zone->last_live, .site = site, .kind = KIND_LOCAL};
+    *block = (Block){.address = address, .size = size, .next = zone->last_live, .shadow_offset = SHADOW_OFFSET,
+                     .site = site, .origin = site, .kind = KIND_LOCAL};
     if (size > STACK_BYTES || zone->live_bytes + size > STACK_BYTES || address + size > zone->start + LOCAL_BYTES - CHUNK) {
         bool recurs = false;
         for (Block *other = zone->last_live; other; other = other->next) recurs |= other->site == site;
@@ -161,7 +167,9 @@ void *pf_local(Thread *thread, u64 size, u64 alignment, int site, int filling) {
     }
     zone->count++, zone->last_live = block, zone->live_bytes += size, zone->top = address + (size ? size : 1);
     // A fixed size needs no call, and what it covers beyond the variable is a gap.
-    return size <= GAP_BYTES ? memset((void *)address, filling, GAP_BYTES) : memset((void *)address, filling, size);
+    void *start = (void *)address, *shadow = (void *)(address + SHADOW_OFFSET);
+    if (size <= GAP_BYTES) return memset(shadow, 0, GAP_BYTES), memset(start, POISON, GAP_BYTES);
+    return memset(shadow, 0, size), memset(start, POISON, size);
 }
 
 // Ends the locals made since `mark`, those of functions that an exception went through included.

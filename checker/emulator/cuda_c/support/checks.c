@@ -2,10 +2,11 @@
 #include "support.h"
 
 // So far from its block, a real access would have met an unmapped page.
-enum { FATAL_DISTANCE = 1 << 20, UNKNOWN_SPAN = 1 << 16, MOST_SPANS = 1 << 14, RECENT = 256 };
+enum { FATAL_DISTANCE = 1 << 20, UNKNOWN_SPAN = 1 << 16, MOST_SPANS = 1 << 14 };
 
-// Each site's span: accesses that start there need no check.
-static Span *remembered[MOST_SPANS];
+// Each site's span: accesses that start there need no check. Rewritten code knows this record.
+typedef struct { u64 start, length; int64_t shadow_offset; } SiteSpan;
+static SiteSpan *remembered[MOST_SPANS];
 static u64 remembered_count;
 // Python's latest answers about memory that the device shares, for reads and for writes.
 static Span reachable[2][RECENT];
@@ -86,34 +87,57 @@ static Span examine(Access *access) {
     return (Span){start, (end < span.start + span.length ? end : span.start + span.length) - start};
 }
 
-__attribute__((noinline)) static void *check_fully(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
+// Another thread may be between its reads of the span and of the offset, and must not write to a stray shadow.
+static bool may_move(SiteSpan *known, int64_t shadow_offset) {
+    return !process->has_threads || !known->start || known->shadow_offset == shadow_offset;
+}
+
+__attribute__((noinline)) static void *check_fully(SiteSpan *known, u64 address, u64 origin, u64 size, int action, int site) {
     Span span = examine(&(Access){address, origin ? origin : address, size, action, site});
     // One that only hangs over into the gap still does its work on the part inside.
     bool hangs_over = holds(span, address, 1) && holds((Span){span.start, span.length + GAP_BYTES / 2}, address, size) && !is_devices(address);
+    if (action == ACTION_WRITE) pf_mark_set(address, size);
     if (!holds(span, address, size)) return size <= SCRATCH_BYTES && !hangs_over ? scratch[action != ACTION_READ] : (void *)address;
-    if (!known->length) {
-        lock();
-        bool has_room = remembered_count < MOST_SPANS;
-        if (has_room) remembered[remembered_count++] = known;
-        unlock();
-        if (!has_room) return (void *)address;
+    int64_t shadow_offset = action == ACTION_WRITE ? shadow_offset_at(address) : 0;
+    lock();
+    if (may_move(known, shadow_offset) && (known->length || remembered_count < MOST_SPANS)) {
+        if (!known->length) remembered[remembered_count++] = known;
+        known->shadow_offset = shadow_offset, known->start = span.start;
+        __atomic_store_n(&known->length, span.length - size + 1, __ATOMIC_RELEASE);
     }
-    *known = (Span){span.start, span.length - size + 1};
+    unlock();
     return (void *)address;
 }
 
-void *pf_check(Span *known, u64 address, u64 origin, u64 size, int action, int site) {
-    if (address - known->start < known->length) return (void *)address;
+static void *marked_set(u64 address, u64 size, int64_t shadow_offset) {
+    void *shadow = (void *)(address + shadow_offset);
+    if (!shadow_offset) return (void *)address;
+    // A fixed size needs no call.
+    size == 4 ? memset(shadow, SET, 4) : size == 8 ? memset(shadow, SET, 8) : memset(shadow, SET, size);
+    return (void *)address;
+}
+
+// A write counts as having set its bytes.
+void *pf_check(SiteSpan *known, u64 address, u64 origin, u64 size, int action, int site) {
+    if (address - known->start < known->length) return marked_set(address, size, known->shadow_offset);
     // A site that walks a list, or serves several arrays, meets another block each time.
     Block *block = known->length && !process->shared_count ? heap_block_at(origin) ?: variables[origin / 16 % RECENT] : NULL;
-    if (!block || block->is_gone || !holds(span_of(block), address, size) || origin - block->address > block->size)
+    int64_t shadow_offset = block && action == ACTION_WRITE ? block->shadow_offset : 0;
+    if (!block || block->is_gone || !holds(span_of(block), address, size) || origin - block->address > block->size ||
+        !may_move(known, shadow_offset))
         return check_fully(known, address, origin, size, action, site);
-    block->is_remembered = true, *known = (Span){block->address, block->size - size + 1};
-    return (void *)address;
+    block->is_remembered = true, *known = (SiteSpan){block->address, block->size - size + 1, shadow_offset};
+    return marked_set(address, size, shadow_offset);
 }
 
-// How many of the items may be used.
-FOR_PYTHON u64 pf_check_range(u64 address, u64 count, u64 item_size, int action) {
+u64 room_at(u64 address) {
+    int window = window_of(address);
+    Block *block = window ? (Block *)process->mapped + window : pf_find(address);
+    if (!block) return INT32_MAX;
+    return !block->is_gone && holds(span_of(block), address, 0) ? block->address + block->size - address : 0;
+}
+
+u64 pf_check_range(u64 address, u64 count, u64 item_size, int action) {
     u64 size;
     if (__builtin_mul_overflow(count, item_size, &size)) size = -1;
     if (!size) return count;

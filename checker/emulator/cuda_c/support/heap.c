@@ -24,16 +24,16 @@ static void release(void *pointer, int kind) {
     else free(pointer);
 }
 
-void *pf_malloc(size_t size) { return start_of(allocate(size, 0, KIND_MALLOC)); }
-void *pf_aligned_alloc(size_t alignment, size_t size) { return start_of(allocate(size, alignment, KIND_MALLOC)); }
+void *pf_malloc(size_t size) { return as_unset(start_of(allocate(size, 0, KIND_MALLOC))); }
+void *pf_aligned_alloc(size_t alignment, size_t size) { return as_unset(start_of(allocate(size, alignment, KIND_MALLOC))); }
 int pf_posix_memalign(void **result, size_t alignment, size_t size) {
     return (*result = pf_aligned_alloc(alignment, size)) ? 0 : ENOMEM;
 }
 void pf_free(void *pointer) { release(pointer, KIND_MALLOC); }
 
 void *pf_calloc(size_t count, size_t size) {
-    void *start = __builtin_mul_overflow(count, size, &size) ? start_of(NULL) : pf_malloc(size);
-    return start && size < 1 << 20 ? memset(start, 0, size) : start;
+    void *start = __builtin_mul_overflow(count, size, &size) ? start_of(NULL) : start_of(allocate(size, 0, KIND_MALLOC));
+    return start && size < FRESH_BYTES ? memset(start, 0, size) : start;
 }
 
 void *pf_realloc(void *pointer, size_t size) {
@@ -41,7 +41,8 @@ void *pf_realloc(void *pointer, size_t size) {
     Block *old = to_release(pointer, KIND_MALLOC);
     if (!old) return realloc(pointer, size);
     void *start = pf_malloc(size);
-    if (start) memcpy(start, pointer, size < old->size ? size : old->size), retire(old);
+    u64 kept = size < old->size ? size : old->size;
+    if (start) memcpy(start, pointer, kept), pf_copy_shadow((u64)start, (u64)pointer, kept), retire(old);
     return start;
 }
 
@@ -52,14 +53,16 @@ ssize_t pf_getdelim(char **line, size_t *room, int delimiter, FILE *file) {
     size_t unused = 0;
     ssize_t length = getdelim(&text, &unused, delimiter, file);
     if (length >= 0 && (!*line || *room <= (size_t)length)) *line = pf_realloc(*line, *room = 2 * length + 2);
-    if (length >= 0) memcpy(*line, text, length + 1);
+    if (length >= 0) memcpy(*line, text, length + 1), pf_mark_set((u64)*line, length + 1);
+    pf_mark_set((u64)line, sizeof *line), pf_mark_set((u64)room, sizeof *room);
     free(text);
     return length;
 }
 ssize_t pf_getline(char **line, size_t *room, FILE *file) { return pf_getdelim(line, room, '\n', file); }
 #endif
 
-// `operator new` and `operator delete`, by their mangled names, for the C++ library too.
+// `operator new` and `operator delete`, by their mangled names, for the C++ library too. The program's own `new` calls
+// those that begin with `pf_`: what a container allocates is the library's to fill.
 #ifdef PF_CPP_LIBRARY
 _Noreturn void _ZSt17__throw_bad_allocv(void);
 #else
@@ -70,6 +73,9 @@ static void *or_throw(void *start) { return start ? start : (_ZSt17__throw_bad_a
     void *new##size(size_t bytes) { return or_throw(start_of(allocate(bytes, 0, kind))); }                           \
     void *new##size##RKSt9nothrow_t(size_t bytes, void *tag) { return start_of(allocate(bytes, 0, kind)); }          \
     void *new##size##St11align_val_t(size_t bytes, size_t to) { return or_throw(start_of(allocate(bytes, to, kind))); } \
+    void *pf_##new##size(size_t bytes) { return as_unset(new##size(bytes)); }                                        \
+    void *pf_##new##size##RKSt9nothrow_t(size_t bytes, void *tag) { return as_unset(new##size##RKSt9nothrow_t(bytes, tag)); } \
+    void *pf_##new##size##St11align_val_t(size_t bytes, size_t to) { return as_unset(new##size##St11align_val_t(bytes, to)); } \
     void delete(void *pointer) { release(pointer, kind); }                                                           \
     void delete##size(void *pointer, size_t bytes) { release(pointer, kind); }                                       \
     void delete##St11align_val_t(void *pointer, size_t to) { release(pointer, kind); }                               \

@@ -10,7 +10,13 @@ GAP_BYTES = 32  # around each block, so that its end is no other's start
 SCRATCH_BYTES = 256  # the most that one checked access may cover
 STACK_BYTES = 8 << 20  # as Linux gives a program
 THREAD_STACK_BYTES = 64 << 20  # checked code needs larger frames
+# From a byte of the heap or of a local variable to its shadow. At a power of two, they would evict each other from
+# the cache of an AMD processor.
+SHADOW_OFFSET = (1 << 34) + (5 << 16)
+SET = abi.ByteState.WRITTEN.value  # in a shadow, which kernels share for the memory that both sides reach
+LARGEST_FOLLOWED = 256 << 20  # following which bytes are set would make a larger block take all its memory at once
 STOP = -1  # the answer to a request after which the program cannot go on
+_FROM_THE_RUNTIME = ("FIRST_ADDRESS", "WINDOW_BYTES", "WINDOW_COUNT", "POISON")
 
 
 class Kind(IntEnum):
@@ -21,6 +27,7 @@ class Kind(IntEnum):
     STATIC = auto()
     LITERAL = auto()
     SYMBOL = auto()
+    FUNCTION = auto()
 
 
 class Request(IntEnum):
@@ -31,6 +38,9 @@ class Request(IntEnum):
     STRAY = auto()
     FAULT = auto()
     MISFREE = auto()
+    UNSET = auto()
+    TOO_LARGE = auto()  # to follow which of its bytes are set
+    OVERFLOW = auto()
     DIE = auto()
     FORK = auto()
     EXIT = auto()  # on a thread that cannot return to Python
@@ -48,11 +58,14 @@ class Block(ctypes.Structure):
         ("address", ctypes.c_uint64),
         ("size", ctypes.c_uint64),
         ("next", ctypes.c_void_p),  # the block freed after it, or the live local below it
+        ("shadow_offset", ctypes.c_int64),  # 0 if it has no shadow; see unset.c
         ("site", ctypes.c_int32),
         ("freed_site", ctypes.c_int32),
-        ("kind", ctypes.c_int16),
-        ("is_gone", ctypes.c_int16),
-        ("is_remembered", ctypes.c_int32),  # by some site's span
+        ("origin", ctypes.c_int32),  # of its unset bytes: a site, or if negative a number of Python's
+        ("kind", ctypes.c_int8),
+        ("is_gone", ctypes.c_int8),
+        ("is_remembered", ctypes.c_int8),  # by some site's span
+        ("is_trusted", ctypes.c_int8),  # a library may have written all of it, so its shadow is all set
     )
 
 
@@ -70,10 +83,20 @@ class Access(ctypes.Structure):
     )
 
 
+class Arithmetic(ctypes.Structure):
+    _fields_ = (
+        ("left", ctypes.c_int64),
+        ("right", ctypes.c_int64),
+        ("operation", ctypes.c_int32),  # its character in C
+        ("bits", ctypes.c_int32),
+    )
+
+
 class Process(ctypes.Structure):
     _fields_ = (
         ("serve", ctypes.c_void_p),
         ("windows", ctypes.c_void_p),  # `Memory.windows`
+        ("mapped", ctypes.c_void_p),  # by window, a block for each page-locked or managed buffer
         ("statics", ctypes.c_void_p),  # blocks, by address
         ("static_count", ctypes.c_uint64),
         ("shared", ctypes.c_void_p),  # the spans of the host's own memory that the device can reach
@@ -95,16 +118,17 @@ SERVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int32, ctypes.c_int32, *[ctype
 def c_header() -> str:
     lines = ["#include <stdint.h>"]
     lines += [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
-    lines += [f"#define {name} {getattr(abi, name)}LL" for name in ("FIRST_ADDRESS", "WINDOW_BYTES", "WINDOW_COUNT")]
+    lines += [f"#define {name} {getattr(abi, name)}LL" for name in _FROM_THE_RUNTIME]
     for group in (Kind, Request, Death, Action):
         lines += [f"#define {group.__name__.upper()}_{member.name} {member.value}" for member in group]
     names = {
         ctypes.c_void_p: "void *",
         ctypes.c_uint64: "uint64_t",
         ctypes.c_int32: "int32_t",
-        ctypes.c_int16: "int16_t",
+        ctypes.c_int64: "int64_t",
+        ctypes.c_int8: "int8_t",
     }
-    for record in (Block, Span, Access, Process):
+    for record in (Block, Span, Access, Arithmetic, Process):
         fields = " ".join(f"{names[field[1]]} {field[0]};" for field in record._fields_)
         lines.append(f"typedef struct {{ {fields} }} {record.__name__};")
     return "\n".join(lines) + "\n"

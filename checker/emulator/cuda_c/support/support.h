@@ -17,6 +17,9 @@
 typedef uint64_t u64;
 typedef struct Zone Zone;
 
+// The size of each small cache. And the size from which a new block's pages come from the system, as zeros.
+enum { RECENT = 256, FRESH_BYTES = 1 << 20 };
+
 // Rewritten code knows the first two fields.
 typedef struct {
     int32_t site;
@@ -48,11 +51,25 @@ void retire(Block *block);
 
 // checks.c
 FOR_PYTHON void pf_forget_spans(void);
+// How many of the items may be used.
+FOR_PYTHON u64 pf_check_range(u64 address, u64 count, u64 item_size, int action);
+// How many bytes there are from an address to the end of its memory, without a report. Very many if that is not known.
+u64 room_at(u64 address);
 
-static inline bool is_devices(u64 address) {
+// unset.c
+int64_t shadow_offset_at(u64 address);
+// For what the program's own code has just allocated.
+void *as_unset(void *start);
+FOR_PYTHON void pf_mark_set(u64 address, u64 size);
+void pf_copy_shadow(u64 to, u64 from, u64 size);
+void pf_use_range(u64 address, u64 size, u64 item_size);
+
+// The first window of the device's buffer that an address belongs to, or 0.
+static inline int window_of(u64 address) {
     u64 window = (address - FIRST_ADDRESS) / WINDOW_BYTES;
-    return window < WINDOW_COUNT && process->windows && ((int32_t *)process->windows)[window];
+    return window < WINDOW_COUNT && process->windows ? ((int32_t *)process->windows)[window] : 0;
 }
+static inline bool is_devices(u64 address) { return window_of(address); }
 
 // Whether any system could have mapped it: x86-64 gives a process 47 bits, and arm64 48.
 static inline bool is_mappable(u64 address) { return address >> 16 && !(address >> 48); }

@@ -1,0 +1,32 @@
+"""Checks the host's integer arithmetic for signed overflow and for division by zero."""
+
+from checker.emulator.compiler import overflow
+from checker.emulator.compiler.ir import DIVISIONS, Instruction
+from checker.emulator.compiler.printer import print_value
+from checker.emulator.cuda_c.host.writer import Writer
+
+
+def rewrite(out: Writer, step: Instruction) -> None:
+    kind, (left, right) = step.type, map(print_value, step.operands)
+    if overflow.is_possible(out.function, step):
+        result, has_overflowed = overflow.checked(out, step, left, right)
+        out.emit(f"{step.result} = {result}")
+        with out.slow_path(out.let(has_overflowed)):
+            _report(out, step, "pf_overflow")
+        return
+    if step.opcode in DIVISIONS and kind.name in ("i32", "i64") and step.operands[1].integer in (None, 0, -1):
+        if step.opcode.startswith("s"):
+            may_trap = out.let(f"icmp ult {kind} {out.let(f'add {kind} {right}, 1')}, 2")
+        else:
+            may_trap = out.let(f"icmp eq {kind} {right}, 0")
+        with out.slow_path(may_trap):
+            _report(out, step, "pf_check_division")
+    out.keep(step)
+
+
+def _report(out: Writer, step: Instruction, function: str) -> None:
+    operands = [print_value(operand) for operand in step.operands]
+    if step.type.bits < 64:
+        operands = [out.let(f"sext {step.type} {operand} to i64") for operand in operands]
+    facts = ord(overflow.OPERATORS[step.opcode]), step.type.bits, out.site(step.debug)
+    out.external("void", function, *(f"i64 {operand}" for operand in operands), *(f"i32 {fact}" for fact in facts))

@@ -1,0 +1,139 @@
+"""Reports the use of a value that was never set, and carries that state along where the value is only copied.
+
+A loaded value has an origin, which is 0 if it is set. support/unset.c knows it for memory. A scalar variable whose
+address goes nowhere keeps it in a second slot.
+"""
+
+from checker.emulator.compiler import analysis
+from checker.emulator.compiler.ir import Instruction, Type, Value
+from checker.emulator.compiler.printer import print_value
+from checker.emulator.cuda_c.host.writer import Writer, repeated
+from checker.emulator.runtime.abi import POISON
+
+_FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
+
+
+class UnsetValues:
+    def __init__(self, out: Writer, recorded: set[str], maybe_unset: set[str]) -> None:
+        """`recorded` variables have a shadow. Those that are `maybe_unset` are scalars that stay on the stack."""
+        self._out, self._function, self._recorded = out, out.function, recorded
+        self._private = analysis.private_slots(out.function) - recorded
+        self._origins: dict[str, str] = {}  # of each register that is copied
+        self._origin_slots = {slot: out.temporary("i32") for slot in sorted(maybe_unset)}
+        # A struct on the stack has no shadow, but knows where it was copied from.
+        copies = (step for step in out.function.instructions if step.detail.startswith("llvm.memcpy") and out.is_users)
+        self._source_slots = {
+            to.text: out.temporary("ptr")
+            for to, source, *_ in (copy.operands for copy in copies)
+            if to.text in out.function.variables and not self.may_have_shadow(to) and self.may_have_shadow(source)
+        }
+        out.entry += [f"store ptr null, ptr {slot}" for slot in self._source_slots.values()]
+        stores = [step for step in out.function.instructions if step.opcode == "store" and not step.tokens]
+        while reached := [store for store in stores if self._brings_origin(store)]:
+            self._origin_slots |= {store.pointer.text: out.temporary("i32") for store in reached}
+
+    def _brings_origin(self, store: Instruction) -> bool:
+        """Whether it may copy an unset value into a variable that has no slot for the origin yet."""
+        slot, load = store.pointer.text, self._function.definitions.get(store.operands[0].text)
+        if slot not in self._private or slot in self._origin_slots or not load:
+            return False
+        return load.opcode == "load" and self._is_followed(load) and self._is_copy(load, store)
+
+    def declare(self, slot: Instruction) -> None:
+        if slot.result in self._origin_slots:
+            record = self._function.variables.get(slot.result, "")
+            origin = self._out.site(record, name=self._out.unit.debug.fields(record).get("name"))
+            self._out.emit(f"store i32 {origin}, ptr {self._origin_slots[slot.result]}")
+
+    def may_have_shadow(self, pointer: Value) -> bool:
+        base = analysis.address_chain(self._function, pointer)[0].text
+        if base.startswith("@"):
+            return base in self._out.unit.exposed
+        slot = self._function.definitions.get(base)
+        return not slot or slot.opcode != "alloca" or base in self._recorded
+
+    def _is_followed(self, load: Instruction) -> bool:
+        if load.tokens or load.type.name not in _FOLLOWED or "atomic" in load.flags:
+            return False
+        if load.pointer.text in self._private:
+            return load.pointer.text in self._origin_slots
+        if self._within_copy(load):
+            return True
+        # A library's members are its own business. What matters there is the elements that it is given.
+        step = self._function.definitions.get(load.pointer.text)
+        is_member = step and step.opcode == "getelementptr" and len(step.operands) > 2
+        return self.may_have_shadow(load.pointer) and (self._out.is_users or not is_member)
+
+    def _within_copy(self, load: Instruction) -> tuple[str, int] | None:
+        """The slot for its struct's source, and its offset. A narrower member might have been set to POISON since."""
+        base, offset = analysis.fixed_address(self._function, load.pointer) or ("", 0)
+        return (self._source_slots[base], offset) if base in self._source_slots and load.type.size >= 4 else None
+
+    def _is_copy(self, load: Instruction, use: Instruction) -> bool:
+        is_stored = use.opcode == "store" and use.operands[0].text == load.result
+        return is_stored and load.type.name != "ptr" and not use.pointer.text.startswith("%retval")
+
+    def _is_use(self, load: Instruction, use: Instruction) -> bool:
+        if load.type.name == "ptr":
+            # Following an unset pointer is found where that happens, with more to say.
+            return use.opcode == "icmp" and self._out.is_users
+        if use.callee:
+            # clang leaves this word off the pieces of a struct, whose members may be unset.
+            return any(operand.text == load.result and "noundef" in operand.attributes for operand in use.operands)
+        if use.opcode == "ret":
+            return not load.pointer.text.startswith(("%retval", "%coerce"))
+        if use.opcode == "trunc" and use.type.name == "i1":
+            return not all(later.result.startswith("%storedv") for later in self._function.users.get(use.result, ()))
+        # Assigning to a bit field first loads its neighbours.
+        is_assignment = use.result.startswith("%bf.clear") and any(
+            later.result.startswith("%bf.set") for later in self._function.users.get(use.result, ())
+        )
+        return not (self._is_copy(load, use) or is_assignment or use.opcode == "insertvalue")
+
+    def after_load(self, load: Instruction, pointer: Value) -> None:
+        """`pointer` is the one that it really used."""
+        if not self._is_followed(load):
+            return
+        out, uses = self._out, self._function.users.get(load.result, [])
+        is_used, is_copied = (any(test(load, use) for use in uses) for test in (self._is_use, self._is_copy))
+        if not (is_used or is_copied):
+            return
+        if load.pointer.text in self._private:
+            origin = self._origins[load.result] = out.let(f"load i32, ptr {self._origin_slots[load.pointer.text]}")
+            if is_used:
+                with out.slow_path(out.let(f"icmp ne i32 {origin}, 0")):
+                    self._use(load, origin, "null")
+            return
+        address, fast = print_value(pointer), out.last_label
+        with out.slow_path(self._is_poison(load)) as slow:
+            if within := self._within_copy(load):
+                address = out.let(f"getelementptr i8, ptr {out.let(f'load ptr, ptr {within[0]}')}, i64 {within[1]}")
+            origin = out.external("i32", "pf_origin", f"ptr {address}", f"i64 {load.type.size}")
+            if is_used:
+                self._use(load, origin, address)
+        if is_copied:
+            self._origins[load.result] = out.let(f"phi i32 [0, {fast}], [{origin}, {slow}]")
+
+    def _is_poison(self, load: Instruction) -> str:
+        out, word, value = self._out, Type(f"i{load.type.bits}"), load.result
+        if not load.type.is_integer:
+            value = out.let(f"{'ptrtoint' if load.type.name == 'ptr' else 'bitcast'} {load.type} {value} to {word}")
+        return out.let(f"icmp eq {word} {value}, {repeated(POISON, load.type.size)}")
+
+    def _use(self, load: Instruction, origin: str, address: str) -> None:
+        out = self._out
+        site = out.site(load.debug, name=out.names.pointee(load.pointer).text or None) if out.is_users else "0"
+        out.external("void", "pf_use", f"i32 {origin}", f"ptr {address}", f"i32 {site}")
+
+    def after_assignment(self, copy: Instruction, source: Value) -> None:
+        if slot := self._source_slots.get(copy.operands[0].text):
+            self._out.emit(f"store ptr {print_value(source)}, ptr {slot}")
+
+    def after_store(self, store: Instruction, pointer: Value) -> None:
+        out, origin = self._out, self._origins.get(store.operands[0].text)
+        if store.pointer.text in self._origin_slots:
+            out.emit(f"store i32 {origin or 0}, ptr {self._origin_slots[store.pointer.text]}")
+        elif origin and self.may_have_shadow(store.pointer):
+            with out.slow_path(out.let(f"icmp ne i32 {origin}, 0")):
+                arguments = f"ptr {print_value(pointer)}", f"i64 {store.type.size}", f"i32 {origin}"
+                out.external("void", "pf_mark_unset", *arguments)

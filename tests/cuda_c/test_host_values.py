@@ -1,0 +1,176 @@
+"""The host's values: unset memory, strings and their buffers, overflow, and division by zero."""
+
+import random
+
+import pytest
+
+from checker.emulator.events import HostCrashed, HostInvalidAccess, HostOverflow, HostUnsetUse, NotChecked, Overflow
+from checker.worker.programs import RunProgram
+
+ALLOCATIONS = [
+    "T *NAME = (T *)malloc(LENGTH * sizeof(T));",
+    "T *NAME = new T[LENGTH];",
+    "T NAME[LENGTH];",
+    "T *NAME; cudaMallocHost(&NAME, LENGTH * sizeof(T));",
+    "T *NAME; cudaMallocManaged(&NAME, LENGTH * sizeof(T));",
+]
+# Each carries the array into `moved`.
+MOVES = [
+    "T *moved = NAME;",
+    "T moved[LENGTH]; memcpy(moved, NAME, sizeof moved);",
+    "static T moved[LENGTH]; for (int i = 0; i < LENGTH; i++) { T held = NAME[i]; moved[i] = held; }",
+    "struct Box { T items[LENGTH]; } *box = (Box *)calloc(1, sizeof *box); *box = *(Box *)NAME; T *moved = box->items;",
+    "T moved[LENGTH]; cudaMemcpy(device, NAME, sizeof moved, cudaMemcpyDefault);"
+    "cudaMemcpy(moved, device, sizeof moved, cudaMemcpyDefault);",
+]
+USES = ["total += moved[INDEX];", "if (moved[INDEX]) total++;", "T one = moved[INDEX]; total += twice(one);"]
+
+
+def test_a_use_is_reported_exactly_when_its_element_was_left_out(run_c):
+    rng, lines, expected = random.Random(3), ["double total = 0; void *device; cudaMalloc(&device, 800);"], {}
+    for number in range(100):
+        name, length = f"array_{number}", rng.choice([1, 2, 7, 100])
+        left_out = rng.randrange(length)
+        index = rng.choice([left_out, rng.randrange(length)])
+        fill = f"for (int i = 0; i < LENGTH; i++) if (i != {left_out}) NAME[i] = (T)({rng.choice([1, -2, -258])});"
+        text = f"{{ typedef {rng.choice(['signed char', 'short', 'int', 'long', 'float', 'double'])} T;"
+        text += f"{rng.choice(ALLOCATIONS)} {fill} {rng.choice(MOVES)} {rng.choice(USES)} }}"
+        lines.append(text.replace("NAME", name).replace("LENGTH", str(length)).replace("INDEX", str(index)))
+        if index == left_out:
+            expected[name] = (number + 4, number + 4)
+    run = run_c("\n".join(lines), above="template <class T> double twice(T x) { return 2 * x; }")
+    assert {use.origin.name: (use.origin.where.line, use.where.line) for use in run.of(HostUnsetUse)} == expected
+    assert run.exit == 0 and 30 < len(expected) < 90
+
+
+HELPERS = (
+    "#include <numeric>\n#include <vector>\n"
+    "struct Pair { int x, y; }; struct Half { float x, y; Half() : x(1) {} float sum() { return x + y; } }; "
+    "struct Bits { unsigned a : 3, b : 4; }; void add(int *to) { *to += 1; } "
+    "void maybe(int &to, bool b) { if (b) to = 1; } "
+    "int pick(int n) { int picked; if (n > 5) picked = 1; if (n > 6) return 0; return picked; } "
+    "__global__ void half(int *out) { out[threadIdx.x] = 1; }"
+)
+# Each uses an unset value from the variable or allocation of that name.
+UNSET = {
+    "sum": "float sum; for (int i = 0; i < argc; i++) sum += i;",
+    "found": "bool found; if (argc > 5) found = true; if (found) total++;",
+    "count": "int count; add(&count);",
+    "given": "int given; maybe(given, argc > 5); total += given;",
+    "picked": "total += pick(argc);",
+    "pair": "Pair pair; pair.x = 1; total += pair.y;",
+    "part": "Half part; total += part.sum();",
+    "pairs": "Pair *pairs = new Pair[2]; pairs[1].x = 1; Pair one = pairs[1]; total += one.y;",
+    "bits": "Bits bits; total += bits.b;",
+    "link": "int *link; if (argc > 5) link = &argc; if (link == NULL) total++;",
+    "second": 'int first, second; sscanf("1 x", "%d %d", &first, &second); total += first + second;',
+    "tail": "int tail[2]; fwrite(&argc, 4, 1, file); rewind(file); fread(tail, 4, 2, file); total += tail[1];",
+    "saved": "float saved[4]; saved[0] = 1; fwrite(saved, 4, 4, file);",
+    "text": 'char text[8]; strncpy(text, "abc", 3); total += strlen(text);',
+    "joined": 'char joined[80]; strcat(joined, "");',
+    "grown": "int *grown = (int *)realloc(calloc(1, 4), 8); total += grown[1];",
+    "summed": "int summed[3]; std::vector<int> v(summed, summed + 3); total += std::accumulate(v.begin(), v.end(), 0);",
+    "size": "int size; if (argc > 5) size = 1; half<<<1, 1 + (size & 0)>>>(device);",
+    "device": "std::vector<int> h(8); cudaMemcpy(h.data(), device, 32, cudaMemcpyDefault); total += h[0] + h[7];",
+}
+
+
+def test_each_way_of_using_an_unset_value(run_c):
+    start = "int total = 0, *device; cudaMalloc(&device, 32); FILE *file = tmpfile();\n"
+    run = run_c(start + "\n".join(f"{{ {text} }}" for text in UNSET.values()), HELPERS)
+    assert [use.origin.name for use in run.of(HostUnsetUse)] == list(UNSET)
+
+
+def test_a_function_in_another_file_is_not_trusted_as_a_library_is(worker, tmp_path):
+    (tmp_path / "fill.c").write_text("void fill(int *a, int n) { for (int i = 1; i < n; i++) a[i] = i; }")
+    (tmp_path / "main.c").write_text(
+        "void fill(int *, int);\nint main(void) { int a[4], b[4]; fill(a, 4), fill(b, 4);\nreturn b[1] + a[0] > 9; }"
+    )
+    (finding,) = worker.run(RunProgram((tmp_path / "main.c", tmp_path / "fill.c"))).findings
+    assert (finding.kind, finding.where.line) == ("uninitialized", 3)
+    assert "(element 0) that comes from `a` (declared on line 2)" in finding.explanation
+
+
+def test_a_kernel_finds_what_the_host_left_unset(run_c):
+    run = run_c(
+        """int *managed, *pinned, *device, *plain = (int *)malloc(8), own[2];
+        cudaMallocManaged(&managed, 8), cudaMallocHost(&pinned, 8), cudaMalloc(&device, 8);
+        cudaHostRegister(own, 8, 0);
+        managed[0] = pinned[0] = plain[0] = own[0] = 0;
+        cudaMemcpy(device, plain, 8, cudaMemcpyHostToDevice);
+        int *all[] = {device, managed, pinned, own};
+        for (int *each : all) count<<<1, 2>>>(each);""",
+        above="__global__ void count(int *bins) { bins[threadIdx.x]++; }",
+    )
+    faults = [fault for launch in run.events for fault in getattr(launch, "faults", ())]
+    assert [(fault.target.buffer.name, fault.low) for fault in faults] == [
+        (name, 4) for name in ("device", "managed", "pinned", "own")
+    ]
+    assert "from `plain` (allocated on line 3)" in run.findings[0].explanation
+
+
+def test_a_block_too_large_to_follow_says_so(run_c):
+    run = run_c("char *vast = (char *)malloc(1 << 30);\nvast[5] = 1; free(vast);")
+    assert ([said.where.line for said in run.of(NotChecked)], run.findings) == ([3], [])
+
+
+# Each leaves its `char b[4]`, which starts as "abc", by one byte.
+STRAYS = {
+    "strcpy": 'strcpy(b, "abcd");',
+    "strncpy": 'strncpy(b, "a", 5);',
+    "strcat": 'strcat(b, "d");',
+    "strncat": 'strncat(b, "de", 1);',
+    "sprintf": 'sprintf(b, "%d", 1234);',
+    "snprintf": 'snprintf(b, 9, "%s", "abcd");',
+    "sscanf": 'sscanf("1 abcd", "%*d %s", b);',
+    "fscanf": 'rewind(file); fscanf(file, "%5c", b);',
+    "fgets": "rewind(file); fgets(b, 5, file);",
+    "strlen": "b[3] = 'd'; argc = strlen(b);",
+    "fputs": "b[3] = 'd'; fputs(b, file);",
+    "strcmp": "b[3] = 'd'; argc = strcmp(\"abcde\", b);",
+    "atoi": "b[3] = 'd'; argc = atoi(b);",
+    "fprintf": "b[3] = 'd'; fprintf(file, \"%*d %% %f %.5s\", 2, 1, 0.5, b);",
+}
+
+
+def test_string_functions_are_held_to_their_buffers(run_c):
+    cases = (f'{{ char b[4] = "abc"; {text} }}' for text in STRAYS.values())
+    run = run_c('FILE *file = tmpfile(); fputs("abcdefgh", file);\n' + "\n".join(cases))
+    strays = [(stray.inside, stray.target.offset + stray.size) for stray in run.of(HostInvalidAccess)]
+    assert (strays, run.exit) == ([(function, 5) for function in STRAYS], 0)
+
+
+def test_a_signed_overflow_is_reported_with_its_operands_on_either_side(run_c):
+    rng, cases = random.Random(5), []
+    for _ in range(60):
+        bits = rng.choice([32, 64])
+        edges = [2 ** (bits - 1) - 1, -(2 ** (bits - 1)) + 1, 2 ** (bits // 2), 2 ** (bits - 2), 0, 1, -1, 2, -2]
+        cases.append(Overflow(rng.choice(edges), rng.choice("+-*"), rng.choice(edges), bits))
+    lines = (
+        f"{{ int{case.bits}_t a = {case.left}, b = {case.right}; "
+        f"*out = a {case.operator} b; *out ^= (uint{case.bits}_t)a {case.operator} b; }}"
+        for case in cases
+    )
+    above = "#include <stdint.h>\n__host__ __device__ void work(int64_t *out) {\n" + "\n".join(lines)
+    above += "\n} __global__ void kernel(int64_t *out) { work(out); }"
+    run = run_c("int64_t out, *d; work(&out); cudaMalloc(&d, 8); kernel<<<1, 1>>>(d); cudaFree(d);", above)
+    expected = [(line, case) for line, case in enumerate(cases, 3) if case.wrapped != case.exact]
+    told = [one for finding in run.findings if finding.kind == "integer-overflow" for one in finding.ungrouped]
+    for cause in ("integer-overflow.host", "integer-overflow"):
+        assert [(one.where.line, one.evidence.operation) for one in told if one.cause == cause] == expected
+    assert len(expected) > 10
+
+
+def test_a_loops_counter_and_a_constant_can_overflow_too(run_c):
+    run = run_c("const int n = 50000; size_t size = n * n;\nfor (int i = 2147483646; i > 0; i++) size++;")
+    assert [(finding.kind, finding.where.line) for finding in run.findings] == [
+        ("integer-overflow", line) for line in (3, 4)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("division", "event"), [("5u % (argc - 1u)", HostCrashed), ("(-2147483647 - argc) / -argc", HostOverflow)]
+)
+def test_a_division_that_traps_on_some_processors_ends_the_program_on_all(run_c, division, event):
+    run = run_c(f"argc = 7 / -argc + 8;\nreturn {division};")
+    assert ([found.where.line for found in run.of(event)], run.exit) == ([4], "SIGFPE")
