@@ -36,7 +36,10 @@ def record(program: Path) -> dict[str, Any]:
         command = [sys.executable, "-u", "-c", _RUNNER, str(program)]
         if program.suffix == ".cu":
             command = [str(Path(folder, program.stem))]
-            subprocess.run(["nvcc", "-w", "-arch=native", "-o", *command, program], check=True)
+            options = re.findall(r"\A// nvcc: (.*)", program.read_text(encoding="utf-8"))
+            subprocess.run(
+                ["nvcc", "-w", "-arch=native", "-o", *command, program, *" ".join(options).split()], check=True
+            )
         environment = {**os.environ, "PITFALLS_BACKEND": "gpu"}
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, timeout=120, cwd=folder)
     raised = re.search(f"^{_MARK}(.*)", done.stderr, re.MULTILINE)

@@ -1,6 +1,7 @@
 """Records which names and headers the CUDA toolkit has. It needs nvcc, but no GPU.
 
-With that list, the emulator tells a real name that it lacks from a student's slip.
+With that list, the emulator tells a real name that it lacks from a student's slip. If the toolkit lacks
+cuRAND and cuBLAS, put the folder of their headers in CPATH, with a name that begins with `cuda`.
 """
 
 import json
@@ -17,6 +18,9 @@ HEADERS = {
     ALWAYS_INCLUDED: "cudaDeviceProp cudaFuncAttributes cudaPointerAttributes cudaMemcpy3DParms",
     "cuda.h": "",
     "cuda_fp16.h": "",
+    "curand.h": "",
+    "curand_kernel.h": "",
+    "cublas_v2.h": "",
     "cuda_profiler_api.h": "",
     "math_constants.h": "",
     "cooperative_groups.h": "thread_block coalesced_group grid_group thread_block_tile<32>",

@@ -1,5 +1,7 @@
 """Writes the headers in include/recorded from the facts of the CUDA toolkit. It needs nvcc, but no GPU.
 
+A library's facts go in its own folder. If the toolkit lacks cuRAND and cuBLAS, put their headers' folder in CPATH.
+
 The facts are the names and values of constants, the members of records, the names of calls and the texts of errors.
 """
 
@@ -10,12 +12,13 @@ import subprocess
 import tempfile
 import textwrap
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from record_cuda_names import toolkit_folder
 
-from checker.emulator.compiler import clang
+from checker.emulator.compiler import clang, command_line
 
 Node = dict[str, Any]
 
@@ -83,7 +86,7 @@ def definition(node: Node) -> str:
     return f"{node['tagUsed']}{alignment}{name} {{ {' '.join(members)} }}"
 
 
-def types(nodes: list[Node]) -> Iterator[str]:
+def types(nodes: list[Node], wanted: re.Pattern[str] = CUDAS) -> Iterator[str]:
     aliases = {node["name"] for node in nodes if node["kind"] == "TypedefDecl"}
     unnamed: Node = {}
     for node in nodes:
@@ -91,7 +94,7 @@ def types(nodes: list[Node]) -> Iterator[str]:
         if kind in ("EnumDecl", "RecordDecl") and not name:
             unnamed = node
             continue
-        if CUDAS.match(name) and not OURS.match(name):
+        if wanted.match(name) and not OURS.match(name):
             if kind == "TypedefDecl" and unnamed:
                 yield f"typedef {definition(unnamed)} {name};"
             elif kind == "TypedefDecl":
@@ -103,20 +106,28 @@ def types(nodes: list[Node]) -> Iterator[str]:
         unnamed = {}
 
 
-def constants(macros: dict[str, str]) -> Iterator[str]:
+def constants(macros: dict[str, str], prefixes: tuple[str, ...] = ("cu", "CU")) -> Iterator[str]:
     for name, value in macros.items():
-        if name.startswith(("cu", "CU")) and not OTHER_MACROS.match(name):
+        if name.startswith(prefixes) and not OTHER_MACROS.match(name):
             value = re.sub(r"\b0x[\da-fA-F]+\b", lambda number: str(int(number[0], 16)), value)
             yield f"#define {name} {value.strip()}"
 
 
 def lacking_calls(nodes: list[Node], status: str) -> Iterator[str]:
     """Those that return a status, and that none of our headers has."""
-    headers = (path for path in clang.INCLUDE.rglob("*.h") if RECORDED not in path.parents)
-    ours = set(re.findall(r"(\w+)\(", "".join(path.read_text() for path in headers)))
     calls = (node for node in nodes if node["kind"] == "FunctionDecl" and node["type"]["qualType"].startswith(status))
-    names = {re.sub(r"_v\d$", "", call["name"]) for call in calls} - ours
+    names = {re.sub(r"_v\d(?=$|_64)", "", call["name"]) for call in calls} - our_calls()
+    yield "#ifdef __cplusplus"
     yield " ".join(f"PF_LACKS({status},{name})" for name in sorted(names))
+    yield "#endif"
+
+
+@cache
+def our_calls() -> set[str]:
+    source = "#include <cudaProfiler.h>\n#include <cublas_v2.h>\n#include <curand.h>"
+    arguments = command_line.CommandLine.of(source, [], "c++").arguments()
+    text = clang.run(["-E", *arguments, "-"], source=source).stdout
+    return set(re.findall(r"(\w+) ?\((?!\.\.\.\))", text))
 
 
 def errors(nodes: list[Node]) -> Iterator[str]:
@@ -153,7 +164,7 @@ def write(name: str, start: str, *parts: Iterator[str]) -> None:
         for part in parts
         for line in part
     ]
-    (RECORDED / name).write_text(HEAD + start + "\n".join(lines) + "\n")
+    (RECORDED / name).resolve().write_text(HEAD + start + "\n".join(lines) + "\n")
 
 
 def main() -> None:
@@ -166,6 +177,12 @@ def main() -> None:
     write("driver_types.h", ONCE, types(own), constants(driver_macros))
     write("driver_calls.h", ONCE, lacking_calls(driver, "CUresult"))
     write("math_constants.h", ONCE, maths_constants())
+    for library, header in (("curand", "curand.h"), ("cublas", "cublas_v2.h")):
+        nodes, macros = parse(header)
+        declared = types(nodes, re.compile(library)), constants(macros, (f"{library.upper()}_VER",))
+        write(
+            f"../libraries/{library}/{library}_recorded.h", ONCE, *declared, lacking_calls(nodes, f"{library}Status_t")
+        )
 
 
 if __name__ == "__main__":

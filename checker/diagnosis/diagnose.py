@@ -111,6 +111,8 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
         return finding.family == "compile-error"
     if finding.family == "raised":
         return earlier.where == finding.where and earlier.severity != "warning"
+    if earlier.cause == "unseeded-state" and finding.kind == "uninitialized":
+        return finding.where == earlier.where
     if finding.family == "leak" and earlier.cause.endswith("lost-address"):
         return True
     if isinstance(finding.evidence, Reinterpretation):

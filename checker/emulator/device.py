@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Container
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn, Protocol
@@ -69,6 +70,7 @@ class Device:
         self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
         self.stream_ordered: set[int] = set()  # the buffers from cudaMallocAsync
         self.used_services: set[int] = set()  # such as printf, by any kernel so far
+        self.library_counts: Counter[int] = Counter()
         self.launching = threading.Lock()
         # The emulator's stacks and printf buffer have limits of their own, so those values are only kept.
         self.settings = {

@@ -13,7 +13,7 @@ Array = np.ndarray[Any, Any]
 Dimensions = tuple[int, int, int]
 # "argument" is the temporary behind In, Out or InOut; "raw" is from cudaMalloc or checker.pointers; "kernel" is device
 # malloc. The host can follow the addresses of the last three too.
-Owner = Literal["pycuda", "argument", "raw", "kernel", "module", "managed", "pagelocked", "registered"]
+Owner = Literal["pycuda", "argument", "raw", "kernel", "module", "managed", "pagelocked", "registered", "library"]
 
 
 @dataclass(frozen=True)

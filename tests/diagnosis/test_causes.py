@@ -269,6 +269,8 @@ CASES = {
     "compile-warning.attribute": [said("warning", "`__shared__` does not apply here")],
     "compile-warning.one-shared-array": [said("warning", "`a` and `b` start at the same address")],
     "compile-warning.chained": [said("warning", "chained comparison 'X < Y < Z'")],
+    "unseeded-state": [events.LibraryReport(line(1), "unseeded-state", 0, 0)],
+    "repeated-numbers": [events.LibraryReport(line(1), "repeated-numbers", 0, 0)],
     "garbled-printf": [events.LibraryReport(line(1), "garbled-printf", 2, 3)],
     "order-dependent": [events.LibraryReport(line(1), "order-dependent", 9.0, 21.0)],
     "unsupported": [events.NotSupported(line(1), "textures")],

@@ -66,9 +66,7 @@ def test_the_manual_gives_each_default(limit):
         ("cuda.TextureReference()", "`pycuda.driver.TextureReference`"),
         ("cuda.mem_get_ipc_handle(0)", "`pycuda.driver.mem_get_ipc_handle`"),
         ("import pycuda.gl.autoinit", "`pycuda.gl"),
-        ("SourceModule('#include <pycuda-complex.hpp>')", "complex"),
-        ("from pycuda import tools, curandom; curandom.rand(4)", "`pycuda.curandom.rand`"),
-        ("from pycuda import gpuarray; gpuarray.zeros(4, np.complex64) + 1", "complex numbers"),
+        ("from pycuda import tools, curandom; curandom.Sobol32RandomNumberGenerator", "Sobol32"),
         ("SourceModule('', options=['--optix-ir'])", "`--optix-ir`"),
     ],
 )

@@ -66,7 +66,7 @@ void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = 
     ("text", "severity", "phrase"),
     [
         ("#include <thrust/sort.h>", "unsupported", "`thrust/sort.h`"),
-        ("#include <cublas_v2.h>", "unsupported", "`cublas_v2.h`"),
+        ("#include <cufft.h>", "unsupported", "`cufft.h`"),
         ("#include <torch/extension.h>", "unsupported", "`torch/extension.h`"),
         ("#include <helper_cuda.h>", "error", "not found"),
         ("#include <cuda_runtim.h>", "error", "not found"),

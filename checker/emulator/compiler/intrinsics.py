@@ -47,6 +47,8 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
         case ["pf", "missing", feature]:
             out.runtime("service", Service.MISSING.value, out.site(Action.CALL, name=feature), 0, 0, returns="i64")
             return "zeroinitializer" if call.result else ""
+        case ["pf", "count"]:
+            return _service(out, Service.COUNT, out.site(Action.CALL), call)
         case ["pf", "report", cause]:
             return _service(out, Service.REPORT, out.site(Action.CALL, name=cause), call)
         case ["pf", "fence", scope_name]:

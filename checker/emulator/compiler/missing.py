@@ -55,7 +55,8 @@ def maths_names() -> frozenset[str]:
     """Every word that could call for prelude_maths.h or prelude_intrinsics.h, and some more."""
     basics = "".join((INCLUDE / name).read_text() for name in ("prelude.h", "prelude_threads.h", "vector_types.h"))
     names = set(_recorded()["names"][ALWAYS_INCLUDED]) - set(re.findall(r"\w+", basics))
-    return frozenset(names | set("min max std isnan isinf isfinite signbit cuda_fp16 cooperative_groups".split()))
+    headers = "cuda_fp16 cooperative_groups curand_kernel cuComplex complex"
+    return frozenset(names | set(f"min max std isnan isinf isfinite signbit {headers}".split()))
 
 
 def header_of(name: str, is_variable: bool) -> str | None:

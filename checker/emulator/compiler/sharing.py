@@ -12,7 +12,16 @@ from checker.emulator.compiler.ir import Function, Instruction, Module, Value
 from checker.emulator.compiler.program import Formula
 
 _ANYWHERE = "?"
-_ORDERED_CALLS = ("vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report", "pf.clock", "pf.sync.BLOCK_AND_GRID")
+_ORDERED_CALLS = (
+    "vprintf",
+    "pf.malloc",
+    "pf.free",
+    "pf.missing",
+    "pf.report",
+    "pf.count",
+    "pf.clock",
+    "pf.sync.BLOCK_AND_GRID",
+)
 Targets = Callable[[Function], list[Value]]
 
 

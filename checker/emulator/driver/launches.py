@@ -26,7 +26,11 @@ class KernelStopped(Exception):
 
 @logged
 def load(
-    call: Call, program: Program, lines: Sequence[Location | None] = (), homes: Mapping[str, int] = {}
+    call: Call,
+    program: Program,
+    lines: Sequence[Location | None] = (),
+    homes: Mapping[str, int] = {},
+    waits: bool = True,
 ) -> tuple[Status, LoadedModule | None]:
     """`lines` says where each line was typed, for a source that has no file of its own."""
     for severity, line, message in program.diagnostics:
@@ -41,7 +45,7 @@ def load(
         )
     if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
         return Status.NOT_COMPILED, None
-    status = call.begin(waits=True)
+    status = call.begin(waits)
     return status, None if status else LoadedModule(call.device, program, lines, call.where, homes)
 
 

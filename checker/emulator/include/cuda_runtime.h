@@ -258,7 +258,5 @@ template <class T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, i
 #include "old_forms.h"
 
 // The other calls are declared whatever their arguments, so that they stop only a program that makes one.
-#ifdef __cplusplus
 #define PF_LACKS(Status, name) inline Status name(...) { return (Status)PF_CALL(lack, #name); }
 #include "recorded/runtime_calls.h"
-#endif

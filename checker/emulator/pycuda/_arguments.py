@@ -12,7 +12,7 @@ from checker.emulator import datatypes
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.events import Array, PassedArgument
-from checker.emulator.pycuda._calls import refuse, unsupported
+from checker.emulator.pycuda._calls import refuse
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_down, copy_up
 from checker.emulator.pycuda._pagelocked import ManagedAllocation
 
@@ -134,8 +134,6 @@ def pack_by_format(codes: str, values: Sequence[Any]) -> Packed:
         for count, code in re.findall(r"(\d*)(\S)", codes)
         for field in ([count + code] if code in "sx" else [code] * int(count or 1))
     ]
-    if {"F", "D"} & set(fields):
-        unsupported("complex numbers")
     wanted = sum(not field.endswith("x") for field in fields)
     if wanted != len(values):
         error = struct.error(f"pack requires exactly {wanted} arguments")
@@ -147,6 +145,8 @@ def pack_by_format(codes: str, values: Sequence[Any]) -> Packed:
         elif field.endswith("s"):
             data = struct.pack(field, memoryview(next(remaining)).tobytes())
             packed.add(None, "record", DataType("bytes", len(data)), data, 1)
+        elif field in "FD":
+            packed.add_value(np.dtype(field).type(next(remaining)), None)
         else:
             data = struct.pack(field, next(remaining))
             kind = _ADDRESS if field == "P" else datatypes.from_numpy(np.dtype(_NUMPY_CODES.get(field, field)))

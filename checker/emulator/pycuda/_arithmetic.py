@@ -4,6 +4,7 @@ One kernel serves a whole family of formulas, so each mix of types is compiled o
 """
 
 import struct
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NoReturn
 
@@ -41,7 +42,23 @@ _FAMILIES = {
         "significand": "frexp((double)x, &exponent)",
         "exponent": "(frexp((double)x, &exponent), exponent)",
     },
+    # `Z` is the widest complex type among the operands and the result.
+    "complex": {
+        "ax+b": "Z(a) * Z(x) + Z(b)",
+        "ax+by": "Z(a) * Z(x) + Z(b) * Z(y)",
+        "a/x": "Z(a) / Z(x)",
+        **{sign: f"Z(x) {sign} Z(y)" for sign in ("*", "/", "==", "!=")},
+        **{f"{sign} number": f"Z(x) {sign} Z(y)" for sign in ("==", "!=")},
+        "convert": "x",
+        "conj": "conj(Z(x))",
+    },
+    "complex_maths": {
+        "power": "pow(Z(x), Z(y))",
+        **{name: f"{name}(Z(x))" for name in "exp log log10 sqrt sin cos tan sinh cosh tanh".split()},
+    },
+    "complex_parts": {name: f"{name}(Z(x))" for name in ("abs", "real", "imag")},
 }
+_WITH_FACTORS = ("arithmetic", "complex")
 
 
 @cache
@@ -53,9 +70,11 @@ def _source(family: str, result: str, *operands: str) -> list[Line]:
     cases = (
         f"case {number}: result[i] = {formula}; break;" for number, formula in enumerate(_FAMILIES[family].values())
     )
-    factors = "R a, R b, " if family == "arithmetic" else ""
+    factors = "R a, R b, " if family in _WITH_FACTORS else ""
+    widest = "double" if any("double" in kind for kind in (result, *operands)) else "float"
+    complex_type = f"typedef pycuda::complex<{widest}> Z;" if family.startswith("complex") else ""
     return ours(f"""
-        typedef {result} R;
+        typedef {result} R; {complex_type}
         extern "C" __global__ void gpuarray_{family}(R *result, long count, long formula,
                 {factors}{", ".join(parameters)}) {{
             long i = blockIdx.x * (long)blockDim.x + threadIdx.x;
@@ -75,10 +94,12 @@ def common_dtype(array: Any, other: Any) -> Dtype:
 
 def as_scalar(value: Any, dtype: Dtype) -> Any:
     """`value` as a kernel's parameter of this type receives it. Nothing is rounded or wrapped to make it fit."""
-    if dtype.kind == "c" or isinstance(value, complex | np.complexfloating):
-        unsupported("complex numbers")
     dtype_to_ctype(dtype)
     try:
+        if dtype.kind == "c":
+            return dtype.type(value)
+        if isinstance(value, complex | np.complexfloating):
+            raise TypeError("required argument is not a float")
         if dtype.kind == "V":
             return np.frombuffer(struct.pack(f"{dtype.itemsize}s", memoryview(value).tobytes()), dtype)[0]
         return np.frombuffer(struct.pack(dtype.char, value), dtype)[0]
@@ -92,10 +113,20 @@ def refuse_type(function: str, dtype: Dtype) -> NoReturn:
     refuse(error, "array-type", function=function, dtype=dtype.name)
 
 
+def _family(formula: str, result: Any, operands: Sequence[Any]) -> str:
+    families = [name for name, formulas in _FAMILIES.items() if formula in formulas]
+    complex_type = next((array.dtype for array in (*operands, result) if array.dtype.kind == "c"), None)
+    if complex_type is None or (families == ["selection"] and operands[0].dtype.kind != "c"):
+        return families[0]
+    if not families[-1].startswith("complex") or (result.dtype.kind != "c" and families[-1] != "complex_parts"):
+        refuse_type(f"`{formula}`", complex_type)
+    return families[-1]
+
+
 def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, stream: object = None) -> Any:
     """Each operand is a GPUArray or a numpy scalar. An array with no axes pairs with every element."""
     require_elements(result)
-    family = next(name for name, formulas in _FAMILIES.items() if formula in formulas)
+    family = _family(formula, result, operands)
     # Unused operands take the last one's type, so that more formulas share a compiled kernel.
     unused = (3 if family == "selection" else 2) - len(operands)
     operands += (np.zeros((), operands[-1].dtype)[()],) * unused
@@ -104,7 +135,7 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
         unsupported("GPUArray arithmetic on vectors and structs")
     codes: list[str | Dtype] = ["Pqq"]
     values = [result.gpudata, result.size, list(_FAMILIES[family]).index(formula)]
-    if family == "arithmetic":
+    if family in _WITH_FACTORS:
         codes += [result.dtype] * 2
         values += [as_scalar(a, result.dtype), as_scalar(b, result.dtype)]
     for operand in operands:

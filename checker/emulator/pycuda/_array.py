@@ -13,7 +13,7 @@ import numpy as np
 from checker.emulator import datatypes, device, driver, hardware
 from checker.emulator.events import Array, HostData, NotChecked, ViewCreated
 from checker.emulator.pycuda._arithmetic import as_scalar, compute
-from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse, unsupported
+from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._generated import require_contiguous, require_elements
 from checker.emulator.pycuda._memory import mem_alloc
@@ -148,8 +148,7 @@ class GPUArray(Operators):
 
     def fill(self, value: Any, stream: object = None) -> Self:
         require_contiguous(self)
-        # Complex arrays can still be cleared, for a kernel that takes them as float2.
-        number = np.array(value, self.dtype) if self.dtype.kind == "c" else as_scalar(value, self.dtype)
+        number = as_scalar(value, self.dtype)
         require_elements(self)
         check_stream("fill", stream)
         call = replace(call_of("cuLaunchKernel", stream), name="fill")
@@ -180,14 +179,26 @@ class GPUArray(Operators):
     def all(self, stream: object = None, allocator: Allocator | None = None) -> Any:
         return _gpuarray().all(self, stream, allocator)
 
-    def conj(self, out: object = None) -> Self:
-        return unsupported("complex numbers") if self.dtype.kind == "c" else self
+    def conj(self, out: Any = None) -> Any:
+        if self.dtype.kind != "c":
+            return self
+        require_contiguous(self)
+        return compute("conj", self._new_like_me() if out is None else out, self)
 
-    conjugate, real = conj, property(conj)
+    conjugate = conj
+
+    def _part(self, name: str) -> Any:
+        require_contiguous(self)
+        order = "C" if self.flags.c_contiguous else "F"
+        return compute(name, self._new_like_me(np.finfo(self.dtype).dtype, order), self)
+
+    @property
+    def real(self) -> Any:
+        return self._part("real") if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Any:
-        return _gpuarray().zeros_like(self.real)
+        return self._part("imag") if self.dtype.kind == "c" else _gpuarray().zeros_like(self)
 
     def _view(self, shape: Any, strides: Any, dtype: Any = None, offset: int = 0, order: str = "C") -> "GPUArray":
         dtype = self.dtype if dtype is None else dtype

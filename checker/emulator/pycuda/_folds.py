@@ -1,5 +1,6 @@
 """`gpuarray`'s sums, products and extremes."""
 
+import builtins
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def _neutral_and_step(name: str, dtype: Any) -> tuple[str, str]:
 def _fold(name: str, dtype: Any, subset: GPUArray | None, *factors: GPUArray, **options: Any) -> GPUArray:
     """Folds the products of the factors' elements: all of them, or those whose indices `subset` lists."""
     named = dict(zip(("left", "right") if len(factors) > 1 else ("array",), factors, strict=True))
-    product = " * ".join(f"{name}[{'i' if subset is None else 'subset[i]'}]" for name in named)
+    # A complex number is multiplied only by its own kind.
+    cast = "(out_type)" if builtins.any(factor.dtype.kind == "c" for factor in factors) else ""
+    product = " * ".join(f"{cast}{name}[{'i' if subset is None else 'subset[i]'}]" for name in named)
     arrays = named if subset is None else {"subset": subset, **named}
     parameters = ", ".join(f"const {dtype_to_ctype(array.dtype)} *{name}" for name, array in arrays.items())
     dtype = np.dtype(factors[0].dtype if dtype is None else dtype)

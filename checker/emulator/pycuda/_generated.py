@@ -38,6 +38,8 @@ def require_elements(array: Any) -> None:
 @context_dependent_memoize
 def _load_once(lines: tuple[Line, ...], options: tuple[str, ...]) -> LoadedModule:
     texts, places = zip(*lines, strict=True)
+    if any("complex" in text for text in texts):  # PyCUDA always has this header, but it takes time to read.
+        texts, places = ("#include <pycuda-complex.hpp>", *texts), (None, *places)
     return _load("\n".join(texts), places, options, (), extern_c=False)
 
 

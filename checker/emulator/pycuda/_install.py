@@ -13,7 +13,7 @@ from checker.emulator.pycuda._calls import Session, session, unsupported
 
 _MAKE_A_CONTEXT = ("autoinit", "autoprimaryctx")
 _PROVIDED = {"_driver", *(file.stem for file in Path(__file__).parent.glob("[a-z]*.py"))}
-_MISSING = {"_cluda", "_mymako", "_pvt_struct", "compyte", "curandom", "debug", "gl", "sparse"}
+_MISSING = {"_cluda", "_mymako", "_pvt_struct", "compyte", "debug", "gl", "sparse"}
 
 
 def _refuse(module: str, name: str) -> NoReturn:

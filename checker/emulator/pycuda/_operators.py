@@ -129,7 +129,7 @@ class Operators:
     def __abs__(self: Any) -> Any:
         if self.dtype in (np.uint32, np.uint64):
             refuse_type("abs", self.dtype)
-        return compute("abs", self._new_like_me(), self)
+        return compute("abs", self._new_like_me(np.zeros(0, self.dtype).real.dtype), self)
 
     def mul_add(
         self: Any,

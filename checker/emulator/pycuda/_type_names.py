@@ -37,8 +37,6 @@ def dtype_to_ctype(dtype: Any, with_fp_tex_hack: bool = False) -> str:
         unsupported("textures")
     if dtype is None:
         raise ValueError("dtype may not be None")
-    if np.dtype(dtype).kind == "c":
-        unsupported("complex numbers")
     if np.dtype(dtype) not in _names:
         raise ValueError(f"unable to map dtype '{np.dtype(dtype)}'")
     return _names[np.dtype(dtype)]
@@ -66,9 +64,7 @@ class VectorArg(Argument):
 
 
 def parse_c_arg(c_arg: str) -> Argument:
-    if re.search(r"\bcomplex\s*<", c_arg):
-        unsupported("complex numbers")
-    words = re.findall(r"\w+", c_arg.partition("[")[0])
+    words = re.findall(r"[\w:<>]+", c_arg.partition("[")[0])
     words = [word for word in words if word not in ("const", "volatile", "__restrict__", "restrict")]
     if not words:
         raise ValueError(f"couldn't parse C declarator '{c_arg}'")
@@ -98,6 +94,8 @@ def _register_built_in_types() -> None:
     for name, dtype in (("unsigned char", "u1"), ("int", "i4"), ("signed int", "i4"), ("unsigned", "u4")):
         get_or_register_dtype(name, dtype)
     get_or_register_dtype("unsigned int", "u4")
+    get_or_register_dtype("pycuda::complex<float>", "c8")
+    get_or_register_dtype("pycuda::complex<double>", "c16")
     for name, size, other in (("short", 2, "signed short"), ("long", 8, "long int")):
         get_or_register_dtype([name, other, f"signed {name} int", f"{name} signed int"], f"i{size}")
         get_or_register_dtype([f"unsigned {name}", f"unsigned {name} int", f"{name} unsigned int"], f"u{size}")

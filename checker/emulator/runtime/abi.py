@@ -196,6 +196,7 @@ class Service(IntEnum):
     TURN = auto()  # wait for the other half, before a first fault
     MISSING = auto()  # end the run as unsupported; the site's name is the feature
     REPORT = auto()  # one of our libraries has found a mistake; the site's name is its cause
+    COUNT = auto()  # for a library: how many times it has given this key
 
 
 _RECORDS = Path(__file__).with_name("records.h").read_text(encoding="utf-8")

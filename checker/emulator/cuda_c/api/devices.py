@@ -13,11 +13,6 @@ _ATTRIBUTE_COUNT, _LIMIT_COUNT = 148, 7
 
 
 @provided
-def lack(api: ApiCall, name: int) -> Status:
-    api.unchecked.unsupported(f"`{ctypes.string_at(name).decode()}`")
-
-
-@provided
 def peek_error(api: ApiCall) -> int:
     status = api.runtime.thread.last_error
     if status and not api.site.is_discarded:

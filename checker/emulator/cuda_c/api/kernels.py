@@ -28,7 +28,7 @@ def _function(api: ApiCall, stub: int) -> driver.Function:
     return api.runtime.kernels[stub]
 
 
-def _arguments(api: ApiCall, function: driver.Function, table: int) -> bytes:
+def pack_arguments(api: ApiCall, function: driver.Function, table: int) -> bytes:
     kernel, memory = function.kernel, api.runtime.device.memory
     packed = bytearray(kernel.argument_bytes)
     require(table or not kernel.parameters)
@@ -61,7 +61,7 @@ def _launch(
 ) -> Status:
     call, function, runtime = api.on(stream), _function(api, stub), api.runtime
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
-    values = _arguments(api, function, table)
+    values = pack_arguments(api, function, table)
     status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative)
     if runtime.device.printed and not runtime.unprinted:
         start = runtime.device.printed[0].decode(errors="replace")[:80]

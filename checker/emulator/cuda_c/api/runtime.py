@@ -109,6 +109,7 @@ class Runtime:
         """By the address of each kernel's stub, and of each variable's stand-in on the host."""
         self.kernels: dict[int, driver.Function] = {}
         self.refused: dict[int, tuple[str, Location | None]] = {}
+        self.library_kernels: dict[tuple[str, str], driver.Function] = {}  # by file and macros
         self.symbols: dict[int, Buffer] = {}
         self._managed_symbols: set[int] = set()
         self.modules: list[LoadedModule] = []

@@ -10,7 +10,5 @@
 #define CUDAAPI
 #define CUDA_CB
 #include "../recorded/driver_types.h"
-#ifdef __cplusplus
 #include "../recorded/driver_calls.h"
-#endif
 #endif

@@ -1,6 +1,7 @@
 // Written by tools/record_cuda_types.py from the facts of CUDA 13.0. Do not edit.
 #pragma once
 #pragma clang system_header
+#ifdef __cplusplus
 PF_LACKS(CUresult,cuArray3DCreate) PF_LACKS(CUresult,cuArray3DGetDescriptor) PF_LACKS(CUresult,cuArrayCreate)
     PF_LACKS(CUresult,cuArrayDestroy) PF_LACKS(CUresult,cuArrayGetDescriptor)
     PF_LACKS(CUresult,cuArrayGetMemoryRequirements) PF_LACKS(CUresult,cuArrayGetPlane)
@@ -196,3 +197,4 @@ PF_LACKS(CUresult,cuArray3DCreate) PF_LACKS(CUresult,cuArray3DGetDescriptor) PF_
     PF_LACKS(CUresult,cuThreadExchangeStreamCaptureMode) PF_LACKS(CUresult,cuUserObjectCreate)
     PF_LACKS(CUresult,cuUserObjectRelease) PF_LACKS(CUresult,cuUserObjectRetain)
     PF_LACKS(CUresult,cuWaitExternalSemaphoresAsync)
+#endif

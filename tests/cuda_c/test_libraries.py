@@ -1,0 +1,111 @@
+"""Mistakes with cuRAND and cuBLAS, each placed at the program's own line. The corpus checks their results."""
+
+import pytest
+
+from checker.worker.jobs import RunScript
+from checker.worker.programs import RunProgram
+
+RANDOM = """#include <curand_kernel.h>
+__global__ void seed(curandState *states) { curand_init(7, threadIdx.x, 0, states + threadIdx.x); }
+__global__ void draw(curandState *states, float *out, int step, bool stores) {
+    curandState own = states[threadIdx.x * step];
+    out[threadIdx.x] = curand_uniform(&own);
+    if (stores) states[threadIdx.x * step] = own;
+}
+int main(int, char **argv) {
+    curandState *states;
+    float *out, host[4];
+    cudaMalloc(&states, 4 * sizeof *states), cudaMalloc(&out, sizeof host);
+    const char how = *argv[1];
+    if (how == 'z') cudaMemset(states, 0, 4 * sizeof *states);
+    for (int turn = 0; turn < 2; turn++) {
+        if (how == 'a' || (!turn && how != 'z' && how != 'u')) seed<<<1, 4>>>(states);
+        draw<<<1, 4>>>(states, out, how != 's', how != 'c' && how != 'a');
+    }
+    cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+    cudaFree(states), cudaFree(out);
+}
+"""
+
+# As C, which has no kernels of its own.
+BLAS = """#include <cublas_v2.h>
+#include <curand.h>
+cublasHandle_t handle;
+int main(int count, char **argv) {
+    float host[6] = {0}, *a, *c, one = 1, zero = 0;
+    const char how = *argv[1];
+    cudaMalloc((void **)&a, sizeof host), cudaMalloc((void **)&c, sizeof host);
+    if (how != 'n') cublasCreate(&handle);
+    if (how != 'u') cublasSetVector(6, sizeof(float), host, 1, a, how == 'v' ? 2 : 1);
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 3, 2, 2, how == 'd' ? a : &one, how == 'h' ? host : a,
+                how == 'l' ? 2 : 3, a, 2, &zero, c, how == 'o' ? 4 : 3);
+    cublasGetVector(6, sizeof(float), c, 1, host, 1);
+    if (how == 'r') {
+        curandGenerator_t generator;
+        curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+        curandGenerateNormal(generator, c, 5, 0, 1);
+    }
+    cudaFree(a), cudaFree(c);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def first_finding(worker, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("libraries")
+    (folder / "random.cu").write_text(RANDOM)
+    (folder / "blas.c").write_text(BLAS)
+
+    def run(name, how):
+        finished = worker.run(RunProgram((folder / name,), arguments=(how,)))
+        assert finished.findings or finished.exit == 0, finished.ending
+        errors_first = sorted(finished.findings, key=lambda found: found.severity)
+        return next(((found.kind, found.where.line) for found in errors_first), None)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("how", "finding"),
+    [
+        ("right", None),
+        ("again from the same seed", None),
+        ("copy not stored", ("untouched", 5)),
+        ("unseeded", ("uninitialized", 5)),
+        ("zeroed", ("uninitialized", 5)),
+        ("shared", ("race", 6)),
+    ],
+)
+def test_a_generators_state(first_finding, how, finding):
+    assert first_finding("random.cu", how) == finding
+
+
+@pytest.mark.parametrize(
+    ("how", "finding"),
+    [
+        ("fine", None),
+        ("no handle", ("invalid-pointer", 10)),
+        ("unset", ("uninitialized", 10)),
+        ("vector's step", ("copy-overrun", 9)),
+        ("device factor", ("host-dereference", 10)),
+        ("host matrix", ("invalid-pointer", 10)),
+        ("leading dimension too small", ("argument-mismatch", 10)),
+        ("overrun", ("out-of-bounds", 10)),
+        ("random normals", ("argument-mismatch", 16)),
+    ],
+)
+def test_a_call_from_the_host(first_finding, how, finding):
+    assert first_finding("blas.c", how) == finding
+
+
+def test_curandom_draws_from_the_sequences_that_the_hosts_generator_has(worker, tmp_path):
+    """The numbers are those of `curandGenerate` on an H100, with this seed."""
+    (tmp_path / "draw.py").write_text("""import numpy as np, pycuda.autoinit
+from pycuda import curandom, gpuarray
+curandom.XORWOWRandomNumberGenerator._count = 8  # Seeding a whole GPU's states takes seconds.
+generator = curandom.XORWOWRandomNumberGenerator(lambda n: gpuarray.empty(n, np.int32).fill(1234))
+print(generator.gen_uniform(9, np.uint32).get()[[0, 1, 8]].tolist())
+normal, uniform = generator.gen_normal(4000, np.float32).get(), curandom.rand(4000).get()
+print(round(normal.mean()), round(normal.std()), round(10 * uniform.mean()), uniform.min() > 0)""")
+    run = worker.run(RunScript(str(tmp_path / "draw.py")))
+    assert (run.findings, run.stdout) == ([], "[624778773, 3522650202, 1867875844]\n0 1 5 True\n")
