@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import Thread
 from checker.emulator.compiler.trace_points import Local, TraceOp, TracePoint
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import Allocated, Buffer, Copied, Launched, ViewCreated
+from checker.emulator.events import Allocated, Array, Buffer, Copied, Launched, ViewCreated
 from checker.emulator.recording.records import CUT, NO_EFFECT, STRAY, UNSET, Contents, Traced
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_MARGIN
 from checker.source.texts import Location
@@ -41,21 +43,27 @@ class Launch:
     after: dict[int, Contents] = field(default_factory=dict)
 
     @cached_property
-    def blocks(self) -> dict[int, slice]:
-        """The records of each block that was kept."""
+    def blocks(self) -> dict[int, Array]:
+        """Where the records of each block that was kept are. One that waited for others has several runs of them."""
         numbers = self.trace.records["block"]
-        starts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()] if len(numbers) else []
-        ends = [*starts[1:], len(numbers)]
-        return {int(numbers[start]): slice(start, end) for start, end in zip(starts, ends, strict=False)}
+        positions = np.argsort(numbers, kind="stable")
+        groups = np.split(positions, np.flatnonzero(np.diff(numbers[positions])) + 1) if len(numbers) else []
+        return {int(numbers[group[0]]): group for group in sorted(groups, key=lambda group: int(group[0]))}
 
     def is_cut(self, block: int) -> bool:
-        return bool(self.trace.records["point"][self.blocks[block].stop - 1] == CUT)
+        points, own = self.trace.records["point"], self.blocks[block]
+        # Once the trace is full, a block that was waiting loses its later turns.
+        may_have_lost_turns = points[-1] == CUT and own[-1] - own[0] >= len(own)
+        return bool(may_have_lost_turns or (points[own] == CUT).any())
 
     def records(self, block: int, most: int | None = None) -> list[TraceRecord]:
-        rows, points = self.trace.records[self.blocks.get(block, slice(0))], self.trace.points
+        rows, points = (
+            self.trace.records[self.blocks[block][:most] if block in self.blocks else slice(0)],
+            self.trace.points,
+        )
         return [
             TraceRecord(*points[point], number, flags, buffer, offset, value.to_bytes(8, "little")[: size or 8])
-            for point, number, size, flags, buffer, _, offset, value in rows[:most].tolist()
+            for point, number, size, flags, buffer, _, offset, value in rows.tolist()
             if point != CUT
         ]
 

@@ -79,7 +79,7 @@ class Story:
         chosen, room = set[Scene](), _MOST_RECORDS
         for scene in [*needed, *sorted(scenes, key=lambda scene: scene.launch is not needed[0].launch)]:
             records = scene.launch.blocks[scene.block]
-            size = records.stop - records.start
+            size = len(records)
             if scene not in chosen and (
                 scene in needed[:1] + self._needed[:2] or (size <= room and len(chosen) < _MOST_SCENES)
             ):

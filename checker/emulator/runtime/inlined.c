@@ -120,19 +120,22 @@ void pf_guard(i64 index, i64 bound, i64 site) {
 
 void pf_yield(i64 site) { current->status |= READY, current->site = site; }
 
-INLINE void wait_at(i64 site, i64 barriers) {
-    current->status |= AT_BARRIER, current->site = site, current->is_excused = 0;
-    pf_barriers.waits[current->number] = barriers;
+INLINE void wait_at(i64 site, i64 barriers, int has_ended) {
+    Thread *thread = current;
+    i64 number = thread->number;
+    thread->status |= AT_BARRIER, thread->site = site, thread->is_excused = 0;
+    pf_barriers.waits[number] = barriers;
+    if (has_ended) pf_barriers.has_ended[number] = 1;
 }
 
 // The thread has passed `ahead` barriers that its block has yet to.
 INLINED void pf_barrier(i64 site, i64 ahead) {
-    wait_at(site, ahead + 1);
+    wait_at(site, ahead + 1, 0);
     if (UNLIKELY(pf_barriers.sites[ahead] != site)) pf_note_barrier(site, ahead);
 }
 i64 pf_may_pass(i64 site, i64 ahead) { return pf_barriers.passable[ahead] == site; }
-INLINED void pf_catch_up(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead); }
-void pf_end_ahead(i64 ahead) { pf_barriers.has_ended[current->number] = 1, pf_catch_up(ahead); }
+void pf_catch_up(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead, 0); }
+void pf_end_ahead(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead, 1); }
 
 void pf_early_return(void) { current->is_excused = 1; }
 i64 pf_sync_result(void) { return pf_shuffle_taint = current->result_taint, current->result; }

@@ -65,6 +65,7 @@ void park(Queue *queue) {
     size = (size + 7) / 8 * 8;
     Parked *parked = zeroed(1, sizeof(Parked) + size + arrays * sizeof(SharedArray));
     if (!parked) return;
+    launch->has_parked = 1;
     parked->fault_count = launch->fault_count, parked->arrays = (SharedArray *)(parked->bytes + size);
     walk_block((Walk){SAVING, parked->bytes}, parked->fault_count);
     leave_shared_arrays();

@@ -63,5 +63,5 @@ typedef struct {
     i64 resident_blocks, is_cooperative, may_run_ahead, orders_partly, has_block_fence;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
     i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;
-    i64 blocks_run, expected_steps, has_gaps, is_inexact;
+    i64 blocks_run, expected_steps, has_parked, has_gaps, is_inexact;
 } Launch;

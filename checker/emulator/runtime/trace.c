@@ -1,6 +1,7 @@
 // The observer that collects the records of a traced build; see compiler/tracing.py. It changes nothing.
 //
-// Every block is recorded as it runs. Once `routine` records are held, a block is kept only if it matters.
+// Every block is recorded as it runs. Once `routine` records are held, a block is kept only if it matters. Blocks
+// that wait for each other come in several turns, and all of those matter.
 #include "address.h"
 
 // recording/records.py has the same two records, and the same flags.
@@ -28,7 +29,7 @@ static u8 has_died[MAX_THREADS];
 
 static void next_block(void) {
     int matters = trace->block_start < trace->routine || trace->block == trace->wanted_block ||
-                  launch->fault_count > trace->faults_before;
+                  launch->fault_count > trace->faults_before || launch->has_parked;
     if (!matters && trace->hits && trace->hit_block == trace->block) {
         // Of the blocks that wrote the watched bytes, only the last is needed.
         i64 length = trace->count - trace->block_start;
