@@ -25,6 +25,7 @@ _GAPS = {
     Gap.TICKET: "whether this use of `{}` sees what others stored before they counted themselves in. Only a "
     "`__threadfence()` after the count makes sure of it",
     Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
+    Gap.EARLY_STOP: "whether it matters which threads see `{}` change in time to return",
 }
 _MOST_SHARED_PARTS = 1024
 T = TypeVar("T")

@@ -145,6 +145,7 @@ def test_a_read_beside_atomics_passes_only_if_a_stale_value_is_harmless(run_prog
         "int old = *a; atomicMax(a, t); a[1 + t] = old;": "race",
         "if (*a < 9) atomicAdd(a, 1);": "race",
         "atomicAdd(a, 1); a[1 + t] = *(volatile int *)a;": "race",
+        "if (*(volatile int *)a) return; if (t == 9) atomicAdd(a, 1);": "unchecked",
         "atomicMin(a + t + 1, a[t] - 1);": "unchecked",
     }
     assert outcomes(run_program, "int t = threadIdx.x; %s", bodies) == bodies

@@ -25,6 +25,8 @@ def signal_flags(function: Function, loops: Collection[Loop]) -> dict[str, SiteF
         is_awaited = any(step.result in loop.reads for loop in loops)
         if (is_atomic or step.volatile) and (is_awaited or _is_tested(function, step, at < last_fence)):
             flags[step.result] = SiteFlag.POLLS
+        elif step.volatile and _only_stops(function, step):
+            flags[step.result] = SiteFlag.STOPS
         elif retrying and not is_atomic:
             flags[step.result] = _beside_retrying(function, step, retrying)
     return flags
@@ -34,6 +36,13 @@ def _is_tested(function: Function, read: Instruction, has_fence_after: bool) -> 
     """As a flag is that is looked at once, or in a function that could not be inlined."""
     ends = {use.opcode for use, _ in analysis.final_uses(function, read.result)}
     return "ret" in ends or (has_fence_after and not ends.isdisjoint(("br", "switch")))
+
+
+def _only_stops(function: Function, load: Instruction) -> bool:
+    """As in `if (*found) return;`."""
+    uses = [use for use, _ in analysis.final_uses(function, load.result)]
+    ways = [[function.blocks[label][0].detail for label in use.labels] for use in uses]
+    return bool(uses) and all("returns" in details for details in ways)
 
 
 def _beside_retrying(function: Function, load: Instruction, retrying: list[Instruction]) -> SiteFlag:

@@ -66,6 +66,7 @@ class SiteFlag(IntFlag):
     OFFERED = 16384  # a load whose value is only offered to a shuffle; see compiler/missing_lanes.py
     WHOLE_GRID = 32768  # a barrier
     OWN = 65536  # an access to `s[threadIdx.x]` that needs no race history in a 1D block
+    STOPS = 131072  # a volatile load that only decides whether its thread returns
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)
@@ -107,6 +108,7 @@ class Gap(IntEnum):
     LOCKSTEP = auto()
     TICKET = auto()
     RELAXATION = auto()
+    EARLY_STOP = auto()
 
 
 class Problem(IntEnum):

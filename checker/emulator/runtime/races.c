@@ -35,6 +35,7 @@ static int is_excused_against(i64 site, i64 other_site, u64 stamp) {
     if (ignores_mark(one, other)) return 1;
     if (one->flags & SITE_POLLS && other->kind == KIND_VOLATILE_STORE) return 1;
     if (one->flags & SITE_RELAXES && other->flags & SITE_RETRIES) return leave_unchecked(site, GAP_RELAXATION);
+    if (one->flags & SITE_STOPS && is_strong(other)) return leave_unchecked(site, GAP_EARLY_STOP);
     // The textbooks' warp reduction.
     if (one->action == ACTION_READ && one->flags & SITE_VOLATILE && other->kind == KIND_VOLATILE_STORE && in_same_warp(stamp))
         return leave_unchecked(site, GAP_LOCKSTEP);
