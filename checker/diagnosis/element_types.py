@@ -24,6 +24,8 @@ def agree(declared: DataType, host: DataType) -> bool:
     """Whether each scalar that the kernel declares finds its like on the host, as `float4` does in float32."""
     if declared.is_raw_bytes or (host.is_raw_bytes and host.name != "bool"):
         return True
+    if declared.scalars[0].path.startswith("._vptr"):
+        return True  # A class with virtual functions stands for any that derives from it.
     if MAX_SCALARS in (len(declared.scalars), len(host.scalars)):
         return True
     at_offset = {scalar.offset: scalar for scalar in host.scalars}

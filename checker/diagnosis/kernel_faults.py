@@ -19,6 +19,8 @@ _CAUSES: dict[Problem, list[str | Callable[[Access, RunState], kernel_causes.Dia
     Problem.FREED: [kernel_causes.freed],
     Problem.DEAD_LOCAL: ["dead-local"],
     Problem.INVALID_POINTER: [kernel_causes.bad_pointer],
+    Problem.INVALID_CALLEE: ["bad-call"],
+    Problem.INVALID_VTABLE: ["bad-call.virtual"],
     Problem.READ_ONLY: ["constant-written"],
     Problem.MISALIGNED: ["misaligned"],
     Problem.UNSET: [kernel_causes.unset],
@@ -109,7 +111,7 @@ def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[
     buffer = fault.target and fault.target.buffer
     if fault.problem == Problem.OVERFLOW:
         return any(other.problem in _BAD_READS for other in earlier)
-    if fault.problem == Problem.INVALID_POINTER:
+    if fault.problem in (Problem.INVALID_POINTER, Problem.INVALID_CALLEE, Problem.INVALID_VTABLE):
         # The pointer was itself fetched from a bad place.
         reads = (other for other in earlier if other.problem in _BAD_READS and other.operation.action == Action.READ)
         return any(read.thread == fault.thread for read in reads)

@@ -220,7 +220,7 @@ class LaunchReport:
                 allocation.arena.note_stray_writes(start + row["high"] + 16)
                 reached = (self.memory.occupant(allocation.arena, start + row[end]) for end in ("low", "high"))
                 neighbour = next((found.buffer for found in reached if found and found is not allocation), None)
-        elif problem == Problem.INVALID_POINTER:
+        elif problem in (Problem.INVALID_POINTER, Problem.INVALID_CALLEE, Problem.INVALID_VTABLE):
             target = self.memory.describe(address)
         return events.Fault(
             problem=problem,

@@ -9,7 +9,6 @@ class Construct(NamedTuple):
     refusal: str = ""  # the name under which it may be refused; without one it must run
 
 
-_POINTERS = "function pointers"
 CONSTRUCTS = {
     "assembly": Construct('Word x = ~w; asm("not.b64 %0, %1;" : "=l"(w) : "l"(x));', refusal="inline assembly"),
     "assembly without a result": Construct('asm volatile("membar.gl;" ::: "memory");', refusal="inline assembly"),
@@ -18,29 +17,24 @@ CONSTRUCTS = {
     "function pointer": Construct(
         "Word (*f)(Word) = t % 2 ? flip<1> : flip<2>; w = f(f(w));",
         "template <int n> __device__ Word flip(Word x) { return x ^ n; }",
-        _POINTERS,
     ),
     "function table": Construct(
         "w = ways[t % 2](ways[t % 2](w));",
         "template <int n> __device__ Word way(Word x) { return x ^ n; } "
         "__device__ Word (*ways[])(Word) = {way<1>, way<2>};",
-        _POINTERS,
     ),
     "virtual function": Construct(
         "Child child; Base *base = &child; w = base->get(w);",
         "struct Base { __device__ virtual Word get(Word) { return 0; } };"
         "struct Child : Base { __device__ Word get(Word x) override { return x; } };",
-        "virtual functions",
     ),
     "virtual base": Construct(
         "Leaf leaf; leaf.x = w; Root *root = &leaf; w = root->x;",
         "struct Root { Word x; }; struct Leaf : virtual Root { int y; };",
-        "virtual",
     ),
     "pointer to a method": Construct(
         "Box box = {w}; Word (Box::*get)() = &Box::get; w = (box.*get)();",
         "struct Box { Word x; __device__ Word get() { return x; } };",
-        _POINTERS,
     ),
     "alloca": Construct("Word *p = (Word *)alloca(8 * turns); p[1] = w; w = p[1];", refusal="alloca"),
     "directed rounding": Construct("w += __fadd_ru(1.0f, 1e-20f * turns) == 1.0f;", refusal="__fadd_ru"),

@@ -323,6 +323,8 @@ CASES = {
     "integer-overflow": [only(Problem.OVERFLOW, operation=events.Operation(line(2), Action.ARITHMETIC, 4, "*", None))],
     "integer-overflow.host": [events.HostOverflow(line(4), events.Overflow(2**30, "*", 3, 32), None)],
     "integer-overflow.constant": [said("warning", "overflow in expression; result is -1 with type 'int'")],
+    "bad-call": [only(Problem.INVALID_CALLEE, ON_HOST)],
+    "bad-call.virtual": [only(Problem.INVALID_VTABLE, ON_HOST)],
     "host-division": [events.HostCrashed(line(4), "division")],
     "free-wrong-call": [events.HostInvalidFree(line(5), "free", at(RAW), "d", True)],
     "free-wrong-call.shared-memory": [

@@ -107,7 +107,6 @@ def test_a_telling_warning_is_passed_on(run_kernel, found, body):
         ("", 'asm("exit;");', "inline assembly"),
         ("", "void *p = a; p = p + 1;", "`void *`"),
         ("", "__shared__ dim3 size;", "constructor"),
-        ("__device__ int one() { return 1; }", "int (*f)() = one; a[0] = f();", "function pointers"),
     ],
 )
 def test_what_only_nvcc_can_do_is_unsupported_by_name(run_kernel, above, body, name):

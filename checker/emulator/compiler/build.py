@@ -16,6 +16,7 @@ from checker.emulator.compiler import (
     command_line,
     complaints,
     dependencies,
+    indirect_calls,
     kernels,
     missing,
     respelling,
@@ -114,7 +115,7 @@ def _instrumented(ir: str, source: str, is_traced: bool) -> Program:
         if any(refusal.is_fatal for refusal in refusals):
             return Program(refusals)
         try:
-            reached = analysis.reached_from(module, filter(is_chosen, _kernel_names(module)))
+            reached = analysis.reached_from(indirect_calls.lowered(module), filter(is_chosen, _kernel_names(module)))
             program = kernels.instrument(reached, source, is_traced)
             return replace(program, diagnostics=list(dict.fromkeys([*refusals, *program.diagnostics])))
         except UnsupportedAt as error:

@@ -6,7 +6,7 @@ from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.signals import RETRYING
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
-from checker.emulator.runtime.abi import Action, Atomic, Problem, Scope, Service, SiteFlag, Sync
+from checker.emulator.runtime.abi import FUNCTION_ADDRESSES, Action, Atomic, Problem, Scope, Service, SiteFlag, Sync
 from checker.errors import Unsupported
 
 _BUILTINS = ["blockIdx", "blockDim", "gridDim"]
@@ -57,6 +57,13 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return out.runtime("is_cooperative", returns="i64")
         case ["pf", "not_cooperative"]:
             return out.runtime("problem", Problem.NOT_COOPERATIVE.value, out.site(Action.CALL))
+        case ["pf", "check_vtable"]:
+            (table,) = call.operands
+            owner = out.function.definitions[table.text].pointer
+            return out.runtime("check_vtable", out.value(table), out.site(Action.CALL, name=accesses.name(owner)))
+        case ["pf", "check_callee"]:
+            _check_callee(out, accesses, call)
+            return ""
         case ["pf", "clock"]:
             return out.runtime("clock", returns="i64")
         case ["pf", "assert"]:
@@ -84,6 +91,24 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
     if call.detail.startswith("llvm."):
         raise Unsupported("this line's built-in function")
     raise Unsupported(f"the function `{source_name(call.detail)}`")
+
+
+def _check_callee(out: Writer, accesses: Accesses, call: Instruction) -> None:
+    """Its operands are a pointer, and then each address that it may have."""
+    address, *valid = map(out.value, call.operands)
+    is_unknown = "true"
+    for known in valid:
+        is_unknown = out.let(f"and i1 {is_unknown}, {out.let(f'icmp ne i64 {address}, {known}')}")
+    after = out.begin_if(is_unknown)
+    is_function = out.let(f"icmp eq i64 {out.let(f'lshr i64 {address}, 48')}, {FUNCTION_ADDRESSES >> 48}")
+    checked = out.begin_if(is_function)
+    site = out.site(Action.CALL, name="calling a function through a pointer of another type, or from another module")
+    out.runtime("service", Service.MISSING.value, site, 0, 0, returns="i64")
+    out.give_up_if("true")
+    out.end_if(checked)
+    out.runtime("invalid_callee", address, out.site(Action.CALL, name=accesses.name(call.operands[0])))
+    out.give_up_if("true")
+    out.end_if(after)
 
 
 def _service(out: Writer, service: Service, site: int, call: Instruction) -> str:

@@ -145,7 +145,7 @@ def _host_lambdas(module: Module, functions: list[Function], debug: DebugInfo) -
     marked = set(annotations.initial.globals()) if annotations and annotations.initial else set()
     for function in functions:
         fields = debug.fields(function.debug)
-        is_lambda = fields["name"].startswith("operator()") and "name" not in debug.fields(fields["scope"])
+        is_lambda = fields.get("name", "").startswith("operator()") and "name" not in debug.fields(fields["scope"])
         if is_lambda and fields["scope"] in given:
             line = debug.line(function.debug)
             if function.identifier not in marked:

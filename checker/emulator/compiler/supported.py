@@ -3,7 +3,6 @@
 from checker.emulator.compiler.ir import Instruction, Module, Type, Value
 from checker.errors import Unsupported
 
-_FUNCTION_POINTERS = "function pointers and virtual functions"
 # Each is named as the source has it, since LLVM's words mean nothing to a student.
 _OTHER = "this line's use of a compiler extension"
 _INSTRUCTIONS = {
@@ -54,8 +53,6 @@ def _in_instruction(module: Module, step: Instruction) -> str:
         return "alloca"
     if step.signature:
         return "variadic functions"
-    if step.callee and not step.detail:
-        return _FUNCTION_POINTERS
     return _in_type(step.type) or _in_values(module, step.operands)
 
 
@@ -68,7 +65,7 @@ def in_value(module: Module, value: Value) -> str:
     if value.tokens:
         return "the address of a label" if value.tokens[0] == "blockaddress" else "a constant computed from addresses"
     if value.text.startswith("@") and value.text not in module.globals:
-        return _FUNCTION_POINTERS
+        return _OTHER
     return _in_type(value.type) or (_in_values(module, value.parts) if value.parts else "")
 
 

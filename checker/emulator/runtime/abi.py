@@ -17,6 +17,7 @@ WINDOW_COUNT = 1 << 18
 WINDOW_MARGIN = 1 << 26
 # What a C program's unset memory holds. It makes a huge float, an address that nothing can have, and no UTF-8.
 POISON = 0xFE
+FUNCTION_ADDRESSES = 0x3F << 56  # where those of device functions start; nothing can be read there
 MAX_SITES = 1 << 14
 ACCESS_COST = 16  # in steps, of which most instructions take one
 MAX_FAULTS = 256
@@ -140,6 +141,8 @@ class Problem(IntEnum):
     NOT_COOPERATIVE = auto()
     SKIPPED_GRID_BARRIER = auto()
     OVERFLOW = auto()
+    INVALID_CALLEE = auto()
+    INVALID_VTABLE = auto()
 
 
 class Abort(IntEnum):

@@ -240,3 +240,15 @@ i64 pf_service(i64 service, i64 site, i64 first, i64 second) {
     if (service == SERVICE_FREE && result) kill_thread(ABORT_FAILURE);
     return result;
 }
+
+static COLD void stop_at_call(i64 problem, i64 address, i64 site) {
+    if (current->status & DEAD) return;
+    report(problem, site, -1, -1, address, 0, -1);
+    kill_thread(ABORT_ILLEGAL_ADDRESS);
+}
+
+void pf_invalid_callee(i64 address, i64 site) { stop_at_call(PROBLEM_INVALID_CALLEE, address, site); }
+
+void pf_check_vtable(i64 address, i64 site) {
+    if (decode(address, address, 1).problem == PROBLEM_INVALID_POINTER) stop_at_call(PROBLEM_INVALID_VTABLE, address, site);
+}
