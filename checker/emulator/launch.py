@@ -199,7 +199,7 @@ class Launch:
         marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["footprint"]) + first))
         ways = (Action.READ, Action.WRITE, Action.ATOMIC)
         footprints = {way: Footprint.of_marks(marks & 1 << way.value, first) for way in ways}
-        runtime().forget_marks(memory.records.ctypes.data + window * abi.BUFFER.itemsize)
+        runtime().forget_footprint(memory.records.ctypes.data + window * abi.BUFFER.itemsize)
         return [Touch(buffer, way, footprint) for way, footprint in footprints.items() if footprint]
 
     def _argument_windows(self) -> dict[int, list[Parameter]]:

@@ -74,7 +74,7 @@ class Runtime:
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
-        self.forget_marks = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_marks"))
+        self.forget_footprint = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_footprint"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
         self.trace_buffer = self._code.address("pf_trace_buffer")

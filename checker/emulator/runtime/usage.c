@@ -25,7 +25,7 @@ INLINED void record_use(Buffer *buffer, i64 offset, i64 size, i64 site, int writ
     if (UNLIKELY(launch->is_exact)) add_to_footprint(buffer, offset, size, sites[site].action);
 }
 
-void pf_forget_marks(Buffer *buffer) {
+void pf_forget_footprint(Buffer *buffer) {
     free(buffer->footprint);
     buffer->footprint = 0;
 }
