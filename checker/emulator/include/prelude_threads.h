@@ -41,7 +41,7 @@ PF_WARP_CALLS(long long, "ll") PF_WARP_CALLS(unsigned long long, "ull") PF_WARP_
         }                                                        \
         return a;                                                \
     }
-#define PF_REDUCTIONS(T) PF_REDUCE(add, T, a + b) PF_REDUCE(min, T, a < b ? a : b) PF_REDUCE(max, T, a < b ? b : a)
+#define PF_REDUCTIONS(T) PF_REDUCE(add, T, (unsigned)a + b) PF_REDUCE(min, T, a < b ? a : b) PF_REDUCE(max, T, a < b ? b : a)
 PF_REDUCTIONS(int) PF_REDUCTIONS(unsigned)
 PF_REDUCE(and, unsigned, a & b) PF_REDUCE(or, unsigned, a | b) PF_REDUCE(xor, unsigned, a ^ b)
 
