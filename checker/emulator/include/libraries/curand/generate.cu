@@ -12,7 +12,9 @@ extern "C" __global__ void NAME(curandState *generator, unsigned long long seed,
 extern "C" __global__ void NAME(curandState *generator, T *output, size_t items, unsigned long long offset, double mean,
                                 double deviation) {
     size_t first = blockIdx.x * blockDim.x + threadIdx.x;
-    curandState *state = generator + (offset + first) % SEQUENCES;
+    if (first >= items) return;
+    // A local copy needs no checks for races.
+    curandState *home = generator + (offset + first) % SEQUENCES, own = *home, *state = &own;
     for (size_t i = first; i < items; i += SEQUENCES) {
 #ifdef OF_PAIR
         auto pair = DRAW(state);
@@ -21,5 +23,6 @@ extern "C" __global__ void NAME(curandState *generator, T *output, size_t items,
         output[i] = DRAW(state);
 #endif
     }
+    *home = own;
 }
 #endif
