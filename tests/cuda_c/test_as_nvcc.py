@@ -196,3 +196,11 @@ def test_a_device_lambda_says_which_option_nvcc_needs(run_c, options, lines):
     above = "template <class F> __global__ void each(F f) { f(); }"
     run = run_c("each<<<1, 1>>>([] __device__() {});", above, options=options)
     assert (run.findings, [gap.where.line for gap in run.not_checked]) == ([], lines)
+
+
+@pytest.mark.parametrize(("options", "count"), [((), 1), (("-rdc=true",), 0)])
+def test_a_call_into_another_file_says_which_option_nvcc_needs(worker, tmp_path, options, count):
+    (tmp_path / "a.cu").write_text("__device__ void f(); __global__ void k() { f(); } int main() {}")
+    (tmp_path / "b.cu").write_text("__device__ void f() {}")
+    run = worker.run(RunProgram((tmp_path / "a.cu", tmp_path / "b.cu"), options=options))
+    assert (run.exit, run.findings, ["-rdc" in gap.what for gap in run.not_checked]) == (0, [], [True] * count)

@@ -14,9 +14,9 @@ from checker.source.texts import Cell
     ("driver", "line"),
     [
         ("nvcc", "-O3 -O 2 --optimize 3 --optimize=3 -G --device-debug -g -lineinfo --generate-line-info -m64 -m 64"),
-        ("nvcc", "-arch sm_70 -arch=sm_70 --gpu-architecture sm_70 -gencode arch=compute_70,code=sm_70 -rdc=true"),
+        ("nvcc", "-arch sm_70 -arch=sm_70 --gpu-architecture sm_70 -gencode arch=compute_70,code=sm_70 -rdc=false"),
         ("nvcc", "--generate-code=arch=compute_90,code=[compute_90,sm_90] -Xptxas -v,-O3 --ptxas-options=-v -t4 -t 0"),
-        ("nvcc", "-Xcompiler -Wall,-fPIC -Xcompiler '-O3 -fopenmp' --compiler-options=-march=native -ccbin g++-11"),
+        ("nvcc", "-Xcompiler -Wall,-fPIC -Xcompiler '-O3 -pthread' --compiler-options=-march=native -ccbin g++-11"),
         ("nvcc", "--use_fast_math -maxrregcount 32 -Werror all-warnings -Wno-deprecated-gpu-targets -fPIC"),
         ("gcc", "-O -Ofast -ggdb3 -Wall -Werror -Wextra -pedantic -pthread -fPIC -mavx2 -fno-strict-aliasing -pipe"),
     ],

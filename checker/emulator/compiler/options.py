@@ -9,6 +9,7 @@ from checker.errors import Unsupported
 from checker.source.compiler_options import ACTIONS, GCC_SEMANTIC, Driver, named, split
 
 RELAXED_CONSTEXPR = "-D__CUDACC_RELAXED_CONSTEXPR__"
+RELOCATABLE = "-D__CUDACC_RDC__"
 AS_CUDA = "-xcuda"  # every source is CUDA, whatever its name
 _PATHS = {"-I", "-isystem", "-iquote"}
 _STANDARD = re.compile(r"(c|gnu)(\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23)|89|90|99|11|17|18|2x|23)")
@@ -22,6 +23,8 @@ class Options(NamedTuple):
 def read(words: Sequence[str], driver: Driver = "nvcc") -> Options:
     options = Options([], [])
     for name, value in named(words, driver):
+        if name == "-dc" or (name, value) == ("-rdc", "true"):
+            options.flags.append(RELOCATABLE)
         if not name or name[1:] in ACTIONS[driver]:
             options.rest.append((name, value))
         elif name == "-Xcompiler":

@@ -7,6 +7,7 @@ from dataclasses import replace
 from checker.emulator import cache, dump
 from checker.emulator.compiler import complaints, device_linking
 from checker.emulator.compiler.mangling import source_name
+from checker.emulator.compiler.options import RELOCATABLE
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c import cpp_library, host_linking
@@ -78,6 +79,7 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
         said = [diagnostic for program in programs for diagnostic in program.diagnostics]
         if any(diagnostic.is_fatal for diagnostic in said):
             return _failed(objects, said)
+        said += _needs_relocation([objects[position] for group in groups if len(group) > 1 for position in group])
         try:
             code = host.finish()
         except host_linking.LinkFailed as failure:
@@ -96,6 +98,14 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     warnings = complaints.without_waits(distinct, programs)
     has_threads = any(map(_LINGERS.fullmatch, undefined))
     return Executable((replace(first, diagnostics=warnings), *others), tuple(tables), tuple(sites), code, has_threads)
+
+
+def _needs_relocation(linked: Sequence[Object]) -> list[Diagnostic]:
+    """Device code is linked across files here whatever the options, and by nvcc only when it is asked."""
+    if all(RELOCATABLE in one.origin.flags for one in linked):
+        return []
+    what = "whether your build gives nvcc `-rdc=true`, without which a kernel cannot use another file's code"
+    return [Diagnostic("note", SourceLine("", 0), what)]
 
 
 def _device_module(objects: Sequence[Object]) -> tuple[Program, list[_Renamed]]:
