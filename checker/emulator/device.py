@@ -122,7 +122,7 @@ class Device:
         """Waits as a side effect, as the end of the program does."""
         self.order.wait(where, "", self.order.clock_of(None))
         self._record_waits()
-        self.hear_from_kernels(where)
+        self.deliver_kernel_output(where)
         self._report_omissions()
 
     def wait_to_free(self, where: Location | None, call: str = "") -> None:
@@ -132,7 +132,7 @@ class Device:
         if self.frees_wait:
             self.order.wait(where, call, self.order.clock_of(None))
 
-    def hear_from_kernels(self, where: Location | None) -> None:
+    def deliver_kernel_output(self, where: Location | None) -> None:
         self.flush_printf()
         if self._has_printed:
             self._has_printed = False

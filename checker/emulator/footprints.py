@@ -54,7 +54,7 @@ class Footprint(NamedTuple):
         return Footprint.of_marks(np.asarray(self._marks(start, end) & other._marks(start, end)), start)
 
 
-class Touch(NamedTuple):
+class BufferAccess(NamedTuple):
     buffer: Buffer
     action: Action  # READ, WRITE or ATOMIC
     bytes: Footprint

@@ -19,7 +19,7 @@ from checker.emulator.compiler.ir import round_up
 from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import Kernel, Parameter
 from checker.emulator.events import Allocated, Array, Dimensions, Launched, LibraryReport
-from checker.emulator.footprints import Footprint, Touch
+from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.launch_report import LaunchReport
 from checker.emulator.module import LoadedModule
 from checker.emulator.pages import untouched_zeros
@@ -106,11 +106,11 @@ class Launch:
         self._threads = self._blocks * math.prod(block)
         self._second: SecondHalf | None = None
         self._passed_limit: str | None = None
-        self.touches: list[Touch] = []
+        self.accesses: list[BufferAccess] = []
 
         self._state = self._initial = initial = abi.LaunchState(*grid, *block, end_block=self._blocks)
         self._faults, initial.faults = _scratch("faults", abi.MAX_FAULTS, abi.FAULT)
-        self._accesses, initial.accesses = _scratch("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
+        self._samples, initial.accesses = _scratch("accesses", abi.SAMPLED_ACCESSES, abi.ACCESS)
         self._touched, initial.touched = _scratch("touched", abi.WINDOW_COUNT, np.int32)
         # The odd size keeps the threads' stacks from sharing cache sets.
         initial.stack_bytes = min(round_up(2 * kernel.local_bytes, _SPARE_STACK) + _SPARE_STACK, _MAX_STACK) - 192
@@ -142,7 +142,7 @@ class Launch:
         return self._report.is_reusable
 
     def run(self, is_library_kernel: bool, exact: bool = False, is_cooperative: bool = False) -> Abort:
-        """Leaves `touches` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
+        """Leaves `accesses` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
         global _running
         device, memory = self.device, self.device.memory
         self._state = state = abi.LaunchState.from_buffer_copy(self._initial)
@@ -176,8 +176,8 @@ class Launch:
                 window: (read_ends.item(window), write_ends.item(window))
                 for window in touched[: state.touched_count].tolist()
             }
-            self.touches = [touch for window, ends in reached.items() for touch in self._touches_of(window, *ends)]
-        found, sampled = faults[: state.fault_count], self._accesses[: state.access_count]
+            self.accesses = [access for window, ends in reached.items() for access in self._accesses_to(window, *ends)]
+        found, sampled = faults[: state.fault_count], self._samples[: state.access_count]
         event = self._report.event(state, sites, found, reached, sampled, is_library_kernel)
         device.record(event)
         if state.has_gaps or state.is_inexact:
@@ -187,20 +187,20 @@ class Launch:
             raise interrupt
         return self._finish(event)
 
-    def _touches_of(self, window: int, read_end: int, write_end: int) -> list[Touch]:
+    def _accesses_to(self, window: int, read_end: int, write_end: int) -> list[BufferAccess]:
         memory = self.device.memory
         buffer = memory.by_window[window].buffer
         if not (self._state.is_exact and (record := memory.records[window])["footprint"]):
             ends = (Action.READ, read_end), (Action.ATOMIC if self.kernel.polls else Action.WRITE, write_end)
             is_lasting = buffer.space != Space.SHARED
-            return [Touch(buffer, way, Footprint(end - 1, end)) for way, end in ends if end and is_lasting]
+            return [BufferAccess(buffer, way, Footprint(end - 1, end)) for way, end in ends if end and is_lasting]
         first = int(record["footprint_start"])
         length = max(read_end, write_end) - first
         marks = np.ctypeslib.as_array((ctypes.c_uint8 * length).from_address(int(record["footprint"]) + first))
         ways = (Action.READ, Action.WRITE, Action.ATOMIC)
         footprints = {way: Footprint.of_marks(marks & 1 << way.value, first) for way in ways}
         runtime().forget_footprint(memory.records.ctypes.data + window * abi.BUFFER.itemsize)
-        return [Touch(buffer, way, footprint) for way, footprint in footprints.items() if footprint]
+        return [BufferAccess(buffer, way, footprint) for way, footprint in footprints.items() if footprint]
 
     def _argument_windows(self) -> dict[int, list[Parameter]]:
         """The buffers that the arguments point into, and by which parameters."""
@@ -234,8 +234,8 @@ class Launch:
             self._second.is_still.wait()
 
     def _execute(self, *results: Array) -> None:
-        state, pace = self._state, long_work.pace_of(self.device)
-        launch, began = runtime().launch, pace.begin_launch()
+        state, tracker = self._state, long_work.tracker_of(self.device)
+        launch, began = runtime().launch, tracker.begin_launch()
 
         def run_both_halves() -> None:
             launch(ctypes.addressof(state))
@@ -250,14 +250,14 @@ class Launch:
             try:
                 while not work.wait(0.1):
                     done = state.blocks_run + (self._second.state.blocks_run if self._second else 0)
-                    pace.tell(self.device, self._where, self.kernel.name, began, min(done / self._blocks, 1))
+                    tracker.tell(self.device, self._where, self.kernel.name, began, min(done / self._blocks, 1))
             except BaseException:
                 state.interrupted = 1
                 if self._second:
                     self._second.state.interrupted = 1
                 work.wait()
                 raise
-        pace.tell(self.device, self._where, self.kernel.name, began)
+        tracker.tell(self.device, self._where, self.kernel.name, began)
 
     def _finish(self, event: Launched) -> Abort:
         state = self._state

@@ -28,7 +28,7 @@ class _LoopEstimate:
             self.left, self.end = left, now + left * (now - then) / (first_left - left)
 
 
-class Pace:
+class ProgressTracker:
     """Of a device's latest run of launches."""
 
     def __init__(self) -> None:
@@ -68,11 +68,11 @@ class Pace:
             self._loop = _LoopEstimate(*seen, now)
 
 
-_paces: WeakKeyDictionary[Device, Pace] = WeakKeyDictionary()
+_trackers: WeakKeyDictionary[Device, ProgressTracker] = WeakKeyDictionary()
 
 
-def pace_of(device: Device) -> Pace:
-    return _paces.get(device) or _paces.setdefault(device, Pace())
+def tracker_of(device: Device) -> ProgressTracker:
+    return _trackers.get(device) or _trackers.setdefault(device, ProgressTracker())
 
 
 def _rounded(number: float, up: bool) -> int:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from checker.emulator.events import Buffer, Event, NotChecked, Stream, StreamOp, StreamRace
-from checker.emulator.footprints import Touch, conflict
+from checker.emulator.footprints import BufferAccess, conflict
 from checker.source.texts import Location
 
 DEFAULT = Stream(0)
@@ -24,7 +24,7 @@ _MOST_UNFINISHED = 1024
 
 class Unfinished(NamedTuple):
     step: StreamOp
-    touch: Touch
+    access: BufferAccess
 
 
 class Watcher:
@@ -56,7 +56,7 @@ class Order:
         self._host: Clock = {}
         self._callback: StreamOp | None = None
         self._busy: dict[Stream, Clock] = {}
-        # By buffer, then by stream. Of work that repeats a touch, only the latest counts.
+        # By buffer, then by stream. Of work that repeats a access, only the latest counts.
         self._unfinished: dict[int, dict[int, dict[object, Unfinished]]] = {}
 
     def new_stream(self, name: str | None, is_blocking: bool) -> Stream:
@@ -98,7 +98,7 @@ class Order:
         stream: Stream,
         what: str,
         name: str,
-        touches: Iterable[Touch] = (),
+        accesses: Iterable[BufferAccess] = (),
         after: Clock | None = None,
     ) -> StreamOp:
         """Adds a step to a stream. `after` holds more that it must wait for."""
@@ -106,23 +106,23 @@ class Order:
         if len(self._busy) > (stream in self._busy):
             clock = merged([self.clock_of(stream), self._busy.get(DEFAULT, {}) if stream.is_blocking else {}])
         awaited = self._unseen(after or {}, clock)
-        step, touches = self._step(where, stream, what, name, awaited), list(touches)
+        step, accesses = self._step(where, stream, what, name, awaited), list(accesses)
         self._busy[stream] = clock = self._unseen(clock | awaited, {}) | {stream.number: step.number}
         if what in ("launch", "record"):
             self.last_launch = step if what == "launch" else None
         if len(self._busy) > 1:
-            self._compare(step, clock, touches)
-        for touch in touches:
-            self._keep(step, stream, touch)
+            self._compare(step, clock, accesses)
+        for access in accesses:
+            self._keep(step, stream, access)
         self.watcher.resume()
         return step
 
-    def _keep(self, step: StreamOp, stream: Stream, touch: Touch) -> None:
-        kept = self._unfinished.setdefault(touch.buffer.number, {}).setdefault(stream.number, {})
-        kept.pop(key := (touch.action, touch.bytes), None)
-        kept[key] = Unfinished(step, touch)
+    def _keep(self, step: StreamOp, stream: Stream, access: BufferAccess) -> None:
+        kept = self._unfinished.setdefault(access.buffer.number, {}).setdefault(stream.number, {})
+        kept.pop(key := (access.action, access.bytes), None)
+        kept[key] = Unfinished(step, access)
         if len(kept) > _MOST_UNFINISHED:
-            self._forgotten[touch.buffer.number, stream.number] = kept.pop(next(iter(kept))).step.number
+            self._forgotten[access.buffer.number, stream.number] = kept.pop(next(iter(kept))).step.number
 
     def enter_callback(self, callback: StreamOp | None) -> None:
         """While a stream's callback runs, the host's accesses are that step's."""
@@ -139,39 +139,39 @@ class Order:
             self._unfinished, self._forgotten = {}, {}
         self.watcher.resume()
 
-    def access(self, where: Location | None, touch: Touch) -> bool:
+    def access(self, where: Location | None, access: BufferAccess) -> bool:
         """The host itself uses these bytes. Returns whether that conflicts with unfinished work."""
         clock, callback = self._own_clock(), self._callback
-        conflicts = next(self._conflicts(clock, touch), None) is not None
+        conflicts = next(self._conflicts(clock, access), None) is not None
         if callback and callback.stream:
-            self._compare(callback := replace(callback, where=where), clock, [touch])
-            self._keep(callback, callback.stream or DEFAULT, touch)
+            self._compare(callback := replace(callback, where=where), clock, [access])
+            self._keep(callback, callback.stream or DEFAULT, access)
         elif conflicts:
-            self._compare(self._step(where, None, "access", "", {}), clock, [touch])
+            self._compare(self._step(where, None, "access", "", {}), clock, [access])
         else:
-            self._report_unchecked(where, clock, touch)
+            self._report_unchecked(where, clock, access)
         return conflicts
 
-    def free_at_once(self, where: Location | None, name: str, whole: Touch) -> None:
+    def free_at_once(self, where: Location | None, name: str, whole: BufferAccess) -> None:
         """The host frees a buffer, and waits for nothing."""
         if any(work.step.what != "allocation" for work in self.unfinished(whole.buffer)):
             self._compare(self._step(where, None, "free", name, {}), {}, [whole])
 
-    def _report_unchecked(self, where: Location | None, clock: Clock, touch: Touch) -> None:
+    def _report_unchecked(self, where: Location | None, clock: Clock, access: BufferAccess) -> None:
         """Says so if this could conflict with unfinished work whose exact bytes are not known."""
         if not (self._forgotten or self._inexact_until):
             return
         forgotten = {
-            stream: step for (buffer, stream), step in self._forgotten.items() if buffer == touch.buffer.number
+            stream: step for (buffer, stream), step in self._forgotten.items() if buffer == access.buffer.number
         }
         if self._unseen(forgotten, clock):
             self._record(NotChecked(where, f"races with more than the last {_MOST_UNFINISHED:,} steps of a stream"))
         if any(
             work.step.number <= self._inexact_until
             and (work.step.what, work.step.stream) == ("launch", DEFAULT)
-            and conflict(work.touch.action, touch.action)
-            and touch.bytes.start < work.touch.bytes.end
-            for work in self.unfinished(touch.buffer, clock)
+            and conflict(work.access.action, access.action)
+            and access.bytes.start < work.access.bytes.end
+            for work in self.unfinished(access.buffer, clock)
         ):
             what = "races with a kernel that was launched before the first non-blocking stream was created"
             self._record(NotChecked(where, what))
@@ -189,21 +189,23 @@ class Order:
                     break
                 yield work
 
-    def _conflicts(self, clock: Clock, touch: Touch) -> Iterator[tuple[Unfinished, int, int]]:
-        for work in self.unfinished(touch.buffer, clock):
-            if conflict(work.touch.action, touch.action) and (shared := work.touch.bytes.shared_with(touch.bytes)):
+    def _conflicts(self, clock: Clock, access: BufferAccess) -> Iterator[tuple[Unfinished, int, int]]:
+        for work in self.unfinished(access.buffer, clock):
+            if conflict(work.access.action, access.action) and (shared := work.access.bytes.shared_with(access.bytes)):
                 yield work, shared.start, shared.end - 1
 
-    def _compare(self, step: StreamOp, clock: Clock, touches: list[Touch]) -> None:
+    def _compare(self, step: StreamOp, clock: Clock, accesses: list[BufferAccess]) -> None:
         """Records, for each buffer, the latest step that this one conflicts with."""
-        latest: dict[int, tuple[Unfinished, int, int, Touch]] = {}
-        for touch in touches:
-            for work, low, high in self._conflicts(clock, touch):
-                known = latest.get(touch.buffer.number)
+        latest: dict[int, tuple[Unfinished, int, int, BufferAccess]] = {}
+        for access in accesses:
+            for work, low, high in self._conflicts(clock, access):
+                known = latest.get(access.buffer.number)
                 if not known or work.step.number > known[0].step.number:
-                    latest[touch.buffer.number] = work, low, high, touch
-            if touch.buffer.number not in latest:
-                self._report_unchecked(step.where, clock, touch)
-        for work, low, high, touch in latest.values():
-            actions = work.touch.action, touch.action
-            self._record(StreamRace(step.where, work.step, step, actions, touch.buffer, low, high, tuple(self.history)))
+                    latest[access.buffer.number] = work, low, high, access
+            if access.buffer.number not in latest:
+                self._report_unchecked(step.where, clock, access)
+        for work, low, high, access in latest.values():
+            actions = work.access.action, access.action
+            self._record(
+                StreamRace(step.where, work.step, step, actions, access.buffer, low, high, tuple(self.history))
+            )

@@ -17,12 +17,12 @@ def test_the_estimate_follows_the_counter(monkeypatch):
     clock, said = SimpleNamespace(now=0), []
     monkeypatch.setattr(long_work, "time", SimpleNamespace(monotonic=lambda: clock.now))
     device = SimpleNamespace(is_interrupted=False, listener=Progress(said.append, is_on_terminal=False).show)
-    pace = long_work.Pace()
+    tracker = long_work.ProgressTracker()
     for turn in range(10):
         device.counted_loop = lambda left=400 - turn: (Location("a.cu", "a.cu", 7, ""), left)
-        began = pace.begin_launch()
+        began = tracker.begin_launch()
         clock.now += 0.25
-        pace.tell(device, None, "step", began)
+        tracker.tell(device, None, "step", began)
     assert said == ["Running step, launch 8: 2 s so far, about 98 s to go in the loop on line 7."]
 
 

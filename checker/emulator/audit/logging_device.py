@@ -138,8 +138,8 @@ class LoggingDevice(Device):
     def wait_to_free(self, where: Location | None, call: str = "") -> None:
         self._logged("wait_to_free", where, call)
 
-    def hear_from_kernels(self, where: Location | None) -> None:
-        self._logged("hear_from_kernels", where)
+    def deliver_kernel_output(self, where: Location | None) -> None:
+        self._logged("deliver_kernel_output", where)
 
     def release_collected(self) -> None:
         if self._collected:

@@ -15,7 +15,7 @@ from checker.emulator.driver.copies import rows_of
 from checker.emulator.events import Array
 from checker.emulator.module import LoadedModule
 
-_METHODS = ("collect", "free", "hear_from_kernels", "record", "release_collected", "wait", "wait_to_free")
+_METHODS = ("collect", "free", "deliver_kernel_output", "record", "release_collected", "wait", "wait_to_free")
 # A front end records events too, about the host. These say what the device did, so they may only arise here.
 _DEVICE_EVENTS = (
     events.Allocated,

@@ -29,7 +29,7 @@ from checker.emulator.events import (
     Overflow,
     Target,
 )
-from checker.emulator.footprints import Footprint, Touch, conflict
+from checker.emulator.footprints import BufferAccess, Footprint, conflict
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
 from checker.emulator.runtime.abi import FIRST_ADDRESS, Action
@@ -169,13 +169,13 @@ class HostMemory(Watcher):
 
     def _use(self, number: int, access: Access, allocation: Allocation, start: int, answer: Span) -> None:
         buffer, order, offset = allocation.buffer, self._device.order, access.address - start
-        touch = Touch(buffer, Action(access.action), Footprint(offset, min(offset + access.size, buffer.size)))
+        used = BufferAccess(buffer, Action(access.action), Footprint(offset, min(offset + access.size, buffer.size)))
         low, high = 0, buffer.size
         # One clash is enough, so after it the whole buffer is left open.
-        if not order.access(self._locate(number), touch):
+        if not order.access(self._locate(number), used):
             for work in order.unfinished(buffer):
-                if conflict(work.touch.action, touch.action):
-                    busy = work.touch.bytes
+                if conflict(work.access.action, used.action):
+                    busy = work.access.bytes
                     low = max(low, min(busy.end, offset)) if busy.start <= offset else low
-                    high = min(high, max(busy.start, touch.bytes.end)) if busy.end > offset else high
+                    high = min(high, max(busy.start, used.bytes.end)) if busy.end > offset else high
         answer.start, answer.length = start + low, max(high, offset + access.size) - low

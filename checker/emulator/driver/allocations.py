@@ -8,7 +8,7 @@ from checker.emulator import hardware
 from checker.emulator.compiler.ir import round_up
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
-from checker.emulator.footprints import Footprint, Touch
+from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import POISON, Action
 
@@ -51,8 +51,8 @@ def allocate(
     return Status.SUCCESS, allocation
 
 
-def _whole(buffer: Buffer) -> Touch:
-    return Touch(buffer, Action.WRITE, Footprint(0, buffer.size))
+def _whole(buffer: Buffer) -> BufferAccess:
+    return BufferAccess(buffer, Action.WRITE, Footprint(0, buffer.size))
 
 
 @logged

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 from checker import limits
 from checker.emulator.device import Device
 from checker.emulator.events import NotChecked, Refused, Stream, StreamOp, Synchronized
-from checker.emulator.footprints import Touch
+from checker.emulator.footprints import BufferAccess
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
 from checker.source.texts import Location
@@ -68,16 +68,16 @@ class Call:
             self.unsupported(f"a program that passes {limits.TRACE}")
         device.release_collected()
         if waits:
-            device.hear_from_kernels(self.where)
+            device.deliver_kernel_output(self.where)
         if not device.has_reported_abort:
             return Status.SUCCESS
         status = Status[Abort(device.abort).name]
         device.record(Synchronized(self.where, self.name, status.text))
         return status
 
-    def queue(self, what: str, touches: Iterable[Touch] = (), name: str | None = None) -> StreamOp:
+    def queue(self, what: str, accesses: Iterable[BufferAccess] = (), name: str | None = None) -> StreamOp:
         """Puts work that has just been done in its place on the stream."""
-        return self.device.order.queue(self.where, self.stream, what, self.name if name is None else name, touches)
+        return self.device.order.queue(self.where, self.stream, what, self.name if name is None else name, accesses)
 
     def finish(self) -> None:
         """The host waits for the stream before the call returns."""

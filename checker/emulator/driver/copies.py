@@ -10,7 +10,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.driver import passed_values
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Array, Copied, HostData, Span
-from checker.emulator.footprints import Footprint, Touch
+from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState
 from checker.source.texts import Location
@@ -74,17 +74,19 @@ def _record(call: Call, source: _DeviceSide | None, to: _DeviceSide | None, host
     call.device.record(Copied(call.where, call.name, *spans, host.describe(call) if host else None, **more))
 
 
-def _touch(call: Call, side: _DeviceSide | HostSide, action: Action) -> Touch | None:
+def _access(call: Call, side: _DeviceSide | HostSide, action: Action) -> BufferAccess | None:
     """None for ordinary host memory, which a call has done with when it returns."""
     if isinstance(side, _DeviceSide):
         assert side.allocation
         span = side.span
-        return Touch(side.allocation.buffer, action, Footprint.of_rows(side.offset, span.width, span.rows, span.pitch))
+        return BufferAccess(
+            side.allocation.buffer, action, Footprint.of_rows(side.offset, span.width, span.rows, span.pitch)
+        )
     memory, (rows, width) = call.device.memory, side.rows.shape
     reached = memory.reached_by(
         memory.seen_by_device(side.span.target.address if side.span else side.rows.ctypes.data) or 0
     )
-    return reached and Touch(
+    return reached and BufferAccess(
         reached[0].buffer, action, Footprint.of_rows(reached[1], width, rows, side.rows.strides[0])
     )
 
@@ -126,16 +128,16 @@ def copy(
         if call.device.is_checking and read and read.allocation and written.allocation:
             allocations = written.allocation, read.allocation
             passed_values.after_copy(call.device, call.where, *allocations, written.data, written.state)
-    touches = _touch(call, sides[0], Action.WRITE), _touch(call, sides[1], Action.READ)
+    accesses = _access(call, sides[0], Action.WRITE), _access(call, sides[1], Action.READ)
     is_hosts = any(side is None or side.is_shared_with_host for side in (written, read))
-    if written and not (written.is_shared_with_host or touches[1] or is_async):
+    if written and not (written.is_shared_with_host or accesses[1] or is_async):
         # The call returns once the bytes are in the driver's own buffer, and may leave the last on their way.
         call.finish()
-        call.queue("upload", filter(None, touches))
+        call.queue("upload", filter(None, accesses))
         return status
-    call.queue("copy", filter(None, touches))
+    call.queue("copy", filter(None, accesses))
     # The host waits for bytes that it must find in place: ordinary memory is never filled behind its back.
-    if touches[0] is None or not (written or read) or (is_hosts and not is_async):
+    if accesses[0] is None or not (written or read) or (is_hosts and not is_async):
         call.finish()
     return status
 
@@ -179,7 +181,7 @@ def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, 
         to.data[...] = np.tile(np.frombuffer(pattern, np.uint8), width // len(pattern))
         to.state[...] = ByteState.WRITTEN
         _record(call, None, to, None, pattern=pattern)
-        call.queue("memset", filter(None, [_touch(call, to, Action.WRITE)]))
+        call.queue("memset", filter(None, [_access(call, to, Action.WRITE)]))
         if to.is_shared_with_host and not is_async:
             call.finish()
     return status

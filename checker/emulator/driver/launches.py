@@ -130,12 +130,12 @@ def launch(
             work = function.prepare(grid, block, shared, values, call.where)
             passing = LaunchValues(device) if device.is_checking else None
             abort = work.run(function.is_library_kernel, _may_overlap(call, values), is_cooperative)
-            passed = passing and passing.finish(call.where, kernel, values, work.touches)
-            call.queue("launch", work.touches, kernel.name)
+            passed = passing and passing.finish(call.where, kernel, values, work.accesses)
+            call.queue("launch", work.accesses, kernel.name)
         if passed:
             device.record(passed)
         if abort == Abort.STOPPED:
-            if kernel.polls and (call.stream != DEFAULT or any(one.buffer.is_host_accessible for one in work.touches)):
+            if kernel.polls and (call.stream != DEFAULT or any(one.buffer.is_host_accessible for one in work.accesses)):
                 call.not_checked("whether the host, or work that is queued later, would have ended the kernel's loop")
             raise KernelStopped(f"{kernel.name} has a loop that never ends")
         device.abort = abort

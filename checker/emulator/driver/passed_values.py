@@ -13,7 +13,7 @@ from checker.emulator.compiler.program import Kernel
 from checker.emulator.datatypes import DataType
 from checker.emulator.device import Device
 from checker.emulator.events import Array, ValuesPassed
-from checker.emulator.footprints import Touch
+from checker.emulator.footprints import BufferAccess
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState
 from checker.source.texts import Location
@@ -60,12 +60,12 @@ class LaunchValues:
             shared.state[...] &= ~_FROM_KERNEL  # The host may have overwritten an earlier kernel's bytes.
 
     def finish(
-        self, where: Location | None, kernel: Kernel, arguments: bytes, touches: Iterable[Touch]
+        self, where: Location | None, kernel: Kernel, arguments: bytes, accesses: Iterable[BufferAccess]
     ) -> ValuesPassed:
         read_ends: dict[int, int] = defaultdict(int)
-        for touch in touches:
-            if touch.action != Action.WRITE:
-                read_ends[touch.buffer.number] = max(read_ends[touch.buffer.number], touch.bytes.end)
+        for access in accesses:
+            if access.action != Action.WRITE:
+                read_ends[access.buffer.number] = max(read_ends[access.buffer.number], access.bytes.end)
         read, written = [], []
         for shared, data, state in self._before:
             read += _numbers(data[: read_ends[shared.buffer.number]], _element(shared))

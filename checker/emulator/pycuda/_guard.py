@@ -4,7 +4,7 @@ import mmap
 
 from checker.emulator import device, faults, pages
 from checker.emulator.events import NotChecked
-from checker.emulator.footprints import Footprint, Touch
+from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.order import Watcher
 from checker.emulator.pages import Access
@@ -31,11 +31,11 @@ class Guard(Watcher):
         self.pause()
         self._last_step = min(self._steps + _STEPS_BETWEEN_CALLS, _STEPS_IN_ALL)
         for allocation in self._memory.shared_with_host:
-            if touches := [work.touch for work in self._order.unfinished(allocation.buffer)]:
+            if accesses := [work.access for work in self._order.unfinished(allocation.buffer)]:
                 self._closed.append(allocation)
-                for touch in sorted(touches, key=lambda touch: touch.action != Action.READ):
-                    allowed = Access.READ if touch.action == Action.READ else Access.NONE
-                    pages.protect(allocation.data[touch.bytes.start : touch.bytes.end], allowed)
+                for access in sorted(accesses, key=lambda access: access.action != Action.READ):
+                    allowed = Access.READ if access.action == Action.READ else Access.NONE
+                    pages.protect(allocation.data[access.bytes.start : access.bytes.end], allowed)
 
     def _open(self, allocation: Allocation) -> None:
         pages.protect(allocation.data, Access.ALL)
@@ -49,12 +49,12 @@ class Guard(Watcher):
         page = allocation.data[first : first + mmap.PAGESIZE]
         if not (offset >= 0 and page.size):
             return False
-        busy = (work.touch for work in self._order.unfinished(buffer))
-        on_page = [touch for touch in busy if touch.bytes.start < first + page.size and touch.bytes.end > first]
-        allowed = Access.READ if all(touch.action == Action.READ for touch in on_page) else Access.NONE
+        busy = (work.access for work in self._order.unfinished(buffer))
+        on_page = [access for access in busy if access.bytes.start < first + page.size and access.bytes.end > first]
+        allowed = Access.READ if all(access.action == Action.READ for access in on_page) else Access.NONE
         is_write = allowed == Access.READ if fault.is_write is None else fault.is_write
-        touch = Touch(buffer, Action.WRITE if is_write else Action.READ, Footprint(offset, offset + 1))
-        if self._order.access(current_line(), touch):
+        access = BufferAccess(buffer, Action.WRITE if is_write else Action.READ, Footprint(offset, offset + 1))
+        if self._order.access(current_line(), access):
             self._open(allocation)
             return True
         pages.protect(page, Access.ALL)

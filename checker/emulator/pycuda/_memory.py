@@ -47,7 +47,7 @@ class DeviceAllocation:
         self._device.release_collected()
         self._device.wait_to_free(where)
         if self._device.frees_wait:
-            self._device.hear_from_kernels(where)
+            self._device.deliver_kernel_output(where)
         self._device.free(int(self), where, DEVICES)
 
     def __del__(self) -> None:
