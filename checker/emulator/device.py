@@ -68,6 +68,7 @@ class Device:
         self.order = Order(self.record)
         self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
         self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
+        self.clock_readings = 0  # by a script
         self.stream_ordered: set[int] = set()  # the buffers from cudaMallocAsync
         self.used_services: set[int] = set()  # such as printf, by any kernel so far
         self.library_counts: Counter[int] = Counter()
@@ -82,10 +83,21 @@ class Device:
         self._unrecorded: list[events.Event] = []
 
     def record(self, event: events.Event) -> None:
-        self._record_waits()
+        self._record_pending()
         self._send(event)
 
-    def _record_waits(self) -> None:
+    def record_with_next(self, event: events.Event) -> None:
+        self._unrecorded.append(event)
+
+    def has_pending(self, kind: type[events.Event]) -> bool:
+        return any(isinstance(event, kind) for event in self._unrecorded)
+
+    def withdraw(self, kind: type[events.Event]) -> None:
+        """Drops such events that still wait for the next."""
+        for event in [event for event in self._unrecorded if isinstance(event, kind)]:
+            self._unrecorded.remove(event)
+
+    def _record_pending(self) -> None:
         while self._unrecorded:
             self._send(self._unrecorded.pop(0))
 
@@ -121,14 +133,14 @@ class Device:
     def wait(self, where: Location | None = None) -> None:
         """Waits as a side effect, as the end of the program does."""
         self.order.wait(where, "", self.order.clock_of(None))
-        self._record_waits()
+        self._record_pending()
         self.deliver_kernel_output(where)
         self._report_omissions()
 
     def wait_to_free(self, where: Location | None, call: str = "") -> None:
         """A finalizer may call this in the middle of sending an event, so its own is sent with the next."""
         if self.order.has_busy_stream:
-            self._unrecorded.append(events.WaitedToFree(where))
+            self.record_with_next(events.WaitedToFree(where))
         if self.frees_wait:
             self.order.wait(where, call, self.order.clock_of(None))
 

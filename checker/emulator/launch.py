@@ -122,6 +122,8 @@ class Launch:
         initial.variables, initial.windows, initial.buffers = map(
             _address, (module.addresses, memory.windows, memory.records)
         )
+        self._registered = memory.registered_windows
+        initial.registered = ctypes.addressof(self._registered)
         initial.site_count, initial.thread_steps, initial.access_stride = len(module.sites), kernel.steps, 1
         initial.block_steps, initial.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
         initial.orders_partly, initial.has_block_fence = kernel.orders_partly, kernel.has_block_fence

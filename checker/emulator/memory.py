@@ -78,6 +78,7 @@ class Memory:
         self.by_window: dict[int, Allocation] = {}
         self.forget_races: Callable[[int], None] | None = None
         self.shared_with_host: list[Allocation] = []
+        self.registered_windows = (ctypes.c_int * 1)()  # see `registered` in runtime/records.h
         self.host_block_at: Callable[[int], HostBlock | None] = lambda address: None
         self._live: dict[Arena | HostPages, list[tuple[int, int]]] = {self.heap: [], self.statics: []}
         self._next_window = 1
@@ -132,7 +133,7 @@ class Memory:
         )
         self.by_window[window] = allocation = Allocation(buffer, arena, window)
         if buffer.is_host_accessible:
-            self.shared_with_host.append(allocation)
+            self._set_shared([*self.shared_with_host, allocation])
         bisect.insort(self._live.setdefault(arena, []), (position, window))
         data, state = arena.data.ctypes.data + position, arena.state.ctypes.data + position
         ceiling = arena.usable_end - position
@@ -144,6 +145,11 @@ class Memory:
         """For memory that the host can reach, if the host keeps its own record of which bytes are set."""
         allocation.arena.state = state
         self.records["state"][allocation.window] = state.ctypes.data
+
+    def _set_shared(self, allocations: list[Allocation]) -> None:
+        self.shared_with_host = allocations
+        windows = [allocation.window for allocation in allocations if allocation.buffer.owner == "registered"]
+        self.registered_windows = (ctypes.c_int * (len(windows) + 1))(*windows)
 
     def _take_windows(self, count: int) -> int:
         # Only after all of them have been used does a window come round again.
@@ -177,7 +183,7 @@ class Memory:
         allocation.arena.give_back(buffer.position, buffer.size)
         if isinstance(allocation.arena, HostPages):
             self.records["ceiling"][allocation.window] = 0
-            self.shared_with_host = [other for other in self.shared_with_host if other is not allocation]
+            self._set_shared([other for other in self.shared_with_host if other is not allocation])
             del self._live[allocation.arena]
 
     def drop_race_history(self, window: int) -> None:

@@ -14,6 +14,13 @@ C_PROGRAM = """#include <chrono>
 __global__ void put(int *a) { a[threadIdx.x] = 1; }
 void nothing(void *) {}
 double seconds() { return clock() / 1e6; }
+__global__ void follow(int **table, int i) { (*table)[i] = (*table)[0] + 1; }
+int through_memory(int i) {
+    int own[8] = {6}, *address = own, **table;
+    cudaHostRegister(own, 16, 0), cudaMalloc(&table, 8), cudaMemcpy(table, &address, 8, cudaMemcpyHostToDevice);
+    follow<<<1, 1>>>(table, i), cudaDeviceSynchronize(), cudaHostUnregister(own), cudaFree(table);
+    return own[i];
+}
 int main(int, char **argv) {
     int *d, *pooled, h[2];
     cudaStream_t s, apart;
@@ -30,12 +37,19 @@ int main(int, char **argv) {
     case 7: cudaLaunchHostFunc(s, nothing, 0); break;
     case 8: put<<<1, 2>>>(d), cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking), cudaMemsetAsync(d, 0, 4, apart); break;
     case 9: std::thread([&] { put<<<1, 2, 0, cudaStreamPerThread>>>(d), put<<<1, 2, 0, cudaStreamPerThread>>>(d); }).join(); break;
-    case 10: cudaStreamCreate(&apart); for (int i = 0; i < 1100; i++) cudaMemsetAsync(d + i, 0, 4, s); cudaMemsetAsync(d, 0, 4, apart);
+    case 10: cudaStreamCreate(&apart); for (int i = 0; i < 1100; i++) cudaMemsetAsync(d + i, 0, 4, s); cudaMemsetAsync(d, 0, 4, apart); break;
+    case 11: seconds(), put<<<1, 2>>>(d); for (int i = 0; i < 100; i++) h[i % 2] = i; seconds(); break;
+    case 12: seconds(), put<<<1, 2>>>(d), std::this_thread::sleep_for(std::chrono::microseconds(1)), seconds(); break;
+    case 13: seconds(), seconds(), put<<<1, 2>>>(d), seconds(), seconds(); break;
+    case 14: seconds(), seconds(), put<<<1, 2>>>(d), seconds(), cudaDeviceSynchronize(), seconds(); break;
+    case 15: seconds(); for (int i = 0; i < 20; i++) put<<<1, 2>>>(d); seconds(), seconds(), seconds(); break;
+    case 16: if (through_memory(2) != 7) return 1; break;
+    case 17: through_memory(4);
     }
     cudaDeviceSynchronize(), cudaMemset(d, 0, 8), cudaMemcpy(h, d, 8, cudaMemcpyDeviceToHost), cudaFree(d);
 }
 """
-FIRST_CASE_LINE = 14
+FIRST_CASE_LINE = 21
 PER_THREAD = ("--default-stream", "per-thread")
 
 
@@ -60,6 +74,12 @@ def program(tmp_path_factory):
         (8, (), None, "before the first non-blocking stream"),
         (9, (), None, "host threads"),
         (10, (), None, "1,024"),
+        (11, (), None, None),
+        (12, (), None, None),
+        (13, (), None, None),
+        (14, (), "early-clock", None),
+        (15, (), "early-clock", None),
+        (16, (), None, None),
     ],
 )
 def test_a_c_program(worker, program, monkeypatch, case, options, cause, not_checked):
@@ -70,6 +90,13 @@ def test_a_c_program(worker, program, monkeypatch, case, options, cause, not_che
     assert [(gap.where.line, not_checked in gap.what) for gap in run.not_checked] == (
         [(line, True)] if not_checked else []
     )
+
+
+def test_an_overrun_through_a_stored_host_address_blames_the_registered_memory(worker, program):
+    run = worker.run(RunProgram((program,), (), ("17",), detailed=False))
+    assert [(found.kind, found.where.line) for found in run.findings if found.severity == "error"] == [
+        ("out-of-bounds", 8)
+    ]
 
 
 HEAD = """import time, timeit; from pycuda import gpuarray; from time import perf_counter
@@ -86,6 +113,8 @@ put = SourceModule("__global__ void put(int *a) { *a = 1; }").get_function("put"
         ("perf_counter(); put(d, block=(1, 1, 1)); time.time_ns()", "early-clock"),
         ("timeit.timeit(lambda: put(d, block=(1, 1, 1)), number=2)", "early-clock"),
         ("time.time(); put(d, block=(1, 1, 1)); cuda.Context.synchronize(); time.time()", None),
+        ("time.time(); time.time(); put(d, block=(1, 1, 1)); time.time(); h.sum(); time.time()", None),
+        ("time.time(); time.time(); put(d, block=(1, 1, 1)); time.time()", "early-clock"),
         ("type('Timer', (), {'now': time.time})().now()", None),
         ("cuda.Event().time_till(cuda.Event().record())", "event-not-recorded"),
         ("cuda.Event(2).record().synchronize().time_till(cuda.Event().record())", "event-not-timed"),

@@ -99,11 +99,28 @@ def elapsed(call: Call, start: CudaEvent, end: CudaEvent) -> tuple[Status, float
     return status, 1000 * (end.seconds - start.seconds)
 
 
-def read_clock(call: Call) -> None:
-    """The host reads a clock of its own. A program that polls, or records an event, knows that work goes on."""
+def read_clock(call: Call, earlier_readings: int, has_worked: bool = False) -> None:
+    """The host reads a clock of its own. A program that polls, or records an event, knows that work goes on.
+
+    It times the host instead if it `has_worked` since its last call, or if this reading and the next make a pair.
+    """
     device, launch = call.device, call.device.order.last_launch
+    if device.has_pending(ClockReadEarly):
+        _withdraw_early_reading(call)
     before, device.clock_read_after = device.clock_read_after, launch.number if launch else 0
-    if before is None or not (launch and launch.stream) or launch.number <= before or device.polled:
+    if before is None or not (launch and launch.stream) or launch.number <= before or device.polled or has_worked:
         return
     if not device.order.has_ended({launch.stream.number: launch.number}):
-        device.record(ClockReadEarly(launch.where, launch, call.where))
+        _record_early_reading(call, may_begin_pair=earlier_readings % 2 == 0)
+
+
+@logged
+def _record_early_reading(call: Call, may_begin_pair: bool) -> None:
+    if launch := call.device.order.last_launch:
+        record = call.device.record_with_next if may_begin_pair else call.device.record
+        record(ClockReadEarly(launch.where, launch, call.where))
+
+
+@logged
+def _withdraw_early_reading(call: Call) -> None:
+    call.device.withdraw(ClockReadEarly)

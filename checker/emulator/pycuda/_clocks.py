@@ -22,7 +22,9 @@ class _WatchedClock:
     def __call__(self) -> Any:
         caller = sys._getframe(1)
         if is_students(caller.f_code.co_filename) or caller.f_globals.get("__name__") == "timeit":
-            driver.read_clock(driver.Call(device.current(), self._name, current_line()))
+            current = device.current()
+            driver.read_clock(driver.Call(current, self._name, current_line()), current.clock_readings)
+            current.clock_readings += 1
         return self._read()
 
     def __reduce__(self) -> str:

@@ -50,12 +50,25 @@ INLINE Place decode_local(i64 base, i64 address, i64 size) {
     return place;
 }
 
+// A GPU reaches registered memory by the host's own address too, which is where its `data` lies.
+static COLD Buffer *registered_at(i64 address) {
+    for (const int *window = launch->registered; *window; window++) {
+        Buffer *buffer = launch->buffers + *window;
+        if ((u64)(address - (i64)buffer->data) < (u64)buffer->size) return buffer;
+    }
+    return 0;
+}
+
 INLINE Place decode(i64 base, i64 address, i64 size) {
     if (base >> 62 == 1) return decode_local(base, address, size);
     u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
     i64 first = window < WINDOW_COUNT ? launch->windows[window] : 0;
-    if (UNLIKELY(!first)) return (Place){.variable = -1, .problem = PROBLEM_INVALID_POINTER};
     Buffer *buffer = launch->buffers + first;
+    if (UNLIKELY(!first)) {
+        if (!(buffer = registered_at(base) ?: registered_at(address)))
+            return (Place){.variable = -1, .problem = PROBLEM_INVALID_POINTER};
+        address += buffer->start - (i64)buffer->data;
+    }
     i64 offset = address - buffer->start;
     Place place = {buffer->data + offset, buffer->state + offset, buffer, offset, -1};
     if (UNLIKELY(buffer->freed)) place.problem = PROBLEM_FREED;

@@ -56,6 +56,7 @@ typedef struct {
     u8 *arguments, *shared_state, *stacks;
     i64 *variables;
     int *windows, *touched;
+    int *registered;  // the windows of registered host memory, and then a 0
     Buffer *buffers;
     Fault *faults;
     Access *accesses;

@@ -36,7 +36,7 @@ def pack_arguments(api: ApiCall, function: driver.Function, table: int) -> bytes
         size = min(parameter.type.size, len(packed) - parameter.offset)
         address = c_size_t.from_address(table + 8 * number).value
         packed[parameter.offset : parameter.offset + size] = ctypes.string_at(address, size)
-        # A GPU reaches registered memory by the host's own address. Here it has another.
+        # Registered memory also has an address in a window, by which a launch knows its arguments' buffers.
         for scalar in parameter.type.scalars if memory.shared_with_host else ():
             if scalar.kind == "pointer":
                 pointer = c_size_t.from_buffer(packed, parameter.offset + scalar.offset)

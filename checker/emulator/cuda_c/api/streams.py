@@ -9,6 +9,8 @@ from checker.emulator.events import Stream
 from checker.emulator.runtime.abi import Abort
 
 _NON_BLOCKING, _DISABLE_TIMING, _HIGHEST_PRIORITY = 1, 2, -5
+# Fewer may be no more than the ends of the loops that hold a launch.
+_TURNS_OF_WORK = 16
 
 
 def _name(api: ApiCall, result: int) -> str | None:
@@ -136,9 +138,9 @@ def earlier_error(api: ApiCall) -> int:
 
 
 @provided
-def read_clock(api: ApiCall) -> int:
+def read_clock(api: ApiCall, earlier_readings: int, loop_turns: int) -> int:
     """No call of CUDA's: see `pf_read_clock` in support/process.c."""
-    driver.read_clock(api.unchecked)
+    driver.read_clock(api.unchecked, earlier_readings, has_worked=loop_turns >= _TURNS_OF_WORK)
     return 0
 
 

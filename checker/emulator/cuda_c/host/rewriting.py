@@ -17,6 +17,8 @@ from checker.emulator.runtime.abi import POISON
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
+# A sleep often stands in for the host's work.
+_SLEEPS, _TURNS_IN_A_SLEEP = re.compile(r"(u|nano)?sleep|Sleep|_ZNSt3__111this_thread9sleep_for.*"), 1000
 _READS_A_CLOCK = re.compile(
     r"clock|clock_gettime|gettimeofday|timespec_get|omp_get_wtime|QueryPerformanceCounter|_ZNSt3__16chrono\w+_clock3nowEv"
 )
@@ -91,6 +93,7 @@ class FunctionRewriter:
                 self._return(step)
             elif out.is_users and step.closes_loop:
                 out.set_site(step.debug)
+                out.count_loop_turns(1)
             out.keep(step)
 
     def _count_loop(self, test: Instruction) -> None:
@@ -133,6 +136,8 @@ class FunctionRewriter:
             out.set_site(call.debug, **self._facts(call))
             if _READS_A_CLOCK.fullmatch(call.detail):
                 out.external("void", "pf_read_clock")
+            elif _SLEEPS.fullmatch(call.detail):
+                out.count_loop_turns(_TURNS_IN_A_SLEEP)
         if out.is_users and bounds.is_subscript(call.detail):
             self._bounds.subscript(call)
         elif model:

@@ -110,6 +110,11 @@ class Writer(Builder):
         if (site := self.site(debug, **facts)) != "0":
             self.emit(f"store i32 {site}, ptr {self.thread}")
 
+    def count_loop_turns(self, turns: int) -> None:
+        field = self.let(f"getelementptr i32, ptr {self.thread}, i64 1")
+        before = self.let(f"load i32, ptr {field}")
+        self.emit(f"store i32 {self.let(f'add i32 {before}, {turns}')}, ptr {field}")
+
     def pointer(self, value: Value) -> Pointer:
         expression = self.names.of(value)
         target = self.unit.type(self.names.target(expression))

@@ -29,7 +29,8 @@ static _Thread_local unsigned configuration_count;
 static Handler *handlers;
 static jmp_buf ending;
 static int status;
-static bool is_locked, is_forked, has_called_api = true;
+static bool is_locked, is_forked;
+static u64 clock_readings, readings_since_api;
 static const int caught[] = {
     SIGABRT, SIGFPE, SIGINT, SIGTERM,
 #ifndef _WIN32
@@ -135,16 +136,17 @@ int pf_fork(void) {
 
 int pf_api(const char *name, const u64 *arguments) {
     fflush(stdout);  // A kernel's output goes out through Python, and must come after it.
-    has_called_api = true;
+    readings_since_api = thread.loop_turns = 0;
     int64_t result = ask(REQUEST_API, thread.site, (u64)name, (u64)arguments);
     if (result == STOP) pf__Exit(1);
     return result;
 }
 
-// Called before the program reads a clock. A loop that only watches the time costs no request.
+// Called before the program reads a clock. Only two readings in a row matter, so watching the time costs no request.
 void pf_read_clock(void) {
-    if (has_called_api) pf_api("read_clock", &(u64){0});
-    has_called_api = false;
+    u64 in_a_row = readings_since_api + 1, facts[] = {clock_readings++, thread.loop_turns};
+    if (in_a_row <= 2) pf_api("read_clock", facts);
+    readings_since_api = in_a_row;
 }
 
 void pf_count_loop(int site, int64_t left) {

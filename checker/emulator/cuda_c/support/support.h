@@ -20,9 +20,10 @@ typedef struct Zone Zone;
 // The size of each small cache. And the size from which a new block's pages come from the system, as zeros.
 enum { RECENT = 256, FRESH_BYTES = 1 << 20 };
 
-// Rewritten code knows the first two fields.
+// Rewritten code knows the first three fields.
 typedef struct {
     int32_t site;
+    uint32_t loop_turns;  // of the program's own loops, since its last call of CUDA's
     void *indexed;  // the array of the library's `operator[]` that returned last
     u64 stack_floor;
     Zone *zone;
