@@ -6,9 +6,9 @@ import importlib.util
 import os
 import shutil
 import sys
-from dataclasses import dataclass
 
 from checker.errors import UsageError
+from checker.frozen import frozen
 
 CHOICES = ("auto", "emulator", "gpu")
 DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
@@ -17,7 +17,7 @@ DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 STAND_IN_MARK = ".stand-ins"
 
 
-@dataclass(frozen=True)
+@frozen
 class Backend:
     judge: str  # "emulator" or "gpu": whose verdict counts
     gpu: str | None  # the GPU that `import pycuda` reaches, if any

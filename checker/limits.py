@@ -7,10 +7,10 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 from checker.errors import OutOfAddressSpace, UsageError, address_limit
+from checker.frozen import frozen
 
 _LARGEST = 10**18  # The runtime counts in 64 bits.
 _GPU_MB = 80 << 10
@@ -18,7 +18,7 @@ _GPU_MB = 80 << 10
 _LEAST_ADDRESSES = 1 << 30
 
 
-@dataclass(frozen=True)
+@frozen
 class Limit:
     variable: str
     default: int

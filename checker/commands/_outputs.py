@@ -6,18 +6,18 @@ the order of the arguments can destroy no source, notebook or input, whether or 
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from checker.errors import UsageError
+from checker.frozen import frozen
 
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hpp", ".ipynb", ".py")
 
 
-@dataclass(frozen=True)
+@frozen
 class Output:
     path: Path
     kind: str  # completes "is not ...", as in "an earlier report"

@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from checker.frozen import frozen
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,7 +27,7 @@ class Scalar(NamedTuple):
         return "unsigned" if self.is_unsigned else self.kind
 
 
-@dataclass(frozen=True)
+@frozen
 class DataType:
     name: str
     size: int

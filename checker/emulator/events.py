@@ -1,12 +1,13 @@
 """What the emulator records. Events state facts; judging them is the work of `checker.diagnosis`."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 import numpy as np
 
 from checker.emulator.datatypes import DataType
 from checker.emulator.runtime.abi import Abort, Action, Lack, Problem, Space
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 Array = np.ndarray[Any, Any]
@@ -16,7 +17,7 @@ Dimensions = tuple[int, int, int]
 Owner = Literal["pycuda", "argument", "raw", "kernel", "module", "managed", "pagelocked", "registered", "library"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Buffer:
     number: int  # never reused, unlike an address
     address: int
@@ -32,7 +33,7 @@ class Buffer:
     is_host_accessible: bool = False  # the host can read and write it in place
 
 
-@dataclass(frozen=True)
+@frozen
 class HostBlock:
     """A piece of a C program's host memory. A "symbol" is the host's stand-in for a variable of the device's."""
 
@@ -46,7 +47,7 @@ class HostBlock:
     freed_at: Location | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Target:
     """What an address pointed at when it was used."""
 
@@ -61,7 +62,7 @@ class Target:
         return self.address - memory.address if memory else 0
 
 
-@dataclass(frozen=True)
+@frozen
 class HostData:
     name: str | None
     type: DataType
@@ -73,18 +74,18 @@ class HostData:
     span: "Span | None" = None  # in a C program, where the copy's rows lie; they may leave the target's memory
 
 
-@dataclass(frozen=True)
+@frozen
 class Event:
     where: Location | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Allocated(Event):
     buffer: Buffer
     into: HostBlock | None = None  # in a C program, where its address was stored
 
 
-@dataclass(frozen=True)
+@frozen
 class Freed(Event):
     """A free was asked for. `released` is what a GPU would free, which need not be the target."""
 
@@ -95,7 +96,7 @@ class Freed(Event):
     pointer: str | None = None  # in a C program, the argument
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """One side of a copy: `rows` runs of `width` bytes, `pitch` apart."""
 
@@ -109,7 +110,7 @@ class Span:
         return (self.rows - 1) * self.pitch + self.width
 
 
-@dataclass(frozen=True)
+@frozen
 class Copied(Event):
     """A copy or a memset. A side that is None is the host, or a memset's constant."""
 
@@ -124,7 +125,7 @@ class Copied(Event):
     pattern: bytes = b""  # what a memset repeats
 
 
-@dataclass(frozen=True)
+@frozen
 class ViewCreated(Event):
     """A GPUArray was laid over a buffer, with a new element type or order."""
 
@@ -132,7 +133,7 @@ class ViewCreated(Event):
     array: HostData
 
 
-@dataclass(frozen=True)
+@frozen
 class Argument:
     """A kernel parameter and what it received, or a module's variable and what it holds."""
 
@@ -145,7 +146,7 @@ class Argument:
     row_lengths: tuple[int | str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class PassedArgument:
     """An argument as Python passed it."""
 
@@ -158,14 +159,14 @@ class PassedArgument:
     strides: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class ArgumentsPassed(Event):
     kernel: str
     parameters: tuple[tuple[str, DataType, int], ...]  # name, type and offset
     given: tuple[PassedArgument, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Operation:
     """A place in a kernel's source, and what it does."""
 
@@ -176,7 +177,7 @@ class Operation:
     element: DataType | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Fault:
     """Every thread of one launch that made the same mistake at the same place."""
 
@@ -198,7 +199,7 @@ class Fault:
     lack: Lack = Lack.UNKNOWN  # of a race
 
 
-@dataclass(frozen=True)
+@frozen
 class BufferUse:
     """How far into a buffer a launch read and wrote, in bytes."""
 
@@ -207,7 +208,7 @@ class BufferUse:
     write_end: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Guard:
     """What a comparison of the thread's index with a size argument saw."""
 
@@ -221,7 +222,7 @@ class Guard:
     is_shifted: bool = False  # another argument goes into the index, as the start of a chunk does
 
 
-@dataclass(frozen=True)
+@frozen
 class LineCounts:
     where: Location | None
     load_requests: int = 0
@@ -232,7 +233,7 @@ class LineCounts:
     bank_conflicts: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Launched(Event):
     kernel: str
     grid: Dimensions
@@ -268,7 +269,7 @@ class Launched(Event):
         return self.block_size * self.grid[0] * self.grid[1] * self.grid[2]
 
 
-@dataclass(frozen=True)
+@frozen
 class ValuesPassed(Event):
     """In a check, the numbers that a launch or a copy took from the host or left for it, other than in `HostData`."""
 
@@ -278,12 +279,12 @@ class ValuesPassed(Event):
     written: tuple[Array, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Printed(Event):
     """Device printf output reached the host."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Synchronized(Event):
     """An explicit wait, or any call that reported an earlier launch's error."""
 
@@ -291,19 +292,19 @@ class Synchronized(Event):
     error: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class WaitedToFree(Event):
     """A free had to wait for a stream that the program itself had not waited for."""
 
 
-@dataclass(frozen=True)
+@frozen
 class CompilerDiagnostic(Event):
     severity: str
     message: str
     typed: str = ""  # the line as it was typed, where `where.text` is what the compiler got
 
 
-@dataclass(frozen=True)
+@frozen
 class Refused(Event):
     """A call that PyCUDA or the driver turns down. `reason` picks the wording, and `facts` fill it in."""
 
@@ -311,13 +312,13 @@ class Refused(Event):
     facts: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class NotSupported(Event):
     feature: str
     advice: str = ""  # in place of the general one
 
 
-@dataclass(frozen=True)
+@frozen
 class LibraryReport(Event):
     """A library that a kernel called has seen a mistake. The cause's words say what the two numbers are."""
 
@@ -326,14 +327,14 @@ class LibraryReport(Event):
     other: float
 
 
-@dataclass(frozen=True)
+@frozen
 class NotChecked(Event):
     """The run went on, but a check could not be made at this line. It is no finding: the line may well be right."""
 
     what: str  # follows "Not checked:", as in "whether the host's later accesses to `a` race with the copy"
 
 
-@dataclass(frozen=True)
+@frozen
 class LaunchProgress(Event):
     """Progress, which is shown and not kept."""
 
@@ -344,7 +345,7 @@ class LaunchProgress(Event):
     loop: Location | None = None  # the loop that has so long left, if not this launch alone
 
 
-@dataclass(frozen=True)
+@frozen
 class RepeatsOmitted(Event):
     """A long run has left out so many launches and copies so far, each of which only repeated earlier ones."""
 
@@ -353,7 +354,7 @@ class RepeatsOmitted(Event):
     copies: int
 
 
-@dataclass(frozen=True)
+@frozen
 class HostSegfault(Event):
     """The host followed a bad address, and the process is about to die."""
 
@@ -362,7 +363,7 @@ class HostSegfault(Event):
     inside: str | None = None  # the library function that the line called, if the access was in there
 
 
-@dataclass(frozen=True)
+@frozen
 class HostInvalidAccess(Event):
     """The first time that a line of a C program left its host memory, or used memory that was gone."""
 
@@ -373,7 +374,7 @@ class HostInvalidAccess(Event):
     inside: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class HostInvalidFree(Event):
     """`free`, `realloc`, `delete` or `delete[]` was given something that it did not allocate, or not any more."""
 
@@ -383,7 +384,7 @@ class HostInvalidFree(Event):
     is_fatal: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class UnsetOrigin:
     """The memory in which a C program's unset value started."""
 
@@ -393,7 +394,7 @@ class UnsetOrigin:
     buffer: Buffer | None = None  # if the runtime API allocated it
 
 
-@dataclass(frozen=True)
+@frozen
 class HostUnsetUse(Event):
     """The first time that a C program's host code used a value from this origin, other than to copy it."""
 
@@ -403,7 +404,7 @@ class HostUnsetUse(Event):
     element: int | None = None  # its index in the array that held it
 
 
-@dataclass(frozen=True)
+@frozen
 class UnsetUploaded(Event):
     """A C program's copy gave this buffer bytes that the host had not set."""
 
@@ -411,7 +412,7 @@ class UnsetUploaded(Event):
     origin: UnsetOrigin
 
 
-@dataclass(frozen=True)
+@frozen
 class Overflow:
     """A signed operation whose result does not fit its type."""
 
@@ -432,7 +433,7 @@ class Overflow:
         return (self.exact + half) % (2 * half) - half
 
 
-@dataclass(frozen=True)
+@frozen
 class HostOverflow(Event):
     """The first at this place in a C program's host code."""
 
@@ -440,14 +441,14 @@ class HostOverflow(Event):
     inside: str | None  # the library function that made it
 
 
-@dataclass(frozen=True)
+@frozen
 class HostKept(Event):
     """In a check, the first block of a C program's own heap that was still allocated at the end."""
 
     block: HostBlock
 
 
-@dataclass(frozen=True)
+@frozen
 class HostCrashed(Event):
     """A C program is ending on a signal, and not for a bad address. "locals" outgrew the stack without recursion."""
 
@@ -455,7 +456,7 @@ class HostCrashed(Event):
     block: HostBlock | None = None  # the variable that did not fit
 
 
-@dataclass(frozen=True)
+@frozen
 class CopyDirectionMismatch(Event):
     """A copy's direction does not fit its addresses. Unless it `is_refused`, the GPU goes by the addresses."""
 
@@ -468,7 +469,7 @@ class CopyDirectionMismatch(Event):
     is_refused: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class ApiError(Event):
     """A call of the runtime API gave this error. It follows the call's other events."""
 
@@ -479,14 +480,14 @@ class ApiError(Event):
     is_sticky: bool  # it is the error of an earlier kernel
 
 
-@dataclass(frozen=True)
+@frozen
 class ErrorFetched(Event):
     """The program asked for the last error, got one, and kept it."""
 
     error: str
 
 
-@dataclass(frozen=True)
+@frozen
 class PrintfLost(Event):
     """The program ended without waiting for this launch, so what it printed never appeared."""
 
@@ -494,7 +495,7 @@ class PrintfLost(Event):
     text: str  # the start of it
 
 
-@dataclass(frozen=True)
+@frozen
 class Stream:
     """A stream. The default one is number 0."""
 
@@ -503,7 +504,7 @@ class Stream:
     is_blocking: bool = True  # whether it takes turns with the default stream
 
 
-@dataclass(frozen=True)
+@frozen
 class StreamOp:
     """A piece of work on a stream, or something that the host did. They are numbered as the program made them."""
 
@@ -517,7 +518,7 @@ class StreamOp:
     awaited: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class StreamRace(Event):
     """Two steps used the same bytes, at least one changing them, and nothing ordered them."""
 
@@ -530,7 +531,7 @@ class StreamRace(Event):
     history: tuple[StreamOp, ...]  # the latest steps, ending with `later`; `earlier` may have dropped out
 
 
-@dataclass(frozen=True)
+@frozen
 class ElapsedTimeQueried(Event):
     """The time between two events was asked for, though the host had not waited for one of them."""
 
@@ -539,7 +540,7 @@ class ElapsedTimeQueried(Event):
     history: tuple[StreamOp, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class ClockReadEarly(Event):
     """The host read a clock before this launch and again after it, without having waited for it."""
 
@@ -547,7 +548,7 @@ class ClockReadEarly(Event):
     read_at: Location | None
 
 
-@dataclass(frozen=True)
+@frozen
 class ApiRaised(Event):
     """An exception from a use of PyCUDA ended the script or the cell."""
 

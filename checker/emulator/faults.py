@@ -8,9 +8,10 @@ import platform
 import signal
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
+
+from checker.frozen import frozen
 
 CAN_STEP = (sys.platform, platform.machine()) == ("linux", "x86_64")
 # Where a signal's context keeps the flags and the page fault's code there.
@@ -20,7 +21,7 @@ _handlers: list[Callable[["Fault"], bool]] = []
 _after_step: list[Callable[[], None]] = []
 
 
-@dataclass(frozen=True)
+@frozen
 class Fault:
     address: int
     is_write: bool | None = None  # None where the system does not say

@@ -5,11 +5,11 @@ import itertools
 import sys
 import sysconfig
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FrameType
 
+from checker.frozen import frozen
 from checker.source.texts import Location, locate, parse, text_of
 
 _LIBRARIES = (
@@ -23,7 +23,7 @@ _MOST_DESCRIBED = 4096
 _described: dict[tuple[int, int], tuple[CodeType, "Call"]] = {}  # It keeps the code, so that no other gets its id.
 
 
-@dataclass(frozen=True)
+@frozen
 class Call:
     where: Location | None = None
     assigned_to: str | None = None

@@ -4,15 +4,16 @@ import ast
 import linecache
 import os
 import sys
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
+from checker.frozen import frozen
+
 _labels: dict[str, str] = {}
 
 
-@dataclass(frozen=True)
+@frozen
 class Location:
     file: str
     label: str
@@ -23,7 +24,7 @@ class Location:
         return f"{self.label} line {self.line}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Cell:
     """Code that has no file on disk, in a form that can travel to another process."""
 

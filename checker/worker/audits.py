@@ -2,14 +2,15 @@
 
 import io
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from checker.emulator import device
+from checker.frozen import frozen
 from checker.worker.channel import DataUnpickler
 from checker.worker.jobs import Job
 
 
-@dataclass(frozen=True)
+@frozen
 class ReplayCalls(Job):
     log: bytes = field(repr=False)  # another worker's
 
@@ -22,7 +23,7 @@ class ReplayCalls(Job):
         replay(device.current(), entries)
 
 
-@dataclass(frozen=True)
+@frozen
 class Instrument(Job):
     """Makes a `Program` for another worker. The replay will need it too, so it is made only once, and here."""
 

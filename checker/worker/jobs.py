@@ -10,7 +10,6 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
@@ -19,6 +18,7 @@ import numpy as np
 import checker
 from checker.emulator.recording.records import Request
 from checker.emulator.runtime.abi import ByteState
+from checker.frozen import frozen
 from checker.source.texts import Cell
 from checker.worker.patches import Originals
 
@@ -29,7 +29,7 @@ MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no counts
 _NO_CULPRIT = "0 0"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Job:
     detailed: bool = True
     most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
@@ -47,7 +47,7 @@ class Job:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@frozen
 class RunScript(Job):
     path: str
     arguments: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class RunScript(Job):
             threading._shutdown()  # type: ignore[attr-defined]
 
 
-@dataclass(frozen=True)
+@frozen
 class RunCell(Job):
     cell: Cell
     names: "Parcel"
@@ -82,7 +82,7 @@ class RunCell(Job):
         return _take_plots()
 
 
-@dataclass(frozen=True)
+@frozen
 class Plot:
     png: bytes
     width: int  # in CSS pixels
@@ -102,7 +102,7 @@ def _take_plots() -> list[Plot]:
     return plots
 
 
-@dataclass(frozen=True)
+@frozen
 class CollectAnswer(Job):
     """Runs cells in order as a notebook would, and returns what `name` then holds.
 
@@ -169,7 +169,7 @@ def _do_nothing(*arguments: object, **options: object) -> None:
     pass
 
 
-@dataclass(frozen=True)
+@frozen
 class CallAnswer(Job):
     answer: "Parcel"
     harness: "Parcel"
@@ -187,7 +187,7 @@ class CallAnswer(Job):
         return result
 
 
-@dataclass(frozen=True)
+@frozen
 class Opaque:
     """A result that is not plain data, known by its type's name."""
 

@@ -1,11 +1,10 @@
 """What a worker sends to its caller, beside the emulator's events."""
 
-from dataclasses import dataclass
-
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 
-@dataclass(frozen=True)
+@frozen
 class Raised:
     type: str
     message: str
@@ -13,14 +12,14 @@ class Raised:
     traceback: str  # the student's frames only
 
 
-@dataclass(frozen=True)
+@frozen
 class LoggedCalls:
     """The next piece of the call log, which only an auditor unpickles."""
 
     data: bytes
 
 
-@dataclass(frozen=True)
+@frozen
 class InstrumentRequest:
     """The caller is to leave a pickled `Program`, or nothing, in the worker's folder, and say "instrumented"."""
 
@@ -31,7 +30,7 @@ class Started:
     """The worker has loaded, and turns to the job."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Finished:
     exit: int  # a negative status is a signal's number
     value: object = None
@@ -46,7 +45,7 @@ class NeedsCppLibrary(Finished):
     """Asks the caller to do that one-time build, outside the job's limits, and then to send the job again."""
 
 
-@dataclass(frozen=True)
+@frozen
 class CurrentLine:
     """The reply to "where are you?", asked of a job that is about to be stopped."""
 

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
 
+from checker import frozen
+
 # PyCUDA's stand-ins are the student's to wrap, as the real ones would be.
 _OPEN_TO_ALL = "checker.emulator.pycuda"
 
@@ -15,6 +17,8 @@ _snapshots: dict[ModuleType, list[tuple[ModuleType | type, list[str], list[objec
 
 def _snapshot(module: ModuleType) -> Iterator[tuple[ModuleType | type, list[str], list[object]]]:
     classes = [kind for kind in vars(module).values() if isinstance(kind, type) and kind.__module__ == module.__name__]
+    for kind in classes:
+        frozen.complete(kind)
     owners: list[ModuleType | type] = [module, *classes]
     for owner in owners:
         held = {name: value for name, value in vars(owner).items() if isinstance(value, FunctionType | type | property)}

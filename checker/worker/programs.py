@@ -7,11 +7,12 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from checker.errors import CppLibraryMissing, Unsupported
+from checker.frozen import frozen
 from checker.source.texts import Location
 from checker.worker.jobs import Job
 from checker.worker.messages import Finished, NeedsCppLibrary
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Announce = Callable[[str], None]
 
 
-@dataclass(frozen=True)
+@frozen
 class Typed:
     """A source with no file, such as a cell's. A line that the student did not type has no place."""
 
@@ -36,7 +37,7 @@ class Typed:
         return cls("\n".join([*above, cell.code, *below]), (*[None] * len(above), *cell.lines, *[None] * len(below)))
 
 
-@dataclass(frozen=True)
+@frozen
 class RunProgram(Job):
     sources: tuple[Path | Typed, ...]  # at most one of them typed
     options: tuple[str, ...] = ()  # nvcc's
@@ -102,7 +103,7 @@ class RunProgram(Job):
             return _exited(subprocess.run([program, *self.arguments], input=self._input).returncode)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CallProgram(RunProgram):
     """A program whose arguments are a file that holds `case`, and a file for it to write. That is the job's value."""
 

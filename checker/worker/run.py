@@ -8,6 +8,7 @@ from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
 from checker.emulator.events import Copied, Event, Launched, NotChecked, RepeatsOmitted
+from checker.frozen import frozen
 from checker.source.texts import Location
 from checker.worker.jobs import Job
 from checker.worker.messages import Raised
@@ -15,7 +16,7 @@ from checker.worker.messages import Raised
 E = TypeVar("E", bound=Event)
 
 
-@dataclass(frozen=True)
+@frozen
 class Stopped:
     cause: str  # "time-limit", "output-limit" or "memory-limit"
     limit: str

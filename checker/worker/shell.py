@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sysconfig
-from dataclasses import dataclass
 
+from checker.frozen import frozen
 from checker.worker.jobs import Job
 
 # A `make` that started us says through these what it is doing, which is nothing to this one.
@@ -16,7 +16,7 @@ def base_environment() -> dict[str, str]:
     return {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])}
 
 
-@dataclass(frozen=True)
+@frozen
 class RunShell(Job):
     """Its value is the exit status. Both of its outputs come as one, in order."""
 

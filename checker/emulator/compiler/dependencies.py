@@ -5,13 +5,13 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from checker.emulator import cache, dump
 from checker.emulator.compiler import clang, command_line
+from checker.frozen import frozen
 
 T = TypeVar("T")
 # clang does not list the files that these look for.
@@ -19,7 +19,7 @@ _PROBED = re.compile(r'(?:__has_(?:include|include_next|embed)\s*\(|#\s*embed)\s
 _LIBRARY_FOLDER = re.compile(r".*?[/\\](?:include[/\\](?:[\w-]+-(?:gnu|any|glibc)[/\\]|implied[/\\]|quick[/\\])?)")
 
 
-@dataclass(frozen=True)
+@frozen
 class Dependencies:
     # The digest of each file that was read. None for each place where a new file would be read instead of one of them.
     digests: dict[str, bytes | None]

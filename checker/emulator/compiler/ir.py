@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from checker.frozen import frozen
+
 BINARY = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv", "srem", "urem"}
 BINARY |= {"fadd", "fsub", "fmul", "fdiv", "frem"}
 CASTS = {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
@@ -32,7 +34,7 @@ def symbol_of(identifier: str) -> str:
     return identifier[1:].strip('"').removeprefix("\\01")
 
 
-@dataclass(frozen=True)
+@frozen
 class Type:
     """A scalar (`name`), an array or vector (`count` of one member) or a struct (`members`)."""
 

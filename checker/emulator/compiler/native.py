@@ -1,6 +1,7 @@
 """Compiles and loads the C runtime."""
 
 import ctypes
+import pickle
 import tempfile
 from dataclasses import replace
 from functools import cache
@@ -26,7 +27,7 @@ _LONGEST_STRING = 1 << 16
 class _Compiled(NamedTuple):
     machine_code: bytes
     symbols: list[str]
-    inlined: Module
+    inlined: bytes  # a pickled `Module`, which is slow to load, and of use only to the compiler
 
 
 def _to_ir(sources: list[Path], *flags: str) -> list[str]:
@@ -47,7 +48,7 @@ def _compile() -> _Compiled:
         symbols |= {*module.functions, *module.declarations, *map(symbol_of, module.globals)}
     exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_"))
     machine_code = jit.machine_code(jit.optimised(*parts, level=2, exported=exported), level=2, exported=exported)
-    return _Compiled(machine_code, exported, _without_target(read_module(_to_ir([_INLINED])[0])))
+    return _Compiled(machine_code, exported, pickle.dumps(_without_target(read_module(_to_ir([_INLINED])[0]))))
 
 
 def _without_target(module: Module) -> Module:
@@ -59,9 +60,11 @@ def _without_target(module: Module) -> Module:
     return replace(module, target={}, attributes={}, metadata=numbered)
 
 
+@cache
 def inlined_module() -> Module:
     """The functions of inlined.c, which are copied into each module."""
-    return remember(["runtime"], _compile).inlined
+    module: Module = pickle.loads(remember(["runtime"], _compile).inlined)
+    return module
 
 
 class Runtime:

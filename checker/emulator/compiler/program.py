@@ -8,6 +8,7 @@ from typing import NamedTuple
 from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.datatypes import DataType
 from checker.emulator.runtime.abi import Action, Kind, SiteFlag, Space
+from checker.frozen import frozen
 
 MAIN_FILE = "kernel.cu"
 
@@ -47,7 +48,7 @@ class Diagnostic(NamedTuple):
         return f"{self.line.file}:{max(self.line.number, 1)}: {self.severity}: {self.message}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Site:
     """One place in the code that calls the runtime. Sites are numbered in the order of the source."""
 
@@ -74,7 +75,7 @@ class Site:
         return Kind.PEEK if self.flags & SiteFlag.PEEKS.value else Kind.READ
 
 
-@dataclass(frozen=True)
+@frozen
 class Variable:
     """A `__device__`, `__constant__` or `__shared__` variable, or a literal that lives in memory."""
 
@@ -94,7 +95,7 @@ class Variable:
 Formula = tuple[tuple[tuple[str, ...], int], ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Parameter:
     name: str
     type: DataType
@@ -104,7 +105,7 @@ class Parameter:
     row_lengths: tuple[int | str, ...]  # see row_lengths.py
 
 
-@dataclass(frozen=True)
+@frozen
 class Kernel:
     symbol: str
     name: str

@@ -1,9 +1,9 @@
 """What a traced build knows about each place where a thread adds a record to the trace. All of it is plain data."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from checker.emulator.datatypes import Scalar
+from checker.frozen import frozen
 
 # A build with this flag is traced. Being a flag, it keeps the two builds apart in the cache.
 TRACED = "-DPF_TRACED"
@@ -26,7 +26,7 @@ class TraceOp(Enum):
     RETURN = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Local:
     """A variable or a parameter of a device function."""
 
@@ -39,7 +39,7 @@ class Local:
     size: int
 
 
-@dataclass(frozen=True)
+@frozen
 class TracePoint:
     op: TraceOp
     line: tuple[str, int]

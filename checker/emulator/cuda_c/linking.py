@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from checker.emulator import cache, dump
-from checker.emulator.compiler import complaints, device_linking
+from checker.emulator.compiler import device_linking
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.options import RELOCATABLE
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
@@ -67,6 +67,8 @@ def _failed(objects: Sequence[Object], errors: Sequence[Diagnostic]) -> Executab
 
 
 def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> Executable:
+    from checker.emulator.compiler import complaints  # An unchanged program starts without it.
+
     if ambiguous := device_linking.ambiguous([one.device for one in objects]):
         return _failed(objects, _errors(objects, [], [source_name(symbol) for symbol in ambiguous]))
     undefined = set().union(*(one.undefined for one in objects)).difference(*(one.defined for one in objects))

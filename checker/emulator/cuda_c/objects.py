@@ -3,7 +3,6 @@
 import hashlib
 import pickle
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from checker.emulator.compiler.device_linking import DeviceCode
 from checker.emulator.compiler.program import Diagnostic, Program
 from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.errors import UsageError
+from checker.frozen import frozen
 
 # No source holds a null, so none is mistaken for one of these files.
 _MAGIC = b"\0cuda-pitfalls\0"
@@ -31,7 +31,7 @@ class Origin(NamedTuple):
     dependencies: Dependencies | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Object:
     """One compiled source. Its host code is checked machine code; its device code is instrumented once it is linked."""
 
@@ -44,14 +44,14 @@ class Object:
     entries: tuple[Entry, ...] = ()
     defined: frozenset[str] = frozenset()  # the host's symbols
     undefined: frozenset[str] = frozenset()
-    device: DeviceCode = DeviceCode()  # noqa: RUF009
+    device: DeviceCode = DeviceCode()
 
     @property
     def has_errors(self) -> bool:
         return not self.host_code
 
 
-@dataclass(frozen=True)
+@frozen
 class Archive:
     """A library. A member is linked if it defines a name that is still needed, or always if the archive `is_whole`."""
 
@@ -67,7 +67,7 @@ class Table(NamedTuple):
     program: int | None  # which one holds its device code
 
 
-@dataclass(frozen=True)
+@frozen
 class Executable:
     programs: tuple[Program, ...]  # the device's modules. The first also holds all that the compiler and linker said
     tables: tuple[Table, ...] = ()

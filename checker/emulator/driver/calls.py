@@ -1,7 +1,6 @@
 """One call of the driver, and how it ended."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
@@ -12,6 +11,7 @@ from checker.emulator.events import NotChecked, Refused, Stream, StreamOp, Synch
 from checker.emulator.footprints import BufferAccess
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Abort
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 P = ParamSpec("P")
@@ -54,7 +54,7 @@ class Status(IntEnum):
     NOT_COMPILED = -1, "the module did not compile"  # no error of CUDA's, which never sees such a module
 
 
-@dataclass(frozen=True)
+@frozen
 class Call:
     device: Device
     name: str  # in the front end's own API

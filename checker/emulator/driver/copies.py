@@ -1,6 +1,5 @@
 """Copies and memsets. All of them are two-dimensional here; a plain one has a single row."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from checker.emulator.events import Array, Copied, HostData, Span
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 _KEPT_BYTES = 8 << 20
@@ -29,7 +29,7 @@ class Pitched(NamedTuple):
     pitch: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class HostSide:
     array: Array  # as the program knows it
     rows: Array  # the bytes that are copied

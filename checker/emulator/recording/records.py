@@ -1,12 +1,12 @@
 """What a recorder is asked for, and the events that it adds to a run."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.events import Array, Buffer, Event
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 # As in runtime/trace.c.
@@ -27,7 +27,7 @@ class Watch(NamedTuple):
     high: int  # one past the last byte
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     """The first blocks of the first launches are kept, and each block that makes a new mistake. So are these."""
 
@@ -46,7 +46,7 @@ class Hit(NamedTuple):
     where: Location | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Traced(Event):
     """Follows a `Launched`. A record's `buffer` is a buffer's number, 0 for none, or below 0 for a local variable."""
 
@@ -57,7 +57,7 @@ class Traced(Event):
     hit: Hit | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Contents(Event):
     """Some pages of a buffer, after the event before. Each has its bytes, and a state for each byte."""
 
@@ -65,7 +65,7 @@ class Contents(Event):
     pages: dict[int, tuple[bytes, bytes]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Pointed(Event):
     """A line of the host's changed its pointers. One that has gone, or has left the device, is None.
 
@@ -75,7 +75,7 @@ class Pointed(Event):
     addresses: dict[str, int | None]
 
 
-@dataclass(frozen=True)
+@frozen
 class Quoted(Event):
     """The text of the file that `where` is in."""
 

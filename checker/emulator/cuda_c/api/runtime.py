@@ -21,6 +21,7 @@ from checker.emulator.events import ApiError, Buffer, PrintfLost, Stream
 from checker.emulator.module import LoadedModule
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import Action
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 Function = Callable[..., Status | int]
@@ -172,7 +173,7 @@ class Runtime:
         return number
 
 
-@dataclass(frozen=True)
+@frozen
 class ApiCall:
     runtime: Runtime
     unchecked: Call  # for the few calls that work whatever has happened

@@ -1,10 +1,10 @@
 """What the rewritten host code leaves for the run. All of it is plain data, so that it can be cached on disk."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from checker.emulator.compiler.program import SourceLine
 from checker.emulator.datatypes import DataType
+from checker.frozen import frozen
 
 
 class Pointer(NamedTuple):
@@ -19,7 +19,7 @@ class Pointer(NamedTuple):
         return f"&{self.text}" if self.text and self.is_address else self.text
 
 
-@dataclass(frozen=True)
+@frozen
 class Site:
     """A call, an access or a variable of the student's. Site 0 is nowhere."""
 
