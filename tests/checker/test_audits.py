@@ -13,6 +13,7 @@ from checker.emulator.driver.calls import LOGGED
 from checker.emulator.events import Launched
 from checker.exercises import at_most, flows
 from checker.judging.auditing import Auditor
+from checker.worker.jobs import RunScript
 from checker.worker.programs import RunProgram, Typed
 
 GUARD = catalogue.find_exercise("04_guard")
@@ -125,6 +126,18 @@ def test_a_replay_sees_what_the_host_wrote_to_shared_memory(auditor, logged_run)
     replayed = auditor.replayed(logged_run)
     assert replayed.has_returned and replayed.findings == []
     assert [values[4:7].tolist() for values in flows.fetched(replayed)] == [[1, 8, 1], [2, 8, 2]]
+
+
+@pytest.mark.parametrize(("ending", "causes"), [("", ["early-clock"]), ("time.time()", [])])
+def test_a_replay_judges_clock_readings_as_the_run_did(worker, auditor, tmp_path, ending, causes):
+    (script := tmp_path / "timed.py").write_text(
+        "import time; from pycuda.compiler import SourceModule\n"
+        "module = SourceModule('__global__ void idle() {}'); idle = module.get_function('idle')\n"
+        f"time.time(); time.time(); idle(block=(1, 1, 1)); time.time(); {ending}"
+    )
+    run = worker.run(RunScript(str(script), logs_calls=True))
+    for findings in (run.findings, auditor.replayed(run).findings):
+        assert [finding.cause for finding in findings] == causes
 
 
 def test_a_log_cannot_state_what_the_device_did_or_name_other_functions(auditor, logged_run):
