@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from checker.classroom.assignments.folder import File, Folder, Tree
 from checker.classroom.submission import archives
@@ -29,19 +30,33 @@ class HandIn:
     is_damaged: bool = False
 
 
+class _Copy(NamedTuple):
+    """One candidate for a wanted file."""
+
+    member: Member
+    file: File
+    same_folders: int  # how many of those above it are the wanted file's
+    project: tuple[str, ...]  # the folder that would then be the assignment's
+    is_handed_out: bool  # It is as the course gave it, under this name or another.
+
+
 def read(folder: Folder, submitted: Path) -> HandIn:
     found, wanted = HandIn(), folder.manifest.submit
     with contextlib.ExitStack() as stack:
         problems: list[str] = []
         members = _all_members(submitted, stack, problems)
         claims = {member: _claims(member.path, wanted) for member in members}
+        copies: dict[str, list[_Copy]] = {}
         for name in wanted:
             candidates = [member for member in members if name in claims[member]]
             found.has_named_file |= bool(candidates)
             if not candidates:
                 candidates = _unclaimed(folder, name, [member for member in members if not claims[member]])
                 found.doubts.append(_absence(name, candidates, members))
-            _choose(folder, name, candidates, found)
+            copies[name] = list(_copies(folder, name, candidates, found))
+        for name in wanted:
+            others = (copy for other in wanted if other != name for copy in copies[other])
+            _choose(folder, name, copies[name], {copy.project for copy in others if not copy.is_handed_out}, found)
         shared = (member for member in members if len(claims[member]) > 1)
         found.doubts += [f"{member.path} could be {' or '.join(claims[member])}" for member in shared]
     # A broken archive may have held a later version.
@@ -93,7 +108,8 @@ def _unclaimed(folder: Folder, name: str, others: list[Member]) -> list[Member]:
     suffix = PurePosixPath(name).suffix.casefold()
     fitting = [one for one in others if one.path.suffix.casefold() == suffix and one.path.name not in handed_out]
     is_only_one_wanted = sum(other.casefold().endswith(suffix) for other in folder.manifest.submit) == 1
-    return fitting if len(fitting) == 1 and is_only_one_wanted else []
+    # With no suffix, as for a Makefile, there is no telling a file's kind.
+    return fitting if suffix and len(fitting) == 1 and is_only_one_wanted else []
 
 
 def _absence(name: str, stand_ins: list[Member], members: list[Member]) -> str:
@@ -105,33 +121,45 @@ def _absence(name: str, stand_ins: list[Member], members: list[Member]) -> str:
     return f"{name} is missing (the hand-in holds {listed(names) if names else 'nothing'})"
 
 
-def _choose(folder: Folder, name: str, candidates: list[Member], found: HandIn) -> None:
-    """A copy of the skeleton is no rival, and nor is a file of that name in another part of the project."""
+def _choose(folder: Folder, name: str, copies: list[_Copy], worked_in: set[tuple[str, ...]], found: HandIn) -> None:
+    """What was handed out is no rival, and nor is a file of that name in another part of the project.
 
-    def rank(member: Member) -> tuple[int, int, bool]:
-        _, is_exact, same_folders = _likeness(member.path, PurePosixPath(name)) or (0, 0, 0)
-        return -same_folders, len(member.path.parts), not is_exact
-
-    versions: dict[str, tuple[Member, File]] = {}
-    for member, file in _contents(sorted(candidates, key=rank), found):
-        versions.setdefault(file.digest, (member, file))
-    if len(versions) > 1 and name in folder.skeleton:
-        versions.pop(folder.skeleton[name].digest, None)
+    `worked_in` has the projects in which another wanted file was changed. There, this one may rightly be unchanged,
+    and a namesake in some other folder does not take its place.
+    """
+    changed = [copy for copy in copies if not copy.is_handed_out]
+    if not any(project[: len(copy.project)] == copy.project for copy in changed for project in worked_in):
+        changed[:0] = [copy for copy in copies if copy.is_handed_out and copy.project in worked_in][:1]
+    versions: dict[str, _Copy] = {}
+    for copy in changed or copies[:1]:
+        versions.setdefault(copy.file.digest, copy)
     if not versions:
         return
-    (chosen, file), *others = versions.values()
-    found.files[name] = File(file.content, name in folder.skeleton and folder.skeleton[name].is_executable)
-    if not file.content.strip():
-        found.doubts.append(f"{chosen.path} is empty")
-    rivals = (member for member, _ in others if rank(member)[0] == rank(chosen)[0])
-    found.doubts += [f"{chosen.path} was graded as {name}, but {rival.path} differs from it" for rival in rivals]
+    chosen, *others = versions.values()
+    path, content = chosen.member.path, chosen.file.content
+    found.files[name] = File(content, name in folder.skeleton and folder.skeleton[name].is_executable)
+    if not content.strip():
+        found.doubts.append(f"{path} is empty")
+    rivals = (other.member.path for other in others if other.same_folders == chosen.same_folders)
+    found.doubts += [f"{path} was graded as {name}, but {rival} differs from it" for rival in rivals]
 
 
-def _contents(members: list[Member], found: HandIn) -> Iterator[tuple[Member, File]]:
-    for member in members[: _MOST_NAMED * 4]:
+def _copies(folder: Folder, name: str, members: list[Member], found: HandIn) -> Iterator[_Copy]:
+    """The likeliest first."""
+    wanted = PurePosixPath(name)
+    namesakes = (file for path, file in folder.released.items() if _likeness(PurePosixPath(path), wanted))
+    handed_out = {file.digest for file in namesakes}
+
+    def rank(member: Member) -> tuple[int, int, bool]:
+        _, is_exact, same_folders = _likeness(member.path, wanted) or (0, 0, 0)
+        return -same_folders, len(member.path.parts), not is_exact
+
+    for member in sorted(members, key=rank)[: _MOST_NAMED * 4]:
         try:
             if len(content := member.read()) > _LARGEST_FILE:
                 raise UsageError(f"{member.path} is larger than {_LARGEST_FILE >> 20} MiB")
-            yield member, File(content)
         except (UsageError, OSError) as error:
             found.doubts.append(str(error))
+            continue
+        file, same_folders = File(content), -rank(member)[0]
+        yield _Copy(member, file, same_folders, member.path.parts[: -1 - same_folders], file.digest in handed_out)
