@@ -59,6 +59,7 @@ class Device:
         self.is_checking = False
         # Each is turned off to find out whether an answer depends on it.
         self.frees_wait = self.runs_kernels = True
+        self.slows_clocks, self.slowed_readings = False, 0
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[bytes] = []

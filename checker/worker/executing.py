@@ -99,6 +99,7 @@ class Executor:
             fresh = device.switch_to(self._new_device(job))
             fresh.is_checking = job.is_check
             fresh.frees_wait, fresh.runs_kernels = job.frees_wait, job.runs_kernels
+            fresh.slows_clocks = job.slows_clocks
             fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
             if job.steps:
                 from checker.emulator.recording.recorder import Recorder

@@ -36,6 +36,7 @@ class Job:
     scramble: ByteState | None = None
     frees_wait: bool = True
     runs_kernels: bool = True
+    slows_clocks: bool = False  # to find out whether its output holds a time
     is_check: bool = False
     logs_calls: bool = False  # for an audit
     follows_machine: bool = False  # its limits on memory are what this machine can give, not those of a check

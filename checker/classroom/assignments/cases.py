@@ -1,6 +1,7 @@
 """Builds one set of submitted files, runs a case, and reaches its verdict."""
 
 import contextlib
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from checker import limits
 from checker.classroom.assignments import outputs
 from checker.classroom.assignments.folder import File, Folder, Tree
 from checker.classroom.assignments.manifest import Case
@@ -32,9 +34,11 @@ from checker.worker.run import Run
 COMPILE_ERROR = "compile-error"
 NO_PROGRAM = "no-program"
 _COMMAND_NOT_FOUND = (statuses.NOT_FOUND, 9009)  # from sh, and from cmd
-_ERROR_LINE = re.compile(r"^.*\berror\b.*", re.MULTILINE | re.IGNORECASE)
+# Not a command that `make` echoes, nor a warning or its quoted line, though each may hold the word.
+_ERROR_LINE = re.compile(r"^(?:\S(?:(?!: warning: ).)*: )?(?:(?:fatal )?error:|CMake Error).*", re.MULTILINE)
 _UNSUPPORTED_LINE = re.compile(r"^\S.*: unsupported: .*", re.MULTILINE)
 _LONGEST_LINE = 300
+_SLOWING_SECONDS = 2  # more than `slows_clocks` adds
 Keys = MutableMapping[str, bytes]  # the solution's output, by the name of each case that has no other key
 
 
@@ -53,6 +57,7 @@ class Submission:
     is_solution: bool = False  # If so, it supplies the `keys`.
     build_seconds: float = field(default_factory=build_seconds)
     withheld: Collection[str] = ()  # from each run, to find out whether it needs them
+    withheld_from_build: Collection[str] = ()
     _builds: dict[object, _Build] = field(default_factory=dict)
     _cache: Tree = field(default_factory=dict)
     _variants: dict[tuple[Cell, ...], "Submission"] = field(default_factory=dict)
@@ -79,10 +84,14 @@ class Submission:
         return verdict
 
     def difference_on_rerun(self, case: Case) -> Difference | None:
-        return self._difference(case, self._run(case))
+        """It is slowed, or a time that is printed with few digits would often come out the same."""
+        roomier = replace(case, seconds=(case.seconds or limits.CHECK_TIME.value) + _SLOWING_SECONDS)
+        return self._difference(case, self._run(roomier, slows_clocks=True))
 
-    def is_right_without(self, case: Case, names: Collection[str]) -> bool:
-        other = replace(self, withheld=names)
+    def is_right_without(self, case: Case, names: Collection[str], rebuilds: bool) -> bool:
+        other = replace(self, withheld=names, withheld_from_build=names if rebuilds else ())
+        if not other._program(case):
+            return False
         return (run := other._run(case)).has_returned and not other._difference(case, run)
 
     def _is_submitted(self, where: Location) -> bool:
@@ -91,11 +100,13 @@ class Submission:
     def worker_for(self, case: Case) -> Worker:
         """With the case's files in place, to run it again."""
         self._lay_out(self.folder.for_run(case) | self.files | self.build(case).products)
+        self.workspace.enter(case.directory)
         return self.workspace.judge.worker
 
     def build(self, case: Case) -> _Build:
         """Cases with the same command and files share one."""
-        files = self.folder.for_build(case) | self.files
+        given = self.folder.for_build(case) | self.files
+        files = {name: file for name, file in given.items() if name not in self.withheld_from_build}
         if (key := (case.build, *files)) not in self._builds:
             self.workspace.reset(files)
             run = self.workspace.shell(case.build, self.build_seconds)
@@ -192,7 +203,7 @@ class Submission:
             (self.workspace.folder / str(self._program(case)),),
             arguments=case.arguments,
             stdin=self.folder.files[case.stdin].content if case.stdin in self.folder.files else b"",
-            name=f"./{case.program}",
+            name=f"./{posixpath.relpath(case.program, case.directory or '.')}",
             seconds=case.seconds,
             is_check=True,
             # A rule may read a launch's counts, and a launch on the fast path has none.
@@ -227,7 +238,12 @@ class Submission:
         written.pop("", None)
         has_key = len(self.folder.keys(case)) > 1 or case.expect
         built = {} if has_key else self.files | self.build(case).products
-        self._lay_out(self.folder.for_judge(case) | built | written)
+        # A student's own Makefile can make a file of any name, but not in place of the script or an input.
+        ours = self.folder.for_judge(case)
+        named = {
+            name: ours[name] for name in self.folder.named_by(case) - {*self.folder.manifest.submit} if name in ours
+        }
+        self._lay_out(ours | built | named | written)
         done = self.workspace.shell(case.judge, case.seconds, run.stdout_bytes)
         if done.has_returned:
             return None

@@ -95,8 +95,7 @@ class Folder:
 
     def inputs(self, case: Case) -> set[str]:
         """A folder or a wildcard does not reach a key, nor a file that a hidden case names."""
-        patterns = [*map(posixpath.normpath, [*case.arguments, *words_in(" ".join(case.arguments))]), *case.files]
-        return self._named_inputs(case) | (self.matching(patterns) - self._reserved)
+        return self._named_inputs(case) | (self.matching([*argument_paths(case), *case.files]) - self._reserved)
 
     def keys(self, case: Case) -> set[str]:
         """The expected output, and the course's script with whatever else it is given."""
@@ -109,8 +108,7 @@ class Folder:
         return set().union(*hidden, *map(self._named_keys, self.manifest.cases))
 
     def _named_inputs(self, case: Case) -> set[str]:
-        whole = {case.stdin, *case.files, *map(posixpath.normpath, case.arguments)}
-        return (whole & self.files.keys()) | self._named_in(" ".join(case.arguments))
+        return {case.stdin, *case.files, *argument_paths(case)} & self.files.keys()
 
     def _named_keys(self, case: Case) -> set[str]:
         return ({case.expect} & self.files.keys()) | self._named_in(case.judge)
@@ -130,6 +128,12 @@ class Folder:
 def words_in(command: str) -> list[str]:
     """Whatever in a command may be a path, as in `-i a.raw,b.raw` and `--in=a.raw`."""
     return re.findall(r"""[^\s,=<>|&;"']+""", command)
+
+
+def argument_paths(case: Case) -> list[str]:
+    """What each argument, and each part of one, would name as a path."""
+    words = (*words_in(" ".join(case.arguments)), *case.arguments)
+    return [posixpath.normpath(posixpath.join(case.directory, word)) for word in words]
 
 
 def _parents(name: str) -> list[str]:
@@ -211,5 +215,5 @@ def _require_named_files(found: Folder) -> None:
         require(case.table, "stdin" if case.table.get("stdin") else "run", case.stdin, is_one_file=True)
         for pattern in case.files:
             require(case.table, "files", pattern)
-        if not case.is_hidden and (secret := private & (found.inputs(case) | found.keys(case))):
+        if not case.is_hidden and (secret := private & found.named_by(case)):
             case.table.refuse("", f"students cannot run this case, as {min(secret)} is private. Add hidden = true.")

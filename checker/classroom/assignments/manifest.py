@@ -33,6 +33,8 @@ _RULES: dict[str, Callable[..., Rule]] = {
     "spreads_the_work": rules.spreads_the_work,
     "uses_shared_memory": rules.uses_shared_memory,
 }
+# These change nothing: standard error is never compared, and a case with no `stdin` has none.
+_DISCARDED = re.compile(r"\s(2>|0?<)\s*/dev/null\b")
 _COLUMNS = ("student", "status", "score", "max_score", "name", "late", "reason")  # of the table of scores
 
 
@@ -44,8 +46,9 @@ class Case:
     points: float
     is_hidden: bool
     build: str
+    directory: str  # where the program starts
     program: str
-    arguments: tuple[str, ...]
+    arguments: tuple[str, ...]  # as they are typed, so a path among them is relative to `directory`
     stdin: str
     stdout: str  # the file that `run` sends it to, if any
     output: str  # the file to compare, in place of what it prints
@@ -171,7 +174,7 @@ def _path(table: Table, key: str, text: str) -> str:
 
 
 def _case(table: Table, partial_credit: bool) -> Case:
-    words, redirected = _command(table)
+    directory, words, redirected = _command(table)
     stdin, output, expect = (_path(table, key, table.text(key)) for key in ("stdin", "output", "expect"))
     if expect and expect in (output, redirected.get(">")):
         table.refuse("expect", f"{expect} is the file that the program writes. Keep the right one under another name.")
@@ -185,7 +188,8 @@ def _case(table: Table, partial_credit: bool) -> Case:
         points=table.number("points", 1),
         is_hidden=table.flag("hidden"),
         build=table.text("build", required="make"),
-        program=_path(table, "run", words[0]),
+        directory=directory,
+        program=_path(table, "run", posixpath.join(directory, words[0])),
         arguments=tuple(words[1:]),
         stdin=redirected.get("<", stdin),
         stdout=redirected.get(">", ""),
@@ -208,20 +212,25 @@ def _case(table: Table, partial_credit: bool) -> Case:
     )
 
 
-def _command(table: Table) -> tuple[list[str], dict[str, str]]:
-    """The program with its arguments, and the file after each of `<` and `>`."""
-    text = table.text("run", required="./program input.txt")
+def _command(table: Table) -> tuple[str, list[str], dict[str, str]]:
+    """The folder after `cd`, the program with its arguments, and the file after each of `<` and `>`."""
+    text = _DISCARDED.sub("", table.text("run", required="./program input.txt"))
+    if re.search(r"\s2>|&>", text):
+        table.refuse("run", "only standard output is compared, so leave out the redirection of standard error.")
+    text = re.sub(r"(?<=\s)(1(?=>)|0(?=<))", "", text)
     lexer = shlex.shlex(text, posix=True, punctuation_chars="<>|&;")
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
         rest = list(lexer)
     except ValueError:
         table.refuse("run", "a quote in this command is never closed.")
-    words, redirected = [], {}
+    directory, words, redirected = "", [], {}
+    if rest[:1] == ["cd"] and rest[2:3] in (["&&"], [";"]):
+        directory, rest = _path(table, "run", rest[1]), rest[3:]
     while rest:
         word = rest.pop(0)
-        if word in ("<", ">") and rest and not re.search(rf"\s2{word}", text):
-            redirected[word] = _path(table, "run", rest.pop(0))
+        if word in ("<", ">") and rest:
+            redirected[word] = _path(table, "run", posixpath.join(directory, rest.pop(0)))
         elif word and not word.strip("<>|&;"):
             table.refuse(
                 "run",
@@ -232,7 +241,7 @@ def _command(table: Table) -> tuple[list[str], dict[str, str]]:
             words.append(word)
     if not words:
         table.refuse("run", 'name the program, as in: run = "./program input.txt"')
-    return words, redirected
+    return directory, words, redirected
 
 
 def _rule(table: Table, text: str) -> Rule:

@@ -12,7 +12,7 @@ from checker.classroom.assignments import folder, hand_ins, outputs
 from checker.classroom.assignments.cases import Keys, Submission
 from checker.classroom.assignments.folder import Folder, Tree
 from checker.classroom.assignments.manifest import Case
-from checker.classroom.assignments.workspace import Workspace, warm_cache
+from checker.classroom.assignments.workspace import Workspace, clear, warm_cache
 from checker.classroom.submission import hidden, outcomes
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.outcomes import Marked, Outcome
@@ -52,6 +52,11 @@ class SourceRunner(Runner):
     @contextlib.contextmanager
     def _submission(self, files: Tree, sandbox: Sandbox | None) -> Iterator[Submission]:
         cpp_library.build(announce)  # or the first build that needs it would be charged for it
+        if sandbox and not clear(Path(self._temporary.name)):
+            # What one student has left must not fail all who follow.
+            with contextlib.suppress(RecursionError):
+                vars(self).pop("_temporary").cleanup()
+            self.warm_cache()
         with Workspace(Path(self._temporary.name), sandbox) as workspace, private_auditor(sandbox) as auditor:
             workspace.judge.auditor = auditor
             yield Submission(self._folder, files, workspace, self._keys, is_solution=files is self._folder.solution)
@@ -96,7 +101,11 @@ class SourceRunner(Runner):
 
     def _result(self, found: hand_ins.HandIn, by_case: dict[str, Outcome]) -> Result:
         texts = {self.assignment.files[name].id: _shown(file.content) for name, file in found.files.items()}
-        cells = texts | {case.id: f"// {case.command}" for case in self._folder.manifest.cases}
+        # nbgrader's own feedback shows these cells, and a hidden case's arguments are input.
+        cells = texts | {
+            case.id: "// a hidden case" if case.is_hidden else f"// {case.command}"
+            for case in self._folder.manifest.cases
+        }
         placed = [
             Placed(slot, WrittenCell(number, slot.kind, cells[slot.id]) if slot.id in cells else None)
             for number, slot in enumerate(self.assignment.slots, 1)

@@ -13,6 +13,8 @@ from checker.errors import UsageError
 
 _GENERATED_KEYS = "expected"
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT_MARK = re.compile(rb"//+|/\*+|\*/")
+_MOST_HINTED_LINES = 2  # A comment may give this many away on purpose.
 _SHORTEST_LINE = 8  # Shorter ones, such as `return;`, stand in any program.
 _COPIED_SHARE = 0.8
 _SHORTEST_SECRET = 8
@@ -45,7 +47,8 @@ def leaks(folder: Folder, keys: Keys) -> Iterator[str]:
     secrets = _hidden_data(folder, keys)
     visible = {name for case in folder.manifest.visible_cases for name in folder.inputs(case) | folder.keys(case)}
     for name, content in _contents(folder.released):
-        advice = "Delete it, or list it under private."
+        is_submitted = name in folder.manifest.submit
+        advice = "Take it out, comments and all." if is_submitted else "Delete it, or list it under private."
         if copied := _copied_solution(folder, name, content):
             yield f"{name} holds the code of {SOLUTION}/{copied}. {advice}"
         elif name not in visible and (secret := secrets.get(b" ".join(content.split()))):
@@ -78,13 +81,13 @@ def _contents(files: Tree) -> Iterator[tuple[str, bytes]]:
 
 def _copied_solution(folder: Folder, name: str, content: bytes) -> str:
     """The solution's file of which this has nearly all the lines that the skeleton lacks."""
-    if name in folder.manifest.submit:
-        return ""  # That it earns nothing is proved by running it.
     lines = _code_lines(content)
+    with_comments = lines | _code_lines(_COMMENT_MARK.sub(b"\n", content))
     given = {line for file in folder.skeleton.values() for line in _code_lines(file.content)}
     for original, file in folder.solution.items():
         own = _code_lines(file.content) - given
-        if own and len(own & lines) >= _COPIED_SHARE * len(own):
+        found = with_comments if len(own) > _MOST_HINTED_LINES else lines
+        if own and len(own & found) >= _COPIED_SHARE * len(own):
             return original
     return ""
 

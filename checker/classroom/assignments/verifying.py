@@ -1,20 +1,22 @@
 """Proves an assignment: the solution earns all, the skeleton nothing, and the release gives nothing away."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from checker.classroom.assignments import releasing
 from checker.classroom.assignments.cases import NO_PROGRAM, Keys, Submission
-from checker.classroom.assignments.folder import SOLUTION, Folder, Tree, words_in
+from checker.classroom.assignments.folder import SOLUTION, Folder, Tree, argument_paths
 from checker.classroom.assignments.manifest import FILE, Case
 from checker.classroom.assignments.toml_tables import did_you_mean
 from checker.classroom.assignments.workspace import Workspace, warm_cache
 from checker.classroom.submission import scratch
 from checker.classroom.submission.scratch import Sandbox
-from checker.diagnosis.wording import count
+from checker.diagnosis.wording import count, listed
 from checker.errors import UsageError
+from checker.judging.comparing import Difference
 from checker.judging.verdict import Verdict
 from checker.views import text
 from checker.worker import confinement
@@ -52,8 +54,15 @@ def prove(folder: Folder) -> Proof:
             if failures := list(dict.fromkeys(_solution_failures(solution))):
                 return Proof(failures, [], list(releasing.leaks(folder, keys)), {})
             skeleton = Submission(folder, folder.skeleton, workspace, keys)
+            verdicts = {case: skeleton.verdict(case) for case in folder.manifest.cases if case.points}
             leaks = [*releasing.leaks(folder, keys), *_unnamed_hidden_files(solution)]
-            return Proof([], list(_skeleton_gains(skeleton)), leaks, releasing.release(folder, keys))
+            if verdicts and all(verdict.status == "passed" for verdict in verdicts.values()):
+                names = listed([name for name in folder.skeleton if name in folder.solution] or ["the skeleton"])
+                leaks.append(
+                    f"The skeleton passes every case, so it is a solution. Take the answer out of {names}. If students "
+                    "are to improve on it, name a rule that it breaks, or give the points by hand."
+                )
+            return Proof([], list(_skeleton_gains(folder, verdicts)), leaks, releasing.release(folder, keys))
 
 
 def report(folder: Folder, proof: Proof) -> Iterator[str]:
@@ -85,11 +94,16 @@ def _solution_failures(solution: Submission) -> Iterator[str]:
             errors = [text.finding(one) for one in verdict.findings if one.kind == verdict.cause][:1]
             lead = f"{case.table.place()}: {case.name}: {verdict.message} {_advice(solution, case, verdict)}".strip()
             yield "\n".join([lead, *(errors or _excerpt(verdict))])
-        elif case.uses_solutions_output and (again := solution.difference_on_rerun(case)):
+        elif case.uses_solutions_output and (again := _difference_later(solution, case)):
             yield (
                 f"{case.table.place()}: {case.name}: the solution's output changes from run to run, so it is no key. "
                 f"{again.message} Leave such a line out with ignore, or name the line that counts with contains."
             )
+
+
+def _difference_later(solution: Submission, case: Case) -> Difference | None:
+    time.sleep(1 - time.time() % 1)  # Within one second, `srand(time(0))` would give the same numbers.
+    return solution.difference_on_rerun(case)
 
 
 def _excerpt(verdict: Verdict) -> list[str]:
@@ -105,7 +119,7 @@ def _advice(solution: Submission, case: Case, verdict: Verdict) -> str:
         made = solution.build(case).programs
         other = f" It made {', '.join(made[:3])}." if made else ""
         return f"{did_you_mean(case.program, made) or other} A script that checks the output goes in judge.".strip()
-    absent = (word for word in words_in(" ".join(case.arguments)) if word not in (*folder.files, case.output))
+    absent = (word for word in argument_paths(case) if word not in (*folder.files, case.output))
     for word in (word for word in absent if Path(word).suffix[1:].isalpha()):
         return f"There is no file {word}.{did_you_mean(word, folder.files)}"
     if verdict.cause == "wrong-result" and case.expect and folder.files[case.expect].content.startswith(b"\xff\xfe"):
@@ -119,32 +133,34 @@ def _advice(solution: Submission, case: Case, verdict: Verdict) -> str:
     }.get(verdict.cause, "")
 
 
-def _skeleton_gains(skeleton: Submission) -> Iterator[str]:
-    for case in (case for case in skeleton.folder.manifest.cases if case.points):
-        verdict = skeleton.verdict(case)
+def _skeleton_gains(folder: Folder, verdicts: Mapping[Case, Verdict]) -> Iterator[str]:
+    for case, verdict in verdicts.items():
         if verdict.status == "passed" or verdict.parts:
-            is_solved = skeleton.folder.is_skeleton(skeleton.folder.solution)
+            is_solved = folder.is_skeleton(folder.solution)
             advice = "It is the same as the solution." if is_solved else "Make the case harder, or give it points = 0."
             yield f"{case.table.place()}: {case.name}: the skeleton earns points. {advice}"
 
 
 def _unnamed_hidden_files(solution: Submission) -> Iterator[str]:
-    """A program may open a file that no line of the manifest names. Taking files away shows which it needs."""
+    """A program or a build may open a file that the manifest never names. Taking files away shows which it needs."""
     folder = solution.folder
     visible = folder.manifest.visible_cases
     named = {name for case in visible for name in folder.named_by(case)} | {*folder.manifest.submit, FILE}
     unnamed = [name for name in folder.released if name not in named]
     for case in (case for case in folder.manifest.cases if case.is_hidden):
-        for name in _needed(solution, case, unnamed):
-            if all(solution.is_right_without(other, [name]) for other in visible):
+        # What a visible case's build needs is for students, so only another build is tried without each file.
+        rebuilds = bool(visible) and case.build not in {other.build for other in visible}
+        for name in _needed(solution, case, unnamed, rebuilds):
+            if all(solution.is_right_without(other, [name], rebuilds) for other in visible):
                 yield (
                     f"{case.table.place()}: {case.name}: only hidden cases use {name}. "
-                    f'Add files = ["{name}"] to the case, which holds it back.'
+                    f'Add files = ["{name}"] to the case, which holds it back, or to a visible one if it is no secret.'
                 )
 
 
-def _needed(solution: Submission, case: Case, names: Sequence[str]) -> list[str]:
-    if not names or solution.is_right_without(case, names):
+def _needed(solution: Submission, case: Case, names: Sequence[str], rebuilds: bool) -> list[str]:
+    if not names or solution.is_right_without(case, names, rebuilds):
         return []
-    half = len(names) // 2
-    return _needed(solution, case, names[:half]) + _needed(solution, case, names[half:]) if half else list(names)
+    if not (half := len(names) // 2):
+        return list(names)
+    return _needed(solution, case, names[:half], rebuilds) + _needed(solution, case, names[half:], rebuilds)

@@ -64,6 +64,7 @@ class Workspace:
             self._scratch.end_processes()
             wanted |= {self._root / _CACHE / name: file for name, file in (cache or {}).items()}
         self.folder.mkdir(parents=True, exist_ok=True)
+        self.judge.worker.working_folder = self.folder
         needed = {self.folder, *(parent for path in wanted for parent in path.parents)}
         self._remove_others(self._root if self._sandbox else self.folder, wanted, needed)
         for path, file in wanted.items():
@@ -71,6 +72,11 @@ class Workspace:
                 file.write(path)
                 self._placed[path] = file, _Stamp.of(path)
         self._scratch.confine()
+
+    def enter(self, directory: str) -> None:
+        """Jobs start there until the next reset."""
+        (self.folder / directory).mkdir(parents=True, exist_ok=True)
+        self.judge.worker.working_folder = self.folder / directory
 
     def _remove_others(self, folder: Path, wanted: Mapping[Path, File], needed: set[Path]) -> None:
         for path in list(folder.iterdir()):
@@ -115,6 +121,18 @@ class Workspace:
         return {path.relative_to(folder).as_posix(): File.read(path) for path in paths}
 
 
+def clear(root: Path) -> bool:
+    """Whether it could. A program can leave a folder that we may not open, or one that is nested too deeply."""
+    with contextlib.suppress(OSError, RecursionError):
+        for path in list(root.iterdir()):
+            if stat.S_ISDIR(path.lstat().st_mode):
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+        return True
+    return False
+
+
 def build_seconds() -> float:
     return _FILES_IN_A_BUILD * limits.COMPILE_TIME.value
 
@@ -130,9 +148,8 @@ def warm_cache(folder: Folder, root: Path) -> None:
         for command, case in {case.build: case for case in folder.manifest.cases}.items():
             if folder.has_public_build(case):
                 workspace.reset(empty | folder.for_build(case))
-                workspace.shell(
-                    command, TRUSTED_BUILD_SECONDS, MAKEFLAGS="k"
-                )  # Go on if the skeleton does not compile.
+                # `k` goes on if the skeleton does not compile.
+                workspace.shell(command, TRUSTED_BUILD_SECONDS, MAKEFLAGS="k")
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -19,6 +19,18 @@ class CudaEvent:
     seconds: float = 0
 
 
+_MOST_SLOWED_READINGS, _DELAY_SECONDS = 12, 0.11
+
+
+def _delay_reading(call: Call) -> None:
+    """Enough to show in a time that is printed to a tenth of a second. It spins, as `clock` counts no sleep."""
+    if call.device.slows_clocks and call.device.slowed_readings < _MOST_SLOWED_READINGS:
+        call.device.slowed_readings += 1
+        end = time.thread_time() + _DELAY_SECONDS
+        while time.thread_time() < end:
+            pass
+
+
 def are_event_flags(flags: int) -> bool:
     """One that other processes can use (4) must have its timing disabled (2)."""
     return flags <= 7 and flags & 6 != 4
@@ -27,6 +39,7 @@ def are_event_flags(flags: int) -> bool:
 @logged
 def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
+        _delay_reading(call)
         event.step = call.queue("record", name=event.name or "")
         event.clock, event.seconds = call.device.order.clock_of(call.stream), time.perf_counter()
     return status
@@ -104,6 +117,7 @@ def read_clock(call: Call, earlier_readings: int, has_worked: bool = False) -> N
 
     It times the host instead if it `has_worked` since its last call, or if this reading and the next make a pair.
     """
+    _delay_reading(call)
     device, launch = call.device, call.device.order.last_launch
     if device.has_pending(ClockReadEarly):
         _withdraw_early_reading(call)
