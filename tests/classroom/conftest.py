@@ -53,9 +53,9 @@ class Classroom:
     def run(self, command, *arguments, status=0):
         return self._pitfalls(command, self.lesson.partition("_")[0], *arguments, "--course", self.root, status=status)
 
-    def grade(self, *arguments):
+    def grade(self, *arguments, jobs=2):
         """The table of scores, by student. What was printed is kept in `output`."""
-        self.output = self.run("grade", *arguments, "--jobs", 2, "--csv", self.root / "scores.csv")
+        self.output = self.run("grade", *arguments, "--jobs", jobs, "--csv", self.root / "scores.csv")
         with (self.root / "scores.csv").open(encoding="utf-8", newline="") as file:
             return {row["student"]: row for row in csv.DictReader(file)}
 

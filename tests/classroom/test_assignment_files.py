@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from checker.classroom.assignments import checking, folder, hand_ins, notebook, outputs, releasing
+from checker.classroom.assignments import cases, checking, folder, hand_ins, notebook, outputs, releasing
+from checker.classroom.assignments.marking import SourceRunner
 from checker.classroom.lms import senders
 from checker.classroom.submission.archives import Member
 from checker.classroom.submission.assignment import Assignment
@@ -96,6 +97,7 @@ def tarred(name, content):
         ('name = "long"', 'name = "Short"', 11, "already the name"),
         ('run = "./totals data/long.txt"\n', "", 10, 'run = "./program'),
         ("data/long.txt", "data/long.txt | diff - key", 12, "in judge"),
+        ("data/long.txt", "data/long.txt 2>&1", 12, "only standard output"),
         ("data/long.txt", "< data/Long.txt", 12, "Did you mean 'data/long.txt'?"),
         ("sums.cu", "sum.cu", 2, "no solution/sum.cu. Did you mean 'sums.cu'?"),
         ("points = 3", 'title = "x"', 14, "Move it above"),
@@ -107,6 +109,7 @@ def tarred(name, content):
         ("points = 3", "ignore = ['time (']", 14, "regular expression"),
         ('build = "make"', 'build = "make"\ntolerance = "small"', 4, "a number"),
         ('build = "make"', 'build = "make"\nprivate = ["data/short.*"]', 6, "Add hidden = true"),
+        ('build = "make"', 'build = "make -f Makefile"\nprivate = ["Makefile"]', 6, "Makefile is private"),
         ("title", "format = 2\ntitle", 1, "later cuda-pitfalls"),
     ],
 )
@@ -130,6 +133,36 @@ def test_a_program_gets_its_own_input_but_no_key_and_no_other_hidden_input(made,
     assert set(found.released) == code | {"data/short.txt", "data/short.out"}
     assert set(found.for_run(short)) == set(found.for_build(long)) == code | {"data/short.txt"}
     assert set(found.for_run(long)) == code | {"data/short.txt", "data/long.txt"}
+
+
+@pytest.mark.parametrize(
+    ("command", "program", "arguments", "stdin", "stdout"),
+    [
+        ("./totals 1 2 0<data/long.txt 1>got.txt 2>/dev/null", "totals", ("1", "2"), "data/long.txt", "got.txt"),
+        ("cd src && ./totals ../data/long.txt > got.txt", "src/totals", ("../data/long.txt",), "", "src/got.txt"),
+        ("cd data; ../totals 2 < long.txt", "totals", ("2",), "data/long.txt", ""),
+    ],
+)
+def test_a_command_is_read_as_a_shell_would(made, command, program, arguments, stdin, stdout):
+    found = made("./totals data/long.txt", command)
+    case = found.manifest.cases[1]
+    assert (case.program, case.arguments, case.stdin, case.stdout) == (program, arguments, stdin, stdout)
+    assert "data/long.txt" in found.for_run(case).keys() - found.released.keys()
+
+
+def test_formgraders_copy_does_not_show_a_hidden_cases_arguments(made, tmp_path):
+    found = made()
+    runner = SourceRunner(Assignment.of(notebook.of(found.manifest), tmp_path / "totals.ipynb"), tmp_path / "totals")
+    shown = repr(runner.read(write(tmp_path / "ada", {"sums.cu": "mine"})).placed)
+    assert "data/short.txt" in shown and "data/long.txt" not in shown
+
+
+def test_a_solution_that_is_only_commented_out_is_a_leak(made):
+    right = f"{RIGHT}__syncthreads();\n"
+    for skeleton in (f"/*{right}*/", re.sub("(?m)^", "// ", right)):
+        (leak,) = releasing.leaks(made(files={"solution/sums.cu": right, "sums.cu": skeleton}), {})
+        assert leak.startswith("sums.cu holds the code of solution/sums.cu")
+    assert not list(releasing.leaks(made(files={"solution/sums.cu": right, "sums.cu": "// __syncthreads();"}), {}))
 
 
 def test_a_release_has_the_visible_cases_with_their_keys_and_notices_other_edits(made, tmp_path):
@@ -198,6 +231,27 @@ def test_wanted_files_with_like_names_are_told_apart(made, tmp_path, wanted, sen
     found = hand_ins.read(assignment, write(tmp_path / "ada", {name: name for name in sent}))
     assert len(found.doubts) == doubts
     assert doubts or [file.content.decode() for file in found.files.values()] == sent
+
+
+@pytest.mark.parametrize(
+    ("files", "main", "doubts"),
+    [
+        ({"a/sums.cu": "mine", "a/main.cu": "changed", "a/demo/main.cu": "a demo"}, "changed", 0),
+        ({"a/sums.cu": "mine", "a/main.cu": FILES["main.cu"], "a/demo/main.cu": "a demo"}, FILES["main.cu"], 0),
+        ({"a/sums.cu": "mine", "a/main.cu": FILES["main.cu"], "last week/main.cu": "other"}, FILES["main.cu"], 1),
+        ({"a/sums.cu": "mine", "a/main.cu": FILES["main.cu"], "main-1.cu": "changed"}, "changed", 0),
+    ],
+)
+def test_a_namesake_from_elsewhere_is_not_graded_in_silence(made, tmp_path, files, main, doubts):
+    assignment = made('["sums.cu"]', '["sums.cu", "main.cu"]', {"solution/main.cu": "", "demo/main.cu": "a demo"})
+    found = hand_ins.read(assignment, write(tmp_path / "ada", files))
+    assert (found.files["main.cu"].content.decode(), len(found.doubts)) == (main, doubts)
+
+
+def test_the_compilers_error_is_told_from_other_lines_with_that_word(made):
+    output = "nvcc -Wno-error error.cu\nk.cu:2: warning: unused: error: x\n    2 | int error;\nk.cu:3: error: no `y`\n"
+    verdict = cases._build_failure(made().manifest.cases[0], Run("emulator", stdout=output))
+    assert verdict.message == "It does not compile: k.cu:3: error: no `y`"
 
 
 @pytest.mark.parametrize(

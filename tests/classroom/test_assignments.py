@@ -21,8 +21,10 @@ from checker.classroom import autograder
 from checker.classroom.assignments import folder
 from checker.classroom.assignments.cases import Submission
 from checker.classroom.assignments.folder import File
+from checker.classroom.assignments.marking import SourceRunner
 from checker.classroom.assignments.workspace import Workspace
 from checker.classroom.gradebook.course import Course
+from checker.classroom.submission.scratch import Sandbox
 from checker.worker import confinement
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="The worked assignments are built with make")
@@ -72,7 +74,7 @@ def test_a_student_checks_the_release_in_a_clean_install(released, tmp_path):
     assert not (work / "blur").exists()
 
 
-def test_an_assignment_goes_from_a_download_to_the_exported_grades(released, tmp_path, pitfalls):
+def test_an_assignment_goes_from_a_download_to_the_exported_grades(released, tmp_path, pitfalls, request):
     room = released.copy(tmp_path / "course")
     right = SOLUTION if confinement.lack() else CURIOUS.replace("COURSE", room.root.as_posix())
     download = {
@@ -83,7 +85,8 @@ def test_an_assignment_goes_from_a_download_to_the_exported_grades(released, tmp
         "ed_5_5_report.pdf": "%PDF",
         "fay_6_6_blur.cu": RUNAWAYS["floods"][0],
     }
-    scores = {name[:-2]: row for name, row in room.grade(zipped(tmp_path / "class.zip", download)).items()}
+    # With one grader, each student also follows another in the same folder.
+    scores = {name[:-2]: row for name, row in room.grade(zipped(tmp_path / "class.zip", download), jobs=1).items()}
     assert [row["score"] for row in scores.values()] == ["10", "0", "7", "0", "0", "8"], room.output
     assert [name for name, row in scores.items() if row["status"] != "graded"] == ["ed"]
     assert "blur.cu is missing" in scores["ed"]["reason"]
@@ -101,6 +104,7 @@ def test_an_assignment_goes_from_a_download_to_the_exported_grades(released, tmp
     filled = csv.reader((tmp_path / "sheet-filled.csv").read_text("utf-8-sig").splitlines()[1:])
     assert [row[3] for row in filled] == ["10", "1.5", "7", "0", "", "8"]
 
+    request.getfixturevalue("in_process")  # The rest is about bookkeeping.
     release = room.snapshot()
     course = Course(room.root)
     assert NbGraderAPI(course.directory, config=course.config).generate_assignment("blur")["success"]
@@ -135,14 +139,31 @@ def test_gradescopes_bundle_grades_source_files(released, tmp_path, monkeypatch)
     assert "The device must do the work" in tests[0]["output"]
 
 
-def test_verify_proves_a_worked_assignment_and_finds_a_file_that_only_a_hidden_case_opens(tmp_path, pitfalls):
+def test_verify_proves_a_worked_assignment_and_finds_a_file_that_only_a_hidden_case_opens(
+    tmp_path, pitfalls, monkeypatch
+):
     root = shutil.copytree(EXAMPLES / "scan", tmp_path / "scan")
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")  # Its many runs can then share a worker. `released` is proved confined.
     script = root / "check_totals.py"
     script.write_text(script.read_text() + 'if "long" in sys.argv[1]:\n    open("data/more.txt")\n')
     (root / "data" / "more.txt").write_text("more")
     lines = pitfalls("verify", root, status=1).splitlines()
     assert [line[:4] for line in lines] == ["ok  ", "ok  ", "FAIL", "    "]
     assert "assignment.toml:25: many blocks: only hidden cases use data/more.txt" in lines[-1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there are submissions confined")
+def test_a_folder_that_cannot_be_emptied_fails_nobody_else(monkeypatch):
+    runner = SourceRunner(None, EXAMPLES / "blur")
+    monkeypatch.setattr(runner, "warm_cache", lambda: None)
+    spoilt = runner._temporary.name
+    try:
+        subprocess.run(["mkdir", "-p", "work/" + "a/" * 1500], cwd=spoilt, check=True)
+        with runner._submission({}, Sandbox()) as submission:
+            submission.workspace.reset({"blur.cu": File(b"")})
+            assert os.listdir(submission.workspace.folder) == ["blur.cu"]
+    finally:
+        subprocess.run(["rm", "-rf", spoilt], check=True)
 
 
 def test_a_tiled_product_that_lacks_a_barrier_earns_its_other_parts(tmp_path):
@@ -158,13 +179,14 @@ MANAGED = """#include <stdio.h>
 __global__ void twice(int *v);
 int main(int argc, char **argv) {
     if (!fopen(argv[1], "r")) return 1;
+    clock_t start = clock();
     int *d;
     cudaMallocManaged(&d, 16);
     for (int i = 0; i < 4; i++) d[i] = i + 1;
     twice<<<1, 4>>>(d);
     cudaDeviceSynchronize();
     for (int i = 0; i < 4; i++) printf("%d\\n", d[i]);
-    if (argc > 2) printf("%ld\\n", (long)clock());
+    if (argc > 2) printf("%.1f s\\n", (double)(clock() - start) / CLOCKS_PER_SEC);
 }"""
 
 
@@ -180,5 +202,12 @@ def test_verify_advises_on_each_failing_case_and_check_traces_managed_memory(tmp
     with_cases("./twice inn.txt", "./twise in.txt", "./twice in.txt varying")
     report = pitfalls("verify", tmp_path, status=1)
     assert "Did you mean 'in.txt'?" in report and "Did you mean 'twice'?" in report and "from run to run" in report
-    with_cases("./twice in.txt")
+    with_cases("cd sub && ../twice ../in.txt")
     assert "`d[2]` was written in k.cu line 1 by block 0, thread 2" in pitfalls("check", tmp_path, status=1)
+
+    (tmp_path / "k.cu").write_text(kernel % "1 + 1")
+    (tmp_path / "Makefile").write_text("all:\n\tnvcc main.cu k.cu -o twice\n")
+    with (tmp_path / "assignment.toml").open("a") as manifest:
+        manifest.write("[[case]]\nname = 'more'\nbuild = 'make'\nrun = './twice in.txt'\nhidden = true\n")
+    refusal = pitfalls("course", tmp_path.with_name("not made"), "--assignment", tmp_path, status=2)
+    assert "only hidden cases use Makefile" in refusal and "Take the answer out of k.cu" in refusal
