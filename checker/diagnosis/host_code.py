@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checker.diagnosis.evidence import HostPointerUse
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import HostCrashed, HostInvalidAccess, HostOverflow, HostSegfault
+from checker.emulator.events import HostBadIndex, HostCrashed, HostInvalidAccess, HostOverflow, HostSegfault
 
 
 def segfault(fault: HostSegfault, state: RunState) -> Iterator[Finding]:
@@ -35,6 +35,10 @@ def _stray_cause(evidence: HostPointerUse) -> str:
     if evidence.is_gone:
         return "host-after-free"
     return "host-stray.variable" if evidence.memory.is_variable else "host-stray"
+
+
+def bad_index(stray: HostBadIndex, state: RunState) -> Iterator[Finding]:
+    yield Finding("host-index.vector" if stray.is_vector else "host-index", stray.where, stray)
 
 
 def overflow(overflowed: HostOverflow, state: RunState) -> Iterator[Finding]:

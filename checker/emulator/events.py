@@ -375,6 +375,16 @@ class HostInvalidAccess(Event):
 
 
 @frozen
+class HostBadIndex(Event):
+    """A C program's index left a row, a member array or a vector's size, though not the memory around it."""
+
+    array: str | None
+    index: int
+    length: int
+    is_vector: bool
+
+
+@frozen
 class HostInvalidFree(Event):
     """`free`, `realloc`, `delete` or `delete[]` was given something that it did not allocate, or not any more."""
 

@@ -5,7 +5,14 @@ import random
 import pytest
 
 from checker.emulator.cuda_c import building, cpp_library
-from checker.emulator.events import HostCrashed, HostInvalidAccess, HostInvalidFree, HostSegfault, StreamRace
+from checker.emulator.events import (
+    HostBadIndex,
+    HostCrashed,
+    HostInvalidAccess,
+    HostInvalidFree,
+    HostSegfault,
+    StreamRace,
+)
 from checker.emulator.runtime.abi import Action
 
 DECLARATIONS = {
@@ -57,6 +64,19 @@ def test_a_vector_strays_by_its_own_length_and_name_however_it_is_indexed(run_c)
     strays = [(stray.target.block.size, stray.target.offset, stray.action) for stray in run.of(HostInvalidAccess)]
     assert strays == [(12, 12, Action.READ), (16, 20, Action.READ), (28, 3600, Action.WRITE), (28, -4, Action.WRITE)]
     assert [run.of(HostInvalidAccess)[number].target.block.name for number in (0, 2)] == ["slim", "near"]
+
+
+def test_an_index_is_held_to_its_row_its_member_and_its_vectors_size(run_c):
+    body = """int grid[3][4] = {}, total = 0; struct { short ids[2]; int count; } list = {};
+    std::vector<float> spare; spare.reserve(8), spare.push_back(1);
+    for (int i = 0; i < 3; i++) for (int j = 0; j < 4; j++) total += grid[i][j] + spare[0] + (&grid[0][0])[i * j];
+    total += grid[argc][argc + 3] + grid[argc][-argc] + list.ids[argc + 1];
+    spare[argc] = *(&spare[argc] - 1);
+    total += grid[2][argc + 3];"""
+    run = run_c(body, above="#include <vector>")
+    strays = [(stray.array, stray.index, stray.length) for stray in run.of(HostBadIndex)]
+    assert strays == [("grid[argc]", 4, 4), ("grid[argc]", -1, 4), ("list.ids", 2, 2), ("spare", 1, 1)]
+    assert [stray.where.line for stray in run.of(HostInvalidAccess)] == [8]
 
 
 def test_a_std_array_is_counted_in_its_elements(run_c):

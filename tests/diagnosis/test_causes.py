@@ -325,6 +325,8 @@ CASES = {
     "integer-overflow.constant": [said("warning", "overflow in expression; result is -1 with type 'int'")],
     "bad-call": [only(Problem.INVALID_CALLEE, ON_HOST)],
     "bad-call.virtual": [only(Problem.INVALID_VTABLE, ON_HOST)],
+    "host-index": [events.HostBadIndex(line(4), "a[i]", 4, 4, False)],
+    "host-index.vector": [events.HostBadIndex(line(4), "v", 0, 0, True)],
     "host-division": [events.HostCrashed(line(4), "division")],
     "free-wrong-call": [events.HostInvalidFree(line(5), "free", at(RAW), "d", True)],
     "free-wrong-call.shared-memory": [

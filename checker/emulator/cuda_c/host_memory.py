@@ -19,6 +19,7 @@ from checker.emulator.cuda_c.support.records import (
 from checker.emulator.cuda_c.unset_memory import UnsetMemory
 from checker.emulator.device import Device
 from checker.emulator.events import (
+    HostBadIndex,
     HostBlock,
     HostInvalidAccess,
     HostInvalidFree,
@@ -122,6 +123,13 @@ class HostMemory(Watcher):
         target = self._device.memory.describe(access.address)
         self._device.record(HostSegfault(self._locate(number), target, *self._words(access, number)))
         return STOP
+
+    def bad_index(self, number: int, index: int, length: int, is_vector: bool = False) -> int:
+        if (key := (number, "index")) not in self._reported:
+            self._reported.add(key)
+            facts = self._sites[number].name, ctypes.c_int64(index).value, length, is_vector
+            self._device.record(HostBadIndex(self._locate(number), *facts))
+        return 0
 
     def overflow(self, number: int, facts_at: int, _: int) -> int:
         facts = Arithmetic.from_address(facts_at)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -141,6 +142,8 @@ class Process:
             Request.API: self._call_api,
             Request.REACH: host.reach,
             Request.STRAY: host.stray,
+            Request.BAD_INDEX: host.bad_index,
+            Request.BAD_VECTOR_INDEX: partial(host.bad_index, is_vector=True),
             Request.FAULT: host.fault,
             Request.MISFREE: host.misfree,
             Request.UNSET: host.unset.report_use,

@@ -13,6 +13,7 @@ from checker.emulator.runtime.abi import Action
 
 _READ, _WRITE = Action.READ, Action.WRITE
 _SUBSCRIPT = re.compile(r"_ZNK?St3__1\w*ix(B\w+)?E[lmxy]")
+_VECTOR = re.compile(r"_ZNK?St3__16vectorI")
 
 
 def is_subscript(symbol: str) -> bool:
@@ -87,6 +88,33 @@ class Bounds:
         named = next((step.result for step in steps if step.result in self._function.inlined), base.text)
         return self._out.names.of(Value(POINTER, named)).text or None
 
+    def _check_subscripts(self, access: Instruction, pointer: Value) -> None:
+        """An index can leave a row, a member or a vector's size, and stay inside the block."""
+        out, steps = self._out, analysis.address_chain(self._function, pointer)[1] if self._out.is_users else []
+        for step in steps:  # from the access back to its base
+            call, (start, *indices) = self._function.inlined.get(step.result), step.operands
+            if call and _VECTOR.match(call.detail) and step.type.size:
+                field = out.let(f"getelementptr ptr, ptr {print_value(call.operands[0])}, i64 1")
+                end = out.let(f"load ptr, ptr {field}")
+                with out.slow_path(out.let(f"icmp uge ptr {step.result}, {end}")):
+                    last, first = (out.let(f"ptrtoint ptr {side} to i64") for side in (end, print_value(start)))
+                    length = out.let(f"sdiv i64 {out.let(f'sub i64 {last}, {first}')}, {step.type.size}")
+                    self._report_index(access, pointer, step, length, vector=call.operands[0])
+            if len(indices) < 2:
+                return  # Pointer arithmetic may come back from an array's end.
+            # Arrays of 0 or 1 elements are C's way to declare one of unknown length.
+            if step.type.count > 1 and step is not steps[-1] and indices[-1].type.name == "i64":
+                with out.slow_path(out.let(f"icmp uge i64 {print_value(indices[-1])}, {step.type.count}")):
+                    self._report_index(access, pointer, step, str(step.type.count))
+
+    def _report_index(
+        self, access: Instruction, pointer: Value, subscript: Instruction, length: str, vector: Value | None = None
+    ) -> None:
+        out, start, index = self._out, subscript.operands[0], subscript.operands[-1]
+        site = out.site(access.debug, name=out.names.of(vector or start).text or None)
+        facts = f"ptr {print_value(pointer)}", f"ptr {print_value(start)}", f"i64 {print_value(index)}", f"i64 {length}"
+        out.external("void", "pf_bad_index", *facts, f"i32 {int(vector is not None)}", f"i32 {site}")
+
     def _mark_set(self, address: str, size: int, shadow_offset: str | int) -> None:
         shadow = self._out.let(f"getelementptr i8, ptr {address}, i64 {shadow_offset}")
         self._out.fill(shadow, SET, size)
@@ -99,6 +127,7 @@ class Bounds:
             if marks and base.text in self._recorded:
                 self._mark_set(address, size, SHADOW_OFFSET)
             return pointer
+        self._check_subscripts(step, pointer)
         span = f"getelementptr ([3 x i64], ptr {self._spans}, i64 {self._span_count})"
         self._span_count += 1
         origin = self._containers.get(base.text) or print_value(base)

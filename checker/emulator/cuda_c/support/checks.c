@@ -130,6 +130,14 @@ void *pf_check(SiteSpan *known, u64 address, u64 origin, u64 size, int action, i
     return marked_set(address, size, shadow_offset);
 }
 
+// An access that also leaves the block of its `array` is left to pf_check, which has more to say.
+void pf_bad_index(u64 address, u64 array, int64_t index, u64 length, int is_vector, int site) {
+    static int last_site;
+    if (site == last_site || !room_at(array) || address + room_at(address) != array + room_at(array) || !room_at(address)) return;
+    last_site = site;
+    ask(is_vector ? REQUEST_BAD_VECTOR_INDEX : REQUEST_BAD_INDEX, site, index, length);
+}
+
 u64 room_at(u64 address) {
     int window = window_of(address);
     Block *block = window ? (Block *)process->mapped + window : pf_find(address);

@@ -36,6 +36,8 @@ class Request(IntEnum):
     API = auto()
     REACH = auto()  # memory that the device has, or shares
     STRAY = auto()
+    BAD_INDEX = auto()
+    BAD_VECTOR_INDEX = auto()
     FAULT = auto()
     MISFREE = auto()
     UNSET = auto()
