@@ -41,6 +41,8 @@ def command(
 
     output = output or file.with_name(f"{file.stem}-filled.csv")
     sheet, course = filling.read(file), Course(folder)
+    if feedback_zip and not isinstance(sheet, moodle.Worksheet):
+        raise UsageError(f"--feedback-zip needs a Moodle worksheet, and {file.name} is from {sheet.system}.")
 
     def is_same_kind_of_sheet(path: Path) -> bool:
         try:
@@ -53,8 +55,6 @@ def command(
         planned.append(Output(feedback_zip, "an earlier zip of feedback", moodle.is_feedback_zip))
     check_all(planned, [file])
     assignment = course.assignment(lesson)
-    if feedback_zip and not isinstance(sheet, moodle.Worksheet):
-        raise UsageError(f"--feedback-zip needs a Moodle worksheet, and {file.name} is from {sheet.system}.")
     everyone = updating.read(course, assignment, say)
     filled = filling.fill(sheet, assignment, everyone, matching.directory(course, assignment.name), column, overwrite)
     outputs = {output: filled.data}
