@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from checker.classroom.assignments import cases, checking, folder, hand_ins, notebook, outputs, releasing
+from checker.classroom.assignments import cases, checking, folder, hand_ins, notebook, outputs, releasing, verifying
 from checker.classroom.assignments.marking import SourceRunner
 from checker.classroom.lms import senders
 from checker.classroom.submission.archives import Member
@@ -157,6 +157,19 @@ def test_formgraders_copy_does_not_show_a_hidden_cases_arguments(made, tmp_path)
     assert "data/short.txt" in shown and "data/long.txt" not in shown
 
 
+@pytest.mark.parametrize(("build", "is_shown"), [("make", True), ("make other", True), ("make N=4097", False)])
+def test_a_hidden_cases_build_is_not_shown_if_it_has_a_value(made, build, is_shown):
+    found = made("points = 3", f"build = '{build}'")
+    assert found.may_show_build(found.manifest.cases[1]) == is_shown
+
+
+def test_long_floats_with_no_tolerance_are_pointed_out(made):
+    files = {"data/short.out": "1234567 2.500000", "data/long.out": "sum 12.345678"}
+    (caution,) = verifying._exact_floats(made(files=files), {})
+    assert "long: 12.345678 must match" in caution
+    assert not list(verifying._exact_floats(made("points = 3", "tolerance = 0", files), {}))
+
+
 def test_a_solution_that_is_only_commented_out_is_a_leak(made):
     right = f"{RIGHT}__syncthreads();\n"
     for skeleton in (f"/*{right}*/", re.sub("(?m)^", "// ", right)):
@@ -287,7 +300,10 @@ def compared(made, key, output, setting="", fetched=None):
         (b"1 2", b"12", "", "should be `1 2`, but is `12`"),
         (b"1.0", b"1.00001", "", "Line 1"),
         (b"1.0 3", b"1.00001 2.99999", "tolerance = 1e-4", None),
-        (b"100000", b"100001", "tolerance = 1e-4", "Line 1"),
+        (b"1000000", b"1000001", "tolerance = 1e-4", "Line 1"),
+        (b"123456", b"123457", "tolerance = 1e-4", None),
+        (b"123456", b"123458", "tolerance = 1e-4", "Line 1"),
+        (b"123456", b"123457", "", "Line 1"),
         (b"9007199254740993", b"9007199254740992", "", "Line 1"),
         (b"1.0", b"nan", "tolerance = 1", "Line 1"),
         (b"7", b"8", "absolute_tolerance = 1", None),

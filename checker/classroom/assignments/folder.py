@@ -84,6 +84,11 @@ class Folder:
     def has_public_build(self, case: Case) -> bool:
         return self.for_build(case).keys() <= self.released.keys()
 
+    def may_show_build(self, case: Case) -> bool:
+        """Not if it has a hidden file, or a hidden value as in `make N=4097`. A compiler's message can quote both."""
+        known = {self.manifest.table.text("build"), *(one.build for one in self.manifest.visible_cases)}
+        return self.has_public_build(case) and (case.build in known or "=" not in case.build)
+
     def for_run(self, case: Case) -> Tree:
         return self.for_build(case) | self._some(self.inputs(case))
 

@@ -141,7 +141,7 @@ class _Feedback:
             return passed if case.is_hidden else self._with_warnings(passed, verdict)
         if verdict.cause == NOT_REPRODUCED:
             return outcomes.unjudged(verdict.cause, verdict.message)
-        if case.is_hidden and (verdict.run or not self.submission.folder.has_public_build(case)):
+        if case.is_hidden and (verdict.run or not self.submission.folder.may_show_build(case)):
             return self._on_hidden_failure(case, verdict)
         if (first := self._told.setdefault(sameness(verdict), case)) is not case:
             brief = replace(verdict, findings=(), run=None, difference=None, printed=())

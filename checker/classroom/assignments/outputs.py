@@ -25,6 +25,7 @@ _NUMBER = re.compile(
 _NOT_IN_TEXT = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]")
 _SHARED_TYPES = ("uint8", "int64", "float64", "uint32", "int32", "float32")
 _LONGEST_QUOTE = 100
+_FINE_DIGITS = 6  # of the 7 that a float has
 
 
 class _Line(NamedTuple):
@@ -75,6 +76,12 @@ def difference(case: Case, key: bytes, output: bytes, run: Run) -> Difference | 
     return _text_difference(case, wanted, got, run)
 
 
+def finely_printed(case: Case, key: bytes) -> str:
+    """The key's first number with so many digits that another order of adding would change them."""
+    numbers = (number for line in _lines(case, as_text(key) or "") for number in line.numbers if "." in number)
+    return next((one for one in numbers if len(Decimal(one).normalize().as_tuple().digits) >= _FINE_DIGITS), "")
+
+
 def _subject(case: Case) -> str:
     return f"`{case.output}`" if case.output else "The output"
 
@@ -93,7 +100,9 @@ def _lines(case: Case, text: str) -> list[_Line]:
 
 def _agree(case: Case, expected: str, got: str) -> bool:
     if expected.lstrip("+-").isdecimal() and got.lstrip("+-").isdecimal():
-        return abs(int(expected) - int(got)) <= case.absolute_tolerance  # A count or an index is never rounded.
+        # A count or an index is never rounded. But `%g` and `cout` print a float of six digits with no point.
+        may_be_float = len(expected.lstrip("+-")) == 6 and case.tolerance * abs(int(expected)) >= 1
+        return abs(int(expected) - int(got)) <= max(case.absolute_tolerance, int(may_be_float))
     wanted, actual = float(expected), float(got)
     if not math.isfinite(wanted):
         return wanted == actual or (math.isnan(wanted) and math.isnan(actual))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from checker.classroom.assignments import releasing
+from checker.classroom.assignments import outputs, releasing
 from checker.classroom.assignments.cases import NO_PROGRAM, Keys, Submission
 from checker.classroom.assignments.folder import SOLUTION, Folder, Tree, argument_paths
 from checker.classroom.assignments.manifest import FILE, Case
@@ -32,6 +32,7 @@ class Proof:
     skeleton: list[str]
     leaks: list[str]
     release: Tree  # empty unless the solution holds
+    cautions: Sequence[str] = ()  # These do not stop a release.
 
     @property
     def holds(self) -> bool:
@@ -62,7 +63,8 @@ def prove(folder: Folder) -> Proof:
                     f"The skeleton passes every case, so it is a solution. Take the answer out of {names}. If students "
                     "are to improve on it, name a rule that it breaks, or give the points by hand."
                 )
-            return Proof([], list(_skeleton_gains(folder, verdicts)), leaks, releasing.release(folder, keys))
+            gains, cautions = list(_skeleton_gains(folder, verdicts)), list(_exact_floats(folder, keys))[:1]
+            return Proof([], gains, leaks, releasing.release(folder, keys), cautions)
 
 
 def report(folder: Folder, proof: Proof) -> Iterator[str]:
@@ -76,6 +78,7 @@ def report(folder: Folder, proof: Proof) -> Iterator[str]:
     for claim, problems in claims.items():
         yield f"{'FAIL' if problems else 'ok  '} {claim}"
         yield from (f"       {line}" for problem in problems for line in problem.split("\n"))
+    yield from (f"note {caution}" for caution in proof.cautions)
     if proof.holds:
         held_back = ", ".join([f"{SOLUTION}/", *sorted(withheld)])
         yield f"Students get {count(len(proof.release), 'file')}. Held back: {held_back}."
@@ -139,6 +142,18 @@ def _skeleton_gains(folder: Folder, verdicts: Mapping[Case, Verdict]) -> Iterato
             is_solved = folder.is_skeleton(folder.solution)
             advice = "It is the same as the solution." if is_solved else "Make the case harder, or give it points = 0."
             yield f"{case.table.place()}: {case.name}: the skeleton earns points. {advice}"
+
+
+def _exact_floats(folder: Folder, keys: Keys) -> Iterator[str]:
+    for case in folder.manifest.cases:
+        if case.judge or any(case.table.get(key) is not None for key in ("tolerance", "absolute_tolerance")):
+            continue
+        key = folder.files[case.expect].content if case.expect else keys.get(case.name, b"")
+        if number := outputs.finely_printed(case, key):
+            yield (
+                f"{case.table.place()}: {case.name}: {number} must match to its last digit, so a right answer that "
+                "adds in another order may fail. Add tolerance = 1e-4 at the top, or tolerance = 0 if you mean that."
+            )
 
 
 def _unnamed_hidden_files(solution: Submission) -> Iterator[str]:

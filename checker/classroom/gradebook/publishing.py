@@ -72,7 +72,7 @@ def publish(course: Course, proved: Proved) -> Iterator[str]:
         is_changed = is_released_anew or _stamp(course, name) != _stored_stamp(course, name)
         records.save_json(_stamp_file(course, name), {"digest": _stamp(course, name)})
     yield _summary(course, name, "added" if not before else "released again" if is_changed else "kept")
-    yield from (f"  {problem}" for problem in proved.proof.skeleton)
+    yield from (f"  {problem}" for problem in (*proved.proof.skeleton, *proved.proof.cautions))
     if earlier:
         yield f"  {earlier.relative_to(course.root)} has the old copy"
     if is_changed and course.submitters(name):
