@@ -5,7 +5,7 @@ import bisect
 import numpy as np
 
 from checker.emulator import pages
-from checker.emulator.compiler.ir import round_up
+from checker.emulator.datatypes import round_up
 from checker.emulator.events import Array
 from checker.emulator.hardware import ALLOCATION_ALIGNMENT, PAGE_BYTES, SILENT_AFTER, SILENT_BEFORE
 from checker.emulator.runtime.abi import ByteState

@@ -54,6 +54,10 @@ class DataType:
         return used
 
 
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
 def shifted(scalars: tuple[Scalar, ...], offset: int, path: str = "") -> list[Scalar]:
     return [scalar._replace(offset=scalar.offset + offset, path=path + scalar.path) for scalar in scalars]
 

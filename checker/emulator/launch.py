@@ -14,10 +14,10 @@ import numpy as np
 
 from checker import limits
 from checker.emulator import hardware, long_work, printf
-from checker.emulator.compiler.indices import is_one_to_one
-from checker.emulator.compiler.ir import round_up
+from checker.emulator.compiler.formulas import is_one_to_one
 from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import Kernel, Parameter
+from checker.emulator.datatypes import round_up
 from checker.emulator.events import Allocated, Array, Dimensions, Launched, LibraryReport
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.launch_report import LaunchReport

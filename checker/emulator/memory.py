@@ -18,8 +18,7 @@ import numpy as np
 
 from checker import limits
 from checker.emulator.arena import Arena, HostPages
-from checker.emulator.compiler.ir import round_up
-from checker.emulator.datatypes import DataType
+from checker.emulator.datatypes import DataType, round_up
 from checker.emulator.events import Array, Buffer, HostBlock, Owner, Target
 from checker.emulator.pages import bytes_at, map_at, reserve_at, untouched_zeros
 from checker.emulator.runtime import abi

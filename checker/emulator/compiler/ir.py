@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from checker.emulator.datatypes import round_up
 from checker.frozen import frozen
 
 BINARY = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv", "srem", "urem"}
@@ -13,10 +14,6 @@ CASTS = {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitof
 CASTS |= {"ptrtoint", "inttoptr", "bitcast", "addrspacecast"}
 DIVISIONS = {"sdiv", "udiv", "srem", "urem"}
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
-
-
-def round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple
 
 
 def as_written(register: str) -> str:

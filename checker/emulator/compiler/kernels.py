@@ -14,13 +14,14 @@ from checker.emulator.compiler.instrument import (
     find_coroutines,
     mark_early_returns,
 )
-from checker.emulator.compiler.ir import Function, Instruction, Module, round_up, symbol_of
+from checker.emulator.compiler.ir import Function, Instruction, Module, symbol_of
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Kernel, Parameter, Program, SourceLine
 from checker.emulator.compiler.trace_points import TracePoint
 from checker.emulator.compiler.tracing import Tracer
 from checker.emulator.compiler.variables import read_variables
 from checker.emulator.compiler.writer import Unit
+from checker.emulator.datatypes import round_up
 from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
 from checker.emulator.runtime.abi import Service, Space
 

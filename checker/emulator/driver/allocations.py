@@ -5,7 +5,7 @@ from typing import Any
 
 from checker import limits
 from checker.emulator import hardware
-from checker.emulator.compiler.ir import round_up
+from checker.emulator.datatypes import round_up
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
 from checker.emulator.footprints import BufferAccess, Footprint

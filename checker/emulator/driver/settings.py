@@ -1,7 +1,7 @@
 """The device's adjustable limits."""
 
 from checker.emulator import hardware
-from checker.emulator.compiler.ir import round_up
+from checker.emulator.datatypes import round_up
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.runtime.abi import Service
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from checker.emulator import datatypes
-from checker.emulator.compiler.ir import round_up
-from checker.emulator.datatypes import DataType, Scalar
+from checker.emulator.datatypes import DataType, Scalar, round_up
 from checker.emulator.events import Array, PassedArgument
 from checker.emulator.pycuda._calls import refuse
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate, copy_down, copy_up

@@ -1,7 +1,7 @@
 """PyCUDA's occupancy arithmetic, for an H100."""
 
 from checker.emulator import hardware
-from checker.emulator.compiler.ir import round_up
+from checker.emulator.datatypes import round_up
 from checker.emulator.pycuda._context import Context, Device
 from checker.emulator.pycuda._strict import missing_names
 

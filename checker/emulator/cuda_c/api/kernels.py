@@ -5,8 +5,8 @@ import math
 from ctypes import c_int, c_size_t
 
 from checker.emulator import driver, hardware
-from checker.emulator.compiler.ir import round_up
 from checker.emulator.cuda_c.api.runtime import ApiCall, provided, require, signed
+from checker.emulator.datatypes import round_up
 from checker.emulator.driver import Status
 from checker.emulator.events import PrintfLost
 

@@ -1,0 +1,45 @@
+"""Compiles the C runtime. native.py keeps and loads the result."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from checker.emulator import jit
+from checker.emulator.compiler import clang
+from checker.emulator.compiler.ir import Function, Global, Module, symbol_of
+from checker.emulator.compiler.reader import read_module
+from checker.emulator.runtime import abi
+
+_FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
+_INLINED = Path(abi.__file__).with_name("inlined.c")
+
+
+def _to_ir(sources: list[Path], *flags: str) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "constants.h").write_text(abi.constants_header())
+        done = clang.run(
+            [*_FLAGS, *flags, f"--target={jit.host_triple()}", *map(str, sources)], Path(folder), is_limited=False
+        )
+        if done.returncode:
+            raise RuntimeError(f"The emulator's runtime did not compile:\n{done.stderr}")
+        return [Path(folder, source.stem + ".ll").read_text(encoding="utf-8") for source in sources]
+
+
+def build() -> tuple[bytes, list[str], Module]:
+    """Its machine code, the symbols that it exports, and the functions of inlined.c."""
+    parts = _to_ir(sorted(set(_INLINED.parent.glob("*.c")) - {_INLINED}), "-Xclang", "-disable-llvm-passes")
+    symbols = set()
+    for module in (read_module(part, is_shallow=True) for part in parts):
+        symbols |= {*module.functions, *module.declarations, *map(symbol_of, module.globals)}
+    exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_"))
+    machine_code = jit.machine_code(jit.optimised(*parts, level=2, exported=exported), level=2, exported=exported)
+    return machine_code, exported, _without_target(read_module(_to_ir([_INLINED])[0]))
+
+
+def _without_target(module: Module) -> Module:
+    """Code that goes into a module must be as neutral as the module is."""
+    everything: list[Function | Global] = [*module.functions.values(), *module.declarations.values()]
+    for known in [*everything, *module.globals.values()]:
+        known.linkage = tuple(word for word in known.linkage if word not in ("dso_local", "local_unnamed_addr"))
+    numbered = {node: record for node, record in module.metadata.items() if not node.startswith("!llvm.")}
+    return replace(module, target={}, attributes={}, metadata=numbered)
