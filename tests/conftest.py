@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import filelock
@@ -10,6 +11,8 @@ from checker.judging.judge import Judge
 from checker.worker.process import Worker
 
 PREBUILT = Path(__file__).parents[1] / "build" / "cache"
+# A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 from support import pitfalls
 
+from checker.views.text import report as text_report
+from checker.worker.messages import Raised
+from checker.worker.run import Run
+
 PROGRAMS = {".py": Path(__file__).parent / "corpus" / "programs", ".cu": Path(__file__).parent / "cuda_c" / "programs"}
 
 
@@ -53,7 +57,7 @@ def test_a_check_that_was_not_made_is_told_once_and_is_no_finding(tmp_path):
     [
         ("texture.py", "import pycuda.driver as cuda\ncuda.TextureReference()", 3, ["unsupported"]),
         ("jit.py", "from numba import cuda", 3, ["unsupported"]),
-        ("graph.cu", "int main() { cudaGraph_t graph; }", 3, ["unsupported"]),
+        ("graph.cu", "int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }", 3, ["unsupported"]),
         ("slip.cu", "int main() { float *d; cudaMaloc(&d, 4); }", 1, ["compile-error"]),
         ("no_main.cu", "__global__ void alone() {}", 1, ["compile-error"]),
         ("fails.cu", "int main() { return 5; }", 1, []),
@@ -115,3 +119,8 @@ def test_misuse_is_named(tmp_path, arguments, complaint):
     (tmp_path / arguments[0]).touch()
     done = pitfalls("run", *arguments, cwd=tmp_path)
     assert (done.returncode, complaint in " ".join(done.stderr.split())) == (2, True)
+
+
+def test_a_failure_of_the_emulators_own_does_not_claim_no_findings():
+    run = Run("emulator", 1, language="cuda-c", raised=Raised("KeyError", "a slip of ours", None, ""))
+    assert text_report(run, with_counters=False).startswith("\n[emulator: no verdict] It was stopped: a slip of ours.")

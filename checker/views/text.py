@@ -74,6 +74,8 @@ def report(run: Run, with_counters: bool) -> str:
     """What `pitfalls run` prints after the program's own output."""
     is_emulated = run.backend == "emulator"
     found = count(len(run.findings), "finding") if is_emulated else "outputs only, no diagnosis"
+    if run.language == "cuda-c" and run.raised and not run.findings:  # The fault is the emulator's own.
+        found = "no verdict"
     if run.not_checked:
         found += f", {count(len(run.not_checked), 'check')} not made"
     raised = run.raised if run.language == "pycuda" and run.exit != "SIGINT" else None
