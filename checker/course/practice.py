@@ -41,7 +41,10 @@ def standings(records: Records) -> dict[str, Standing]:
             standing.repaired += record["passed"]
             standing.predictions += bool(predicted)
             standing.right_predictions += is_right
-            standing.need += bool(predicted and not is_right) - record["passed"] * (1 + is_right)
+            if predicted and not is_right:
+                standing.need += 1
+            if record["passed"]:
+                standing.need -= 2 if is_right else 1
     return {kind: by_kind[kind] for kind in sorted(by_kind) if kind in hunts.kinds()}
 
 

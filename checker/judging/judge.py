@@ -12,7 +12,7 @@ from checker.backend import Backend
 from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
-from checker.judging import auditing, parts, provenance, stand_ins
+from checker.judging import auditing, parts, provenance, side_effects
 from checker.judging.cases import describe, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.trials import Answer, Trial, Trials
@@ -90,7 +90,7 @@ class Judge:
             for trial in done:
                 if message := next(filter(None, (rule(trial.run, trial.case) for rule in task.rules)), None):
                     return trial.failing(task, "technique", message)
-            if verdict := stand_ins.verdict_on(trials, done):
+            if verdict := side_effects.verdict_on(trials, done):
                 return verdict
         warnings = () if self.outputs_only else tuple(last.findings)
         message = f"Right on {count(len(done), 'case')}."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from checker.exercises.model import Case, Task
-from checker.judging import provenance, stand_ins
+from checker.judging import provenance, side_effects
 from checker.judging.endings import verdict_on_ending
 from checker.judging.trials import Trial, Trials
 
@@ -25,7 +25,7 @@ def earned(trials: Trials, pairs: Sequence[tuple[Case, Case]]) -> frozenset[str]
         return frozenset()
     parts = {"result"}
     is_faulty = any(verdict_on_ending(task.id, run, tuple(run.findings), task.forbids) for _, _, run in done)
-    if not (is_faulty or stand_ins.verdict_on(trials, done)):
+    if not (is_faulty or side_effects.verdict_on(trials, done)):
         parts.add("safety")
     if not any(rule(run, case) for case, _, run in done for rule in task.rules):
         parts.add("technique")
