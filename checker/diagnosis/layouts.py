@@ -84,7 +84,8 @@ def is_intended(finding: Finding, state: RunState) -> bool:
     matrices = [copy for copy in copies if copy.host and sum(size > 1 for size in copy.host.shape) > 1]
     sent = {copy.destination.target.buffer for copy in matrices if copy.destination}
     fetched = {copy.source.target.buffer for copy in matrices if copy.source}
-    return bool(sent and fetched - sent) and all(copy.host and copy.host.layout == "columns" for copy in matrices)
+    has_input_and_result = bool(sent and fetched) and len(sent | fetched) > 1
+    return has_input_and_result and all(copy.host and copy.host.layout == "columns" for copy in matrices)
 
 
 def on_copy(copy: Copied, state: RunState) -> Iterator[Finding]:
