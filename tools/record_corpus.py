@@ -1,4 +1,4 @@
-"""Runs programs of tests/corpus and tests/cuda_c on a real GPU, and merges what they did into each h100.json.
+"""Runs programs of tests/corpus, cuda_c and varied on a real GPU, and merges what they did into each h100.json.
 
     python tools/record_corpus.py [NAME ...]
 
@@ -18,7 +18,10 @@ from pathlib import Path
 from typing import Any
 
 TESTS = Path(__file__).parents[1] / "tests"
-CORPORA = {TESTS / "corpus": "*.py", TESTS / "cuda_c": "*.cu"}
+CORPORA = {
+    TESTS / name: sorted(path for path in (TESTS / name / "programs").iterdir() if path.suffix in suffixes)
+    for name, suffixes in {"corpus": (".py",), "cuda_c": (".cu",), "varied": (".py", ".cu")}.items()
+}
 _MARK = "ended by: "
 # PyCUDA's clean-up prints errors of its own, so the one that ended the program gets a marked line.
 _RUNNER = f"""
@@ -44,7 +47,8 @@ def record(program: Path) -> dict[str, Any]:
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, timeout=120, cwd=folder)
     raised = re.search(f"^{_MARK}(.*)", done.stderr, re.MULTILINE)
     return {
-        "stdout": done.stdout,
+        # PyCUDA announces the temporary folders of some of its own kernels.
+        "stdout": re.sub(r"(?m)^\*\*\* compiler output in .*\n", "", done.stdout),
         "exit": signal.Signals(-done.returncode).name if done.returncode < 0 else done.returncode,
         # The compiler's message names a temporary folder.
         "exception": raised and json.loads(re.sub(r"\S+/(?=kernel\.cu)", "", raised[1])),
@@ -55,13 +59,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     chosen = parser.parse_args().names
-    corpora = {folder: sorted((folder / "programs").glob(pattern)) for folder, pattern in CORPORA.items()}
-    if unknown := set(chosen) - {program.stem for programs in corpora.values() for program in programs}:
+    if unknown := set(chosen) - {program.stem for programs in CORPORA.values() for program in programs}:
         parser.error(f"no such program: {', '.join(sorted(unknown))}")
     if subprocess.run([sys.executable, "-c", "import pycuda.autoinit"]).returncode:
         parser.error("recording needs real PyCUDA and a GPU")
 
-    for folder, programs in corpora.items():
+    for folder, programs in CORPORA.items():
         file = folder / "h100.json"
         recorded = json.loads(file.read_text(encoding="utf-8"))
         wanted = [

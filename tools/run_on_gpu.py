@@ -30,9 +30,11 @@ from checker.judging.judge import Judge
 EVIDENCE = {"auto": "Confirmed on", "gpu": "on outputs only"}
 Job = partial[Iterator[str]]
 RECORDED = {
-    folder / "programs" / pattern.replace("*", name): outcome
-    for folder, pattern in CORPORA.items()
+    program: outcome
+    for folder, programs in CORPORA.items()
     for name, outcome in json.loads((folder / "h100.json").read_bytes()).items()
+    for program in programs
+    if program.stem == name
 }
 _MANAGED = re.compile(r"cudaMallocManaged|__managed__|managed_(empty|zeros)")
 

@@ -1,0 +1,59 @@
+"""Correct programs in many styles earn no finding, and print what an H100 printed. See ../corpus/README.md."""
+
+import json
+import os
+import random
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from checker.worker.jobs import RunScript
+from checker.worker.programs import RunProgram
+
+FOLDER = Path(__file__).parent
+H100 = json.loads((FOLDER / "h100.json").read_bytes())
+PROGRAMS = {path.stem: path for path in sorted((FOLDER / "programs").glob("*_ok.*"))}
+# What each needs that the emulator lacks. It must say so, and blame nothing.
+UNSUPPORTED = {
+    "c_graph_capture_ok": "cudaStreamBeginCapture",
+    "cpp_atomic_ref_ok": "cuda/atomic",
+    "cpp_inline_ptx_lanes_ok": "inline assembly",
+    "cpp_thrust_groups_ok": "thrust",
+}
+ONCE_BLAMED = ["py_volume_3d_ok"]
+ONLY_WITH_POSIX = re.compile(r"pthread\.h|getopt\.h|sys/time\.h|posix_memalign")
+
+
+def chosen():
+    """Most take a build of a second or more, so only a sample runs unless ALL_VARIED is set."""
+    if os.environ.get("ALL_VARIED"):
+        return list(PROGRAMS)
+    sizes = {"py_": 4, "c_": 4, "cpp_": 1}
+    styles = {start: [name for name in PROGRAMS if name.startswith(start)] for start in sizes}
+    sample = [name for start, size in sizes.items() for name in random.Random(0).sample(styles[start], size)]
+    return list(dict.fromkeys([*sample, *ONCE_BLAMED]))
+
+
+def test_each_program_passed_its_own_check_on_the_gpu():
+    assert {name: outcome["exit"] for name, outcome in H100.items()} == dict.fromkeys(PROGRAMS, 0)
+
+
+@pytest.mark.parametrize("name", chosen())
+def test_program(worker, monkeypatch, tmp_path, name):
+    path, text = PROGRAMS[name], PROGRAMS[name].read_text("utf-8")
+    if sys.platform == "win32" and ONLY_WITH_POSIX.search(text):
+        pytest.skip("it uses POSIX")
+    monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "120")
+    monkeypatch.chdir(tmp_path)
+    if path.suffix == ".py":
+        run = worker.run(RunScript(str(path), needs_context=False, detailed=False))
+    else:
+        options = "".join(re.findall(r"\A// nvcc:(.*)", text)).split()
+        run = worker.run(RunProgram((path,), tuple(options), detailed=False))
+    if name in UNSUPPORTED:
+        assert {finding.severity for finding in run.findings} == {"unsupported"}
+        assert UNSUPPORTED[name] in run.findings[0].headline
+    else:
+        assert (run.findings, run.exit, run.stdout) == ([], 0, H100[name]["stdout"]), run.ending
