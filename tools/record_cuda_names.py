@@ -25,6 +25,10 @@ HEADERS = {
     "math_constants.h": "",
     "cooperative_groups.h": "thread_block coalesced_group grid_group thread_block_tile<32>",
 }
+NAMESPACES = {
+    "thrust": ["thrust/*.h", "thrust/iterator/*.h"],
+    "cub": ["cub/*.cuh", "cub/block/*.cuh", "cub/device/*.cuh", "cub/warp/*.cuh"],
+}
 PRIVATE = re.compile(r"_[A-Z]|__[A-Z]|__(has_|nv_(?!half|bfloat)|cuda|internal)|\w+_(v\d|st)$|NV_|CCCL|u?int\d+_t")
 
 
@@ -73,6 +77,17 @@ def names_in(header: str, records: list[str]) -> set[str]:
     return names if scope else names | macros
 
 
+def names_of_namespace(namespace: str) -> set[str]:
+    """Of Thrust or CUB, as far as their public headers mention them."""
+    root = toolkit_folder() / "cccl"
+    headers = [path for pattern in NAMESPACES[namespace] for path in sorted(root.glob(pattern))]
+    includes = "".join(f"#include <{path.relative_to(root).as_posix()}>\n" for path in headers)
+    code = re.sub(r"/\*.*?\*/|//[^\n]*", "", "".join(path.read_text() for path in headers), flags=re.DOTALL)
+    words = sorted({word for word in re.findall(r"\b[A-Za-z]\w+", code) if not word.isupper() or "BLOCK_" in word})
+    known = accepted(includes, words, f"namespace of_WORD {{ using ::{namespace}::WORD; }}")
+    return {f"{namespace}::{word}" for word in known}
+
+
 def shape(parameters: str) -> str:
     """A letter for each parameter, as in `missing.c_function`."""
     letters = {r"[*\[]": "p", r"\bfloat\b": "f", r"\bdouble\b": "d", "": "i"}
@@ -97,6 +112,7 @@ def c_functions() -> dict[str, list[str]]:
 
 def main() -> None:
     names = {header: names_in(header, records.split()) for header, records in HEADERS.items()}
+    names |= {namespace: names_of_namespace(namespace) for namespace in NAMESPACES}
     always = names[ALWAYS_INCLUDED]
     headers = [header.name for header in toolkit_folder().glob("*.h")]
     recorded = {

@@ -23,7 +23,7 @@ def untouched(state: RunState) -> Iterator[tuple[Launched, Finding]]:
     for launch in [] if state.has_omissions else state.launches:
         by_kernel.setdefault((launch.kernel, launch.defined_at), []).append(launch)
     for launches in by_kernel.values():
-        if any(launch.faults for launch in launches):
+        if any(launch.faults or launch.is_library_kernel for launch in launches):
             continue
         if all(map(_did_nothing, launches)):
             yield launches[0], _stored_nothing(launches[0], state)

@@ -14,6 +14,7 @@ from checker.diagnosis import (
     host_copies,
     kernel_faults,
     layouts,
+    libraries,
     ordering,
     pointers,
     refusals,
@@ -88,7 +89,8 @@ def diagnose(
     if is_complete:
         found += [(len(state.calls), finding) for detector in _AT_THE_END for finding in detector(state)]
     found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
-    in_order = (replace(finding, language=language) for _, finding in sorted(found, key=lambda pair: pair[0]))
+    found.sort(key=lambda pair: pair[0])
+    in_order = (libraries.refine_cause(replace(finding, language=language)) for _, finding in found)
     return _grouped(list(map(pointers.refine_cause, _distinct(in_order))))
 
 

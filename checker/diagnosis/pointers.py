@@ -26,12 +26,13 @@ def bad_free(free: Freed | HostInvalidFree, state: RunState) -> Iterator[Finding
         return
     memory = state.reached_by(target)
     evidence = HostPointerUse(free, target, memory, freed_instead=state.memory(released) if released else None)
+    call = "cudaFree" if "::" in free.call else free.call  # which is what a C++ library calls
     if memory.origin is None:
         cause = "free-bad-address"
     elif memory.block and memory.is_variable:
         is_pointer = memory.element.target and (free.pointer or "").startswith("&")
         cause = "free-variable.address-of-pointer" if is_pointer else "free-variable"
-    elif state.language == "cuda-c" and free.call and free.call not in _RELEASED_BY.get(memory.origin, [free.call]):
+    elif state.language == "cuda-c" and call and call not in _RELEASED_BY.get(memory.origin, [call]):
         cause = "free-wrong-call.shared-memory" if memory.origin in ("managed", "pagelocked") else "free-wrong-call"
     elif target.offset:
         cause = "free-moved.already-freed" if evidence.is_gone else "free-moved"
@@ -62,7 +63,7 @@ def leaks(state: RunState) -> Iterator[Finding]:
     groups: dict[Location | None, list[Buffer]] = {}
     for buffer in state.live.values():
         is_manual = buffer.owner in ("raw", "kernel") or (is_c and buffer.owner == "managed")
-        if is_manual and buffer.number not in state.invalidly_freed:
+        if is_manual and not buffer.is_in_container and buffer.number not in state.invalidly_freed:
             groups.setdefault(buffer.where, []).append(buffer)
     for where, buffers in groups.items():
         evidence = LeakedOrUnread(tuple(map(state.memory, buffers)), state.table_of(buffers[0]))

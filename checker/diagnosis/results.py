@@ -50,6 +50,9 @@ def unread_result(state: RunState) -> Iterator[Finding]:
         return Finding(cause, launch.where, LeakedOrUnread(memories, launch=launch))
 
     storing = [launch for launch in state.launches if _written(launch) and not state.has_omissions]
+    if state.language == "cuda-c":
+        # A container fills itself with a kernel.
+        storing = [launch for launch in storing if not launch.is_library_kernel]
     if wasted := next((launch for launch in storing if _lost_outputs(launch, state)), None):
         yield finding("unread-result.in-wrapper", wasted, _lost_outputs(wasted, state))
     elif storing and not state.has_read_result:

@@ -31,6 +31,7 @@ class Buffer:
     pitch: int = 0
     width: int = 0
     is_host_accessible: bool = False  # the host can read and write it in place
+    is_in_container: bool = False  # an object, such as a vector, frees it
 
 
 @frozen
@@ -175,6 +176,7 @@ class Operation:
     size: int
     name: str
     element: DataType | None
+    is_in_library: bool = False  # `where` is then the call that launched the kernel
 
 
 @frozen
@@ -258,7 +260,7 @@ class Launched(Event):
     decides_by_data: bool = True
     defined_at: Location | None = None
     fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`
-    is_library_kernel: bool = False  # a kernel behind GPUArray's own operations, which holds no code of the user's
+    is_library_kernel: bool = False  # not the user's own, as with GPUArray's arithmetic or Thrust's algorithms
 
     @property
     def block_size(self) -> int:

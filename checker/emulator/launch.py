@@ -217,7 +217,7 @@ class Launch:
         # A kernel can also reach a module's variable by its name.
         if self.device.memory.by_window[window].buffer.owner == "module":
             return False
-        if not any(parameter.is_written for parameter in parameters):
+        if self._threads == 1 or not any(parameter.is_written for parameter in parameters):
             return True
         report, index = self._report, parameters[0].index
         if len(parameters) > 1 or index is None:

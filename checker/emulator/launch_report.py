@@ -199,7 +199,8 @@ class LaunchReport:
 
     def _operation(self, number: int) -> Operation:
         site = self.module.program.sites[number]
-        return Operation(self.site_line(number), site.action, site.size, site.name, site.element)
+        is_in_library = not self.module.locate(site.line)
+        return Operation(self.site_line(number), site.action, site.size, site.name, site.element, is_in_library)
 
     def _faults(self, faults: Array) -> tuple[events.Fault, ...]:
         rows = [dict(zip(faults.dtype.names or (), row, strict=True)) for row in faults.tolist()]

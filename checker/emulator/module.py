@@ -7,6 +7,7 @@ import numpy as np
 
 from checker import limits
 from checker.emulator import hardware
+from checker.emulator.compiler.clang import is_library
 from checker.emulator.compiler.native import runtime
 from checker.emulator.compiler.program import MAIN_FILE, Program, SourceLine, Variable
 from checker.emulator.device import Device
@@ -21,7 +22,7 @@ def place(line: SourceLine, lines: Sequence[Location | None]) -> Location | None
     if line.file == MAIN_FILE and line.number and lines:
         # A missing brace is noticed just past the last line.
         return lines[min(line.number, len(lines)) - 1]
-    return locate(line.file, line.number) if line.number else None
+    return locate(line.file, line.number) if line.number and not is_library(line.file) else None
 
 
 class LoadedModule:

@@ -49,6 +49,7 @@ ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
 READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
 AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
 MALLOCED = events.UnsetOrigin("h", line(2))
+BY_VECTOR = replace(free(at(FLOATS), FLOATS), call="thrust::device_vector")
 UP, DOWN = Stream(1, "up"), Stream(2, "down")
 COPYING, RECORD = StreamOp(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), StreamOp(2, line(3), UP, "record", "done")
 
@@ -66,6 +67,12 @@ def only(problem, target=None, *arguments, launched=(), **facts):
 
 def racing(memory=FLOATS, *more, other=READ, other_thread=0, **facts):
     return faulty(Problem.RACE, memory, 24, *more, other=other, other_thread=other_thread, **facts)
+
+
+def in_library(call, launched):
+    (found,) = launched.faults
+    own, other = (side and replace(side, is_in_library=True) for side in (found.operation, found.other))
+    return replace(launched, kernel=call, is_library_kernel=True, faults=(replace(found, operation=own, other=other),))
 
 
 def short(*more, **facts):
@@ -269,6 +276,28 @@ CASES = {
     "compile-warning.attribute": [said("warning", "`__shared__` does not apply here")],
     "compile-warning.one-shared-array": [said("warning", "`a` and `b` start at the same address")],
     "compile-warning.chained": [said("warning", "chained comparison 'X < Y < Z'")],
+    **{
+        cause: [events.LibraryReport(line(1), cause, 1.0, 2.0)]
+        for cause in ("no-texture", "texture-destroyed", "texture-fetch", "texel-type")
+    },
+    "texel-format": [refusal("texel-format", bits=(8, 8, 8, 0))],
+    "array-size": [refusal("array-size", axis="width")],
+    "array-overrun": [refusal("array-overrun", unit="rows")],
+    "array-direction": [refusal("array-direction", direction="cudaMemcpyDeviceToHost")],
+    "texture-alignment": [refusal("texture-alignment", multiple=32)],
+    "past-size": [refusal("past-size", buffer=FLOATS, last=19)],
+    "library-range": [in_library("cublasSaxpy", faulty(Problem.PAST_END, FLOATS, 80))],
+    "library-range.thrust": [in_library("thrust::fill", faulty(Problem.PAST_END, FLOATS, 80))],
+    "library-pointer": [in_library("cublasSaxpy", only(Problem.INVALID_POINTER, ON_HOST))],
+    "library-pointer.thrust": [in_library("thrust::fill", only(Problem.INVALID_POINTER, ON_HOST))],
+    "library-unset": [in_library("thrust::reduce", faulty(Problem.UNSET))],
+    "thrust-overlap": [in_library("thrust::scatter", racing())],
+    "overrun.functor": [replace(faulty(Problem.PAST_END, FLOATS, 80), is_library_kernel=True)],
+    "kernel-after-free.vector": [BY_VECTOR, only(Problem.FREED, at(FLOATS, kind="freed"))],
+    "copy-after-free.vector": [BY_VECTOR, upload(TWENTY, at(FLOATS, kind="freed"), 80)],
+    "copy-overrun.thrust": [replace(upload(TWENTY, BYTES, 80), call="thrust::copy")],
+    "copy-bad-address.thrust": [replace(upload(TWENTY, NULL, 80, refused=True), call="thrust::copy")],
+    "host-dereference.thrust": [events.HostSegfault(line(4), at(FLOATS), None, "thrust::reduce")],
     "unseeded-state": [events.LibraryReport(line(1), "unseeded-state", 0, 0)],
     "repeated-numbers": [events.LibraryReport(line(1), "repeated-numbers", 0, 0)],
     "garbled-printf": [events.LibraryReport(line(1), "garbled-printf", 2, 3)],
@@ -370,7 +399,11 @@ ONLY_IN_PYCUDA = re.compile(
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
     r"|raised.*|other-context|managed-flags|view-as-dense"
 )
-ONLY_IN_C = [cause for cause in CASES if re.search("host-bad-pointer|free-wrong-call|copied-owner", cause)]
+ONLY_IN_C = [
+    cause
+    for cause in CASES
+    if re.search("host-bad-pointer|free-wrong-call|copied-owner|^library-|thrust|functor|vector", cause)
+]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 
 

@@ -59,6 +59,7 @@ _CPP_LIBRARY_MACROS = (
     "HAS_UNICODE HAS_WIDE_CHARACTERS HAS_NO_STD_MODULES PSTL_BACKEND_SERIAL HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE "
     "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE"
 ).split()
+_BEFORE_CPP17 = re.compile(r"-std=\w+\+\+(98|03|0x|11|1y|14)")
 _INCLUDED = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
 # The C++ library's headers have no extension. A macro could name one of them.
 _MAY_USE_CPP_LIBRARY = re.compile(r'\bstd\b|stdc\+\+|#\s*include\b(?!\s*["<][^">]*\.\w+[">])')
@@ -108,12 +109,27 @@ def _included_texts(text: str, flags: Sequence[str], *folders: Path, seen: set[P
                 yield from _included_texts(header, flags, path.parent, seen=seen)
 
 
+def our_cpp_header(name: str) -> Path | None:
+    """A library of ours that is written in C++17 keeps its headers under its own name, as in `thrust/sort.h`."""
+    folder, slash, _ = name.partition("/")
+    path = clang.INCLUDE / "libraries" / folder / name
+    return path if slash and folder.isidentifier() and os.path.isfile(path) else None
+
+
+def _texts(source: Path | str, flags: Sequence[str]) -> list[str]:
+    text, folders = (source, []) if isinstance(source, str) else (clang.read_text(source), [source.parent])
+    return [text, *flags, *_included_texts(text, flags, *folders)]
+
+
+def _includes_our_cpp(text: str) -> bool:
+    return any(map(our_cpp_header, _INCLUDED.findall(text)))
+
+
 def may_use_cpp_library(source: Path | str, flags: Sequence[str]) -> bool:
     """A needless yes costs only the time that libc++ takes to parse."""
-    text, folders = (source, []) if isinstance(source, str) else (clang.read_text(source), [source.parent])
     if any(flag.startswith("-include") for flag in flags):
         return True
-    return any(map(_MAY_USE_CPP_LIBRARY.search, [text, *flags, *_included_texts(text, flags, *folders)]))
+    return any(_MAY_USE_CPP_LIBRARY.search(text) or _includes_our_cpp(text) for text in _texts(source, flags))
 
 
 def library_flags(host: Target, with_cpp_library: bool) -> list[str]:
@@ -142,6 +158,9 @@ class CommandLine(NamedTuple):
         cls, source: Path | str, flags: Sequence[str], language: Language = "cuda", host: Target | None = None
     ) -> "CommandLine":
         with_cpp_library = language == "c++" or (language == "cuda" and may_use_cpp_library(source, flags))
+        # Courses ask for the standard that their own day's Thrust needed.
+        if any(map(_BEFORE_CPP17.fullmatch, flags)) and any(map(_includes_our_cpp, _texts(source, flags))):
+            flags = [flag for flag in flags if not _BEFORE_CPP17.fullmatch(flag)]
         prelude = "prelude_program.h" if language == "cuda" else ""
         return cls(language, flags, library_flags(host or target(), with_cpp_library), prelude)
 

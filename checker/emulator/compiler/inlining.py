@@ -11,6 +11,8 @@ from checker.emulator.compiler.ir import POINTER, Function, Instruction, Module,
 # In instructions.
 _LARGEST_FUNCTION = 4000
 _MOST_COPIED = 12_000
+# A namespace of our headers, for long calculations in which the student can make no mistake.
+_NOT_INLINED = "_ZN14pf_not_inlined"
 # Given a call and the size that its function has reached, what to put in its place, if anything.
 Policy = Callable[[Instruction, int], Function | None]
 
@@ -23,7 +25,7 @@ def inline(function: Function, policy: Policy, debug: DebugInfo, copies: Iterato
         for step in block:
             if step.opcode == "call" and (callee := policy(step, size)):
                 size += len(callee.instructions)
-                caller.splice(step, callee, next(copies), is_library=not debug.users_line(callee.debug))
+                caller.splice(step, callee, next(copies), debug)
             else:
                 caller.add(step)
         caller.end(label)
@@ -57,6 +59,8 @@ class _Flattener:
 
     def _callee(self, call: Instruction, caller_size: int) -> Function | None:
         if call.detail not in self._module.functions or call.detail in self._recursive:
+            return None
+        if call.detail.startswith(_NOT_INLINED):
             return None
         callee = self.flattened(call.detail)
         size, returns = len(callee.instructions), sum(step.opcode == "ret" for step in callee.instructions)
@@ -97,9 +101,10 @@ class _Caller:
     def end(self, label: str) -> None:
         self._last_parts[label] = self._label
 
-    def splice(self, call: Instruction, callee: Function, copy: int, is_library: bool) -> None:
-        """A library's code takes the line of the call, and its names are not shown."""
-        private, variables = analysis.private_slots(callee), {} if is_library else callee.variables
+    def splice(self, call: Instruction, callee: Function, copy: int, debug: DebugInfo) -> None:
+        """A library's code takes the line of the call, and its names are not shown. What it called keeps its own."""
+        private, is_library = analysis.private_slots(callee), not debug.users_line(callee.debug)
+        variables = {slot: node for slot, node in callee.variables.items() if not is_library or debug.users_line(node)}
         self._variables |= {_renamed(slot, copy): record for slot, record in variables.items()}
         # A parameter that is never changed needs no slot: its every load is the argument.
         forwarded = analysis.fixed_slots(callee)
@@ -124,6 +129,7 @@ class _Caller:
             for step in block:
                 if step.result in forwarded or any(operand.text in forwarded for operand in step.operands):
                     continue
+                is_in_library = is_library and not debug.users_line(step.debug)
                 step = replace(
                     step,
                     result=_renamed(step.result, copy),
@@ -131,8 +137,8 @@ class _Caller:
                     labels=[_renamed(target, copy) for target in step.labels],
                     detail="escapes" if step.opcode == "alloca" and step.result not in private else step.detail,
                     # A library may wrap round on purpose.
-                    flags=tuple(flag for flag in step.flags if not (is_library and flag == "nsw")),
-                    debug=call.debug if is_library else step.debug,
+                    flags=tuple(flag for flag in step.flags if not (is_in_library and flag == "nsw")),
+                    debug=call.debug if is_in_library else step.debug,
                 )
                 if step.opcode != "ret":
                     self.add(step)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from checker.emulator import cache
 from checker.emulator.compiler import clang, dependencies
-from checker.emulator.compiler.command_line import CommandLine, search_folders
+from checker.emulator.compiler.command_line import CommandLine, our_cpp_header, search_folders
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _GUARD = re.compile(r"\A\s*#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b(.*)#\s*endif\s*\Z", re.DOTALL)
@@ -59,6 +59,10 @@ def _leading_headers(source: Path | str, folders: Sequence[Path]) -> list[str]:
             break
         if "." not in name or name == "bits/stdc++.h":
             names.add(name)
+        elif ours := our_cpp_header(name):
+            # Many only pass on to the same one, and so they can share it.
+            passed_on = _INCLUDE.fullmatch(clang.read_text(ours).strip())
+            names.add(passed_on[2] if passed_on else name)
     return sorted(names)
 
 

@@ -165,7 +165,7 @@ class Process:
 
     def _call_api(self, site: int, name: int, arguments: int) -> int:
         plain_name, per_thread, _ = ctypes.string_at(name).decode().partition("_ptsz")
-        function = api.FUNCTIONS[plain_name]
+        function = api.function_named(plain_name)
         words = (ctypes.c_uint64 * (function.__code__.co_argcount - 1)).from_address(arguments)
         return self._runtime.perform(
             function, self._executable.sites[site], self.locate(site), list(words), bool(per_thread)

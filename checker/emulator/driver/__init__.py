@@ -5,7 +5,7 @@ Nothing here knows how a front end fails, finds its caller's line, or keeps its 
 
 from checker.emulator.driver.allocations import allocate, free, pitch_for
 from checker.emulator.driver.calls import Call, Status
-from checker.emulator.driver.copies import HostSide, Pitched, copy, fill
+from checker.emulator.driver.copies import HostSide, Pitched, copy, fill, store_record
 from checker.emulator.driver.launches import Function, check_block, launch, load
 from checker.emulator.driver.settings import set_limit
 from checker.emulator.driver.streams import (
@@ -42,6 +42,7 @@ __all__ = [
     "read_clock",
     "record",
     "set_limit",
+    "store_record",
     "wait",
     "wait_for_event",
 ]  # fmt: skip

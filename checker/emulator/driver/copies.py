@@ -11,7 +11,7 @@ from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Array, Copied, HostData, Span
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
-from checker.emulator.runtime.abi import Action, ByteState
+from checker.emulator.runtime.abi import Action, ByteState, Space
 from checker.frozen import frozen
 from checker.source.texts import Location
 
@@ -164,6 +164,16 @@ def _unset_offsets(source: _DeviceSide, host: HostSide) -> Array:
         if element and element.size:
             offsets = offsets[element.used_bytes()[offsets % (buffer.pitch or buffer.size) % element.size]]
     return offsets
+
+
+@logged
+def store_record(call: Call, address: int, record: bytes) -> Status:
+    """Fills in a record that a library keeps for its kernels. It is no copy of the program's, and on no stream."""
+    allocation = call.device.memory.owner_of(address)
+    if not allocation or (allocation.buffer.owner, allocation.buffer.space) != ("library", Space.CONSTANT):
+        return Status.INVALID_VALUE
+    allocation.data[:], allocation.state[:] = np.frombuffer(record, np.uint8), ByteState.WRITTEN
+    return Status.SUCCESS
 
 
 @logged

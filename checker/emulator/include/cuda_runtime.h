@@ -144,8 +144,11 @@ PF_API cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device
 #define PF_PLANES void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind
 PF_API cudaMemcpy2DAsync(PF_PLANES, PF_STREAM) { return PF_CALL(copy_2d, to, to_pitch, from, from_pitch, width, height, kind, stream); }
 PF_API cudaMemcpy2D(PF_PLANES) { return PF_CALL(copy_2d, to, to_pitch, from, from_pitch, width, height, kind, PF_WAITS); }
-PF_API cudaMemcpy3DAsync(const cudaMemcpy3DParms *parameters, PF_STREAM) { return PF_CALL(copy_3d, parameters, stream); }
-PF_API cudaMemcpy3D(const cudaMemcpy3DParms *parameters) { return PF_CALL(copy_3d, parameters, PF_WAITS); }
+PF_API cudaMemcpy3DAsync(const cudaMemcpy3DParms *parameters, PF_STREAM) {
+    if (parameters && (parameters->srcArray || parameters->dstArray)) return PF_CALL(textures.copy_3d, parameters, stream);
+    return PF_CALL(copy_3d, parameters, stream);
+}
+PF_API cudaMemcpy3D(const cudaMemcpy3DParms *parameters) { return cudaMemcpy3DAsync(parameters, (cudaStream_t)PF_WAITS); }
 PF_API cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, PF_STREAM) {
     return PF_CALL(fill, to, pitch, value, width, height, stream);
 }
@@ -255,6 +258,7 @@ template <class T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, i
 }
 #endif
 
+#include "libraries/textures/texture_calls.h"
 #include "old_forms.h"
 
 // The other calls are declared whatever their arguments, so that they stop only a program that makes one.

@@ -39,7 +39,7 @@ class _Volume(ctypes.Structure):
     _fields_ = tuple((name, c_size_t) for name in "array x y z address pitch width height".split())
 
 
-class _Parameters(ctypes.Structure):
+class Parameters3D(ctypes.Structure):
     _fields_ = (
         *((side, _Volume) for side in ("source", "to")),
         *((size, c_size_t) for size in ("width", "height", "depth")),
@@ -187,9 +187,12 @@ def copy_2d(
 
 @provided
 def copy_3d(api: ApiCall, parameters: int, stream: int) -> Status:
+    require(parameters and api.runtime.host.may_use(parameters, ctypes.sizeof(Parameters3D), Action.READ))
+    return copy_volume(api, Parameters3D.from_address(parameters), stream)
+
+
+def copy_volume(api: ApiCall, given: Parameters3D, stream: int) -> Status:
     call = api.on(stream)
-    require(parameters and api.runtime.host.may_use(parameters, ctypes.sizeof(_Parameters), Action.READ))
-    given = _Parameters.from_address(parameters)
     if not (given.width and given.height and given.depth):
         return call.begin()
     _check_pitches(call, given.to.pitch, given.source.pitch, given.width, given.height * given.depth)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from ctypes import c_int, c_size_t
+from dataclasses import replace
 
 from checker.emulator import driver, hardware
 from checker.emulator.cuda_c.api.runtime import ApiCall, provided, require, signed
@@ -25,7 +26,22 @@ def _function(api: ApiCall, stub: int) -> driver.Function:
         feature, where = api.runtime.refused[stub]
         api.runtime.device.unsupported(feature, where or api.unchecked.where)
     require(stub in api.runtime.kernels, Status.INVALID_HANDLE)
-    return api.runtime.kernels[stub]
+    function = api.runtime.kernels[stub]
+    return _named_after_call(api, function) if function.is_library_kernel else function
+
+
+class _Renamed(dict[tuple[driver.Function, str], driver.Function]):
+    pass
+
+
+def _named_after_call(api: ApiCall, function: driver.Function) -> driver.Function:
+    """The names of a library's kernel and of its pointers mean nothing to the student."""
+    renamed, name = api.runtime.kept(_Renamed), api.unchecked.name or "a library"
+    if (function, name) not in renamed:
+        parameters = tuple(replace(one, name="") if one.type.target else one for one in function.kernel.parameters)
+        kernel = replace(function.kernel, name=name, parameters=parameters)
+        renamed[function, name] = driver.Function(function.module, kernel, is_library_kernel=True)
+    return renamed[function, name]
 
 
 def pack_arguments(api: ApiCall, function: driver.Function, table: int) -> bytes:

@@ -22,14 +22,21 @@ class _PointerAttributes(ctypes.Structure):
 
 
 def _allocate(api: ApiCall, result: int, size: int, owner: Owner, stream: int = WAITS, **more: Any) -> Status:
-    call, pointer = api.on(stream), api.pointer(0)
+    pointer = api.pointer(0)
+    name = pointer.text and re.sub(r"\[\D[^]]*\]", "[...]", pointer.text if pointer.is_address else f"*{pointer.text}")
+    element = pointer.target and pointer.target.target
+    more |= {"into": api.runtime.host.block_at(result), "type": element if element and element.name != "void" else None}
+    return allocate_named(api, result, size, owner, name, stream, **more)
+
+
+def allocate_named(
+    api: ApiCall, result: int, size: int, owner: Owner, name: str | None, stream: int = WAITS, **more: Any
+) -> Status:
+    call = api.on(stream)
     succeed(call.begin())
     api.store(result, c_size_t(0))
     if not size:
         return Status.SUCCESS
-    name = pointer.text and re.sub(r"\[\D[^]]*\]", "[...]", pointer.text if pointer.is_address else f"*{pointer.text}")
-    element = pointer.target and pointer.target.target
-    more |= {"into": api.runtime.host.block_at(result), "type": element if element and element.name != "void" else None}
     status, allocation = driver.allocate(call, size, owner, name, stream != WAITS, **more)
     if status == Status.OUT_OF_MEMORY and size <= hardware.MEMORY_BYTES:
         # A GPU would have had room, so whatever a null pointer led to next would be no fault of the program's.

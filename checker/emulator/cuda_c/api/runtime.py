@@ -1,6 +1,7 @@
 """What the runtime keeps for a program, and what its calls have in common."""
 
 import ctypes
+import importlib
 import re
 import threading
 from collections import defaultdict
@@ -10,7 +11,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from checker.emulator import driver
-from checker.emulator.compiler.clang import INCLUDE
+from checker.emulator.compiler.clang import INCLUDE, is_library
 from checker.emulator.compiler.program import Program
 from checker.emulator.cuda_c.host.sites import Entry, Pointer, Site
 from checker.emulator.cuda_c.host_memory import HostMemory
@@ -26,15 +27,24 @@ from checker.source.texts import Location
 
 Function = Callable[..., Status | int]
 F = TypeVar("F", bound=Function)
-FUNCTIONS: dict[str, Function] = {}
+T = TypeVar("T")
+_FUNCTIONS: dict[str, Function] = {}
 # The stream of a call that has none and waits, and CUDA's two fixed handles.
 WAITS, _LEGACY, _PER_THREAD = 2**64 - 1, 1, 2
 _FIRST_HANDLE = 0x1000
 
 
 def provided(function: F) -> F:
-    FUNCTIONS[function.__name__] = function
+    _FUNCTIONS[function.__name__] = function
     return function
+
+
+def function_named(name: str) -> Function:
+    """`library.name` is in a module of `cuda_c.libraries`, which only a program that uses it loads."""
+    if name not in _FUNCTIONS:
+        library, function = name.split(".")
+        _FUNCTIONS[name] = getattr(importlib.import_module(f"checker.emulator.cuda_c.libraries.{library}"), function)
+    return _FUNCTIONS[name]
 
 
 def signed(word: int) -> int:
@@ -112,6 +122,7 @@ class Runtime:
         self.refused: dict[int, tuple[str, Location | None]] = {}
         self.library_kernels: dict[tuple[str, str], driver.Function] = {}  # by file and macros
         self.symbols: dict[int, Buffer] = {}
+        self._kept: dict[type, Any] = {}
         self._managed_symbols: set[int] = set()
         self.modules: list[LoadedModule] = []
         for program, table in zip(self._programs, self._tables, strict=True):
@@ -125,7 +136,8 @@ class Runtime:
             assert module
             self.modules.append(module)
             for symbol in program.kernels.keys() & addresses.keys():
-                self.kernels[addresses[symbol]] = driver.Function(module, program.kernels[symbol])
+                kernel = program.kernels[symbol]
+                self.kernels[addresses[symbol]] = driver.Function(module, kernel, is_library(kernel.line.file))
             for symbol in program.refused.keys() & addresses.keys():
                 self.refused[addresses[symbol]] = (
                     program.refused[symbol].message,
@@ -138,6 +150,12 @@ class Runtime:
         # Warnings are given once.
         self._programs = [replace(program, diagnostics=[]) for program in self._programs]
 
+    def kept(self, kind: type[T]) -> T:
+        """What a library remembers between calls, until the device is reset."""
+        if kind not in self._kept:
+            self._kept[kind] = kind()
+        return cast(T, self._kept[kind])
+
     def host_may_use(self, stand_in: int) -> bool:
         return stand_in in self._managed_symbols
 
@@ -145,7 +163,9 @@ class Runtime:
         self, function: Function, site: Site, where: Location | None, words: list[int], is_per_thread: bool
     ) -> int:
         """It `is_per_thread` if its file was compiled with a default stream for each host thread."""
-        name = site.callee if site.callee and site.callee.startswith("cuda") else ""
+        # A C++ library looks at each status itself.
+        is_wrapped = "::" in (site.callee or "")
+        name = site.callee if site.callee and (is_wrapped or site.callee.startswith("cuda")) else ""
         call = ApiCall(self, Call(self.device, name, where), site, is_per_thread)
         try:
             status = function(call, *words)
@@ -158,9 +178,8 @@ class Runtime:
             self.thread.last_error = status
             is_launch = function.__name__ == "launch" and not name
             failed = (site.callee if is_launch else name) or "", error_name(status), is_launch
-            self.device.record(
-                ApiError(where, *failed, site.is_discarded and bool(name or is_launch), self.device.has_reported_abort)
-            )
+            is_discarded = site.is_discarded and bool(name or is_launch) and not is_wrapped
+            self.device.record(ApiError(where, *failed, is_discarded, self.device.has_reported_abort))
         return status
 
     def end(self, is_complete: bool) -> None:

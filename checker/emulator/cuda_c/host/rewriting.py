@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from checker.emulator.compiler import analysis
+from checker.emulator.compiler.clang import INCLUDE
 from checker.emulator.compiler.ir import BINARY, Function, Instruction, Value
+from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.printer import print_typed
 from checker.emulator.cuda_c.host import arithmetic, bounds, launch_loops, library
 from checker.emulator.cuda_c.host.escapes import Escapes
@@ -14,6 +16,7 @@ from checker.emulator.cuda_c.host.unset import UnsetValues
 from checker.emulator.cuda_c.host.writer import Unit, Writer
 from checker.emulator.runtime.abi import POISON
 
+_OUR_LIBRARIES = str(INCLUDE / "libraries")
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
@@ -150,6 +153,10 @@ class FunctionRewriter:
     def _facts(self, call: Instruction) -> dict[str, Any]:
         out, callee, users = self.out, self.out.names.callee(call), self.function.users.get(call.result, [])
         pointers = [operand for operand in call.operands if operand.type.name == "ptr"]
+        defined = self.unit.module.functions.get(call.detail)
+        is_scoped = defined and call.detail.startswith("_ZN")
+        if is_ours := defined and is_scoped and self.unit.debug.line(defined.debug).file.startswith(_OUR_LIBRARIES):
+            callee = source_name(call.detail)
         facts: dict[str, Any] = {"callee": callee or None, "is_discarded": not users}
         if _NAMES_ITS_POINTERS.match(callee) or call.detail.startswith("_Zd"):
             facts["pointers"] = tuple(map(out.pointer, pointers))
@@ -157,7 +164,7 @@ class FunctionRewriter:
             homes = (use.pointer for use in users if use.opcode == "store" and use.operands[0].text == call.result)
             if (home := next(map(out.pointer, homes), None)) and home.is_address:
                 facts |= {"name": home.text, "type": home.target and home.target.target}
-        elif call.detail.startswith("_ZNSt") and pointers:
+        elif (is_ours or call.detail.startswith("_ZNSt")) and pointers:
             facts |= self._container(pointers[0])
         return facts
 
@@ -166,7 +173,7 @@ class FunctionRewriter:
         expression, debug = self.out.names.of(pointer), self.unit.debug
         fields = debug.plain(self.out.names.target(expression))
         parameters = debug.listed(fields.get("templateParams", ""))
-        is_vector = fields.get("name", "").startswith("vector<") and parameters
+        is_vector = re.match(r"\w*vector<", fields.get("name", "")) and parameters
         held = self.unit.type(debug.fields(parameters[0]).get("type", "")) if is_vector else None
         return {"name": expression.text or None, "type": held}
 
