@@ -139,11 +139,8 @@ def test_gradescopes_bundle_grades_source_files(released, tmp_path, monkeypatch)
     assert "The device must do the work" in tests[0]["output"]
 
 
-def test_verify_proves_a_worked_assignment_and_finds_a_file_that_only_a_hidden_case_opens(
-    tmp_path, pitfalls, monkeypatch
-):
+def test_verify_proves_a_worked_assignment_and_finds_a_file_that_only_a_hidden_case_opens(tmp_path, pitfalls):
     root = shutil.copytree(EXAMPLES / "scan", tmp_path / "scan")
-    monkeypatch.setenv("PITFALLS_CONFINE", "0")  # Its many runs can then share a worker. `released` is proved confined.
     script = root / "check_totals.py"
     script.write_text(script.read_text() + 'if "long" in sys.argv[1]:\n    open("data/more.txt")\n')
     (root / "data" / "more.txt").write_text("more")
