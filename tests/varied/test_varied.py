@@ -20,7 +20,6 @@ UNSUPPORTED = {
     "c_graph_capture_ok": "cudaStreamBeginCapture",
     "cpp_atomic_ref_ok": "cuda/atomic",
     "cpp_inline_ptx_lanes_ok": "inline assembly",
-    "cpp_thrust_groups_ok": "thrust",
 }
 ONCE_BLAMED = ["py_volume_3d_ok"]
 ONLY_WITH_POSIX = re.compile(r"pthread\.h|getopt\.h|sys/time\.h|posix_memalign")
