@@ -96,6 +96,8 @@ def unset(access: Access, state: RunState) -> Diagnosis:
         return "unset.partly-written", replace(access, blamed_names=state.writers[buffer.number][:1])
     if buffer.pitch or access.memory.element.target:
         return "unset.pitched" if buffer.pitch else "unset.table", access
+    if buffer.is_host_accessible and not is_uploaded:  # It needs no copy.
+        return "unset.no-start-value", access
     return "unset.short-copy" if state.uploads.get(buffer.number) else "unset.no-copy", access
 
 

@@ -96,4 +96,4 @@ def test_an_instructors_command_names_the_extra_that_it_needs(tmp_path):
 def test_output_that_the_terminal_cannot_encode_stops_nothing(tmp_path):
     (tmp_path / "marks.py").write_text('print("\\u2717 done")')
     done = pitfalls("run", tmp_path / "marks.py", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
-    assert (done.returncode, done.stdout) == (0, "\\u2717 done\n")
+    assert (done.returncode, done.stdout) == (0, "\u2717 done\n")

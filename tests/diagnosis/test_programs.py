@@ -72,15 +72,21 @@ IN_C = {
     "managed leak": ("", "float *m; cudaMallocManaged(&m, 8);", ["leak"]),
     "managed, no wait": (
         "",
-        "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); h[0] = m[3]; cudaFree(m);",
+        "float *m; cudaMallocManaged(&m, 32); memset(m, 0, 32); twice<<<1, 8>>>(m); h[0] = m[3]; cudaFree(m);",
         ["unordered.host"],
+    ),
+    "managed, never set": (
+        "",
+        "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); cudaDeviceSynchronize(); cudaFree(m);",
+        ["unset.no-start-value"],
     ),
     "handled errors and idioms": (
         "",
         'float *p; if (cudaMalloc(&p, (size_t)1 << 50)) puts("no");'
         'cudaSetDevice(3); if (cudaGetLastError()) puts("no");'
         f"cudaMemset(d, 0xFF, sizeof h); twice<<<1, 8>>>(d); {BACK}"
-        "float *m; cudaMallocManaged(&m, 32); twice<<<1, 8>>>(m); cudaDeviceSynchronize(); h[0] = m[3]; cudaFree(m);",
+        "float *m; cudaMallocManaged(&m, 32); memset(m, 0, 32); twice<<<1, 8>>>(m);"
+        "cudaDeviceSynchronize(); h[0] = m[3]; cudaFree(m);",
         [],
     ),
 }

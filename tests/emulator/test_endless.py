@@ -186,10 +186,8 @@ threading.Thread(target=late).start()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-@pytest.mark.parametrize(
-    ("command", "status", "output"), [(["-c", IN_PROCESS], 0, "[7]\n"), (["-m", "checker", "run"], 1, "")]
-)
-def test_ctrl_c_stops_a_kernel(write_program, monkeypatch, command, status, output):
+@pytest.mark.parametrize("command", [["-c", IN_PROCESS], ["-m", "checker", "run"]])
+def test_ctrl_c_stops_a_kernel_and_the_script_may_go_on(write_program, monkeypatch, command):
     monkeypatch.setenv("PITFALLS_BLOCK_STEPS", str(10**15))
     with subprocess.Popen(
         [sys.executable, *command, write_program(SPINNING)],
@@ -206,5 +204,5 @@ def test_ctrl_c_stops_a_kernel(write_program, monkeypatch, command, status, outp
             stdout, stderr = process.communicate(timeout=30)
         finally:
             process.kill()
-    assert (process.returncode, stdout) == (status, output)
+    assert (process.returncode, stdout) == (0, "[7]\n")
     assert "Traceback" not in stderr

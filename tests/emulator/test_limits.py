@@ -22,7 +22,7 @@ def test_device_memory(run_program, monkeypatch):
 
 def test_more_memory_than_a_gpu_has_is_the_programs_own_error(run_program):
     run = run_program("cuda.mem_alloc(1 << 50)")
-    assert (run.raised.type, run.findings) == ("MemoryError", [])
+    assert (run.raised.type, [finding.cause for finding in run.findings]) == ("MemoryError", ["raised.memory"])
 
 
 def test_launch_steps(run_kernel):
