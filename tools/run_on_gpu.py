@@ -20,6 +20,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 from record_corpus import CORPORA, record
+from traitlets.config import Config
 
 from checker import backend
 from checker.course import catalogue, verifying
@@ -59,7 +60,10 @@ def solved_notebook(name: str, choice: str) -> Iterator[str]:
     notebook = nbformat.read(lesson.instructor_notebook, 4)
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(PITFALLS_BACKEND=choice, PITFALLS_HOME=folder)
-        nbclient.NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
+        # Kernels that start together can pick the same TCP port.
+        config = Config({"KernelManager": {"transport": "ipc", "ip": f"{folder}/kernel"}})
+        resources = {"metadata": {"path": folder}}
+        nbclient.NotebookClient(notebook, allow_errors=True, config=config, resources=resources).execute()
     passed = 0
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
