@@ -2,17 +2,27 @@ PYTHON ?= python3
 # Colab has Python 3.13.
 COLAB_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Without bytecode, every worker that a test starts compiles the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: lab test lint notebooks
+.PHONY: lab quick test lint notebooks
 
 lab: .venv/installed
 	$(BIN)/pitfalls lab $(if $(DIR),"$(DIR)") $(LAB_OPTIONS)
 
+# The layering, the detectors, the PyCUDA corpus, races, host values, linking, and answers that must not pass.
+QUICK := test_architecture.py diagnosis corpus emulator/test_races.py emulator/test_faulty_kernels.py \
+	cuda_c/test_host_values.py cuda_c/test_objects.py checker/test_shortcuts.py checker/test_audits.py
+
+quick: build/cache/built
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(PYTEST) $(addprefix tests/,$(QUICK))
+
 test:
 	$(MAKE) -j2 lint build/cache/built build/colab/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -102,14 +102,17 @@ def carried_over(own: Notebook, edition: Notebook) -> Notebook:
     deleted = {unclaimed[f"{name}_answer"] for name in _exercises(own) if f"{name}_answer" in unclaimed}
     merged = list(added[-1])
     for place, cell in enumerate(cells):
-        merged += [cell] * (place not in deleted) + added[place]
+        if place not in deleted:
+            merged.append(cell)
+        merged += added[place]
     return {**edition, "metadata": {**own["metadata"], METADATA_KEY: _mark(edition)}, "cells": merged}
 
 
 def replace(file: Path, notebook: Notebook) -> Path:
     """Returns where the old file is kept. If this is stopped at any point, `file` is whole."""
     (folder := file.parent / EARLIER).mkdir(exist_ok=True)
-    names = (f"{file.stem} {date.today()}{f' ({number})' * (number > 1)}.ipynb" for number in itertools.count(1))
+    suffixes = itertools.chain([""], (f" ({number})" for number in itertools.count(2)))
+    names = (f"{file.stem} {date.today()}{suffix}.ipynb" for suffix in suffixes)
     kept = next(folder / name for name in names if not (folder / name).exists())
     shutil.copy2(file, kept)
     draft = folder / f".{file.name}.new"

@@ -33,7 +33,7 @@ def brief(table):
 
 def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path, monkeypatch):
     monkeypatch.setenv("PITFALLS_CONFINE", "0")  # so that an answer can stand in for an accident
-    unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <cub/cub.cuh>\n__global__")
+    unsupported = SOLUTIONS["04_guard"].replace("__global__", "#include <GL/glut.h>\n__global__")
     ends_its_grader = f"{END_THE_GRADER}\nspare = 1"
     members = {
         f"kingada_LATE_11_501_{LESSON}-2.ipynb": b"\xef\xbb\xbf" + saved(answered(SOLUTIONS)),
@@ -59,7 +59,7 @@ def test_everyone_in_a_canvas_download_gets_a_status(course, tmp_path, monkeypat
     assert [name for name, row in table.items() if row["late"]] == ["ada"]
     assert "late          ada: Canvas says so" in course.output
     assert table["oneilben_12"]["04_guard"] == ""
-    assert all(words in course.output for words in ("cub/cub.cuh", "scan.pdf", "the grader failed"))
+    assert all(words in course.output for words in ("GL/glut.h", "scan.pdf", "the grader failed"))
     assert course.file("submitted", "ada").read_bytes() == next(iter(members.values()))
 
     course.set_by_hand("oneilben_12", "04_guard", 2)

@@ -31,7 +31,7 @@ def _load(
 ) -> LoadedModule:
     try:
         program = build(
-            source, clang_flags(options, include_dirs) + [TRACED] * bool(device.current().recorder), extern_c
+            source, clang_flags(options, include_dirs) + ([TRACED] if device.current().recorder else []), extern_c
         )
     except Unsupported as error:
         unsupported(str(error))
