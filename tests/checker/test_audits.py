@@ -128,6 +128,60 @@ def test_a_replay_sees_what_the_host_wrote_to_shared_memory(auditor, logged_run)
     assert [values[4:7].tolist() for values in flows.fetched(replayed)] == [[1, 8, 1], [2, 8, 2]]
 
 
+WITH_LIBRARIES = r"""
+#include <cooperative_groups.h>
+#include <cublas_v2.h>
+#include <curand.h>
+#include <thrust/device_vector.h>
+#include <thrust/reduce.h>
+__device__ float twice(float x) { return 2 * x; }
+__device__ float (*chosen)(float) = twice;
+__global__ void mirror(cudaTextureObject_t image, float (*change)(float), float *values) {
+    values[blockIdx.x] = change(tex1D<float>(image, blockIdx.x));
+    cooperative_groups::this_grid().sync();
+    values[4 + blockIdx.x] = values[3 - blockIdx.x];
+}
+int main() {
+    thrust::device_vector<float> vector(8);
+    float *values = thrust::raw_pointer_cast(vector.data()), (*change)(float), half = 0.5f, result[8];
+    curandGenerator_t generator;
+    curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+    curandGenerateUniform(generator, values, 4);
+
+    cudaResourceDesc resource = {};
+    cudaTextureDesc settings = {};
+    cudaTextureObject_t image;
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaMallocArray(&resource.res.array.array, &format, 4);
+    cudaMemcpy2DToArray(resource.res.array.array, 0, 0, values, 16, 16, 1, cudaMemcpyDeviceToDevice);
+    cudaCreateTextureObject(&image, &resource, &settings, nullptr);
+
+    cudaMemcpyFromSymbol(&change, chosen, sizeof change);
+    void *arguments[] = {&image, &change, &values};
+    cudaLaunchCooperativeKernel((void *)mirror, 4, 1, arguments);
+
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    cublasSscal(handle, 8, &half, values, 1);
+    cudaMemcpy(result, values, sizeof result, cudaMemcpyDeviceToHost);
+    float total = thrust::reduce(vector.begin(), vector.end());
+
+    cublasDestroy(handle), curandDestroyGenerator(generator);
+    cudaDestroyTextureObject(image), cudaFreeArray(resource.res.array.array);
+    return !(total > 0 && result[0] == result[7]);
+}
+"""
+
+
+def test_a_replay_gets_the_same_results_from_each_library(worker, auditor):
+    run = worker.run(RunProgram((Typed(WITH_LIBRARIES, ()),), stdin="", is_check=True, logs_calls=True, seconds=120))
+    replayed = auditor.replayed(run)
+    assert (run.exit, run.findings) == (0, [])
+    assert replayed.has_returned and replayed.findings == []
+    first, again = ([values.tolist() for values in flows.fetched(one)] for one in (run, replayed))
+    assert first == again and len(set(first[0])) == 4
+
+
 @pytest.mark.parametrize(("ending", "causes"), [("", ["early-clock"]), ("time.time()", [])])
 def test_a_replay_judges_clock_readings_as_the_run_did(worker, auditor, tmp_path, ending, causes):
     (script := tmp_path / "timed.py").write_text(

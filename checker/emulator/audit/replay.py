@@ -14,6 +14,7 @@ from checker.emulator.driver.calls import LOGGED
 from checker.emulator.driver.copies import rows_of
 from checker.emulator.events import Array
 from checker.emulator.module import LoadedModule
+from checker.emulator.runtime.abi import Space
 
 _METHODS = ("collect", "free", "deliver_kernel_output", "record", "release_collected", "wait", "wait_to_free")
 # A front end records events too, about the host. These say what the device did, so they may only arise here.
@@ -25,7 +26,7 @@ _DEVICE_EVENTS = (
     events.RepeatsOmitted,
     events.ValuesPassed,
 )
-_ALLOCATION_OPTIONS = {"into", "is_async", "type", "pitch", "width", "home"}
+_ALLOCATION_OPTIONS = {"into", "is_async", "type", "pitch", "width", "home", "is_in_container", "space"}
 
 
 class InvalidLog(Exception):
@@ -80,6 +81,8 @@ class _Replayer:
             device.order.new_stream(None, is_blocking=False)
         if entry.function == "allocate":
             _require(options.keys() <= _ALLOCATION_OPTIONS)
+            if "space" in options:  # Only a library's record, such as a texture's, is not in global memory.
+                _require((arguments[1], options["space"]) == ("library", Space.CONSTANT))
             if options.get("home"):
                 self._registered.append(np.zeros(arguments[0], np.uint8))
                 options["home"] = self._registered[-1].ctypes.data
