@@ -1,6 +1,6 @@
 """Writes the headers in include/recorded from the facts of the CUDA toolkit. It needs nvcc, but no GPU.
 
-A library's facts go in its own folder. If the toolkit lacks cuRAND and cuBLAS, put their headers' folder in CPATH.
+A library's facts go in its own folder. If the toolkit lacks a library, put its headers' folder in CPATH.
 
 The facts are the names and values of constants, the members of records, the names of calls and the texts of errors.
 """
@@ -30,6 +30,12 @@ OURS = re.compile(r"cudaFuncAttributes$|cudaError$|dim3$|u?(char|short|int|long|
 CUDAS = re.compile(r"_?(cu|CU|libraryPropertyType)")
 # These are not constants, or are ours.
 OTHER_MACROS = re.compile(r"CUDART_(VERSION|CB|DEVICE)|CUDARTAPI|CUDAAPI|CUDA_CB|CU_UUID_HAS|cu[A-Z]")
+# Each one's folder, its header, what its calls return, and how the names of its constant macros begin.
+LIBRARIES = (
+    ("curand", "curand.h", "curandStatus_t", "CURAND_VER"),
+    ("cublas", "cublas_v2.h", "cublasStatus_t", "CUBLAS_VER"),
+    ("cufft", "cufft.h", "cufftResult", "CUFFT_"),
+)
 
 
 def parse(header: str) -> tuple[list[Node], dict[str, str]]:
@@ -177,12 +183,10 @@ def main() -> None:
     write("driver_types.h", ONCE, types(own), constants(driver_macros))
     write("driver_calls.h", ONCE, lacking_calls(driver, "CUresult"))
     write("math_constants.h", ONCE, maths_constants())
-    for library, header in (("curand", "curand.h"), ("cublas", "cublas_v2.h")):
+    for library, header, status, prefix in LIBRARIES:
         nodes, macros = parse(header)
-        declared = types(nodes, re.compile(library)), constants(macros, (f"{library.upper()}_VER",))
-        write(
-            f"../libraries/{library}/{library}_recorded.h", ONCE, *declared, lacking_calls(nodes, f"{library}Status_t")
-        )
+        declared = types(nodes, re.compile(library)), constants(macros, (prefix,))
+        write(f"../libraries/{library}/{library}_recorded.h", ONCE, *declared, lacking_calls(nodes, status))
 
 
 if __name__ == "__main__":

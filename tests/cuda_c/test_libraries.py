@@ -98,6 +98,21 @@ def test_a_call_from_the_host(first_finding, how, finding):
     assert first_finding("blas.c", how) == finding
 
 
+def test_cufft_stops_a_program_only_when_it_is_called(worker, tmp_path):
+    (source := tmp_path / "spectrum.cu").write_text("""#include <cufft.h>
+#include <stdio.h>
+int main() {
+    cufftComplex one = {1, 0};
+    cufftHandle plan;
+    printf("%g %d\\n", cuCabsf(one), CUFFT_FORWARD);
+    if (cufftPlan1d(&plan, 1, CUFFT_C2C, 1) == CUFFT_SUCCESS) cufftExecC2C(plan, &one, &one, CUFFT_INVERSE);
+}""")
+    run = worker.run(RunProgram((source,)))
+    (found,) = run.findings
+    assert (run.stdout, found.kind, found.where.line) == ("1 -1\n", "unsupported", 7)
+    assert "`cufftPlan1d`" in found.headline
+
+
 def test_curandom_draws_from_the_sequences_that_the_hosts_generator_has(worker, tmp_path):
     """The numbers are those of `curandGenerate` on an H100, with this seed."""
     (tmp_path / "draw.py").write_text("""import numpy as np, pycuda.autoinit

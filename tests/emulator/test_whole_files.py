@@ -66,7 +66,7 @@ void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = 
     ("text", "severity", "phrase"),
     [
         ("#include <thrust/mr/pool.h>", "unsupported", "`thrust/mr/pool.h`"),
-        ("#include <cufft.h>", "unsupported", "`cufft.h`"),
+        ("#include <cusparse.h>", "unsupported", "`cusparse.h`"),
         ("#include <torch/extension.h>", "unsupported", "`torch/extension.h`"),
         ("#include <helper_cuda.h>", "error", "not found"),
         ("#include <cuda_runtim.h>", "error", "not found"),
