@@ -123,8 +123,12 @@ def lacking_calls(nodes: list[Node], status: str) -> Iterator[str]:
     """Those that return a status, and that none of our headers has."""
     calls = (node for node in nodes if node["kind"] == "FunctionDecl" and node["type"]["qualType"].startswith(status))
     names = {re.sub(r"_v\d(?=$|_64)", "", call["name"]) for call in calls} - our_calls()
-    yield "#ifdef __cplusplus"
     yield " ".join(f"PF_LACKS({status},{name})" for name in sorted(names))
+
+
+def only_in_cpp(lines: Iterator[str]) -> Iterator[str]:
+    yield "#ifdef __cplusplus"
+    yield from lines
     yield "#endif"
 
 
@@ -177,11 +181,11 @@ def main() -> None:
     (runtime, runtime_macros), (driver, driver_macros) = parse("cuda_runtime_api.h"), parse("cuda.h")
     write("runtime_errors.h", "", errors(runtime))
     write("runtime_types.h", ONCE, types(runtime), constants(runtime_macros))
-    write("runtime_calls.h", ONCE, lacking_calls(runtime, "cudaError_t"))
+    write("runtime_calls.h", ONCE, only_in_cpp(lacking_calls(runtime, "cudaError_t")))
     # The two APIs share this record.
     own = [node for node in driver if node.get("name") != "CUuuid_st"]
     write("driver_types.h", ONCE, types(own), constants(driver_macros))
-    write("driver_calls.h", ONCE, lacking_calls(driver, "CUresult"))
+    write("driver_calls.h", ONCE, only_in_cpp(lacking_calls(driver, "CUresult")))
     write("math_constants.h", ONCE, maths_constants())
     for library, header, status, prefix in LIBRARIES:
         nodes, macros = parse(header)

@@ -98,8 +98,9 @@ def test_a_call_from_the_host(first_finding, how, finding):
     assert first_finding("blas.c", how) == finding
 
 
-def test_cufft_stops_a_program_only_when_it_is_called(worker, tmp_path):
-    (source := tmp_path / "spectrum.cu").write_text("""#include <cufft.h>
+@pytest.mark.parametrize("name", ["spectrum.cu", "spectrum.c"])
+def test_cufft_stops_a_program_only_when_it_is_called(worker, tmp_path, name):
+    (source := tmp_path / name).write_text("""#include <cufft.h>
 #include <stdio.h>
 int main() {
     cufftComplex one = {1, 0};

@@ -13,6 +13,13 @@
 #define PF_ALLOCATE(result, size, name) PF_CALL(allocate_for_library, result, size, name)
 #define PF_FREE(address) PF_CALL(free_for_library, address)
 
+// A call that we lack, for C. Only an overloadable function may have `...` as its one parameter there.
+#ifndef __cplusplus
+#undef PF_LACKS
+#define PF_LACKS(Status, name) \
+    static inline __attribute__((overloadable)) Status name(...) { return (Status)PF_CALL(lack, #name); }
+#endif
+
 // Records a finding with this cause, about one of a call's arguments.
 #define PF_REFUSE(cause, function, name, given, least) \
     PF_CALL(refuse_argument, cause, function, name, (long long)(given), (long long)(least))

@@ -39,7 +39,6 @@ typedef void (*cublasLogCallback)(const char *);
 #define CUBLAS_VER_PATCH 2
 #define CUBLAS_VER_BUILD 14
 #define CUBLAS_VERSION (CUBLAS_VER_MAJOR * 10000 + CUBLAS_VER_MINOR * 100 + CUBLAS_VER_PATCH)
-#ifdef __cplusplus
 PF_LACKS(cublasStatus_t,cublasAsumEx) PF_LACKS(cublasStatus_t,cublasAsumEx_64) PF_LACKS(cublasStatus_t,cublasAxpyEx)
     PF_LACKS(cublasStatus_t,cublasAxpyEx_64) PF_LACKS(cublasStatus_t,cublasCaxpy)
     PF_LACKS(cublasStatus_t,cublasCaxpy_64) PF_LACKS(cublasStatus_t,cublasCcopy) PF_LACKS(cublasStatus_t,cublasCcopy_64)
@@ -224,4 +223,3 @@ PF_LACKS(cublasStatus_t,cublasAsumEx) PF_LACKS(cublasStatus_t,cublasAsumEx_64) P
     PF_LACKS(cublasStatus_t,cublasZtrsm) PF_LACKS(cublasStatus_t,cublasZtrsmBatched)
     PF_LACKS(cublasStatus_t,cublasZtrsmBatched_64) PF_LACKS(cublasStatus_t,cublasZtrsm_64)
     PF_LACKS(cublasStatus_t,cublasZtrsv) PF_LACKS(cublasStatus_t,cublasZtrsv_64) PF_LACKS(cublasStatus_t,cublasZtrttp)
-#endif

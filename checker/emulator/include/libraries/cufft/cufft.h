@@ -2,6 +2,6 @@
 #pragma once
 #pragma clang system_header
 #include <cuComplex.h>
-#include <cuda_runtime.h>
+#include <library_support.h>
 #define CUFFTAPI
 #include "cufft_recorded.h"

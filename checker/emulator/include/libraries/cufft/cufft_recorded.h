@@ -29,7 +29,6 @@ typedef enum cufftProperty_t cufftProperty;
 #define CUFFT_INVERSE 1
 #define CUFFT_COMPATIBILITY_DEFAULT CUFFT_COMPATIBILITY_FFTW_PADDING
 #define CUFFT_PLAN_NULL -1
-#ifdef __cplusplus
 PF_LACKS(cufftResult,cufftCreate) PF_LACKS(cufftResult,cufftDestroy) PF_LACKS(cufftResult,cufftEstimate1d)
     PF_LACKS(cufftResult,cufftEstimate2d) PF_LACKS(cufftResult,cufftEstimate3d) PF_LACKS(cufftResult,cufftEstimateMany)
     PF_LACKS(cufftResult,cufftExecC2C) PF_LACKS(cufftResult,cufftExecC2R) PF_LACKS(cufftResult,cufftExecD2Z)
@@ -43,4 +42,3 @@ PF_LACKS(cufftResult,cufftCreate) PF_LACKS(cufftResult,cufftDestroy) PF_LACKS(cu
     PF_LACKS(cufftResult,cufftPlan3d) PF_LACKS(cufftResult,cufftPlanMany) PF_LACKS(cufftResult,cufftResetPlanProperty)
     PF_LACKS(cufftResult,cufftSetAutoAllocation) PF_LACKS(cufftResult,cufftSetPlanPropertyInt64)
     PF_LACKS(cufftResult,cufftSetStream) PF_LACKS(cufftResult,cufftSetWorkArea)
-#endif

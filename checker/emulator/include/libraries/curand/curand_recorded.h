@@ -43,11 +43,9 @@ typedef enum curandMethod curandMethod_t;
 #define CURAND_VER_PATCH 0
 #define CURAND_VER_BUILD 35
 #define CURAND_VERSION (CURAND_VER_MAJOR * 1000 + CURAND_VER_MINOR * 100 + CURAND_VER_PATCH)
-#ifdef __cplusplus
 PF_LACKS(curandStatus_t,curandCreatePoissonDistribution) PF_LACKS(curandStatus_t,curandDestroyDistribution)
     PF_LACKS(curandStatus_t,curandGenerateBinomial) PF_LACKS(curandStatus_t,curandGenerateBinomialMethod)
     PF_LACKS(curandStatus_t,curandGeneratePoisson) PF_LACKS(curandStatus_t,curandGeneratePoissonMethod)
     PF_LACKS(curandStatus_t,curandGetDirectionVectors32) PF_LACKS(curandStatus_t,curandGetDirectionVectors64)
     PF_LACKS(curandStatus_t,curandGetProperty) PF_LACKS(curandStatus_t,curandGetScrambleConstants32)
     PF_LACKS(curandStatus_t,curandGetScrambleConstants64)
-#endif
