@@ -26,7 +26,7 @@ class Arena:
         for index, (start, end) in enumerate(self._gaps):
             if end - start >= size:
                 self._gaps[index : index + 1] = [(start + size, end)] if end - start > size else []
-                self.state[start : min(start + size, self.high_water)] = 0
+                pages.clear(self.state[start : min(start + size, self.high_water)])
                 self._raise_high_water(start + size)
                 return start
         return None
@@ -43,7 +43,7 @@ class Arena:
         self._gaps[first:last] = [(start, end)]
         # The driver hands a page back once nothing lives in it, and the next one arrives zeroed.
         if end - start == self.capacity:
-            self.data[start : self.high_water] = 0
+            pages.clear(self.data[start : self.high_water])
 
     def note_stray_writes(self, end: int) -> None:
         """One beyond `usable_end` faulted, and wrote nothing."""

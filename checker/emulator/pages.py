@@ -12,6 +12,8 @@ import numpy as np
 from checker.emulator.events import Array
 from checker.errors import OutOfAddressSpace
 
+_MANY_BYTES = 256 << 20
+
 
 class Access(IntEnum):
     NONE = 0
@@ -110,6 +112,18 @@ def map_at(address: int, size: int, unit: int) -> Array:
         _commit(start, end - start)
         weakref.finalize(memory, _decommit, start, end - start).atexit = False
     return np.frombuffer(memoryview(memory), np.uint8)
+
+
+def clear(part: Array) -> None:
+    """Zeroes usable bytes from `reserve`. Many are swapped for fresh pages, as writing would make them cost memory."""
+    if part.size < _MANY_BYTES:
+        part[:] = 0
+        return
+    head = -part.ctypes.data % mmap.PAGESIZE
+    whole = (part.size - head) // mmap.PAGESIZE * mmap.PAGESIZE
+    part[:head] = part[head + whole :] = 0
+    _decommit(part.ctypes.data + head, whole)
+    _commit(part.ctypes.data + head, whole)
 
 
 def protect(part: Array, access: Access) -> None:
