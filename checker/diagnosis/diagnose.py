@@ -77,21 +77,40 @@ def diagnose(
 
     Pass the same `state` again to carry on with a program, as from one notebook cell to the next.
     """
-    state = state or RunState()
-    state.begin(language)
-    found: list[tuple[int, Finding]] = []
-    for position, event in enumerate(trace):
-        for detector in _DETECTORS.get(type(event), ()):
-            found += [(position, finding) for finding in detector(event, state)]
-        state.update(event)
-    positions = {id(event): position for position, event in enumerate(state.calls)}
-    found += [(positions[id(event)], finding) for detector in _WHOLE_RUN for event, finding in detector(state)]
-    if is_complete:
-        found += [(len(state.calls), finding) for detector in _AT_THE_END for finding in detector(state)]
-    found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
-    found.sort(key=lambda pair: pair[0])
-    in_order = (libraries.refine_cause(replace(finding, language=language)) for _, finding in found)
-    return _grouped(list(map(pointers.refine_cause, _distinct(in_order))))
+    diagnosis = Diagnosis(language, state)
+    diagnosis.add(trace)
+    return diagnosis.finish(is_complete)
+
+
+class Diagnosis:
+    """`diagnose` in steps, for events that are still arriving."""
+
+    def __init__(self, language: Language, state: RunState | None = None) -> None:
+        self._language, self._state = language, state or RunState()
+        self._state.begin(language)
+        self._found: list[tuple[int, Finding]] = []
+
+    @property
+    def event_count(self) -> int:
+        return len(self._state.calls)
+
+    def add(self, trace: Iterable[events.Event]) -> None:
+        state = self._state
+        for position, event in enumerate(trace, self.event_count):
+            for detector in _DETECTORS.get(type(event), ()):
+                self._found += [(position, finding) for finding in detector(event, state)]
+            state.update(event)
+
+    def finish(self, is_complete: bool) -> list[Finding]:
+        state, found = self._state, list(self._found)
+        positions = {id(event): position for position, event in enumerate(state.calls)}
+        found += [(positions[id(event)], finding) for detector in _WHOLE_RUN for event, finding in detector(state)]
+        if is_complete:
+            found += [(len(state.calls), finding) for detector in _AT_THE_END for finding in detector(state)]
+        found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
+        found.sort(key=lambda pair: pair[0])
+        in_order = (libraries.refine_cause(replace(finding, language=self._language)) for _, finding in found)
+        return _grouped(list(map(pointers.refine_cause, _distinct(in_order))))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:

@@ -138,6 +138,7 @@ class Attached:
             self._kill()
 
     def finish(self) -> "Run":
+        from checker.diagnosis.diagnose import Diagnosis
         from checker.worker import channel
         from checker.worker.log import log
         from checker.worker.progress import Progress, announce
@@ -148,8 +149,10 @@ class Attached:
         log.info("process %d runs %s on the %s", self._pid, self._job, self._backend)
         run = Run(self._backend, language="cuda-c" if isinstance(self._job, RunProgram) else "pycuda")
         progress, ending = Progress(announce, sys.stderr.isatty()), None
+        diagnosis = Diagnosis(run.language)  # It keeps up with the program, on another core.
         for message in channel.read(os.fdopen(self._channel, "rb")):
             channel.receive(message, run, progress)
+            diagnosis.add(run.events[diagnosis.event_count :])
             if isinstance(message, Finished):
                 ending = message
         progress.clear()
@@ -167,4 +170,6 @@ class Attached:
         if len(self._stdout) > limits.OUTPUT.value << 10:
             run.stop(Stopped("output-limit", str(limits.OUTPUT), None))
             run.events.append(NotSupported(None, f"a program that passes {limits.OUTPUT}"))
+        diagnosis.add(run.events[diagnosis.event_count :])
+        run.findings = diagnosis.finish(is_complete=run.exit == 0)
         return run
