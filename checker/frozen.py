@@ -63,6 +63,13 @@ def _define(kind: Any, kw_only: bool) -> Any:
     return kind
 
 
+def copy_with(original: T, **changes: object) -> T:
+    """`dataclasses.replace`, without setting the fields one by one."""
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **changes)
+    return copy
+
+
 def complete(kind: type) -> None:
     """Afterwards, using the class no longer changes it."""
     if names := [name for name in _OPTIONS if isinstance(vars(kind).get(name), _Deferred)]:

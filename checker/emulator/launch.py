@@ -117,7 +117,8 @@ class Launch:
         self._stacks, initial.stacks = _scratch("stacks", hardware.MAX_THREADS * initial.stack_bytes)
         initial.start, initial.resume = (module.code.address(loop) for loop in kernel.loops)
         initial.frame_bytes, initial.service = kernel.frame_bytes, _SERVICE_ADDRESS
-        initial.arguments = ctypes.cast(ctypes.c_char_p(self._arguments), ctypes.c_void_p).value
+        self._argument_memory = ctypes.create_string_buffer(self._arguments, len(self._arguments))
+        initial.arguments = ctypes.addressof(self._argument_memory)
         memory = self.device.memory
         initial.variables, initial.windows, initial.buffers = map(
             _address, (module.addresses, memory.windows, memory.records)
@@ -133,6 +134,20 @@ class Launch:
         )
         # A detailed run takes no fast path.
         initial.may_run_ahead = not (initial.detailed or module.program.trace_points)
+        self._index_names = {name for one in kernel.parameters for names, _ in one.index or () for name in names}
+        self._find_race_free()
+
+    def set_arguments(self, arguments: bytes) -> None:
+        """For the next run of one that `is_reusable`. Each pointer must stay in the window that it was in."""
+        earlier, arguments = self._arguments, arguments.ljust(self.kernel.argument_bytes + 1, b"\0")
+        if arguments != earlier:
+            changed = self._report.update_arguments(earlier, arguments)
+            if not self._index_names.isdisjoint(changed):
+                self._find_race_free()
+            self._arguments = self._argument_memory.raw = arguments
+
+    def _find_race_free(self) -> None:
+        module, kernel, initial = self.module, self.kernel, self._initial
         uses = {} if initial.detailed else self._uses
         self._race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
         if self._blocks > 2 and kernel.is_separable and not (initial.detailed or module.program.trace_points):

@@ -15,6 +15,7 @@ from checker.emulator.events import Argument, Array, Buffer, Dimensions, Operati
 from checker.emulator.memory import Allocation
 from checker.emulator.module import LoadedModule
 from checker.emulator.runtime.abi import Abort, Action, Gap, Lack, LaunchState, Problem, SiteFlag, Space
+from checker.frozen import copy_with
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
@@ -49,7 +50,6 @@ class LaunchReport:
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
         self.grid, self.block, self.shared, self.where = grid, block, shared, where
-        self._declared: list[tuple[Allocation, DataType]] = []
         self._latest: tuple[object, events.Launched] | None = None
         self.arguments = tuple(
             self._argument(one.name, one.type, arguments[one.offset :], one.row_lengths) for one in kernel.parameters
@@ -59,6 +59,24 @@ class LaunchReport:
             for variable, allocation in zip(module.program.variables, module.allocations, strict=True)
             if variable.symbol and variable.type and variable.space != Space.SHARED
         )
+        self._declared = [
+            (allocation, pointee.element or pointee)
+            for one in self.arguments + self.variables
+            if one.target and (pointee := one.type.target) and one.target.kind == "device"
+            if (allocation := self.memory.owner_of(one.target.address))
+        ]
+
+    def update_arguments(self, earlier: bytes, values: bytes) -> list[str]:
+        """Returns the names of those that have changed."""
+        arguments, changed = list(self.arguments), []
+        for position, one in enumerate(self.kernel.parameters):
+            place = slice(one.offset, one.offset + (8 if one.type.target else one.type.size))
+            if values[place] != earlier[place]:
+                arguments[position] = self._argument(one.name, one.type, values[place], one.row_lengths)
+                changed.append(one.name)
+        if (updated := tuple(arguments)) != self.arguments:  # An event holds no value of a float or a struct.
+            self.arguments = updated
+        return changed
 
     @property
     def is_reusable(self) -> bool:
@@ -103,7 +121,6 @@ class LaunchReport:
 
         if allocation and kind.target and not allocation.is_freed:
             buffer = allocation.buffer
-            self._declared.append((allocation, kind.target.element or kind.target))
             if not kind.target.target:
                 return self._shared((self.kernel.symbol, name, kind, buffer.number, address), argument)
             offsets = range(address - buffer.address, buffer.size - 7, 8) if address >= buffer.address else ()
@@ -129,6 +146,8 @@ class LaunchReport:
         records = bytes(state), sites.tobytes(), reached, is_library_kernel
         if not self._latest or self._latest[0] != records:
             self._latest = records, self._event(state, sites, faults, reached, accesses, is_library_kernel)
+        elif self._latest[1].arguments is not self.arguments:
+            self._latest = records, copy_with(self._latest[1], arguments=self.arguments)
         return self._latest[1]
 
     def _event(

@@ -1,8 +1,8 @@
 """What a user is told about long work: how it is getting on, and what would make it fit."""
 
 import math
-import time
 from collections.abc import Sequence
+from time import monotonic  # A script is given a slower one, which is watched.
 from weakref import WeakKeyDictionary
 
 from checker import limits
@@ -36,7 +36,7 @@ class ProgressTracker:
         self._loop: _LoopEstimate | None = None
 
     def begin_launch(self) -> float:
-        now = time.monotonic()
+        now = monotonic()
         if now - self._last_seen > 1:
             self.launches, self._began, self._next, self._loop = 0, now, now + 1, None
         self.launches += 1
@@ -45,7 +45,7 @@ class ProgressTracker:
     def tell(self, device: Device, where: Location | None, kernel: str, began: float, share_done: float = 0) -> None:
         if device.is_interrupted:
             raise KeyboardInterrupt
-        self._last_seen = now = time.monotonic()
+        self._last_seen = now = monotonic()
         if now < self._next:
             return
         self._next = now + 1

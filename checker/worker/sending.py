@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 import threading
-import time
+from time import monotonic  # A script is given a slower one, which is watched.
 from typing import BinaryIO
 
 from checker.emulator.events import ArgumentsPassed, Event, Launched, Synchronized
@@ -37,11 +37,11 @@ class Sender:
         with self._lock:
             if isinstance(message, Event) and not self._is_forked:
                 self._add(message)
-                if self._count > _SENT_AT_ONCE and _is_routine(message) and time.monotonic() < self._due:
+                if self._count > _SENT_AT_ONCE and _is_routine(message) and monotonic() < self._due:
                     return
             else:
                 self._batch.write(OWN_MEMO + pickle.dumps(message))
-            data, self._due = self._batch.getvalue(), time.monotonic() + _BATCH_SECONDS
+            data, self._due = self._batch.getvalue(), monotonic() + _BATCH_SECONDS
             self._batch.truncate(self._batch.seek(0))
             self._channel.write(data)
             self._channel.flush()

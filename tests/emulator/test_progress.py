@@ -15,7 +15,7 @@ from checker.worker.progress import Progress
 
 def test_the_estimate_follows_the_counter(monkeypatch):
     clock, said = SimpleNamespace(now=0), []
-    monkeypatch.setattr(long_work, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(long_work, "monotonic", lambda: clock.now)
     device = SimpleNamespace(is_interrupted=False, listener=Progress(said.append, is_on_terminal=False).show)
     tracker = long_work.ProgressTracker()
     for turn in range(10):

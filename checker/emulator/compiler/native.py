@@ -42,7 +42,8 @@ def inlined_module() -> "Module":
 class Runtime:
     def __init__(self) -> None:
         machine_code, symbols, *_ = remember(["runtime"], _compile)
-        self._sites = untouched_zeros(abi.MAX_SITES * abi.SITE.itemsize)
+        self._sites = untouched_zeros(abi.MAX_SITES, abi.SITE)
+        self._site_bytes = self._sites.view(np.uint8).data
         given = {"pf_sites": self._sites.ctypes.data}
         self._code = jit.LoadedCode(machine_code, given)
         self.symbols = {symbol: self._code.address(symbol) for symbol in symbols if symbol not in given} | given
@@ -57,8 +58,8 @@ class Runtime:
 
     def load_sites(self, sites: Array) -> Array:
         """Gives the next launch a copy of a module's sites, in which it leaves its results."""
-        self._sites[: sites.nbytes] = sites.view(np.uint8)
-        return self._sites[: sites.nbytes].view(abi.SITE)
+        self._site_bytes[: sites.nbytes] = sites.tobytes()
+        return self._sites[: len(sites)]
 
     def peek_string(self, address: int, site: int) -> bytes:
         length = self._peek_string(address, site, ctypes.addressof(self._text), _LONGEST_STRING)

@@ -14,7 +14,7 @@ from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked
 from checker.emulator.launch import Launch, resident_blocks
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
-from checker.emulator.runtime.abi import Abort
+from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, Abort
 from checker.source.texts import Location, locate
 
 _MOST_PREPARED = 16
@@ -58,16 +58,20 @@ class Function:
         self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
         self._prepared: dict[object, Launch] = {}
         self._memory_version = -1
+        self._pointers = [slice(one.offset, one.offset + 8) for one in kernel.parameters if one.type.target]
 
     def prepare(
         self, grid: Dimensions, block: Dimensions, shared: int, values: bytes, where: Location | None
     ) -> Launch:
-        """A loop makes the same few launches over and over, and to prepare a small one takes longer than to run it."""
-        version, key = self.module.device.memory.version, (grid, block, shared, values, where)
+        """A loop launches on the same few buffers again and again, and to prepare that takes longer than to run it."""
+        windows = [(int.from_bytes(values[at], "little") - FIRST_ADDRESS) // WINDOW_BYTES for at in self._pointers]
+        version, key = self.module.device.memory.version, (grid, block, shared, where, *windows)
         if version != self._memory_version or len(self._prepared) > _MOST_PREPARED:
             self._prepared, self._memory_version = {}, version
-        if not (prepared := self._prepared.get(key)):
-            prepared = Launch(self.module, self.kernel, *key)
+        if prepared := self._prepared.get(key):
+            prepared.set_arguments(values)
+        else:
+            prepared = Launch(self.module, self.kernel, grid, block, shared, values, where)
             if prepared.is_reusable:
                 self._prepared[key] = prepared
         return prepared
@@ -95,10 +99,12 @@ def _may_overlap(call: Call, values: bytes) -> bool:
     memory = call.device.memory
     if call.stream != DEFAULT or call.device.order.has_non_blocking_stream:
         return True
+    if not memory.shared_with_host:
+        return False
     if any(allocation.buffer.owner not in HOSTS for allocation in memory.shared_with_host):
         return True
     words = (int.from_bytes(values[start : start + 8], "little") for start in range(0, len(values), 8))
-    return bool(memory.shared_with_host) and any(memory.owner_of(word) in memory.shared_with_host for word in words)
+    return any(memory.owner_of(word) in memory.shared_with_host for word in words)
 
 
 @logged
