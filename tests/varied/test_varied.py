@@ -18,7 +18,6 @@ PROGRAMS = {path.stem: path for path in sorted((FOLDER / "programs").glob("*_ok.
 # What each needs that the emulator lacks. It must say so, and blame nothing.
 UNSUPPORTED = {
     "c_graph_capture_ok": "cudaStreamBeginCapture",
-    "cpp_atomic_ref_ok": "cuda/atomic",
     "cpp_inline_ptx_lanes_ok": "inline assembly",
 }
 ONCE_BLAMED = ["py_volume_3d_ok"]

@@ -16,7 +16,7 @@ _TELLING_WARNINGS = re.compile(
     r"|format|format-extra-args|format-insufficient-args|format-invalid-specifier|infinite-recursion"
     r"|int-to-pointer-cast|integer-overflow|literal-conversion|logical-not-parentheses|loop-analysis"
     r"|for-loop-analysis|memset-transposed-args|null-dereference|parentheses|pointer-bool-conversion"
-    r"|return-stack-address|return-type|shift-count-.*|sizeof-.*|string-compare"
+    r"|return-stack-address|return-type|shift-count-.*|shift-overflow|sizeof-.*|string-compare"
     r"|tautological-(overlap-)?compare|uninitialized|unsequenced|unused-comparison|unused-value|xor-used-as-pow"
 )
 _LONG = r"'(unsigned )?long( long)?'"
@@ -56,6 +56,7 @@ _STRICTER = (
     ("variable-sized object may not be initialized", "", "an initialiser for an array whose length is not a constant"),
     ("not supported for __shared__", "^(?!.*__shared__[^;]*[={])", "a `__shared__` object with a constructor"),
     ("requires target feature", "", "the processor's vector instructions"),
+    ("the emulator's atomics have", "", "a `cuda::atomic` of other than 1, 2, 4 or 8 bytes"),
     ("", r"\b__cluster_dims__\b", "a cluster of blocks"),
 )
 
