@@ -44,6 +44,12 @@ class DataType:
     def is_raw_bytes(self) -> bool:
         return all(scalar.size == 1 for scalar in self.scalars)
 
+    def used_offsets(self) -> set[int]:
+        """As `used_bytes`, for a small type and with no numpy."""
+        if not 0 < len(self.scalars) < MAX_SCALARS:
+            return set(range(self.size))
+        return {scalar.offset + at for scalar in self.scalars for at in range(scalar.size)}
+
     def used_bytes(self) -> "np.ndarray[Any, Any]":
         """For each byte of one element, whether it belongs to a member rather than to padding."""
         import numpy as np  # A compiler starts without it.

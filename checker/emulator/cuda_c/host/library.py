@@ -1,6 +1,7 @@
 """Checks the memory that the host gives to the functions of the C and C++ libraries, and follows what they set."""
 
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from checker.emulator.compiler.naming import without_version
 from checker.emulator.compiler.printer import print_value
 from checker.emulator.cuda_c.host.bounds import Bounds
 from checker.emulator.cuda_c.host.unset import UnsetValues
-from checker.emulator.cuda_c.host.writer import Writer
+from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer
 from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
 from checker.emulator.runtime.abi import Action
 
@@ -153,7 +154,11 @@ class LibraryCalls:
             return
         to = f"ptr {print_value(operands[model.written])}"
         if model.copied is not None and self._unset.may_have_shadow(call.operands[model.copied]):
-            out.external("void", "pf_copy_shadow", to, f"ptr {print_value(operands[model.copied])}", f"i64 {count}")
+            # An assignment's check has marked it all as set, which is mostly right.
+            is_small = is_assignment and size <= MOST_INLINE_BYTES
+            copy = operands[model.written], call.operands[model.written], size
+            with out.slow_path(self._unset.may_be_partly_unset(*copy)) if is_small else nullcontext():
+                out.external("void", "pf_copy_shadow", to, f"ptr {print_value(operands[model.copied])}", f"i64 {count}")
             return
         if is_assignment:
             return  # Its check has marked it.

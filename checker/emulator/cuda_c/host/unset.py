@@ -7,7 +7,7 @@ address goes nowhere keeps it in a second slot.
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Instruction, Type, Value
 from checker.emulator.compiler.printer import print_value
-from checker.emulator.cuda_c.host.writer import Writer, repeated
+from checker.emulator.cuda_c.host.writer import Writer, repeated, words_of
 from checker.emulator.runtime.abi import POISON
 
 _FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
@@ -119,6 +119,20 @@ class UnsetValues:
         if not load.type.is_integer:
             value = out.let(f"{'ptrtoint' if load.type.name == 'ptr' else 'bitcast'} {load.type} {value} to {word}")
         return out.let(f"icmp eq {word} {value}, {repeated(POISON, load.type.size)}")
+
+    def may_be_partly_unset(self, pointer: Value, as_written: Value, size: int) -> str:
+        """Whether a byte of a small struct holds POISON. Its padding does not count."""
+        out, kind, found = self._out, self._out.pointer(as_written).target, "false"
+        used = kind.used_offsets() if kind and kind.size == size else set(range(size))
+        for start, width in words_of(size):
+            word, place = f"i{8 * width}", out.let(f"getelementptr i8, ptr {print_value(pointer)}, i64 {start}")
+            tops = int.from_bytes([0x80 if start + at in used else 0 for at in range(width)], "little", signed=True)
+            # POISON becomes 0, and only a 0 gains its top bit when 1 is taken from each byte.
+            rest = out.let(f"xor {word} {out.let(f'load {word}, ptr {place}, align 1')}, {repeated(POISON, width)}")
+            less, clear = out.let(f"sub {word} {rest}, {repeated(1, width)}"), out.let(f"xor {word} {rest}, -1")
+            gained = out.let(f"and {word} {out.let(f'and {word} {less}, {clear}')}, {tops}")
+            found = out.let(f"or i1 {found}, {out.let(f'icmp ne {word} {gained}, 0')}")
+        return found
 
     def _use(self, load: Instruction, origin: str, address: str) -> None:
         out = self._out

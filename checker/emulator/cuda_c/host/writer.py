@@ -16,11 +16,19 @@ from checker.emulator.cuda_c.host.sites import Pointer, Site
 from checker.emulator.datatypes import DataType
 
 FIRST_SITE = "@pf.first_site"  # what the loader adds to the object's own site numbers
-_MOST_INLINE_BYTES = 32
+MOST_INLINE_BYTES = 32
 
 
 def repeated(byte: int, count: int) -> int:
     return int.from_bytes(bytes([byte]) * count, signed=True)
+
+
+def words_of(size: int) -> Iterator[tuple[int, int]]:
+    """The start and width of each of the fewest words that make up so many bytes."""
+    start = 0
+    while start < size:
+        yield start, (width := min(8, 1 << (size - start).bit_length() - 1))
+        start += width
 
 
 @dataclass
@@ -87,16 +95,13 @@ class Writer(Builder):
         self.continuation = call.labels[0]
 
     def fill(self, address: str, byte: int, size: int) -> None:
-        if size > _MOST_INLINE_BYTES:
+        if size > MOST_INLINE_BYTES:
             arguments = f"ptr {address}", f"i8 {repeated(byte, 1)}", f"i64 {size}", "i1 false"
             self.external("void", "llvm.memset.p0.i64", *arguments)
             return
-        start = 0
-        while start < size:
-            width = min(8, 1 << (size - start).bit_length() - 1)
+        for start, width in words_of(size):
             place = self.let(f"getelementptr i8, ptr {address}, i64 {start}") if start else address
             self.emit(f"store i{8 * width} {repeated(byte, width)}, ptr {place}, align 1")
-            start += width
 
     def site(self, debug: str, **facts: Any) -> str:
         """The number that a new site has at run time. A library's code has none: it is at its caller's site."""
