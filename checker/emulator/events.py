@@ -437,6 +437,8 @@ class Overflow:
     def exact(self) -> int:
         """A division overflows only as the lowest integer over -1."""
         left, right = self.left, self.right
+        if self.operator == "<<":
+            return left << right
         return {"+": left + right, "-": left - right, "*": left * right}.get(self.operator, -left)
 
     @property

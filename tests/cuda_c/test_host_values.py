@@ -140,6 +140,47 @@ def test_string_functions_are_held_to_their_buffers(run_c):
     assert (strays, run.exit) == ([(function, 5) for function in STRAYS], 0)
 
 
+def test_a_string_in_a_list_of_arguments_is_held_to_its_buffer(run_c):
+    calls = {"vprintf": "", "vfprintf": "stdout,", "vsprintf": "line,", "vsnprintf": "line, 99,"}
+    above = "#include <stdarg.h>\nchar line[99];" + "".join(
+        f"void by_{name}(const char *f, ...) {{ va_list a; va_start(a, f); {name}({first} f, a); va_end(a); }}\n"
+        for name, first in calls.items()
+    )
+    given = '"%*d %% %lld %g %Lg %c %.*s\\n", 2, 1, 1LL << 40, 0.5, 1.5L, 65'
+    body = "".join(f"by_{name}({given}, 4, b); by_{name}({given}, 5, b);" for name in calls)
+    run = run_c(f"char b[4] = {{97, 98, 99, 100}}; {body}", above)
+    assert [(stray.inside, stray.size) for stray in run.of(HostInvalidAccess)] == [(name, 5) for name in calls]
+    assert run.stdout.startswith(" 1 % 1099511627776 0.5 1.5 A abcd\n")
+
+
+def test_assigning_a_struct_carries_each_unset_member_along(run_c):
+    members = {"a": "char", "b": "int", "c": "short", "d": "double", "e": "char"}
+    above = f"struct S {{ {''.join(f'{kind} {name};' for name, kind in members.items())} }};"
+    lines = [
+        f"{{ S *{left} = new S[2]; {''.join(f'{left}->{name} = -2;' for name in members if name != left)} "
+        f"{left}[1] = *{left}; {''.join(f'argc += {left}[1].{name};' for name in members if name != left)}\n"
+        f"argc += {left}[1].{left}; }}"
+        for left in members
+    ]
+    uses = [(use.origin.name, use.where.line) for use in run_c("\n".join(lines), above).of(HostUnsetUse)]
+    assert uses == [(name, 4 + 2 * number) for number, name in enumerate(members)]
+
+
+def test_a_shift_overflows_when_it_is_widened_too_late(run_c):
+    above = """__host__ __device__ void work(long long *out, int one, int megabytes) {
+    *out = megabytes << 20;
+    *out = one << (one + 39);
+    *out = (megabytes - 1) << 20, *out = -megabytes << 20, *out = (long long)megabytes << 20;
+    *out = 1u * megabytes << 21;
+    *out &= one << 31, *out |= megabytes << 20; int colour = megabytes << 20; *out = colour;
+    } __global__ void kernel(long long *out) { work(out, 1, 2048); }"""
+    run = run_c("long long out, *d; work(&out, 1, 2048); cudaMalloc(&d, 8); kernel<<<1, 1>>>(d); cudaFree(d);", above)
+    told = [one for finding in run.findings if finding.kind == "integer-overflow" for one in finding.ungrouped]
+    expected = [(2, Overflow(2048, "<<", 20, 32)), (3, Overflow(1, "<<", 40, 32))]
+    assert [(one.where.line, one.evidence.operation) for one in told] == [*expected, expected[0]]
+    assert "2,048 << 20 is 2,147,483,648" in told[0].explanation
+
+
 def test_a_signed_overflow_is_reported_with_its_operands_on_either_side(run_c):
     rng, cases = random.Random(5), []
     for _ in range(60):

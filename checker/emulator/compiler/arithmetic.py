@@ -9,12 +9,12 @@ from checker.emulator.runtime.abi import Action, Problem
 def rewrite(out: Writer, step: Instruction) -> str:
     if step.opcode in DIVISIONS and step.operands[1].integer in (None, 0, -1):
         return _divide(out, step)
-    if step.opcode in ("shl", "lshr", "ashr"):
-        return _shift(out, step)
     if step.opcode in ("fptosi", "fptoui"):
         return _truncate(out, step)
     if overflow.is_possible(out.function, step) and not clang.is_library(out.unit.debug.line(out.debug).file):
         return _checked(out, step)
+    if step.opcode in ("shl", "lshr", "ashr"):
+        return _shift(out, step)
     first = out.typed(step.operands[0])
     if step.opcode in BINARY or step.opcode in ("icmp", "fcmp"):
         return out.let(f"{step.opcode} {step.detail} {first}, {out.value(step.operands[1])}")

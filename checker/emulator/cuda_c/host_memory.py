@@ -135,7 +135,8 @@ class HostMemory(Watcher):
         facts = Arithmetic.from_address(facts_at)
         if (key := (number, "overflow")) not in self._reported:
             self._reported.add(key)
-            operation = Overflow(facts.left, chr(facts.operation), facts.right, facts.bits)
+            operator = facts.operation.to_bytes(2).lstrip(b"\0").decode()
+            operation = Overflow(facts.left, operator, facts.right, facts.bits)
             self._device.record(HostOverflow(self._locate(number), operation, self._sites[number].callee))
         return 0
 

@@ -9,7 +9,7 @@ from checker.emulator.cuda_c.host.writer import Writer
 def rewrite(out: Writer, step: Instruction) -> None:
     kind, (left, right) = step.type, map(print_value, step.operands)
     if overflow.is_possible(out.function, step):
-        result, has_overflowed = overflow.checked(out, step, left, right)
+        result, has_overflowed = overflow.checked(out, step, left, right, is_on_host=True)
         out.emit(f"{step.result} = {result}")
         with out.slow_path(out.let(has_overflowed)):
             _report(out, step, "pf_overflow")
@@ -28,5 +28,5 @@ def _report(out: Writer, step: Instruction, function: str) -> None:
     operands = [print_value(operand) for operand in step.operands]
     if step.type.bits < 64:
         operands = [out.let(f"sext {step.type} {operand} to i64") for operand in operands]
-    facts = ord(overflow.OPERATORS[step.opcode]), step.type.bits, out.site(step.debug)
+    facts = int.from_bytes(overflow.OPERATORS[step.opcode].encode()), step.type.bits, out.site(step.debug)
     out.external("void", function, *(f"i64 {operand}" for operand in operands), *(f"i32 {fact}" for fact in facts))

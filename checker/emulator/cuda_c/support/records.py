@@ -89,7 +89,7 @@ class Arithmetic(ctypes.Structure):
     _fields_ = (
         ("left", ctypes.c_int64),
         ("right", ctypes.c_int64),
-        ("operation", ctypes.c_int32),  # its character in C
+        ("operation", ctypes.c_int32),  # its characters in C
         ("bits", ctypes.c_int32),
     )
 

@@ -43,30 +43,6 @@ char *pf_fgets(char *to, int size, FILE *file) {
     return free(line), result;
 }
 
-int pf_vsnprintf(char *to, size_t size, const char *format, va_list arguments) {
-    u64 room = size ? room_at((u64)to) : 0;
-    int length = vsnprintf(to, size < room ? size : room, format, arguments);
-    if (length >= 0 && size) writable(to, (u64)length < size ? length + 1 : size);
-    return length;
-}
-int pf_vsprintf(char *to, const char *format, va_list arguments) { return pf_vsnprintf(to, -1, format, arguments); }
-
-int pf_snprintf(char *to, size_t size, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = pf_vsnprintf(to, size, format, arguments);
-    va_end(arguments);
-    return length;
-}
-
-int pf_sprintf(char *to, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = pf_vsprintf(to, format, arguments);
-    va_end(arguments);
-    return length;
-}
-
 static u64 take_number(const char **format) {
     u64 number = 0;
     while (**format >= '0' && **format <= '9') number = 10 * number + *(*format)++ - '0';
@@ -81,22 +57,85 @@ static u64 take_size(const char **format) {
     return size;
 }
 
-// Before a `printf`. Each argument after the format is one of the `words`.
-void pf_check_printing(const char *format, const u64 *words, u64 count) {
-    const u64 *end = words + count;
-    for (pf_check_string(format, -1); format && words < end && (format = strchr(format, '%')); format++) {
+// The arguments after a format: a `list`, or else one word for each.
+typedef struct {
+    const u64 *words, *end;
+    va_list *list;
+} Arguments;
+
+static bool has_more(Arguments *given) { return given->list || given->words < given->end; }
+
+// The next argument, if it is an int or a pointer.
+static u64 take_argument(Arguments *given, char conversion, char modifier, u64 size) {
+    if (!given->list) return has_more(given) ? *given->words++ : 0;
+    if (strchr("spn", conversion)) return (u64)va_arg(*given->list, void *);
+    if (!strchr("aefgAEFG", conversion)) return size > sizeof(int) ? va_arg(*given->list, long long) : va_arg(*given->list, int);
+    if (modifier == 'L') (void)va_arg(*given->list, long double);
+    else (void)va_arg(*given->list, double);
+    return 0;
+}
+
+static void check_printed_strings(const char *format, Arguments *given) {
+    for (pf_check_string(format, -1); format && has_more(given) && (format = strchr(format, '%')); format++) {
         format += 1 + strspn(format + 1, "-+ #0'");
-        if (*format == '*') format++, words++;
+        if (*format == '*') format++, take_argument(given, 'd', 0, sizeof(int));
         take_number(&format);
         int64_t precision = -1;
-        if (*format == '.' && *++format == '*') format++, precision = words < end ? (int)*words++ : -1;
+        if (*format == '.' && *++format == '*') format++, precision = (int)take_argument(given, 'd', 0, sizeof(int));
         else if (format[-1] == '.') precision = take_number(&format);
-        bool is_wide = *format == 'l';
-        take_size(&format);
-        if (!*format || *format == '$' || words >= end) return;
-        if (*format == 's' && !is_wide) pf_check_string((char *)*words, precision);
-        if (*format != '%' && *format != 'm') words++;
+        char modifier = *format;
+        u64 size = take_size(&format);
+        if (*format == '%' || *format == 'm') continue;
+        // After a conversion that is not known, neither is the place of the next argument.
+        if (!*format || !strchr("diouxXcaefgAEFGspn", *format)) return;
+        u64 argument = take_argument(given, *format, modifier, *format == 'c' ? sizeof(int) : size);
+        if (*format == 's' && modifier != 'l') pf_check_string((char *)argument, precision);
     }
+}
+
+// Before a `printf`.
+void pf_check_printing(const char *format, const u64 *words, u64 count) {
+    check_printed_strings(format, &(Arguments){words, words + count});
+}
+
+static void check_listed(const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    check_printed_strings(format, &(Arguments){.list = &copy});
+    va_end(copy);
+}
+
+static int print_into(char *to, size_t size, const char *format, va_list arguments) {
+    u64 room = size ? room_at((u64)to) : 0;
+    int length = vsnprintf(to, size < room ? size : room, format, arguments);
+    if (length >= 0 && size) writable(to, (u64)length < size ? length + 1 : size);
+    return length;
+}
+
+int pf_vfprintf(FILE *file, const char *format, va_list arguments) {
+    return check_listed(format, arguments), vfprintf(file, format, arguments);
+}
+int pf_vprintf(const char *format, va_list arguments) { return pf_vfprintf(stdout, format, arguments); }
+int pf_vsnprintf(char *to, size_t size, const char *format, va_list arguments) {
+    return check_listed(format, arguments), print_into(to, size, format, arguments);
+}
+int pf_vsprintf(char *to, const char *format, va_list arguments) { return pf_vsnprintf(to, -1, format, arguments); }
+
+// The arguments of these two have been checked at the call.
+int pf_snprintf(char *to, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = print_into(to, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+int pf_sprintf(char *to, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = print_into(to, -1, format, arguments);
+    va_end(arguments);
+    return length;
 }
 
 // After a `scanf` that has stored `stored` values.
