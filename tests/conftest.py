@@ -25,7 +25,8 @@ def isolated_user(tmp_path_factory):
         if PREBUILT.exists() and not (shared / "cache").exists():
             shutil.copytree(PREBUILT, shared / "cache")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("PITFALLS_")]:
+        # Under `make test`, a make that a test starts would take itself for an inner one.
+        for name in [name for name in os.environ if name.startswith(("PITFALLS_", "MAKE", "MFLAGS"))]:
             patch.delenv(name)
         patch.setenv("PITFALLS_CACHE", str(shared / "cache"))
         patch.setenv("PITFALLS_HOME", str(root / "home"))
