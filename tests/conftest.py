@@ -6,6 +6,7 @@ from pathlib import Path
 import filelock
 import pytest
 
+import checker.commands  # noqa: F401  Before nbformat, which it makes quicker to import.
 from checker.backend import Backend
 from checker.judging.judge import Judge
 from checker.worker.process import Worker

@@ -9,6 +9,9 @@ import click
 
 from checker import errors
 
+# jsonschema loads this if it can, for a format that no notebook uses, and that is most of nbformat's time to import.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 _COMMANDS = (
     "lab",
     "list",

@@ -11,9 +11,6 @@ import click
 
 from checker.errors import UsageError
 
-# jsonschema loads this if it can, for a format that no notebook uses, and that is half of nbgrader's time to import.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-
 course_option = click.option(
     "--course",
     "folder",
