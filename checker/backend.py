@@ -4,7 +4,6 @@ import ctypes
 import importlib
 import importlib.util
 import os
-import shutil
 import sys
 
 from checker.errors import UsageError
@@ -76,6 +75,8 @@ def has_driver() -> bool:
 
 def has_nvcc() -> bool:
     """Whether the command `nvcc` is NVIDIA's."""
+    import shutil  # A run on the emulator does without it.
+
     found = shutil.which("nvcc")
     return found is not None and not os.path.exists(os.path.join(os.path.dirname(found), STAND_IN_MARK))
 

@@ -5,12 +5,12 @@ methods, so here each is compiled when it is first used.
 """
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import MISSING
 from typing import Any, NoReturn, TypeVar, dataclass_transform, overload
 
 T = TypeVar("T")
-# Each method, and the option of `dataclass` that makes it.
-_OPTIONS = {"__init__": "init", "__repr__": "repr", "__eq__": "eq", "__hash__": "unsafe_hash"}
+_COMPILED = ("__init__", "__eq__", "__hash__")
 
 
 class _Deferred:
@@ -20,19 +20,48 @@ class _Deferred:
         self._owner, self._name = owner, name
 
     def __get__(self, instance: object, kind: type | None = None) -> Any:
-        _compile(self._owner, [self._name])
-        return vars(self._owner)[self._name].__get__(instance, kind)
+        return _compile(self._owner, self._name).__get__(instance, kind)
 
 
-def _compile(kind: Any, names: list[str]) -> None:
-    """The methods only name the fields, so those of another class with the same fields serve."""
-    fields = [(field.name, field.type, field) for field in dataclasses.fields(kind)]
-    options: dict[str, Any] = {option: name in names for name, option in _OPTIONS.items()}
-    twin = dataclasses.make_dataclass(
-        kind.__name__, fields, namespace={"__doc__": kind.__doc__}, frozen="__init__" in names, **options
-    )
-    for name in names:
-        setattr(kind, name, vars(twin)[name])
+def _compile(kind: Any, name: str) -> Any:
+    fields = dataclasses.fields(kind)
+    names: dict[str, Any] = {"MISSING": MISSING, **{f"_{field.name}_field": field for field in fields}}
+    ours, theirs = ("".join(f"{one}.{field.name}, " for field in fields if field.compare) for one in ("self", "other"))
+    if name == "__init__":
+        source = _initialiser(fields)
+        if hasattr(kind, "__post_init__"):
+            source += "; self.__post_init__()"
+    elif name == "__eq__":
+        source = f"(self, other): return ({ours}) == ({theirs}) if type(other) is type(self) else NotImplemented"
+    else:
+        source = f"(self): return hash(({ours}))"
+    exec(f"def {name}{source}", names)
+    names[name].__qualname__ = f"{kind.__qualname__}.{name}"
+    setattr(kind, name, names[name])
+    return names[name]
+
+
+def _initialiser(fields: Sequence["dataclasses.Field[Any]"]) -> str:
+    """The source of its parameters and its body."""
+    positional, by_keyword, body = ["self"], list[str](), ["_values = self.__dict__"]
+    for field in fields:
+        parameter = value = field.name
+        if field.default_factory is not MISSING:
+            parameter, value = (
+                f"{value}=MISSING",
+                f"_{value}_field.default_factory() if {value} is MISSING else {value}",
+            )
+        elif field.default is not MISSING:
+            parameter = f"{value}=_{value}_field.default"
+        (by_keyword if field.kw_only else positional).append(parameter)
+        body.append(f"_values[{field.name!r}] = {value}")
+    parameters = [*positional, "*", *by_keyword] if by_keyword else positional
+    return f"({', '.join(parameters)}): {'; '.join(body)}"
+
+
+def _show(self: Any) -> str:
+    shown = (f"{field.name}={getattr(self, field.name)!r}" for field in dataclasses.fields(self) if field.repr)
+    return f"{type(self).__qualname__}({', '.join(shown)})"
 
 
 def _refuse(self: object, name: str, *value: object) -> NoReturn:
@@ -52,12 +81,12 @@ def frozen(kind: Any = None, /, *, kw_only: bool = False) -> Any:
 
 
 def _define(kind: Any, kw_only: bool) -> Any:
-    if hasattr(kind, "__post_init__"):
-        raise TypeError(f"{kind.__name__}.__post_init__ needs a plain dataclass")
     kind.__doc__ = kind.__doc__ or kind.__name__  # Else one is made from the signature, slowly.
     dataclasses.dataclass(kind, init=False, repr=False, eq=False, kw_only=kw_only)
     kind.__setattr__ = kind.__delattr__ = _refuse
-    for name in _OPTIONS:
+    if "__repr__" not in vars(kind):
+        kind.__repr__ = _show
+    for name in _COMPILED:
         if vars(kind).get(name) is None:
             setattr(kind, name, _Deferred(kind, name))
     return kind
@@ -72,5 +101,6 @@ def copy_with(original: T, **changes: object) -> T:
 
 def complete(kind: type) -> None:
     """Afterwards, using the class no longer changes it."""
-    if names := [name for name in _OPTIONS if isinstance(vars(kind).get(name), _Deferred)]:
-        _compile(kind, names)
+    for name in _COMPILED:
+        if isinstance(vars(kind).get(name), _Deferred):
+            _compile(kind, name)

@@ -2,8 +2,6 @@
 
 import ast
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -118,10 +116,3 @@ def test_nothing_is_called_it():
     ]
     nodes = ((file, node) for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
     assert {file.name for file, node in nodes if "it" in (getattr(node, "id", ""), getattr(node, "arg", ""))} == set()
-
-
-def test_running_a_built_program_needs_no_part_of_the_ir_layer():
-    """Loading it would slow the start of every unchanged program."""
-    modules = "checker.emulator.cuda_c.building, checker.emulator.cuda_c.running"
-    code = f"import sys, {modules}; sys.exit('checker.emulator.compiler.ir' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -34,6 +34,17 @@ def test_it_is_made_compared_and_shown_by_its_fields():
         Base(True)
 
 
+def test_each_gets_a_default_of_its_own_and_is_checked_once_it_is_made():
+    @frozen
+    class Positive(Point):
+        def __post_init__(self):
+            assert self.x > 0
+
+    assert Positive(1).notes is not Positive(1).notes
+    with pytest.raises(AssertionError):
+        Positive(0)
+
+
 def test_it_cannot_be_changed():
     with pytest.raises(dataclasses.FrozenInstanceError):
         Point(1).x = 2

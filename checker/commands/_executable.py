@@ -18,7 +18,7 @@ def main() -> None:
         sys.stderr.reconfigure(errors="backslashreplace")
     try:
         executables.require_current_libraries(program := Path(name))
-        run.prepare_to_load()
+        run.prepare_to_load(is_c=True)
         from checker.worker.programs import RunProgram
 
         job = RunProgram((program.resolve(),), (), tuple(arguments), detailed=False, name=name)

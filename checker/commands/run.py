@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from checker import backend, limits
+from checker import backend, limits, postponed
 from checker.commands._outputs import OUTPUT_FILE, Output, check_all, starts_with
 from checker.errors import Unsupported, UsageError
 from checker.source import compiler_options
@@ -128,7 +128,7 @@ def command(
             raise UsageError("Only the emulator can record steps; leave out --steps or the gpu back end.")
         if counters:
             raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
-    prepare_to_load()
+    prepare_to_load(is_c)
     from checker.emulator.recording.records import Request
     from checker.worker.jobs import RunScript
     from checker.worker.programs import RunProgram
@@ -179,11 +179,14 @@ def _is_page_of_steps(file: Path) -> bool:
         return b"<title>Steps of " in page.read(1024)
 
 
-def prepare_to_load() -> None:
+def prepare_to_load(is_c: bool) -> None:
     """Call it before the worker's modules are imported."""
     limits.require_address_space()
-    os.environ.update({**ONE_BLAS_THREAD, **os.environ})
+    for name, value in ONE_BLAS_THREAD.items():
+        os.environ.setdefault(name, value)
     gc.disable()
+    if is_c:
+        postponed.install()
 
 
 def execute(

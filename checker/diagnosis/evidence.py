@@ -1,7 +1,7 @@
 """The facts behind findings. Words and pictures are made from these records, and from nothing else of the run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -9,6 +9,7 @@ from checker.emulator import events
 from checker.emulator.datatypes import DataType
 from checker.emulator.events import Buffer, Copied, Event, Fault, Freed, HostData, Launched, Span, Target
 from checker.emulator.runtime.abi import POISON, Action, Space
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 BYTE = DataType("byte", 1)
@@ -27,7 +28,7 @@ def pointer_kind(target: Target) -> str:
     return "shared" if target.kind == "device" and target.buffer and target.buffer.is_host_accessible else target.kind
 
 
-@dataclass(frozen=True)
+@frozen
 class Memory:
     """A buffer, a thread's local variable or a block of the host's, under the student's name and units for it."""
 
@@ -84,7 +85,7 @@ class Memory:
         return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     """An array of row pointers, as a kernel found it or, with no `kernel`, as it was copied in."""
 
@@ -99,14 +100,14 @@ class Table:
         return max(self.memory.size - self.start, 0) // POINTER_BYTES
 
 
-@dataclass(frozen=True)
+@frozen
 class DeviceAllocations:
     """All that lies on the device."""
 
     memories: tuple[Memory, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class CallHistory:
     """What the host did, in order, before and after a launch that was aborted, if there is one."""
 
@@ -119,7 +120,7 @@ class Thread(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True)
+@frozen
 class KernelArrayUse:
     """What one launch did with one array."""
 
@@ -133,7 +134,7 @@ class KernelArrayUse:
         return bool(self.table and self.table.memory.buffer != self.memory.buffer)
 
 
-@dataclass(frozen=True)
+@frozen
 class Access(KernelArrayUse):
     """One fault of a launch."""
 
@@ -190,17 +191,17 @@ class Access(KernelArrayUse):
         return "neighbour" if neighbour else "silent"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class KernelOverflow(Access):
     operation: events.Overflow
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class UnsetUploadUse(Access):
     upload: events.UnsetUploaded
 
 
-@dataclass(frozen=True)
+@frozen
 class GridShortfall(KernelArrayUse):
     """A launch that left work undone. Its grid has `blocks` of `block_size` along `axis`, or in all."""
 
@@ -218,7 +219,7 @@ class GridShortfall(KernelArrayUse):
         return self.blocks * self.block_size
 
 
-@dataclass(frozen=True)
+@frozen
 class Transfer:
     """One side of a copy or a memset."""
 
@@ -275,12 +276,12 @@ class Transfer:
         return self.copy.first_unset // self.moved.element.size
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class UnsetDownloadUse(Transfer):
     use: events.HostUnsetUse
 
 
-@dataclass(frozen=True)
+@frozen
 class HostPointerUse:
     """A free, or the host's own access, at an address that may lie in `memory`."""
 
@@ -316,7 +317,7 @@ class HostPointerUse:
         return "freed_instead" if self.freed_instead else "kernel" if is_in_kernel else "refused"
 
 
-@dataclass(frozen=True)
+@frozen
 class LeakedOrUnread:
     """Memory that was never freed, or whose contents `launch` wrote and nothing fetched."""
 
@@ -333,7 +334,7 @@ class LeakedOrUnread:
         return sum(memory.size for memory in self.memories)
 
 
-@dataclass(frozen=True)
+@frozen
 class Reinterpretation:
     """The same bytes under two types: the element of `memory`, as a kernel declares it, and the host's."""
 
@@ -344,7 +345,7 @@ class Reinterpretation:
     is_gpuarray: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class MemsetAsFloats(Reinterpretation):
     """A memset's bytes, read as floats."""
 
@@ -353,7 +354,7 @@ class MemsetAsFloats(Reinterpretation):
     found: float
 
 
-@dataclass(frozen=True)
+@frozen
 class ArrayLayout:
     """An array whose bytes do not lie row by row."""
 
@@ -363,7 +364,7 @@ class ArrayLayout:
     kernel: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class PackedArguments:
     """A launch's arguments, and the first that does not fit its parameter, if they can be paired."""
 
@@ -380,7 +381,7 @@ class PackedArguments:
         return "refused" if self.passed > self.declared or not self.passed else "silent"
 
 
-@dataclass(frozen=True)
+@frozen
 class StreamConflict:
     """Two steps that used the same bytes of `memory`, with nothing to order them."""
 

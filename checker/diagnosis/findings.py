@@ -1,17 +1,18 @@
 """A finding: one mistake, as a named cause and the evidence for it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, cast
 
 from checker.diagnosis import wording
 from checker.diagnosis.wording import Language
 from checker.emulator.events import ApiError
+from checker.frozen import frozen
 from checker.source.texts import Location
 
 Severity = Literal["error", "warning", "unsupported"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     cause: str  # an entry of causes.toml, such as "overrun.no-guard"
     where: Location | None

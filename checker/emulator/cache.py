@@ -9,7 +9,7 @@ import hashlib
 import os
 import pickle
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -35,17 +35,28 @@ def folder() -> Path:
 
 @cache
 def emulator_version() -> str:
-    """Every run pays for this, and pathlib would take several times as long."""
-    root, digest = os.path.dirname(__file__), hashlib.sha256()
+    """A digest of the sources that decide compiled code. They are read again only once their files change."""
+    root = os.path.dirname(__file__)
     files = [os.path.join(root, name) for name in ("datatypes.py", "jit.py")]
     for part in ("compiler", "cuda_c", "include", "runtime"):
-        for place, folders, names in os.walk(os.path.join(root, part)):
-            folders[:] = [name for name in folders if name != "__pycache__"]
-            files += [os.path.join(place, name) for name in names]
-    for file in sorted(files):
-        with open(file, "rb", 0) as opened:
-            digest.update(opened.readall())
-    return digest.hexdigest() + jit.identity()
+        files += sorted(_files_in(os.path.join(root, part)))
+    statuses = [
+        (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in map(os.stat, files)
+    ]
+
+    def digest() -> str:
+        return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+
+    return remember(["version", *files, repr(statuses)], digest, is_ours=False) + jit.identity()
+
+
+def _files_in(folder: str) -> Iterator[str]:
+    """Every run pays for this, and pathlib or `os.walk` would take several times as long."""
+    for entry in os.scandir(folder):
+        if entry.is_file():
+            yield entry.path
+        elif entry.name != "__pycache__":
+            yield from _files_in(entry.path)
 
 
 def _entry_name(key: Sequence[str], is_ours: bool) -> str:

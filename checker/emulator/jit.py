@@ -1,86 +1,75 @@
-"""Turns host IR into machine code, and loads it into this process."""
+"""Loads machine code into this process.
 
+It calls llvmlite's library directly, whose version is pinned. llvmlite's Python side takes ten times as long to import
+as this takes to run, and a program that is already compiled needs none of it.
+"""
+
+import ctypes
+import platform
 import threading
-from collections.abc import Collection, Mapping, Sequence
+import weakref
+from collections.abc import Mapping
+from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import llvmlite
-import llvmlite.binding as llvm
+from llvmlite.utils import get_library_name
 
-from checker.emulator import dump
+# Its calls hold Python's lock, so no two threads use our context at once.
+_library = ctypes.PyDLL(str(Path(llvmlite.__file__).with_name("binding") / get_library_name()))
+
+
+def _call(name: str, *arguments: object) -> c_void_p:
+    function: Any = getattr(_library, f"LLVMPY_{name}")
+    function.restype = c_void_p
+    return c_void_p(function(*arguments))
+
+
+def _create(name: str, *arguments: object) -> c_void_p:
+    """For a function that has a last parameter for why it failed."""
+    if made := _call(name, *arguments, byref(error := c_char_p())):
+        return made
+    raise RuntimeError(f"LLVM cannot load machine code here: {error.value!r}")
+
+
+def _text(name: str) -> str:
+    _call(name, byref(text := c_char_p()))
+    return (text.value or b"").decode()
 
 
 @cache
-def _processor() -> tuple[str, str, str]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    triple = llvm.get_process_triple()
+def processor() -> tuple[str, str, str]:
+    """Its triple, name and features."""
+    _call("InitializeNativeTarget")
+    _call("InitializeNativeAsmPrinter")
+    triple = _text("GetProcessTriple")
     # The JIT's linker reads ELF better than it reads Windows's own format.
     if "windows" in triple:
         triple += "-elf"
-    return triple, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return triple, _text("GetHostCPUName"), ",".join(sorted(_text("GetHostCPUFeatures").split(",")))
 
 
 def identity() -> str:
     """Machine code may be reused wherever this is the same."""
-    return " ".join([llvmlite.__version__, *_processor()])
+    return " ".join([llvmlite.__version__, *processor()])
 
 
-def host_triple() -> str:
-    return str(llvm.get_process_triple())
+_context = _call("ContextCreate")
 
 
-def _target_machine(optimisation: int) -> llvm.TargetMachine:
-    triple, name, features = _processor()
-    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=optimisation, jit=True)
-
-
-def _linked(parts: Sequence[str], machine: llvm.TargetMachine, exported: Collection[str]) -> llvm.ModuleRef:
-    """Only what is `exported` can be reached from outside, which frees the optimiser."""
-    context = llvm.create_context()
-    module, *others = (llvm.parse_assembly(part, context) for part in parts)
-    for other in others:
-        module.link_in(other)
-    for value in (*module.functions, *module.global_variables):
-        if not (value.is_declaration or value.name in exported):
-            value.linkage = "internal"
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    return module
-
-
-def _builder(machine: llvm.TargetMachine, level: int) -> llvm.PassBuilder:
-    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
-    tuning.loop_unrolling = False
-    return llvm.create_pass_builder(machine, tuning)
-
-
-def internalise(module: llvm.ModuleRef) -> None:
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_internalize_pass()
-    passes.run(module, _builder(_target_machine(0), 0))
-
-
-def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
-    machine = _target_machine(level)
-    module, builder = _linked(parts, machine, exported), _builder(machine, level)
-    dump.keep("before-optimising", module)
-    builder.getModulePassManager().run(module, builder)
-    dump.keep("optimised", module)
-    return str(module)
-
-
-def machine_code(*parts: str, level: int, exported: Collection[str], inlined: Collection[str] = ()) -> bytes:
-    """Of IR that is already optimised, but for the functions that are still to be `inlined`."""
-    machine, passes = _target_machine(level), llvm.create_new_module_pass_manager()
-    module = _linked(parts, machine, exported)
-    for name in inlined:
-        module.get_function(name).add_function_attribute("alwaysinline")
-    passes.add_always_inliner_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, _builder(machine, level))
-    dump.keep("final", module)
-    return bytes(machine.emit_object(module))
+def _new_engine() -> c_void_p:
+    triple = processor()[0].encode()
+    target = _create("GetTargetFromTriple", triple)
+    machine = _call("CreateTargetMachine", target, triple, b"", b"", 0, b"default", b"jitdefault", 0, 1, b"")
+    module = _create("ParseAssembly", _context, b"")
+    # ARM needs llvmlite's own memory manager, which keeps an object's sections within reach of one another.
+    engine = _create("CreateMCJITCompiler", module, machine, platform.machine().lower() in ("arm64", "aarch64"))
+    # An engine must be made with a module, and would start a whole code generator to compile it.
+    _call("RemoveModule", engine, module, byref(c_char_p()))
+    _call("DisposeModule", module)
+    return engine
 
 
 _linking = threading.Lock()
@@ -89,7 +78,7 @@ _exported: dict[str, int] = {}
 
 def _define(symbols: Mapping[str, int]) -> None:
     for name, address in symbols.items():
-        llvm.add_symbol(name, address)
+        _call("AddSymbol", name.encode(), c_void_p(address))
 
 
 def export(symbols: Mapping[str, int]) -> None:
@@ -104,15 +93,18 @@ class LoadedCode:
 
     def __init__(self, code: bytes, instead: Mapping[str, int] = {}) -> None:
         """It is linked to the symbols `instead` of those that were exported under their names."""
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine = _new_engine()
+        weakref.finalize(self, _call, "DisposeExecutionEngine", self._engine).atexit = False
+        file = _call("CreateObjectFile", code, c_size_t(len(code)))
+        _call("MCJITAddObjectFile", self._engine, file)
+        _call("DisposeObjectFile", file)
         with _linking:
             _define(instead)
-            self._engine.finalize_object()
+            _call("FinalizeObject", self._engine)
             _define({name: _exported[name] for name in instead if name in _exported})
         self._addresses: dict[str, int] = {}
 
     def address(self, symbol: str) -> int:
         if symbol not in self._addresses:
-            self._addresses[symbol] = int(self._engine.get_global_value_address(symbol))
+            self._addresses[symbol] = _call("GetGlobalValueAddress", self._engine, symbol.encode()).value or 0
         return self._addresses[symbol]

@@ -12,12 +12,7 @@ from types import CodeType, FrameType
 from checker.frozen import frozen
 from checker.source.texts import Location, locate, parse, text_of
 
-_LIBRARIES = (
-    str(Path(__file__).parents[1] / "_")[:-1],
-    *{sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")},
-    "<frozen",
-    "<string>",
-)
+_OURS = str(Path(__file__).parents[1] / "_")[:-1]
 _disowned: set[str] = set()
 _MOST_DESCRIBED = 4096
 _described: dict[tuple[int, int], tuple[CodeType, "Call"]] = {}  # It keeps the code, so that no other gets its id.
@@ -35,7 +30,8 @@ class Call:
 
 @cache
 def is_students(file: str) -> bool:
-    return not (file.startswith(_LIBRARIES) or "site-packages" in file or file in _disowned)
+    libraries = _OURS, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), "<frozen", "<string>"
+    return not (file.startswith(libraries) or "site-packages" in file or file in _disowned)
 
 
 def disown_callers() -> None:

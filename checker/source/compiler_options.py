@@ -61,10 +61,11 @@ _OTHERS = {
 _LISTS = {"-D", "-U", "-I", "-isystem", "-include", "-l", "-L", "-Xcompiler", "-Xlinker", "-optf", "-run-args"}
 _JOINED = re.compile(r"-(isystem|iquote|M[FTQ]|[DUIlLOotx])(.+)", re.DOTALL)
 _MACRO = re.compile(r"[A-Za-z_]\w*(=.*)?")
-GCC_SEMANTIC = re.compile(
+# These two stay text, as most runs have no option to match.
+GCC_SEMANTIC = (
     r"-f((un)?signed-char|(no-)?common|wrapv|template-depth=\d+|constexpr-depth=\d+|no-rtti|gnu89-inline|openmp)"
 )
-_GCC_TUNING = re.compile(
+_GCC_TUNING = (
     r"-(O\w*|g[\w-]*|p|pg|s|pipe|pthread|rdynamic|(no-)?pie|static(-[\w+]+)?|pedantic(-errors)?|W(?![lp],).*"
     r"|m(64|arch=.*|tune=.*|cpu=.*|cmodel=.*|fpmath=.*|macosx-version-min=.*"
     r"|(no-)?(sse|ssse|avx|fma|bmi|popcnt|f16c|mmx)[\w.]*)"
@@ -109,9 +110,9 @@ def _option(word: str, remaining: Iterator[str], driver: Driver) -> list[tuple[s
         name, takes_value = table[typed]
         if takes_value and not equals and not (value := next(remaining, "")):
             raise UsageError(f"The compiler option {word} needs a value.")
-    elif GCC_SEMANTIC.fullmatch(word):
+    elif re.fullmatch(GCC_SEMANTIC, word):
         return [(word, "")]
-    elif _GCC_TUNING.fullmatch(word):  # CMake has nvcc pass on to GCC what it does not know.
+    elif re.fullmatch(_GCC_TUNING, word):  # CMake has nvcc pass on to GCC what it does not know.
         return []
     elif (joined := _JOINED.fullmatch(word)) and joined[1] in table and (joined[1] != "t" or joined[2].isdigit()):
         name, value = f"-{joined[1]}", joined[2]

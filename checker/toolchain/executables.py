@@ -1,7 +1,6 @@
 """A linked program as a file that runs by itself, and whether it still fits the files that it was made from."""
 
 import hashlib
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +20,8 @@ _FOR_CMAKE = re.compile(rb"INFO:\w+\[[ -\\^-~]*\]")
 
 
 def write(path: Path, executable: "Executable", shared_libraries: Sequence[Path]) -> None:
+    import json
+
     from checker.emulator.cuda_c import objects
 
     read = [origin.dependencies.digests for origin in executable.origins if origin.dependencies]
@@ -50,6 +51,8 @@ def caveat(program: Path) -> str:
 
 
 def _changed(program: Path, kind: str) -> list[Path]:
+    import json  # A run from sources does without it.
+
     found = _MADE_FROM.search(program.read_bytes())
     digests = json.loads(found[1])[kind] if found else {}
     return [file for name, digest in digests.items() if (file := Path(name)).is_file() and _digest(file) != digest]

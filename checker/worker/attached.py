@@ -67,7 +67,8 @@ class Attached:
             os.dup2(output[1], 1)
             for descriptor in output:
                 os.close(descriptor)
-        calls.disown_callers()
+        if not isinstance(self._job, RunProgram):
+            calls.disown_callers()
         from checker.worker import attached_child
 
         attached_child.run(self._job, self._backend, caller, channel)

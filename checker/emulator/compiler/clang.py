@@ -13,7 +13,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from subprocess import PIPE
 from typing import Any, NamedTuple, Self
 
 from checker import limits
@@ -96,9 +95,9 @@ class Running:
             [zig(), tool, *arguments],
             cwd=folder,
             env={**inherited, **environment},
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=PIPE,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
         self._outputs = b"", b""
         self._reader = threading.Thread(target=self._read, args=(source,), daemon=True)

@@ -2,37 +2,30 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
-from checker.emulator import jit
+from checker.emulator.compiler import codegen
+from checker.emulator.compiler.program import DeviceCode
 
 _SHARED_POINTER = "ptr addrspace(3)"
 # clang makes a template's explicit instantiation internal. No other file can ask for a name that is `static`.
 _STRONG = (llvm.Linkage.external, llvm.Linkage.internal)
 
 
-class DeviceCode(NamedTuple):
-    ir: str = ""
-    digest: str = ""  # of all that instrumenting it reads, so that an edit to host code need not repeat that
-    defined: frozenset[str] = frozenset()  # by this file alone: no inline function is among them
-    undefined: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, ir: str, texts: Sequence[str]) -> "DeviceCode":
-        """`texts` are its sources, which alone say where an `extern __shared__` array is declared."""
-        module = llvm.parse_assembly(ir, llvm.create_context())
-        values = [*module.functions, *module.global_variables]
-        definitions = [value for value in values if not value.is_declaration]
-        declared = {value.name: str(value.type) for value in values if value.is_declaration}
-        return cls(
-            ir if definitions else "",
-            hashlib.sha256(repr([ir, texts if _SHARED_POINTER in declared.values() else []]).encode()).hexdigest(),
-            frozenset(value.name for value in definitions if value.linkage in _STRONG),
-            # `extern __shared__` declares a launch's own memory, not another file's variable.
-            frozenset(name for name, kind in declared.items() if kind != _SHARED_POINTER),
-        )
+def describe(ir: str, texts: Sequence[str]) -> DeviceCode:
+    """`texts` are its sources, which alone say where an `extern __shared__` array is declared."""
+    module = llvm.parse_assembly(ir, llvm.create_context())
+    values = [*module.functions, *module.global_variables]
+    definitions = [value for value in values if not value.is_declaration]
+    declared = {value.name: str(value.type) for value in values if value.is_declaration}
+    return DeviceCode(
+        ir if definitions else "",
+        hashlib.sha256(repr([ir, texts if _SHARED_POINTER in declared.values() else []]).encode()).hexdigest(),
+        frozenset(value.name for value in definitions if value.linkage in _STRONG),
+        # `extern __shared__` declares a launch's own memory, not another file's variable.
+        frozenset(name for name, kind in declared.items() if kind != _SHARED_POINTER),
+    )
 
 
 def groups(files: Sequence[DeviceCode]) -> list[list[int]]:
@@ -72,7 +65,7 @@ def link(files: Sequence[DeviceCode]) -> tuple[str, list[dict[str, str]]]:
         values = [value for value in (*module.functions, *module.global_variables) if not value.is_declaration]
         linkages = [value.linkage for value in values]
         # This takes each kernel out of its comdat, by which the linker would merge two whatever their new names.
-        jit.internalise(module)
+        codegen.internalise(module)
         for value, linkage in zip(values, linkages, strict=True):
             value.linkage = llvm.Linkage.external if value.name in needed & file.defined else linkage
             value.name = names.get(value.name, value.name)

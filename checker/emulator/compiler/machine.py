@@ -3,8 +3,8 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from checker.emulator import dump, jit
-from checker.emulator.compiler import native
+from checker.emulator import dump
+from checker.emulator.compiler import codegen, native
 from checker.emulator.compiler.ir import POINTER, VOID, Function, Instruction, Module, Value
 from checker.emulator.compiler.printer import print_module
 from checker.emulator.compiler.reader import read_module
@@ -38,14 +38,14 @@ def machine_code(
     text = "\n".join([_PREAMBLE, *unit.declarations.values(), *functions])
     dump.keep("instrumented", text)
     helpers = _helpers(unit.declarations, "alwaysinline" if level and inlines else "noinline")
-    module = read_module(jit.optimised(text, print_module(helpers), level=level, exported=entries), is_shallow=True)
+    module = read_module(codegen.optimised(text, print_module(helpers), level=level, exported=entries), is_shallow=True)
 
     # LLVM has now split each kernel into its start and its `resume`. Each goes inside a loop over a warp's lanes.
     frames = {entry: _expose_resume(module, entry) for entry in entries}
     parts = map(print_module, [module, *map(_lane_loops, entries)])
     exported = [f"{entry}_{loop}" for entry in entries for loop in ("start", "resume")]
     inlined = [name for entry in entries for name in (entry, f"{entry}.resume")]
-    return jit.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
+    return codegen.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
 
 
 def _helpers(names: Container[str], *attributes: str) -> Module:

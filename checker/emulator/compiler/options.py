@@ -53,7 +53,7 @@ def _for_clang(name: str, value: str) -> list[str]:
         return ["-D_OPENMP=201511"]  # Its regions are run by one thread, as include/omp.h says.
     if name in _PATHS or (name == "-include" and Path(value).is_file()):
         return [f"{name}{Path(value).resolve()}"]
-    if name in ("-D", "-U", "-include", "-w") or GCC_SEMANTIC.fullmatch(name):
+    if name in ("-D", "-U", "-include", "-w") or re.fullmatch(GCC_SEMANTIC, name):
         return [name + value]
     if name == "-std":
         if not _STANDARD.fullmatch(value):

@@ -144,3 +144,12 @@ class Program:
     trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build
     refused: dict[str, Diagnostic] = field(default_factory=dict)  # the kernels that are unsupported, by symbol
     origin: bytes = b""  # the IR that it was made from, packed. See build.program_from_origin
+
+
+class DeviceCode(NamedTuple):
+    """One file's, before it is linked and instrumented."""
+
+    ir: str = ""
+    digest: str = ""  # of all that instrumenting it reads, so that an edit to host code need not repeat that
+    defined: frozenset[str] = frozenset()  # by this file alone: no inline function is among them
+    undefined: frozenset[str] = frozenset()

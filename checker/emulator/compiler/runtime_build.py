@@ -4,8 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from checker.emulator import jit
-from checker.emulator.compiler import clang
+from checker.emulator.compiler import clang, codegen
 from checker.emulator.compiler.ir import Function, Global, Module, symbol_of
 from checker.emulator.compiler.reader import read_module
 from checker.emulator.runtime import abi
@@ -18,7 +17,7 @@ def _to_ir(sources: list[Path], *flags: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "constants.h").write_text(abi.constants_header())
         done = clang.run(
-            [*_FLAGS, *flags, f"--target={jit.host_triple()}", *map(str, sources)], Path(folder), is_limited=False
+            [*_FLAGS, *flags, f"--target={codegen.host_triple()}", *map(str, sources)], Path(folder), is_limited=False
         )
         if done.returncode:
             raise RuntimeError(f"The emulator's runtime did not compile:\n{done.stderr}")
@@ -32,7 +31,9 @@ def build() -> tuple[bytes, list[str], Module]:
     for module in (read_module(part, is_shallow=True) for part in parts):
         symbols |= {*module.functions, *module.declarations, *map(symbol_of, module.globals)}
     exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_"))
-    machine_code = jit.machine_code(jit.optimised(*parts, level=2, exported=exported), level=2, exported=exported)
+    machine_code = codegen.machine_code(
+        codegen.optimised(*parts, level=2, exported=exported), level=2, exported=exported
+    )
     return machine_code, exported, _without_target(read_module(_to_ir([_INLINED])[0]))
 
 

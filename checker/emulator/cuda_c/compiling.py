@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.emulator import dump
-from checker.emulator.compiler import clang, command_line, dependencies, precompiled
+from checker.emulator.compiler import clang, command_line, dependencies
 from checker.emulator.compiler.command_line import CommandLine, Language
-from checker.emulator.compiler.device_linking import DeviceCode
 from checker.emulator.compiler.options import AS_CUDA
+from checker.emulator.compiler.program import DeviceCode
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c.objects import Object, Origin
 from checker.errors import Unsupported, UsageError
@@ -59,7 +59,7 @@ def _origin(source: Path | str, flags: Sequence[str], language: Language | None)
 def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) -> Object:
     """Each process is started early, and works while Python does."""
     # A cached object needs none of these, and loading them would slow each run.
-    from checker.emulator.compiler import complaints, strictness
+    from checker.emulator.compiler import complaints, device_linking, strictness
     from checker.emulator.cuda_c.host.instrument import instrument
 
     text = origin.source if isinstance(origin.source, str) else ""
@@ -78,7 +78,7 @@ def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) 
         if not device_pass.returncode:
             dump.keep("device-clang", device_pass.stdout)
             texts = [text, *map(clang.read_text, map(Path, recorder.files))]
-            device_code = DeviceCode.of(device_pass.stdout, texts)
+            device_code = device_linking.describe(device_pass.stdout, texts)
             if not host_pass.returncode:
                 diagnostics += strictness.of_whole_file(host_pass.stdout, device_pass.stdout, texts)
     said = tuple(dict.fromkeys(diagnostics))
@@ -95,7 +95,7 @@ def _front_end(
     origin: Origin, recorder: dependencies.Recorder, stack: ExitStack
 ) -> tuple[clang.Finished, clang.Running | None]:
     """The host's pass once it is done, and the device's, which may still be working."""
-    from checker.emulator.compiler import respelling
+    from checker.emulator.compiler import precompiled, respelling
 
     source = origin.source
     line = CommandLine.of(source, [flag for flag in origin.flags if flag != TRACED], origin.language)

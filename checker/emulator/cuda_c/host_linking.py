@@ -12,10 +12,10 @@ from typing import Self
 
 from checker.emulator import cache
 from checker.emulator.compiler import clang, command_line
+from checker.emulator.cuda_c.objects import LIBRARY_SUFFIX
 from checker.emulator.cuda_c.support import records
 from checker.errors import Unsupported
 
-SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 _SUPPORT = Path(records.__file__).parent
 _SYSTEM_LIBRARY = re.compile(r"(ld|lib(c|m|pthread|dl|rt|gcc_s))(-[-\w.]+)?\.so[.\d]*")
 _SUPPORT_FLAGS = "-c -x c -O2 -fPIC -std=gnu17 -fvisibility=hidden -funwind-tables -fexceptions -I. -o -".split()
@@ -71,7 +71,7 @@ class Linking:
             loaded = sorted(path for path in _loaded_libraries() if _SYSTEM_LIBRARY.fullmatch(Path(path).name))
             arguments = [*_LINKER_FLAGS, *self._inputs, "--as-needed", *loaded]
             return clang.Running(arguments, self._folder, tool="ld.lld", is_limited=False)
-        arguments = ["-target", command_line.target().zig, "-shared", *self._inputs, "-o", f"program{SUFFIX}"]
+        arguments = ["-target", command_line.target().zig, "-shared", *self._inputs, "-o", f"program{LIBRARY_SUFFIX}"]
         caches = {
             "ZIG_GLOBAL_CACHE_DIR": str(cache.folder().resolve() / "zig"),
             "ZIG_LOCAL_CACHE_DIR": str(self._folder),
@@ -81,7 +81,7 @@ class Linking:
     def finish(self) -> bytes:
         done = self._process.finish()
         if not done.returncode:
-            return done.output or (self._folder / f"program{SUFFIX}").read_bytes()
+            return done.output or (self._folder / f"program{LIBRARY_SUFFIX}").read_bytes()
         undefined = re.findall(r"undefined (?:\w+ )?symbol: (.*?)\r?$", done.stderr, re.MULTILINE)
         repeated = re.findall(r"duplicate symbol(?: definition)?: (.*?)\r?$", done.stderr, re.MULTILINE)
         if not (undefined or repeated):

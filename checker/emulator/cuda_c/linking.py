@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from checker.emulator import cache, dump
-from checker.emulator.compiler import device_linking
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.options import RELOCATABLE
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.compiler.trace_points import TRACED
-from checker.emulator.cuda_c import cpp_library, host_linking
 from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.emulator.cuda_c.objects import Archive, Executable, Object, Table
 
@@ -67,7 +65,9 @@ def _failed(objects: Sequence[Object], errors: Sequence[Diagnostic]) -> Executab
 
 
 def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> Executable:
-    from checker.emulator.compiler import complaints  # An unchanged program starts without it.
+    # An unchanged program starts without these.
+    from checker.emulator.compiler import complaints, device_linking
+    from checker.emulator.cuda_c import cpp_library, host_linking
 
     if ambiguous := device_linking.ambiguous([one.device for one in objects]):
         return _failed(objects, _errors(objects, [], [source_name(symbol) for symbol in ambiguous]))
@@ -116,7 +116,7 @@ def _device_module(objects: Sequence[Object]) -> tuple[Program, list[_Renamed]]:
     is_traced = any(TRACED in one.origin.flags for one in objects)
 
     def make() -> tuple[Program, list[_Renamed]]:
-        from checker.emulator.compiler import build  # A cached module does not need the passes.
+        from checker.emulator.compiler import build, device_linking  # A cached module does not need the passes.
 
         ir, renamed = device_linking.link([one.device for one in objects])
         dump.keep("device-linked", ir)

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import sys
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,12 @@ from typing import NamedTuple
 from checker.emulator import cache
 from checker.emulator.compiler.command_line import Language
 from checker.emulator.compiler.dependencies import Dependencies
-from checker.emulator.compiler.device_linking import DeviceCode
-from checker.emulator.compiler.program import Diagnostic, Program
+from checker.emulator.compiler.program import DeviceCode, Diagnostic, Program
 from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.errors import UsageError
 from checker.frozen import frozen
 
+LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 # No source holds a null, so none is mistaken for one of these files.
 _MAGIC = b"\0cuda-pitfalls\0"
 _LONGEST_PREFIX = 256 << 10

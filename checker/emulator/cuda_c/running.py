@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from checker.emulator import driver, pages
-from checker.emulator.cuda_c import api, host_linking, signals
+from checker.emulator.cuda_c import api, signals
 from checker.emulator.cuda_c.api.runtime import Runtime
 from checker.emulator.cuda_c.host.sites import Entry
 from checker.emulator.cuda_c.host_memory import HostMemory
-from checker.emulator.cuda_c.objects import Executable
+from checker.emulator.cuda_c.objects import LIBRARY_SUFFIX, Executable
 from checker.emulator.cuda_c.support import records
 from checker.emulator.cuda_c.support.records import STOP, Block, Death, Kind, Request, Span
 from checker.emulator.device import Device
@@ -60,7 +60,7 @@ class Process:
             driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
             return 1
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, f"program{host_linking.SUFFIX}")
+            path = Path(folder, f"program{LIBRARY_SUFFIX}")
             path.write_bytes(self._executable.library)
             self._library = ctypes.CDLL(str(path))
         self._library.pf_memory.restype = ctypes.POINTER(Span)
