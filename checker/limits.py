@@ -14,6 +14,7 @@ from checker.frozen import frozen
 
 _LARGEST = 10**18  # The runtime counts in 64 bits.
 _GPU_MB = 80 << 10
+_FILES_IN_A_BUILD = 6  # A whole build has the time of this many of the slowest compilations.
 # With fewer addresses, Python's libraries fail to load, each in a way of its own.
 _LEAST_ADDRESSES = 1 << 30
 
@@ -68,6 +69,10 @@ def _machine_mb() -> int:
 def settings(follow_machine: bool) -> dict[str, str]:
     """The environment that gives a worker its limits."""
     return {limit.variable: str(limit.value if follow_machine else limit.fixed) for limit in ALL}
+
+
+def build_seconds() -> float:
+    return _FILES_IN_A_BUILD * COMPILE_TIME.value
 
 
 def require_address_space() -> None:

@@ -21,13 +21,14 @@ from checker import backend
 from checker.emulator import device
 from checker.emulator.compiler import build, native
 from checker.emulator.compiler.program import Program
+from checker.emulator.own_kernels import recipes
 from checker.emulator.pycuda._install import forget_context
 from checker.source.calls import is_students
 from checker.source.loops import stuck_at
 from checker.worker import trees
 from checker.worker.executing import Executor, resume_collecting
 from checker.worker.jobs import Job
-from checker.worker.messages import CurrentLine, InstrumentRequest, Started
+from checker.worker.messages import CurrentLine, ProgramRequest, Started
 from checker.worker.patches import Originals
 
 # Collecting after every job would slow each check. Even an empty device counts 2 MiB.
@@ -41,8 +42,8 @@ def serve(folder_name: str, backend_name: str) -> NoReturn:
         with open(name, mode) as file:
             os.dup2(file.fileno(), number)
     builtins.input = _refuse_input
-    posted, instrumented = threading.Semaphore(0), threading.Semaphore(0)
-    threading.Thread(target=_listen, args=(orders, posted, instrumented, executor, folder), daemon=True).start()
+    posted, answered = threading.Semaphore(0), threading.Semaphore(0)
+    threading.Thread(target=_listen, args=(orders, posted, answered, executor, folder), daemon=True).start()
     load(backend_name)
     asking, pid = threading.Lock(), os.getpid()
 
@@ -50,10 +51,11 @@ def serve(folder_name: str, backend_name: str) -> NoReturn:
         if os.getpid() != pid:  # The job has forked, and nobody listens for this process.
             return None
         with asking:
-            executor.send(InstrumentRequest(origin))
-            instrumented.acquire()
+            executor.send(ProgramRequest(origin))
+            answered.acquire()
             return pickle.loads(reply) if (reply := (folder / "program").read_bytes()) else None
 
+    recipes.delegate_to(ask_caller)
     held_bytes = 0
     while True:
         posted.acquire()
@@ -83,15 +85,15 @@ def load(backend_name: str) -> None:
 
 
 def _listen(
-    orders: BinaryIO, posted: threading.Semaphore, instrumented: threading.Semaphore, executor: Executor, folder: Path
+    orders: BinaryIO, posted: threading.Semaphore, answered: threading.Semaphore, executor: Executor, folder: Path
 ) -> None:
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())  # They are the job's.
     for order in orders:
         if order.strip() == b"run":
             posted.release()
-        elif order.strip() == b"instrumented":
-            instrumented.release()
+        elif order.strip() == b"answered":
+            answered.release()
         elif executor.is_emulated and (program := device.current().program):
             executor.send(CurrentLine(program.current_line))
         else:

@@ -26,10 +26,18 @@ class Clock:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """While the job waits for us."""
+        """While the job should be waiting for us. Any work that it does meanwhile is charged all the same."""
         began = time.monotonic()
         yield
-        self._sampled += time.monotonic() - began
+        now, work = time.monotonic(), self._new_work(trees.members(self._pid))
+        self.charged += work
+        # The next sample must not take the time of that work for waiting.
+        self._sampled = min(now, self._sampled + now - began + work)
+
+    def _new_work(self, processes: list[psutil.Process]) -> float:
+        work = max(_seconds_worked(processes) - self._worked, 0)
+        self._worked += work
+        return work
 
     def tick(self) -> bool:
         """Whether it was time for a sample."""
@@ -39,8 +47,7 @@ class Clock:
         # A longer gap means Ctrl-Z, or a laptop's closed lid.
         passed, self._sampled = min(now - self._sampled, 2 * _SAMPLE_SECONDS), now
         processes = trees.members(self._pid)
-        work = max(_seconds_worked(processes) - self._worked, 0)
-        self._worked += work
+        work = self._new_work(processes)
         self.watched += passed
         self.charged += max(work, passed) if _is_waiting(processes, work) else work
         return True

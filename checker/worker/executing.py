@@ -17,7 +17,7 @@ from checker.emulator.events import HostSegfault
 from checker.source.calls import current_call, is_students
 from checker.source.texts import locate
 from checker.worker.jobs import Job
-from checker.worker.messages import Finished, LoggedCalls, Raised
+from checker.worker.messages import Built, Finished, LoggedCalls, Raised
 from checker.worker.programs import Announce, RunProgram
 from checker.worker.sending import Sender
 
@@ -108,7 +108,7 @@ class Executor:
                 recording = following(Recorder(fresh, job.steps))
         if isinstance(job, RunProgram):
             resume_collecting()
-            return job.run(self.is_emulated, self._announce)
+            return job.run(self.is_emulated, self._announce, lambda: self.send(Built()))
         backend.activate(self.backend_name)
         if self.is_emulated:
             from checker.emulator.pycuda import _clocks, _install

@@ -20,14 +20,18 @@ class LoggedCalls:
 
 
 @frozen
-class InstrumentRequest:
-    """The caller is to leave a pickled `Program`, or nothing, in the worker's folder, and say "instrumented"."""
+class ProgramRequest:
+    """The caller is to leave a pickled `Program`, or nothing, in the worker's folder, and say "answered"."""
 
     origin: bytes
 
 
 class Started:
     """The worker has loaded, and turns to the job."""
+
+
+class Built:
+    """A CUDA C program has been built, and none of it has run yet."""
 
 
 @frozen

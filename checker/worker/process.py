@@ -22,7 +22,7 @@ from checker.worker.clock import Clock
 from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Job
 from checker.worker.log import log
-from checker.worker.messages import CurrentLine, Finished, InstrumentRequest, NeedsCppLibrary, Started
+from checker.worker.messages import Built, CurrentLine, Finished, NeedsCppLibrary, ProgramRequest, Started
 from checker.worker.programs import Announce, RunProgram
 from checker.worker.progress import Progress, announce
 from checker.worker.run import Run, Stopped
@@ -37,7 +37,7 @@ _STARTING_SECONDS = 120
 _MOST_STRETCH = 50
 _MOST_TRIES = 3
 # A job is not charged for these, so it must make any more itself.
-_MOST_INSTRUMENT_REQUESTS = 16
+_MOST_INSTRUMENT_REQUESTS, _MOST_OWN_KERNELS = 16, 128
 # The system sends these for what a process did itself. Any other signal was somebody's decision.
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
 
@@ -62,7 +62,7 @@ class Worker:
         self.confinement: Confinement | None = None
         self.shows_progress = True  # of a long launch
         self.announce: Announce = announce  # the progress of a one-time build
-        self.instrument: Callable[[bytes], bytes] | None = None  # answers an `InstrumentRequest`
+        self.instrument: Callable[[bytes], bytes] | None = None  # answers a `ProgramRequest` for an answer's kernels
         self._spawned: Spawned | None = None
 
     def start(self) -> Spawned:
@@ -135,7 +135,11 @@ class _Attempt:
         confinement: Confinement | None,
         instrument: Callable[[bytes], bytes] | None,
     ) -> None:
-        self._folder, self._instrument, self._requests = spawned.folder, instrument, 0
+        self._folder, self._instrument = spawned.folder, instrument
+        self._instrument_requests = self._own_kernels = 0
+        # An answer that has run in this process may have stayed, and could pass its work off as our start or build.
+        self._may_stall, spawned.has_run = bool(confinement) and spawned.has_run, True
+        self._uncharged, self._is_doubted = 0.0, False
         self._process, self._outputs, self._messages = spawned.process, spawned.outputs, messages
         self.run, self._confinement = run, confinement
         self.limits = limits.settings(job.follows_machine)
@@ -144,6 +148,7 @@ class _Attempt:
         self._seconds = job.seconds or limits.CHECK_TIME.value
         self._time_limit = f"the limit of {job.seconds:g} seconds" if job.seconds else str(limits.CHECK_TIME)
         self.has_started = self.has_died = False
+        self._is_building = isinstance(job, RunProgram)
         self.ending: Finished | None = None
 
     def follow(self, progress: Progress | None) -> None:
@@ -162,6 +167,8 @@ class _Attempt:
             return " ".join(["its process did not start.", run.ending, *run.stderr.splitlines()[-1:]])
         if run.exit == "SIGINT" or (self.has_died and isinstance(run.exit, str) and run.exit not in _FAULTS):
             return f"its process was killed from outside, by {run.exit}"
+        if self._is_doubted:
+            return "it needed its time for starting, in a process that had run other code"
         return self.ending.machine_failure if self.ending else ""
 
     def _order(self, order: bytes) -> None:
@@ -183,15 +190,19 @@ class _Attempt:
             channel.receive(message, self.run, progress)
             if isinstance(message, Started) and not self.has_started:
                 # Until now the time was not the answer's: a first start compiles the runtime, on a cold disk.
-                clock, self.has_started = Clock(process.pid), True
-            elif isinstance(message, InstrumentRequest) and self._instrument:
-                self._requests += 1
-                with clock.paused():
-                    reply = self._instrument(message.origin) if self._requests <= _MOST_INSTRUMENT_REQUESTS else b""
-                (self._folder / "program").write_bytes(reply)
-                self._order(b"instrumented")
+                clock, self.has_started = self._restarted(clock), True
+            elif isinstance(message, Built) and self._is_building:
+                # Much of a build is our own code: the headers, the libraries' templates, and the checks.
+                clock, self._is_building = self._restarted(clock), False
+            elif isinstance(message, ProgramRequest):
+                with clock.paused(), _as_disturbance():
+                    (self._folder / "program").write_bytes(self._program(message.origin))
+                self._order(b"answered")
+                checked = 0  # The job may have worked on.
             elif isinstance(message, Finished):
                 self.ending = message
+                is_late = self._uncharged + clock.charged >= self._seconds
+                self._is_doubted = self._may_stall and is_late
                 return None
             elif message is None:
                 self.run.exit, self.has_died = "SIGKILL", True
@@ -203,6 +214,23 @@ class _Attempt:
                 checked = time.monotonic()
                 if stopped := self._passed_limit(clock):
                     return stopped
+
+    def _restarted(self, clock: Clock) -> Clock:
+        self._uncharged += clock.charged
+        return Clock(self._process.pid)
+
+    def _program(self, origin: bytes) -> bytes:
+        """Pickled, or nothing if the job must make it itself."""
+        from checker.emulator.own_kernels import recipes  # A caller seldom needs the compiler.
+
+        # An answer may have sent anything. If its words make no kernel, it meets that error when it tries them itself.
+        with contextlib.suppress(errors.Unsupported, LookupError, TypeError, ValueError):
+            if recipe := recipes.Recipe.of(origin):
+                self._own_kernels += 1
+                return pickle.dumps(recipes.compiled(recipe)) if self._own_kernels <= _MOST_OWN_KERNELS else b""
+        self._instrument_requests += 1
+        is_served = self._instrument_requests <= _MOST_INSTRUMENT_REQUESTS
+        return self._instrument(origin) if self._instrument and is_served else b""
 
     def _arrivals(self, polls: int) -> Iterator[object]:
         """The messages that come within so many polls."""
@@ -231,11 +259,16 @@ class _Attempt:
                 return Stopped("memory-limit", limits.HOST_MEMORY.describe(most_memory), self._current_line())
         if is_sample and (flood := self._file_flood()):
             return flood
-        allowed = self._seconds if self.has_started else _STARTING_SECONDS
+        allowed, limit = self._seconds, self._time_limit
+        if not self.has_started:
+            allowed = _STARTING_SECONDS
+        elif self._is_building:
+            allowed = limits.build_seconds()
+            limit = f"the limit of {allowed:g} seconds for a build (set {limits.COMPILE_TIME.variable} to change it)"
         if clock.charged >= allowed:
             if not self.has_started:
                 raise Disturbed(f"its process did not start within {allowed} seconds")
-            return Stopped("time-limit", self._time_limit, self._current_line())
+            return Stopped("time-limit", limit, self._current_line())
         if clock.watched > max(self._seconds * _MOST_STRETCH, allowed):
             raise Disturbed(f"the machine gave it only {clock.charged:.1f} of {clock.watched:.0f} seconds")
         return None

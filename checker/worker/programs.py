@@ -46,15 +46,15 @@ class RunProgram(Job):
     is_only_compiled: bool = False
     name: str = ""  # `argv[0]`, if not that of the first file
 
-    def run(self, is_emulated: bool, announce: Announce | None) -> Finished:
+    def run(self, is_emulated: bool, announce: Announce | None, on_built: Callable[[], None]) -> Finished:
         """With no way to `announce` progress, it leaves the one-time build of the C++ library to the caller."""
-        return self._emulate(announce) if is_emulated else self._run_on_gpu()
+        return self._emulate(announce, on_built) if is_emulated else self._run_on_gpu(on_built)
 
     @property
     def _input(self) -> bytes | None:
         return self.stdin.encode() if isinstance(self.stdin, str) else self.stdin
 
-    def _emulate(self, announce: Announce | None) -> Finished:
+    def _emulate(self, announce: Announce | None, on_built: Callable[[], None]) -> Finished:
         from checker.emulator import device, driver
         from checker.emulator.compiler.options import clang_flags
         from checker.emulator.compiler.trace_points import TRACED
@@ -71,6 +71,7 @@ class RunProgram(Job):
             return NeedsCppLibrary(1, has_compiled=False)
         except Unsupported as error:
             device.current().unsupported(str(error), None)
+        on_built()
         if self.is_only_compiled and executable.library:
             driver.load(driver.Call(device.current(), "", None), executable.programs[0], lines)  # for its warnings
             return _exited(0)
@@ -79,7 +80,7 @@ class RunProgram(Job):
             status = running.Process(device.current(), executable, lines).run([self.name or name, *self.arguments])
         return replace(_exited(status), is_reusable=not executable.has_threads, has_compiled=bool(executable.library))
 
-    def _run_on_gpu(self) -> Finished:
+    def _run_on_gpu(self, on_built: Callable[[], None]) -> Finished:
         with tempfile.TemporaryDirectory() as folder:
             files, program = [], Path(folder, "program.exe" if sys.platform == "win32" else "program")
             for source in self.sources:
@@ -98,6 +99,7 @@ class RunProgram(Job):
             ]
             if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
                 return Finished(1, has_compiled=False)
+            on_built()
             if self.is_only_compiled:
                 return _exited(0)
             return _exited(subprocess.run([program, *self.arguments], input=self._input).returncode)
@@ -109,13 +111,13 @@ class CallProgram(RunProgram):
 
     case: bytes
 
-    def run(self, is_emulated: bool, announce: Announce | None) -> Finished:
+    def run(self, is_emulated: bool, announce: Announce | None, on_built: Callable[[], None]) -> Finished:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             case, results = Path(folder, "case"), Path(folder, "results")
             case.write_bytes(self.case)
             results.touch()
             program = RunProgram(self.sources, self.options, (str(case), str(results)), "")
-            return replace(program.run(is_emulated, announce), value=results.read_bytes())
+            return replace(program.run(is_emulated, announce, on_built), value=results.read_bytes())
 
 
 def compile_only(cell: "CudaCell") -> RunProgram:

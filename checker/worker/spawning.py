@@ -55,6 +55,7 @@ class Spawned:
         self, backend: str, environment: Mapping[str, str], within: Path | None, confinement: Confinement | None
     ) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-", dir=within))
+        self.has_run = False  # whether it has been given a job
         self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
         inherited = confinement.environment(os.environ) if confinement else os.environ
         # A job that is stopped cannot tidy up, so its temporary files go where ours do.

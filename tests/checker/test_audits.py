@@ -174,7 +174,8 @@ int main() {
 
 
 def test_a_replay_gets_the_same_results_from_each_library(worker, auditor):
-    run = worker.run(RunProgram((Typed(WITH_LIBRARIES, ()),), stdin="", is_check=True, logs_calls=True, seconds=120))
+    """Building it takes longer than its limit, and so does compiling the libraries' kernels."""
+    run = worker.run(RunProgram((Typed(WITH_LIBRARIES, ()),), stdin="", is_check=True, logs_calls=True, seconds=2))
     replayed = auditor.replayed(run)
     assert (run.exit, run.findings) == (0, [])
     assert replayed.has_returned and replayed.findings == []

@@ -13,7 +13,7 @@ from checker import limits
 from checker.classroom.assignments import outputs
 from checker.classroom.assignments.folder import File, Folder, Tree
 from checker.classroom.assignments.manifest import Case
-from checker.classroom.assignments.workspace import Workspace, build_seconds
+from checker.classroom.assignments.workspace import Workspace
 from checker.classroom.submission import barriers
 from checker.classroom.submission.outcomes import HARMLESS_TO_RESULT
 from checker.diagnosis.findings import Finding
@@ -55,7 +55,7 @@ class Submission:
     workspace: Workspace
     keys: Keys
     is_solution: bool = False  # If so, it supplies the `keys`.
-    build_seconds: float = field(default_factory=build_seconds)
+    build_seconds: float = field(default_factory=limits.build_seconds)
     withheld: Collection[str] = ()  # from each run, to find out whether it needs them
     withheld_from_build: Collection[str] = ()
     _builds: dict[object, _Build] = field(default_factory=dict)

@@ -13,7 +13,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from checker import limits
 from checker.classroom.assignments.folder import File, Folder, Tree
 from checker.classroom.submission import scratch
 from checker.classroom.submission.scratch import Sandbox
@@ -25,7 +24,6 @@ from checker.worker.run import Run
 
 _WORK, _CACHE, _TOOLKIT = "work", "cache", "toolkit"
 TRUSTED_BUILD_SECONDS = 3600  # for the course's skeleton, or a student's own work on their own machine
-_FILES_IN_A_BUILD = 6  # A whole build has the time of this many of the slowest compilations.
 
 
 class _Stamp(NamedTuple):
@@ -131,10 +129,6 @@ def clear(root: Path) -> bool:
                 path.unlink()
         return True
     return False
-
-
-def build_seconds() -> float:
-    return _FILES_IN_A_BUILD * limits.COMPILE_TIME.value
 
 
 def warm_cache(folder: Folder, root: Path) -> None:

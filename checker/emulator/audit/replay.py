@@ -14,6 +14,7 @@ from checker.emulator.driver.calls import LOGGED
 from checker.emulator.driver.copies import rows_of
 from checker.emulator.events import Array
 from checker.emulator.module import LoadedModule
+from checker.emulator.own_kernels import recipes
 from checker.emulator.runtime.abi import Space
 
 _METHODS = ("collect", "free", "deliver_kernel_output", "record", "release_collected", "wait", "wait_to_free")
@@ -98,6 +99,8 @@ class _Replayer:
 
     def _resolved(self, value: Any) -> Any:
         match value:
+            case entries.ProgramRef(origin) if recipe := recipes.Recipe.of(origin):
+                return recipes.program(recipe)
             case entries.ProgramRef(origin):
                 return build.program_from_origin(origin) if origin else None
             case entries.FunctionRef():

@@ -48,6 +48,15 @@ def build(source: str, flags: Sequence[str], extern_c: bool) -> Program:
     return dependencies.cached(source, flags, f"module {extern_c}", make, lambda program: bool(program.machine_code))
 
 
+def own_module(source: str, is_traced: bool) -> Program:
+    """One of our own kernels. Some make no sense for some types, and the compiler need not warn of that."""
+    done, diagnostics = compile_module(source, ["-w", TRACED] if is_traced else ["-w"], extern_c=False)
+    if any(diagnostic.is_fatal for diagnostic in diagnostics):
+        return Program(diagnostics)
+    dump.keep("device-clang", done.stdout)
+    return _instrumented(done.stdout, source, is_traced)
+
+
 def compile_module(source: str, flags: Sequence[str], extern_c: bool) -> tuple[clang.Finished, list[Diagnostic]]:
     """Tries without the C and C++ libraries first: few modules need them, and they take long to parse."""
     # The same sizes of `long` and the same sign of `char` on every host.

@@ -143,7 +143,7 @@ class Program:
     machine_code: bytes = b""
     trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build
     refused: dict[str, Diagnostic] = field(default_factory=dict)  # the kernels that are unsupported, by symbol
-    origin: bytes = b""  # the IR that it was made from, packed. See build.program_from_origin
+    origin: bytes = b""  # its IR, packed for build.program_from_origin; or the recipe of one of our own kernels
 
 
 class DeviceCode(NamedTuple):

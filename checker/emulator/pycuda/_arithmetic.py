@@ -5,84 +5,16 @@ One kernel serves a whole family of formulas, so each mix of types is compiled o
 
 import struct
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NoReturn
 
 import numpy as np
 
+from checker.emulator.own_kernels.recipes import Recipe
+from checker.emulator.own_kernels.sources import FAMILIES, WITH_FACTORS
 from checker.emulator.pycuda._calls import refuse, unsupported
 from checker.emulator.pycuda._exceptions import CompileError
-from checker.emulator.pycuda._generated import Line, launch, ours, require_elements
+from checker.emulator.pycuda._generated import launch, require_elements
 from checker.emulator.pycuda._type_names import Dtype, dtype_to_ctype
-
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-MATHS_FUNCTIONS = "fabs ceil floor exp log log10 sqrt sin cos tan asin acos atan sinh cosh tanh".split()
-# `x`, `y` and `z` are the operands' elements. `R` is the result's type, which the factors `a` and `b` have too.
-_FAMILIES = {
-    "arithmetic": {
-        "ax+b": "a * x + b",
-        "ax+by": "a * (R)x + b * (R)y",
-        "a/x": "a / x",
-        **{sign: f"(R)x {sign} (R)y" for sign in ("*", "/", "&&", "||", *COMPARISONS)},
-        **{f"{sign} number": f"x {sign} y" for sign in COMPARISONS},
-        "power": "pow((double)x, (double)y)",
-        "abs": "x > 0 ? x : 0 - x",
-        "not": "x == 0",
-        "convert": "x",
-        "maximum": "x > y || y != y ? x : y",
-        "minimum": "x < y || y != y ? x : y",
-    },
-    "selection": {"if_positive": "x > 0 ? y : z", "where": "x != 0 ? y : z", "reverse": "ys[count - 1 - i]"},
-    "maths": {
-        **{name: f"{name}((double)x)" for name in MATHS_FUNCTIONS},
-        "fmod": "fmod((double)x, (double)y)",
-        "ldexp": "ldexp((double)x, (int)y)",
-        "whole part": "trunc((double)x)",
-        "fraction": "modf((double)x, &spare)",
-        "significand": "frexp((double)x, &exponent)",
-        "exponent": "(frexp((double)x, &exponent), exponent)",
-    },
-    # `Z` is the widest complex type among the operands and the result.
-    "complex": {
-        "ax+b": "Z(a) * Z(x) + Z(b)",
-        "ax+by": "Z(a) * Z(x) + Z(b) * Z(y)",
-        "a/x": "Z(a) / Z(x)",
-        **{sign: f"Z(x) {sign} Z(y)" for sign in ("*", "/", "==", "!=")},
-        **{f"{sign} number": f"Z(x) {sign} Z(y)" for sign in ("==", "!=")},
-        "convert": "x",
-        "conj": "conj(Z(x))",
-    },
-    "complex_maths": {
-        "power": "pow(Z(x), Z(y))",
-        **{name: f"{name}(Z(x))" for name in "exp log log10 sqrt sin cos tan sinh cosh tanh".split()},
-    },
-    "complex_parts": {name: f"{name}(Z(x))" for name in ("abs", "real", "imag")},
-}
-_WITH_FACTORS = ("arithmetic", "complex")
-
-
-@cache
-def _source(family: str, result: str, *operands: str) -> list[Line]:
-    """An operand comes as an address and a step, or as a number beside a null address."""
-    named = list(zip("xyz", operands, strict=False))
-    parameters = (f"const {kind} *{name}s, long {name}_step, {kind} {name}" for name, kind in named)
-    loads = (f"if ({name}s) {name} = {name}s[i * {name}_step];" for name, _ in named)
-    cases = (
-        f"case {number}: result[i] = {formula}; break;" for number, formula in enumerate(_FAMILIES[family].values())
-    )
-    factors = "R a, R b, " if family in _WITH_FACTORS else ""
-    widest = "double" if any("double" in kind for kind in (result, *operands)) else "float"
-    complex_type = f"typedef pycuda::complex<{widest}> Z;" if family.startswith("complex") else ""
-    return ours(f"""
-        typedef {result} R; {complex_type}
-        extern "C" __global__ void gpuarray_{family}(R *result, long count, long formula,
-                {factors}{", ".join(parameters)}) {{
-            long i = blockIdx.x * (long)blockDim.x + threadIdx.x;
-            if (i >= count) return;
-            double spare; int exponent;
-            {" ".join(loads)}
-            switch (formula) {{ {" ".join(cases)} }}
-        }}""")
 
 
 def common_dtype(array: Any, other: Any) -> Dtype:
@@ -114,7 +46,7 @@ def refuse_type(function: str, dtype: Dtype) -> NoReturn:
 
 
 def _family(formula: str, result: Any, operands: Sequence[Any]) -> str:
-    families = [name for name, formulas in _FAMILIES.items() if formula in formulas]
+    families = [name for name, formulas in FAMILIES.items() if formula in formulas]
     complex_type = next((array.dtype for array in (*operands, result) if array.dtype.kind == "c"), None)
     if complex_type is None or (families == ["selection"] and operands[0].dtype.kind != "c"):
         return families[0]
@@ -130,12 +62,12 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
     # Unused operands take the last one's type, so that more formulas share a compiled kernel.
     unused = (3 if family == "selection" else 2) - len(operands)
     operands += (np.zeros((), operands[-1].dtype)[()],) * unused
-    source = _source(family, *(dtype_to_ctype(array.dtype) for array in (result, *operands)))
+    source = Recipe("formulas", (family, *(dtype_to_ctype(array.dtype) for array in (result, *operands))))
     if family != "selection" and any(array.dtype.kind == "V" for array in (result, *operands)):
         unsupported("GPUArray arithmetic on vectors and structs")
     codes: list[str | Dtype] = ["Pqq"]
-    values = [result.gpudata, result.size, list(_FAMILIES[family]).index(formula)]
-    if family in _WITH_FACTORS:
+    values = [result.gpudata, result.size, list(FAMILIES[family]).index(formula)]
+    if family in WITH_FACTORS:
         codes += [result.dtype] * 2
         values += [as_scalar(a, result.dtype), as_scalar(b, result.dtype)]
     for operand in operands:
@@ -146,6 +78,5 @@ def compute(formula: str, result: Any, *operands: Any, a: Any = 0, b: Any = 0, s
             if is_number
             else [operand.gpudata, int(bool(operand.shape)), np.zeros((), operand.dtype)[()]]
         )
-    # Some formulas make no sense for some types, and the compiler need not say so.
-    launch(source, f"gpuarray_{family}", result.size, codes, values, stream, ["-w"], is_library_kernel=True)
+    launch(source, f"gpuarray_{family}", result.size, codes, values, stream)
     return result

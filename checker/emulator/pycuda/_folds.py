@@ -1,45 +1,40 @@
 """`gpuarray`'s sums, products and extremes."""
 
-import builtins
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from checker.emulator.own_kernels.recipes import Recipe
 from checker.emulator.pycuda._arithmetic import common_dtype
 from checker.emulator.pycuda._array import Allocator, GPUArray
-from checker.emulator.pycuda._generated import Line, ours
 from checker.emulator.pycuda._type_names import dtype_to_ctype
 from checker.emulator.pycuda.reduction import ReductionKernel
 
 
 class _ReadyMade(ReductionKernel):
-    _is_ready_made = True
+    def __init__(self, name: str, dtype: Any, subset: GPUArray | None, factors: Sequence[GPUArray]) -> None:
+        self.dtype_out, self._name, self._options = np.dtype(dtype), f"gpuarray_{name}", None
+        indices = "" if subset is None else dtype_to_ctype(subset.dtype)
+        kinds = [indices, *(dtype_to_ctype(factor.dtype) for factor in factors)]
+        self._arguments = ", ".join(f"{kind} *array" for kind in kinds if kind)
+        self._source = Recipe("fold", (name, dtype_to_ctype(dtype), _neutral(name, self.dtype_out), *kinds))
 
-    def _typed(self, snippet: str) -> list[Line]:
-        return ours(snippet)
 
-
-def _neutral_and_step(name: str, dtype: Any) -> tuple[str, str]:
+def _neutral(name: str, dtype: Any) -> str:
     if name not in ("max", "min"):
-        return {"any": ("0", "a || b"), "all": ("1", "a && b")}.get(name, ("0", "a + b"))
+        return "1" if name == "all" else "0"
     if dtype.kind not in "iuf":
         raise TypeError("unsupported dtype specified")
     if name == "max":
-        return "-INFINITY" if dtype.kind == "f" else f"{np.iinfo(dtype).min + 1}LL - 1", "b > a ? b : a"
-    return "INFINITY" if dtype.kind == "f" else f"{np.iinfo(dtype).max}ULL", "b < a ? b : a"
+        return "-INFINITY" if dtype.kind == "f" else f"{np.iinfo(dtype).min + 1}LL - 1"
+    return "INFINITY" if dtype.kind == "f" else f"{np.iinfo(dtype).max}ULL"
 
 
 def _fold(name: str, dtype: Any, subset: GPUArray | None, *factors: GPUArray, **options: Any) -> GPUArray:
     """Folds the products of the factors' elements: all of them, or those whose indices `subset` lists."""
-    named = dict(zip(("left", "right") if len(factors) > 1 else ("array",), factors, strict=True))
-    # A complex number is multiplied only by its own kind.
-    cast = "(out_type)" if builtins.any(factor.dtype.kind == "c" for factor in factors) else ""
-    product = " * ".join(f"{cast}{name}[{'i' if subset is None else 'subset[i]'}]" for name in named)
-    arrays = named if subset is None else {"subset": subset, **named}
-    parameters = ", ".join(f"const {dtype_to_ctype(array.dtype)} *{name}" for name, array in arrays.items())
-    dtype = np.dtype(factors[0].dtype if dtype is None else dtype)
-    kernel = _ReadyMade(dtype, *_neutral_and_step(name, dtype), product, parameters, f"gpuarray_{name}", options=["-w"])
-    return kernel(*arrays.values(), **options)
+    kernel = _ReadyMade(name, factors[0].dtype if dtype is None else dtype, subset, factors)
+    return kernel(*factors, **options) if subset is None else kernel(subset, *factors, **options)
 
 
 def sum(a: GPUArray, dtype: Any = None, stream: object = None, allocator: Allocator | None = None) -> GPUArray:

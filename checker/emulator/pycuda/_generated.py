@@ -2,14 +2,17 @@
 
 import struct
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from checker.emulator import driver
+from checker.emulator import device, driver
 from checker.emulator.module import LoadedModule
+from checker.emulator.own_kernels import recipes
+from checker.emulator.own_kernels.recipes import Recipe
 from checker.emulator.pycuda._calls import refuse
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._type_names import Dtype, VectorArg, parse_c_arg
-from checker.emulator.pycuda.compiler import _load
+from checker.emulator.pycuda.compiler import _load, _load_program
 from checker.emulator.pycuda.tools import context_dependent_memoize
 from checker.source.kernel_lines import locate_lines
 from checker.source.texts import Location
@@ -43,13 +46,20 @@ def _load_once(lines: tuple[Line, ...], options: tuple[str, ...]) -> LoadedModul
     return _load("\n".join(texts), places, options, (), extern_c=False)
 
 
-def load(lines: Sequence[Line], options: Sequence[str] | None) -> LoadedModule:
-    module: LoadedModule = _load_once(tuple(lines), tuple(options or ()))
+@context_dependent_memoize
+def _load_own(recipe: Recipe) -> LoadedModule:
+    return _load_program(recipes.program(replace(recipe, is_traced=bool(device.current().recorder))), [None])
+
+
+def load(source: Sequence[Line] | Recipe, options: Sequence[str] | None) -> LoadedModule:
+    module: LoadedModule = (
+        _load_own(source) if isinstance(source, Recipe) else _load_once(tuple(source), tuple(options or ()))
+    )
     return module
 
 
 def launch(
-    lines: Sequence[Line],
+    source: Sequence[Line] | Recipe,
     name: str,
     threads: int,
     codes: Sequence[str | Dtype],
@@ -58,7 +68,7 @@ def launch(
     options: Sequence[str] | None = None,
     is_library_kernel: bool = False,
 ) -> None:
-    module = load(lines, options)
+    module, is_library_kernel = load(source, options), is_library_kernel or isinstance(source, Recipe)
     function = Function(driver.Function(module, module.program.kernels[name], is_library_kernel)).prepare(codes)
     threads = max(threads, 1)
     function.prepared_async_call((-(-threads // _BLOCK), 1), (min(threads, _BLOCK), 1, 1), stream, *values)
@@ -69,7 +79,7 @@ class SnippetKernel:
 
     # Set in advance by whoever rebuilds a kernel far from the code that held its snippets.
     source_lines: Mapping[str, Sequence[Location | None]] = {}
-    _is_ready_made = _ignores_extras = False
+    _ignores_extras = False
 
     def _typed(self, snippet: str) -> list[Line]:
         places = self.source_lines.get(snippet) or locate_lines(snippet)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.pycuda._arithmetic import COMPARISONS, as_scalar, common_dtype, compute, refuse_type
+from checker.emulator.own_kernels.sources import COMPARISONS
+from checker.emulator.pycuda._arithmetic import as_scalar, common_dtype, compute, refuse_type
 from checker.emulator.pycuda._generated import require_contiguous
 
 

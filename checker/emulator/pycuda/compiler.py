@@ -6,7 +6,7 @@ from typing import Any
 from checker.emulator import device, driver
 from checker.emulator.compiler.build import build
 from checker.emulator.compiler.options import clang_flags
-from checker.emulator.compiler.program import MAIN_FILE
+from checker.emulator.compiler.program import MAIN_FILE, Program
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.pycuda._calls import call_of, check, perform, refuse, session, unsupported
@@ -35,6 +35,10 @@ def _load(
         )
     except Unsupported as error:
         unsupported(str(error))
+    return _load_program(program, lines)
+
+
+def _load_program(program: Program, lines: Sequence[Location | None]) -> LoadedModule:
     errors = [diagnostic for diagnostic in program.diagnostics if diagnostic.is_fatal]
     # The compiler needs no context, so its complaints come first.
     name, where = "cuModuleLoadDataEx", current_call().where

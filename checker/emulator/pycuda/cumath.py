@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator.pycuda._arithmetic import MATHS_FUNCTIONS, compute, refuse_type
+from checker.emulator.own_kernels.sources import MATHS_FUNCTIONS
+from checker.emulator.pycuda._arithmetic import compute, refuse_type
 from checker.emulator.pycuda._array import GPUArray
 from checker.emulator.pycuda._calls import unsupported
 from checker.emulator.pycuda._generated import require_contiguous

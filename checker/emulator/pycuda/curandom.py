@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from checker.emulator import hardware
+from checker.emulator.own_kernels.recipes import Recipe
 from checker.emulator.pycuda import gpuarray
-from checker.emulator.pycuda._array import GPUArray
-from checker.emulator.pycuda._generated import launch, ours, require_elements
-from checker.emulator.pycuda._memory import mem_alloc
+from checker.emulator.pycuda._array import GPUArray, splay
+from checker.emulator.pycuda._generated import launch, require_elements
+from checker.emulator.pycuda._memory import DeviceAllocation, mem_alloc
 from checker.emulator.pycuda._strict import missing_names
-from checker.emulator.pycuda._type_names import dtype_to_ctype
 
 __getattr__ = missing_names(
     "pycuda.curandom",
@@ -20,21 +20,22 @@ __getattr__ = missing_names(
     "ScrambledSobol32RandomNumberGenerator ScrambledSobol64RandomNumberGenerator direction_vector_set "
     "generate_direction_vectors generate_scramble_constants32 generate_scramble_constants64",
 )
-_STATE_BYTES = 48
-_UNIFORM = {"float32": "curand_uniform", "float64": "curand_uniform_double", "int32": "curand", "uint32": "curand"}
+_STATE_BYTES, _DIGEST_BYTES = 48, 16
+# The C type that each dtype is drawn as, and the function that draws it.
+_UNIFORM = {
+    "float32": ("float", "curand_uniform"),
+    "float64": ("double", "curand_uniform_double"),
+    "int32": ("unsigned", "curand"),
+    "uint32": ("unsigned", "curand"),
+}
 
 
-def _run(name: str, parameters: str, body: str, threads: int, codes: str, values: list[Any], stream: object) -> None:
-    """`body` runs for each `t` below `threads`."""
-    source = f"""#include <curand_kernel.h>
-        extern "C" __global__ void {name}(size_t threads, {parameters}) {{
-            size_t t = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
-            if (t < threads) {{ {body} }}
-        }}"""
-    launch(ours(source), name, threads, "N" + codes, [threads, *values], stream, is_library_kernel=True)
+def _run(file: str, name: str, macros: str, threads: int, codes: str, values: list[Any], stream: object) -> None:
+    recipe = Recipe("file", (f"curandom/{file}", f"{macros} NAME=curandom_{name}"))
+    launch(recipe, f"curandom_{name}", threads, codes, values, stream)
 
 
-def _uniform_draw(dtype: Any) -> str:
+def _uniform(dtype: Any) -> tuple[str, str]:
     if dtype.name not in _UNIFORM:
         raise NotImplementedError
     return _UNIFORM[dtype.name]
@@ -45,13 +46,15 @@ def get_curand_version() -> tuple[int, int, int]:
 
 
 def rand(shape: Any, dtype: Any = np.float32, stream: object = None) -> GPUArray:
-    """numpy's own generator gives the seed, as in PyCUDA. The numbers are not PyCUDA's, which come from a hash."""
+    """numpy's own generator gives the seed, as in PyCUDA."""
     result = GPUArray(shape, dtype)
-    draw = _uniform_draw(result.dtype)
+    kind, _ = _uniform(result.dtype)
     require_elements(result)
-    body = f"curandStatePhilox4_32_10 state; curand_init(seed, t, 0, &state); data[t] = {draw}(&state);"
-    values = [result.gpudata, np.random.randint(2**31 - 1)]
-    _run("curandom_rand", f"{dtype_to_ctype(dtype)} *data, unsigned seed", body, result.size, "PI", values, stream)
+    (blocks, _), (width, _, _) = splay(result.size)
+    in_digest = _DIGEST_BYTES // result.dtype.itemsize
+    digests = min(result.size, result.size // in_digest + blocks * width)
+    values = [result.gpudata, result.size, np.random.randint(2**31 - 1), blocks, width]
+    _run("hash", "rand", f"T={kind}", digests, "PNIII", values, stream)
     return result
 
 
@@ -74,23 +77,29 @@ class XORWOWRandomNumberGenerator:
         seeds = (seed_getter or seed_getter_unique)(self._count)
         if not (isinstance(seeds, GPUArray) and seeds.dtype == np.int32 and seeds.size == self._count):
             raise TypeError("seed must be GPUArray of integers of right length")
-        self.state = mem_alloc(self._count * _STATE_BYTES)
-        body = "curand_init(seeds[t], t, offset, state + t);"
-        self._run("seed", "const unsigned *seeds, size_t offset", body, self._count, "PN", [seeds.gpudata, offset])
+        self._state, self._seeds, self._offset = mem_alloc(self._count * _STATE_BYTES), seeds.copy(), offset
+        self._seeded = 0
 
-    def _run(
-        self, name: str, parameters: str, body: str, threads: int, codes: str, values: list[Any], stream: object = None
-    ) -> None:
-        parameters = f"curandState *state, {parameters}"
-        _run(f"curandom_{name}", parameters, body, threads, "P" + codes, [self.state, *values], stream)
+    def _seed(self, states: int, stream: object) -> None:
+        """Seeding them all takes seconds here, so each waits until it is needed."""
+        if (more := states - self._seeded) > 0:
+            values = [self._state, more, self._seeds.gpudata, self._seeded, self._offset]
+            _run("states", "seed", "SEEDING", more, "PNPNN", values, stream)
+            self._seeded = states
+
+    @property
+    def state(self) -> DeviceAllocation:
+        self._seed(self._count, None)
+        return self._state
+
+    def _run(self, name: str, macros: str, states: int, codes: str, values: list[Any], stream: object) -> None:
+        self._seed(states, stream)
+        _run("states", name, macros, states, "PN" + codes, [self._state, states, *values], stream)
 
     def _fill(self, data: GPUArray, kind: str, draw: str, count: int, stream: object, *shape: float) -> None:
         require_elements(data)
-        parameters = f"{kind} *data, size_t count" + (", double mean, double deviation" if shape else "")
-        call = f"{draw}(state + t{', mean, deviation' if shape else ''})"
-        body = f"for (size_t i = t; i < count; i += {self._count}) data[i] = {call};"
-        values = [data.gpudata, count, *shape]
-        self._run("fill", parameters, body, min(count, self._count), "PN" + "d" * len(shape), values, stream)
+        macros = f"T={kind} DRAW={draw}{' SHAPED' if shape else ''}"
+        self._run("fill", macros, min(count, self._count), "PNdd", [data.gpudata, count, *(shape or (0, 0))], stream)
 
     def _fill_normal(self, data: GPUArray, draw: str, stream: object, *shape: float) -> None:
         """An even number of them is made in pairs."""
@@ -101,7 +110,7 @@ class XORWOWRandomNumberGenerator:
         self._fill(data, kind + two, draw + two + suffix, count, stream, *shape)
 
     def fill_uniform(self, data: GPUArray, stream: object = None) -> None:
-        self._fill(data, dtype_to_ctype(data.dtype), _uniform_draw(data.dtype), data.size, stream)
+        self._fill(data, *_uniform(data.dtype), data.size, stream)
 
     def fill_normal(self, data: GPUArray, stream: object = None) -> None:
         self._fill_normal(data, "curand_normal", stream)
@@ -122,10 +131,8 @@ class XORWOWRandomNumberGenerator:
         return result
 
     def _skip(self, function: str, states: int, by: int | GPUArray, stream: object) -> None:
-        if isinstance(by, GPUArray):
-            self._run("skip", "const size_t *by", f"{function}(by[t], state + t);", states, "P", [by.gpudata], stream)
-        else:
-            self._run("skip", "size_t by", f"{function}(by, state + t);", states, "N", [by], stream)
+        values = [by.gpudata, 0] if isinstance(by, GPUArray) else [0, by]
+        self._run("skip", f"SKIP={function}", states, "PN", values, stream)
 
     def call_skip_ahead(self, i: int | GPUArray, stream: object = None) -> None:
         """As in PyCUDA, only the first block's states move."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from checker.emulator.own_kernels.recipes import Recipe
 from checker.emulator.pycuda._array import GPUArray
 from checker.emulator.pycuda._calls import unsupported
 from checker.emulator.pycuda._generated import Line, SnippetKernel, launch, load, ours
@@ -46,7 +47,7 @@ class ReductionKernel(SnippetKernel):
         self.dtype_out, self._name, self._options = np.dtype(dtype_out), name, options
         kind = dtype_to_ctype(dtype_out)
         self._arguments = str(arguments)  # PyCUDA's default does not compile either.
-        self._source: list[Line] = [
+        self._source: list[Line] | Recipe = [
             *ours("#include <stdint.h>\n#include <grouping.h>"),
             *self._typed(preamble),
             *ours(
@@ -63,7 +64,7 @@ class ReductionKernel(SnippetKernel):
             *ours(f"{kind} _next = _neutral; if (_earlier) _next = _earlier[i]; else _next = ("),
             *self._typed(map_expr or "in[i]"),
             *ours(");"),
-            *([] if self._is_ready_made else self._beside(reduce_expr, _TRY_GROUPINGS)),
+            *self._beside(reduce_expr, _TRY_GROUPINGS),
             *ours("_total = _fold(_total, _next); } _totals[_turn] = _total; }"),
         ]
         load(self._source, options)
@@ -90,7 +91,7 @@ class ReductionKernel(SnippetKernel):
             else:
                 totals = GPUArray(count, self.dtype_out)
             given = [totals.gpudata, 0 if earlier is None else earlier.ptr, *values, size, count]
-            launch(self._source, self._name, count, codes, given, stream, self._options, self._is_ready_made)
+            launch(self._source, self._name, count, codes, given, stream, self._options)
             if count == 1:
                 return totals
             earlier, size = totals, count

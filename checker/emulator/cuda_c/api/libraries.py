@@ -4,7 +4,6 @@ import ctypes
 from ctypes import c_size_t
 
 from checker.emulator import driver
-from checker.emulator.compiler import clang
 from checker.emulator.cuda_c.api.kernels import pack_arguments
 from checker.emulator.cuda_c.api.runtime import ApiCall, provided, signed, succeed
 from checker.emulator.driver import Status
@@ -53,14 +52,9 @@ def launch_for_library(api: ApiCall, file: int, macros: int, name: int, count: i
 
 
 def _load(call: driver.Call, file: str, macros: str) -> driver.Function:
-    # Few programs need the compiler while they run.
-    from checker.emulator.compiler.build import build
-    from checker.emulator.compiler.trace_points import TRACED
+    from checker.emulator.own_kernels import recipes  # Few programs need it.
 
-    # As options, these would reach the prelude too.
-    definitions = "".join(f"#define {macro.replace('=', ' ')}\n" for macro in macros.split())
-    source = definitions + clang.read_text(clang.INCLUDE / "libraries" / file)
-    program = build(source, [TRACED] if call.device.recorder else [], extern_c=False)
+    program = recipes.program(recipes.Recipe("file", (file.removesuffix(".cu"), macros), bool(call.device.recorder)))
     # Nobody typed these lines, so what goes wrong in them is placed at the call.
     status, module = driver.load(call, program, [None], waits=False)
     succeed(status)
