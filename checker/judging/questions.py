@@ -25,9 +25,9 @@ def _tidy(value: Any) -> Any:
     return value.strip().casefold() if isinstance(value, str) else value
 
 
-def _is_blank(value: Any) -> bool:
-    if isinstance(value, dict | tuple | frozenset) and value:
-        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+def is_blank(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple | set | frozenset) and value:
+        return all(map(is_blank, value.values() if isinstance(value, dict) else value))
     return value is None or value == Opaque("ellipsis")
 
 
@@ -41,7 +41,7 @@ def _same(expected: Any, value: Any) -> bool:
 
 def _slip(question: Question, expected: Any, value: Any, name: str) -> str | None:
     """What is wrong with the form of a value, before anyone asks whether it is right."""
-    if _is_blank(value):
+    if is_blank(value):
         return f"`{name}` is not filled in yet."
     if isinstance(expected, frozenset | tuple):
         if not isinstance(value, frozenset | tuple):
@@ -77,7 +77,7 @@ def _objection(question: Question, value: Any) -> str | None:
 def judge_question(question: Question, value: object) -> Verdict:
     """`value` is plain data, as `checker.worker.jobs.plain` makes it."""
     value = _tidy(value)
-    if _is_blank(value):
+    if is_blank(value):
         return Verdict(question.id, "not-attempted")
     message = _objection(question, value)
     return Verdict(question.id, "failed", "wrong-value", message) if message else Verdict(question.id, "passed")

@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from checker.course.catalogue import Entry
 from checker.course.teaching import with_lessons
@@ -19,8 +20,10 @@ from checker.portable import pack
 from checker.source.cuda_cells import CudaCell
 from checker.source.texts import shell
 from checker.views import panels, stepping
-from checker.views.blocks import Aside, Block, Caution, Code, Folded
+from checker.views.blocks import Aside, Block, Caution, Code, Folded, Outdated
 from checker.worker.jobs import plain
+
+_OUTDATED = "This verdict is about older code than the page now shows. Run the cell that you edited, then this check."
 
 
 class CheckFailed(AssertionError):
@@ -35,8 +38,13 @@ class CheckFailed(AssertionError):
         return [str(self)]
 
 
-def examine(entry: Entry, answer: object) -> tuple[Verdict, list[Block]]:
-    """The verdict, and what to say about the code that was judged."""
+class Examined(NamedTuple):
+    verdict: Verdict
+    about: Sequence[Block] = ()  # what to say about the code that was judged
+    cells: Mapping[str, str] = {}  # the text of that code, by each cell's id
+
+
+def examine(entry: Entry, answer: object) -> Examined:
     names = shell().user_ns if shell() else {}
     name = _name_of(entry, answer, names)
     origin = history.names().origin(name) if name else Origin()
@@ -44,19 +52,21 @@ def examine(entry: Entry, answer: object) -> tuple[Verdict, list[Block]]:
     obstacles = [text for about, text in origin.obstacles.items() if about == name or not is_being_graded()]
     if obstacles:
         reason = f"What would run is not the code on the page. {obstacles[0]}"
-        return Verdict(entry.exercise.id, "failed", "unusable", reason), []
+        return Examined(Verdict(entry.exercise.id, "failed", "unusable", reason))
     verdict = _judge(entry, answer)
     if verdict.status != "passed" and (message := slip(entry, answer, names)):
-        return Verdict(entry.exercise.id, "failed", "unusable", message), []
+        return Examined(Verdict(entry.exercise.id, "failed", "unusable", message))
     raised = verdict.run and verdict.run.raised
     missing = raised and raised.type == "NameError" and re.match(r"name '(\w+)'", raised.message)
     if missing and missing[1] not in names and (advice := where_to_get(missing[1], entry.lesson)):
         verdict = replace(verdict, message=f"{verdict.message}. {advice}")
     verdict = replace(verdict, findings=with_lessons(verdict.findings, entry.lesson.name))
     if is_being_graded():
-        return verdict, []
+        return Examined(verdict)
     verdict, steps = stepping.of_verdict(verdict, session().judge.worker) if verdict.run else (verdict, [])
-    return verdict, [*steps, *(_about(origin) if origin.definitions else [])]
+    runs = sorted((definition.run for definition in origin.definitions), key=lambda run: run.number)
+    cells = {run.place: run.typed for run in runs if run.place}
+    return Examined(verdict, [*steps, *(_about(origin) if runs else [])], cells)
 
 
 def _name_of(entry: Entry, answer: object, names: Mapping[str, object]) -> str | None:
@@ -96,12 +106,11 @@ def _about(origin: Origin) -> list[Block]:
     others = ", ".join(f"`{names[run]}` from {run}" for run in runs if run is not own.run)
     summary = (
         f"Checked `{own.name}` from {own.run}, run {_age(time.time() - own.run.started)} before this check"
-        f"{f', with {others}' if others else ''}."
+        f"{f', with {others}' if others else ''}. An edit counts only once you have run its cell."
     )
     code = [block for run in runs for block in (Aside(f"{run}:"), Code(run.typed))]
     doubts = [Caution(doubt) for doubt in origin.doubts[:1]]
-    lead = Aside("An edit counts only once you have run its cell. This is the code that ran.")
-    return [*doubts, Folded(summary, [lead, *code])]
+    return [*doubts, Outdated(_OUTDATED), Folded(summary, [Aside("This is the code that ran."), *code])]
 
 
 def _age(seconds: float) -> str:

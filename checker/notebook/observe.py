@@ -16,7 +16,7 @@ from checker.source.texts import Cell, shell
 from checker.steps import asking
 from checker.views import panels, stepping
 from checker.worker.jobs import Job, RunCell
-from checker.worker.process import Worker
+from checker.worker.process import RunInterrupted, Worker
 from checker.worker.run import Run
 
 
@@ -48,7 +48,10 @@ def require_pictures(magic: str, words: Sequence[str]) -> None:
 def run_apart(worker: Worker, job: Job) -> Run:
     try:
         run = worker.run(replace(job, follows_machine=True))
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        if isinstance(interrupt, RunInterrupted):
+            interrupt.run.findings = list(taught(interrupt.run.findings))
+            show(panels.observation(interrupt.run, "the emulator" if worker.backend == "emulator" else "the GPU", ()))
         raise Interrupted("The separate process was interrupted. Your notebook is as it was.") from None
     run.findings = list(taught(run.findings))
     return run

@@ -69,7 +69,7 @@ def _deal(hunt: Hunt) -> None:
         "2. Look. Run the program's cell, and then `check()`, to see what goes wrong.",
         "3. Repair. Change the cell, run it, and `check()` again. `hint()` helps.",
     ]
-    show(Panel(f"{hunt.id}: a bug hunt in {_LANGUAGE_NAMES[program.language]}", "plain", blocks))
+    show(Panel(f"{hunt.id}: a bug hunt in {_LANGUAGE_NAMES[program.language]}", "plain", blocks), hunt=hunt.text)
 
 
 def _take_prediction(hunt: Hunt, prediction: object) -> None:

@@ -16,6 +16,7 @@ from checker.source.cell_analysis import analyse
 if TYPE_CHECKING:
     from checker.course.catalogue import Lesson
 
+_LATE_MAGIC = re.compile(r"\n[ \t]*(%%(?:observe|cuda))\b")
 _RUN_ABOVE = (
     "A restart forgets every name. To run all the cells above this one, choose Run > Run All Above Selected Cell "
     "(on Colab: Runtime > Run before)."
@@ -28,15 +29,21 @@ def load_ipython_extension(shell: Any) -> None:
 
 
 def _remind(shell: Any, result: Any) -> None:
-    error = result and result.error_in_exec
+    error = result and (result.error_before_exec or result.error_in_exec)
     missing = getattr(error, "name", None) if isinstance(error, NameError | ModuleNotFoundError) else None
-    if not missing and not re.search("`%%(observe|cuda)` not found", str(error)):
+    is_unknown_magic = re.search("`%%(observe|cuda)` not found", str(error))
+    is_misread = is_unknown_magic or isinstance(error, SyntaxError)
+    late_magic = _LATE_MAGIC.search(result.info.raw_cell.lstrip()) if is_misread else None
+    if not (missing or is_unknown_magic or late_magic):
         return
     from checker.notebook.session import show
     from checker.views.blocks import Panel
 
     is_set_up = "observe" in shell.magics_manager.magics["cell"]
-    if not is_set_up and missing in (None, "pycuda", *checker.__all__):
+    if late_magic:
+        why = "Anything above it, even a comment, makes the notebook read the whole cell as plain Python."
+        show(Panel(f"Move `{late_magic[1]}` to the first line of this cell", "caution", [why]))
+    elif not is_set_up and missing in (None, "pycuda", *checker.__all__):
         show(Panel("Run this notebook's first code cell, the folded one below its title", "caution", [_RUN_ABOVE]))
     elif isinstance(error, NameError) and missing and (advice := where_to_get(missing, current_lesson())):
         first = [] if is_set_up else ["Before that, run this notebook's first code cell, which sets up the course."]

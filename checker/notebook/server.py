@@ -10,7 +10,7 @@ from jupyterlab.labapp import LabApp
 from checker.notebook import reminders
 from checker.toolchain import toolkit
 
-# Turns line numbers on, since findings cite them.
+# Holds our extension, and a setting that turns line numbers on, since findings cite them.
 _CONFIG = Path(__file__).with_name("jupyter")
 
 
@@ -25,8 +25,8 @@ class RemindingKernels(KernelSpecManager):
 
 
 def launch(options: Sequence[str]) -> None:
-    folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(_CONFIG)]
-    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+    for variable in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH"):
+        os.environ[variable] = os.pathsep.join(filter(None, [os.environ.get(variable), str(_CONFIG)]))
     toolkit.offer_to_notebooks()
     server = LabApp.initialize_server([*options, f"--ServerApp.kernel_spec_manager_class={__name__}.RemindingKernels"])
     terminals = server.web_app.settings.get("terminal_manager")

@@ -6,6 +6,7 @@ from functools import cache
 
 from checker import backend
 from checker.course import progress
+from checker.course.catalogue import METADATA_KEY
 from checker.judging.judge import Judge
 from checker.source.texts import shell
 from checker.views.blocks import Aside, Panel
@@ -35,9 +36,10 @@ def is_being_graded() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
 
 
-def show(panel: Panel) -> None:
+def show(panel: Panel, **notes: object) -> None:
+    """`notes` are for our extension of JupyterLab."""
     if shell():
-        sys.modules["IPython.display"].display(panel)
+        sys.modules["IPython.display"].display(panel, metadata={METADATA_KEY: notes} if notes else None)
     else:
         print(panel)
 

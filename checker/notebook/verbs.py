@@ -7,6 +7,7 @@ from checker.course import catalogue, hunts, recordings, sealing
 from checker.course import progress as saved
 from checker.emulator.events import Array
 from checker.errors import Interrupted, UsageError
+from checker.judging.questions import is_blank
 from checker.judging.verdict import Verdict
 from checker.notebook import hooks, practising
 from checker.notebook.checking import CheckFailed as CheckFailed
@@ -19,6 +20,7 @@ from checker.source.texts import shell
 from checker.toolchain import toolkit
 from checker.views import panels
 from checker.views.blocks import Aside, Block, Code, Panel, Table
+from checker.worker.jobs import plain
 
 _HINT_LEVELS = ("a question", "the concept", "the place")
 _NOT_GIVEN = object()
@@ -64,24 +66,31 @@ def check(exercise_id: str | None = None, answer: object = _NOT_GIVEN) -> None:
         raise UsageError(f'`check` needs your answer too: `check("{exercise_id}", {entry.exercise.name})`.')
     session().last_checked = exercise_id
     if isinstance(entry.exercise, sealing.Withheld):
-        note = f"This notebook does not hold the right value. Yours is `{answer!r:.200}`; save it and hand it in."
-        show(Panel(f"{exercise_id}: judged when it is graded", "plain", [Aside(note)]))
+        show(_withheld(exercise_id, answer))
         return
     try:
-        verdict, about = examine(entry, answer)
+        verdict, about, cells = examine(entry, answer)
     except KeyboardInterrupt:
         raise Interrupted(f"{exercise_id}: the check was interrupted, so there is no verdict.") from None
     if isinstance(entry.lesson, sealing.Sealed) and verdict.status == "passed":
         about = [*about, Aside("These were the visible cases. The grader uses other values, and may add cases.")]
     is_hunt = hunts.is_id(exercise_id)
     offers_solution = session().offers_solutions and not is_hunt
-    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), offers_solution, about))
+    show(panels.verdict(verdict, bool(shell()) and not is_being_graded(), offers_solution, about), judged=cells)
     if verdict.cause != "unusable":
         _record(verdict, is_hunt)
     if verdict.status != "passed":
         raise CheckFailed(verdict)
     if is_hunt:
         show(practising.conclusion(hunts.find(exercise_id)))
+
+
+def _withheld(exercise_id: str, answer: object) -> Panel:
+    later = "Only your instructor has this question's key, so it is marked after you hand the notebook in."
+    if is_blank(plain(answer)):
+        return Panel(f"{exercise_id}: not attempted", "plain", ["Fill in your answer, and run its cell.", later])
+    given = f"Your answer is `{answer!r:.200}`. This check cannot say whether it is right or wrong."
+    return Panel(f"{exercise_id}: judged when it is graded", "plain", [given, f"{later} Save the notebook first."])
 
 
 def _record(verdict: Verdict, is_hunt: bool) -> None:

@@ -18,6 +18,7 @@ from checker.worker.run import Run
 # Recording more than this would keep the student waiting for over a second.
 _MOST_WORK = 2_000_000
 _MOST_EVENTS = 10_000
+_DIAGNOSED = ("failed", "not-attempted")
 
 
 class Replayed(NamedTuple):
@@ -35,7 +36,9 @@ def with_origin(verdict: Verdict, worker: Worker) -> Verdict:
 
 def replay(verdict: Verdict, worker: Worker, only_for_origin: bool = False) -> Replayed:
     run, element = verdict.run, verdict.difference.element if verdict.difference else None
-    if verdict.status != "failed" or not (run and is_worth_recording(run) and (element or not only_for_origin)):
+    # A starter that is to be repaired is diagnosed too, but a grader has nothing to say about it.
+    is_wanted = verdict.status == "failed" and element if only_for_origin else verdict.status in _DIAGNOSED
+    if not (is_wanted and run and is_worth_recording(run)):
         return Replayed(verdict)
     try:
         return _replay(verdict, run, element, worker, only_for_origin)

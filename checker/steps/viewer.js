@@ -225,8 +225,9 @@
       this.chooser.value = this.shownScenes.has(this.step.scene) ? this.step.scene : "";
       this.parts.count.textContent = `step ${position + 1} of ${last + 1}`;
       for (const { buttons } of this.moves) {
-        buttons[0].disabled = position === 0;
-        buttons[1].disabled = position === last;
+        // A button that was really disabled would lose the focus, and the keys with it.
+        buttons[0].ariaDisabled = position === 0;
+        buttons[1].ariaDisabled = position === last;
       }
       this.drawNow();
       this.drawSource();

@@ -51,6 +51,13 @@ class Caution:
 
 
 @dataclass(frozen=True)
+class Outdated:
+    """A caution that is hidden until our extension of JupyterLab sees that the judged code has been edited."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Embedded:
     """HTML of our own making, and what stands for it in plain text."""
 
@@ -58,7 +65,7 @@ class Embedded:
     text: str
 
 
-Block = Embedded | str | Code | Aside | Table | Folded | Caution | Finding | Picture
+Block = Embedded | str | Code | Aside | Table | Folded | Caution | Outdated | Finding | Picture
 
 
 def _prose(words: str) -> str:
@@ -92,6 +99,9 @@ def _html(block: Block) -> str:
             return f'<div style="{_QUIET}">{_prose(block.text)}</div>'
         case Caution():
             return _box("caution", _prose(block.text))
+        case Outdated():
+            notice = _box("caution", f"<b>{_prose(block.text)}</b>")
+            return f'<div class="pitfalls-outdated" style="display:none">{notice}</div>'
         case Folded():
             summary = f'<summary style="{_QUIET};cursor:pointer">{_prose(block.summary)}</summary>'
             return f"<details>{summary}{''.join(map(_html, block.blocks))}</details>"
@@ -122,6 +132,8 @@ def _text(block: Block) -> str:
     match block:
         case Code() | Aside() | Caution() | Embedded():
             return block.text.rstrip()
+        case Outdated():
+            return ""
         case Folded():
             return block.summary
         case Table():

@@ -94,6 +94,9 @@ def _listen(
             posted.release()
         elif order.strip() == b"answered":
             answered.release()
+        elif order.strip() == b"interrupt":
+            if executor.is_emulated:
+                device.current().is_interrupted = True
         elif executor.is_emulated and (program := device.current().program):
             executor.send(CurrentLine(program.current_line))
         else:

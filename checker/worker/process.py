@@ -22,7 +22,7 @@ from checker.worker.clock import Clock
 from checker.worker.confinement import LIMIT, Confinement
 from checker.worker.jobs import Job
 from checker.worker.log import log
-from checker.worker.messages import Built, CurrentLine, Finished, NeedsCppLibrary, ProgramRequest, Started
+from checker.worker.messages import Built, CurrentLine, Finished, NeedsCppLibrary, ProgramRequest, Raised, Started
 from checker.worker.programs import Announce, RunProgram
 from checker.worker.progress import Progress, announce
 from checker.worker.run import Run, Stopped
@@ -48,6 +48,13 @@ class Disturbed(errors.UsageError):
     def __init__(self, cause: str) -> None:
         self.cause = cause.rstrip(".")
         super().__init__(f"The code could not be run, which says nothing against it: {self.cause}. Try again.")
+
+
+class RunInterrupted(KeyboardInterrupt):
+    """Carries what the run had produced by then."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
 
 
 class Worker:
@@ -154,11 +161,29 @@ class _Attempt:
     def follow(self, progress: Progress | None) -> None:
         run = self.run
         self._order(b"run")
-        stopped = self._receive(progress) or self._output_flood() or self._file_flood()
-        run.set_output(*(output.read((self._most_output << 10) + 1) for output in self._outputs))
+        try:
+            stopped = self._receive(progress) or self._output_flood() or self._file_flood()
+        except KeyboardInterrupt:
+            self._interrupt()
+            raise RunInterrupted(run) from None
+        finally:
+            run.set_output(*(output.read((self._most_output << 10) + 1) for output in self._outputs))
         if stopped:
             log.info("stopped at %s", stopped.limit)
             run.stop(stopped)
+
+    def _interrupt(self) -> None:
+        """Gives a launch that is under way a moment to report what it has found."""
+        run, where = self.run, None
+        self._order(b"where")
+        self._order(b"interrupt")
+        for message in self._arrivals(_CURRENT_LINE_POLLS):
+            channel.receive(message, run, None)
+            if isinstance(message, CurrentLine):
+                where = message.where
+            elif message is None or isinstance(message, Finished):
+                break
+        run.exit, run.raised, run.has_returned = "SIGINT", Raised("KeyboardInterrupt", "", where, ""), False
 
     def disturbance(self) -> str:
         """What ended the run, if the job's own code did not."""

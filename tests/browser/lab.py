@@ -36,7 +36,7 @@ class Lab:
         return self.notebook.locator(".jp-CodeCell", has=editor).first
 
     def open(self, title, name):
-        self.page.get_by_role("link", name=title).click()
+        self.page.get_by_role("link", name=title).first.click()
         self.wait_for(name)
 
     def menu(self, heading, item):

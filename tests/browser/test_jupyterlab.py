@@ -30,6 +30,7 @@ def run_all_diagnoses_the_starters(lab):
     starter = lab.cell(CHECK).locator(".jp-OutputArea")
     expect(starter).to_contain_text("out-of-bounds: square wrote past the end of out")
     assert starter.inner_text().count("not attempted") == 1
+    expect(starter).to_contain_text("Step through this case")
     expect(lab.notebook).not_to_contain_text("See lesson 04")
 
 
@@ -52,6 +53,12 @@ def a_wrong_answer_is_drawn_and_a_right_one_may_print(lab):
     passed = lab.run(CHECK)
     for words in ("04_guard: passed", "i=15", f"Checked squares from cell {number}"):
         expect(passed).to_contain_text(words, use_inner_text=True)
+    notice = passed.get_by_text("This verdict is about older code")
+    expect(notice).to_be_hidden()
+    lab.cell("def squares").locator(".cm-content").press("x")
+    expect(notice).to_be_visible()
+    lab.page.keyboard.press("Backspace")
+    expect(notice).to_be_hidden()
 
 
 def a_verdict_is_about_the_code_on_the_page(lab):
@@ -80,6 +87,24 @@ def a_narrow_window_breaks_no_number(lab):
     assert lab.cell('check("04_review_halve"').locator("img").bounding_box()["width"] >= 450
 
 
+def a_hunt_in_c_comes_into_view_in_its_own_colours(lab):
+    lab.run("progress()", 'practice(language="cuda-c")  # after progress()')
+    first_line = lab.cell("%%cuda --name").locator(".cm-line").first
+    expect(first_line).to_be_in_viewport()
+    expect(lab.cell("%%cuda --name").locator(".cm-content")).to_have_attribute("data-language", "cpp")
+
+
+def the_guide_is_narrow_and_left_to_the_browsers_search(lab):
+    lab.page.get_by_role("tab", name="00_start.ipynb").click()
+    lab.open(re.compile("symptom guide", re.IGNORECASE), "symptoms.ipynb")
+    row = lab.notebook.locator("tr", has_text="cudaErrorHostMemoryAlreadyRegistered")
+    row.locator("code").first.click()
+    assert row.locator("td").first.bounding_box()["width"] > 0.9 * row.bounding_box()["width"]
+    lab.page.evaluate("addEventListener('keydown', event => window.pressed = event, true)")
+    lab.page.keyboard.press("ControlOrMeta+f")
+    assert lab.page.evaluate("[pressed.key, pressed.defaultPrevented]") == ["f", False]
+
+
 def test_a_student_makes_the_usual_slips_and_reads_true_verdicts(tmp_path):
     with open_lab(tmp_path) as lab:
         lab.open("Missing bounds checks", "04_bounds_checks.ipynb")
@@ -88,3 +113,5 @@ def test_a_student_makes_the_usual_slips_and_reads_true_verdicts(tmp_path):
         a_wrong_answer_is_drawn_and_a_right_one_may_print(lab)
         a_verdict_is_about_the_code_on_the_page(lab)
         a_narrow_window_breaks_no_number(lab)
+        a_hunt_in_c_comes_into_view_in_its_own_colours(lab)
+        the_guide_is_narrow_and_left_to_the_browsers_search(lab)

@@ -115,8 +115,11 @@ def test_a_kernel_by_statement_and_by_barrier(show):
     history = [entry.partition(": ")[2] for entry in viewer.page.locator(".uses button").all_inner_texts()]
     assert history == ["block 1, thread 4 wrote 224, line 6", "block 1, thread 3 read 224, line 9"]
 
-    viewer.page.locator("input[type=range]").fill("0")
-    assert "The host allocates" in viewer.text(".now")
+    viewer.page.locator("input[type=range]").fill("1")
+    viewer.click("Back: any thread")
+    assert "The host allocates" in viewer.text(".now") and viewer.text(".count").startswith("step 1 ")
+    viewer.page.keyboard.press("ArrowDown")
+    assert viewer.text(".count").startswith("step 2 ")
     viewer.press("End")
     assert viewer.text(".now") == "It ran to its end."
 

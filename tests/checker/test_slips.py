@@ -146,11 +146,17 @@ def test_an_interrupt_shows_no_traceback(page, tmp_path):
         mark.unlink()
 
     page.run(f"def squares(n):\n    {endless}")
-    for text in (CHECK, "%%observe\nsquares(1)"):
+    for text in (CHECK, "%%observe\nprint('so far')\ncuda.from_device(cuda.mem_alloc(4), 1, 'f')\nsquares(1)"):
         (line,) = errors(cell := page.run(text, interrupt_when=is_running))[0].traceback
         assert "interrupted" in line and cell.status == "error"
+    assert all(words in shown(cell) for words in ("so far", "It was interrupted in cell", "uninitialized"))
     page.run(GUARD.solution)
     assert "04_guard: passed" in shown(page.run(CHECK))
+
+
+@pytest.mark.parametrize("text", ["# a comment\n%%observe\n1", "// a comment\n%%cuda\nint main() {}"])
+def test_a_comment_above_a_magic_is_named(page, text):
+    assert "to the first line of this cell" in shown(page.run(text))
 
 
 def test_an_observed_cell_shows_its_last_expression_and_its_plots(page):
