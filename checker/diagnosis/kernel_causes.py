@@ -15,6 +15,7 @@ _CAUSES_BY_LACK = {
     Lack.FENCE_BEFORE: "race.no-fence-before",
     Lack.FENCE_AFTER: "race.no-fence-after",
     Lack.LOCK_FENCES: "race.lock-fences",
+    Lack.LOCK: "race.outside-lock",
     Lack.DEVICE_FENCE: "race.block-fence",
     Lack.DEVICE_ATOMIC: "race.block-atomic",
 }

@@ -27,6 +27,8 @@ _GAPS = {
     "`__threadfence()` after the count makes sure of it",
     Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
     Gap.EARLY_STOP: "whether it matters which threads see `{}` change in time to return",
+    Gap.LOCK_ORDER: "whether this use of `{}` is safe in every order in which threads could take their lock. It or "
+    "the use before it is outside the lock, so that depends on what the thread read inside",
 }
 _MOST_SHARED_PARTS = 1024
 T = TypeVar("T")

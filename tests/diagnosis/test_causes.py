@@ -191,6 +191,7 @@ CASES = {
     "race.no-fence-before": [racing(lack=Lack.FENCE_BEFORE)],
     "race.no-fence-after": [racing(lack=Lack.FENCE_AFTER)],
     "race.lock-fences": [racing(lack=Lack.LOCK_FENCES)],
+    "race.outside-lock": [racing(lack=Lack.LOCK)],
     "race.block-fence": [racing(lack=Lack.DEVICE_FENCE)],
     "race.block-atomic": [racing(lack=Lack.DEVICE_ATOMIC)],
     "split-warp.outside-mask": [only(Problem.OUTSIDE_MASK)],

@@ -138,6 +138,37 @@ def test_a_lock_needs_both_fences_and_orders_only_those_who_take_it(run_program)
     assert outcomes(run_program, "volatile int *v = a; %s", locks, "block=(3, 1, 1), grid=(3, 1)", SHORT) == locks
 
 
+def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_program):
+    above = f"{SHORT} __device__ void L(int *a) {{ while (atomicCAS(a, 0, 1)); D(); }}"
+    above += " __device__ void U(int *a) { D(); atomicExch(a, 0); }"
+    bodies = {
+        "if (!i) a[8] = 7; L(a); a[8] += i; U(a);": "race.outside-lock",
+        "L(a); a[8] += i; U(a); if (i == 2) a[9] = a[8];": "race.outside-lock",
+        "a[8 + i] = 7; L(a); a[1]++; U(a); if (i) a[12 + i] = a[7 + i];": "race.outside-lock",
+        "a[8 + i] = 7; L(a); int n = ++a[1]; U(a); if (n == 3) a[12] = a[8] + a[9];": "unchecked",
+        "a[8 + i] = 7; L(a); a[1] += a[8 + i] + a[20]; U(a); a[8 + i]++;": "",
+        "L(a); if (i > a[8]) a[8] = i; U(a);": "",
+        "L(a); L(a + 1); a[8]++; U(a + 1); a[9]++; U(a);": "",
+        "L(a); a[8] += i; U(a); if (atomicAdd(a + 1, 1) == 2) D(), a[9] = a[8];": "",
+    }
+    for shape in ("block=(1, 1, 1), grid=(3, 1)", "block=(3, 1, 1)"):
+        assert outcomes(run_program, "int i = blockIdx.x + threadIdx.x; %s", bodies, shape, above) == bodies
+    whole_block = {
+        "if (!t) L(a); __syncthreads(); a[64 + t]++; D(); __syncthreads(); if (!t) U(a);": "",
+        "if (!t) L(a); __syncthreads(); a[64 + t]++; D(); __syncthreads(); if (!t) U(a); __syncthreads(); "
+        "if (blockIdx.x) a[128 + t] = a[64 + t];": "race.outside-lock",
+    }
+    shape = "block=(64, 1, 1), grid=(2, 1)"
+    assert outcomes(run_program, "int t = threadIdx.x; %s", whole_block, shape, above) == whole_block
+
+
+def test_a_ticket_publishes_nothing_to_those_who_drew_theirs_before(run_program):
+    ticket = "a[64 + i] = 7; D(); int n = atomicAdd(a, 1); D(); if (n == %d) a[1] = a[64 + %d];"
+    bodies = {ticket % (127, 5): False, ticket % (5, 4): False, ticket % (40, 41): True, ticket % (70, 127): True}
+    start = "int i = blockIdx.x * 64 + threadIdx.x; %s"
+    assert raced(run_program, start, bodies, "block=(64, 1, 1), grid=(2, 1)", SHORT) == bodies
+
+
 def test_a_read_beside_atomics_passes_only_if_a_stale_value_is_harmless(run_program):
     bodies = {
         "int old = *a, was; do was = old, old = atomicCAS(a, was, was + t); while (old != was); a[1 + t] = old;": "",

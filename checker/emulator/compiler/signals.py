@@ -27,6 +27,8 @@ def signal_flags(function: Function, loops: Collection[Loop]) -> dict[str, SiteF
             flags[step.result] = SiteFlag.POLLS
         elif step.volatile and _only_stops(function, step):
             flags[step.result] = SiteFlag.STOPS
+        elif last_fence >= 0 and not is_atomic and _accumulates(function, step):
+            flags[step.result] = SiteFlag.ACCUMULATES
         elif retrying and not is_atomic:
             flags[step.result] = _beside_retrying(function, step, retrying)
     return flags
@@ -43,6 +45,15 @@ def _only_stops(function: Function, load: Instruction) -> bool:
     uses = [use for use, _ in analysis.final_uses(function, load.result)]
     ways = [[function.blocks[label][0].detail for label in use.labels] for use in uses]
     return bool(uses) and all("returns" in details for details in ways)
+
+
+def _accumulates(function: Function, load: Instruction) -> bool:
+    """Such a read in a lock tells its thread nothing of who has had the lock."""
+    uses = analysis.final_uses(function, load.result)
+    return bool(uses) and all(
+        use.opcode == "store" and position == 0 and analysis.is_same(function, load.operands[0], use.operands[1])
+        for use, position in uses
+    )
 
 
 def _beside_retrying(function: Function, load: Instruction, retrying: list[Instruction]) -> SiteFlag:

@@ -68,6 +68,7 @@ class SiteFlag(IntFlag):
     WHOLE_GRID = 32768  # a barrier
     OWN = 65536  # an access to `s[threadIdx.x]` that needs no race history in a 1D block
     STOPS = 131072  # a volatile load that only decides whether its thread returns
+    ACCUMULATES = 262144  # a load whose value only goes back to its word, as in `*total += x`
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)
@@ -101,6 +102,7 @@ class Lack(IntEnum):
     LOCK_FENCES = auto()
     DEVICE_FENCE = auto()
     DEVICE_ATOMIC = auto()
+    LOCK = auto()
 
 
 class Gap(IntEnum):
@@ -110,6 +112,7 @@ class Gap(IntEnum):
     TICKET = auto()
     RELAXATION = auto()
     EARLY_STOP = auto()
+    LOCK_ORDER = auto()
 
 
 class Problem(IntEnum):

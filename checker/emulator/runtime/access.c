@@ -89,7 +89,7 @@ INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     int changes_nothing = bytes_at(place.data, size) == value;
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
     put(place, value, size);
-    if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), value), note_signal();
+    if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), value, 0), note_signal();
     return place;
 }
 
@@ -166,7 +166,7 @@ static u64 float_sum(u64 a, u64 b, i64 size) {
     return x.bits;
 }
 
-static u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size) {
+INLINE u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size) {
     int is_less = size == 4 ? (int)value < (int)old : (i64)value < (i64)old;
     switch (operation) {
     case ATOMIC_ADD: return old + value;
@@ -186,8 +186,8 @@ static u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size)
     }
 }
 
-INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 old) {
-    i64 size = sites[site].size, flags = sites[site].flags;
+INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 old, i64 size) {
+    i64 flags = sites[site].flags;
     u64 value = bytes_at(place.data, size);
     int is_blind = flags & SITE_BLIND, is_look = !is_blind && value == old;
     int counts = operation == ATOMIC_ADD || operation == ATOMIC_SUB || operation == ATOMIC_INC || operation == ATOMIC_DEC;
@@ -197,21 +197,26 @@ INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 
     if (is_look && flags & SITE_POLLS) note_poll(word.address, word.is_shared, site, value);
     if (is_look) return;
     int may_lock = !is_blind && (operation == ATOMIC_CAS || (operation == ATOMIC_EXCH && !old));
-    if (!release(word, value) && may_lock) take_lock(word, old);
+    if (!release(word, value, may_lock) && may_lock) take_lock(word, old);
     // A blind count may be of the turns that the thread has waited.
     if (value != old && !(is_blind && counts)) note_signal();
 }
 
-u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
-    i64 size = sites[site].size;
+INLINE u64 atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (!place.data) return 0;
     pf_fuel -= 2 * ACCESS_COST;
     if (!is_set(place, size)) report_unset(place, address, site);
     u64 old = bytes_at(place.data, size);
     put(place, combine(operation, old, value, replacement, size), size);
-    if (place.buffer) observe_atomic(place, word_at(place, address), site, operation, old);
+    if (place.buffer) observe_atomic(place, word_at(place, address), site, operation, old, size);
     return old;
+}
+
+// The usual size gets code of its own.
+u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
+    if (sites[site].size == 4) return atomic(base, address, site, operation, value, replacement, 4);
+    return atomic(base, address, site, operation, value, replacement, sites[site].size);
 }
 
 // printf's arguments are packed in a local variable, which only the runtime can reach. A format that asks for

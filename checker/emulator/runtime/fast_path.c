@@ -1,8 +1,9 @@
 // The fast path, for a load or store within its site's span that needs race history. Where anything is unusual, it goes
-// on to access.c, having changed nothing.
+// on to races.c or access.c, having changed nothing.
 #include "fast_path.h"
 #include "access.h"
 #include "history.h"
+#include "races.h"
 #include "spans.h"
 #include "usage.h"
 
@@ -73,8 +74,18 @@ INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing,
 }
 
 INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
-    int is_inside = size >= 4 && element_number(address - here->span_start, size) < here->span_length;
-    return is_inside && pf_barrier_stamp && is_from_span(here, base);
+    return size >= 4 && element_number(address - here->span_start, size) < here->span_length && is_from_span(here, base);
+}
+
+// After a fence or a `__syncwarp`, or beside another thread's access, races.c must judge. The span still saves decoding.
+// It hands `value` back, so that a call of it can be a load's last step.
+static NOINLINE u64 observe_in_span(i64 address, i64 site, i64 size, int writes, int changes_nothing, u64 value) {
+    Buffer *buffer = sites[site].span_buffer;
+    i64 offset = address - buffer->start;
+    if (writes && buffer->space == SPACE_GLOBAL) launch->global_writes++, record_storing_thread();
+    record_use(buffer, offset, size, site, writes);
+    check_races(buffer, offset, size, site, writes, changes_nothing);
+    return value;
 }
 
 // Makes the space a constant, so that each gets code of its own.
@@ -83,28 +94,30 @@ INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
          ? action(here->span_buffer, (u64)(address - here->span_start) >> 2 << 2, __VA_ARGS__, 1) \
          : action(here->span_buffer, (u64)(address - here->span_start) >> 2 << 2, __VA_ARGS__, 0))
 
-#define SIZED(size)                                                                                                         \
-    static NOINLINE u64 load_slowly##size(i64 base, i64 address, i64 site) {                                                \
-        Place place = load(base, address, site, size);                                                                      \
-        remember_span(place, base, site, size);                                                                             \
-        return place.data ? bytes_at(place.data, size) : 0;                                                                 \
-    }                                                                                                                       \
-    u64 pf_load_fast##size(i64 base, i64 address, i64 site) {                                                               \
-        const Site *here = &sites[site];                                                                                    \
-        Place place = place_in_span(here, address);                                                                         \
-        if (is_in_span(here, base, address, size) && is_set(place, size) && BY_SPACE(read_span, here, address, site, size)) \
-            return bytes_at(place.data, size);                                                                              \
-        return load_slowly##size(base, address, site);                                                                      \
-    }                                                                                                                       \
-    static NOINLINE void store_slowly##size(i64 base, i64 address, i64 site, u64 value) {                                   \
-        remember_span(store(base, address, site, value, size), base, site, size);                                           \
-    }                                                                                                                       \
-    void pf_store_fast##size(i64 base, i64 address, i64 site, u64 value) {                                                  \
-        const Site *here = &sites[site];                                                                                    \
-        Place place = place_in_span(here, address);                                                                         \
-        if (is_in_span(here, base, address, size) &&                                                                        \
-            BY_SPACE(write_span, here, address, site, bytes_at(place.data, size) == value, size))                           \
-            return put(place, value, size);                                                                                 \
-        store_slowly##size(base, address, site, value);                                                                     \
+#define SIZED(size)                                                                                                        \
+    static NOINLINE u64 load_slowly##size(i64 base, i64 address, i64 site) {                                               \
+        Place place = load(base, address, site, size);                                                                     \
+        remember_span(place, base, site, size);                                                                            \
+        return place.data ? bytes_at(place.data, size) : 0;                                                                \
+    }                                                                                                                      \
+    u64 pf_load_fast##size(i64 base, i64 address, i64 site) {                                                              \
+        const Site *here = &sites[site];                                                                                   \
+        Place place = place_in_span(here, address);                                                                        \
+        if (!is_in_span(here, base, address, size) || !is_set(place, size)) return load_slowly##size(base, address, site); \
+        u64 value = bytes_at(place.data, size);                                                                            \
+        if (pf_barrier_stamp && BY_SPACE(read_span, here, address, site, size)) return value;                              \
+        return observe_in_span(address, site, size, 0, 0, value);                                                          \
+    }                                                                                                                      \
+    static NOINLINE void store_slowly##size(i64 base, i64 address, i64 site, u64 value) {                                  \
+        remember_span(store(base, address, site, value, size), base, site, size);                                          \
+    }                                                                                                                      \
+    void pf_store_fast##size(i64 base, i64 address, i64 site, u64 value) {                                                 \
+        const Site *here = &sites[site];                                                                                   \
+        Place place = place_in_span(here, address);                                                                        \
+        if (!is_in_span(here, base, address, size)) return store_slowly##size(base, address, site, value);                 \
+        int changes_nothing = bytes_at(place.data, size) == value;                                                         \
+        put(place, value, size);                                                                                           \
+        if (!(pf_barrier_stamp && BY_SPACE(write_span, here, address, site, changes_nothing, size)))                       \
+            observe_in_span(address, site, size, 1, changes_nothing, value);                                               \
     }
 SIZED(1) SIZED(2) SIZED(4) SIZED(8)

@@ -8,7 +8,9 @@ typedef struct {
 
 void forget_flags(void);
 void watch_flag(Word word), acquire(Word word, int is_ticket);
-int release(Word word, u64 value);  // returns whether it gave a lock back
+// Returns whether it gave a lock back. `may_lock` is for a write that could be taking one.
+int release(Word word, u64 value, int may_lock);
 void take_lock(Word word, u64 free_value), note_locked_access(void);
-int has_seen_write(Word word, u64 time);
+u64 seen_writes_end(Word word);
+extern int has_unfenced_locks;  // whether `was_unfenced_in_lock` can hold at all
 int was_unfenced_in_lock(i64 block, u32 thread, u64 time);

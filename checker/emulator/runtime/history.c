@@ -74,13 +74,18 @@ INLINE int replaces_more(History history, u32 kind) {
     return kinds == kind && (!(kind & STORES) || stamp_time(history.more) < turn_clock);
 }
 
-INLINED void remember(History history, u64 stamp, u32 kind) {
-    if (!history.first || stands_for(kind, history.first)) return (void)(*history.first_cell = stamp);
-    stamp &= ~(3ull << REVISION_SHIFT);
-    if (history.more && !replaces_more(history, kind)) return remember_among_many(history, stamp, kind);
+INLINE u64 without_revision(u64 stamp) { return stamp & ~(3ull << REVISION_SHIFT); }
+
+INLINED void replace_more(History history, u64 stamp) {
     if (*history.more_use == HOLDS_LISTS) forget_more(history);
     else *history.more_use = HOLDS_STAMPS;
-    *history.more_cell = stamp;
+    *history.more_cell = without_revision(stamp);
+}
+
+INLINED void remember(History history, u64 stamp, u32 kind) {
+    if (!history.first || stands_for(kind, history.first)) return (void)(*history.first_cell = stamp);
+    if (history.more && !replaces_more(history, kind)) remember_among_many(history, without_revision(stamp), kind);
+    else replace_more(history, stamp);
 }
 
 static u64 copy_of_list(u64 more) {

@@ -64,7 +64,7 @@ INLINE Order order_of(u64 stamp) {
     u64 time = stamp_time(stamp);
     if (time >= turn_clock && (time < barrier_clock || stamp_thread(stamp) == current->number)) return ORDERED;
     if (!block_order.is_ordering || (time < block_order.start && !block_order.has_clocks)) return CONCURRENT;
-    return order_after(block_at(time), stamp_thread(stamp), time);
+    return order_after(stamp_thread(stamp), time);
 }
 
 // Each cell has a place in four planes, so that a buffer touches only the pages of those that it needs.
@@ -104,5 +104,5 @@ INLINE History history_of(Buffer *buffer, i64 number, i64 offset, int plane) {
     return history;
 }
 
-void remember(History history, u64 stamp, u32 kind), forget_more(History history);
+void remember(History history, u64 stamp, u32 kind), replace_more(History history, u64 stamp), forget_more(History history);
 void make_cells(Buffer *buffer, i64 shift), forget_lists(void), pf_forget(Buffer *buffer);

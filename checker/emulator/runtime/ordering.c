@@ -2,16 +2,21 @@
 //
 // Most kernels have only barriers, and then a few times say it all. Vector clocks come in with the first fence.
 #include "ordering.h"
+#include "publications.h"
 
 u64 clock_now = 1, launch_clock, turn_clock, barrier_clock, pf_barrier_stamp, lane_clocks[MAX_THREADS][WARP];
 ThreadOrder orders[MAX_THREADS];
 BlockOrder block_order;
 
 enum { MOST_TURNS = 1 << 22 };
-static struct { u64 start; i64 block; } *turns;
-static i64 turn_count, turn_capacity;
+// A block's turn is split where it takes its first lock, and where it gives back its last.
+typedef struct {
+    u64 start : 63, is_locked : 1;
+    i64 block;
+} Turn;
+static Turn *turns;
+static i64 turn_count, turn_capacity, last_found;
 static u64 forgotten_from;
-static i64 used_orders;  // the last block may be of another launch
 
 INLINE i64 keys_in_block(void) { return block_size + MAX_THREADS / WARP + 1; }
 INLINE i64 thread_key(i64 block, u32 thread) { return MOST_FLAGS + block * keys_in_block() + thread; }
@@ -22,43 +27,63 @@ INLINE i64 block_key(i64 block) { return thread_key(block + 1, 0) - 1; }
 void begin_epoch(void) {
     // No launch gets as far as this. Its last blocks may be sampled, and then share their keys with others.
     const i64 most_blocks = 1LL << 40;
-    launch_clock = tick(), turn_count = 0, forgotten_from = ~0ull;
-    reset_clocks(thread_key(launch->end_block < most_blocks ? launch->end_block : most_blocks, 0));
+    launch_clock = tick(), turn_count = last_found = 0, forgotten_from = ~0ull;
+    reset_clocks(thread_key(launch->end_block < most_blocks ? launch->end_block : most_blocks, 0), launch_clock);
+    forget_publications(launch_clock);
 }
 
-void begin_turn(void) {
-    turn_clock = tick();
+static u64 log_turn(void) {
+    tick();
     if (turn_count < turn_capacity || grow(&turns, &turn_capacity, sizeof *turns, MOST_TURNS))
-        turns[turn_count].start = turn_clock, turns[turn_count++].block = block_number;
-    else if (forgotten_from > turn_clock) forgotten_from = turn_clock;
+        turns[turn_count++] = (Turn){clock_now, block_order.locks_held > 0, block_number};
+    else if (forgotten_from > clock_now) forgotten_from = clock_now;
+    return clock_now;
 }
+
+void begin_turn(void) { turn_clock = log_turn(); }
 
 // Follows the block's first `begin_turn` in an epoch.
 void begin_block_order(int is_alone) {
-    if (block_order.has_clocks) __builtin_memset(orders, 0, used_orders * sizeof *orders);
-    used_orders = block_size;
-    block_order = (BlockOrder){.flag_owner = is_alone ? 0 : 1 + block_number, .start = turn_clock};
+    if (turn_clock < forgotten_from) turns[turn_count - 1].is_locked = 0;
+    block_order = (BlockOrder){.flag_owner = is_alone ? 0 : 1 + block_number, .start = turn_clock, .pooled.pooled_at = turn_clock};
     barrier_clock = turn_clock, pf_barrier_stamp = barrier_clock << TIME_SHIFT;
 }
 
-i64 block_at(u64 time) {
-    if (time >= turn_clock) return block_number;
-    if (time >= forgotten_from) return -1;
-    i64 low = 0;
-    for (i64 high = turn_count; high - low > 1;) {
+void count_lock(int change) {
+    int was_locked = block_order.locks_held > 0;
+    block_order.locks_held += change, block_order.has_unlocked |= change < 0;
+    was_locked == (block_order.locks_held > 0) ? tick() : log_turn();
+}
+
+// A loop over other blocks' words mostly stays in one turn, or goes on to one nearby.
+static NOINLINE void search_turns(u64 time) {
+    i64 low = last_found, high = low + 1;
+    for (i64 step = 1; low > 0 && turns[low].start > time; step *= 2) high = low, low = low > step ? low - step : 0;
+    for (i64 step = 1; high < turn_count && turns[high].start <= time; step *= 2) low = high, high += step;
+    for (high = high < turn_count ? high : turn_count; high - low > 1;) {
         i64 middle = (low + high) / 2;
         if (turns[middle].start <= time) low = middle;
         else high = middle;
     }
-    return turns[low].block;
+    last_found = low;
 }
 
+INLINE const Turn *turn_at(u64 time) {
+    if (time < turns[last_found].start || (last_found + 1 < turn_count && time >= turns[last_found + 1].start)) search_turns(time);
+    return &turns[last_found];
+}
+
+INLINED i64 block_at(u64 time) { return time >= turn_clock ? block_number : time >= forgotten_from ? -1 : turn_at(time)->block; }
+
+int was_locked_at(u64 time) { return time >= forgotten_from || turn_at(time)->is_locked; }
+
 // A kernel mostly publishes in one way, so the kind of key that served last is tried first.
-static int covers(Clock clock, i64 block, u32 thread, u64 time) {
+static NOINLINE int covers(Clock clock, i64 block, u32 thread, u64 time) {
     static int kind;
-    i64 keys[] = {block_key(block), thread_key(block, thread), warp_key(block, thread)};
-    for (int tries = 0; clock && tries < 3; tries++, kind = (kind + 1) % 3)
-        if (time < time_in(clock, keys[kind])) return 1;
+    if (!clock) return 0;
+    if (has_seen_publication(clock, block * block_size + thread, time)) return 1;
+    for (int tries = 0; tries < 3; tries++, kind = (kind + 1) % 3)
+        if (time < time_in(clock, kind == 0 ? block_key(block) : kind == 1 ? thread_key(block, thread) : warp_key(block, thread))) return 1;
     return 0;
 }
 
@@ -67,19 +92,39 @@ INLINE u64 lane_time(u32 thread, int lane) {
     return orders[thread].last_lanes >> lane & 1 ? orders[thread].lanes_clock : lane_clocks[thread][lane];
 }
 
-Order order_after(i64 block, u32 thread, u64 time) {
-    const ThreadOrder *own = own_order();
+INLINE Order order_by_clocks(u32 thread, u64 time) {
+    const ThreadOrder *own = &orders[current->number];
+    Clock known = block_order.has_clocks ? own_clocks()->known : NO_TIMES;
+    if (time < block_order.start && !known) return CONCURRENT;
+    i64 block = block_at(time);
     if (block == block_number) {
         if (thread == current->number || time < barrier_clock) return ORDERED;
         if (thread / WARP == current->number / WARP && time < own->lanes_clock &&
             (time < own->warp_clock || time < lane_time(current->number, thread % WARP)))
             return ORDERED;
     }
-    if (!(own->known | own->seen[SCOPE_BLOCK] | own->seen[SCOPE_DEVICE])) return CONCURRENT;
+    if (!known) return CONCURRENT;
     if (block < 0) return launch->is_inexact = 1, ORDERED;
-    if (covers(own->known, block, thread, time)) return ORDERED;
-    int is_seen = covers(own->seen[SCOPE_BLOCK], block, thread, time) || covers(own->seen[SCOPE_DEVICE], block, thread, time);
-    return is_seen ? UNFENCED : CONCURRENT;
+    if (!covers(known, block, thread, time)) return CONCURRENT;
+    return block_order.has_signal || (block_order.locks_held && was_locked_at(time)) ? ORDERED : BY_LOCK_ORDER;
+}
+
+// `*total += x` asks about the same thread's read and store, twice over.
+Order order_after(u32 thread, u64 time) {
+    static struct { u64 earlier, now; } last_ordered;
+    u64 earlier = time * MAX_THREADS + thread, now = clock_now * MAX_THREADS + current->number;
+    if (last_ordered.earlier == earlier && last_ordered.now == now) return ORDERED;
+    Order order = order_by_clocks(thread, time);
+    if (order == ORDERED) last_ordered.earlier = earlier, last_ordered.now = now;
+    return order;
+}
+
+Order order_without_fence(u32 thread, u64 time) {
+    const Clock *seen = own_clocks()->seen;
+    i64 block = block_at(time);
+    if (!(seen[SCOPE_BLOCK] | seen[SCOPE_DEVICE])) return CONCURRENT;
+    if (block < 0) return launch->is_inexact = 1, ORDERED;
+    return covers(seen[SCOPE_BLOCK], block, thread, time) || covers(seen[SCOPE_DEVICE], block, thread, time) ? UNFENCED : CONCURRENT;
 }
 
 // The clock of one barrier or whole-warp `__syncwarp`, which many threads ask for. No two have the same time.
@@ -92,11 +137,14 @@ static Clock clock_of_barrier(i64 key, u64 time) {
 
 void pf_fence(i64 scope) {
     ThreadOrder *own = own_order();
+    Clocks *clocks = &own->clocks;
     u32 number = current->number;
-    pf_fuel -= ACCESS_COST, tick(), note_news();
-    for (int within = SCOPE_BLOCK; within <= scope; within++)
-        own->known = joined(own->known, own->seen[within]), own->seen[within] = NO_TIMES, own->lock.is_fenced[within] = 1;
-    Clock before = joined(own->known, own->seen[SCOPE_DEVICE]);
+    pf_fuel -= ACCESS_COST, tick(), note_news(current);
+#pragma unroll
+    for (int within = SCOPE_BLOCK; within < SCOPES; within++)
+        if (within <= scope)
+            clocks->known = joined(clocks->known, clocks->seen[within]), clocks->seen[within] = NO_TIMES, own->lock.is_fenced[within] = 1;
+    Clock before = joined(clocks->known, clocks->seen[SCOPE_DEVICE]);
     if (barrier_clock > block_order.start) before = joined(before, clock_of_barrier(block_key(block_number), barrier_clock));
     if (own->warp_clock > barrier_clock) before = joined(before, clock_of_barrier(warp_key(block_number, number), own->warp_clock));
     if (own->lanes_clock > later(own->warp_clock, barrier_clock)) {
@@ -105,13 +153,15 @@ void pf_fence(i64 scope) {
         for (int lane = 0; lane < WARP; lane++) times[lane] = lane_time(number, lane);
         before = advanced(before, thread_key(block_number, first), lanes_from(first), times);
     }
-    for (int within = SCOPE_BLOCK; within <= scope; within++) own->released[within] = (Release){before, clock_now};
+    clocks->released[SCOPE_BLOCK] = (Release){before, clock_now};
+    if (scope == SCOPE_DEVICE) clocks->released[SCOPE_DEVICE] = (Release){before, clock_now};
 }
 
-// What the running thread's fences let it publish to that scope.
-Clock published(int scope) {
-    Release *own = own_order()->released, wanted = own[scope];
-    if (!wanted.time) return wanted.clock;
+// What the running thread's fences let it publish to that scope, by a write that a flag's key then has at the next tick.
+INLINED Clock published(int scope, i64 flag_key) {
+    Release *own = own_clocks()->released, wanted = {own[scope].clock, own[scope].time};
+    // The tick tells this write from the flag's earlier ones.
+    if (!wanted.time || log_publication(flag_key, wanted.time, tick() + 1)) return wanted.clock;
     Clock clock = advanced(wanted.clock, thread_key(block_number, current->number), 1, &wanted.time);
     for (int any = SCOPE_BLOCK; any < SCOPES; any++)
         if (own[any].time == wanted.time) own[any] = (Release){clock};
@@ -119,40 +169,47 @@ Clock published(int scope) {
 }
 
 // Threads that wait for each other pool their clocks. `members` has a bit for each lane, and repeats in a block.
-static void pool(const Thread *first, i64 count, u32 status, u32 members) {
+static Clocks pooled(const Thread *first, i64 count, u32 status, u32 members) {
     static u64 times[SCOPES][MAX_THREADS];
-    ThreadOrder all = {0}, *own = &orders[first->number];
-    u64 any_time[SCOPES] = {0};
+    Clocks all = block_order.pooled;
+    u64 any_time[SCOPES] = {0}, difference = 0;
+    i64 all_published = 0;  // how many have made no access since their fences
     for (i64 i = 0; i < count; i++) {
-        int is_member = first[i].status == status && members >> i % WARP & 1;
-        if (is_member) all.known = joined(all.known, own[i].known);
+        const Clocks *own = &orders[first->number + i].clocks;
+        times[SCOPE_BLOCK][i] = times[SCOPE_DEVICE][i] = 0;
+        if (first[i].status != status || !(members >> i % WARP & 1) || own->pooled_at != all.pooled_at) continue;
+        all.known = joined(all.known, own->known);
+#pragma unroll
         for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
-            any_time[scope] |= times[scope][i] = is_member ? own[i].released[scope].time : 0;
-            if (!is_member) continue;
-            all.seen[scope] = joined(all.seen[scope], own[i].seen[scope]);
-            all.released[scope].clock = joined(all.released[scope].clock, own[i].released[scope].clock);
+            any_time[scope] |= times[scope][i] = own->released[scope].time;
+            all.seen[scope] = joined(all.seen[scope], own->seen[scope]);
+            all.released[scope].clock = joined(all.released[scope].clock, own->released[scope].clock);
         }
+        difference |= times[SCOPE_BLOCK][i] ^ times[SCOPE_DEVICE][i];
+        all_published += orders[first->number + i].last_access < times[SCOPE_DEVICE][i];
     }
+    // Mostly all of the fences are the device's, and the two scopes have the same to publish.
+    difference |= all.released[SCOPE_BLOCK].clock ^ all.released[SCOPE_DEVICE].clock;
     for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
         Clock *clock = &all.released[scope].clock;
-        if (any_time[scope]) *clock = advanced(*clock, thread_key(block_number, first->number), count, times[scope]);
+        if (scope == SCOPE_DEVICE && !difference) *clock = all.released[SCOPE_BLOCK].clock;
+        else if (all_published == block_size) *clock = advanced(*clock, block_key(block_number), 1, &clock_now);
+        else if (any_time[scope]) *clock = advanced(*clock, thread_key(block_number, first->number), count, times[scope]);
     }
-    for (i64 i = 0; i < count; i++) {
-        if (first[i].status != status || !(members >> i % WARP & 1)) continue;
-        own[i].known = all.known;
-        for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++)
-            own[i].seen[scope] = all.seen[scope], own[i].released[scope] = all.released[scope];
-    }
+    return all;
 }
 
 void pass_barrier(void) {
-    if (block_order.has_news) pool(threads, block_size, AT_BARRIER, ~0u);
-    barrier_clock = tick(), pf_barrier_stamp = barrier_clock << TIME_SHIFT, block_order.has_news = 0;
+    if (block_order.news_end) block_order.pooled = pooled(threads, block_order.news_end, AT_BARRIER, ~0u), block_order.pooled.pooled_at = tick();
+    barrier_clock = tick(), pf_barrier_stamp = barrier_clock << TIME_SHIFT, block_order.news_end = 0;
 }
 
 // `group` is the lanes that have come. The others in `mask` have returned, which orders their accesses too.
 void pass_warp_barrier(Thread *lanes, int count, u32 mask, u32 group) {
-    if (block_order.has_news) pool(lanes, count, AT_WARP_SYNC, group);
+    if (block_order.news_end > lanes->number) {
+        Clocks all = pooled(lanes, count, AT_WARP_SYNC, group);
+        FOR_LANES(member, group) thread_order(lanes->number + member)->clocks = all, note_news(lanes + member);
+    }
     tick(), block_order.is_ordering = 1;
     if (!(~mask << (WARP - count))) {
         FOR_LANES(member, group) {

@@ -30,35 +30,63 @@ typedef struct {
     Clock known;         // what happens before its accesses, beside what barriers and `__syncwarp` order
     Clock seen[SCOPES];  // what flags have told it of, and a fence of that scope would make known
     Release released[SCOPES];
+    u64 pooled_at;  // of the block's clocks that these began as
+} Clocks;
+
+typedef struct {
+    Clocks clocks;
     u64 warp_clock, lanes_clock;  // of its last `__syncwarp` with the whole warp, and with any lanes
     u32 last_lanes, met_lanes;    // the mask of that one; and all that it has come after since the whole warp met
+    u64 last_access;              // its time, which is kept up once the block has clocks
     Lock lock;
 } ThreadOrder;
 
 typedef struct {
     i64 flag_owner;    // see flags.c
     u64 start, last_shuffle;
+    Clocks pooled;     // at the last barrier that had news. A thread copies them when it first needs them
     int is_ordering;   // whether it takes more than the times of its turn and barrier to tell what comes first
     int has_clocks;    // whether a thread has a clock or a lock
-    int has_news;      // whether a thread has learnt anything since the last barrier
+    int news_end;      // one past the last thread that has learnt anything since the last barrier
     int has_waited;    // whether a thread has looked at a flag other than by drawing a ticket
+    int has_signal;    // whether a thread has seen a flag that is no lock
+    int locks_held, has_unlocked;
+    int has_learnt;    // whether a thread has read, in a lock, what another wrote and may tell it how far others have come
 } BlockOrder;
 
 extern ThreadOrder orders[MAX_THREADS];
 extern BlockOrder block_order;
 extern u64 lane_clocks[MAX_THREADS][WARP];  // up to when each thread comes after each lane outside its `last_lanes`
 
-INLINE ThreadOrder *own_order(void) { return &orders[current->number]; }
-INLINE void note_news(void) { block_order.is_ordering = block_order.has_clocks = block_order.has_news = 1; }
+INLINE ThreadOrder *thread_order(u32 number) {
+    ThreadOrder *order = &orders[number];
+    if (order->clocks.pooled_at != block_order.pooled.pooled_at) {
+        if (order->clocks.pooled_at < block_order.start) order->lock.address = order->lock.is_proved = 0;
+        order->clocks = block_order.pooled;
+    }
+    return order;
+}
+INLINE ThreadOrder *own_order(void) { return thread_order(current->number); }
+INLINE Clocks *own_clocks(void) { return &own_order()->clocks; }
+INLINE int has_any_times(const Clocks *clocks) { return (clocks->known | clocks->seen[SCOPE_BLOCK] | clocks->seen[SCOPE_DEVICE]) != 0; }
 
+INLINE void note_news(const Thread *thread) {
+    block_order.is_ordering = block_order.has_clocks = 1;
+    if (thread->number >= block_order.news_end) block_order.news_end = thread->number + 1;
+}
+
+// BY_LOCK_ORDER is ordered only by who took a lock first, though not both accesses are inside it.
 // UNFENCED is ordered by a flag or a lock, but for the fence that should follow it.
-typedef enum { ORDERED, UNFENCED, CONCURRENT } Order;
-Order order_after(i64 block, u32 thread, u64 time);
+typedef enum { ORDERED, BY_LOCK_ORDER, UNFENCED, CONCURRENT } Order;
+Order order_after(u32 thread, u64 time);  // never UNFENCED, which takes longer to tell:
+Order order_without_fence(u32 thread, u64 time);
 i64 block_at(u64 time);  // -1 if it is forgotten
+int was_locked_at(u64 time);  // whether the block that ran then held a lock
+void count_lock(int change);
 
 // The first keys of a clock are for flags.c. Each thread, warp and block has one of the rest.
 enum { MOST_FLAGS = 1 << 20 };
-Clock published(int scope);
+Clock published(int scope, i64 flag_key);
 
 void begin_epoch(void), begin_turn(void), begin_block_order(int is_alone);
 void pass_barrier(void), pass_warp_barrier(Thread *lanes, int count, u32 mask, u32 group);

@@ -42,9 +42,10 @@ static int is_excused_against(i64 site, i64 other_site, u64 stamp) {
     return 0;
 }
 
+INLINE Word word_of(const Use *use) { return (Word){use->buffer->start + use->offset, use->buffer->space == SPACE_SHARED}; }
+
 static int is_excused(u64 stamp, const Use *use, Order order) {
     const Site *here = &sites[use->site], *other = &sites[stamp_site(stamp)];
-    Word word = {use->buffer->start + use->offset, use->buffer->space == SPACE_SHARED};
     // Only the block's own atomics are atomic to one whose scope is the block.
     if (here->kind & ATOMICS && other->kind & ATOMICS && block_at(stamp_time(stamp)) == block_number) return 1;
     // After a flag, a GPU takes an atomic or a volatile access to memory itself, with or without a fence.
@@ -52,8 +53,9 @@ static int is_excused(u64 stamp, const Use *use, Order order) {
     if (is_after_flag && is_strong(here)) return 1;
     int is_signal = is_strong(other) && other->action != ACTION_READ;
     int is_in_scope = !((here->kind | other->kind) & KIND_BLOCK_ATOMIC) || block_at(stamp_time(stamp)) == block_number;
-    if (is_signal && is_in_scope && has_seen_write(word, stamp_time(stamp))) return 1;
+    if (is_signal && is_in_scope && stamp_time(stamp) < seen_writes_end(word_of(use))) return 1;
     if (is_excused_against(use->site, stamp_site(stamp), stamp) || is_excused_against(stamp_site(stamp), use->site, stamp)) return 1;
+    if (order == BY_LOCK_ORDER && block_order.has_learnt) return leave_unchecked(use->site, GAP_LOCK_ORDER);
     // NVIDIA's sample of a reduction's last block reads plain memory so.
     return is_after_flag && !block_order.has_waited && leave_unchecked(use->site, GAP_TICKET);
 }
@@ -61,6 +63,7 @@ static int is_excused(u64 stamp, const Use *use, Order order) {
 // What would most likely have ordered the two.
 static i64 what_is_lacking(u64 stamp, const Use *use, Order order, i64 block) {
     if (sites[use->site].kind & ATOMICS && sites[stamp_site(stamp)].kind & ATOMICS) return LACK_DEVICE_ATOMIC;
+    if (order == BY_LOCK_ORDER) return LACK_LOCK;
     if (block != block_number && launch->has_block_fence && block_order.has_clocks) return LACK_DEVICE_FENCE;
     if (own_order()->lock.is_proved) return LACK_LOCK_FENCES;
     if (order == UNFENCED) return LACK_FENCE_AFTER;
@@ -81,31 +84,33 @@ static COLD int report_race(u64 stamp, const Use *use, Order order) {
 }
 
 static NOINLINE int judge(u64 stamp, const Use *use, Order order) {
-    if (order == ORDERED) {
-        if (!was_unfenced_in_lock(block_at(stamp_time(stamp)), stamp_thread(stamp), stamp_time(stamp))) return 0;
-        order = UNFENCED;
-    }
-    return !is_excused(stamp, use, order) && report_race(stamp, use, order);
+    u64 time = stamp_time(stamp);
+    if (order == CONCURRENT) order = order_without_fence(stamp_thread(stamp), time);
+    else if (was_unfenced_in_lock(block_at(time), stamp_thread(stamp), time)) order = UNFENCED;
+    return order != ORDERED && !is_excused(stamp, use, order) && report_race(stamp, use, order);
 }
 
 // Returns whether it reported a race.
 INLINE int check_stamp(u64 stamp, const Use *use) {
     if (!stamp || !(stamp_kind(stamp) & use->rivals)) return 0;
     Order order = order_of(stamp);
-    return UNLIKELY(order != ORDERED || (block_order.has_clocks && own_order()->lock.is_proved)) && judge(stamp, use, order);
+    return UNLIKELY(order != ORDERED || has_unfenced_locks) && judge(stamp, use, order);
 }
 
 static NOINLINE int check_list(u64 list, const Use *use) {
     // After a barrier, many threads with the same clocks come to the same long list.
     static struct Cleared { u64 list, barrier; i64 site; u32 rivals; Clock known, seen[SCOPES]; } last;
-    const ThreadOrder *own = own_order();
+    const Clocks *own = own_clocks();
     struct Cleared now = {list, barrier_clock, use->site, use->rivals, own->known, {own->seen[0], own->seen[1]}};
     if (!__builtin_memcmp(&now, &last, sizeof now)) return 0;
+    // As when the thread with the last ticket resets the counter.
+    int has_only_atomics = list_in(list)->kinds == KIND_ATOMIC && sites[use->site].kind != KIND_BLOCK_ATOMIC;
+    if (has_only_atomics && stamp_time(list) < seen_writes_end(word_of(use))) return 0;
     for (const Entry *entry = list_in(list); entry && entry->kinds & use->rivals; entry = entry_at(entry->next)) {
         pf_fuel -= ACCESS_COST / 2;
         if (check_stamp(entry->stamp, use)) return 1;
     }
-    if (stamp_time(list) < barrier_clock && !own->lock.address) last = now;
+    if (stamp_time(list) < barrier_clock && !own_order()->lock.address) last = now;
     return 0;
 }
 
@@ -131,18 +136,32 @@ static NOINLINE int follows_a_store(u64 first, u64 more) {
 
 // Whether a store of the same value as this concurrent one could come before an access that this one followed.
 static int could_undo(u64 stamp) {
-    const ThreadOrder *own = own_order();
     if (stamp_revision(stamp) == UNREVISED) return 0;
     if (stamp_revision(stamp) == IN_THIS_TICK) return 1;
-    if (own->known | own->seen[SCOPE_BLOCK] | own->seen[SCOPE_DEVICE]) return 0;
+    if (block_order.has_clocks && has_any_times(own_clocks())) return 0;
     if (stamp_revision(stamp) == IN_THIS_LAUNCH) return block_at(stamp_time(stamp)) != block_number;
-    return !(in_same_warp(stamp) && own->lanes_clock > barrier_clock);
+    return !(in_same_warp(stamp) && own_order()->lanes_clock > barrier_clock);
 }
 
+INLINE int is_own(u64 stamp) { return stamp_time(stamp) >= turn_clock && stamp_thread(stamp) == current->number; }
+INLINE int is_after_lock(void) { return UNLIKELY(block_order.has_unlocked) && !block_order.locks_held; }
+INLINE int may_learn(i64 site) { return !block_order.has_learnt && !(sites[site].flags & SITE_ACCUMULATES); }
+
 INLINE void check_read(History writers, History readers, Use use) {
+    if (UNLIKELY(block_order.locks_held) && writers.first && may_learn(use.site))
+        block_order.has_learnt |= !is_own(writers.first) || writers.more;
     if (UNLIKELY(writers.more) && follows_a_store(writers.first, writers.more)) use.rivals &= ~STORES;
-    check_history(writers, &use);
+    if (!check_history(writers, &use) && is_after_lock()) check_history(readers, &use);
     remember(readers, stamp_now(use.site), sites[use.site].kind);
+}
+
+// A store in a lock does not stand for the one before it: that may be outside the lock, or another holder's, which an
+// access after the lock could meet. One of those is kept, among the readers.
+static NOINLINE void keep_beside_lock(u64 stamp, History readers, const Use *use) {
+    if (!(stamp_kind(stamp) & STORES) || (was_locked_at(stamp_time(stamp)) && (readers.more || is_own(stamp)))) return;
+    if (!readers.first) *readers.first_cell = stamp;
+    replace_more(readers, stamp);
+    extend(&use->buffer->readers_end, use->offset + sites[use->site].size);
 }
 
 INLINE void check_store(History writers, History readers, Use use, int changes_nothing) {
@@ -154,10 +173,11 @@ INLINE void check_store(History writers, History readers, Use use, int changes_n
         if (is_harmless) use.rivals &= ~(STORES | READS);
     }
     if (!(use.rivals & READS && check_history(readers, &use))) check_history(writers, &use);
+    if (UNLIKELY(readers.more & LIST_BIT) && !changes_nothing) forget_more(readers), readers.more = 0;
+    if (UNLIKELY(block_order.locks_held) && writers.first) keep_beside_lock(writers.first, readers, &use);
     if (changes_nothing) return remember(writers, stamp, sites[use.site].kind);
     *writers.first_cell = stamp;
     if (UNLIKELY(writers.more)) forget_more(writers);
-    if (UNLIKELY(readers.more & LIST_BIT)) forget_more(readers);
 }
 
 // An atomic, or a store that keeps the old value on purpose. Neither is a new start for the cell's history.
@@ -186,19 +206,26 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
     u64 more_written = written >= live && buffer->more_writers ? cell[MORE_WRITERS * count] : 0;
     if (writes && kind == KIND_ATOMIC && read < live) {
         if (written < live) return *cell = stamp_now(site), 1;
-        if (stamp_site(written) != site || keeps_every_access || buffer->more_writers == HOLDS_LISTS) return 0;
+        if (keeps_every_access) {
+            // Whatever comes after an atomic also comes after the writes of the word that its thread had seen.
+            if (more_written >= live || sites[stamp_site(written)].kind != KIND_ATOMIC) return 0;
+            Word word = {buffer->start + offset, is_shared};
+            return (stamp_time(written) < seen_writes_end(word) || order_of(written) == ORDERED) && (*cell = stamp_now(site));
+        }
+        if (stamp_site(written) != site || buffer->more_writers == HOLDS_LISTS) return 0;
         if (more_written >= live && stamp_site(more_written) != site) return 0;
         if (order_of(written) == ORDERED) *cell = stamp_now(site);
         else cell[MORE_WRITERS * count] = stamp_now(site), buffer->more_writers = HOLDS_STAMPS;
         return 1;
     }
-    if (more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
-    if (!writes) return kind == KIND_READ && (cell[count] = stamp_now(site));
+    if (has_unfenced_locks || more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
+    int is_locked = UNLIKELY(block_order.locks_held) && written >= live;
+    if (!writes) return kind == KIND_READ && !(is_locked && may_learn(site)) && !is_after_lock() && (cell[count] = stamp_now(site));
     if (kind != KIND_STORE && (kind != KIND_VOLATILE_STORE || changes_nothing)) return 0;
-    if (read >= live && buffer->more_readers) {
-        u64 more = cell[MORE_READERS * count];
-        if (more >= live && (more & LIST_BIT || order_of(more) != ORDERED)) return 0;
-    }
+    u64 more = read >= live && buffer->more_readers ? cell[MORE_READERS * count] : 0;
+    int is_holders = is_locked && stamp_site(more) == site;  // See keep_beside_lock. It came before `written`.
+    if (more >= live && (more & LIST_BIT || (!is_holders && order_of(more) != ORDERED))) return 0;
+    if (is_locked && (more < live || !was_locked_at(stamp_time(written)))) return 0;
     return *cell = store_stamp(site, written, read, changes_nothing, is_shared), 1;
 }
 
@@ -210,11 +237,11 @@ INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int wri
         make_cells(buffer, is_narrow ? 0 : 2);
         if (!buffer->cells) return;
     }
-    int may_hold_lock = block_order.has_clocks && own_order()->lock.address;
-    if (UNLIKELY(may_hold_lock)) note_locked_access();
+    if (UNLIKELY(block_order.has_clocks)) orders[current->number].last_access = clock_now;
+    if (UNLIKELY(block_order.locks_held)) note_locked_access();
     u32 kind = changes_nothing && sites[site].flags & SITE_MAY_KEEP ? KIND_KEEP : sites[site].kind;
     for (i64 number = offset >> buffer->cell_shift; number <= (offset + size - 1) >> buffer->cell_shift; number++)
-        if (may_hold_lock || !check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))
+        if (!check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))
             check_cell(buffer, number, offset, site, kind, changes_nothing);
     extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
 }
