@@ -19,9 +19,11 @@ def mismatch(call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
     if len(call.given) != len(call.parameters):
         yield Finding("argument-count", call.where, packing)
         return
-    for (name, kind, offset), given in zip(call.parameters, call.given, strict=True):
+    pairs = list(zip(call.parameters, call.given, strict=True))
+    is_only_misfit = sum(not fits(kind, given) for (_, kind, _), given in pairs) == 1
+    for (name, kind, offset), given in pairs:
         if given.offset != offset or not fits(kind, given):
-            evidence = replace(packing, parameter=(name, kind, offset), given=given)
+            evidence = replace(packing, parameter=(name, kind, offset), given=given, is_only_misfit=is_only_misfit)
             yield Finding(f"argument-type.{_variant(kind, given)}", call.where, evidence)
             return
 
@@ -64,6 +66,8 @@ def fits(kind: DataType, given: PassedArgument) -> bool:
 
 
 def _variant(kind: DataType, given: PassedArgument) -> str:
+    if fits(kind, given):
+        return "misaligned"
     if kind.target and given.form != "address" and (given.form == "array" or given.type.name != "int"):
         return "host-array" if given.form == "array" else "not-an-address"
     if given.form == "invalid":

@@ -21,7 +21,7 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
                 cause = "copy-bad-address.lost-address" if lost else "copy-bad-address"
             yield Finding(cause, copy.where, Transfer(copy, span, state.memory(buffer), related=lost))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
-            transfer = Transfer(copy, span, state.memory(buffer))
+            transfer = Transfer(copy, span, state.memory(buffer), other_memories=state.other_sides(copy, span))
             variant = _overrun_variant(transfer, buffer, state)
             if variant == "separate-rows" and len(rows := siblings(buffer, state)) * buffer.size == span.extent:
                 transfer = replace(transfer, rows=tuple(map(state.memory, rows)))
@@ -39,10 +39,13 @@ def _overrun_variant(transfer: Transfer, buffer: Buffer, state: RunState) -> str
         return "table-as-block" if span.rows > 1 else "table-as-data"
     if _host_row_bytes(transfer.copy) == buffer.size and len(siblings(buffer, state)) > 1:
         return "separate-rows"
+    if _is_byte_offset(transfer, buffer):
+        return "byte-offset"
     if span.rows > 1 or span.target.offset:
         return "pitch" if span.rows > 1 else "moved"
     if host is None:
-        return "units"
+        word = len(transfer.copy.pattern)
+        return "memset-count" if word > 1 and span.extent == word * buffer.size else "units"
     # The array is longer than the whole buffer.
     if own.size > 1 and transfer.moved.length * own.size <= buffer.size:
         return "wider-type"
@@ -51,10 +54,23 @@ def _overrun_variant(transfer: Transfer, buffer: Buffer, state: RunState) -> str
     return "wide-default" if host.type.size == 8 and buffer.size == 4 * transfer.moved.length else "units"
 
 
+def _is_byte_offset(transfer: Transfer, buffer: Buffer) -> bool:
+    """Whether the copy starts beyond the buffer, but would fit had its pointer moved by bytes in place of elements."""
+    span, unit = transfer.span, transfer.unit
+    meant, rest = divmod(span.target.offset, unit)
+    is_whole = not rest and meant % (buffer.pitch or unit) == 0
+    is_typed = unit > 1 and buffer.owner != "pycuda"  # PyCUDA's addresses count in bytes.
+    return is_typed and is_whole and span.target.offset > buffer.size >= meant + span.extent
+
+
 def siblings(buffer: Buffer, state: RunState) -> list[Buffer]:
     """The allocations that one line has made under one name, as a loop over rows does."""
-    origin = buffer.where, buffer.name
-    return [other for other in state.live.values() if buffer.where and (other.where, other.name) == origin]
+    return [other for other in state.live.values() if buffer.where and family(other) == family(buffer)]
+
+
+def family(buffer: Buffer) -> object:
+    """The same for `rows[0]` and `rows[1]`, if one line made both."""
+    return buffer.where, (buffer.name or "").partition("[")[0]
 
 
 def _host_row_bytes(copy: Copied) -> int | None:

@@ -110,7 +110,7 @@ class Diagnosis:
         found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
         found.sort(key=lambda pair: pair[0])
         in_order = (libraries.refine_cause(replace(finding, language=self._language)) for _, finding in found)
-        return _grouped(list(map(pointers.refine_cause, _distinct(in_order))))
+        return _grouped(_crash_first(list(map(pointers.refine_cause, _distinct(in_order)))))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
@@ -150,6 +150,19 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
 
 def _is_unset_on_host(finding: Finding) -> bool:
     return finding.family == "host-unset" or finding.cause == "unset-result.used"
+
+
+def _crash_first(found: list[Finding]) -> list[Finding]:
+    """A crash leads, unless an earlier error may have left the null pointer or the zero that it met."""
+    has_error = False
+    for position, finding in enumerate(found):
+        event = finding.evidence.event if isinstance(finding.evidence, HostPointerUse) else finding.evidence
+        is_fatal_free = isinstance(event, events.HostInvalidFree) and event.is_fatal
+        if is_fatal_free or isinstance(event, events.HostSegfault | events.HostCrashed):
+            may_follow = has_error and finding.family in ("host-bad-pointer", "host-division", "free-bad-address")
+            return found if may_follow else [finding, *found[:position], *found[position + 1 :]]
+        has_error |= finding.severity == "error" or finding.kind == "ignored-error"
+    return found
 
 
 def _grouped(found: list[Finding]) -> list[Finding]:

@@ -63,7 +63,8 @@ def on_launch(launch: Launched, state: RunState) -> Iterator[Finding]:
         if not (argument.target and (declared := argument.type.target)):
             continue
         paths = [(argument.name, argument.target, declared)]
-        paths += [(f"{argument.name}[...]", entry, declared.target) for entry in argument.entries if declared.target]
+        if declared.target:
+            paths += [(f"{argument.name}[{row}]", entry, declared.target) for row, entry in enumerate(argument.entries)]
         for name, target, element in paths:
             use = uses.get(target.buffer.number) if target.buffer else None
             is_copied = bool(use) and _holds_last_copy(target, launch, state)

@@ -57,6 +57,10 @@ class Memory:
         return self.size // self.element.size
 
     @property
+    def last(self) -> int:
+        return self.length - 1
+
+    @property
     def rows(self) -> int:
         return self.size // self.buffer.pitch if self.buffer and self.buffer.pitch else 1
 
@@ -159,6 +163,22 @@ class Access(KernelArrayUse):
         return divmod(self.fault.low, self.memory.buffer.pitch if self.memory.buffer else 1)
 
     @property
+    def has_values(self) -> bool:
+        """Whether it is known what the first thread worked out."""
+        return bool(self.fault.derivation and (self.fault.derivation.calculations or self.fault.derivation.tests))
+
+    @property
+    def is_within_block(self) -> bool:
+        return self.fault.thread // self.launch.block_size == self.fault.other_thread // self.launch.block_size
+
+    @property
+    def ignores_block(self) -> bool:
+        """Whether the address follows from the thread's place in its block, and not from which block that is."""
+        derivation = self.fault.derivation
+        kinds = {name.partition(".")[0] for name in derivation.inputs} if derivation else set()
+        return bool(derivation and not derivation.is_from_data and "threadIdx" in kinds and "blockIdx" not in kinds)
+
+    @property
     def thread(self) -> Thread:
         return Thread(self.launch, self.fault.thread)
 
@@ -218,6 +238,16 @@ class GridShortfall(KernelArrayUse):
     def threads(self) -> int:
         return self.blocks * self.block_size
 
+    @property
+    def blocks_needed(self) -> int:
+        return -(-self.wanted // self.block_size)
+
+    @property
+    def is_rounded_down(self) -> bool:
+        return (
+            self.blocks == self.wanted // self.block_size == self.blocks_needed - 1 and self.highest + 1 == self.threads
+        )
+
 
 @frozen
 class Transfer:
@@ -230,6 +260,7 @@ class Transfer:
     writer: KernelArrayUse | None = None  # the launch that wrote all that was ever written to it
     step: int = 0  # how far apart the copy takes the rows of pitched memory to be
     related: Memory | None = None  # the allocation whose address never arrived
+    other_memories: tuple[Memory, ...] = ()  # on the copy's other side
 
     @property
     def is_host_side(self) -> bool:
@@ -265,6 +296,21 @@ class Transfer:
         """The bytes that it moves, in the units of the host's array."""
         host = self.copy.host
         return Memory(None, self.span.width * self.span.rows, host.type if host and host.type.size else BYTE)
+
+    @property
+    def unit(self) -> int:
+        """The bytes in an element, as either side has it."""
+        return max(self.memory.element.size, self.moved.element.size)
+
+    @property
+    def is_unit_apart(self) -> bool:
+        """Whether it moves as many elements as the memory has bytes."""
+        return self.unit > 1 and self.moved.size == self.unit * self.memory.size
+
+    @property
+    def has_device_pitch(self) -> bool:
+        device_side = self.copy.source or self.copy.destination
+        return bool(device_side and device_side.pitch == self.span.pitch)
 
     @property
     def is_about_unset(self) -> bool:
@@ -373,6 +419,7 @@ class PackedArguments:
     declared: int
     parameter: tuple[str, DataType, int] | None = None
     given: events.PassedArgument | None = None
+    is_only_misfit: bool = False  # each other argument fits its own parameter
 
     @property
     def outcome(self) -> Literal["unsized", "refused", "silent"]:

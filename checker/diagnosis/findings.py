@@ -1,7 +1,7 @@
 """A finding: one mistake, as a named cause and the evidence for it."""
 
 from dataclasses import field, replace
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from checker.diagnosis import wording
 from checker.diagnosis.wording import Language
@@ -9,7 +9,11 @@ from checker.emulator.events import ApiError
 from checker.frozen import frozen
 from checker.source.texts import Location
 
+if TYPE_CHECKING:
+    from checker.diagnosis.labels import Label
+
 Severity = Literal["error", "warning", "unsupported"]
+_MOST_ALIKE = 4
 
 
 @frozen
@@ -47,15 +51,42 @@ class Finding:
     @property
     def explanation(self) -> str:
         repeats = f" This happened {self.repeats:,} times." if self.repeats > 1 else ""
-        others = [f"{other.headline} {wording.line(other.where, self.where)}" for other in self.alike]
-        alike = f" Likewise, {wording.listed(others)}." if others else ""
-        note = self.ignored and wording.say("ignored-error", "note", self.ignored, self.where, self.language)
-        return self.detail + repeats + alike + (f" {note}" if note else "")
+        unshown = len(self.alike) - _MOST_ALIKE
+        more = f" The same mistake is made in {wording.count(unshown, 'more place')}." if unshown > 0 else ""
+        return self.detail + repeats + more
+
+    @property
+    def labels(self) -> list["Label"]:
+        """For each line involved. The checker's own calls have no line, and so no label."""
+        from checker.diagnosis.labels import Label, of_evidence  # A run with no finding does not load it.
+
+        found = [*of_evidence(self.evidence), Label(self.where, self._say("here"), "own"), *self._named_labels()]
+        for other in self.alike[:_MOST_ALIKE]:
+            found += [Label(other.where, other._say("here") or other.headline, "own"), *other._named_labels()]
+        if self.ignored:
+            text = wording.say("ignored-error", "here", self.ignored, self.ignored.where, self.language)
+            found.append(Label(self.ignored.where, text, "ignored"))
+        return [label for label in dict.fromkeys(found) if label.where]
+
+    @property
+    def remedy(self) -> str:
+        """The cause's advice, if the evidence singles it out."""
+        condition = self._part("when")
+        return self._say("advice") if not condition or wording.fact(self.evidence, condition) else ""
+
+    @property
+    def blamed(self) -> list[Location]:
+        """The lines that the remedy says are wrong."""
+        role = self._part("blames") or "own"
+        labels = replace(self, alike=()).labels if self.remedy else []
+        return [label.where for label in labels if label.role == role and label.where]
 
     @property
     def advice(self) -> str:
+        """It is empty where there is neither a remedy nor a lesson."""
+        step = self.question or self.remedy
         lesson = f" See lesson {self.lesson:02}." if self.lesson else ""
-        return f"Next: {self.question or self._say('advice')}{lesson}"
+        return f"Next: {step}{lesson}" if step else lesson.strip()
 
     @property
     def ungrouped(self) -> tuple["Finding", ...]:
@@ -65,6 +96,17 @@ class Finding:
     def asking(self, question: str) -> "Finding":
         """The same finding, with an exercise's own question in place of the general advice and its lesson."""
         return replace(self, question=question, lesson=None)
+
+    def _named_labels(self) -> list["Label"]:
+        from checker.diagnosis.labels import Label
+
+        places = {
+            path: wording.fact(self.evidence, path) for path in wording.labelled_places(self.cause, self.language)
+        }
+        return [Label(where, self._say(f"at {path}"), path) for path, where in places.items() if where]
+
+    def _part(self, part: str) -> str:
+        return wording.template(self.cause, part, self.language)
 
     def _say(self, part: str) -> str:
         return wording.say(self.cause, part, self.evidence, self.where, self.language)

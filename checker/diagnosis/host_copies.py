@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.diagnosis import sizes
-from checker.diagnosis.evidence import Transfer, is_gone
+from checker.diagnosis.evidence import POINTER_BYTES, Transfer, is_gone
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
 from checker.emulator.events import Copied, CopyDirectionMismatch
@@ -19,7 +19,7 @@ def bad_host_side(copy: Copied, state: RunState) -> Iterator[Finding]:
     memory = state.reached_by(span.target)
     if not (memory.name or span.target.offset):
         memory = replace(memory, name=copy.host.name)
-    transfer = Transfer(copy, span, memory)
+    transfer = Transfer(copy, span, memory, other_memories=state.other_sides(copy, span))
     if span.target.kind == "null":
         yield Finding("copy-bad-address", copy.where, transfer)
     elif is_gone(span.target):
@@ -40,6 +40,13 @@ def _overrun_variant(transfer: Transfer) -> str:
     return "pitch" if span.rows > 1 else "length"
 
 
+def _sends_data_for_pointer(copy: CopyDirectionMismatch) -> bool:
+    """Whether a pointer on the device is given the first bytes of an allocation, where its address was meant."""
+    kind = copy.to.buffer and copy.to.buffer.type
+    holds_pointer = bool(kind and any(scalar.kind == "pointer" for scalar in kind.scalars))
+    return holds_pointer and copy.size == POINTER_BYTES and copy.direction.endswith("HostToDevice")
+
+
 def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Finding]:
     on_host = [
         target.block
@@ -47,7 +54,7 @@ def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Fi
         if part in copy.direction and target.block
     ]
     if not copy.is_refused:
-        variant = "tolerated"
+        variant = "missing-address" if _sends_data_for_pointer(copy) else "tolerated"
     elif any(block.kind == "symbol" for block in on_host):
         variant = "symbol"
     elif any(block.type and block.type.target and block.size == 8 and block.kind != "malloc" for block in on_host):
@@ -55,5 +62,5 @@ def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Fi
     elif not (copy.to.buffer or copy.source.buffer):
         variant = "both-on-host"
     else:
-        variant = "reversed"
+        variant = "reversed" if "Host" in copy.direction else "host-as-device"
     yield Finding(f"copy-direction.{variant}", copy.where, copy)

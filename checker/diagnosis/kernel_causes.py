@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from checker.diagnosis import sizes
+from checker.diagnosis import indexing, sizes
 from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer, Overflow
@@ -23,27 +23,32 @@ _CAUSES_BY_LACK = {
 
 def overrun(access: Access, state: RunState) -> Diagnosis:
     memory, launch, allowed = access.memory, access.launch, sizes.bytes_allowed(access)
-    if memory.space == Space.SHARED:
-        return "overrun.shared-size" if memory.size == launch.shared_bytes else "overrun.shared-array", access
+    if indexing.passed_by_equality(access):
+        return "overrun.inclusive-test", access
+    if memory.space == Space.SHARED and memory.size == launch.shared_bytes:
+        is_in_elements = memory.element.size > 1 and memory.size in (launch.block_size, *sizes.given(launch))
+        return "overrun.shared-size" if is_in_elements or not memory.size else "overrun.dynamic-shared", access
     if memory.space != Space.GLOBAL:
-        return "overrun.fixed-array", access
-    if memory.buffer and memory.buffer.pitch and access.fault.target:
-        if access.fault.target.offset // memory.buffer.pitch in sizes.position(launch, access.fault.thread):
-            return "pitched-overrun.few-rows", access
-        if _has_foreign_pitch(access, memory.buffer):
-            return "pitched-overrun.foreign-pitch", access
-        return "pitched-overrun", access
+        return "overrun.shared-array" if memory.space == Space.SHARED else "overrun.fixed-array", access
+    if memory.buffer and memory.buffer.pitch:
+        if indexing.adds_pitch_as_elements(access, memory.buffer.pitch):
+            return "pitched-overrun.element-step", access
+        is_own_row = access.cell[0] in sizes.position(launch, access.fault.thread)
+        is_foreign = not is_own_row and _has_foreign_pitch(access, memory.buffer)
+        return "pitched-overrun.foreign-pitch" if is_foreign else "pitched-overrun", access
     if sizes.is_beyond_the_table(access):
         return "overrun.loose-table-guard", access
     if memory.element.target:
         return "overrun.short-table", access
-    if access.fault.problem == Problem.BEFORE_START:
-        return "overrun.no-neighbour", access
-    if allowed:
+    if allowed and access.fault.problem == Problem.PAST_END:
         return "overrun.units" if allowed == 1 else "overrun.narrow-type", replace(access, allowed=allowed)
     if access.is_row:
         return "overrun.short-row", access
-    return "overrun.2d-index" if sizes.extent(launch, 1) > 1 else "overrun.no-guard", access
+    if indexing.is_spare_thread(access):
+        return "overrun.no-guard", access
+    if indexing.reads_missing_neighbour(access):
+        return "overrun.no-neighbour", access
+    return "overrun.2d-index" if sizes.extent(launch, 1) > 1 else "overrun", access
 
 
 def _has_foreign_pitch(access: Access, buffer: Buffer) -> bool:
@@ -59,7 +64,9 @@ def in_padding(access: Access, state: RunState) -> Diagnosis:
     end = max((max(use.read_end, use.write_end) for use in launch.uses if use.buffer == buffer), default=0)
     steps_by_pitch = max(end, access.fault.high + 1) > buffer.size - buffer.pitch
     is_miscounted = steps_by_pitch and access.fault.operation.size > 1 and buffer.width in sizes.given(launch)
-    return "in-padding.units" if is_miscounted else "in-padding", access
+    if is_miscounted:
+        return "in-padding.units", access
+    return "in-padding.no-pitch" if indexing.ignores_pitch(access, buffer.pitch) else "in-padding", access
 
 
 def freed(access: Access, state: RunState) -> Diagnosis:
@@ -99,7 +106,10 @@ def unset(access: Access, state: RunState) -> Diagnosis:
         return "unset.pitched" if buffer.pitch else "unset.table", access
     if buffer.is_host_accessible and not is_uploaded:  # It needs no copy.
         return "unset.no-start-value", access
-    return "unset.short-copy" if state.uploads.get(buffer.number) else "unset.no-copy", access
+    if not is_uploaded:
+        return "unset.no-copy", access
+    is_in_elements = access.memory.element.size > 1 and state.last_copied[buffer.number] == range(access.memory.length)
+    return "unset.copy-in-elements" if is_in_elements else "unset.short-copy", access
 
 
 def overflow(access: Access, state: RunState) -> Diagnosis:
@@ -123,6 +133,8 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.spilled-row", replace(access, blamed_names=(width,))
     if fault.lack:
         return _CAUSES_BY_LACK[fault.lack], access
+    if indexing.updates_one_element(access):
+        return "race.lost-update", access
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:

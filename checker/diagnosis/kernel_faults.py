@@ -81,7 +81,8 @@ def _access(launch: Launched, fault: Fault, state: RunState) -> Access:
         element = declared if declared and (declared.size > 1 or operation.size < 2) else operation.element
         memory = Memory(variable.name, variable.size, element if element and element.size else BYTE, variable.where)
     else:
-        memory, table = Memory(operation.name, 0), _holder(launch, fault, state)
+        pointer = fault.derivation and fault.derivation.pointer
+        memory, table = Memory(pointer or operation.name, 0), _holder(launch, fault, state)
     return Access(
         launch, memory, operation.action, table, fault, CallHistory(state.calls, launch) if launch.abort else None
     )

@@ -30,7 +30,7 @@ def bad_free(free: Freed | HostInvalidFree, state: RunState) -> Iterator[Finding
     if memory.origin is None:
         cause = "free-bad-address"
     elif memory.block and memory.is_variable:
-        is_pointer = memory.element.target and (free.pointer or "").startswith("&")
+        is_pointer = memory.element.target and memory.length == 1
         cause = "free-variable.address-of-pointer" if is_pointer else "free-variable"
     elif state.language == "cuda-c" and call and call not in _RELEASED_BY.get(memory.origin, [call]):
         cause = "free-wrong-call.shared-memory" if memory.origin in ("managed", "pagelocked") else "free-wrong-call"

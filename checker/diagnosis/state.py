@@ -160,6 +160,10 @@ class RunState:
         element = block.type and (block.type.element or block.type)
         return Memory(block.name, block.size, element if element and element.size else BYTE, block.where, block=block)
 
+    def other_sides(self, copy: Copied, own: events.Span) -> tuple[Memory, ...]:
+        spans = copy.source, copy.destination, copy.host.span if copy.host else None
+        return tuple(self.reached_by(span.target) for span in spans if span and span is not own)
+
     def lost_allocation(self, target: Target | None) -> Memory | None:
         """For a pointer that holds no address: the one that it was surely meant to get, if any went missing."""
         unused = (buffer for buffer in self.stored_in_parameters if len(self.histories[buffer.number]) == 1)

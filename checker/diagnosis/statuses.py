@@ -12,6 +12,7 @@ def note_ignored(found: list[tuple[int, Finding]], events: list[Event]) -> list[
     found, fetched = list(found), {}
     places = {position: place for place, (position, _) in reversed(list(enumerate(found)))}
     failures = [(position, event) for position, event in enumerate(events) if isinstance(event, ApiError)]
+    failures = [pair for pair in failures if pair[1].where]  # The others are of a check's own calls.
     for position, event in enumerate(events):
         if isinstance(event, ErrorFetched):
             fetched[event.error] = position
@@ -23,7 +24,7 @@ def note_ignored(found: list[tuple[int, Finding]], events: list[Event]) -> list[
             continue
         place = _aborted(found) if failure.is_sticky else _of_the_same_call(position, events, places)
         if place is None:
-            found.append((position, Finding("ignored-error", failure.where, failure)))
+            found.append((position, Finding(f"ignored-error.{failure.reason}".rstrip("."), failure.where, failure)))
         else:
             found[place] = found[place][0], replace(found[place][1], ignored=failure)
     return found

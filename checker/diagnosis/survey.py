@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from checker.diagnosis.copying import siblings
+from checker.diagnosis.copying import family, siblings
 from checker.diagnosis.evidence import (
     ArrayLayout,
     CallHistory,
@@ -62,7 +62,7 @@ def transfers(events: Sequence[Event]) -> Iterator[Transfer]:
     rows: dict[object, tuple[Memory, ...]] = {}
     for copy in (event for event in events if isinstance(event, Copied)):
         if (span := copy.destination or copy.source) and (buffer := span.target.buffer):
-            if (origin := (buffer.where, buffer.name)) not in rows:
+            if (origin := family(buffer)) not in rows:
                 is_row = (buffer.name or "").endswith("]")
                 rows[origin] = tuple(map(state.memory, siblings(buffer, state))) if is_row else ()
             yield Transfer(copy, span, state.memory(buffer), rows[origin])

@@ -1,7 +1,7 @@
 """Fills in the sentences of causes.toml from a finding's evidence, and has the grammar that they share."""
 
+import re
 import string
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -21,7 +21,6 @@ from checker.emulator.events import (
     Stream,
     StreamOp,
     Target,
-    UnsetOrigin,
 )
 from checker.emulator.runtime.abi import MAX_CALL_DEPTH, Space
 from checker.source.texts import Location
@@ -33,6 +32,7 @@ _MOST_LISTED = 4
 @cache
 def table(language: Language) -> dict[str, Any]:
     """causes.toml, with one language's overrides in place and the other's left out."""
+    import tomllib  # A run with no finding does not need it.
 
     def resolved(entry: dict[str, Any]) -> dict[str, Any]:
         common = {key: value for key, value in entry.items() if key not in get_args(Language)}
@@ -42,15 +42,41 @@ def table(language: Language) -> dict[str, Any]:
     return resolved(tomllib.loads(Path(__file__).with_name("causes.toml").read_text(encoding="utf-8")))
 
 
-def template(cause: str, part: str, language: Language) -> str:
+@cache
+def _entry(cause: str, language: Language) -> dict[str, Any]:
     """A variant, such as `overrun.no-guard`, takes from its family each part that it does not give itself."""
     family, _, variant = cause.partition(".")
     entry = table(language)[family]
-    return str(({"severity": "error"} | entry | (entry[variant] if variant else {}))[part])
+    own = entry[variant] if variant else {}
+    inherited = {key: value for key, value in entry.items() if not ("advice" in own and key in ("when", "blames"))}
+    return {"severity": "error"} | inherited | own
+
+
+def template(cause: str, part: str, language: Language) -> str:
+    return str(_entry(cause, language).get(part, ""))
+
+
+def labelled_places(cause: str, language: Language) -> list[str]:
+    """The facts of the evidence that are lines, and to which the cause gives a label."""
+    return [part.removeprefix("at ") for part in _entry(cause, language) if part.startswith("at ")]
+
+
+def fact(evidence: object, path: str) -> Any:
+    """None if any step of the path is."""
+    for name in path.split("."):
+        evidence = evidence.facts.get(name) if isinstance(evidence, Refused) else evidence and getattr(evidence, name)
+    return evidence
 
 
 def say(cause: str, part: str, evidence: object, here: Location | None, language: Language) -> str:
-    return _Filler(evidence, here, table(language)["phrases"]).format(template(cause, part, language))
+    said = _Filler(evidence, here, table(language)["phrases"]).format(template(cause, part, language)).strip()
+    # A name such as "the host array" may begin a sentence.
+    return re.sub(r"(^|(?<=\. ))the ", "The ", said) if part == "detail" else said
+
+
+def say_phrase(phrase: str, value: object) -> str:
+    """The choice that this value picks."""
+    return _Filler(None, None, table("pycuda")["phrases"]).format_field(value, phrase)
 
 
 @dataclass
@@ -71,6 +97,8 @@ class _Filler(string.Formatter):
         return _CONSTANTS[key] if key in _CONSTANTS else getattr(self.evidence, key)
 
     def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec.startswith("if "):
+            return self.format(self.phrases[format_spec.removeprefix("if ")]) if value else ""
         if variants := self.phrases.get(format_spec):
             choice = (
                 value.name
@@ -140,36 +168,28 @@ def quoted(name: str | None, otherwise: str) -> str:
     return f"`{name}`" if name else otherwise
 
 
-def _name(named: Memory | Buffer | HostData) -> str:
-    is_local = isinstance(named, Memory) and not named.origin
-    unnamed = "the host array" if isinstance(named, HostData) else "a temporary" if is_local else "a buffer"
-    return quoted(named.name, unnamed)
+def name_of(named: Memory | Buffer | HostData, here: Location | None = None) -> str:
+    """The student's name for it, or else the line that made it."""
+    if named.name or isinstance(named, HostData):
+        return quoted(named.name, "the host array")
+    if isinstance(named, Memory) and not named.origin:
+        return "a temporary value"
+    made = named.declared if isinstance(named, Memory) else named.where
+    return f"the memory allocated {line(made, here)}" if made else "the memory that your code was given"
 
 
 def _introduce(memory: Memory | Buffer, here: Location | None) -> str:
-    """Such as: `out` (the host's `d`, allocated on line 10)."""
+    """Its name, and what kind of memory it is, unless that is the device's global memory."""
     buffer = memory if isinstance(memory, Buffer) else memory.buffer
-    if buffer is None:
+    if buffer:
+        kind = {Space.SHARED: "shared memory", Space.CONSTANT: "constant memory"}.get(buffer.space)
+        kind = {"managed": "managed memory", "pagelocked": "pinned host memory"}.get(buffer.owner, kind)
+        if buffer.owner == "argument" and buffer.name not in (None, memory.name):
+            kind = f"passed as `{buffer.name}`"
+    else:
         assert isinstance(memory, Memory)
-        if memory.block:
-            verb = "declared" if memory.is_variable else "allocated"
-            return f"{quoted(memory.name, 'The memory')} (on the host, {verb} {line(memory.declared, here)})"
-        return _name(memory) + (f" (a local variable, declared {line(memory.declared, here)})" if memory.size else "")
-    origin = "declared" if buffer.owner == "module" else "allocated"
-    if buffer.name and buffer.name != memory.name:
-        origin = f"also called `{buffer.name}`, {origin}"
-        origin = f"passed as `{buffer.name}`" if buffer.owner == "argument" else origin
-    space = {Space.SHARED: "shared memory, ", Space.CONSTANT: "constant memory, "}.get(buffer.space, "")
-    space = {"managed": "managed memory, ", "pagelocked": "pinned host memory, "}.get(buffer.owner, space)
-    unnamed = "The buffer" if memory is not buffer else "another buffer"
-    return f"{quoted(memory.name, unnamed)} ({space}{origin} {line(buffer.where, here)})"
-
-
-def _origin(origin: UnsetOrigin, here: Location | None) -> str:
-    if origin.buffer and origin.name:
-        return _introduce(origin.buffer, here)
-    verb = "declared" if origin.is_variable else "allocated"
-    return f"{quoted(origin.name, 'memory')} ({verb} {line(origin.where, here)})"
+        kind = "on the host" if memory.block else "a local variable" if memory.size else None
+    return name_of(memory, here) + (f" ({kind})" if kind else "")
 
 
 def _contents(memory: Memory) -> str:
@@ -194,6 +214,17 @@ def _indices(access: Access) -> str:
     return ("within " if fault.threads < len(reached) else "") + _interval(reached)
 
 
+def _reached(access: Access) -> str:
+    """Where the first thread's own access lies."""
+    memory, target = access.memory, access.fault.target
+    if memory.buffer and memory.buffer.pitch and target:
+        row, column = divmod(target.offset, memory.buffer.pitch)
+        return f"byte {column:,} of row {row:,}"
+    if target and target.offset % memory.element.size:
+        return labelled("byte", range(target.offset, target.offset + max(access.fault.operation.size, 1)))
+    return f"{'element' if memory.element.size > 1 else 'byte'} {access.index:,}"
+
+
 def _element(access: HostPointerUse) -> str:
     """The first that lies outside, if any does."""
     memory, unit = access.memory, access.memory.element.size
@@ -216,7 +247,8 @@ def thread(which: Thread) -> str:
 def stream(stream: Stream | None) -> str:
     if stream is None:
         return "the host"
-    return quoted(stream.name, f"stream {stream.number}") if stream.number else "the default stream"
+    unnamed = f"the stream created in {stream.where}" if stream.where else "the stream that your code was given"
+    return quoted(stream.name, unnamed) if stream.number else "the default stream"
 
 
 def _step(step: StreamOp) -> str:
@@ -235,7 +267,7 @@ _CONSTANTS = {"MAX_CALL_DEPTH": MAX_CALL_DEPTH}
 _PLACED_FORMS: dict[str, Callable[[Any, Location | None], str]] = {
     "line": line,
     "introduce": _introduce,
-    "origin": _origin,
+    "name": name_of,
 }
 _FORMS: dict[str, Callable[[Any], str]] = {
     "a": indefinite,
@@ -249,9 +281,9 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "indices": _indices,
     "library": lambda inside: f"`{inside}`, called from this line," if inside else "This line",
     "stream": stream,
-    "name": _name,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
     "offsets": _offsets,
+    "reached": _reached,
     "signature": _signature,
     "step": _step,
     "thread": thread,

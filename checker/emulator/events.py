@@ -180,6 +180,44 @@ class Operation:
 
 
 @frozen
+class Calculation:
+    """A value that a thread worked out or read, such as `i` = 1 * 16 + 4 = 20."""
+
+    where: Location | None
+    role: Literal["variable", "argument", "index", "read"]  # an "argument" is passed to a device function
+    name: str  # or the expression, where there is no variable
+    working: str  # the expression with the thread's numbers in it
+    value: str  # empty if it is not known
+    changes: int = 0  # how many times it has been worked out from its own last value
+
+
+@frozen
+class Comparison:
+    """A condition that a thread tested. Unless it compares two numbers, it has no `operator`."""
+
+    where: Location | None
+    text: str
+    holds: bool
+    left: float = 0
+    operator: str = ""
+    right: float = 0
+
+
+@frozen
+class Derivation:
+    """How one thread came to a fault: what went into its address or its operands, and the tests on the way."""
+
+    calculations: tuple[Calculation, ...] = ()
+    tests: tuple[Comparison, ...] = ()
+    is_tested: bool = False  # some condition on the way used what went into the address, even if it is not in `tests`
+    pointer: str = ""  # with its indices, as in `rows[3]`
+    inputs: frozenset[str] = frozenset()  # the built-in variables and arguments that went into the address
+    is_from_data: bool = False  # so did an element of an array, or something that is not known
+    steps: tuple[tuple[int, int], ...] = ()  # each index that was added to the pointer, and the bytes in its unit
+    declared: Location | None = None  # of a variable that was read before it was set
+
+
+@frozen
 class Fault:
     """Every thread of one launch that made the same mistake at the same place."""
 
@@ -199,6 +237,8 @@ class Fault:
     neighbour: Buffer | None  # what the stray access landed on
     site_threads: int = 0  # as `threads`, but over every buffer, such as all the rows of a table
     lack: Lack = Lack.UNKNOWN  # of a race
+    derivation: Derivation | None = None  # of `thread`
+    other_derivation: Derivation | None = None
 
 
 @frozen
@@ -261,6 +301,7 @@ class Launched(Event):
     defined_at: Location | None = None
     fixed_guards: tuple[Guard, ...] = ()  # comparisons with a constant, which have no `parameter`
     is_library_kernel: bool = False  # not the user's own, as with GPUArray's arithmetic or Thrust's algorithms
+    stores: tuple[Operation, ...] = ()  # the kernel's lines that can write to memory
 
     @property
     def block_size(self) -> int:
@@ -481,6 +522,7 @@ class CopyDirectionMismatch(Event):
     to_name: str | None
     source_name: str | None
     is_refused: bool
+    size: int = 0
 
 
 @frozen
@@ -492,6 +534,7 @@ class ApiError(Event):
     is_launch: bool
     is_discarded: bool  # the program did not keep the status; a launch gives none
     is_sticky: bool  # it is the error of an earlier kernel
+    reason: str = ""  # where it is known, a variant of the cause `ignored-error`
 
 
 @frozen
@@ -516,6 +559,7 @@ class Stream:
     number: int
     name: str | None = None
     is_blocking: bool = True  # whether it takes turns with the default stream
+    where: Location | None = None  # its creation
 
 
 @frozen

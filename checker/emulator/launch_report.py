@@ -19,7 +19,7 @@ from checker.frozen import copy_with
 from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
-_LISTED_USES = 4096
+_LISTED_USES, _LISTED_STORES = 4096, 32
 _GAPS = {
     Gap.LOCKSTEP: "whether a warp's lanes stay in step, as this read of volatile `{}` needs. Only `__syncwarp()` makes "
     "sure of it",
@@ -52,6 +52,7 @@ class LaunchReport:
     ) -> None:
         self.module, self.memory, self.kernel = module, module.device.memory, kernel
         self.grid, self.block, self.shared, self.where = grid, block, shared, where
+        self._values = arguments
         self._latest: tuple[object, events.Launched] | None = None
         self.arguments = tuple(
             self._argument(one.name, one.type, arguments[one.offset :], one.row_lengths) for one in kernel.parameters
@@ -70,7 +71,7 @@ class LaunchReport:
 
     def update_arguments(self, earlier: bytes, values: bytes) -> list[str]:
         """Returns the names of those that have changed."""
-        arguments, changed = list(self.arguments), []
+        arguments, changed, self._values = list(self.arguments), [], values
         for position, one in enumerate(self.kernel.parameters):
             place = slice(one.offset, one.offset + (8 if one.type.target else one.type.size))
             if values[place] != earlier[place]:
@@ -176,7 +177,7 @@ class LaunchReport:
             shared_bytes=self.shared,
             arguments=self.arguments,
             variables=self.variables,
-            faults=self._faults(faults) if state.fault_count else (),
+            faults=self._faults(faults, reached) if state.fault_count else (),
             abort=Abort(state.abort),
             uses=tuple(islice(uses, _LISTED_USES)),
             guards=tuple(guard for guard in guards if guard.parameter),
@@ -184,6 +185,7 @@ class LaunchReport:
             defined_at=self.module.locate(self.kernel.line) or self.where,
             decides_by_data=self.kernel.decides_by_data,
             is_library_kernel=is_library_kernel,
+            stores=self._shared((self.kernel.symbol, "stores"), self._stores),
             can_store=self.kernel.stores,
             global_reads=state.global_reads,
             global_writes=state.global_writes,
@@ -223,13 +225,30 @@ class LaunchReport:
         is_in_library = not self.module.locate(site.line)
         return Operation(self.site_line(number), site.action, site.size, site.name, site.element, is_in_library)
 
-    def _faults(self, faults: Array) -> tuple[events.Fault, ...]:
+    def _stores(self) -> tuple[Operation, ...]:
+        sites = self.module.program.sites
+        numbers = (number for number in self.kernel.sites if sites[number].action in (Action.WRITE, Action.ATOMIC))
+        stores = dict.fromkeys(store for store in map(self._operation, numbers) if not store.is_in_library)
+        return tuple(islice(stores, _LISTED_STORES))
+
+    def _faults(self, faults: Array, reached: dict[int, tuple[int, int]]) -> tuple[events.Fault, ...]:
         rows = [dict(zip(faults.dtype.names or (), row, strict=True)) for row in faults.tolist()]
         totals: dict[tuple[int, int, int], int] = {}
         for row in rows:
             cause = row["problem"], row["site"], row["other_site"]
             row["site_threads"] = totals.setdefault(cause, row["site_threads"])
-        return tuple(map(self._fault, rows))
+        found = tuple(map(self._fault, rows))
+        # An auditor's programs keep no IR, and nobody reads its findings.
+        if not self.module.program.origin or all(fault.operation.is_in_library for fault in found):
+            return found
+        from checker.emulator.retracing.faults import LaunchRetracer  # It loads much of the compiler.
+
+        written = {window for window, (_, write_end) in reached.items() if write_end}
+        retracer = LaunchRetracer(self.module, self.kernel, self.grid, self.block, self._values, written, self.where)
+        return tuple(
+            retracer.explained(fault, row["site"], row["other_site"], row["address"] % 2**64)
+            for fault, row in zip(found, rows, strict=True)
+        )
 
     def _fault(self, row: dict[str, Any]) -> events.Fault:
         problem, address, target, neighbour = Problem(row["problem"]), row["address"] % 2**64, None, None

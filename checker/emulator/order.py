@@ -59,11 +59,11 @@ class Order:
         # By buffer, then by stream. Of work that repeats a access, only the latest counts.
         self._unfinished: dict[int, dict[int, dict[object, Unfinished]]] = {}
 
-    def new_stream(self, name: str | None, is_blocking: bool) -> Stream:
+    def new_stream(self, name: str | None, is_blocking: bool, where: Location | None = None) -> Stream:
         if not (is_blocking or self.has_non_blocking_stream):
             self.has_non_blocking_stream = True
             self._inexact_until = self.history[-1].number if self.history else 0
-        return Stream(next(self._stream_numbers), name, is_blocking)
+        return Stream(next(self._stream_numbers), name, is_blocking, where)
 
     def clock_of(self, stream: Stream | None) -> Clock:
         """What a wait for this stream covers. None is the whole device."""

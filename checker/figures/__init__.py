@@ -48,7 +48,8 @@ _EXPLAINS = {
     "coverage pitch threads": "short-grid stored-nothing",
     "coverage table threads timeline": "overrun",
     "coverage pitch threads lifetime memory": "unset-result",
-    "lifetime": """copy-after-free copy-overrun.moved double-free free-moved free-symbol free-variable free-wrong-call
+    "lifetime": """copy-after-free copy-overrun.byte-offset copy-overrun.moved double-free
+        free-moved free-symbol free-variable free-wrong-call
         free-wrong-side host-after-free host-stray""",
     "lifetime table": "kernel-after-free",
     "memory": """copy-bad-address copy-direction host-dereference host-uses-symbol lost-printf not-a-symbol

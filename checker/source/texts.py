@@ -4,12 +4,14 @@ import ast
 import linecache
 import os
 import sys
+from dataclasses import field
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
 from checker.frozen import frozen
 
+_MOST_LINES = 4  # of one call
 _labels: dict[str, str] = {}
 
 
@@ -19,6 +21,7 @@ class Location:
     label: str
     line: int
     text: str
+    rest: tuple[str, ...] = field(default=(), compare=False, repr=False)  # the lines on which its call goes on
 
     def __str__(self) -> str:
         return f"{self.label} line {self.line}"
@@ -76,7 +79,12 @@ def cells() -> list[Cell]:
 
 
 def locate(file: str, line: int) -> Location:
-    return Location(file, cell_label(file) or PurePath(file).name, line, linecache.getline(file, line).strip())
+    lines = [linecache.getline(file, line).strip()]
+    while len(lines) < _MOST_LINES and sum(text.count("(") - text.count(")") for text in lines) > 0:
+        lines.append(linecache.getline(file, line + len(lines)).strip())
+    is_closed = sum(text.count("(") - text.count(")") for text in lines) <= 0
+    rest = tuple(lines[1:]) if is_closed else ()
+    return Location(file, cell_label(file) or PurePath(file).name, line, lines[0], rest)
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from checker.diagnosis.findings import Finding
 from checker.figures import Picture
-from checker.views import text
+from checker.views import excerpts, text
 
 Tone = Literal["good", "bad", "caution", "plain"]
 # Only borders and faint tints are coloured, so the text keeps the theme's own contrast.
@@ -19,6 +19,8 @@ _COLOURS = {"good": "46,160,67", "bad": "229,83,75", "caution": "210,153,34", "p
 _NARROWEST_PICTURE = 450
 _QUIET = "margin:4px 0;opacity:.8;font-size:90%"
 _CELL = "text-align:left;overflow-wrap:normal;padding:3px 5px"
+_EXCERPT = "margin:6px 0;padding:6px 8px 6px 0;background:rgba(128,128,128,.12);line-height:1.4"
+_LABEL = "margin:1px 0 4px 5.5em;padding-left:6px;font-size:90%"
 _PRE = "margin:6px 0;padding:6px 8px;background:rgba(128,128,128,.12);overflow-x:auto;white-space:pre;line-height:1.3"
 
 
@@ -89,6 +91,22 @@ def _link_lesson(markup: str, lesson: int | None) -> str:
     return markup.replace(f"See lesson {lesson:02}", f'See <a href="{quote(notebook.name)}">lesson {lesson:02}</a>')
 
 
+def _excerpt(finding: Finding) -> str:
+    rows, tint = [], _COLOURS["bad" if finding.severity == "error" else "caution"]
+    for line in excerpts.lines(finding):
+        if line.heading:
+            rows.append(f'<div style="{_QUIET}">{html.escape(line.heading)}</div>')
+        number = f'<span style="flex:0 0 3em;text-align:right;opacity:.7;margin-right:1em">{line.where.line}</span>'
+        code = "\n    ".join([line.where.text, *line.where.rest])
+        source = f'<span style="white-space:pre-wrap">{html.escape(code)}</span>'
+        lit = f";background:rgba({tint},.18)" if line.is_leading else ""
+        rows.append(f'<div style="display:flex;font-family:monospace{lit}">{number}{source}</div>')
+        for label, is_mistake in line.labels:
+            bar = f"rgb({tint});font-weight:bold" if is_mistake else "rgba(128,128,128,.6)"
+            rows.append(f'<div style="{_LABEL};border-left:3px solid {bar}">{_prose(label)}</div>')
+    return f'<div style="{_EXCERPT}">{"".join(rows)}</div>' if rows else ""
+
+
 def _html(block: Block) -> str:
     match block:
         case Embedded():
@@ -114,8 +132,8 @@ def _html(block: Block) -> str:
             return f'<div style="overflow-x:auto">{table}</div>'
         case Finding():
             place = f'<span style="float:right;margin-left:1em;opacity:.8">{html.escape(str(block.where or ""))}</span>'
-            parts: list[Block] = [Code(block.where.text)] if block.where and block.where.text else []
-            body = "".join(map(_html, [*parts, block.explanation])) + _link_lesson(_html(block.advice), block.lesson)
+            advice = _link_lesson(_html(block.advice), block.lesson) if block.advice else ""
+            body = _excerpt(block) + _html(block.explanation) + advice
             return _box(
                 "bad" if block.severity == "error" else "caution", f"{place}<b>{_prose(text.title(block))}</b>{body}"
             )

@@ -5,6 +5,7 @@ from typing import Any
 
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Launched
+from checker.views import text
 from checker.worker.run import Run
 
 
@@ -14,7 +15,7 @@ def finding(found: Finding) -> dict[str, Any]:
         "severity": found.severity,
         "file": found.where and found.where.file,
         "line": found.where and found.where.line,
-        "message": "\n".join([found.headline, found.explanation, found.advice]),
+        "message": "\n".join(filter(None, [found.headline, *text.excerpt(found), found.explanation, found.advice])),
         "lesson": found.lesson,
     }
 

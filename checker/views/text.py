@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count, listed
 from checker.emulator.events import Launched, NotChecked
+from checker.views import excerpts
 from checker.worker.run import Run
 
 WIDTH = 100
@@ -19,11 +20,30 @@ def title(finding: Finding) -> str:
 
 def finding(found: Finding) -> str:
     place = str(found.where or "")
-    lines = [f"{title(found)}  {place:>{max(WIDTH - len(title(found)) - 2, 1)}}".rstrip()]
-    lines += [f"    {found.where.text}"] if found.where and found.where.text else []
+    lines = [f"{title(found)}  {place:>{max(WIDTH - len(title(found)) - 2, 1)}}".rstrip(), *excerpt(found)]
     for paragraph in (found.explanation, found.advice):
-        lines += textwrap.wrap(paragraph, WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+        lines += _wrapped(paragraph, "  ", "  ")
     return "\n".join(lines)
+
+
+def excerpt(found: Finding) -> list[str]:
+    """`>` marks the finding's own line, and `^` each label that tells of the mistake itself."""
+    shown, lines = excerpts.lines(found), []
+    margin = " " * (2 + max((len(str(line.where.line)) for line in shown), default=0))
+    for line in shown:
+        if line.heading:
+            lines.append(f"{margin}--> {line.heading}")
+        lines.append(
+            f"{'>' if line.is_leading else ' '}{line.where.line:>{len(margin) - 1}} | {line.where.text}".rstrip()
+        )
+        lines += [f"{margin} |     {rest}" for rest in line.where.rest]
+        for label, is_mistake in line.labels:
+            lines += _wrapped(label, f"{margin} |   {'^' if is_mistake else '-'} ", f"{margin} |     ")
+    return lines
+
+
+def _wrapped(paragraph: str, first: str, later: str) -> list[str]:
+    return textwrap.wrap(paragraph, WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
 
 
 def findings(found: Sequence[Finding]) -> str:

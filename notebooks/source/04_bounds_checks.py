@@ -167,8 +167,7 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 2, 3, 20, 128, 1031)],
         reference=smoothed,
         advice={
-            "wrong-result": "do the two ends keep their values, and does every other element get the mean of three? "
-            "In C, `1 / 3` is 0."
+            "wrong-result": "do the two ends keep their values, and does every other element get the mean of three?"
         },
         also_right=[
             '''

@@ -88,7 +88,8 @@ def test_a_function_in_another_file_is_not_trusted_as_a_library_is(worker, tmp_p
     )
     (finding,) = worker.run(RunProgram((tmp_path / "main.c", tmp_path / "fill.c"))).findings
     assert (finding.kind, finding.where.line) == ("uninitialized", 3)
-    assert "(element 0) that comes from `a` (declared on line 2)" in finding.explanation
+    assert "(element 0) that comes from `a`," in finding.explanation
+    assert [label.where.line for label in finding.labels if label.role == "allocation"] == [2]
 
 
 def test_a_kernel_finds_what_the_host_left_unset(run_c):
@@ -106,7 +107,7 @@ def test_a_kernel_finds_what_the_host_left_unset(run_c):
     assert [(fault.target.buffer.name, fault.low) for fault in faults] == [
         (name, 4) for name in ("device", "managed", "pinned", "own")
     ]
-    assert "from `plain` (allocated on line 3)" in run.findings[0].explanation
+    assert "filled it from `plain`" in run.findings[0].explanation
 
 
 def test_a_block_too_large_to_follow_says_so(run_c):

@@ -56,7 +56,7 @@ def test_each_mistake_with_thrust_is_placed_at_the_students_line(worker, tmp_pat
     }"""
     run = run_text(worker, tmp_path, text)
     assert found(run) == marked(text)
-    assert "`few` (allocated on line 12) holds 4 ints" in " ".join(finding.explanation for finding in run.findings)
+    assert "`few` holds 4 ints" in " ".join(finding.explanation for finding in run.findings)
 
 
 def test_managed_vectors_old_standards_and_unused_parts_of_cub_are_no_obstacle(worker, tmp_path):
@@ -97,7 +97,7 @@ def test_each_mistake_with_a_texture_is_placed_at_the_students_line(worker, tmp_
         out[3] = tex1Dfetch<float>(unset, 0); // texture-fetch
         out[4] = tex1Dfetch<float>(freed, 0); // kernel-after-free
         out[5] = tex1Dfetch<int>(too_long, 0); // texel-type
-        out[6] = tex1Dfetch<float>(too_long, 9); // overrun.no-guard
+        out[6] = tex1Dfetch<float>(too_long, 9); // overrun
     }
     Texture over(float *memory, size_t bytes, cudaArray_t array = 0) {
         cudaResourceDesc resource = {cudaResourceTypeLinear};

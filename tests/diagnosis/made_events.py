@@ -81,8 +81,8 @@ def operation(action=Action.WRITE, name="a", where=9, element=FLOAT):
 
 
 def fault(problem, target=None, **facts):
-    offset = target.offset if target else 0
-    plain = events.Fault(problem, operation(), target, None, offset, offset, 20, 1, None, -1, 0, 0, None, 1)
+    offset, action = target.offset if target else 0, Action.READ if "UNSET" in problem.name else Action.WRITE
+    plain = events.Fault(problem, operation(action), target, None, offset, offset, 20, 1, None, -1, 0, 0, None, 1)
     return replace(plain, **facts)
 
 

@@ -1,9 +1,12 @@
 """Each cause is found in the fewest events that show it, can be said in both languages, and has its lesson."""
 
+import os
 import re
+import shutil
 import string
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from made_events import (
@@ -34,11 +37,12 @@ from checker.course import catalogue, teaching
 from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
 from checker.emulator import events
-from checker.emulator.events import BufferUse, Guard, Stream, StreamOp, Target
+from checker.emulator.events import BufferUse, Calculation, Comparison, Derivation, Guard, Stream, StreamOp, Target
 from checker.emulator.runtime.abi import Action, Lack, Problem, Space
+from checker.views import text
 
 FLOATS, BYTES, TABLE, OTHER = buffer(80), buffer(20), buffer(16, "table"), buffer(80, "other")
-ROWS = [buffer(40, "rows[...]") for _ in range(2)]
+ROWS = [buffer(40, f"rows[{row}]") for row in range(2)]
 PITCHED, WIDER = buffer(1024, pitch=512, width=24), buffer(2048, pitch=1024, width=600)
 SHARED = buffer(80, space=Space.SHARED, owner="module")
 CONSTANT = buffer(80, space=Space.CONSTANT, owner="module", type=FLOAT)
@@ -73,6 +77,11 @@ def in_library(call, launched):
     (found,) = launched.faults
     own, other = (side and replace(side, is_in_library=True) for side in (found.operation, found.other))
     return replace(launched, kernel=call, is_library_kernel=True, faults=(replace(found, operation=own, other=other),))
+
+
+def own_index(number, *tests):
+    calculation = Calculation(line(7), "variable", "i", f"0 * 32 + {number}", str(number))
+    return Derivation((calculation,), tests, bool(tests), inputs=frozenset({"blockIdx.x", "threadIdx.x"}))
 
 
 def short(*more, **facts):
@@ -132,24 +141,32 @@ IN_COLUMNS = host("float32", 4, 5, layout="columns")
 FREE, AGAIN = free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))
 WROTE = launch(array("a", FLOATS), uses=(BufferUse(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
+UP_TO_N = Comparison(line(8), "i <= n", True, 20, "<=", 20)
+BY_ROWS = Derivation(inputs=frozenset({"p"}), steps=((512, 4),))
 CASES = {
-    "overrun.no-guard": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
-    "overrun.no-neighbour": [faulty(Problem.BEFORE_START, FLOATS, -4)],
+    "overrun": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
+    "overrun.no-guard": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20), derivation=own_index(20))],
+    "overrun.inclusive-test": [faulty(Problem.PAST_END, FLOATS, 80, derivation=own_index(20, UP_TO_N))],
+    "overrun.no-neighbour": [
+        faulty(Problem.BEFORE_START, FLOATS, -4, operation=READ, thread=0, derivation=own_index(0))
+    ],
     "overrun.2d-index": [faulty(Problem.PAST_END, FLOATS, 80, launched=PLANE)],
     "overrun.units": [faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5))],
     "overrun.narrow-type": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20), element=DOUBLE)],
     "overrun.fixed-array": [only(Problem.PAST_END, variable=replace(operation(), size=16), low=16, high=16)],
     "overrun.shared-array": [faulty(Problem.PAST_END, SHARED, 80)],
-    "overrun.shared-size": [faulty(Problem.PAST_END, SHARED, 80, launched={"shared_bytes": 80})],
+    "overrun.shared-size": [faulty(Problem.PAST_END, SHARED, 80, size("n", 80), launched={"shared_bytes": 80})],
+    "overrun.dynamic-shared": [faulty(Problem.PAST_END, SHARED, 80, launched={"shared_bytes": 80})],
     "overrun.short-table": [only(Problem.PAST_END, at(TABLE, 16), AS_TABLE)],
     "overrun.short-row": [only(Problem.PAST_END, at(ROWS[1], 40), AS_TABLE)],
     "overrun.loose-table-guard": [only(Problem.PAST_END, at(TABLE, 16), AS_TABLE, size("h", 2), launched=PLANE)],
     "pitched-overrun": [faulty(Problem.PAST_END, PITCHED, 2048)],
-    "pitched-overrun.few-rows": [faulty(Problem.PAST_END, PITCHED, 1024, launched=PLANE)],
+    "pitched-overrun.element-step": [faulty(Problem.PAST_END, PITCHED, 2048, size("p", 512), derivation=BY_ROWS)],
     "pitched-overrun.foreign-pitch": [
         faulty(Problem.PAST_END, PITCHED, 1024, size("pitch", 1024), launched={"uses": (BufferUse(WIDER, 4, 0),)})
     ],
     "in-padding": [faulty(Problem.IN_PADDING, PITCHED, 24)],
+    "in-padding.no-pitch": [faulty(Problem.IN_PADDING, PITCHED, 24, size("p", 6), derivation=BY_ROWS)],
     "in-padding.units": [faulty(Problem.IN_PADDING, PITCHED, 536, size("w", 24))],
     "in-padding.foreign-pitch": [
         faulty(Problem.IN_PADDING, WIDER, 700, size("pitch", 512), launched={"uses": (BufferUse(PITCHED, 4, 0),)})
@@ -173,7 +190,8 @@ CASES = {
     "constant-written": [faulty(Problem.READ_ONLY, CONSTANT)],
     "misaligned": [faulty(Problem.MISALIGNED, FLOATS, 2)],
     "unset.no-copy": [faulty(Problem.UNSET)],
-    "unset.short-copy": [upload(host("float32", 5), FLOATS, 20), faulty(Problem.UNSET, FLOATS, 20)],
+    "unset.short-copy": [upload(host("float32", 6), FLOATS, 24), faulty(Problem.UNSET, FLOATS, 24)],
+    "unset.copy-in-elements": [upload(host("float32", 5), FLOATS, 20), faulty(Problem.UNSET, FLOATS, 20)],
     "unset.out-wrapper": [faulty(Problem.UNSET, TEMPORARY)],
     "unset.no-start-value": [faulty(Problem.UNSET, SHARED)],
     "unset.partly-written": [WROTE, faulty(Problem.UNSET, FLOATS, 40)],
@@ -182,6 +200,7 @@ CASES = {
     "unset-variable": [only(Problem.UNSET_VARIABLE)],
     "unset-variable.filled-by-nvcc": [only(Problem.UNSET_BUT_FILLED)],
     "race": [racing()],
+    "race.lost-update": [racing(derivation=Derivation(), other_derivation=Derivation())],
     "race.two-writers": [racing(other=operation())],
     "race.no-barrier": [racing(SHARED, other=operation(Action.READ, where=10))],
     "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
@@ -218,6 +237,8 @@ CASES = {
     "copy-kernel-heap": [download(TWENTY, HEAP, 80)],
     "copy-overrun.units": [upload(TWENTY, BYTES, 80)],
     "copy-overrun.moved": [upload(TWENTY, at(FLOATS, -4), 80)],
+    "copy-overrun.byte-offset": [upload(host("float32", 10), at(RAW, 160), 40)],
+    "copy-overrun.memset-count": [upload(None, FLOATS, 320, pattern=bytes(4))],
     "copy-overrun.pitch": [upload(TWENTY, FLOATS, 40, 2, 512)],
     "copy-overrun.separate-rows": [*allocated(*ROWS), upload(host("float32", 2, 10), ROWS[0], 80)],
     "copy-overrun.table-as-data": [upload(ADDRESSES, TABLE, 16), download(TWENTY, TABLE, 80)],
@@ -251,6 +272,7 @@ CASES = {
     "argument-type.bare-address": [passing(pointer_to(FLOAT), ("invalid", INT))],
     "argument-type.python-number": [passing(INT, ("invalid", INT))],
     "argument-type.misplaced-address": [passing(INT, ("address", pointer_to(FLOAT)))],
+    "argument-type.misaligned": [replace(passing(FLOAT, ("scalar", FLOAT)), parameters=(("p", FLOAT, 16),))],
     "argument-type.wrong-type": [passing(FLOAT, ("scalar", DOUBLE))],
     "element-type.scalar": [upload(host("float64", 10), FLOATS, 80), reading(FLOAT)],
     "element-type.members": [upload(TWENTY, FLOATS, 80), reading(PAIR)],
@@ -377,12 +399,25 @@ CASES = {
     "copy-direction.reversed": [misdirected(block(80), at(FLOATS))],
     "copy-direction.both-on-host": [misdirected(block(80), block(80))],
     "copy-direction.address-of-pointer": [misdirected(POINTER, block(80))],
+    "copy-direction.host-as-device": [
+        replace(misdirected(at(FLOATS), block(80)), direction="cudaMemcpyDeviceToDevice")
+    ],
+    "copy-direction.missing-address": [replace(misdirected(at(SYMBOL), at(FLOATS), is_refused=False), size=8)],
     "copy-direction.symbol": [misdirected(block(80, "symbol"), block(80))],
     "copy-direction.tolerated": [misdirected(at(FLOATS), at(OTHER), is_refused=False)],
     "not-a-symbol": [refusal("not-a-symbol", how="string")],
     "handle-destroyed": [refusal("handle-destroyed", what="stream", destroyed_at=line(2))],
     "lost-printf": [events.PrintfLost(line(3), "k", "hello")],
     "ignored-error": [events.ApiError(line(2), "cudaSetDevice", "cudaErrorInvalidDevice", False, True, False)],
+    **{
+        f"ignored-error.{reason}": [events.ApiError(line(2), call, "cudaErrorInvalidValue", False, True, False, reason)]
+        for reason, call in {
+            "not-mapped": "cudaHostGetDevicePointer",
+            "not-registered": "cudaHostUnregister",
+            "not-managed": "cudaMemPrefetchAsync",
+            "past-managed": "cudaMemPrefetchAsync",
+        }.items()
+    },
     "python-type.numpy-integer": [refusal("python-type", type="int32")],
     "python-type.float": [refusal("python-type", type="float")],
     "python-type.host-array": [refusal("python-type", wanted="a GPUArray")],
@@ -411,7 +446,7 @@ PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|m
 def all_causes():
     for family, entry in wording.table("pycuda").items():
         if family != "phrases":
-            yield from [family] * ("advice" in entry)
+            yield from [family]
             yield from (f"{family}.{name}" for name, variant in entry.items() if isinstance(variant, dict))
 
 
@@ -422,29 +457,62 @@ def events_of(cause):
 
 LESSONS = tomllib.loads((catalogue.BUILT_IN / "source" / "causes.toml").read_text("utf-8"))
 TAUGHT = set(" ".join(LESSONS.values()).split())
-# A family's advice may be there only for its variants to share.
-CAUSES = [cause for cause in all_causes() if cause not in ("unset", "argument-type")]
+# Each finding of these families has a variant.
+ABSTRACT = "unset argument-type element-type copy-overrun copy-host-overrun copy-direction unordered".split()
+CAUSES = [cause for cause in all_causes() if cause not in ABSTRACT]
+BLESSED = Path(__file__).with_name("blessed")
+
+
+def findings_of(cause):
+    languages = ["pycuda"] * (cause not in ONLY_IN_C) + ["cuda-c"] * (not ONLY_IN_PYCUDA.fullmatch(cause))
+    return [diagnose(events_of(cause), is_complete=True, language=language)[0] for language in languages]
 
 
 @pytest.mark.parametrize("cause", CAUSES)
 def test_the_cause_is_found_and_can_be_said(cause):
-    languages = ["pycuda"] * (cause not in ONLY_IN_C) + ["cuda-c"] * (not ONLY_IN_PYCUDA.fullmatch(cause))
-    for language in languages:
-        finding = diagnose(events_of(cause), is_complete=True, language=language)[0]
-        told = f"{finding.headline}. {finding.explanation} {finding.advice}"
+    for finding in findings_of(cause):
+        labels = ". ".join(label.text for label in finding.labels if label.text)
+        told = " ".join(filter(None, [f"{finding.headline}.", labels, finding.explanation, finding.advice]))
         assert (finding.cause, finding.lesson) == (cause, None)
         assert not re.search(r"[{}]|None(?! of)|  | \.(?!\.)", told.replace("{f0: float32, f1: int32}", "records")), (
             told
         )
-        assert told.count("`") % 2 == 0 and told.endswith((".", "?"))
-        assert language == "pycuda" or not PYTHONS_WORDS.search(told), told
+        assert told.count("`") % 2 == 0 and told.endswith(".") and "?" not in told
+        assert finding.language == "pycuda" or not PYTHONS_WORDS.search(told), told
+        assert finding.blamed or not finding.remedy, "`blames` names no label"
+
+
+def whole_text(family):
+    """Each cause once, or for each language where they differ. An address depends on the cases before its own."""
+    sections = {}
+    for cause in (cause for cause in CAUSES if cause.partition(".")[0] == family):
+        for finding in teaching.with_lessons(findings_of(cause)):
+            sections.setdefault(
+                (cause, re.sub(r"0x4000\w{8}", "0x400000000000", text.finding(finding))), finding.language
+            )
+    return "\n".join(f"## {cause} ({language})\n{told}\n" for (cause, told), language in sections.items())
+
+
+def test_each_message_is_as_blessed():
+    """After a change of words, run this with BLESS=1 and review the diff."""
+    wanted = {f"{family}.txt": whole_text(family) for family in wording.table("pycuda") if family != "phrases"}
+    if os.environ.get("BLESS"):
+        shutil.rmtree(BLESSED)
+        BLESSED.mkdir()
+        for name, whole in wanted.items():
+            (BLESSED / name).write_text(whole, "utf-8", newline="\n")
+    assert {file.name: file.read_text("utf-8") for file in BLESSED.iterdir()} == wanted
 
 
 def test_every_phrase_is_used():
     def fields(entry):
         for value in entry.values():
             parts = () if isinstance(value, dict) else string.Formatter().parse(value)
-            yield from fields(value) if isinstance(value, dict) else (word for part in parts for word in part[1:3])
+            yield from (
+                fields(value)
+                if isinstance(value, dict)
+                else (word.removeprefix("if ") for part in parts for word in part[1:3] if word)
+            )
 
     in_python, in_c = wording.table("pycuda"), wording.table("cuda-c")
     assert in_c["phrases"].keys() <= {*fields(in_python), *fields(in_c)}
@@ -458,7 +526,7 @@ def test_the_other_tables_name_only_real_causes():
 def test_every_mistake_has_a_lesson():
     untaught = {cause for cause in CAUSES if not {cause, cause.partition(".")[0]} & TAUGHT}
     of_compilers = {f"compile-warning{variant}" for variant in ("", ".removed", ".refused", ".attribute")}
-    assert untaught == {*of_compilers, "unsupported", "unsupported.advised"}
+    assert untaught == {*of_compilers, "compile-error", "unsupported", "unsupported.advised"}
     assert set(teaching.lessons_by_cause().values()) <= {lesson.name[:2] for lesson in catalogue.lessons()}
 
 

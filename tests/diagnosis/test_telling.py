@@ -18,6 +18,10 @@ WRITE_PAST = fault(Problem.PAST_END, at(B, 80), operation=operation(name="b", wh
 UNGUARDED = launch(array("a", A), array("b", B), size("n", 20), faults=(READ_PAST, WRITE_PAST))
 
 
+def labels(finding):
+    return [(label.where.line, label.text) for label in finding.labels]
+
+
 def causes(*trace):
     return [finding.cause for finding in diagnose(trace, is_complete=False)]
 
@@ -26,36 +30,38 @@ def test_a_finding_gives_its_facts_in_the_students_names():
     finding = diagnose([UNGUARDED], is_complete=False)[0].ungrouped[0]
     assert (finding.kind, finding.severity, finding.where.line) == ("out-of-bounds", "error", 9)
     assert finding.explanation == (
-        "`a` (also called `d_a`, allocated on line 1) holds 20 floats, 0..19, in 80 bytes. 12 of 32 threads read "
+        "`a` holds 20 floats, 0..19, in 80 bytes. 12 of 32 threads read "
         "20..31; the first was block 0, thread 20. A GPU usually reports no error and reads what is stored there."
     )
+    assert labels(finding) == [
+        (1, "`d_a` is allocated here, with 80 bytes; the kernel calls it `a`"),
+        (3, "launches 1 block of 32 threads, with `n` = 20"),
+        (9, "block 0, thread 20 read element 20 of `a`"),
+    ]
 
 
 def test_one_cause_in_one_kernel_is_told_once_and_loses_no_line():
     (finding,) = with_lessons(diagnose([UNGUARDED] * 3, is_complete=False))
-    assert finding.explanation.endswith("This happened 3 times. Likewise, k wrote past the end of `b` on line 10.")
+    assert finding.explanation.endswith("This happened 3 times.")
+    assert labels(finding)[-1] == (10, "block 0, thread 20 wrote element 20 of `b`")
     assert [(each.where.line, each.repeats, each.lesson) for each in finding.ungrouped] == [(9, 3, 4), (10, 3, 4)]
 
 
 def test_other_kernels_and_other_causes_are_told_apart():
     before = replace(UNGUARDED, faults=(READ_PAST, fault(Problem.BEFORE_START, at(B, -4))))
-    assert causes(before, replace(UNGUARDED, kernel="other")) == [
-        "overrun.no-guard",
-        "overrun.no-neighbour",
-        "overrun.no-guard",
-    ]
+    assert causes(before, replace(UNGUARDED, kernel="other")) == ["overrun"] * 3
 
 
 def test_a_long_list_is_cut():
     leaks = allocated(*(buffer(8, f"p{number}", owner="raw", where=line(number)) for number in range(1, 9)))
     (finding,) = diagnose(leaks, is_complete=True)
-    assert finding.explanation.endswith("`p5` was never freed on line 5, and 3 more.")
+    assert labels(finding)[-1] == (5, "`p5` was never freed") and finding.explanation.endswith("in 3 more places.")
 
 
 def test_what_was_left_undone_is_no_news_after_an_error():
     wrote = launch(array("a", A), uses=(events.BufferUse(A, 0, 80),))
     assert [finding.cause for finding in diagnose([wrote], is_complete=True)] == ["unread-result"]
-    assert [finding.cause for finding in diagnose([UNGUARDED, wrote], is_complete=True)] == ["overrun.no-guard"]
+    assert [finding.cause for finding in diagnose([UNGUARDED, wrote], is_complete=True)] == ["overrun"]
     assert diagnose([wrote, events.RepeatsOmitted(None, 1, 32, 1)], is_complete=True) == []
 
 
@@ -89,16 +95,16 @@ def test_an_event_that_is_timed_again_until_it_is_ready_was_handled():
 @pytest.mark.parametrize(
     ("current", "question", "ending"),
     [
-        (None, None, "of their own? See lesson 04."),
-        ("06_launch_geometry", None, "of their own? See lesson 04."),
-        ("04_bounds_checks", None, "of their own?"),
+        (None, None, "See lesson 04."),
+        ("06_launch_geometry", None, "See lesson 04."),
+        ("04_bounds_checks", None, ""),
         (None, "what is `n`?", "Next: what is `n`?"),
     ],
 )
 def test_the_advice_ends_in_a_lesson_unless_help_is_at_hand(current, question, ending):
     (finding,) = diagnose([UNGUARDED], is_complete=False)
     (finding,) = with_lessons([finding.asking(question) if question else finding], current)
-    assert finding.advice.endswith(ending)
+    assert finding.advice == ending
 
 
 def test_braces_in_the_students_text_stay_text():
@@ -133,4 +139,14 @@ ABORTED = replace(UNGUARDED, abort=Abort.ILLEGAL_ADDRESS)
 def test_a_finding_says_where_its_error_was_ignored(trace, ignored_on):
     (finding,) = diagnose(trace, is_complete=False, language="cuda-c")
     assert (finding.ignored and finding.ignored.where.line) == ignored_on
-    assert (f"`cudaMemcpy` gave on line {ignored_on}. To see it" in finding.explanation) == bool(ignored_on)
+    assert [label.where.line for label in finding.labels if label.role == "ignored"] == [*filter(None, [ignored_on])]
+
+
+def test_a_call_that_the_check_made_is_never_blamed():
+    assert diagnose([replace(failed(2), where=None)], is_complete=False, language="cuda-c") == []
+
+
+def test_the_crash_leads_unless_an_earlier_error_may_have_caused_it():
+    crashes = [events.HostSegfault(line(8), target) for target in (at(A), events.Target(0, "null"))]
+    found = [diagnose([SHORT_COPY, crash], is_complete=False, language="cuda-c") for crash in crashes]
+    assert [[finding.where.line for finding in each] for each in found] == [[8, 2], [2, 8]]

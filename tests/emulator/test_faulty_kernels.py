@@ -90,7 +90,8 @@ def test_each_kernel_names_its_own_dynamic_shared_array(run_program):
             sums[threadIdx.x] = 1;
         }""")
 module.get_function("second")(block=(4, 1, 1), shared=16)''').findings
-    assert finding.detail.startswith("`sums` (shared memory, declared on line 4) holds 2 doubles")
+    assert finding.detail.startswith("`sums` (shared memory) holds 2 doubles")
+    assert [label.where.line for label in finding.labels if label.role == "allocation"] == [4]
 
 
 def test_shared_memory_does_not_outlive_its_launch(run_program, found):
@@ -101,7 +102,7 @@ def test_shared_memory_does_not_outlive_its_launch(run_program, found):
 module.get_function("keep")(block=(1, 1, 1))
 module.get_function("use")(block=(64, 1, 1))''')
     assert found(run) == [("use-after-free", 4)]
-    assert "went when the block that used it ended" in run.findings[0].detail
+    assert "stopped existing when the block that used it ended" in run.findings[0].detail
 
 
 def test_random_pointers_never_crash_the_emulator(run_program):

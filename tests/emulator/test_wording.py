@@ -2,6 +2,8 @@
 
 import pytest
 
+from checker.emulator.events import Allocated, Freed
+
 POINTERS = "from checker.pointers import free, malloc\n"
 
 
@@ -78,10 +80,10 @@ CASES = {
     ),
     "too few pitched rows": (
         launch(*PITCHED, setup="d, pitch = cuda.mem_alloc_pitch(24, 2, 4)", **ON_PITCHED),
-        "pitched-overrun.few-rows",
+        "pitched-overrun",
     ),
     "flat guard": (launch(CELLS, "if (y * w + x < w * h) a[y * w + x] += 1;", **PLANE), "race.spilled-row"),
-    "lost updates": (launch("int *count", "*count += 1;", "cuda.InOut(np.zeros(1, np.int32))"), "race"),
+    "lost updates": (launch("int *count", "*count += 1;", "cuda.InOut(np.zeros(1, np.int32))"), "race.lost-update"),
     "rows gone": (
         launch("float **t", "if (i < 4) t[i][0] += 1;", "table", TABLE + "del rows\nother = cuda.mem_alloc(24)"),
         "kernel-after-free.row",
@@ -150,7 +152,7 @@ CASES = {
     ),
     "scattered overrun": (
         launch("float *a", "if (i < 2) a[17 + 13 * i] = 1;", "cuda.mem_alloc(16)"),
-        "overrun.no-guard",
+        "overrun",
     ),
     "caught fault": (
         launch(
@@ -160,7 +162,7 @@ CASES = {
             "d = cuda.mem_alloc(128)\nmodule.get_function('k')(d, np.uintp(0), block=(32, 1, 1))",
             "try: cuda.Context.synchronize()\nexcept cuda.Error: pass",
         ),
-        "overrun.no-guard",
+        "overrun",
     ),
 }
 
@@ -209,7 +211,31 @@ a = cuda.mem_alloc(256)
 module.get_function("fill")(a, block=(32, 1, 1))
 module.get_function("twice")(a, block=(64, 1, 1))
 ''')
-    assert "fill wrote only part of it" in run.findings[0].advice
+    assert "An earlier launch of fill wrote only other parts" in run.findings[0].detail and not run.findings[0].advice
+
+
+def test_each_item_of_a_collection_has_its_own_name(run_program):
+    run = run_program("""
+def make():
+    made = []
+    for _ in range(2):
+        made.append(cuda.mem_alloc(4))
+    kept = cuda.mem_alloc(4)
+    made.append(cuda.mem_alloc(4))
+    del kept
+    return made
+for _ in range(2):
+    rows = [cuda.mem_alloc(4) for _ in range(2)]
+    pair = [cuda.mem_alloc(4), None]
+    by_name = {}
+    for key in "ab":
+        by_name[key] = cuda.mem_alloc(4)
+made = make()
+cuda.Context.synchronize()
+""")
+    names = ["rows[0]", "rows[1]", "pair[0]", "by_name['a']", "by_name['b']"] * 2
+    assert [made.buffer.name for made in run.of(Allocated)] == [*names, "made[0]", "made[1]", "kept", "made[2]"]
+    assert [free.where.line for free in run.of(Freed) if free.released.name == "kept"] == [8]
 
 
 def test_a_vector_is_matched_by_its_members(run_program):

@@ -67,8 +67,9 @@ def explain(verdict: Verdict, cells: Sequence[Cell], companions: Companions, wor
         return [f"{lead} {endings.explain(replace(run, stopped=stopped, raised=None, has_compiled=True))}"]
     if finding := next((one for one in verdict.findings if one.kind == verdict.cause), None):
         where, place = submitted(finding.where), "It happened in"
-        if "{" not in (question := wording.template(finding.cause, "advice", finding.language)):
-            advice = f"Next: {question}"
+        # Advice that has facts filled in could give the hidden input away.
+        if finding.remedy and "{" not in wording.template(finding.cause, "advice", finding.language):
+            advice = f"Next: {finding.remedy}"
     elif run and run.raised:
         where, place = submitted(run.raised.where), "It happened in"
         explanation = explanation or f"It raised {_exception_name(run.raised.type)}."

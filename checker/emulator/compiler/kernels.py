@@ -56,7 +56,10 @@ def instrument(written: Module, source: str, is_traced: bool) -> Program:
             rewriter = FunctionRewriter(unit, function, kernels[name].parameters if function.is_kernel else ())
             if is_traced:
                 rewriter.out.passes.append(Tracer(rewriter.out, points))
+            first_site = len(unit.sites)
             functions.append(rewriter.text())
+            if function.is_kernel:
+                kernels[name] = replace(kernels[name], sites=range(first_site, len(unit.sites)))
     entries = [kernel.entry for kernel in kernels.values()]
     machine_code, frames = machine.machine_code(unit, functions, entries, optimises=not is_traced)
     kernels = {name: replace(kernel, frame_bytes=frames[kernel.entry]) for name, kernel in kernels.items()}

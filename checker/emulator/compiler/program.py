@@ -127,6 +127,7 @@ class Kernel:
     services: frozenset[int] = frozenset()  # whether it holds a call of printf, and of malloc
     frame_bytes: int = 0  # what a thread keeps while it is suspended
     is_separable: bool = False  # whether its blocks can meet only through its arguments
+    sites: range = range(0)  # its own, and those of what was inlined into it
 
     @property
     def loops(self) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from checker.emulator.pycuda._calls import call_of, check, check_stream, perform
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._host import host_side
 from checker.emulator.pycuda._strict import missing_function, unsigned, wrong_types
-from checker.source.calls import current_call, current_line
+from checker.source.calls import current_call, current_line, name_of_result
 
 
 class PointerHolderBase:
@@ -65,7 +65,7 @@ def address_of(function: str, role: str, pointer: object) -> int:
 
 
 def allocate(function: str, size: int, owner: Owner = "pycuda", name: str | None = None, **more: Any) -> Allocation:
-    status, allocation = driver.allocate(call_of(function), size, owner, name or current_call().assigned_to, **more)
+    status, allocation = driver.allocate(call_of(function), size, owner, name or name_of_result(), **more)
     check(function, status)
     assert allocation
     return allocation

@@ -6,7 +6,7 @@ from checker.emulator import device, driver, events
 from checker.emulator.pycuda._calls import Queue, call_of, check, check_context, check_stream, perform, session
 from checker.emulator.pycuda._enumerations import event_flags
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
-from checker.source.calls import current_call
+from checker.source.calls import current_call, name_of_result
 
 _NON_BLOCKING = 1
 
@@ -18,7 +18,7 @@ class Stream(Queue):
         if unsigned("Stream", "`flags`", flags, 32) > _NON_BLOCKING:
             check("cuStreamCreate", driver.Status.INVALID_VALUE)
         perform("cuStreamCreate")
-        self._stream = device.current().order.new_stream(current_call().assigned_to, is_blocking=not flags)
+        self._stream = device.current().order.new_stream(name_of_result(), not flags, current_call().where)
 
     def synchronize(self) -> None:
         perform("cuStreamSynchronize", driver.wait, self._stream)
@@ -35,7 +35,7 @@ class Event:
 
     def __init__(self, flags: int = 0) -> None:
         self._event = driver.CudaEvent(
-            current_call().assigned_to,
+            name_of_result(),
             is_timed=not unsigned("Event", "`flags`", flags, 32) & event_flags.DISABLE_TIMING,
         )
         if not driver.are_event_flags(flags):

@@ -104,11 +104,11 @@ def _as_seen_by_device(call: Call, side: _Side) -> Target:
     return memory.describe(memory.seen_by_device(side.address) or side.address)
 
 
-def _note_direction(call: Call, direction: Direction, to: _Side, source: _Side, is_refused: bool) -> None:
+def _note_direction(call: Call, direction: Direction, to: _Side, source: _Side, size: int, is_refused: bool) -> None:
     targets = _as_seen_by_device(call, to), _as_seen_by_device(call, source)
     names = to.written_as.spelling, source.written_as.spelling
     call.device.record(
-        CopyDirectionMismatch(call.where, call.name, f"cudaMemcpy{direction.name}", *targets, *names, is_refused)
+        CopyDirectionMismatch(call.where, call.name, f"cudaMemcpy{direction.name}", *targets, *names, is_refused, size)
     )
 
 
@@ -129,7 +129,7 @@ def _copy(
         not is_device and target.buffer and target.buffer.owner == "raw" for is_device, target in pairs
     )
     if is_refused or is_odd:
-        _note_direction(call, direction, to, source, is_refused)
+        _note_direction(call, direction, to, source, width, is_refused)
         require(not is_refused)
     if (height - 1) * max(to.pitch, source.pitch) + width >= _LARGEST:
         return call.refuse("copy-too-large", size=signed(width * height))
@@ -261,7 +261,7 @@ def _copy_symbol(
     elsewhere = _Side(other, 0, api.pointer(is_up))
     to, source = (on_device, elsewhere) if is_up else (elsewhere, on_device)
     if kind in (Direction.HostToHost, Direction.DeviceToHost if is_up else Direction.HostToDevice):
-        _note_direction(call, Direction(kind), to, source, is_refused=True)
+        _note_direction(call, Direction(kind), to, source, size, is_refused=True)
         return Status.INVALID_DIRECTION
     return _copy(api, call, to, source, size, 1, kind, stream)
 

@@ -1,7 +1,6 @@
 """Allocating and freeing."""
 
 import ctypes
-import re
 from ctypes import c_size_t
 from typing import Any
 
@@ -23,10 +22,9 @@ class _PointerAttributes(ctypes.Structure):
 
 def _allocate(api: ApiCall, result: int, size: int, owner: Owner, stream: int = WAITS, **more: Any) -> Status:
     pointer = api.pointer(0)
-    name = pointer.text and re.sub(r"\[\D[^]]*\]", "[...]", pointer.text if pointer.is_address else f"*{pointer.text}")
     element = pointer.target and pointer.target.target
     more |= {"into": api.runtime.host.block_at(result), "type": element if element and element.name != "void" else None}
-    return allocate_named(api, result, size, owner, name, stream, **more)
+    return allocate_named(api, result, size, owner, api.name_at(result), stream, **more)
 
 
 def allocate_named(
@@ -120,14 +118,15 @@ def register_host(api: ApiCall, start: int, size: int, flags: int) -> Status:
 @provided
 def unregister_host(api: ApiCall, start: int) -> Status:
     address = api.begin().device.memory.seen_by_device(start)
-    require(address, Status.NOT_REGISTERED)
+    require(address, Status.NOT_REGISTERED, "not-registered")
     return _free(api, address or 0, ("registered",))
 
 
 @provided
 def device_pointer(api: ApiCall, result: int, host: int, flags: int) -> Status:
     address = api.begin().device.memory.seen_by_device(host)
-    require(address and not flags)
+    require(address, reason="not-mapped")
+    require(not flags)
     api.store(result, c_size_t(address or 0))
     return Status.SUCCESS
 
@@ -160,9 +159,8 @@ def advise(api: ApiCall, address: int, size: int, stream: int) -> Status:
     succeed(api.on(stream).begin())
     memory = api.runtime.device.memory
     reached = memory.reached_by(memory.seen_by_device(address) or 0)
-    require(
-        reached and reached[0].buffer.owner in ("managed", "module") and reached[1] + size <= reached[0].buffer.size
-    )
+    require(reached and reached[0].buffer.owner in ("managed", "module"), reason="not-managed")
+    require(reached and reached[1] + size <= reached[0].buffer.size, reason="past-managed")
     return Status.SUCCESS
 
 

@@ -58,13 +58,13 @@ def error_name(number: int) -> str:
 
 
 class Failure(Exception):
-    def __init__(self, status: Status) -> None:
-        self.status = status
+    def __init__(self, status: Status, reason: str = "") -> None:
+        self.status, self.reason = status, reason
 
 
-def require(condition: object, status: Status = Status.INVALID_VALUE) -> None:
+def require(condition: object, status: Status = Status.INVALID_VALUE, reason: str = "") -> None:
     if not condition:
-        raise Failure(status)
+        raise Failure(status, reason)
 
 
 def succeed(status: Status) -> None:
@@ -168,9 +168,9 @@ class Runtime:
         name = site.callee if site.callee and (is_wrapped or site.callee.startswith("cuda")) else ""
         call = ApiCall(self, Call(self.device, name, where), site, is_per_thread)
         try:
-            status = function(call, *words)
+            status, reason = function(call, *words), ""
         except Failure as failure:
-            status = failure.status
+            status, reason = failure.status, failure.reason
         if not self.device.printed:
             self.unprinted = None
         # A plain number is an answer, such as the last error, and no failure of this call.
@@ -179,7 +179,7 @@ class Runtime:
             is_launch = function.__name__ == "launch" and not name
             failed = (site.callee if is_launch else name) or "", error_name(status), is_launch
             is_discarded = site.is_discarded and bool(name or is_launch) and not is_wrapped
-            self.device.record(ApiError(where, *failed, is_discarded, self.device.has_reported_abort))
+            self.device.record(ApiError(where, *failed, is_discarded, self.device.has_reported_abort, reason))
         return status
 
     def end(self, is_complete: bool) -> None:
@@ -214,6 +214,16 @@ class ApiCall:
         """How the program wrote its argument, counting only pointers."""
         pointers = self.site.pointers if self.unchecked.name else ()
         return pointers[position] if position < len(pointers) else Pointer()
+
+    def name_at(self, result: int) -> str | None:
+        """Of what the call stores there. `rows[i]` becomes `rows[2]`, where the array is known."""
+        pointer, block = self.pointer(0), self.runtime.host.block_at(result)
+        kind = block and block.type and (block.type.element or block.type)
+        if block and block.name and block.size > 8 and kind and kind.target:
+            return f"{block.name}[{(result - block.address) // 8}]"
+        if pointer.is_address or not pointer.text:
+            return pointer.text
+        return block.name if block and kind and kind.target else f"*{pointer.text}"
 
     def stream(self, stream: int) -> Stream:
         thread = self.runtime.thread

@@ -13,28 +13,12 @@ _NON_BLOCKING, _DISABLE_TIMING, _HIGHEST_PRIORITY = 1, 2, -5
 _TURNS_OF_WORK = 16
 
 
-def _name(api: ApiCall, result: int) -> str | None:
-    """`streams[i]` becomes `streams[2]`, where the array is known."""
-    pointer, block = api.pointer(0), api.runtime.host.block_at(result)
-    if (
-        block
-        and block.name
-        and block.size > 8
-        and pointer.target
-        and block.type
-        and pointer.target in (block.type, block.type.element)
-    ):
-        return f"{block.name}[{(result - block.address) // 8}]"
-    return pointer.text
-
-
 @provided
 def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
     order = api.begin().device.order
     require(flags <= _NON_BLOCKING)
-    handle = Handle(
-        order.new_stream(_name(api, result), is_blocking=not flags), min(max(signed(priority), _HIGHEST_PRIORITY), 0)
-    )
+    stream = order.new_stream(api.name_at(result), is_blocking=not flags, where=api.unchecked.where)
+    handle = Handle(stream, min(max(signed(priority), _HIGHEST_PRIORITY), 0))
     api.store(result, c_size_t(api.runtime.new_handle(handle)))
     return Status.SUCCESS
 
@@ -43,7 +27,7 @@ def new_stream(api: ApiCall, result: int, flags: int, priority: int) -> Status:
 def new_event(api: ApiCall, result: int, flags: int) -> Status:
     api.begin()
     require(driver.are_event_flags(flags))
-    event = driver.CudaEvent(_name(api, result), is_timed=not flags & _DISABLE_TIMING)
+    event = driver.CudaEvent(api.name_at(result), is_timed=not flags & _DISABLE_TIMING)
     api.store(result, c_size_t(api.runtime.new_handle(Handle(event))))
     return Status.SUCCESS
 

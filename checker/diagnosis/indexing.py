@@ -1,0 +1,78 @@
+"""What a faulty thread's own calculations and tests single out as the mistake."""
+
+from checker.diagnosis import sizes
+from checker.diagnosis.evidence import Access
+from checker.emulator.events import Comparison, Derivation
+from checker.emulator.runtime.abi import Action
+
+# An operator, and its outcome, by which equal values get through.
+_INCLUSIVE = {("<=", True), (">=", True), ("<", False), (">", False)}
+
+
+def _from_threads(derivation: Derivation) -> bool:
+    return any(name.startswith(("threadIdx.", "blockIdx.")) for name in derivation.inputs)
+
+
+def passed_by_equality(access: Access) -> Comparison | None:
+    """The test that let an index through by being equal to the array's length, when that is the only stray one."""
+    memory, fault = access.memory, access.fault
+    if not fault.derivation or access.index != memory.length or fault.low != fault.high:
+        return None
+    tests = (test for test in fault.derivation.tests if (test.operator, test.holds) in _INCLUSIVE)
+    return next((test for test in tests if test.left == test.right == memory.length > 0), None)
+
+
+def is_spare_thread(access: Access) -> bool:
+    """Whether the grid was rounded up past the data, and nothing tested the index of a thread that is left over."""
+    launch, length, derivation = access.launch, access.memory.length, access.fault.derivation
+    if not derivation or derivation.is_tested or derivation.is_from_data or launch.thread_count <= length:
+        return False
+    x, y = sizes.position(launch, access.fault.thread)
+    if sizes.extent(launch, 1) > 1:
+        widths = (width for width in sizes.given(launch) if length % width == 0)
+        return any(y * width + x == access.index for width in widths) and length in sizes.given(launch, 2)
+    is_rounded_up = launch.thread_count - length < launch.block_size and not sizes.given(launch)
+    return access.index == x and (length in sizes.given(launch, 2) or is_rounded_up)
+
+
+def reads_missing_neighbour(access: Access) -> bool:
+    """Whether a thread with an element of its own, at the array's end, read one that lies just beside it."""
+    derivation, x = access.fault.derivation, sizes.position(access.launch, access.fault.thread)[0]
+    if not derivation or derivation.is_from_data or not _from_threads(derivation) or access.action != Action.READ:
+        return False
+    length = access.memory.length
+    is_sized = access.index < 0 or length in sizes.given(access.launch) or length == access.launch.thread_count
+    return (
+        is_sized and sizes.extent(access.launch, 1) == 1 and x < length and abs(access.index - x) <= sizes.WIDEST_BORDER
+    )
+
+
+def adds_pitch_as_elements(access: Access, pitch: int) -> bool:
+    """Whether whole pitches were added to a pointer that counts in larger units than bytes."""
+    derivation = access.fault.derivation
+    if not derivation or ignores_pitch(access, pitch) or pitch not in _numbers_used(access, derivation):
+        return False
+    return any(scale > 1 and index >= pitch and index % pitch * scale < pitch for index, scale in derivation.steps)
+
+
+def ignores_pitch(access: Access, pitch: int) -> bool:
+    derivation, unit = access.fault.derivation, access.memory.element.size
+    if not derivation or derivation.is_from_data or not (used := _numbers_used(access, derivation)):
+        return False
+    return not used & {pitch, pitch // unit}
+
+
+def _numbers_used(access: Access, derivation: Derivation) -> set[int]:
+    """The arguments, and members of arguments, that went into the address."""
+    read = (one.value.replace(",", "") for one in derivation.calculations if one.role == "read")
+    given = (one.integer for one in access.launch.arguments if one.integer and one.name in derivation.inputs)
+    return {*given, *map(int, filter(str.isdecimal, read))}
+
+
+def updates_one_element(access: Access) -> bool:
+    """Whether one line reads and writes an element that is the same for every thread, as `*total += x` does."""
+    fault = access.fault
+    if not (fault.other and fault.derivation and fault.other_derivation and fault.other.where == fault.operation.where):
+        return False
+    is_fixed = not any(_from_threads(side) or side.is_from_data for side in (fault.derivation, fault.other_derivation))
+    return is_fixed and {fault.operation.action, fault.other.action} == {Action.READ, Action.WRITE}
