@@ -19,6 +19,7 @@ from typing import Any
 from record_cuda_names import toolkit_folder
 
 from checker.emulator.compiler import clang, command_line
+from checker.emulator.compiler.missing import NAMES_FILE
 
 Node = dict[str, Any]
 
@@ -36,6 +37,10 @@ LIBRARIES = (
     ("cublas", "cublas_v2.h", "cublasStatus_t", "CUBLAS_VER"),
     ("cufft", "cufft.h", "cufftResult", "CUFFT_"),
 )
+# The headers that add to a library's first one. We have none of their calls.
+EXTENSIONS = {"cublas": ("cublas.h", "cublasLt.h", "cublasXt.h"), "cufft": ("cufftXt.h",)}
+CUB_HELPERS = "NoNVTX|Internal|Private|Strategy|Sync|FlagT$"
+CUB_FUNCTIONS = re.compile(r"(Load|Store)Direct|Shuffle|Thread(Load|Reduce|Exit)")
 
 
 def parse(header: str) -> tuple[list[Node], dict[str, str]]:
@@ -119,11 +124,67 @@ def constants(macros: dict[str, str], prefixes: tuple[str, ...] = ("cu", "CU")) 
             yield f"#define {name} {value.strip()}"
 
 
+def versioned_names(macros: dict[str, str]) -> Iterator[str]:
+    """The toolkit turns `cublasSdot` into `cublasSdot_v2`, and some programs write the second."""
+    for name, value in macros.items():
+        if re.fullmatch(r"cu\w+_v\d(_64)?", value := value.strip()):
+            yield f"#define {value} {name}"
+
+
+def call_names(nodes: list[Node], status: str = "") -> set[str]:
+    calls = (node for node in nodes if node["kind"] == "FunctionDecl" and node["type"]["qualType"].startswith(status))
+    return {re.sub(r"_v\d(?=$|_64)", "", call["name"]) for call in calls}
+
+
+def stubs(names: set[str], status: str) -> Iterator[str]:
+    yield " ".join(f"PF_LACKS({status},{name})" for name in sorted(names))
+
+
 def lacking_calls(nodes: list[Node], status: str) -> Iterator[str]:
     """Those that return a status, and that none of our headers has."""
-    calls = (node for node in nodes if node["kind"] == "FunctionDecl" and node["type"]["qualType"].startswith(status))
-    names = {re.sub(r"_v\d(?=$|_64)", "", call["name"]) for call in calls} - our_calls()
-    yield " ".join(f"PF_LACKS({status},{name})" for name in sorted(names))
+    return stubs(call_names(nodes, status) - our_calls(), status)
+
+
+def extension(header: str, library: str, first: list[Node], status: str) -> Iterator[str]:
+    """What a header adds to the library's first. A call may share its name with one that we have, but not its form."""
+    known = {node.get("name") for node in first if node.get("name")}
+    nodes = [node for node in parse(header)[0] if node.get("name") not in known]
+    yield from types(nodes, re.compile(f"{library}|cuda(Lib)?Xt|libFormat"))
+    names = {name for name in call_names(nodes) if name.startswith(library)}
+    yield from stubs(names - (call_names(first, status) - our_calls()), status)
+
+
+def cub_classes() -> Iterator[str]:
+    """Each class of a device, block or warp with the names of its functions, and the choices of algorithm."""
+    public = [name.removeprefix("cub::") for name in json.loads(NAMES_FILE.read_bytes())["names"]["cub"]]
+    root = toolkit_folder() / "cccl" / "cub"
+    files = [file for folder in ("device", "block", "warp") for file in sorted(root.glob(f"{folder}/*.cuh"))]
+    files.append(root / "thread" / "thread_load.cuh")
+    code = re.sub(r"/\*.*?\*/|//[^\n]*", "", "".join(file.read_text() for file in files), flags=re.DOTALL)
+    for name, body in re.findall(r"^enum (\w+)\s*\{(.*?)\}", code, re.MULTILINE | re.DOTALL):
+        if name in public:
+            yield f"enum {name} {{ {', '.join(re.findall('[A-Z][A-Z_]+', body))} }};"
+    classes = r"^(?:template <([^{};]*?)>\n)?(?:struct|class) ((?:Device|Block|Warp)\w+)\s[^{;]*\{(.*?)^\};"
+    found = {name: (head, body) for head, name, body in re.findall(classes, code, re.MULTILINE | re.DOTALL)}
+    collectives = []
+    for name, (head, body) in found.items():
+        inherited = found["BlockMergeSortStrategy"][1] if name.endswith("MergeSort") and head else ""
+        declared = re.findall(r"(?:FORCEINLINE|cudaError_t|void)\s[\w\s:<>&]*?\b([A-Z]\w+)\(", body + inherited)
+        functions = sorted({one for one in declared if not re.search(f"^{name}$|{CUB_HELPERS}", one)})
+        if name not in public or not functions:
+            continue
+        if name.startswith("Device"):
+            yield f"struct {name} {{ {' '.join(f'PF_ON_HOST({name},{one})' for one in functions)} }};"
+            continue
+        are_types = [one.split()[0] in ("typename", "class") for one in re.sub(r"<.*?>", "", head).split(",")]
+        first, *others = ("class" if is_type else "auto" for is_type in are_types)
+        parameters = [f"{first} T", *(f"{kind} = {'void' if kind == 'class' else 0}" for kind in others)]
+        members = " ".join(f"PF_IN_KERNEL({name},{one})" for one in functions)
+        collectives.append(
+            f"PF_COLLECTIVE({name}, ({', '.join(parameters)}), {'T' if are_types[0] else 'int'}, {members})"
+        )
+    yield " ".join(f"PF_CUB_FUNCTION({name})" for name in public if CUB_FUNCTIONS.match(name))
+    yield from ("#ifdef __CUDACC__", *collectives, "#endif")
 
 
 def only_in_cpp(lines: Iterator[str]) -> Iterator[str]:
@@ -177,6 +238,10 @@ def write(name: str, start: str, *parts: Iterator[str]) -> None:
     (RECORDED / name).resolve().write_text(HEAD + start + "\n".join(lines) + "\n")
 
 
+def recorded_for(library: str, header: str) -> str:
+    return f"../libraries/{library}/{Path(header).stem}_recorded.h"
+
+
 def main() -> None:
     (runtime, runtime_macros), (driver, driver_macros) = parse("cuda_runtime_api.h"), parse("cuda.h")
     write("runtime_errors.h", "", errors(runtime))
@@ -185,12 +250,15 @@ def main() -> None:
     # The two APIs share this record.
     own = [node for node in driver if node.get("name") != "CUuuid_st"]
     write("driver_types.h", ONCE, types(own), constants(driver_macros))
-    write("driver_calls.h", ONCE, only_in_cpp(lacking_calls(driver, "CUresult")))
+    write("driver_calls.h", ONCE, only_in_cpp(lacking_calls(driver, "CUresult")), versioned_names(driver_macros))
     write("math_constants.h", ONCE, maths_constants())
     for library, header, status, prefix in LIBRARIES:
         nodes, macros = parse(header)
         declared = types(nodes, re.compile(library)), constants(macros, (prefix,))
-        write(f"../libraries/{library}/{library}_recorded.h", ONCE, *declared, lacking_calls(nodes, status))
+        write(recorded_for(library, header), ONCE, *declared, lacking_calls(nodes, status), versioned_names(macros))
+        for other in EXTENSIONS.get(library, ()):
+            write(recorded_for(library, other), ONCE, extension(other, library, nodes, status))
+    write(recorded_for("cub", "cub.cuh"), ONCE, cub_classes())
 
 
 if __name__ == "__main__":

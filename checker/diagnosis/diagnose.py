@@ -110,7 +110,8 @@ class Diagnosis:
         found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
         found.sort(key=lambda pair: pair[0])
         in_order = (libraries.refine_cause(replace(finding, language=self._language)) for _, finding in found)
-        return _grouped(_crash_first(list(map(pointers.refine_cause, _distinct(in_order)))))
+        distinct = libraries.without_symptoms(_distinct(in_order))
+        return _grouped(_crash_first(list(map(pointers.refine_cause, distinct))))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:

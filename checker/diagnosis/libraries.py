@@ -21,6 +21,12 @@ def refine_cause(finding: Finding) -> Finding:
     return replace(finding, cause=cause) if cause else finding
 
 
+def without_symptoms(found: list[Finding]) -> list[Finding]:
+    """Threads that race on one generator's state also repeat its numbers, though none of them has a copy."""
+    racing = {finding.where for finding in found if finding.kind == "race"}
+    return [finding for finding in found if not (finding.cause == "repeated-numbers" and finding.where in racing)]
+
+
 def _cause(family: str, evidence: object) -> str | None:
     match evidence:
         case Access(memory=memory) | Transfer(memory=memory) if family in ("kernel-after-free", "copy-after-free"):
@@ -29,7 +35,7 @@ def _cause(family: str, evidence: object) -> str | None:
         case Access(launch=launch, fault=fault) if launch.is_library_kernel:
             if all(side.is_in_library for side in (fault.operation, fault.other) if side):
                 return (_IN_THRUST if launch.kernel.startswith(_THRUST) else _IN_ANY).get(family)
-            return "overrun.functor" if family == "overrun" else None
+            return f"{family}.functor" if family in ("overrun", "race") else None
         case Transfer(copy=copy) if copy.call.startswith(_THRUST) and family in ("copy-overrun", "copy-bad-address"):
             return f"{family}.thrust"
         case HostPointerUse(event=HostSegfault(inside=str(inside))) if family == "host-dereference":

@@ -35,7 +35,7 @@ int main(int count, char **argv) {
     float host[6] = {0}, *a, *c, one = 1, zero = 0;
     const char how = *argv[1];
     cudaMalloc((void **)&a, sizeof host), cudaMalloc((void **)&c, sizeof host);
-    if (how != 'n') cublasCreate(&handle);
+    if (how != 'n') cublasCreate_v2(&handle);
     if (how != 'u') cublasSetVector(6, sizeof(float), host, 1, a, how == 'v' ? 2 : 1);
     cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 3, 2, 2, how == 'd' ? a : &one, how == 'h' ? host : a,
                 how == 'l' ? 2 : 3, a, 2, &zero, c, how == 'o' ? 4 : 3);
@@ -98,10 +98,25 @@ def test_a_call_from_the_host(first_finding, how, finding):
     assert first_finding("blas.c", how) == finding
 
 
+def test_threads_that_draw_from_one_state_are_not_told_of_a_copy(worker, tmp_path):
+    (source := tmp_path / "one.cu").write_text("""#include <curand_kernel.h>
+__device__ curandState state;
+__global__ void seed() { curand_init(7, 0, 0, &state); }
+__global__ void draw() { curand(&state); }
+__global__ void other(curandStateMRG32k3a *own) { curand_init(7, 0, 0, own), curand_normal(own); }
+int main() { seed<<<1, 1>>>(), draw<<<1, 8>>>(), other<<<1, 1>>>(nullptr); }""")
+    race, lacking = worker.run(RunProgram((source,))).findings
+    assert (race.kind, race.where.line, lacking.kind) == ("race", 4, "unsupported")
+    assert "`curandStateMRG32k3a`" in lacking.headline
+
+
 @pytest.mark.parametrize("name", ["spectrum.cu", "spectrum.c"])
-def test_cufft_stops_a_program_only_when_it_is_called(worker, tmp_path, name):
-    (source := tmp_path / name).write_text("""#include <cufft.h>
-#include <stdio.h>
+def test_cufft_and_the_rest_of_cublas_stop_a_program_only_when_called(worker, tmp_path, name):
+    (source := tmp_path / name).write_text("""#include <cufftXt.h>
+#include <cublas.h>
+#include <cublasLt.h>
+#include <cublasXt.h>
+cublasStatus unused(float *x, cublasXtHandle_t xt) { return cublasSscal(1, 2, x, 1), cublasXtCreate(&xt); }
 int main() {
     cufftComplex one = {1, 0};
     cufftHandle plan;
@@ -110,7 +125,7 @@ int main() {
 }""")
     run = worker.run(RunProgram((source,)))
     (found,) = run.findings
-    assert (run.stdout, found.kind, found.where.line) == ("1 -1\n", "unsupported", 7)
+    assert (run.stdout, found.kind, found.where.line) == ("1 -1\n", "unsupported", 10)
     assert "`cufftPlan1d`" in found.headline
 
 

@@ -27,7 +27,7 @@ def test_each_mistake_with_thrust_is_placed_at_the_students_line(worker, tmp_pat
         return all[i + 1]; // overrun.functor
     } };
     struct Tally { int *count; __device__ void operator()(const int &) const {
-        *count += 1; // race
+        *count += 1; // race.functor
     } };
     struct Twice { __device__ int operator()(const int &x) const { return 2 * x; } };
     int *dangling() { Ints local(8); return local.data().get(); }
@@ -59,6 +59,30 @@ def test_each_mistake_with_thrust_is_placed_at_the_students_line(worker, tmp_pat
     assert "`few` holds 4 ints" in " ".join(finding.explanation for finding in run.findings)
 
 
+def test_each_family_of_algorithms_shows_a_race_and_an_overlap(worker, tmp_path):
+    text = """#include <thrust/device_vector.h>
+    #define TALLY(Name) struct Name { int *n; __device__ int operator()(int, int = 0) const { return ++*n, 0; } };
+    TALLY(Counted) // race.functor
+    TALLY(Reduced) // race.functor
+    TALLY(Sorted) // race.functor
+    TALLY(Removed) // race.functor
+    int main() {
+        thrust::device_vector<int> a(8), calls(1);
+        auto first = a.begin(), last = a.end();
+        thrust::sequence(first, last);
+        thrust::count_if(first, last, Counted{calls.data().get()});
+        thrust::reduce(first, last, 0, Reduced{calls.data().get()});
+        thrust::sort(first, last, Sorted{calls.data().get()});
+        thrust::remove_if(first, last, Removed{calls.data().get()});
+        thrust::copy_if(first, last, first, thrust::placeholders::_1 % 2); // thrust-overlap
+        thrust::inclusive_scan(first, last - 1, first + 1); // thrust-overlap
+        thrust::inclusive_scan(first, last, first);
+        thrust::exclusive_scan_by_key(first, last, first, first);
+        thrust::adjacent_difference(first, last, first);
+    }"""
+    assert found(run_text(worker, tmp_path, text)) == marked(text)
+
+
 def test_managed_vectors_old_standards_and_unused_parts_of_cub_are_no_obstacle(worker, tmp_path):
     text = f"""{THRUST}#include <cub/cub.cuh>
     __global__ void total(int *out) {{
@@ -78,8 +102,33 @@ def test_managed_vectors_old_standards_and_unused_parts_of_cub_are_no_obstacle(w
     assert "`cub::DeviceReduce::Sum`" in run.findings[0].headline
 
 
-def test_a_name_that_we_lack_is_told_from_a_slip(worker, tmp_path):
-    lacking = run_text(worker, tmp_path, THRUST + "int main() { thrust::ranlux24 engine; }")
+def test_a_name_that_we_lack_stops_only_its_call_and_is_told_from_a_slip(worker, tmp_path):
+    text = """#include <thrust/random.h>
+    #include <thrust/mr/allocator.h>
+    #include <cub/block/block_radix_sort.cuh>
+    __global__ void sort(int (&keys)[4]) {
+        cub::BlockRadixSort<int, 32, 4, float>().Sort(keys), cub::StoreDirectStriped<32>(0, keys, keys);
+        keys[0] = thrust::uniform_int_distribution<int>()(*new thrust::ranlux48);
+    }
+    void unused(thrust::device_vector<int> &d) {
+        thrust::device_vector<int, thrust::mr::allocator<int, thrust::device_memory_resource>> pooled = d;
+        thrust::host_vector<int, thrust::universal_host_pinned_allocator<int>> pinned(4);
+        auto both = thrust::make_transform_input_output_iterator(d.begin(), toupper, tolower);
+        thrust::copy(both, both + 1, thrust::offset_iterator(d.begin(), 1));
+        thrust::free(thrust::device, thrust::malloc<int>(thrust::device, 4));
+        cub::DeviceFor::Bulk(4, 0);
+    }
+    using namespace thrust;
+    int main() {
+        free(malloc(4));
+        puts("started");
+        ranlux24 engine;
+    }"""
+    lacking = run_text(worker, tmp_path, THRUST + text)
+    assert (lacking.stdout, [(one.kind, one.where.line) for one in lacking.findings]) == (
+        "started\n",
+        [("unsupported", 22)],
+    )
     assert "cannot run `thrust::ranlux24`" in lacking.findings[0].headline
     slips = """int main() { thrust::device_vector<int> d(4); int h[4];
         thrust::exclusive_sum(d.begin(), d.end(), d.begin()); // compile-error

@@ -315,6 +315,7 @@ CASES = {
     "library-pointer.thrust": [in_library("thrust::fill", only(Problem.INVALID_POINTER, ON_HOST))],
     "library-unset": [in_library("thrust::reduce", faulty(Problem.UNSET))],
     "thrust-overlap": [in_library("thrust::scatter", racing())],
+    "race.functor": [replace(racing(), is_library_kernel=True)],
     "overrun.functor": [replace(faulty(Problem.PAST_END, FLOATS, 80), is_library_kernel=True)],
     "kernel-after-free.vector": [BY_VECTOR, only(Problem.FREED, at(FLOATS, kind="freed"))],
     "copy-after-free.vector": [BY_VECTOR, upload(TWENTY, at(FLOATS, kind="freed"), 80)],

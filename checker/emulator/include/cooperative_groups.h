@@ -32,7 +32,8 @@ template <class T> PF_INLINE T pf_from_lane(unsigned lanes, T value, unsigned la
     } else {
         unsigned words[(sizeof(T) + 3) / 4] = {};
         memcpy(words, &value, sizeof(T));
-        for (unsigned &word : words) word = __shfl_sync(lanes, word, lane);
+        // By index, so that the checks see unset padding stay in a local variable.
+        for (unsigned i = 0; i < sizeof words / 4; i++) words[i] = __shfl_sync(lanes, words[i], lane);
         memcpy(&value, words, sizeof(T));
         return value;
     }

@@ -20,6 +20,14 @@
     static inline __attribute__((overloadable)) Status name(...) { return (Status)PF_CALL(lack, #name); }
 #endif
 
+// Defines a function that stops the program at `name`, which we lack. In a kernel, it stops the launch.
+#ifdef __CUDACC__
+#define PF_STOPS_KERNEL(function, name) __device__ void function() PF_RUNTIME("missing.`" name "`");
+#else
+#define PF_STOPS_KERNEL(function, name)
+#endif
+#define PF_STOPS(function, name) PF_STOPS_KERNEL(function, name) inline void function() { PF_CALL(lack, name); }
+
 // Records a finding with this cause, about one of a call's arguments.
 #define PF_REFUSE(cause, function, name, given, least) \
     PF_CALL(refuse_argument, cause, function, name, (long long)(given), (long long)(least))

@@ -243,6 +243,8 @@ i64 pf_service(i64 service, i64 site, i64 first, i64 second) {
     if (service == SERVICE_FREE) forget_spans();
     i64 result = launch->service(service, site, first, second);
     if (service == SERVICE_FREE && result) kill_thread(ABORT_FAILURE);
+    // The thread has no true result to go on with, and what it did next would be blamed on the program.
+    if (service == SERVICE_MISSING) kill_thread(ABORT_STOPPED);
     return result;
 }
 

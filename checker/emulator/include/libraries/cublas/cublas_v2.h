@@ -12,7 +12,7 @@
 #define CUBLAS_API_H_
 #define CUBLASAPI
 #define CUBLASWINAPI
-#include "cublas_recorded.h"
+#include "cublas_v2_recorded.h"
 
 struct cublasContext {
     void *result;  // where a kernel leaves a number that the host has asked for

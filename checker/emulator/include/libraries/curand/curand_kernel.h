@@ -22,10 +22,25 @@ struct __align__(16) curandStatePhilox4_32_10 {
 typedef curandStateXORWOW curandStateXORWOW_t, curandState_t, curandState;
 typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
 
+// The other generators stop only a launch that uses one.
+#define PF_LACKING_GENERATORS(each) \
+    each(MRG32k3a) each(Mtgp32) each(Sobol32) each(Sobol64) each(ScrambledSobol32) each(ScrambledSobol64)
+#define PF_LACKING_STATE(name) typedef struct curandState##name { pf_random_extras extras; } curandState##name##_t;
+PF_LACKING_GENERATORS(PF_LACKING_STATE)
+
 #ifdef __CUDACC__
 #include "curand_watching.h"
 #include "curand_xorwow.h"
 #include "curand_philox.h"
+
+#define PF_LACKING_CALLS(name)                                                                                    \
+    __device__ unsigned pf_next(curandState##name *) PF_RUNTIME("missing.`curandState" #name "`");                \
+    template <class Seed, class Second> PF_INLINE void curand_init(Seed, Second, curandState##name *state) { pf_next(state); }               \
+    template <class Seed> PF_INLINE void curand_init(Seed, unsigned long long, unsigned long long, curandState##name *state) { pf_next(state); } \
+    PF_INLINE void skipahead(unsigned long long, curandState##name *state) { pf_next(state); }                    \
+    PF_INLINE void skipahead_sequence(unsigned long long, curandState##name *state) { pf_next(state); }           \
+    PF_INLINE double curand_uniform_double(curandState##name *state) { return pf_next(state); }
+PF_LACKING_GENERATORS(PF_LACKING_CALLS)
 
 template <class State, class Result> using pf_if_random = decltype(pf_next((State *)nullptr), Result());
 #define PF_DRAW(Result) template <class State> PF_INLINE pf_if_random<State, Result>
@@ -96,6 +111,9 @@ PF_PHILOX(float4, curand_log_normal4, float mean, float deviation) PF_TWO_PAIRS(
 PF_PHILOX(double4, curand_log_normal4_double, double mean, double deviation)
 PF_TWO_PAIRS(curand_log_normal2_double(state, mean, deviation))
 
-__device__ unsigned pf_poisson() PF_RUNTIME("missing.`curand_poisson`");
-PF_DRAW(unsigned) curand_poisson(State *, double) { return pf_poisson(); }
+#define PF_LACKING_DRAW(Result, name)                                       \
+    __device__ void pf_lacks_##name() PF_RUNTIME("missing.`" #name "`");    \
+    template <class State, class Shape> PF_INLINE Result name(State *, Shape) { return pf_lacks_##name(), Result(); }
+PF_LACKING_DRAW(unsigned, curand_poisson) PF_LACKING_DRAW(uint4, curand_poisson4)
+PF_LACKING_DRAW(unsigned, curand_discrete) PF_LACKING_DRAW(uint4, curand_discrete4)
 #endif

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cuda_runtime.h>
 #include <iostream>
 #include <iterator>
+#include <library_support.h>
 #include <limits>
 #include <stdexcept>
 #include <string>

@@ -3,16 +3,29 @@
 
 namespace thrust::pf {
 
+// The output of an algorithm that works in place. On the device it goes by way of scratch memory, or slices would overlap.
+template <class It, class System> struct in_place {
+    It start;
+    in_place(System, It first, Index) : start(first) {}
+    It finish(It end) { return end; }
+};
+template <class It> struct in_place<It, on_device> : scratch<value_of<It>, on_device> {
+    on_device system;
+    It first;
+    in_place(on_device system, It first, Index count) : in_place::scratch(count), system(system), first(first) {}
+    It finish(value_of<It> *end) { return pf::copy(system, this->start, end, first); }
+};
+
 template <class System, class In, class Stencil, class Out, class Test>
 Out copy_if(System system, In first, In last, Stencil stencil, Out out, Test test) {
-    return pf::written(out, pf::single<Index>(system, [](auto in, Index count, auto stencil, auto out, auto &test) {
-        Index kept = 0;
-        for (Index i = 0; i < count; i++) {
+    Index count = thrust::distance(first, last);
+    return pf::written(out, pf::slices(system, count, Index(0), [](Index begin, Index end, Index kept, auto in, auto stencil, auto out, auto &test) {
+        for (Index i = begin; i < end; i++) {
             PF_READ(flag, stencil, i);
             if (test(flag)) out[kept++] = in[i];
         }
         return kept;
-    }, first, thrust::distance(first, last), stencil, out, test));
+    }, first, stencil, out, test));
 }
 template <class System, class In, class Out, class Test> Out copy_if(System system, In first, In last, Out out, Test test) {
     return pf::copy_if(system, first, last, first, out, test);
@@ -28,38 +41,43 @@ template <class System, class In, class Out, class T> Out remove_copy(System sys
     return pf::remove_copy_if(system, first, last, out, equals<T>{value});
 }
 template <class System, class It, class Stencil, class Test> It remove_if(System system, It first, It last, Stencil stencil, Test test) {
-    return pf::remove_copy_if(system, first, last, stencil, first, test);
+    in_place<It, System> kept(system, first, thrust::distance(first, last));
+    return kept.finish(pf::remove_copy_if(system, first, last, stencil, kept.start, test));
 }
 template <class System, class It, class Test> It remove_if(System system, It first, It last, Test test) {
-    return pf::remove_copy_if(system, first, last, first, test);
+    return pf::remove_if(system, first, last, first, test);
 }
 template <class System, class It, class T> It remove(System system, It first, It last, T value) {
-    return pf::remove_copy(system, first, last, first, value);
+    return pf::remove_if(system, first, last, equals<T>{value});
 }
 
 template <class System, class Keys, class In, class KeysOut, class Out, class Equal = equal_to<>>
 pair<KeysOut, Out> unique_by_key_copy(System system, Keys first, Keys last, In in, KeysOut keys_out, Out out, Equal equal = {}) {
-    Index kept = pf::single<Index>(system, [](auto keys, Index count, auto in, auto keys_out, auto out, auto &equal) {
-        Index kept = 0;
-        for (Index i = 0; i < count; i++) {
+    Index kept = pf::slices(system, thrust::distance(first, last), Index(0), [](Index begin, Index end, Index kept, auto keys, auto in,
+                                                                                auto keys_out, auto out, auto &equal) {
+        for (Index i = begin; i < end; i++) {
             // In place too, element `i - 1` still has its own value.
-            if (i && same_key<decltype(keys), Equal>{keys, equal}(i)) continue;
+            if (i && pf::goes_on(keys, i, equal)) continue;
             keys_out[kept] = keys[i];
             out[kept++] = in[i];
         }
         return kept;
-    }, first, thrust::distance(first, last), in, keys_out, out, equal);
+    }, first, in, keys_out, out, equal);
     return {pf::written(keys_out, kept), pf::written(out, kept)};
 }
 template <class System, class Keys, class It, class Equal = equal_to<>>
 pair<Keys, It> unique_by_key(System system, Keys first, Keys last, It values, Equal equal = {}) {
-    return pf::unique_by_key_copy(system, first, last, values, first, values, equal);
+    in_place<Keys, System> keys(system, first, thrust::distance(first, last));
+    in_place<It, System> kept(system, values, thrust::distance(first, last));
+    auto ends = pf::unique_by_key_copy(system, first, last, values, keys.start, kept.start, equal);
+    return {keys.finish(ends.first), kept.finish(ends.second)};
 }
 template <class System, class In, class Out, class Equal = equal_to<>> Out unique_copy(System system, In first, In last, Out out, Equal equal = {}) {
     return pf::unique_by_key_copy(system, first, last, discard_iterator<>(), out, discard_iterator<>(), equal).first;
 }
 template <class System, class It, class Equal = equal_to<>> It unique(System system, It first, It last, Equal equal = {}) {
-    return pf::unique_copy(system, first, last, first, equal);
+    in_place<It, System> kept(system, first, thrust::distance(first, last));
+    return kept.finish(pf::unique_copy(system, first, last, kept.start, equal));
 }
 template <class System, class In, class Equal = equal_to<>> Index unique_count(System system, In first, In last, Equal equal = {}) {
     return pf::unique_copy(system, first, last, discard_iterator<>(), equal).base();
@@ -68,15 +86,14 @@ template <class System, class In, class Equal = equal_to<>> Index unique_count(S
 template <class System, class In, class Stencil, class Yes, class No, class Test>
 pair<Yes, No> partition_copy(System system, In first, In last, Stencil stencil, Yes yes, No no, Test test) {
     Index count = thrust::distance(first, last);
-    Index passed = pf::single<Index>(system, [](auto in, Index count, auto stencil, auto yes, auto no, auto &test) {
-        Index passed = 0;
-        for (Index i = 0; i < count; i++) {
+    Index passed = pf::slices(system, count, Index(0), [](Index begin, Index end, Index passed, auto in, auto stencil, auto yes, auto no, auto &test) {
+        for (Index i = begin; i < end; i++) {
             PF_READ(flag, stencil, i);
             if (test(flag)) yes[passed++] = in[i];
             else no[i - passed] = in[i];
         }
         return passed;
-    }, first, count, stencil, yes, no, test);
+    }, first, stencil, yes, no, test);
     return {pf::written(yes, passed), pf::written(no, count - passed)};
 }
 template <class System, class In, class Yes, class No, class Test>
@@ -85,9 +102,11 @@ pair<Yes, No> partition_copy(System system, In first, In last, Yes yes, No no, T
 }
 template <class System, class It, class Stencil, class Test> It partition(System system, It first, It last, Stencil stencil, Test test) {
     scratch<value_of<It>, System> failed(thrust::distance(first, last));
-    auto ends = pf::partition_copy(system, first, last, stencil, first, failed.start, test);
-    pf::copy(system, failed.start, ends.second, ends.first);
-    return ends.first;
+    in_place<It, System> passed(system, first, thrust::distance(first, last));
+    auto ends = pf::partition_copy(system, first, last, stencil, passed.start, failed.start, test);
+    It middle = passed.finish(ends.first);
+    pf::copy(system, failed.start, ends.second, middle);
+    return middle;
 }
 template <class System, class It, class Test> It partition(System system, It first, It last, Test test) {
     return pf::partition(system, first, last, first, test);

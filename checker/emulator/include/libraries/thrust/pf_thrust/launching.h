@@ -41,8 +41,19 @@ template <class Step, class... Args> __global__ void each_kernel(Index count, St
     Index i = (Index)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count) step(i, range...);
 }
-template <class Result, class Work, class... Args> __global__ void single_kernel(Result *result, Work work, Args... range) {
-    *result = work(range...);
+// The lanes of one warp work on a slice each, in turn. A shuffle hands the state on, and orders no other memory. So the
+// result is that of a loop, and yet slices that share a variable, or that overlap, are seen to race.
+template <class State, class Work, class... Args>
+__global__ void slices_kernel(State *result, Index count, State state, Work work, Args... range) {
+    const unsigned lanes = blockDim.x, mask = (1ull << lanes) - 1;
+    for (unsigned turn = 0; turn < lanes; turn++) {
+        if (turn == threadIdx.x) state = work(count * turn / lanes, count * (turn + 1) / lanes, state, range...);
+        unsigned long long words[(sizeof state + 7) / 8] = {};
+        __builtin_memcpy(words, &state, sizeof state);
+        for (unsigned i = 0; i < sizeof words / 8; i++) words[i] = __shfl_sync(mask, words[i], turn);
+        __builtin_memcpy(&state, words, sizeof state);
+    }
+    if (result && !threadIdx.x) *result = state;
 }
 
 // These deduce their result, so that to ask for its type is to instantiate their kernel.
@@ -53,19 +64,21 @@ template <class Step, class... Args> auto launch_each(on_device system, Index co
     succeed(cudaGetLastError(), "a launch failed");
     if (system.waits) wait(system);
 }
-template <class Result, class Work, class... Args> auto launch_single(on_device system, Work work, Args... args) {
-    Result *slot;
-    succeed(PF_CALL(thrust.result_slot, &slot, sizeof(Result)), "work on the device failed");
-    single_kernel<<<1, 1, 0, system.stream>>>(slot, work, args...);
+template <bool has_result, class State, class Work, class... Args>
+auto launch_slices(on_device system, Index count, State state, Work work, Args... args) {
+    constexpr Index warp = 32;
+    State *slot = nullptr;
+    if (has_result) succeed(PF_CALL(thrust.result_slot, &slot, sizeof state), "work on the device failed");
+    slices_kernel<<<1, count < warp ? count : warp, 0, system.stream>>>(slot, count, state, work, args...);
     succeed(cudaGetLastError(), "a launch failed");
-    alignas(Result) char bytes[sizeof(Result)];
-    transfer(system, bytes, slot, sizeof bytes, cudaMemcpyDeviceToHost);
-    return *(Result *)bytes;
+    if (has_result) transfer(system, &state, slot, sizeof state, cudaMemcpyDeviceToHost);
+    else if (system.waits) wait(system);
+    return state;
 }
 #else
 #define PF_NEEDS_NVCC __attribute__((unavailable("Thrust works on the device only in a file that is compiled as CUDA, such as a .cu")))
 template <class... Args> void launch_each(Args...) PF_NEEDS_NVCC;
-template <class Result, class... Args> Result launch_single(Args...) PF_NEEDS_NVCC;
+template <bool has_result, class State, class... Args> State launch_slices(on_device, Index, State, Args...) PF_NEEDS_NVCC;
 #endif
 
 }

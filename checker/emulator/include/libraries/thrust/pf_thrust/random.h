@@ -123,3 +123,26 @@ using random::default_random_engine, random::linear_congruential_engine, random:
 using random::normal_distribution, random::uniform_int_distribution, random::uniform_real_distribution;
 }
 #pragma clang force_cuda_host_device end
+
+// The other engines stop a program that makes one.
+namespace thrust {
+namespace pf {
+struct lacking_engine {
+    using result_type = unsigned;
+    static constexpr result_type min = 0, max = 1;
+    __host__ __device__ result_type operator()() { return 0; }
+    __host__ __device__ void seed(result_type = 0) {}
+    __host__ __device__ void discard(unsigned long long) {}
+};
+}
+namespace random {
+PF_THRUST_CLASS("", (), ranlux24, pf::lacking_engine) PF_THRUST_CLASS("", (), ranlux24_base, pf::lacking_engine)
+PF_THRUST_CLASS("", (), ranlux48, pf::lacking_engine) PF_THRUST_CLASS("", (), ranlux48_base, pf::lacking_engine)
+PF_THRUST_CLASS("", (template <class T, size_t...>), discard_block_engine, pf::lacking_engine)
+PF_THRUST_CLASS("", (template <class T, size_t...>), linear_feedback_shift_engine, pf::lacking_engine)
+PF_THRUST_CLASS("", (template <class T, size_t...>), subtract_with_carry_engine, pf::lacking_engine)
+PF_THRUST_CLASS("", (template <class One, size_t, class Other, size_t = 0>), xor_combine_engine, pf::lacking_engine)
+}
+using random::ranlux24, random::ranlux24_base, random::ranlux48, random::ranlux48_base, random::discard_block_engine;
+using random::linear_feedback_shift_engine, random::subtract_with_carry_engine, random::xor_combine_engine;
+}

@@ -20,50 +20,55 @@ template <class T> struct running_total<T, true> {
 
 struct no_start {};
 
-// Each run of neighbours that `goes_on` is scanned by itself. That is asked before an element is stored, as it may be a key.
-template <class System, class T, bool is_inclusive, class In, class Out, class Start, class Op, class GoesOn>
-void scan_runs(In in, Index count, Out out, Start &start, Op &op, GoesOn goes_on) {
-    constexpr bool has_start = !std::is_same_v<Start, no_start>;
-    pf::check_grouping<System, T>(in, count, op, goes_on);
-    for (Index i = 0; i < count;) {
-        bool is_more = i + 1 < count && goes_on(i + 1);
-        T first = in[i];
-        if constexpr (has_start) {
-            T given = start[0];
-            if constexpr (!is_inclusive) out[i] = given;
-            if (is_inclusive || is_more) first = op(given, first);
-        }
-        if constexpr (is_inclusive) out[i] = first;
-        running_total<T, is_device<System> && std::is_floating_point_v<T>> total{first};
-        for (i++; is_more; i++) {
-            is_more = i + 1 < count && goes_on(i + 1);
+// The first result of the run that begins at `i`.
+template <class T, bool is_inclusive, class In, class Start, class Op> T opening(In &in, Index i, Start &start, Op &op) {
+    if constexpr (std::is_same_v<Start, no_start>) return in[i];
+    else if constexpr (!is_inclusive) return start[0];
+    else {
+        T given = start[0], first = in[i];
+        return op(given, first);
+    }
+}
+
+// The key is carried too, as the output may have replaced it.
+template <class Key, class Total> struct scanned_so_far {
+    carried<Key> key;
+    carried<Total> total;
+};
+
+// Each run of equal keys is scanned by itself.
+template <class T, bool is_inclusive, class System, class Keys, class In, class Out, class Start, class Equal, class Op>
+Out scan_by_key(System system, Keys first, Keys last, In in, Out out, Start start, Equal equal, Op op) {
+    using Key = value_of<Keys>;
+    using Total = running_total<T, is_device<System> && std::is_floating_point_v<T>>;
+    Index count = thrust::distance(first, last);
+    pf::check_grouping<T>(system, in, count, op, first, equal);
+    pf::slices<false>(system, count, scanned_so_far<Key, Total>(), [](Index begin, Index end, auto earlier, Index count, auto keys,
+                                                                      auto in, auto out, auto &start, auto &equal, auto &op) {
+        Total total = begin ? earlier.total.get() : Total{pf::opening<T, is_inclusive>(in, 0, start, op)};
+        Key before = begin ? earlier.key.get() : static_cast<Key>(keys[0]);
+        for (Index i = begin; i < end; i++) {
+            Key key = keys[i];
+            bool is_within = i && equal(before, key);
+            if (i && !is_within) total = Total{pf::opening<T, is_inclusive>(in, i, start, op)};
+            before = key;
             // An exclusive scan has no use for its last element, which is often left unset.
-            if (!is_inclusive && !is_more) out[i] = total.value;
-            else {
+            if (is_inclusive ? is_within : i + 1 < count) {
                 T value = in[i];
                 if constexpr (!is_inclusive) out[i] = total.value;
                 total.add(op, value);
                 if constexpr (is_inclusive) out[i] = total.value;
-            }
+            } else out[i] = total.value;
         }
-    }
+        if (end < count) earlier.key.put(before), earlier.total.put(total);
+        return earlier;
+    }, count, first, in, out, start, equal, op);
+    return pf::written(out, count);
 }
-
 template <class T, bool is_inclusive, class System, class In, class Out, class Start, class Op>
 Out scan(System system, In first, In last, Out out, Start start, Op op) {
-    Index count = thrust::distance(first, last);
-    pf::each(system, count > 0, [](Index, auto in, Index count, auto out, auto &start, auto &op) {
-        pf::scan_runs<System, T, is_inclusive>(in, count, out, start, op, always());
-    }, first, count, out, start, op);
-    return pf::written(out, count);
-}
-template <class T, bool is_inclusive, class System, class Keys, class In, class Out, class Start, class Equal, class Op>
-Out scan_by_key(System system, Keys first, Keys last, In in, Out out, Start start, Equal equal, Op op) {
-    Index count = thrust::distance(first, last);
-    pf::each(system, count > 0, [](Index, auto keys, auto in, Index count, auto out, auto &start, auto &equal, auto &op) {
-        pf::scan_runs<System, T, is_inclusive>(in, count, out, start, op, same_key<decltype(keys), Equal>{keys, equal});
-    }, first, in, count, out, start, equal, op);
-    return pf::written(out, count);
+    discard_iterator<> keys;
+    return pf::scan_by_key<T, is_inclusive>(system, keys, keys + thrust::distance(first, last), first, out, start, always(), op);
 }
 
 template <class System, class In, class Out, class Op = plus<>> Out inclusive_scan(System system, In first, In last, Out out, Op op = {}) {
@@ -96,14 +101,17 @@ Out exclusive_scan_by_key(System system, Keys first, Keys last, In in, Out out, 
 template <class System, class In, class Out, class Op = minus<value_of<In>>>
 Out adjacent_difference(System system, In first, In last, Out out, Op op = {}) {
     Index count = thrust::distance(first, last);
-    pf::each(system, count > 0, [](Index, auto in, Index count, auto out, auto &op) {
-        value_of<In> before = in[0];
-        out[0] = before;
-        for (Index i = 1; i < count; i++) {
-            value_of<In> value = in[i];
+    using T = value_of<In>;
+    pf::slices<false>(system, count, carried<T>(), [](Index begin, Index end, auto earlier, Index count, auto in, auto out, auto &op) {
+        T before = begin ? earlier.get() : static_cast<T>(in[0]);
+        if (!begin) out[begin++] = before;
+        for (Index i = begin; i < end; i++) {
+            T value = in[i];
             out[i] = op(value, before), before = value;
         }
-    }, first, count, out, op);
+        if (end < count) earlier.put(before);
+        return earlier;
+    }, count, first, out, op);
     return pf::written(out, count);
 }
 

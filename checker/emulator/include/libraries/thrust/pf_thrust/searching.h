@@ -4,13 +4,14 @@
 namespace thrust::pf {
 
 template <class System, class In, class Test> In find_if(System system, In first, In last, Test test) {
-    return thrust::next(first, pf::single<Index>(system, [](auto in, Index count, auto &test) {
-        for (Index i = 0; i < count; i++) {
+    Index count = thrust::distance(first, last);
+    return thrust::next(first, pf::slices(system, count, count, [](Index begin, Index end, Index found, auto in, auto &test) {
+        for (Index i = begin; i < end && i < found; i++) {
             PF_READ(value, in, i);
-            if (test(value)) return i;
+            if (test(value)) found = i;
         }
-        return count;
-    }, first, thrust::distance(first, last), test));
+        return found;
+    }, first, test));
 }
 template <class System, class In, class Test> In find_if_not(System system, In first, In last, Test test) {
     return pf::find_if(system, first, last, thrust::not_fn(test));
@@ -33,14 +34,15 @@ template <class System, class In, class Test> bool is_partitioned(System system,
 
 template <class System, class In, class Other, class Equal = equal_to<>>
 pair<In, Other> mismatch(System system, In first, In last, Other second, Equal equal = {}) {
-    Index place = pf::single<Index>(system, [](auto in, Index count, auto other, auto &equal) {
-        for (Index i = 0; i < count; i++) {
+    Index count = thrust::distance(first, last);
+    Index place = pf::slices(system, count, count, [](Index begin, Index end, Index found, auto in, auto other, auto &equal) {
+        for (Index i = begin; i < end && i < found; i++) {
             PF_READ(value, in, i);
             PF_READ(twin, other, i);
-            if (!equal(value, twin)) return i;
+            if (!equal(value, twin)) found = i;
         }
-        return count;
-    }, first, thrust::distance(first, last), second, equal);
+        return found;
+    }, first, second, equal);
     return {thrust::next(first, place), thrust::next(second, place)};
 }
 template <class System, class In, class Other, class Equal = equal_to<>> bool equal(System system, In first, In last, Other second, Equal equal = {}) {
@@ -74,7 +76,7 @@ template <Search search, class In, class T, class Less> Index bisect(In in, Inde
     } else return low;
 }
 template <Search search, class System, class In, class T, class Less> Index search_one(System system, In first, In last, T wanted, Less less) {
-    return pf::single<Index>(system, [](auto in, Index count, auto &given, auto &less) {
+    return pf::slices(system, 1, Index(0), [](Index, Index, Index, auto in, Index count, auto &given, auto &less) {
         T wanted = given[0];
         return pf::bisect<search>(in, count, wanted, less);
     }, first, thrust::distance(first, last), constant_iterator<T>(wanted), less);

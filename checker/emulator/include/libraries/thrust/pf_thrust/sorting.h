@@ -6,16 +6,15 @@ namespace thrust::pf {
 // Stands for the values of a sort that has only keys.
 struct no_values {};
 
+// Merges the two sorted runs of `width` elements that begin at `start`.
 template <class Key, class Value, class Less>
-void merge_pass(Key *from, Key *to, Value *values_from, Value *values_to, Index count, Index width, Less &less) {
-    for (Index start = 0; start < count; start += 2 * width) {
-        Index middle = start + width < count ? start + width : count, end = middle + width < count ? middle + width : count;
-        for (Index left = start, right = middle, i = start; i < end; i++) {
-            bool takes_right = left == middle || (right < end && less(from[right], from[left]));
-            Index taken = takes_right ? right++ : left++;
-            to[i] = from[taken];
-            if constexpr (!std::is_same_v<Value, no_values>) values_to[i] = values_from[taken];
-        }
+void merge_runs(Key *from, Key *to, Value *values_from, Value *values_to, Index start, Index count, Index width, Less &less) {
+    Index middle = start + width < count ? start + width : count, end = middle + width < count ? middle + width : count;
+    for (Index left = start, right = middle, i = start; i < end; i++) {
+        bool takes_right = left == middle || (right < end && less(from[right], from[left]));
+        Index taken = takes_right ? right++ : left++;
+        to[i] = from[taken];
+        if constexpr (!std::is_same_v<Value, no_values>) values_to[i] = values_from[taken];
     }
 }
 
@@ -42,22 +41,18 @@ void merge_sort(System system, Keys first, Index count, Values values, Less less
     return pf::insertion_sort<Key, Value>(pf::raw(first), pf::raw(values), count, less);
 #endif
     if (count < 2) return;
-    scratch<Key, System> key_room(2 * count);
-    scratch<Value, System> value_room(has_values ? 2 * count : 0);
-    pf::each(system, 1, [](Index, auto keys, auto values, Index count, Key *key_room, Value *value_room, auto &less) {
-        for (Index i = 0; i < count; i++) {
-            key_room[i] = keys[i];
-            if constexpr (has_values) value_room[i] = values[i];
-        }
-        Index from = 0;
-        for (Index width = 1; width < count; width *= 2, from = count - from)
-            pf::merge_pass(key_room + from, key_room + (count - from), value_room + from, value_room + (count - from), count, width, less);
-        for (Index i = 0; i < count; i++) {
-            keys[i] = key_room[from + i];
-            if constexpr (has_values) values[i] = value_room[from + i];
-        }
-    }, first, values, count, key_room.start, value_room.start, less);
-    pf::written(first, count);
+    scratch<Key, System> key_room(count), other_key_room(count);
+    scratch<Value, System> value_room(has_values ? count : 0), other_value_room(has_values ? count : 0);
+    Key *from = key_room.start, *to = other_key_room.start;
+    Value *values_from = value_room.start, *values_to = other_value_room.start;
+    pf::copy_n(system, first, count, from);
+    if constexpr (has_values) pf::copy_n(system, values, count, values_from);
+    for (Index width = 1; width < count; width *= 2, thrust::swap(from, to), thrust::swap(values_from, values_to))
+        pf::each(system, (count - 1) / (2 * width) + 1, [](Index i, Key *from, Key *to, Value *values_from, Value *values_to, Index count, Index width, auto &less) {
+            pf::merge_runs(from, to, values_from, values_to, 2 * width * i, count, width, less);
+        }, from, to, values_from, values_to, count, width, less);
+    pf::copy_n(system, from, count, first);
+    if constexpr (has_values) pf::copy_n(system, values_from, count, values);
 }
 template <class System, class Keys, class Less = less<value_of<Keys>>> void sort(System system, Keys first, Keys last, Less less = {}) {
     pf::merge_sort<no_values>(system, first, last - first, no_values(), less);
@@ -65,19 +60,20 @@ template <class System, class Keys, class Less = less<value_of<Keys>>> void sort
 template <class System, class Keys, class Values, class Less = less<value_of<Keys>>>
 void sort_by_key(System system, Keys first, Keys last, Values values, Less less = {}) {
     pf::merge_sort<value_of<Values>>(system, first, last - first, values, less);
-    pf::written(values, last - first);
 }
 
 // What to keep of two sorted ranges. A merge keeps both of two equal elements, and a set operation at most the first.
 enum Keep { only_in_first = 1, only_in_second = 2, in_both = 4, everything = 8 };
+struct places_reached { Index left, right, kept; };
 
 template <int keep, class System, class One, class Other, class Values, class OtherValues, class KeysOut, class Out, class Less>
 pair<KeysOut, Out> combine(System system, One first, One last, Other second, Other second_last, Values values, OtherValues other_values,
                            KeysOut keys_out, Out out, Less less) {
-    Index kept = pf::single<Index>(system, [](auto one, Index count, auto other, Index other_count, auto values, auto other_values,
-                                              auto keys_out, auto out, auto &less) {
-        Index kept = 0;
-        for (Index left = 0, right = 0; left < count || right < other_count;) {
+    Index count = thrust::distance(first, last), other_count = thrust::distance(second, second_last);
+    Index kept = pf::slices(system, count + other_count, places_reached(), [](Index, Index end, places_reached reached, auto one, Index count, auto other,
+                            Index other_count, auto values, auto other_values, auto keys_out, auto out, auto &less) {
+        Index left = reached.left, right = reached.right, kept = reached.kept;
+        while (left + right < end) {
             Keep found = left < count ? only_in_first : only_in_second;
             if (left < count && right < other_count) {
                 PF_READ(key, one, left);
@@ -93,8 +89,8 @@ pair<KeysOut, Out> combine(System system, One first, One last, Other second, Oth
             if (found != only_in_second) left++;
             if (found != only_in_first) right++;
         }
-        return kept;
-    }, first, thrust::distance(first, last), second, thrust::distance(second, second_last), values, other_values, keys_out, out, less);
+        return places_reached{left, right, kept};
+    }, first, count, second, other_count, values, other_values, keys_out, out, less).kept;
     return {pf::written(keys_out, kept), pf::written(out, kept)};
 }
 #define PF_COMBINATION(name, keep)                                                                                          \

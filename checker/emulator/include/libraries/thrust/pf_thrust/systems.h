@@ -1,4 +1,4 @@
-// Where an algorithm runs, and the two ways to run one: a thread for each element, or one thread for all.
+// Where an algorithm runs, and the two ways to run one: a thread for each element, or a few slices in turn.
 //
 // An algorithm is written once, as a lambda over indices. The host calls it in a loop, and the device in a kernel.
 #pragma once
@@ -54,6 +54,20 @@ template <class It> constexpr bool is_random_access = is_a<It, random_access_ite
 template <class It, class = void> constexpr int side_of = is_iterator<It> ? host_side : either_side;
 template <class It> constexpr int side_of<It, std::void_t<decltype(It::pf_side)>> = It::pf_side;
 }
+
+struct any_system_tag {};
+struct host_system_tag {};
+struct device_system_tag {};
+template <class It> struct iterator_system {
+    using type = std::conditional_t<pf::side_of<It> == pf::either_side, any_system_tag,
+                                    std::conditional_t<pf::side_of<It> == pf::host_side, host_system_tag, device_system_tag>>;
+};
+template <class It> using iterator_system_t = typename iterator_system<It>::type;
+using single_pass_traversal_tag = input_iterator_tag;
+using forward_traversal_tag = forward_iterator_tag;
+using bidirectional_traversal_tag = bidirectional_iterator_tag;
+using random_access_traversal_tag = random_access_iterator_tag;
+using std::true_type, std::false_type, std::integer_sequence;
 
 template <class It> pf::Index distance(It first, It last) {
     if constexpr (pf::is_random_access<It>) return last - first;
@@ -122,15 +136,25 @@ template <class System, class Step, class... Args> void each(System system, Inde
 
 template <class Work, class... Args> auto call(Work work, Args... args) { return work(args...); }
 
-template <class Result, class System, class Work, class... Args> Result single(System system, Work work, Args... args) {
+// `work(begin, end, state, args...)` gives the state for the next slice. On the host, and within a kernel, there is one.
+template <bool has_result = true, class System, class State, class Work, class... Args>
+State slices(System system, Index count, State state, Work work, Args... args) {
+    if (count <= 0) return state;
 #ifdef __CUDA_ARCH__
-    if constexpr (is_device<System>) using Launch = decltype(pf::launch_single<Result>(system, work, pf::raw(args)...));
+    if constexpr (is_device<System>) using Launch = decltype(pf::launch_slices<has_result>(system, count, state, work, pf::raw(args)...));
 #else
-    if constexpr (is_device<System>) return pf::launch_single<Result>(system, work, pf::raw(args)...);
+    if constexpr (is_device<System>) return pf::launch_slices<has_result>(system, count, state, work, pf::raw(args)...);
     else
 #endif
-        return pf::call(work, pf::raw(args)...);
+        return pf::call(work, Index(0), count, state, pf::raw(args)...);
 }
+
+// A part of such a state, of a type that may have no default. Only the device needs one, and it copies objects as bytes.
+template <class T> struct carried {
+    alignas(T) char bytes[sizeof(T)];
+    T get() { return *(T *)bytes; }
+    void put(const T &value) { __builtin_memcpy(bytes, __builtin_addressof(value), sizeof(T)); }
+};
 
 template <class T, class System> struct scratch {
     static constexpr bool holds_objects = !is_device<System> && !std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>;

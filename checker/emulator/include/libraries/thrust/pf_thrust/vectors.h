@@ -38,6 +38,9 @@ template <class T, class Allocator = device_allocator<T>> class device_vector;
 template <class T> using universal_vector = device_vector<T, universal_allocator<T>>;
 
 namespace pf {
+// The base of an allocator that we lack. To make one stops the program.
+struct lacking {};
+
 // `std::vector<bool>` packs its elements into bits, and Thrust's vectors do not.
 struct boolean {
     bool value;
@@ -100,6 +103,7 @@ template <class T, class Allocator> class device_vector {
         if (start) (void)cudaFree(start);
     }
     void reallocate(size_t capacity) {
+        if constexpr (std::is_base_of_v<pf::lacking, Allocator>) (void)Allocator();
         T *moved = (T *)pf::allocate(capacity * sizeof(T), is_managed ? pf::for_managed_vector : pf::for_vector);
         pf::transfer({}, moved, start, count * sizeof(T), cudaMemcpyDeviceToDevice);
         release();
