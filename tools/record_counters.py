@@ -1,4 +1,4 @@
-"""Has Nsight Compute count the memory traffic of one corpus program, for the emulator's counters to be tested against.
+"""Has Nsight Compute count the memory traffic of two programs, for the emulator's counters to be tested against.
 
 python tools/record_counters.py
 """
@@ -10,7 +10,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PROGRAM = "tests/corpus/programs/counted_layouts_ok.py"
+# Each recording, and its program.
+PROGRAMS = {
+    "nsight_counters.json": "tests/corpus/programs/counted_layouts_ok.py",
+    "nsight_divergent.json": "tests/timing/divergent.py",
+}
 # Each of the emulator's counters, and the metrics that add up to it.
 METRICS = {
     "load_requests": ["l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"],
@@ -26,26 +30,26 @@ def output_of(*command: str) -> list[str]:
     return subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
 
 
-def main() -> None:
+def record(program: str, file: Path) -> None:
     wanted = ",".join(metric for metrics in METRICS.values() for metric in metrics)
-    lines = output_of("ncu", "--csv", "--clock-control", "none", "--metrics", wanted, sys.executable, PROGRAM)
+    lines = output_of("ncu", "--csv", "--clock-control", "none", "--metrics", wanted, sys.executable, program)
     measured: dict[str, dict[str, int]] = {}
     for row in csv.DictReader(line for line in lines if line.startswith('"')):
         measured.setdefault(row["Kernel Name"], {})[row["Metric Name"]] = int(row["Metric Value"].replace(",", ""))
     recording = {
         "gpu": output_of("nvidia-smi", "--query-gpu=name", "--format=csv,noheader")[0],
         "tool": "Nsight Compute " + output_of("ncu", "--version")[-1],
-        "program": PROGRAM,
+        "program": program,
         "metrics": METRICS,
         "kernels": {
             kernel: {counter: sum(values[metric] for metric in metrics) for counter, metrics in METRICS.items()}
             for kernel, values in measured.items()
         },
     }
-    file = ROOT / "assets" / "recordings" / "nsight_counters.json"
     file.write_text(json.dumps(recording, indent=1) + "\n", encoding="utf-8")
     print(f"Recorded {len(measured)} kernels in {file}.")
 
 
 if __name__ == "__main__":
-    main()
+    for name, program in PROGRAMS.items():
+        record(program, ROOT / "assets" / "recordings" / name)

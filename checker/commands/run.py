@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -69,6 +69,9 @@ class _Command(click.Command):
 @click.option(
     "--launch", type=click.IntRange(1), metavar="N", help="With --steps: open at this launch, counted from 1."
 )
+@click.option(
+    "--profile", is_flag=True, help="Estimate each kernel's time on an H100, and say what would make it faster."
+)
 @click.option("--counters", is_flag=True, help="Count memory requests, sectors, bank conflicts and copies.")
 @click.option(
     "-I", "folders", multiple=True, type=click.Path(exists=True, file_okay=False), help="Look for headers here."
@@ -85,6 +88,7 @@ def command(
     steps_file: Path | None,
     block: int | None,
     launch: int | None,
+    profile: bool,
     counters: bool,
     folders: tuple[str, ...],
     macros: tuple[str, ...],
@@ -126,8 +130,9 @@ def command(
             raise UsageError("The gpu back end cannot be used: NVIDIA's nvcc is not on the PATH.")
         if steps_file:
             raise UsageError("Only the emulator can record steps; leave out --steps or the gpu back end.")
-        if counters:
-            raise UsageError("Only the emulator can count; leave out --counters or the gpu back end.")
+        if counters or profile:
+            option = "--counters" if counters else "--profile"
+            raise UsageError(f"Only the emulator can count; leave out {option} or the gpu back end.")
     prepare_to_load(is_c)
     from checker.emulator.recording.records import Request
     from checker.worker.jobs import RunScript
@@ -135,11 +140,12 @@ def command(
 
     sources = tuple(dict.fromkeys(file.resolve() for file in files))
     steps = Request(launch, block) if steps_file else None
+    wanted: dict[str, Any] = {"detailed": False, "counts": counters, "profiles": profile, "steps": steps}
     job: Job
     if is_c:
-        job = RunProgram(sources, tuple(options), arguments, detailed=counters, steps=steps)
+        job = RunProgram(sources, tuple(options), arguments, **wanted)
     else:
-        job = RunScript(str(sources[0]), arguments, True, detailed=counters, needs_context=False, steps=steps)
+        job = RunScript(str(sources[0]), arguments, True, needs_context=False, **wanted)
     execute(job, name, program.name, json_file, steps_file, caveat=executables.caveat(program) if is_built else "")
 
 
@@ -219,13 +225,13 @@ def execute(
         raise UsageError(worker.machine_failure)
     try:
         if not is_quiet or _has_news(run):
-            click.echo(text.report(run, with_counters=job.detailed), err=True)
+            click.echo(text.report(run, job.counts, job.profiles), err=True)
             if caveat and run.findings:
                 click.echo(caveat, err=True)
     finally:  # After SIGHUP there may be no terminal to write to.
         check_all(_outputs(json_file, steps_file))
         if json_file:
-            _write_report(run, json_file, job.detailed)
+            _write_report(run, json_file, job.counts)
     if steps_file:
         _write_steps(run, steps_file, title, job)
     for number in worker.signals:
@@ -243,7 +249,7 @@ def execute(
 def _has_news(run: "Run") -> bool:
     """The compiler's warnings are none, as the build has shown them."""
     has_findings = any(finding.kind != "compile-warning" for finding in run.findings)
-    return bool(has_findings or run.not_checked or run.raised or isinstance(run.exit, str))
+    return bool(has_findings or run.not_checked or run.raised or run.has_read_a_time or isinstance(run.exit, str))
 
 
 def _write_report(run: "Run", file: Path, with_counters: bool) -> None:

@@ -10,7 +10,7 @@ import json
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -20,7 +20,7 @@ from typing import Any
 import cloudpickle
 
 from checker.errors import UsageError
-from checker.exercises.model import Exercise
+from checker.exercises.model import Exercise, Task
 
 METADATA_KEY = "pitfalls"
 _PACKAGE = Path(__file__).parents[1]
@@ -67,6 +67,11 @@ class Entry:
     starter: str
     solution: str
     preamble: tuple[str, ...]  # the lesson's ordinary cells above it
+
+    def __post_init__(self) -> None:
+        if isinstance(task := self.exercise, Task) and task.rules and not task.solution_cells:
+            cells, is_built_in = (*self.preamble, self.solution), self.lesson.folder == BUILT_IN
+            object.__setattr__(self, "exercise", replace(task, solution_cells=cells, is_built_in=is_built_in))
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,11 @@ class Lesson:
             elif not mark:
                 preamble.append(text)
         return entries
+
+    @property
+    def exercises(self) -> dict[str, Exercise]:
+        """As they are judged: those that the lesson uses know their solutions."""
+        return self.declared and self.declared | {entry.exercise.id: entry.exercise for entry in self.entries}
 
 
 # The lessons that this process has been given by released notebooks, by name.

@@ -26,7 +26,11 @@ from checker.course.verifying import attempt, text_of
 from checker.errors import UsageError
 from checker.exercises.inputs import holds_array
 from checker.exercises.model import Case, CFunction, CProgram, Edit, Exercise, Question, Task, Wrong
+from checker.exercises.rules import Need, needs_of
+from checker.judging import solutions
 from checker.judging.judge import Judge
+from checker.judging.trials import Trials
+from checker.worker.process import Worker
 
 SEAL_FORMAT = 1
 _KINDS = {kind.__name__: kind for kind in (CFunction, CProgram, Task, Question)}
@@ -68,7 +72,7 @@ class Sealed(Lesson):
     @cached_property
     def declared(self) -> dict[str, Exercise]:
         own = (_unpacked(stated) for stated in pickle.loads(base64.b64decode(self._opened["exercises"])))
-        return Lesson(self.name, catalogue.BUILT_IN).declared | {exercise.id: exercise for exercise in own}
+        return Lesson(self.name, catalogue.BUILT_IN).exercises | {exercise.id: exercise for exercise in own}
 
 
 def _open(text: str) -> Any:
@@ -114,7 +118,7 @@ def seal(lesson: Lesson, notebook: Any) -> str:
         secret = "a known answer" if isinstance(value, Exercise | Edit | Wrong) else secrets.get(id(value))
         return secret and f"a harness or a rule uses {secret}, which is private"
 
-    packed = [_packed(exercise) | {"points": points[exercise.id]} for exercise in own]
+    packed = [_packed(lesson.exercises[exercise.id]) | {"points": points[exercise.id]} for exercise in own]
     contents = {
         "format": SEAL_FORMAT,
         "notebook": {
@@ -155,6 +159,10 @@ def _packed(exercise: Exercise) -> dict[str, Any]:
             for case in _with_twins_arrays(*draws) if isinstance(exercise, CFunction) else ():
                 with contextlib.suppress(Exception):  # Its parts may not fit each other, and it is then never run.
                     stated["results"][name].append((case, function(*case.values())))
+        if timed := [case for cases in draws for case in cases if Need.SOLUTION in needs_of(exercise.rules, case)]:
+            with contextlib.closing(Worker("emulator")) as worker:
+                trials = Trials(worker, exercise, solutions.answer_of(worker, exercise))
+                stated["results"]["solution_times"] = [(case, trials.times(case)) for case in timed]
     return stated
 
 

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Container
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from checker import limits
 from checker.emulator import events, hardware
@@ -15,6 +15,9 @@ from checker.emulator.runtime.abi import Abort, ByteState
 from checker.emulator.thinning import Thinner
 from checker.errors import Unsupported
 from checker.source.texts import Location
+
+if TYPE_CHECKING:
+    from checker.emulator.timing.clock import DeviceClock
 
 
 class Recorder(Protocol):
@@ -38,7 +41,7 @@ class Device:
     def __init__(
         self, listener: Callable[[events.Event], None], detailed: bool = False, scramble: ByteState | None = None
     ) -> None:
-        """`detailed` adds counters, sampled accesses and copied values to the events.
+        """`detailed` adds sampled accesses and copied values to the events.
 
         `scramble` alters bytes in that state as they are copied back, to show whether a result depends on them.
         """
@@ -53,13 +56,16 @@ class Device:
         self.events_left = limits.TRACE.value
         self._thinner = Thinner()
         self._reported_omissions = self._thinner.left_out
-        # A larger launch takes the fast paths, and has no counts or sampled accesses.
+        # A larger launch takes the fast paths, and has no sampled accesses.
         self.most_detailed_threads: int | None = None
         # For an exercise, which must not pass by luck: new memory that the host shares holds nonsense.
         self.is_checking = False
         # Each is turned off to find out whether an answer depends on it.
         self.frees_wait = self.runs_kernels = True
-        self.slows_clocks, self.slowed_readings = False, 0
+        self.slows_clocks = False
+        self.counts = False  # every warp's requests, in each launch
+        self.clock: DeviceClock | None = None  # It starts when it is first needed, as keeping it takes time.
+        self.clocks_read: set[bool] = set()  # see events.ClockRead
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[bytes] = []
@@ -83,6 +89,15 @@ class Device:
         self._collected: list[tuple[Allocation, Location | None]] = []
         self._unrecorded: list[events.Event] = []
 
+    def start_clock(self, profiles: bool = False) -> "DeviceClock":
+        if not self.clock:
+            from checker.emulator.timing.clock import DeviceClock
+            from checker.emulator.timing.profiling import Profiler
+
+            self.clock = DeviceClock(Profiler() if profiles else None)
+            self.order.on_wait = self.clock.wait
+        return self.clock
+
     def record(self, event: events.Event) -> None:
         self._record_pending()
         self._send(event)
@@ -104,7 +119,7 @@ class Device:
 
     def _send(self, event: events.Event) -> None:
         # Counters and rules about technique need every event.
-        if not (self.detailed or self._thinner.keeps(event)):
+        if not (self.detailed or self.counts or self._thinner.keeps(event)):
             return
         self.events_left -= 1
         if self.events_left >= 0:

@@ -273,6 +273,8 @@ class LineCounts:
     store_sectors: int = 0
     shared_requests: int = 0
     bank_conflicts: int = 0
+    atomic_turns: int = 0  # a warp's atomic takes one for each lane that shares an address
+    active_lanes: float = 32  # on average, over the line's instructions
 
 
 @frozen
@@ -292,9 +294,9 @@ class Launched(Event):
     global_writes: int
     services: int  # calls of printf, malloc and free
     last_storing: Dimensions
-    # Only in a detailed run. `accesses` has thread, buffer (its number), offset, size, writes and line; it is a
-    # random one in `access_stride` of them.
-    counts: tuple[LineCounts, ...] = ()
+    counts: tuple[LineCounts, ...] = ()  # only in a run that counts
+    # Only in a detailed run: thread, buffer (its number), offset, size, writes and line of a random one in
+    # `access_stride` of them.
     accesses: Array | None = None
     access_stride: int = 1
     decides_by_data: bool = True
@@ -596,6 +598,13 @@ class ElapsedTimeQueried(Event):
     unfinished: StreamOp  # the event's record
     is_ready: bool  # true when the program tried again until it was, and so handled the error
     history: tuple[StreamOp, ...]
+
+
+@frozen
+class ClockRead(Event):
+    """The first time that the program asked for the time between two events, or read a clock of the host's."""
+
+    is_hosts: bool
 
 
 @frozen

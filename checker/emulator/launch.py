@@ -8,7 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,12 @@ from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Action, Problem, Service, Space
 from checker.emulator.second_core import SecondHalf
 from checker.errors import Unsupported
+from checker.frozen import copy_with
 from checker.source.texts import Location
+
+if TYPE_CHECKING:
+    from checker.emulator.counting import LaunchCounts
+    from checker.emulator.timing.work import Work
 
 # Room for coroutine frames and recursion, beside the variables that the kernel declares.
 _SPARE_STACK = 64 << 10
@@ -78,8 +83,11 @@ _SERVICE_ADDRESS = ctypes.cast(_service, ctypes.c_void_p).value
 
 def resident_blocks(module: LoadedModule, kernel: Kernel, block: Dimensions, shared: int) -> int:
     """How many the GPU holds at once."""
-    shared += sum(module.program.variables[number].size for number in kernel.shared)
-    return _resident_blocks(math.prod(block), shared)
+    return _resident_blocks(math.prod(block), _shared_bytes(module, kernel, shared))
+
+
+def _shared_bytes(module: LoadedModule, kernel: Kernel, dynamic: int) -> int:
+    return dynamic + sum(module.program.variables[number].size for number in kernel.shared)
 
 
 @lru_cache(maxsize=64)
@@ -107,6 +115,8 @@ class Launch:
         self._second: SecondHalf | None = None
         self._passed_limit: str | None = None
         self.accesses: list[BufferAccess] = []
+        self._counts: LaunchCounts | None = None
+        self.work: Work | None = None
 
         self._state = self._initial = initial = abi.LaunchState(*grid, *block, end_block=self._blocks)
         self._faults, initial.faults = _scratch("faults", abi.MAX_FAULTS, abi.FAULT)
@@ -154,12 +164,20 @@ class Launch:
             initial.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
 
     @property
+    def effort(self) -> tuple[int, int]:
+        """Of its latest run: the emulator's steps, and the visits that it traced."""
+        return self._state.steps, self._state.traced
+
+    @property
     def is_reusable(self) -> bool:
         """Whether it may run again, for as long as nothing is allocated or freed."""
         return self._report.is_reusable
 
-    def run(self, is_library_kernel: bool, exact: bool = False, is_cooperative: bool = False) -> Abort:
-        """Leaves `accesses` behind. Unless `exact`, they hold only the last byte read and written in each buffer."""
+    def run(self, is_library_kernel: bool, exact: bool, is_cooperative: bool, is_sampled: bool) -> Abort:
+        """Leaves `accesses` behind. Unless `exact`, they hold only the last byte read and written in each buffer.
+
+        It leaves its `event` too, and its `work` if it `is_sampled` or the device counts every launch.
+        """
         global _running
         device, memory = self.device, self.device.memory
         self._state = state = abi.LaunchState.from_buffer_copy(self._initial)
@@ -169,6 +187,11 @@ class Launch:
         sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
         state.is_exact, state.may_split = exact, state.may_split and not exact
         state.is_cooperative = is_cooperative
+        counts = self._counts = self.work = None
+        if (is_sampled or device.counts) and self.module.program.origin:
+            from checker.emulator.counting import LaunchCounts  # Most programs read no clock.
+
+            counts = self._counts = LaunchCounts(self.module, self.kernel, state, every_block=device.counts)
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
             state.shared_state, state.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]
@@ -196,6 +219,10 @@ class Launch:
             self.accesses = [access for window, ends in reached.items() for access in self._accesses_to(window, *ends)]
         found, sampled = faults[: state.fault_count], self._samples[: state.access_count]
         event = self._report.event(state, sites, found, reached, sampled, is_library_kernel)
+        if counts:
+            self.work = counts.work(reached, _shared_bytes(self.module, self.kernel, self._shared))
+            event = copy_with(event, counts=counts.by_line(self._where)) if device.counts else event
+        self.event = event
         device.record(event)
         if state.has_gaps or state.is_inexact:
             for gap in self._report.gaps(state, sites):
@@ -246,7 +273,7 @@ class Launch:
 
     def _split(self) -> None:
         windows = [*self._uses, *(allocation.window for allocation in self.module.allocations)]
-        self._second = SecondHalf(self.module, self.kernel, self._state, windows)
+        self._second = SecondHalf(self.module, self.kernel, self._state, windows, self._counts)
         if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a grader's workers, which have a core each
             self._second.is_still.wait()
 

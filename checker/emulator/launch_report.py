@@ -1,6 +1,5 @@
 """Turns the runtime's records of one launch into a `Launched` event."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -191,7 +190,6 @@ class LaunchReport:
             global_writes=state.global_writes,
             services=state.services,
             last_storing=(state.last_storing_x, state.last_storing_y, state.last_storing_z),
-            counts=self._counts(sites) if state.detailed else (),
             accesses=self._accesses(accesses, sites) if state.detailed else None,
             access_stride=state.access_stride,
         )
@@ -280,16 +278,6 @@ class LaunchReport:
         return events.Guard(
             self.site_line(number), site.name, site.axes, highest, stride, size, lowest, site.is_shifted
         )
-
-    def _counts(self, sites: Array) -> tuple[events.LineCounts, ...]:
-        lines: dict[Location | None, Counter[str]] = {}
-        for number in np.flatnonzero(sites["requests"] + sites["shared_requests"]).tolist():
-            site = sites[number]
-            way = "load" if site["action"] == Action.READ else "store"
-            counts = lines.setdefault(self.site_line(number), Counter())
-            counts.update({f"{way}_{name}": int(site[name]) for name in ("requests", "sectors")})
-            counts.update({name: int(site[name]) for name in ("shared_requests", "bank_conflicts")})
-        return tuple(events.LineCounts(where, **counts) for where, counts in lines.items())
 
     def _accesses(self, sampled: Array, sites: Array) -> Array:
         accesses = np.empty(len(sampled), ACCESS)

@@ -35,7 +35,7 @@ class LoadedModule:
         homes: Mapping[str, int],
     ) -> None:
         """`homes` says where in the host's memory each `__managed__` variable lies, if the host has a name for it."""
-        self.device, self.program, self._lines, self._where = device, program, lines, where
+        self.device, self.program, self.lines, self._where = device, program, lines, where
         self.event_parts: dict[object, object] = {}  # see launch_report.py
         self._places: dict[SourceLine, Location | None] = {}
         device.memory.forget_races = runtime().forget
@@ -55,7 +55,7 @@ class LoadedModule:
 
     def locate(self, line: SourceLine) -> Location | None:
         if line not in self._places:
-            self._places[line] = place(line, self._lines)
+            self._places[line] = place(line, self.lines)
         return self._places[line]
 
     def _allocate(self, variable: Variable, home: int) -> Allocation:

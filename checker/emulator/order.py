@@ -6,7 +6,7 @@ and each new piece of work is compared with all that is unfinished, so a mistake
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -47,6 +47,7 @@ def merged(clocks: Iterable[Clock]) -> Clock:
 class Order:
     def __init__(self, record: Callable[[Event], None]) -> None:
         self._record, self.watcher = record, Watcher()
+        self.on_wait: Callable[[Collection[int]], None] | None = None  # is told the steps that the host waits for
         self.history: deque[StreamOp] = deque(maxlen=_HISTORY)
         self.has_non_blocking_stream = False
         self.last_launch: StreamOp | None = None  # since the latest record of an event
@@ -133,6 +134,8 @@ class Order:
         """The host learns that everything in `clock` has ended. Finalizers may call it: it records nothing."""
         unseen = self._unseen(clock, {})
         self._step(where, None, "wait", name, unseen)
+        if self.on_wait:
+            self.on_wait(unseen.values())
         self._host.update(unseen)
         self._busy = {stream: known for stream, known in self._busy.items() if not self.has_ended(known)}
         if not self._busy:

@@ -9,6 +9,7 @@ import ctypes
 import threading
 from collections.abc import Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,9 +24,12 @@ from checker.emulator.pages import untouched_zeros
 from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Abort, Space
 
+if TYPE_CHECKING:
+    from checker.emulator.counting import LaunchCounts
+
 _CAUSE = ["problem", "site", "other_site"]
-_TOTALS = ("global_reads", "global_writes", "steps", "blocks_run", "out_of_memory")
-_copies: WeakKeyDictionary[LoadedModule, LoadedCode] = WeakKeyDictionary()
+_TOTALS = ("global_reads", "global_writes", "steps", "blocks_run", "out_of_memory", "traced", "block_cycles")
+_copies: WeakKeyDictionary[LoadedModule, dict[bytes, LoadedCode]] = WeakKeyDictionary()
 
 
 @cache
@@ -33,12 +37,23 @@ def _runtime() -> Runtime:
     return Runtime()
 
 
+def _copy(module: LoadedModule, machine_code: bytes) -> LoadedCode:
+    if machine_code not in (copies := _copies.setdefault(module, {})):
+        copies[machine_code] = LoadedCode(machine_code, _runtime().symbols)
+    return copies[machine_code]
+
+
 class SecondHalf:
-    def __init__(self, module: LoadedModule, kernel: Kernel, first: abi.LaunchState, windows: Iterable[int]) -> None:
+    def __init__(
+        self,
+        module: LoadedModule,
+        kernel: Kernel,
+        first: abi.LaunchState,
+        windows: Iterable[int],
+        counts: "LaunchCounts | None",
+    ) -> None:
         """Made between two blocks of the `first` half, which it shortens. The kernel can reach only `windows`."""
-        if module not in _copies:
-            _copies[module] = LoadedCode(module.program.machine_code, _runtime().symbols)
-        self._first, self._memory = first, module.device.memory
+        self._first, self._memory, self._counts = first, module.device.memory, counts
         self._sites = _runtime().load_sites(module.sites)
         self._faults, self._touched = np.empty(abi.MAX_FAULTS, abi.FAULT), untouched_zeros(abi.WINDOW_COUNT, np.int32)
         self._stacks = untouched_zeros(hardware.MAX_THREADS * first.stack_bytes)
@@ -57,7 +72,13 @@ class SecondHalf:
         first.end_block = second.first_block = (first.blocks_run + first.end_block + 1) // 2
         for total in (*_TOTALS, "touched_count"):
             setattr(second, total, 0)
-        second.start, second.resume = (_copies[module].address(loop) for loop in kernel.loops)
+        second.start, second.resume = map(_copy(module, module.program.machine_code).address, kernel.loops)
+        if counts:
+            self._own_counts = np.zeros_like(counts.by_point)
+            second.counts = self._own_counts.ctypes.data
+            second.counted_start, second.counted_resume = map(
+                _copy(module, counts.build.machine_code).address, kernel.loops
+            )
         second.faults, second.touched = self._faults.ctypes.data, self._touched.ctypes.data
         second.stacks, second.buffers = self._stacks.ctypes.data, self._records.ctypes.data
         second.shared_state = self._shared[1].ctypes.data
@@ -96,6 +117,9 @@ class SecondHalf:
         first.abort = first.abort or second.abort
         first.has_gaps, first.is_inexact = first.has_gaps or second.has_gaps, first.is_inexact or second.is_inexact
         sites["gap"] = np.maximum(sites["gap"], self._sites["gap"])
+        if self._counts:
+            self._counts.add(self._own_counts)
+            first.most_block_cycles = max(first.most_block_cycles, second.most_block_cycles)
         self._add_reach(touched)
         self._add_guards(sites)
         self._add_faults(faults)

@@ -83,6 +83,10 @@ class Task(Exercise):
     harmless: Sequence[str] = ()
     # For a course with partial credit: of "result", "safety" and "technique". One that is left out weighs 1.
     weights: Mapping[str, float] = field(default_factory=dict)
+    # The catalogue fills in these, not the author. The solution is the last cell; a private release has only its times.
+    solution_cells: Sequence[str] = ()
+    solution_times: Callable[..., dict[str, float]] | None = None
+    is_built_in: bool = False
 
     @property
     def parts(self) -> tuple[str, ...]:

@@ -3,8 +3,10 @@
 `when` and a `bound` that is a function are given a case's parts, as the reference is. `advice` ends the message.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from checker.emulator.events import Array, Launched
 from checker.emulator.runtime.abi import Space
 from checker.errors import UsageError
 from checker.exercises import counting
-from checker.exercises.model import Case
+from checker.exercises.model import Case, Rule
+from checker.worker.jobs import MOST_DETAILED_THREADS
 from checker.worker.run import Run
 
 When = Callable[..., object] | None
@@ -56,25 +59,55 @@ _MEASURES: dict[str, tuple[str, Callable[[Run], int]]] = {
 }
 
 
+class Need(Flag):
+    """What a run must record for a rule. Each makes the run slower."""
+
+    NOTHING = 0
+    ACCESSES = auto()  # a sample of them, however large the launch
+    COUNTS = auto()
+    PROFILE = auto()
+    SOLUTION = auto()  # `Run.solution_times`
+
+
 @dataclass(frozen=True)
-class _Made:
+class Made:
     """A rule, with the call that made it, so that a released notebook can make it again."""
 
-    maker: Callable[..., "_Made"]
+    maker: Callable[..., "Made"]
     arguments: tuple[object, ...]
     objection: Callable[[Run, Case], str | None]
     when: When
     advice: str
+    needs: Need = Need.ACCESSES
+
+    def applies(self, case: Case) -> bool:
+        return self.when is None or bool(self.when(*case.values()))
 
     def __call__(self, run: Run, case: Case) -> str | None:
-        objection = (self.when is None or self.when(*case.values())) and self.objection(run, case)
+        objection = self.applies(case) and self.objection(run, case)
         return f"The result is right, but {objection}. {self.advice}".strip() if objection else None
 
     def __reduce__(self) -> tuple[object, ...]:
         return self.maker, (*self.arguments, self.when, self.advice)
 
 
-def at_most(what: str, bound: float | Callable[..., float], when: When = None, advice: str = "") -> _Made:
+def needs_of(rules: Iterable[Rule], case: Case | None = None, others_count: bool = True) -> Need:
+    """With a `case`, of those that apply to it. One that is not ready-made may read the counts, if `others_count`."""
+    needs = Need.NOTHING
+    for rule in rules:
+        if not isinstance(rule, Made):
+            needs |= Need.ACCESSES | (Need.COUNTS if others_count else Need.NOTHING)
+        elif case is None or rule.applies(case):
+            needs |= rule.needs
+    return needs
+
+
+def job_fields(needs: Need) -> dict[str, Any]:
+    most_detailed = None if Need.ACCESSES in needs else MOST_DETAILED_THREADS
+    return {"most_detailed_threads": most_detailed, "counts": Need.COUNTS in needs, "profiles": Need.PROFILE in needs}
+
+
+def at_most(what: str, bound: float | Callable[..., float], when: When = None, advice: str = "") -> Made:
     """A budget for one run, such as `at_most("launches", 2)` or `at_most("accesses", lambda a: 12 * a.size)`."""
     if what not in _MEASURES:
         raise UsageError(f"at_most cannot count {what!r}. It counts: {', '.join(_MEASURES)}.")
@@ -84,19 +117,20 @@ def at_most(what: str, bound: float | Callable[..., float], when: When = None, a
         spent, most = measure(run), int(bound(*case.values()) if callable(bound) else bound)
         return f"it took {spent:,} {words}, and the budget is {most:,}" if spent > most else None
 
-    return _Made(at_most, (what, bound), objection, when, advice)
+    needs = Need.COUNTS if what.endswith(("sectors", "conflicts")) else Need.ACCESSES
+    return Made(at_most, (what, bound), objection, when, advice, needs)
 
 
-def uses_shared_memory(when: When = None, advice: str = "The values must pass through it.") -> _Made:
+def uses_shared_memory(when: When = None, advice: str = "The values must pass through it.") -> Made:
     def objection(run: Run, case: Case) -> str | None:
         uses = (use for launch in run.of(Launched) for use in launch.uses)
         is_read = any(use.read_end and use.buffer.space == Space.SHARED for use in uses)
         return None if is_read else "no kernel read from shared memory"
 
-    return _Made(uses_shared_memory, (), objection, when, advice)
+    return Made(uses_shared_memory, (), objection, when, advice)
 
 
-def spreads_the_work(most: float = 1 / 8, when: When = None, advice: str = "Share it out.") -> _Made:
+def spreads_the_work(most: float = 1 / 8, when: When = None, advice: str = "Share it out.") -> Made:
     """No thread may make more than this share of its block's accesses, taken over all blocks and launches."""
 
     def objection(run: Run, case: Case) -> str | None:
@@ -108,4 +142,4 @@ def spreads_the_work(most: float = 1 / 8, when: When = None, advice: str = "Shar
             return None
         return f"one thread made {busiest / everyones:.0%} of its block's reads and writes; the limit is {most:.0%}"
 
-    return _Made(spreads_the_work, (most,), objection, when, advice)
+    return Made(spreads_the_work, (most,), objection, when, advice)

@@ -32,6 +32,7 @@ _SURVEYS: dict[str, list[Callable[[Sequence[Event]], Iterable[object]]]] = {
     "bytes": [survey.readings],
     "timeline": [survey.calls],
     "sectors": [survey.launches],
+    "profile": [reversed],
     "race": [],
     "lanes": [],
 }

@@ -36,6 +36,8 @@ class Auditor:
                 b"".join(run.call_log),
                 detailed=job.detailed,
                 most_detailed_threads=job.most_detailed_threads,
+                counts=job.counts,
+                profiles=job.profiles,
                 scramble=job.scramble,
                 frees_wait=job.frees_wait,
                 runs_kernels=job.runs_kernels,

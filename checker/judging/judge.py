@@ -55,7 +55,9 @@ class Judge:
         generators = (np.random.default_rng([seed, draw]) for draw in range(2))
         cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        trials = Trials(self.worker, task, answer, logs_calls=bool(self.auditor))
+        trials = Trials(
+            self.worker, task, answer, bool(self.auditor), trusted_worker=self.auditor.worker if self.auditor else None
+        )
         verdict = suspect_a_loop(self._judge_cases(trials, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
@@ -88,7 +90,7 @@ class Judge:
             if message := provenance.objection(trials, done):
                 return Verdict(task.id, "failed", "not-on-device", message, printed=printed)
             for trial in done:
-                if message := next(filter(None, (rule(trial.run, trial.case) for rule in task.rules)), None):
+                if message := trials.objection(trial.case, trial.run):
                     return trial.failing(task, "technique", message)
             if verdict := side_effects.verdict_on(trials, done):
                 return verdict

@@ -27,6 +27,6 @@ def earned(trials: Trials, pairs: Sequence[tuple[Case, Case]]) -> frozenset[str]
     is_faulty = any(verdict_on_ending(task.id, run, tuple(run.findings), task.forbids) for _, _, run in done)
     if not (is_faulty or side_effects.verdict_on(trials, done)):
         parts.add("safety")
-    if not any(rule(run, case) for case, _, run in done for rule in task.rules):
+    if not any(trials.objection(case, run) for case, _, run in done):
         parts.add("technique")
     return frozenset(parts)

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from checker.emulator.runtime.abi import ByteState
+from checker.exercises import rules, speed
 from checker.exercises.model import Case, CFunction, CProgram, Task
-from checker.judging import c_functions, comparing, transcripts
+from checker.judging import c_functions, comparing, solutions, transcripts
 from checker.judging.auditing import Auditor
 from checker.judging.cases import describe
 from checker.judging.verdict import Verdict
 from checker.portable import Parcel, pack
 from checker.source.cuda_cells import CudaCell
-from checker.worker.jobs import MOST_DETAILED_THREADS, CallAnswer
+from checker.worker.jobs import CallAnswer
 from checker.worker.process import Worker
 from checker.worker.programs import RunProgram, Typed, compile_only
 from checker.worker.run import Run
@@ -43,6 +44,8 @@ class Trials:
     answer: Answer
     logs_calls: bool = False
     auditor: Auditor | None = None  # With one, a case's run has the events of its replay.
+    trusted_worker: Worker | None = None  # for the solution, which an answer must not see or slow
+    _solution: list["Trials"] = field(default_factory=list)
     _runs: dict[object, Run] = field(default_factory=dict)  # A copy that `replace` makes shares them.
 
     def run(self, case: Case, frees_wait: bool = True) -> Run:
@@ -52,6 +55,26 @@ class Trials:
         if (key := ("replay", id(run))) not in self._runs:
             self._runs[key] = self.auditor.replayed(run)
         return self._runs[key]
+
+    def objection(self, case: Case, run: Run) -> str | None:
+        """Of the first rule that a run with the right result breaks."""
+        if rules.Need.SOLUTION in rules.needs_of(self.task.rules, case):
+            run.solution_times = self._solution_times(case)
+        return next(filter(None, (rule(run, case) for rule in self.task.rules)), None)
+
+    def times(self, case: Case) -> dict[str, float]:
+        """For the trials of a solution."""
+        if not (run := self._once(case)).has_returned:
+            raise solutions.failure(self.task)
+        return speed.times_of(run)
+
+    def _solution_times(self, case: Case) -> dict[str, float]:
+        if self.task.solution_times:
+            return self.task.solution_times(*case.values())
+        worker = self.trusted_worker or self.worker
+        if not self._solution:
+            self._solution.append(Trials(worker, self.task, solutions.answer_of(worker, self.task)))
+        return self._solution[0].times(case)
 
     def experiment(self, case: Case, scramble: ByteState | None = None) -> Run:
         """It is not audited: an answer that means to mislead an experiment need not touch the emulator."""
@@ -64,12 +87,8 @@ class Trials:
 
     def _run(self, case: Case, fields: dict[str, Any]) -> Run:
         worker, task, answer, inputs = self.worker, self.task, self.answer, tuple(case.values())
-        # A rule may read a launch's counts, and a launch that takes the fast path has none.
-        options: dict[str, Any] = {
-            "is_check": True,
-            **fields,
-            "most_detailed_threads": None if task.rules else MOST_DETAILED_THREADS,
-        }
+        needs = rules.needs_of(task.rules, case, others_count=not task.is_built_in)
+        options: dict[str, Any] = {"is_check": True, **fields, **rules.job_fields(needs)}
         if isinstance(answer, Parcel):
             return worker.run(CallAnswer(answer, pack(task.harness, is_students=False), inputs, **options))
         if isinstance(task, CProgram):

@@ -20,7 +20,7 @@ def cuda(line: str, text: str) -> None:
     -c, --compiler-args "..."  options for the compiler, such as "-DN=64 -std=c++20"
     --args "..."               the program's own arguments
     --input "..."              its standard input, with \\n between lines
-    -p, --profile              add the counts of memory requests
+    -p, --profile              estimate each kernel's time on an H100, and say what would make it faster
     -n, --name NAME            keep the cell as NAME, for `check`. With no `main`, it is only compiled.
     Other words choose pictures or `steps`, as they do after %%observe.
     """
@@ -39,7 +39,7 @@ def cuda(line: str, text: str) -> None:
         show(panels.compilation(run_apart(worker, compile_only(source)), source.name))
     else:
         job = RunProgram((Typed.of(source),), source.options, source.arguments, source.stdin, steps=request)
-        run = run_apart(worker, job)
+        run = run_apart(worker, job, wanted)
         place = "the emulator" if run.backend == "emulator" else "the GPU, with nvcc (outputs only)"
         show(panels.observation(run, place, wanted, stepping.of_run(run, request)))
 

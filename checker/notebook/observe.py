@@ -25,6 +25,7 @@ def observe(line: str, text: str) -> None:
 
     It can use what earlier cells defined, but not their device memory, and it leaves no names behind.
     Words after %%observe choose the pictures; `counters` adds the counts of memory requests.
+    `profile` estimates each kernel's time on an H100, and says what would make it faster.
     `steps` adds a viewer that steps through the run; `block=N` and `launch=N` say where it opens.
     """
     request, wanted = asking.read(line.split())
@@ -34,7 +35,9 @@ def observe(line: str, text: str) -> None:
     # The blank line stands in for the magic's own, so that line numbers match the editor's.
     cell = Cell("<observed cell>", "cell", "\n" + text)
     current = session()
-    run = run_apart(current.judge.worker, RunCell(cell, pack(_needed_values(cell, shell().user_ns)), steps=request))
+    run = run_apart(
+        current.judge.worker, RunCell(cell, pack(_needed_values(cell, shell().user_ns)), steps=request), wanted
+    )
     place = "the emulator" if run.backend == "emulator" else f"{current.backend.gpu} (outputs only)"
     show(panels.observation(run, place, wanted, stepping.of_run(run, request)))
 
@@ -45,9 +48,10 @@ def require_pictures(magic: str, words: Sequence[str]) -> None:
         raise UsageError(f"{magic} does not know {unknown[0]!r}. It knows: {', '.join([*known, *asking.WORDS])}.")
 
 
-def run_apart(worker: Worker, job: Job) -> Run:
+def run_apart(worker: Worker, job: Job, wanted: Sequence[str] = ()) -> Run:
+    counts = "counters" in wanted or "sectors" in wanted
     try:
-        run = worker.run(replace(job, follows_machine=True))
+        run = worker.run(replace(job, follows_machine=True, counts=counts, profiles="profile" in wanted))
     except KeyboardInterrupt as interrupt:
         if isinstance(interrupt, RunInterrupted):
             interrupt.run.findings = list(taught(interrupt.run.findings))

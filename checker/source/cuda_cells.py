@@ -73,7 +73,7 @@ def read(cell: Cell) -> CudaCell:
             elif option.startswith("-") and option != "--profile":
                 direct += compiler_options.take(word, remaining)
             else:
-                words.append("counters" if option == "--profile" else word)
+                words.append("profile" if option == "--profile" else word)
         options, arguments = (tuple(shlex.split(values.get(key, ""))) for key in ("--compiler-args", "--args"))
     except StopIteration:
         raise UsageError(f"After {typed}, %%cuda needs a value.") from None

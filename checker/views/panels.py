@@ -7,7 +7,7 @@ from checker.diagnosis.findings import Finding
 from checker.emulator.events import NotChecked
 from checker.judging.endings import explain, is_unfinished
 from checker.judging.verdict import Verdict
-from checker.views import text
+from checker.views import profile, text
 from checker.views.blocks import Aside, Block, Code, Folded, Panel, Tone
 from checker.worker.run import Run
 
@@ -112,5 +112,10 @@ def observation(run: Run, place: str, wanted: Sequence[str], steps: Sequence[Blo
         blocks.append(Code(run.raised.where.text))
     if "counters" in wanted and run.backend == "emulator":
         blocks.append(Code(text.counters(run)))
+    if "profile" in wanted and run.backend == "emulator" and run.has_compiled:
+        blocks.append(Code(profile.text(run.profile)))
+    closing = [Aside(text.ESTIMATES)] if run.has_read_a_time or run.profile else []
     pictures = [figures.draw(name, run) for name in wanted if name in figures.NAMES] or [figures.illustrate(run)]
-    return Panel(f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures), *steps])
+    return Panel(
+        f"Run in a separate process, on {place}", "plain", [*blocks, *filter(None, pictures), *steps, *closing]
+    )

@@ -6,6 +6,7 @@ from typing import Any
 from checker.diagnosis.findings import Finding
 from checker.emulator.events import Launched
 from checker.views import text
+from checker.views.text import ESTIMATES
 from checker.worker.run import Run
 
 
@@ -37,6 +38,12 @@ def run(finished: Run, with_counters: bool) -> dict[str, Any]:
             "launches": [_launch(launch) for launch in finished.of(Launched)],
             "copies": finished.copy_totals(),
         }
+    if finished.has_read_a_time:
+        report["times"] = ESTIMATES
+    if finished.profile:
+        from checker.views import profile  # Most runs have none.
+
+        report["profile"] = profile.as_json(finished.profile)
     return report
 
 

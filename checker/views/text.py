@@ -11,6 +11,7 @@ from checker.worker.run import Run
 
 WIDTH = 100
 SHOWN_FINDINGS = 8
+ESTIMATES = "Times are estimates for an H100, not measurements: most are within a factor of two, and some further off."
 
 
 def title(finding: Finding) -> str:
@@ -76,21 +77,37 @@ def table(rows: Sequence[Sequence[object]]) -> str:
 
 
 def counters(run: Run) -> str:
-    header = ("kernel", "line", "loads", "sectors", "stores", "sectors", "shared", "conflicts", "source")
+    header = (
+        "kernel",
+        "line",
+        "loads",
+        "sectors",
+        "stores",
+        "sectors",
+        "shared",
+        "conflicts",
+        "turns",
+        "lanes",
+        "source",
+    )
     rows = [
         (launch.kernel, line.where.line if line.where else 0, line.load_requests, line.load_sectors,
-         line.store_requests, line.store_sectors, line.shared_requests, line.bank_conflicts,
-         line.where.text if line.where else "")
+         line.store_requests, line.store_sectors, line.shared_requests, line.bank_conflicts, line.atomic_turns,
+         round(line.active_lanes),         line.where.text if line.where else "")
         for launch in run.of(Launched)
         for line in launch.counts
     ]  # fmt: skip
     copies = [(way.replace("_", " "), total["copies"], total["bytes"]) for way, total in run.copy_totals().items()]
     tables = [table([header, *rows])] if rows else []
     tables.append(table([("direction", "copies", "bytes"), *copies]))
-    return "\n\n".join(["Counted by the emulator. A load, store or shared access is one warp's request.", *tables])
+    key = (
+        "Counted by the emulator. A load, store or shared access is one warp's request. An atomic takes a turn\n"
+        "for each lane that shares an address. Lanes are those of the 32 that were active, on average."
+    )
+    return "\n\n".join([key, *tables])
 
 
-def report(run: Run, with_counters: bool) -> str:
+def report(run: Run, with_counters: bool, with_profile: bool = False) -> str:
     """What `pitfalls run` prints after the program's own output."""
     is_emulated = run.backend == "emulator"
     found = count(len(run.findings), "finding") if is_emulated else "outputs only, no diagnosis"
@@ -105,4 +122,10 @@ def report(run: Run, with_counters: bool) -> str:
     sections = [raised and raised.traceback, findings(run.findings), "\n".join(not_checked(run.not_checked))]
     if with_counters:
         sections.append(counters(run))
+    if with_profile and run.has_compiled:
+        from checker.views import profile  # Most runs have none.
+
+        sections.append(profile.text(run.profile))
+    if run.has_read_a_time or with_profile:
+        summary += f" {ESTIMATES}"
     return "".join(f"\n{section}\n" for section in sections if section) + f"\n{summary}"

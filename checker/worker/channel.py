@@ -22,6 +22,7 @@ _DATA_MODULES = {
     "checker.emulator.events",
     "checker.emulator.recording.records",
     "checker.emulator.runtime.abi",
+    "checker.emulator.timing.records",
     "checker.portable",
     "checker.source.texts",
     "checker.worker.jobs",

@@ -63,6 +63,8 @@ class Executor:
         elif not ending.machine_failure:
             with contextlib.suppress(BrokenPipeError):  # Whoever read its output has had enough.
                 device.current().wait()
+            if (clock := device.current().clock) and clock.profiler:
+                self.send(clock.profiler.profile(clock.device_seconds))
         if self._end_log:
             self._end_log()
         self._sender.end_job()
@@ -99,7 +101,9 @@ class Executor:
             fresh = device.switch_to(self._new_device(job))
             fresh.is_checking = job.is_check
             fresh.frees_wait, fresh.runs_kernels = job.frees_wait, job.runs_kernels
-            fresh.slows_clocks = job.slows_clocks
+            fresh.slows_clocks, fresh.counts = job.slows_clocks, job.counts
+            if job.profiles:
+                fresh.start_clock(profiles=True)
             fresh.most_detailed_threads = None if job.steps else job.most_detailed_threads
             if job.steps:
                 from checker.emulator.recording.recorder import Recorder

@@ -25,14 +25,16 @@ from checker.worker.patches import Originals
 if TYPE_CHECKING:
     from checker.portable import Parcel
 
-MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no counts
+MOST_DETAILED_THREADS = 1 << 16  # for a check whose rules read no sample of the accesses
 _NO_CULPRIT = "0 0"
 
 
 @frozen(kw_only=True)
 class Job:
     detailed: bool = True
-    most_detailed_threads: int | None = None  # a larger launch runs at full speed, without counts or a picture
+    most_detailed_threads: int | None = None  # a larger launch runs at full speed, without a sample or a picture
+    counts: bool = False  # fills in `Launched.counts`
+    profiles: bool = False  # ends with a `Profile`
     scramble: ByteState | None = None
     frees_wait: bool = True
     runs_kernels: bool = True

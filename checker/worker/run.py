@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
-from checker.emulator.events import Copied, Event, Launched, NotChecked, RepeatsOmitted
+from checker.emulator.events import ClockRead, Copied, Event, Launched, NotChecked, RepeatsOmitted
 from checker.frozen import frozen
 from checker.source.texts import Location
 from checker.worker.jobs import Job
 from checker.worker.messages import Raised
+
+if TYPE_CHECKING:
+    from checker.emulator.timing.records import Profile
 
 E = TypeVar("E", bound=Event)
 
@@ -38,6 +41,7 @@ class Run:
     has_compiled: bool = True  # of a C program
     call_log: list[bytes] = field(default_factory=list, repr=False, compare=False)  # if the job `logs_calls`
     job: Job | None = field(default=None, repr=False, compare=False)
+    solution_times: dict[str, float] | None = None  # on the same case, for a rule that compares them
     stdout_bytes: bytes = field(default=b"", repr=False)
 
     def set_output(self, stdout: bytes, stderr: bytes) -> None:
@@ -53,6 +57,18 @@ class Run:
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def profile(self) -> "Profile | None":
+        """Only if the job `profiles`."""
+        from checker.emulator.timing.records import Profile  # Most runs have none.
+
+        return next(reversed(self.of(Profile)), None)
+
+    @property
+    def has_read_a_time(self) -> bool:
+        """One that the device's work went into."""
+        return bool(self.of(ClockRead) and (self.of(Launched) or self.of(Copied)))
 
     @property
     def not_checked(self) -> list[NotChecked]:

@@ -181,7 +181,7 @@ int main(int, char **words) {
 
 def test_a_cuda_cell_runs_with_its_options_and_is_diagnosed(page):
     cell = page.run(f"%%cuda -c '-DWORD=7 -O3' --args 'hello' --input '6 99' -p\n{OVERRUN}")
-    assert "hello 6\n" in shown(cell) and "out-of-bounds" in shown(cell) and "sectors" in shown(cell)
+    assert "hello 6\n" in shown(cell) and "out-of-bounds" in shown(cell) and "estimate for an H100" in shown(cell)
     assert f"cell [{cell.number}] line 3" in shown(cell) and "<img " in shown(cell, "text/html")
     again = shown(page.run(f"%%cuda -c '-DWORD=7 -O3' --args again --input 8\n{OVERRUN}"))
     assert "again 8\n" in again and "out-of-bounds" not in again

@@ -147,7 +147,7 @@ kernel(cuda.InOut(np.zeros(512, np.int32)), np.int32(sys.argv[1]), block=(64, 1,
 )
 def test_ready_made_rules_count_what_a_kernel_did(worker, tmp_path, how, counts, is_spread, is_shared):
     (tmp_path / "k.py").write_text(KERNELS)
-    run = worker.run(RunScript(str(tmp_path / "k.py"), (str(how),)))
+    run = worker.run(RunScript(str(tmp_path / "k.py"), (str(how),), counts=True))
     for what, spent in counts.items():
         assert at_most(what, lambda n: n)(run, {"n": spent}) is None
         assert f"it took {spent} " in at_most(what, spent - 1)(run, {})

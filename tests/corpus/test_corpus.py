@@ -26,7 +26,12 @@ def run(worker):
         patch.setenv("PITFALLS_CHECK_SECONDS", "120")  # Some build dozens of modules.
         yield cache(
             lambda name, detailed=True: worker.run(
-                RunScript(str(CORPUS / "programs" / f"{name}.py"), detailed=detailed, needs_context=False)
+                RunScript(
+                    str(CORPUS / "programs" / f"{name}.py"),
+                    detailed=detailed,
+                    needs_context=False,
+                    counts=name in NSIGHT["program"],
+                )
             )
         )
 

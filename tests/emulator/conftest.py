@@ -22,14 +22,16 @@ def write_program(tmp_path):
 
 @pytest.fixture
 def run_program(worker, write_program):
-    return lambda text, detailed=False: worker.run(RunScript(str(write_program(text)), detailed=detailed))
+    return lambda text, detailed=False, **fields: worker.run(
+        RunScript(str(write_program(text)), detailed=detailed, **fields)
+    )
 
 
 @pytest.fixture
 def run_kernel(run_program):
     """Runs `body` on `a`, which starts as zeros, with `n` as 1. `above` is line 1, and `body` starts on line 3."""
 
-    def run(body, above="", block=64, grid=1, size=4096, detailed=False, options=()):
+    def run(body, above="", block=64, grid=1, size=4096, detailed=False, options=(), **fields):
         text = f'''module = SourceModule(r"""{above}
             __global__ void k(int *a, int n) {{ int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
             {body}
@@ -38,7 +40,7 @@ a = np.zeros({size}, np.int32)
 module.get_function("k")(cuda.InOut(a), np.int32(1), block=({block}, 1, 1), grid=({grid}, 1))
 print(a[:4].tolist())
 '''
-        return run_program(text, detailed)
+        return run_program(text, detailed, **fields)
 
     return run
 

@@ -31,7 +31,7 @@ def test_a_value_is_loaded_once_until_something_may_have_changed_it(run_program)
 for number in range({len(LOADS)}):
     module.get_function(f"k{{number}}")(cuda.InOut(np.zeros(96, np.int32)), np.int32(1), block=(32, 1, 1))
 ''',
-        detailed=True,
+        counts=True,
     )
     loads = [sum(line.load_requests for line in launch.counts) for launch in run.of(Launched)]
     assert dict(zip(LOADS, loads, strict=True)) == LOADS
@@ -40,7 +40,7 @@ for number in range({len(LOADS)}):
 @pytest.mark.parametrize("extra", ['printf("a long format, %s\\n", "and a word");', "int v[] = {1, 2, 3}; n = v[n];"])
 def test_a_literal_is_not_the_programs_memory(run_kernel, extra):
     def figures(body):
-        (launch,) = run_kernel(body + " a[i] += 1;", detailed=True).of(Launched)
+        (launch,) = run_kernel(body + " a[i] += 1;", detailed=True, counts=True).of(Launched)
         uses = [(use.buffer.size, use.read_end, use.write_end) for use in launch.uses]
         return uses, len(launch.accesses), [line.load_sectors for line in launch.counts], launch.global_reads
 

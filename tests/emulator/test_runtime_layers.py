@@ -28,7 +28,7 @@ def test_there_is_no_circle_of_includes_or_calls():
     for part, text in texts.items():
         called = {homes[name] for name in re.findall(r"(?<![.>])\b(\w+)\(", text) if name in homes}
         uses[part] = (called | set(re.findall(r'#include "(\w+)\.h"', text))) - {part}
-    assert homes["report"] == "faults" and {"faults", "races", "counters"} <= uses["access"]
+    assert homes["report"] == "faults" and {"faults", "races", "samples"} <= uses["access"]
     graphlib.TopologicalSorter(uses).prepare()
 
 

@@ -25,12 +25,12 @@ def record(tmp_path_factory):
     worker, folder = Worker("emulator"), tmp_path_factory.mktemp("figures")
 
     @cache
-    def run(program):
+    def run(program, **fields):
         path = CORPUS / f"{program}.py"
         if "\n" in program:
             path = folder / f"program_{run.cache_info().misses}.py"
             path.write_text(HEADER + program, encoding="utf-8")
-        return worker.run(RunScript(str(path), needs_context=False))
+        return worker.run(RunScript(str(path), needs_context=False, **fields))
 
     yield run
     worker.close()

@@ -59,9 +59,13 @@ ASKED_FOR = {
     "bytes": ("report_float64_array_ok", "As float32"),
     "timeline": (programs.LATE_ERROR, "3 calls reported an error"),
     "sectors": (programs.plane(32, 32, (32, 8), (1, 4), "a[x * w + y] = 1;"), "uses 128 of their 1,024 bytes"),
+    "profile": ("table_ok", "The timeline spans"),
     "lanes": ("stream_source_reused_early_bug", "copy reads, then the host writes"),
     "race": ("report_non_atomic_add_bug", "of image"),
 }
+
+
+RECORDED_FOR = {"sectors": {"counts": True}, "profile": {"profiles": True}}
 
 
 def pixels(picture):
@@ -89,7 +93,7 @@ def test_a_mistake_gets_the_picture_that_explains_it(record, program, name, word
 @pytest.mark.parametrize("name", figures.NAMES)
 def test_each_picture_can_be_asked_for(record, name):
     program, words = ASKED_FOR[name]
-    picture = figures.draw(name, record(program))
+    picture = figures.draw(name, record(program, **RECORDED_FOR.get(name, {})))
     assert_is_presentable(picture, name)
     assert words in picture.alt
 
@@ -106,7 +110,8 @@ VARIED = {
 
 @pytest.mark.parametrize("program", VARIED.values(), ids=VARIED)
 def test_any_picture_of_any_run_is_presentable_or_absent(record, program):
-    pictures = {name: picture for name in figures.NAMES if (picture := figures.draw(name, record(program)))}
+    run = record(program, counts=True, profiles=True)
+    pictures = {name: picture for name in figures.NAMES if (picture := figures.draw(name, run))}
     assert pictures
     for name, picture in pictures.items():
         assert_is_presentable(picture, name)
@@ -118,20 +123,20 @@ def scene(run):
 
 @pytest.mark.parametrize(("width", "words"), [(32, "takes 32: a bank conflict"), (33, "takes 1: no bank conflict")])
 def test_padding_a_tile_spreads_it_over_the_banks(record, width, words):
-    assert words in figures.draw("sectors", record(programs.tile(width))).alt
+    assert words in figures.draw("sectors", record(programs.tile(width), counts=True)).alt
 
 
 def test_the_request_shown_is_typical_of_a_whole_loop(record):
     """The first pass is perfectly coalesced, and each later one is worse."""
     body = "float sum = 0; for (int step = 1; step <= 32; step++) sum += a[x * step];\n    a[1024 + x] = sum;"
-    run = record(programs.plane(33, 32, (32, 1), (1, 1), body))
+    run = record(programs.plane(33, 32, (32, 1), (1, 1), body), counts=True)
     (reads,) = (counts for counts in run.of(Launched)[0].counts if counts.load_requests)
     average = reads.load_sectors / reads.load_requests
     assert average > 27 and f"at {average:.3g} sectors on average. This takes 28" in figures.draw("sectors", run).alt
 
 
 def test_a_sampled_launch_gives_exact_counts_instead_of_a_partial_warp(record):
-    alt = figures.draw("sectors", record(programs.plane(256, 256, (32, 8), (8, 32)))).alt
+    alt = figures.draw("sectors", record(programs.plane(256, 256, (32, 8), (8, 32)), counts=True)).alt
     assert "Only a smaller launch" in alt and "sectors a write: 4" in alt
 
 

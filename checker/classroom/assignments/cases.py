@@ -1,6 +1,7 @@
 """Builds one set of submitted files, runs a case, and reaches its verdict."""
 
 import contextlib
+import json
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, MutableMapping, Sequence
@@ -18,6 +19,7 @@ from checker.classroom.submission import barriers
 from checker.classroom.submission.outcomes import HARMLESS_TO_RESULT
 from checker.diagnosis.findings import Finding
 from checker.emulator.recording.records import Request
+from checker.exercises import rules, speed
 from checker.judging import auditing, provenance
 from checker.judging.comparing import Difference
 from checker.judging.endings import verdict_on_ending
@@ -26,7 +28,6 @@ from checker.source.texts import Cell, Location
 from checker.steps import locating
 from checker.steps.replaying import is_worth_recording
 from checker.toolchain import executables, statuses
-from checker.worker.jobs import MOST_DETAILED_THREADS
 from checker.worker.process import Disturbed, Worker
 from checker.worker.programs import RunProgram
 from checker.worker.run import Run
@@ -38,8 +39,7 @@ _COMMAND_NOT_FOUND = (statuses.NOT_FOUND, 9009)  # from sh, and from cmd
 _ERROR_LINE = re.compile(r"^(?:\S(?:(?!: warning: ).)*: )?(?:(?:fatal )?error:|CMake Error).*", re.MULTILINE)
 _UNSUPPORTED_LINE = re.compile(r"^\S.*: unsupported: .*", re.MULTILINE)
 _LONGEST_LINE = 300
-_SLOWING_SECONDS = 2  # more than `slows_clocks` adds
-Keys = MutableMapping[str, bytes]  # the solution's output, by the name of each case that has no other key
+Keys = MutableMapping[str, bytes]  # the solution's output, by the name of each case that has no other key; its times
 
 
 class _Build(NamedTuple):
@@ -84,9 +84,8 @@ class Submission:
         return verdict
 
     def difference_on_rerun(self, case: Case) -> Difference | None:
-        """It is slowed, or a time that is printed with few digits would often come out the same."""
-        roomier = replace(case, seconds=(case.seconds or limits.CHECK_TIME.value) + _SLOWING_SECONDS)
-        return self._difference(case, self._run(roomier, slows_clocks=True))
+        """Its clocks are made to jump, or a time that it prints would come out the same."""
+        return self._difference(case, self._run(case, slows_clocks=True))
 
     def is_right_without(self, case: Case, names: Collection[str], rebuilds: bool) -> bool:
         other = replace(self, withheld=names, withheld_from_build=names if rebuilds else ())
@@ -135,6 +134,8 @@ class Submission:
             self._cache = self.workspace.cache()  # It has the kernels' machine code by now.
         if self.is_solution and case.uses_solutions_output and run.has_returned and isinstance(run.value, bytes):
             self.keys.setdefault(case.name, run.value)
+        if self.is_solution and case.times_key and run.has_returned and run.profile:
+            self.keys.setdefault(case.times_key, json.dumps(speed.times_of(run)).encode())
         wrong = self._difference(case, run) if isinstance(run.exit, int) and not run.raised else None
         findings = self._findings(case, run)
         verdict = verdict_on_ending(case.id, run, findings, case.forbids)
@@ -182,6 +183,7 @@ class Submission:
                 return verdict
         if case.needs_device and (objection := self._device_objection(case, run, rerun)):
             return replace(verdict, cause=verdict.cause or "not-on-device", message=objection)
+        run.solution_times = json.loads(self.keys[case.times_key]) if case.times_key else case.solution_times
         broken_rule = next(filter(None, (rule(run, {}) for rule in case.rules)), None)
         earned = {"result": True, "safety": is_safe, "technique": not broken_rule}
         verdict = replace(verdict, parts=frozenset(part for part in case.shares if earned[part]))
@@ -206,8 +208,7 @@ class Submission:
             name=f"./{posixpath.relpath(case.program, case.directory or '.')}",
             seconds=case.seconds,
             is_check=True,
-            # A rule may read a launch's counts, and a launch on the fast path has none.
-            most_detailed_threads=None if case.rules else MOST_DETAILED_THREADS,
+            **rules.job_fields(rules.needs_of(case.rules, others_count=False)),
             **job_fields,
         )
         run = self.worker_for(case).run(job)

@@ -79,7 +79,7 @@ def check(folder: Folder, root: Path) -> Iterator[Checked]:
         for case in folder.manifest.visible_cases:
             if case.expect and case.expect not in folder.files:
                 raise UsageError(f"{case.expect} is missing. Take it from a fresh copy of the assignment.")
-            if case.uses_solutions_output and solution.verdict(case).status != "passed":
+            if case.solutions_keys and solution.verdict(case).status != "passed":
                 raise UsageError(f"The case {case.name!r} has no key, as the solution fails it. See `pitfalls verify`.")
             verdict = submission.verdict(case)
             verdict = replace(verdict, findings=teaching.with_lessons(verdict.findings))

@@ -15,7 +15,7 @@ from checker.classroom.assignments import toml_tables
 from checker.classroom.assignments.toml_tables import Table, did_you_mean
 from checker.diagnosis import wording
 from checker.errors import UsageError
-from checker.exercises import counting, rules
+from checker.exercises import counting, rules, speed
 from checker.exercises.model import Rule
 
 FILE = "assignment.toml"
@@ -24,13 +24,15 @@ FORMAT = 1
 _SHARED_KEYS = (
     "build points output contains judge tolerance absolute_tolerance dtype ignore device rules forbids seconds weights"
 ).split()
-_CASE_KEYS = ["name", "run", "hidden", "stdin", "expect", "files", "status", *_SHARED_KEYS]
+_CASE_KEYS = ["name", "run", "hidden", "stdin", "expect", "files", "status", "solution_seconds", *_SHARED_KEYS]
 _TOP_KEYS = ["format", "title", "submit", "private", "partial_credit", "case", "by_hand", "release"]
 _PARTS = ("result", "safety", "technique")
 _RULES: dict[str, Callable[..., Rule]] = {
+    "active_lanes": speed.active_lanes,
     "at_most": rules.at_most,
     "one_copy_each_way": lambda: counting.one_copy_each_way,
     "spreads_the_work": rules.spreads_the_work,
+    "time_within": speed.time_within,
     "uses_shared_memory": rules.uses_shared_memory,
 }
 # These change nothing: standard error is never compared, and a case with no `stdin` has none.
@@ -63,6 +65,7 @@ class Case:
     ignore: tuple[re.Pattern[str] | int, ...]
     needs_device: bool
     rules: tuple[Rule, ...]
+    solution_times: dict[str, float]  # in a released manifest, which has no solution to run
     forbids: tuple[str, ...]
     seconds: float | None
     shares: dict[str, float]  # with partial credit, each part's share of the points
@@ -79,6 +82,17 @@ class Case:
     @property
     def uses_solutions_output(self) -> bool:
         return not (self.expect or self.contains or self.judge)
+
+    @property
+    def times_key(self) -> str | None:
+        """Where the solution's times are among the keys, if a rule needs them. No case's name has a new line."""
+        is_needed = rules.Need.SOLUTION in rules.needs_of(self.rules) and not self.solution_times
+        return f"{self.name}\ntimes" if is_needed else None
+
+    @property
+    def solutions_keys(self) -> set[str]:
+        """Those that a run of the solution must supply."""
+        return set(filter(None, [self.name if self.uses_solutions_output else None, self.times_key]))
 
 
 @dataclass(frozen=True)
@@ -205,6 +219,9 @@ def _case(table: Table, partial_credit: bool) -> Case:
         ignore=tuple(_ignored(table)),
         needs_device=table.flag("device", True),
         rules=made_rules,
+        solution_times={of: times.number(of) for of in speed.TIMES}
+        if (times := table.table("solution_seconds")).values
+        else {},
         forbids=_forbidden(table),
         seconds=table.number("seconds") or None,
         shares=_shares(table, bool(made_rules)) if partial_credit else {},

@@ -75,7 +75,7 @@ class SourceRunner(Runner):
             why = "The skeleton is unchanged." if found.files else f"{listed(self._folder.manifest.submit)} not found."
             untouched = {case.id: outcomes.plain(Verdict(case.id, "not-attempted"), why) for case in cases}
             return self._result(found, {case.id: _with_shares(untouched[case.id], case) for case in cases})
-        if any(case.uses_solutions_output and case.name not in self._keys for case in cases):
+        if any(case.solutions_keys - self._keys.keys() for case in cases):
             self.mark_solution(sandbox)
         with self._submission(found.files, sandbox) as submission:
             return self._result(found, self._outcomes(_Feedback(submission, with_pictures)))
@@ -93,7 +93,7 @@ class SourceRunner(Runner):
         """What feedback shows is all run before the program meets a hidden input."""
         cases, submission, found = self._folder.manifest.cases, feedback.submission, {}
         for case in sorted(cases, key=lambda case: case.is_hidden):
-            if case.uses_solutions_output and case.name not in self._keys and not submission.is_solution:
+            if case.solutions_keys - self._keys.keys() and not submission.is_solution:
                 found[case] = outcomes.solution_fails(self._solution[case.id])
             else:
                 found[case] = outcomes.guarded(partial(feedback.on, case), submission.workspace.judge)

@@ -1,5 +1,6 @@
 """What students get of an assignment, and whether any of it gives something away."""
 
+import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ def release(folder: Folder, keys: Keys) -> Tree:
     stated, files, cases = folder.manifest, dict(folder.released), []
     for case in stated.visible_cases:
         cases.append(values := dict(case.table.values))
+        if case.times_key:
+            values["solution_seconds"] = json.loads(keys[case.times_key])
         if case.uses_solutions_output:
             name = f"{_GENERATED_KEYS}/{case.id}{Path(case.output or case.stdout).suffix or '.out'}"
             while name in folder.files:

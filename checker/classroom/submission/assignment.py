@@ -120,7 +120,7 @@ class Assignment:
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
-        declared = catalogue.find_lesson(self.name).declared
+        declared = catalogue.find_lesson(self.name).exercises
         if unknown := [name for name in self.answers if name not in declared]:
             raise UsageError(f"The installed {self.name} has no exercise {unknown[0]}. Is PITFALLS_LESSONS set?")
         return {name: declared[name] for name in self.answers}

@@ -16,6 +16,7 @@ from checker.emulator.events import Array
 from checker.emulator.module import LoadedModule
 from checker.emulator.own_kernels import recipes
 from checker.emulator.runtime.abi import Space
+from checker.emulator.timing.records import Profile
 
 _METHODS = ("collect", "free", "deliver_kernel_output", "record", "release_collected", "wait", "wait_to_free")
 # A front end records events too, about the host. These say what the device did, so they may only arise here.
@@ -24,6 +25,7 @@ _DEVICE_EVENTS = (
     events.Copied,
     events.Launched,
     events.Printed,
+    Profile,
     events.RepeatsOmitted,
     events.ValuesPassed,
 )

@@ -23,6 +23,7 @@ from checker.emulator.compiler import (
     strictness,
 )
 from checker.emulator.compiler.command_line import CommandLine
+from checker.emulator.compiler.count_points import CountedBuild, CountPoint
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Module
 from checker.emulator.compiler.program import Diagnostic, Program
@@ -113,6 +114,14 @@ def program_from_origin(origin: bytes) -> Program:
         return _instrumented(ir, source, is_traced=False)
 
     return cache.remember(["origin", hashlib.sha256(origin).hexdigest()], make)
+
+
+def counted(program: Program) -> CountedBuild:
+    ir, source = json.loads(zlib.decompress(program.origin))
+    points: list[CountPoint] = []
+    module = analysis.reached_from(indirect_calls.lowered(read_module(ir)), program.kernels)
+    made = kernels.instrument(module, source, bool(program.trace_points), points)
+    return CountedBuild(made.machine_code, {name: kernel.frame_bytes for name, kernel in made.kernels.items()}, points)
 
 
 def _instrumented(ir: str, source: str, is_traced: bool) -> Program:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.emulator.compiler import analysis, clang, machine, overlays, row_lengths, sharing, supported
+from checker.emulator.compiler.count_points import CountPoint
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.idioms import Idioms
 from checker.emulator.compiler.inlining import inline_device_functions
@@ -31,8 +32,8 @@ _DYNAMIC_SHARED = re.compile(r"^[^/]*\b(extern\b[^;]*__shared__|__shared__[^;]*\
 _SERVICES = {"vprintf": Service.PRINTF, "pf.malloc": Service.MALLOC}
 
 
-def instrument(written: Module, source: str, is_traced: bool) -> Program:
-    """Give it only what the kernels reach."""
+def instrument(written: Module, source: str, is_traced: bool, count_points: list[CountPoint] | None = None) -> Program:
+    """Give it only what the kernels reach. With a list for its `count_points`, it is a counted build."""
     supported.check(written)
     debug = DebugInfo(written.metadata)
     for name in find_coroutines(written):
@@ -56,6 +57,10 @@ def instrument(written: Module, source: str, is_traced: bool) -> Program:
             rewriter = FunctionRewriter(unit, function, kernels[name].parameters if function.is_kernel else ())
             if is_traced:
                 rewriter.out.passes.append(Tracer(rewriter.out, points))
+            if count_points is not None:
+                from checker.emulator.compiler.visit_counting import VisitCounter  # Few runs need it.
+
+                rewriter.out.passes.append(VisitCounter(rewriter.out, count_points))
             first_site = len(unit.sites)
             functions.append(rewriter.text())
             if function.is_kernel:

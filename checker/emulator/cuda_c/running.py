@@ -167,9 +167,16 @@ class Process:
         plain_name, per_thread, _ = ctypes.string_at(name).decode().partition("_ptsz")
         function = api.function_named(plain_name)
         words = (ctypes.c_uint64 * (function.__code__.co_argcount - 1)).from_address(arguments)
-        return self._runtime.perform(
+        record = self._record
+        if clock := self._device.clock:
+            clock.host_worked(record.worked_ns / 1e9)
+            record.worked_ns = 0
+        status = self._runtime.perform(
             function, self._executable.sites[site], self.locate(site), list(words), bool(per_thread)
         )
+        if clock := self._device.clock:
+            record.is_timed, record.added_ns = True, round(clock.added_seconds * 1e9)
+        return status
 
     def _fork(self, site: int, *_: int) -> int:
         """Python does it, so that the child finds the interpreter's locks free."""

@@ -45,7 +45,9 @@ def allocate(
         allocation.data[:] = POISON
     if owner not in HOSTS:
         call.device.record(Allocated(call.where, allocation.buffer, into))
-    if is_async:
+    if not is_async:
+        call.set_up("pinning" if owner in HOSTS else "allocation", size)
+    else:
         call.device.stream_ordered.add(allocation.buffer.number)
         call.queue("allocation", [_whole(allocation.buffer)])
     return Status.SUCCESS, allocation
@@ -71,5 +73,7 @@ def free(
         call.queue("free", [_whole(buffer)])
     elif buffer and not waits:
         device.order.free_at_once(call.where, call.name, _whole(buffer))
+    if buffer and waits:
+        call.set_up("free", buffer.size)
     is_freed = device.free(address, call.where, owners, call=call.name, pointer=pointer)
     return Status.SUCCESS if is_freed else Status.INVALID_VALUE

@@ -1,6 +1,6 @@
 """One call of the driver, and how it ended."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from enum import IntEnum
 from functools import wraps
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
@@ -81,6 +81,16 @@ class Call:
     def queue(self, what: str, accesses: Iterable[BufferAccess] = (), name: str | None = None) -> StreamOp:
         """Puts work that has just been done in its place on the stream."""
         return self.device.order.queue(self.where, self.stream, what, self.name if name is None else name, accesses)
+
+    @property
+    def unfinished(self) -> Collection[int]:
+        """The steps that work on its stream comes after."""
+        return self.device.order.clock_of(self.stream).values()
+
+    def set_up(self, what: str, size: int = 0) -> None:
+        """The host spends time on it. See timing/tasks.py."""
+        if self.device.clock:
+            self.device.clock.set_up(what, size)
 
     def finish(self) -> None:
         """The host waits for the stream before the call returns."""

@@ -1,5 +1,6 @@
 """Copies and memsets. All of them are two-dimensional here; a plain one has a single row."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from checker.emulator import datatypes
 from checker.emulator.datatypes import DataType
 from checker.emulator.driver import passed_values
+from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Array, Copied, HostData, Span
 from checker.emulator.footprints import BufferAccess, Footprint
@@ -133,13 +135,22 @@ def copy(
     if written and not (written.is_shared_with_host or accesses[1] or is_async):
         # The call returns once the bytes are in the driver's own buffer, and may leave the last on their way.
         call.finish()
-        call.queue("upload", filter(None, accesses))
+        _queue(call, "upload", accesses, width * rows)
         return status
-    call.queue("copy", filter(None, accesses))
+    _queue(call, "copy", accesses, width * rows)
     # The host waits for bytes that it must find in place: ordinary memory is never filled behind its back.
     if accesses[0] is None or not (written or read) or (is_hosts and not is_async):
         call.finish()
     return status
+
+
+def _queue(call: Call, what: str, sides: Sequence[BufferAccess | None], size: int) -> None:
+    """The side that is written comes first."""
+    step = call.queue(what, filter(None, sides))
+    if clock := call.device.clock:
+        on_host = [not side or side.buffer.owner in HOSTS for side in sides]
+        way = "memset" if what == "memset" else "download" if on_host[0] else "upload" if on_host[1] else "device_copy"
+        clock.copy(step, call.unfinished, way, size, is_pinned=all(sides))
 
 
 def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:
@@ -191,7 +202,7 @@ def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, 
         to.data[...] = np.tile(np.frombuffer(pattern, np.uint8), width // len(pattern))
         to.state[...] = ByteState.WRITTEN
         _record(call, None, to, None, pattern=pattern)
-        call.queue("memset", filter(None, [_access(call, to, Action.WRITE)]))
+        _queue(call, "memset", [_access(call, to, Action.WRITE)], width * rows)
         if to.is_shared_with_host and not is_async:
             call.finish()
     return status

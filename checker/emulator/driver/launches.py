@@ -4,18 +4,23 @@ import math
 import operator
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
+from typing import TYPE_CHECKING
 
 from checker.emulator import hardware
 from checker.emulator.compiler.program import Kernel, Program
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.driver.passed_values import LaunchValues
-from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked
+from checker.emulator.events import CompilerDiagnostic, Dimensions, NotChecked, StreamOp
 from checker.emulator.launch import Launch, resident_blocks
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.order import DEFAULT
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, Abort
 from checker.source.texts import Location, locate
+
+if TYPE_CHECKING:
+    from checker.emulator.timing.clock import DeviceClock
 
 _MOST_PREPARED = 16
 
@@ -54,6 +59,7 @@ class Function:
 
     def __init__(self, module: LoadedModule, kernel: Kernel, is_library_kernel: bool = False) -> None:
         self.module, self.kernel, self.is_library_kernel = module, kernel, is_library_kernel
+        self.key = module.program.origin, kernel.symbol  # the same if the module is loaded again
         self.static_shared_bytes = sum(module.program.variables[number].size for number in kernel.shared)
         self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
         self._prepared: dict[object, Launch] = {}
@@ -107,6 +113,23 @@ def _may_overlap(call: Call, values: bytes) -> bool:
     return any(memory.owner_of(word) in memory.shared_with_host for word in words)
 
 
+def _time(call: Call, clock: "DeviceClock", function: Function, launched: Launch, step: StreamOp) -> None:
+    from checker.emulator.timing.clock import Ran
+
+    steps, traced = launched.effort
+    is_from_python = call.name == "cuLaunchKernel"
+    ran = Ran(
+        function.key,
+        launched.event,
+        steps,
+        launched.work,
+        traced,
+        partial(place, lines=function.module.lines),
+        is_from_python,
+    )
+    clock.launch(step, call.unfinished, ran)
+
+
 @logged
 def launch(
     call: Call,
@@ -135,9 +158,13 @@ def launch(
             device.order.watcher.pause()
             work = function.prepare(grid, block, shared, values, call.where)
             passing = LaunchValues(device) if device.is_checking else None
-            abort = work.run(function.is_library_kernel, _may_overlap(call, values), is_cooperative)
+            clock, is_library = device.clock, function.is_library_kernel
+            is_sampled = clock and not is_library and clock.wants_count(function.key, (grid, block, shared), values)
+            abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled))
             passed = passing and passing.finish(call.where, kernel, values, work.accesses)
-            call.queue("launch", work.accesses, kernel.name)
+            step = call.queue("launch", work.accesses, kernel.name)
+            if clock:
+                _time(call, clock, function, work, step)
         if passed:
             device.record(passed)
         if abort == Abort.STOPPED:

@@ -1,34 +1,41 @@
 """Streams, events and waits."""
 
-import time
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from checker.emulator.driver.calls import Call, Status, logged
-from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, Stream, StreamOp, Synchronized
+from checker.emulator.events import ClockRead, ClockReadEarly, ElapsedTimeQueried, Stream, StreamOp, Synchronized
 from checker.emulator.order import Clock, merged
+
+if TYPE_CHECKING:
+    from checker.emulator.timing.clock import DeviceClock, Instant
 
 
 @dataclass(eq=False)
 class CudaEvent:
-    """CUDA's, not one of the facts in events.py. It times the emulator on this CPU, which says nothing about a GPU."""
+    """CUDA's, not one of the facts in events.py."""
 
     name: str | None = None
     is_timed: bool = True
     step: StreamOp | None = None  # its latest record
     clock: Clock = field(default_factory=dict)
-    seconds: float = 0
+    instant: "Instant | None" = None
 
 
-_MOST_SLOWED_READINGS, _DELAY_SECONDS = 12, 0.11
+_DELAY_SECONDS = 0.11  # enough to show in a time that is printed to a tenth of a second
 
 
-def _delay_reading(call: Call) -> None:
-    """Enough to show in a time that is printed to a tenth of a second. It spins, as `clock` counts no sleep."""
-    if call.device.slows_clocks and call.device.slowed_readings < _MOST_SLOWED_READINGS:
-        call.device.slowed_readings += 1
-        end = time.thread_time() + _DELAY_SECONDS
-        while time.thread_time() < end:
-            pass
+def _clock_to_read(call: Call) -> "DeviceClock":
+    clock = call.device.start_clock()
+    if call.device.slows_clocks:
+        clock.delay(_DELAY_SECONDS)
+    return clock
+
+
+def _note_reading(call: Call, is_hosts: bool) -> None:
+    if is_hosts not in call.device.clocks_read:
+        call.device.clocks_read.add(is_hosts)
+        call.device.record(ClockRead(call.where, is_hosts))
 
 
 def are_event_flags(flags: int) -> bool:
@@ -39,9 +46,10 @@ def are_event_flags(flags: int) -> bool:
 @logged
 def record(call: Call, event: CudaEvent) -> Status:
     if not (status := call.begin()):
-        _delay_reading(call)
         event.step = call.queue("record", name=event.name or "")
-        event.clock, event.seconds = call.device.order.clock_of(call.stream), time.perf_counter()
+        event.clock = call.device.order.clock_of(call.stream)
+        if event.is_timed or call.device.clock:
+            event.instant = _clock_to_read(call).record(event.step, call.unfinished)
     return status
 
 
@@ -49,13 +57,18 @@ def record(call: Call, event: CudaEvent) -> Status:
 def wait_for_event(call: Call, event: CudaEvent) -> Status:
     """Makes the call's stream wait. The host goes on."""
     if not (status := call.begin()):
-        call.device.order.queue(call.where, call.stream, "wait", event.name or "", after=event.clock)
+        step = call.device.order.queue(call.where, call.stream, "wait", event.name or "", after=event.clock)
+        if call.device.clock:
+            call.device.clock.queue(step, call.unfinished)
     return status
 
 
 @logged
 def queue_callback(call: Call) -> StreamOp:
-    return call.queue("callback")
+    step = call.queue("callback")
+    if call.device.clock:
+        call.device.clock.queue(step, call.unfinished)
+    return step
 
 
 def _covered(call: Call, waited_for: Stream | CudaEvent | None) -> Clock:
@@ -109,7 +122,9 @@ def elapsed(call: Call, start: CudaEvent, end: CudaEvent) -> tuple[Status, float
         )
         if not is_ready:
             return Status.NOT_READY, 0
-    return status, 1000 * (end.seconds - start.seconds)
+    assert start.instant and end.instant
+    _note_reading(call, is_hosts=False)
+    return status, 1000 * call.device.start_clock().between(start.instant, end.instant)
 
 
 def read_clock(call: Call, earlier_readings: int, has_worked: bool = False) -> None:
@@ -117,7 +132,8 @@ def read_clock(call: Call, earlier_readings: int, has_worked: bool = False) -> N
 
     It times the host instead if it `has_worked` since its last call, or if this reading and the next make a pair.
     """
-    _delay_reading(call)
+    _clock_to_read(call)
+    _note_reading(call, is_hosts=True)
     device, launch = call.device, call.device.order.last_launch
     if device.has_pending(ClockReadEarly):
         _withdraw_early_reading(call)

@@ -1,13 +1,15 @@
 // The functions that stand for one GPU instruction or a few: fast maths, conversions and work on bits.
 
 // A GPU's fast forms are less exact than these, by a few units in the last place.
-#define PF_FAST(name) PF_INLINE float __##name(float x) { return name(x); }
-PF_FAST(expf) PF_FAST(exp10f) PF_FAST(logf) PF_FAST(log2f) PF_FAST(log10f) PF_FAST(sinf) PF_FAST(cosf) PF_FAST(tanf)
-PF_FAST(tanhf)
+#define PF_FAST(name)                                                  \
+    __device__ float pf_fast_##name(float) PF_RUNTIME("maths." #name ".fast"); \
+    PF_INLINE float __##name##f(float x) { return pf_fast_##name(x); }
+PF_FAST(exp) PF_FAST(log) PF_FAST(log2) PF_FAST(log10) PF_FAST(sin) PF_FAST(cos) PF_FAST(tan) PF_FAST(tanh)
+PF_INLINE float __exp10f(float x) { return exp10f(x); }
 // They keep its special cases: a negative base gives NaN, and a huge divisor gives zero.
 PF_INLINE float __powf(float x, float y) { return exp2(y * log2((double)x)); }
 PF_INLINE float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
-PF_INLINE void __sincosf(float x, float *s, float *c) { sincosf(x, s, c); }
+PF_INLINE void __sincosf(float x, float *s, float *c) { *s = __sinf(x), *c = __cosf(x); }
 PF_INLINE float fdividef(float x, float y) { return x / y; }
 PF_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 PF_INLINE float __frsqrt_rn(float x) { return rsqrtf(x); }

@@ -14,6 +14,7 @@ from checker.emulator import datatypes, device, driver, hardware
 from checker.emulator.events import Array, HostData, NotChecked, ViewCreated
 from checker.emulator.pycuda._arithmetic import as_scalar, compute
 from checker.emulator.pycuda._calls import call_of, check, check_stream, refuse
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._generated import require_contiguous, require_elements
 from checker.emulator.pycuda._memory import mem_alloc
@@ -47,6 +48,7 @@ def _gpuarray() -> Any:
 class GPUArray(Operators):
     __getattr__ = missing_names("GPUArray", "bind_to_texref bind_to_texref_ext")
 
+    @emulated
     def __init__(
         self,
         shape: Any,
@@ -114,6 +116,7 @@ class GPUArray(Operators):
         dtype, strides = (self.dtype, self.strides) if is_same else (dtype, None)
         return type(self)(self.shape, dtype, self.allocator, strides=strides, order=order)
 
+    @emulated
     def set(self, ary: Any, async_: bool = False, stream: object = None) -> None:
         if ary.size != self.size:
             raise ValueError("ary and self must be the same size")
@@ -124,6 +127,7 @@ class GPUArray(Operators):
             raise ValueError("ary and self must have the same dtype")
         _copy(self, ary, current_call().argument(0), async_, stream)
 
+    @emulated
     def get(
         self, ary: Array | None = None, pagelocked: bool = False, async_: bool = False, stream: object = None
     ) -> Array:
@@ -146,6 +150,7 @@ class GPUArray(Operators):
     def get_async(self, stream: object = None, ary: Array | None = None) -> Array:
         return self.get(ary, async_=True, stream=stream)
 
+    @emulated
     def fill(self, value: Any, stream: object = None) -> Self:
         require_contiguous(self)
         number = as_scalar(value, self.dtype)

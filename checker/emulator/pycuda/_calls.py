@@ -8,6 +8,7 @@ from checker.emulator import device
 from checker.emulator.driver import Call, Status
 from checker.emulator.events import Refused, Stream
 from checker.emulator.order import DEFAULT
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._exceptions import LaunchError, LogicError, MemoryError, RuntimeError
 from checker.source.calls import current_call
 
@@ -72,6 +73,7 @@ def check(name: str, status: Status, suffix: str = "") -> None:
         raise _ERRORS.get(status, LogicError)(f"{name} failed: {status.text}{suffix}")
 
 
+@emulated
 def perform(name: str, work: Callable[..., Status] = Call.begin, *arguments: Any, stream: object = None) -> None:
     """With no `work`, it only fails as any call would."""
     check(name, work(call_of(name, stream), *arguments))

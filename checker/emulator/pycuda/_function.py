@@ -1,6 +1,5 @@
 """A kernel as Python calls it, with PyCUDA's rules for each argument of a launch."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -8,10 +7,17 @@ from checker.emulator import device, driver
 from checker.emulator.events import ArgumentsPassed, Dimensions
 from checker.emulator.pycuda._arguments import ArgumentHandler, Packed, format_code, pack_by_format, pack_values
 from checker.emulator.pycuda._calls import call_of, check, check_context, check_stream, perform, refuse, unsupported
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._enumerations import function_attribute
 from checker.emulator.pycuda._exceptions import ArgumentError, LaunchError, LogicError
+from checker.emulator.pycuda._streams import Event
 from checker.emulator.pycuda._strict import missing_names, unsigned
 from checker.source.calls import current_call
+
+
+def _seconds_since(start: Event) -> Callable[[], float]:
+    end = Event().record()
+    return lambda: end.synchronize().time_since(start) / 1000
 
 
 class Function:
@@ -45,6 +51,7 @@ class Function:
     def set_cache_config(self, preference: int) -> None:
         """A hint about speed, so it changes nothing here."""
 
+    @emulated
     def __call__(
         self,
         *args: Any,
@@ -71,12 +78,14 @@ class Function:
             handler.pre_call(stream)
         if time_kernel and stream is not None:
             raise AssertionError("Can't time the kernel on an asynchronous invocation")
-        seconds = self._launch(grid, threads, shared, packed, stream)
+        start = Event().record() if time_kernel else None
+        self._launch(grid, threads, shared, packed, stream)
+        seconds = _seconds_since(start)() if start else None
         if stream is None and (time_kernel or any(handler.copies_down for handler in handlers)):
             perform("cuCtxSynchronize", driver.wait)
         for handler in handlers:
             handler.post_call(stream)
-        return seconds if time_kernel else None
+        return seconds
 
     def prepare(self, arg_types: Any, texrefs: Any = ()) -> Self:
         if texrefs:
@@ -92,19 +101,16 @@ class Function:
         self._launch_prepared(grid, block, shared_size, args, stream)
 
     def prepared_timed_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> Callable[[], float]:
-        seconds = self._launch_prepared(grid, block, shared_size, args)
+        start = Event().record()
+        self._launch_prepared(grid, block, shared_size, args)
+        return _seconds_since(start)
 
-        def elapsed() -> float:
-            perform("cuEventSynchronize", driver.wait)
-            return seconds
-
-        return elapsed
-
-    def _launch_prepared(self, grid: Any, block: Any, shared: int, args: Sequence[Any], stream: object = None) -> float:
+    @emulated
+    def _launch_prepared(self, grid: Any, block: Any, shared: int, args: Sequence[Any], stream: object = None) -> None:
         threads = self._block(block)
         packed = pack_by_format(self.arg_format, args)
         self._record_arguments(packed)
-        return self._launch(grid, threads, shared, packed, stream)
+        self._launch(grid, threads, shared, packed, stream)
 
     def _record_arguments(self, packed: Packed) -> None:
         where, given = current_call().where, tuple(packed.given)
@@ -145,12 +151,10 @@ class Function:
         x, y, z = (*grid, 1, 1, 1)[:3]
         return x, y, z
 
-    def _launch(self, grid: Any, block: Dimensions, shared: Any, packed: Packed, stream: object) -> float:
+    def _launch(self, grid: Any, block: Dimensions, shared: Any, packed: Packed, stream: object) -> None:
         sizes, kernel = (self._grid(grid), block, unsigned("a launch", "`shared`", shared, 32)), self._kernel
         if len(packed.bytes) > kernel.argument_bytes:
             raise LaunchError("cuLaunchKernel failed: too many resources requested for launch")
         if kernel.argument_bytes and not packed.bytes:
             check("cuLaunchKernel", driver.Status.INVALID_VALUE)
-        start = time.perf_counter()
         perform("cuLaunchKernel", driver.launch, self._function, *sizes, packed.bytes, stream=stream)
-        return time.perf_counter() - start

@@ -10,6 +10,7 @@ from checker.emulator.module import LoadedModule
 from checker.emulator.own_kernels import recipes
 from checker.emulator.own_kernels.recipes import Recipe
 from checker.emulator.pycuda._calls import refuse
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._type_names import Dtype, VectorArg, parse_c_arg
 from checker.emulator.pycuda.compiler import _load, _load_program
@@ -51,6 +52,7 @@ def _load_own(recipe: Recipe) -> LoadedModule:
     return _load_program(recipes.program(replace(recipe, is_traced=bool(device.current().recorder))), [None])
 
 
+@emulated
 def load(source: Sequence[Line] | Recipe, options: Sequence[str] | None) -> LoadedModule:
     module: LoadedModule = (
         _load_own(source) if isinstance(source, Recipe) else _load_once(tuple(source), tuple(options or ()))
@@ -58,6 +60,7 @@ def load(source: Sequence[Line] | Recipe, options: Sequence[str] | None) -> Load
     return module
 
 
+@emulated
 def launch(
     source: Sequence[Line] | Recipe,
     name: str,

@@ -11,6 +11,7 @@ from checker.emulator.driver.allocations import DEVICES
 from checker.emulator.events import Array, Freed, Owner
 from checker.emulator.memory import Allocation
 from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._host import host_side
 from checker.emulator.pycuda._strict import missing_function, unsigned, wrong_types
@@ -64,6 +65,7 @@ def address_of(function: str, role: str, pointer: object) -> int:
     return unsigned(function, role, int(pointer))
 
 
+@emulated
 def allocate(function: str, size: int, owner: Owner = "pycuda", name: str | None = None, **more: Any) -> Allocation:
     status, allocation = driver.allocate(call_of(function), size, owner, name or name_of_result(), **more)
     check(function, status)
@@ -71,6 +73,7 @@ def allocate(function: str, size: int, owner: Owner = "pycuda", name: str | None
     return allocation
 
 
+@emulated
 def mem_alloc(size: object = None, /, **named: object) -> DeviceAllocation:
     if named:
         wrong_types("mem_alloc", "the argument", named, "given by position, not by name")
@@ -120,10 +123,12 @@ def _copy_across(function: str, call: str, dest: object, src: object, size: int,
     perform(call, driver.copy, Pitched(to), Pitched(source), unsigned(function, "the size", size), stream=stream)
 
 
+@emulated
 def memcpy_htod(dest: object, src: object) -> None:
     copy_up(address_of("memcpy_htod", "the first argument", dest), src, current_call().argument(1))
 
 
+@emulated
 def memcpy_dtoh(dest: object, src: object) -> None:
     copy_down(dest, address_of("memcpy_dtoh", "the second argument", src), current_call().argument(0))
 
@@ -147,6 +152,7 @@ def memcpy_dtod_async(dest: object, src: object, size: int, stream: object = Non
     _copy_across("memcpy_dtod_async", "cuMemcpyDtoDAsync", dest, src, size, stream)
 
 
+@emulated
 def to_device(bf_obj: Any) -> DeviceAllocation:
     name = current_call().argument(0)
     if isinstance(bf_obj, list | tuple):
@@ -159,6 +165,7 @@ def to_device(bf_obj: Any) -> DeviceAllocation:
     return allocation
 
 
+@emulated
 def from_device(devptr: object, shape: Any, dtype: Any, order: Any = "C") -> Array:
     result: Array = np.empty(shape, dtype, order)
     copy_down(result, address_of("from_device", "the pointer", devptr), current_call().assigned_to)

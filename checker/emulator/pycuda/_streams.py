@@ -4,6 +4,7 @@ from typing import Self
 
 from checker.emulator import device, driver, events
 from checker.emulator.pycuda._calls import Queue, call_of, check, check_context, check_stream, perform, session
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._enumerations import event_flags
 from checker.emulator.pycuda._strict import missing_function, missing_names, unsigned, wrong_types
 from checker.source.calls import current_call, name_of_result
@@ -56,6 +57,7 @@ class Event:
     def query(self) -> bool:
         return _is_ready("cuEventQuery", self._event)
 
+    @emulated
     def time_since(self, event: "Event", /) -> float:
         status, milliseconds = driver.elapsed(call_of("cuEventElapsedTime"), _event("time_since", event), self._event)
         check("cuEventElapsedTime", status)
@@ -66,6 +68,7 @@ class Event:
         return event.time_since(self)
 
 
+@emulated
 def _is_ready(function: str, waited_for: events.Stream | driver.CudaEvent) -> bool:
     if (status := driver.poll(call_of(function), waited_for)) != driver.Status.NOT_READY:
         check(function, status)

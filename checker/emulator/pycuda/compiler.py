@@ -10,6 +10,7 @@ from checker.emulator.compiler.program import MAIN_FILE, Program
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.module import LoadedModule, place
 from checker.emulator.pycuda._calls import call_of, check, perform, refuse, session, unsupported
+from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._exceptions import CompileError, LogicError
 from checker.emulator.pycuda._function import Function
 from checker.emulator.pycuda._strict import missing_names
@@ -26,6 +27,7 @@ __getattr__ = missing_names(
 DEFAULT_NVCC_FLAGS: list[str] = []
 
 
+@emulated
 def _load(
     source: str, lines: Sequence[Location | None], options: Sequence[str], include_dirs: Sequence[str], extern_c: bool
 ) -> LoadedModule:
@@ -57,6 +59,7 @@ class SourceModule:
     # Set in advance by whoever rebuilds a module far from the code that held its source.
     source_lines: Sequence[Location] = ()
 
+    @emulated
     def __init__(
         self,
         source: str,
@@ -74,6 +77,7 @@ class SourceModule:
         self._module = _load(source, lines, flags, include_dirs or (), not no_extern_c)
         self._context = session.contexts[-1]
 
+    @emulated
     def get_function(self, name: str) -> Function:
         kernels = self._module.program.kernels
         perform("cuModuleGetFunction")

@@ -55,7 +55,7 @@ class SiteFlag(IntFlag):
     RETRIES = 4  # a compare-and-swap, minimum or maximum
     INCLUSIVE = 8  # a guard whose bound is the last valid index
     MARKS = 16  # the store of `if (a[i] == unmarked) a[i] = marked`, whose `partner` is the load
-    UNCOUNTED = 32  # a load that the counters leave out; see compiler/counting.py
+    UNCOUNTED = 32  # a load that the counters and the sample leave out; see compiler/counting.py
     MAY_KEEP = 64  # a store such as `a[i] = min(a[i], x)`, which races with reads only when it changes the value
     BLIND = 128  # an atomic whose result is not used, so its thread learns nothing from it
     UNDISTURBED = 256  # a load from shared memory that nobody can write between the same two barriers
@@ -217,11 +217,12 @@ def _fields(name: str) -> list[str]:
 
 def __getattr__(name: str) -> "np.dtype[Any]":
     """The records as numpy's types, made on first use, so that a compiler starts without numpy."""
-    if name not in ("BUFFER", "SITE", "FAULT", "ACCESS"):
+    if name not in ("BUFFER", "SITE", "FAULT", "ACCESS", "POINT", "COUNTS"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     import numpy as np
 
-    globals()[name] = record = np.dtype([(field, np.int64) for field in _fields(name.title())])
+    kind = np.float64 if name == "COUNTS" else np.int64
+    globals()[name] = record = np.dtype([(field, kind) for field in _fields(name.title())])
     return record
 
 

@@ -1,11 +1,11 @@
-// The slow path: checks a load, store or copy in full, and shows it to the observers, which are usage.c, counters.c and
+// The slow path: checks a load, store or copy in full, and shows it to the observers, which are usage.c, samples.c and
 // races.c. Only the accesses that stay within a site's span skip this.
 #include "access.h"
-#include "counters.h"
 #include "faults.h"
 #include "flags.h"
 #include "polls.h"
 #include "races.h"
+#include "samples.h"
 #include "spans.h"
 #include "usage.h"
 
@@ -47,7 +47,7 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
         return stray(base, address, size, site, writes, bad_bound);
     if (!place.buffer) return place;
     record_use(place.buffer, place.offset, size, site, writes);
-    if (launch->detailed) count_access(place.buffer, place.offset, size, site);
+    if (launch->detailed && !(sites[site].flags & SITE_UNCOUNTED)) sample_access(place.buffer, place.offset, size, site);
     return place;
 }
 

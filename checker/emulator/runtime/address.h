@@ -27,6 +27,7 @@ INLINE i64 local_tag(i64 generation, i64 position) {
     return LOCAL_BIT | (i64)current->number << 52 | (generation & 63) << 46 | position / STACK_UNIT << 30;
 }
 
+INLINE int is_local_address(i64 address) { return address >> 62 == 1; }
 INLINE i64 stack_position(i64 base) { return (base >> 30 & 0xffff) * STACK_UNIT; }
 
 // The header of the running thread's variable that a pointer came from, or null if that has died.
@@ -60,7 +61,7 @@ static COLD Buffer *registered_at(i64 address) {
 }
 
 INLINE Place decode(i64 base, i64 address, i64 size) {
-    if (base >> 62 == 1) return decode_local(base, address, size);
+    if (is_local_address(base)) return decode_local(base, address, size);
     u64 window = (u64)(base - FIRST_ADDRESS) / WINDOW_BYTES;
     i64 first = window < WINDOW_COUNT ? launch->windows[window] : 0;
     Buffer *buffer = launch->buffers + first;

@@ -1,5 +1,6 @@
 // What is copied into each module, for its kernels to inline. All else in the runtime is a call away.
 #include "barriers.h"
+#include "counters.h"
 #include "fast_path.h"
 #include "history.h"
 #include "spans.h"
@@ -116,6 +117,13 @@ void pf_guard(i64 index, i64 bound, i64 site) {
     else if (UNLIKELY(index > guard->second_highest && index < guard->highest)) guard->second_highest = index;
     if (UNLIKELY(index < guard->lowest)) guard->lowest = index;
     guard->bound = bound;
+}
+
+// In a counted build, at the start of a stretch. Returns whether this visit is traced.
+i64 pf_visit(i64 point) {
+    u32 visits = ++pf_visits[point][current->number];
+    if (__builtin_expect(visits > pf_most_traced, 1)) return 0;
+    return pf_trace_visit(point, visits == pf_most_traced, 0), 1;
 }
 
 void pf_yield(i64 site) { current->status |= READY, current->site = site; }

@@ -32,7 +32,6 @@ typedef struct {
     i64 action, size, align, flags, partner, kind;  // from the compiler
     i64 first_fault, value, has_value, gap;
     i64 lowest, highest, second_highest, bound;  // of a guard
-    i64 requests, sectors, shared_requests, bank_conflicts;
 } Site;
 
 typedef struct {
@@ -43,6 +42,27 @@ typedef struct {
 typedef struct {
     i64 thread, site, buffer, offset, size;
 } Access;
+
+// Of a counted build. See compiler/count_points.py.
+typedef struct {
+    i64 owner, loop_start, loop_end;
+    i64 cycles, miss_cycles;  // roughly, to pick out a block's slowest warp
+    i64 action, align, is_combined;
+} Point;
+
+// What warps did at one point. Those before `packed` are sums over the times that a warp ran it.
+typedef struct {
+    double issues, lanes, present;                         // those times; the lanes that took part, and that could have
+    double requests, sectors, least_sectors, lines;        // in global memory
+    double missed_requests, missed_sectors, missed_lines;  // those that went on to the L2 cache
+    double shared_requests, least_passes, conflicts;       // passes are over the banks, which global memory has too
+    double turns;                                          // of atomics, since lanes with one address go one by one
+    double constant_requests, constant_passes;
+    double packed;                            // the issues, had each block's active lanes been next to each other
+    double critical_issues, critical_misses;  // of each block's slowest warp
+    double most_turns;                        // on any one sector, in the whole launch
+    double stride, window;                    // in bytes, between the lanes of a wasteful request; its buffer, or -1
+} Counts;
 
 struct Thread;
 typedef i64 Lanes(struct Thread *first, i64 count);  // see inlined.c
@@ -60,6 +80,10 @@ typedef struct {
     Buffer *buffers;
     Fault *faults;
     Access *accesses;
+    Point *points;  // null unless it is counted, and then these are set too:
+    Counts *counts;
+    Lanes *counted_start, *counted_resume;
+    i64 point_count, block_stride, most_traced, traced, block_cycles, most_block_cycles;
     i64 site_count, shared_bytes, stack_bytes, frame_bytes, thread_steps, block_steps, launch_steps, detailed, is_exact, interrupted;
     i64 resident_blocks, is_cooperative, may_run_ahead, orders_partly, has_block_fence;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results

@@ -7,6 +7,7 @@
 #include "history.h"
 #include "parking.h"
 #include "polls.h"
+#include "samples.h"
 #include "spans.h"
 #include "warps.h"
 
@@ -48,7 +49,6 @@ INLINE int run_pass(int kind) {
             left = AT_BARRIER | (progress == RUNNING ? READY : progress == STALLED ? SPINS : DONE);
         }
         states |= left;
-        count_requests();
     }
     return states;
 }
@@ -77,7 +77,9 @@ static Outcome run_passes(int kind) {
 
 static Outcome run_turn(int kind) {
     pf_in_step = launch->fault_count || block_number * block_size < THREADS_IN_STEP, pf_storing_end = 0;
+    begin_counted_turn();
     Outcome outcome = run_passes(kind);
+    end_counted_turn();
     for (int axis = 0; axis < 3 && pf_storing_end.x; axis++)
         extend(&launch->last_storing_x + axis, (i64)pf_builtins[0][axis] * pf_builtins[1][axis] + pf_storing_end[axis] - 1);
     if (outcome == FINISHED) launch->blocks_run++;
@@ -201,7 +203,7 @@ void pf_launch(Launch *request) {
     for (Site *site = sites; site < sites + launch->site_count; site++)
         site->lowest = __LONG_LONG_MAX__, site->highest = site->second_highest = -__LONG_LONG_MAX__ - 1;
     allow_spans(!launch->detailed && !launch->is_exact);
-    start_epoch(), run_grid();
+    begin_counting(), start_epoch(), run_grid(), end_counting();
     start_epoch();  // which frees the last one's memory
     allow_spans(0);
 }

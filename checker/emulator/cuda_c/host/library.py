@@ -76,7 +76,12 @@ class LibraryCalls:
         self._out, self._bounds, self._unset = out, bounds, unset
 
     def unmodelled(self, call: Instruction) -> None:
-        """Emits a call of a function that this file does not define. All that it is given may be set by it."""
+        """Emits a call of a function that this file does not define."""
+        self.trust_arguments(call)
+        self._out.keep(call)
+
+    def trust_arguments(self, call: Instruction) -> None:
+        """All that it is given may be set by it."""
         out, symbol = self._out, call.callee.text[1:] if call.callee else ""
         is_checked = symbol.startswith(("pf_", "llvm.", "__cuda")) or (
             symbol.startswith("_Z") and not symbol.startswith(_STANDARD)
@@ -85,7 +90,6 @@ class LibraryCalls:
             if operand.type.name == "ptr" and operand.integer is None and self._unset.may_have_shadow(operand):
                 given = f"ptr {print_value(operand)}", f"i64 {operand.dereferenceable}"
                 out.external("void", "pf_trust", *given, f"ptr @{symbol}")
-        out.keep(call)
 
     def modelled(self, call: Instruction, model: Model) -> None:
         out, given = self._out, [print_value(operand) for operand in call.operands]

@@ -9,7 +9,7 @@ from checker.emulator.compiler.clang import INCLUDE
 from checker.emulator.compiler.ir import BINARY, Function, Instruction, Value
 from checker.emulator.compiler.mangling import source_name
 from checker.emulator.compiler.printer import print_typed
-from checker.emulator.cuda_c.host import arithmetic, bounds, launch_loops, library
+from checker.emulator.cuda_c.host import arithmetic, bounds, clocks, launch_loops, library
 from checker.emulator.cuda_c.host.escapes import Escapes
 from checker.emulator.cuda_c.host.initialization import LARGEST, Initialization
 from checker.emulator.cuda_c.host.unset import UnsetValues
@@ -22,9 +22,6 @@ _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
 # A sleep often stands in for the host's work.
 _SLEEPS, _TURNS_IN_A_SLEEP = re.compile(r"(u|nano)?sleep|Sleep|_ZNSt3__111this_thread9sleep_for.*"), 1000
-_READS_A_CLOCK = re.compile(
-    r"clock|clock_gettime|gettimeofday|timespec_get|omp_get_wtime|QueryPerformanceCounter|_ZNSt3__16chrono\w+_clock3nowEv"
-)
 
 
 class FunctionRewriter:
@@ -137,12 +134,12 @@ class FunctionRewriter:
         model = None if is_defined and not call.detail.startswith("_ZNSt") else library.model_of(call)
         if out.is_users and (model or not call.detail.startswith("llvm.")):
             out.set_site(call.debug, **self._facts(call))
-            if _READS_A_CLOCK.fullmatch(call.detail):
-                out.external("void", "pf_read_clock")
-            elif _SLEEPS.fullmatch(call.detail):
+            if _SLEEPS.fullmatch(call.detail):
                 out.count_loop_turns(_TURNS_IN_A_SLEEP)
         if out.is_users and bounds.is_subscript(call.detail):
             self._bounds.subscript(call)
+        elif out.is_users and clocks.is_reading(call):
+            clocks.rewrite(out, self._library, call)
         elif model:
             self._library.modelled(call, model)
         elif call.detail and not is_defined:

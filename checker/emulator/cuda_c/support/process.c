@@ -45,6 +45,7 @@ void lock(void) {
 void unlock(void) { __atomic_store_n(&is_locked, false, __ATOMIC_RELEASE); }
 
 int64_t ask(int request, int site, u64 first, u64 second) {
+    pause_clocks();
 #ifndef _WIN32
     sigset_t steered, before;  // See signals.py.
     sigemptyset(&steered), sigaddset(&steered, SIGINT), sigaddset(&steered, SIGTERM);
@@ -55,6 +56,7 @@ int64_t ask(int request, int site, u64 first, u64 second) {
 #ifndef _WIN32
     sigprocmask(SIG_SETMASK, &before, NULL);
 #endif
+    resume_clocks();
     return answer;
 }
 

@@ -111,6 +111,9 @@ class Process(ctypes.Structure):
         # Of the outermost counted loop of launches that is running: how far its counter is from its bound, or 0.
         ("loop_left", ctypes.c_uint64),
         ("loop_site", ctypes.c_int32),
+        ("is_timed", ctypes.c_int32),  # the device's clock is running, and then these are kept:
+        ("worked_ns", ctypes.c_int64),  # by the program's own code, since Python last took this
+        ("added_ns", ctypes.c_int64),  # see `DeviceClock.added_seconds`
     )
 
 

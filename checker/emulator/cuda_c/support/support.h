@@ -38,6 +38,11 @@ _Noreturn void die(int signal_number);
 void lock(void);
 void unlock(void);
 
+// clocks.c
+// The time between these is the emulator's.
+void pause_clocks(void);
+void resume_clocks(void);
+
 // blocks.c
 // Where the heap and the locals are reserved, and how large that is. Python gives it back after unloading.
 FOR_PYTHON Span *pf_memory(void);

@@ -1,0 +1,153 @@
+"""Fits the timing model's constants to the micro-benchmarks' recorded times, and writes them into the package.
+
+python tools/timing/fit.py [COUNTS.pickle]    With a file, the emulator's counts are kept there for the next time.
+"""
+
+import contextlib
+import json
+import os
+import pickle
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from checker.emulator import device
+from checker.emulator.timing import model
+from checker.emulator.timing.clock import DeviceClock, Ran
+from checker.emulator.timing.launches import Measurement
+from checker.emulator.timing.profiling import Profiler
+from checker.emulator.timing.timeline import Task
+from checker.emulator.timing.work import Work
+from checker.worker.programs import RunProgram
+
+HERE = Path(__file__).parent
+RECORDING = HERE.parents[1] / "assets" / "recordings" / "micro_benchmarks.json"
+# Where the fit starts, in cycles. For each kind of operation: a multiprocessor's time for a warp, and its latency.
+OPERATIONS = {
+    "integer": (0.35, 5), "float": (0.25, 4), "double": (0.5, 8), "convert": (2, 16), "fast": (2, 24),
+    "shuffle": (1, 24), "barrier": (1, 24), "local": (1, 20), "divide.int": (6, 100), "divide.long": (25, 350),
+    "divide.float": (3, 50), "divide.double": (6, 120), "sqrt.float": (3, 50), "sqrt.double": (6, 100),
+    "exp.float": (3, 50), "exp.double": (10, 160), "log.float": (6, 90), "log.double": (20, 300),
+    "sin.float": (8, 110), "sin.double": (12, 200), "atan.float": (6, 100), "atan.double": (16, 300),
+    "pow.float": (18, 230), "pow.double": (60, 700),
+}  # fmt: skip
+GUESSES = {
+    **{kind: cost for kind, (cost, _) in OPERATIONS.items()},
+    **{f"{kind}.latency": latency for kind, (_, latency) in OPERATIONS.items()},
+    "overlap": 3, "block.start": 160, "warp.start": 5, "block.latency": 300, "warp.latency": 5,
+    "pass": 1, "l1.line": 1, "l1.request": 0.3, "constant.request": 1, "constant.pass": 4,
+    "shared.atomic.int": 1, "shared.atomic.float": 6, "shared.turn.int": 1, "shared.turn.float": 20,
+    "link.read": 0.4, "link.write": 0.8, "link.atomic": 1, "link.line": 0.5,
+    "l2.read": 0.008, "l2.write": 0.012, "l2.atomic": 0.02,
+    "l2.line.read": 0.008, "l2.line.write": 0.02, "l2.line.atomic": 0.01,
+    "atomic.turn.int": 1.5, "atomic.turn.float": 3.5,
+    "shared.latency": 24, "l1.latency": 34, "l2.latency": 240, "dram.latency": 350, "request.latency": 2,
+    "dram.byte": 0.00066, "dram.sparse.byte": 0.0015, "pcie.byte": 0.04,
+    "l2.fitting.bytes": 24e6, "l2.overflowing.bytes": 50e6,
+}  # fmt: skip
+PULL_OF_A_GUESS = 0.1  # against that of a benchmark. It holds in place what the benchmarks leave open
+LINEAR = "pageable_upload pageable_download pinned_upload pinned_download device_copy memset allocation free pinning"
+
+
+class Collector(Profiler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.launches: list[Ran] = []
+
+    def add_launch(self, ran: Ran, measurement: Measurement | None, task: Task) -> None:
+        self.launches.append(ran)
+
+
+def launches_of(program: str) -> list[Ran]:
+    gpu, collector = device.switch_to(device.Device(lambda event: None)), Collector()
+    gpu.clock = DeviceClock(collector)
+    with open(os.devnull, "w") as nowhere, contextlib.ExitStack() as stack:
+        stack.callback(os.dup2, os.dup(1), 1)
+        os.dup2(nowhere.fileno(), 1)
+        RunProgram((HERE / program,), arguments=("1",)).run(True, print, lambda: None)
+    return collector.launches
+
+
+def counted_works(kept: Path | None) -> list[Work]:
+    if kept and kept.exists():
+        return list(pickle.loads(kept.read_bytes()))
+    works = [ran.work for ran in launches_of("kernels.cu") if ran.work]
+    if kept:
+        kept.write_bytes(pickle.dumps(works))
+    return works
+
+
+def least_squares(
+    errors: Callable[[Mapping[str, float]], Sequence[float]], guesses: Mapping[str, float]
+) -> dict[str, float]:
+    """Levenberg and Marquardt's method on the logarithms. Large errors count for less, so that no oddity rules."""
+    start = np.log(list(guesses.values()))
+
+    def residuals(logs: np.ndarray) -> np.ndarray:
+        raw = np.array(errors(dict(zip(guesses, np.exp(logs).tolist(), strict=True))))
+        return np.concatenate([raw / (1 + (raw / 0.5) ** 2) ** 0.25, PULL_OF_A_GUESS * (logs - start)])
+
+    logs, damping = start, 0.1
+    for _ in range(12):
+        now = residuals(logs)
+        slopes = np.array([(residuals(logs + 1e-3 * step) - now) / 1e-3 for step in np.eye(len(logs))]).T
+        for _ in range(8):
+            moved = logs - np.linalg.solve(slopes.T @ slopes + damping * np.eye(len(logs)), slopes.T @ now)
+            if is_better := np.sum(residuals(moved) ** 2) < np.sum(now**2):
+                logs = moved
+            damping *= 0.3 if is_better else 5
+            if is_better:
+                break
+    return dict(zip(guesses, np.exp(logs).tolist(), strict=True))
+
+
+def fitted_line(times: Mapping[int, float]) -> dict[str, float]:
+    """A fixed time, and one for each byte."""
+
+    def errors(tried: Mapping[str, float]) -> list[float]:
+        return [np.log((tried["fixed"] + size * tried["byte"]) / time) for size, time in times.items()]
+
+    return least_squares(errors, {"fixed": times[min(times)], "byte": times[max(times)] / max(times)})
+
+
+def call_costs(calls: Mapping[str, float]) -> dict[str, float]:
+    """In seconds. They follow from how timeline.py plays each benchmark."""
+    call, record_call = calls["launches.500"] / 500, calls["records.100"] / 100
+    gap = calls["busy.100"] / 100 - (calls["busy"] - calls["launch"])
+    costs = {
+        "launch.call": call,
+        "launch.python": calls["pycuda_launches.500"] / 500,
+        "launch.gap": gap,
+        "record.call": record_call,
+        "record": calls["no_work"],
+        "wait": calls["launches_and_waits.100"] / 100 - call - gap,
+        "loading": calls["first_launch.second_kernel"] - calls["launch"],
+    }
+    for name in LINEAR.split():
+        line = fitted_line(
+            {int(key.partition(".")[2]): time for key, time in calls.items() if key.startswith(f"{name}.")}
+        )
+        costs |= {name: line["fixed"], f"{name}.byte": line["byte"]}
+    return {f"{name}.seconds": microseconds / 1e6 for name, microseconds in costs.items()}
+
+
+def main(kept: Path | None) -> None:
+    recorded = json.loads(RECORDING.read_bytes())
+    times, works = recorded["kernels"], counted_works(kept)
+    cases = list(zip(times.values(), works, strict=True))
+
+    def estimates(costs: Mapping[str, float]) -> list[float]:
+        return [times["nothing"] + 1e6 * model.Estimate(work, costs).seconds for _, work in cases]
+
+    costs = least_squares(lambda tried: np.log(np.array(estimates(tried)) / list(times.values())), GUESSES)
+    for (name, time), work, estimate in zip(times.items(), works, estimates(costs), strict=True):
+        print(f"{name:32} {time:10.1f} {estimate:10.1f} {estimate / time:6.2f}  {model.Estimate(work, costs).limit}")
+    costs |= call_costs(recorded["calls"])
+    rounded = {name: float(f"{cost:.3g}") for name, cost in costs.items()}
+    model.CONSTANTS.write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)
