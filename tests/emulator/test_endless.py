@@ -45,6 +45,19 @@ def test_an_endless_kernel_is_stopped_at_its_loop(run_kernel, found, monkeypatch
     assert run.raised.type == "KernelStopped"
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (int gap = 16; gap >= 0; gap /= 2) { if (t < gap) a[t] += a[t + gap]; __syncthreads(); }",
+        # Only the last thread never leaves it, and it comes there ahead of its block.
+        "__syncthreads(); for (int j = 0; j < 3 || t == 63; j = 3) if (j < 3) __syncthreads();",
+    ],
+)
+def test_so_is_one_whose_threads_run_ahead(run_kernel, found, monkeypatch, loop):
+    monkeypatch.setenv("PITFALLS_BLOCK_STEPS", "2000000")
+    assert found(run_kernel(loop)) == [("never-ends", 3)]
+
+
 # Each goes on for many times the age at which a block is first watched. The first three values of `a` that it leaves:
 FINITE = {
     "int sum = 0; for (int j = 0; j < 400000; j++) sum += j & 1; a[0] = sum;": [200000, 0, 0],

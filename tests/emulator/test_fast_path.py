@@ -198,6 +198,10 @@ IDLING_BODIES = {
         "SKIPPED_BARRIER"
     },
     "for (int j = 0; j < 99; j++) { if (t == j % 40) s[0] += j; __syncthreads(); } a[i] = s[0];": set(),
+    HALVING % "if (t < gap && gap == 4) s[t] += __shfl_sync(~0u, 1, 0); __syncthreads();": {"SPLIT_WARP"},
+    "for (int j = 0; j < 4; j++) { if (!t) s[0] += j; __syncthreads(); } if (t < 2) __syncthreads();": {
+        "SKIPPED_BARRIER"
+    },
     "s[t] += 1; __syncwarp(); s[t] *= 2; ((char *)s)[t] = 1;": {"RACE"},
 }
 

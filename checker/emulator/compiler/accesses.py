@@ -35,6 +35,7 @@ class Accesses:
         self._room: dict[str, int] = {}  # the size of each checked local variable
         self._is_set: dict[str, str] = {}
         self._filled_in: set[str] = set()
+        self._stored = writer.temporary("i64")  # the bits that are about to be stored
 
     def declare(self, slot: str, kind: Type, initial: str = "null") -> str:
         """A checked local variable, and its address."""
@@ -92,7 +93,7 @@ class Accesses:
             after = self.out.begin_if(self.out.let(f"icmp ne i64 {self.out.let('load i64, ptr @pf_in_step')}, 0"))
             self.out.let_others_run(site)
             self.out.end_if(after)
-        if size:
+        if size and not self._is_plain_element(base, steps):
             self._check_subscripts(steps, site)
         return self.out.value(base), self.out.value(pointer), site
 
@@ -134,7 +135,11 @@ class Accesses:
         flags |= SiteFlag.OWN.when(("store", pointer.text) in self._own)
         flags |= SiteFlag.MAY_KEEP.when(analysis.may_store_old_value(self.function, self.private, store))
         details = {"element": plain_type(store.type), "partner": self.load_sites[tested_by] if tested_by else 0}
+        if not store.type.is_aggregate:
+            self.out.emit(f"store i64 {self.out.widen(value)}, ptr {self._stored}")
+            self.out.in_registers[self._stored] = "i64"
         place = self.place(pointer, Action.WRITE, store.type.size, self._alignment(store), flags, **details)
+        self.out.in_registers.pop(self._stored, None)
         if tested_by:
             self.out.runtime("value", place[2], self.out.widen(value))
         if store.type.is_aggregate:
@@ -142,7 +147,7 @@ class Accesses:
             self.out.emit(f"store {self.out.typed(value)}, ptr {copy}")
             self.out.runtime("write", *place, store.type.size, f"ptr {copy}", 0)
         else:
-            self._access(store, flags, *place, self.out.widen(value))
+            self._access(store, flags, *place, self.out.let(f"load i64, ptr {self._stored}"))
 
     def copy(self, call: Instruction) -> None:
         """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
@@ -216,6 +221,14 @@ class Accesses:
         else:
             self.out.runtime("problem", problem.value, site)
         self.out.end_if(after)
+
+    def _is_plain_element(self, base: Value, steps: list[Instruction]) -> bool:
+        """Whether it takes one subscript of a whole variable, which cannot be wrong and stay inside it."""
+        variable = self.out.unit.variables.get(base.text)
+        size = variable.size if variable else self._room.get(base.text)
+        if len(steps) != 1 or steps[0].type.size != size or len(steps[0].operands) != 3:
+            return False
+        return not steps[0].operands[0].offset and steps[0].operands[1].integer == 0
 
     def _check_subscripts(self, steps: list[Instruction], site: int) -> None:
         """`tile[0][i]` can leave its row and stay inside `tile`, where the bounds check would not see it."""

@@ -46,6 +46,12 @@ def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
     machine = _target_machine(level)
     module, builder = _linked(parts, machine, exported), _builder(machine, level)
     dump.keep("before-optimising", module)
+    if level:
+        # The lighter levels leave this out. It takes a thread that ran through a barrier straight to its next turn.
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_jump_threading_pass()
+        passes.run(module, builder)
     builder.getModulePassManager().run(module, builder)
     dump.keep("optimised", module)
     return str(module)

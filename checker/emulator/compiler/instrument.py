@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from checker.emulator.compiler import analysis, arithmetic, intrinsics
 from checker.emulator.compiler.accesses import Accesses
 from checker.emulator.compiler.idioms import Idioms
-from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Value
+from checker.emulator.compiler.ir import VOID, Function, Instruction, Module, Type, Value
 from checker.emulator.compiler.loops import Loop, find_loops
 from checker.emulator.compiler.missing_lanes import MissingLanes
 from checker.emulator.compiler.program import Parameter
@@ -85,6 +85,7 @@ class FunctionRewriter:
         out.emit(f"br label {block_label(next(iter(function.blocks)))}")
         for label, block in function.blocks.items():
             out.block = label
+            out.in_registers = self._counters(label)
             out.label(block_label(label))
             for step in block:
                 out.debug = step.debug or out.debug
@@ -97,6 +98,12 @@ class FunctionRewriter:
         head, tail = self._as_coroutine(parameters, start) if out.is_coroutine else self._as_function(parameters)
         return "\n".join([*head, *out.entry, *out.body, "pf.return:", *tail, "}"])
 
+    def _counters(self, label: str) -> dict[str, Type | str]:
+        """Of the loops around a block."""
+        around = (loop for loop in self._loops.values() if self._positions[label] in loop.span)
+        slots = (self.function.definitions[slot] for loop in around for slot in loop.slots)
+        return {self.out.value(Value(slot.type, slot.result)): slot.type.lowered for slot in slots}
+
     def _as_function(self, parameters: list[str]) -> tuple[list[str], list[str]]:
         """Its first and last lines."""
         name, returns = self.unit.host_name(self.function.name), self.function.returns.lowered
@@ -106,7 +113,7 @@ class FunctionRewriter:
     def _as_coroutine(self, parameters: list[str], start: int) -> tuple[list[str], list[str]]:
         name = self.unit.host_name(self.function.name)
         if self.function.is_kernel:
-            head = [f"define ptr @{name}({', '.join([*parameters, 'ptr %pf.frame'])}) presplitcoroutine {{"]
+            head = [f"define ptr @{name}({', '.join([*parameters, 'ptr noalias %pf.frame'])}) presplitcoroutine {{"]
             tail = []
         else:
             head = [
@@ -134,7 +141,7 @@ class FunctionRewriter:
                     self._bind(parameter, self.accesses.declare(parameter.text, parameter.by_value, source))
                 else:
                     self._bind(parameter, out.let(f"load {parameter.type.lowered}, ptr {source}, align 1"))
-            return ["ptr %pf.arguments"]
+            return ["ptr noalias %pf.arguments"]
         # clang hands a by-value struct to a device function as a pointer to a fresh copy, which will do.
         return [out.typed(parameter) for parameter in self.function.parameters]
 
@@ -201,16 +208,9 @@ class FunctionRewriter:
     def _branch(self, branch: Instruction, label: str) -> None:
         out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in branch.labels)
         if earliest <= here:
-            # Every cycle holds a backward branch, so this is where an endless kernel is stopped.
-            turn = (step for block in list(self.function.blocks.values())[earliest : here + 1] for step in block)
-            fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {max(cost(self.function, turn), 4)}")
-            out.emit(f"store i64 {fuel}, ptr @pf_fuel")
-            after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
             start = min(branch.labels, key=self._positions.__getitem__)
-            site = out.site(Action.LOOP, flags=int(SiteFlag.SEALED.when(self._loops[start].is_sealed)))
-            must_stop = out.runtime("refuel", site, self._state(self._loops[start], start), returns="i64")
-            out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
-            out.end_if(after)
+            with self._run_ahead.unless_run_through(branch, start):
+                self._pay_for_turn(start, list(self.function.blocks.values())[earliest : here + 1])
             if start in self._digests:
                 out.emit(f"store i64 0, ptr {self._digests[start]}")
         elif branch.detail == "returns":
@@ -223,6 +223,17 @@ class FunctionRewriter:
         else:
             cases = " ".join(f"{value}, {target}" for value, target in zip(operands[1:], targets[1:], strict=True))
             out.emit(f"switch {operands[0]}, {targets[0]} [{cases}]")
+
+    def _pay_for_turn(self, start: str, blocks: list[list[Instruction]]) -> None:
+        """Every cycle holds a backward branch, so this is where an endless kernel is stopped."""
+        out, steps = self.out, max(cost(self.function, (step for block in blocks for step in block)), 4)
+        fuel = out.let(f"sub i64 {out.let('load i64, ptr @pf_fuel')}, {steps}")
+        out.emit(f"store i64 {fuel}, ptr @pf_fuel")
+        after = out.begin_if(out.let(f"icmp slt i64 {fuel}, 0"))
+        site = out.site(Action.LOOP, flags=int(SiteFlag.SEALED.when(self._loops[start].is_sealed)))
+        must_stop = out.runtime("refuel", site, self._state(self._loops[start], start), returns="i64")
+        out.give_up_if(out.let(f"icmp ne i64 {must_stop}, 0"))
+        out.end_if(after)
 
     def _mixed(self, digest: str, value: Value) -> str:
         out = self.out

@@ -8,6 +8,7 @@ from checker.emulator.compiler.ir import Function, Instruction
 
 @dataclass
 class Loop:
+    span: range  # the positions of its blocks
     slots: list[str] = field(default_factory=list)  # private variables that it changes
     reads: set[str] = field(default_factory=set)  # registers that come from memory or from other threads
     is_sealed: bool = True  # no other thread, and no store of its own, can change what it reads
@@ -49,7 +50,7 @@ def _loop(
             reach, inner = max([reach, *targets[inner]]), inner + 1
         governed[at] = range(min(at + 1, *targets[at]), reach)
 
-    loop, seen = Loop(), set()
+    loop, seen = Loop(range(start, end + 1)), set()
     leaves = [
         at
         for at in range(start, end + 1)

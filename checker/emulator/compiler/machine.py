@@ -42,7 +42,8 @@ def machine_code(
 
     # LLVM has now split each kernel into its start and its `resume`. Each goes inside a loop over a warp's lanes.
     frames = {entry: _expose_resume(module, entry) for entry in entries}
-    parts = map(print_module, [module, *map(_lane_loops, entries)])
+    loops = (read_module(print_module(_lane_loops(entry)), is_shallow=True) for entry in entries)
+    parts = (print_module(_with_one_base(part)) for part in (module, *loops))
     exported = [f"{entry}_{loop}" for entry in entries for loop in ("start", "resume")]
     inlined = [name for entry in entries for name in (entry, f"{entry}.resume")]
     return codegen.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
@@ -53,6 +54,15 @@ def _helpers(names: Container[str], *attributes: str) -> Module:
     module = native.inlined_module()
     wanted = (function for name, function in module.functions.items() if name in names)
     return replace(module, functions={function.name: replace(function, suffix=attributes) for function in wanted})
+
+
+def _with_one_base(module: Module) -> Module:
+    """Reaches each of the runtime's variables from `pf_state`. Loading an address for each would take longer."""
+    places = {f"@{name}": f"getelementptr (i8, ptr @pf_state, i64 {at})" for name, at in native.offsets().items()}
+    others = {name: known for name, known in module.globals.items() if name not in places}
+    return replace(module, globals=others, others=[*module.others, "@pf_state = external global [0 x i8]"]).renamed(
+        places
+    )
 
 
 def _expose_resume(module: Module, entry: str) -> int:

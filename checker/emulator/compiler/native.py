@@ -22,14 +22,15 @@ _LONGEST_STRING = 1 << 16
 class _Compiled(NamedTuple):
     machine_code: bytes
     symbols: list[str]
+    offsets: dict[str, int]
     inlined: bytes  # a pickled `Module`, which is slow to load, and of use only to the compiler
 
 
 def _compile() -> _Compiled:
     from checker.emulator.compiler import runtime_build
 
-    machine_code, symbols, inlined = runtime_build.build()
-    return _Compiled(machine_code, symbols, pickle.dumps(inlined))
+    machine_code, symbols, offsets, inlined = runtime_build.build()
+    return _Compiled(machine_code, symbols, offsets, pickle.dumps(inlined))
 
 
 @cache
@@ -39,21 +40,28 @@ def inlined_module() -> "Module":
     return module
 
 
+def offsets() -> dict[str, int]:
+    """From `pf_state`, of each variable that kernels can reach. One register then serves them for all."""
+    return remember(["runtime"], _compile).offsets
+
+
 class Runtime:
     def __init__(self) -> None:
-        machine_code, symbols, *_ = remember(["runtime"], _compile)
-        self._sites = untouched_zeros(abi.MAX_SITES, abi.SITE)
+        machine_code, symbols, offsets, _ = remember(["runtime"], _compile)
+        state = untouched_zeros(offsets["pf_sites"] + abi.MAX_SITES * abi.SITE.itemsize)
+        self._sites = state[offsets["pf_sites"] :].view(abi.SITE)
         self._site_bytes = self._sites.view(np.uint8).data
-        given = {"pf_sites": self._sites.ctypes.data}
+        start = state.ctypes.data
+        given = {"pf_state": start} | {symbol: start + offset for symbol, offset in offsets.items()}
         self._code = jit.LoadedCode(machine_code, given)
-        self.symbols = {symbol: self._code.address(symbol) for symbol in symbols if symbol not in given} | given
+        self.symbols = {symbol: self._code.address(symbol) for symbol in symbols} | given
         number = ctypes.c_int64
         self.launch = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_launch"))
         self.forget = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget"))
         self.forget_footprint = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_footprint"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
-        self.trace_buffer = self._code.address("pf_trace_buffer")
+        self.trace_buffer = self.symbols["pf_trace_buffer"]
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)
 
     def load_sites(self, sites: Array) -> Array:

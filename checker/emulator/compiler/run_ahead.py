@@ -4,6 +4,9 @@ Nobody can tell until it next touches memory or calls the runtime, so only there
 That saves suspending and resuming it at each barrier. runtime/barriers.c keeps count.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.builder import Pass
 from checker.emulator.compiler.ir import Function, Instruction
@@ -48,10 +51,24 @@ class RunAhead(Pass):
         if id(call) not in self._passable:
             self._wait("barrier", site, ahead)
             return
-        out.emit(f"store i64 {out.let(f'add i64 {ahead}, 1')}, ptr {self._ahead}")
+        out.emit(f"store i64 {out.let(f'add nuw i64 {ahead}, 1')}, ptr {self._ahead}")
         may_pass = out.runtime("may_pass", site, ahead, returns="i64")
         after = out.begin_if(out.let(f"icmp eq i64 {may_pass}, 0"))
         self._wait("barrier", site, ahead)
+        out.end_if(after)
+
+    @contextmanager
+    def unless_run_through(self, branch: Instruction, start: str) -> Iterator[None]:
+        """Guards what a loop does at the end of each turn, so that a thread skips it after running through a barrier.
+
+        It cannot do so for long: it runs through only so many, and through none while the block is watched.
+        """
+        if not self._ahead or _reaches_without_barrier(self._out.function, start, branch):
+            yield
+            return
+        out = self._out
+        after = out.begin_if(out.let(f"icmp eq i64 {out.let(f'load i64, ptr {self._ahead}')}, 0"), is_rare=False)
+        yield
         out.end_if(after)
 
     def _wait(self, function: str, *arguments: str | int) -> None:
@@ -75,6 +92,18 @@ def _quiet_stretch(function: Function, start: list[Instruction]) -> list[Instruc
         pending += [function.blocks[label] for label in steps[-1].labels if label not in seen]
         seen.update(steps[-1].labels)
     return ends
+
+
+def _reaches_without_barrier(function: Function, start: str, branch: Instruction) -> bool:
+    pending, seen = [start], {start}
+    while pending:
+        block = function.blocks[pending.pop()]
+        if not any(step.detail == BARRIER for step in block):
+            if block[-1] is branch:
+                return True
+            pending += set(block[-1].labels) - seen
+            seen.update(block[-1].labels)
+    return False
 
 
 def _is_quiet(step: Instruction, private: set[str]) -> bool:

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from checker.emulator.compiler import clang, codegen
 from checker.emulator.compiler.ir import Function, Global, Module, symbol_of
+from checker.emulator.compiler.printer import print_module
 from checker.emulator.compiler.reader import read_module
+from checker.emulator.datatypes import round_up
 from checker.emulator.runtime import abi
 
 _FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
 _INLINED = Path(abi.__file__).with_name("inlined.c")
+_ALIGNMENT = 64
 
 
 def _to_ir(sources: list[Path], *flags: str) -> list[str]:
@@ -24,17 +27,29 @@ def _to_ir(sources: list[Path], *flags: str) -> list[str]:
         return [Path(folder, source.stem + ".ll").read_text(encoding="utf-8") for source in sources]
 
 
-def build() -> tuple[bytes, list[str], Module]:
-    """Its machine code, the symbols that it exports, and the functions of inlined.c."""
-    parts = _to_ir(sorted(set(_INLINED.parent.glob("*.c")) - {_INLINED}), "-Xclang", "-disable-llvm-passes")
+def build() -> tuple[bytes, list[str], dict[str, int], Module]:
+    """Its machine code, the symbols that it exports, `native.offsets`, and the functions of inlined.c."""
+    texts = _to_ir(sorted(set(_INLINED.parent.glob("*.c")) - {_INLINED}), "-Xclang", "-disable-llvm-passes")
+    modules = [read_module(text, is_shallow=True) for text in texts]
+    offsets = _take_out_variables(modules)
     symbols = set()
-    for module in (read_module(part, is_shallow=True) for part in parts):
+    for module in modules:
         symbols |= {*module.functions, *module.declarations, *map(symbol_of, module.globals)}
-    exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_"))
-    machine_code = codegen.machine_code(
-        codegen.optimised(*parts, level=2, exported=exported), level=2, exported=exported
-    )
-    return machine_code, exported, _without_target(read_module(_to_ir([_INLINED])[0]))
+    exported = sorted(symbol for symbol in symbols if symbol.startswith("pf_") and symbol not in offsets)
+    optimised = codegen.optimised(*map(print_module, modules), level=2, exported=exported)
+    machine_code = codegen.machine_code(optimised, level=2, exported=exported)
+    return machine_code, exported, offsets, _without_target(read_module(_to_ir([_INLINED])[0]))
+
+
+def _take_out_variables(modules: list[Module]) -> dict[str, int]:
+    """Those that kernels can reach are left for native.py to provide, side by side. Returns the offset of each."""
+    offsets, end = {}, 0
+    for known in (known for module in modules for known in module.globals.values()):
+        if known.name.startswith("@pf_") and known.initial and known.initial.text in ("0", "null", "zeroinitializer"):
+            known.initial, known.linkage = None, ("external", "global")
+            offsets[symbol_of(known.name)] = end
+            end += round_up(known.type.size, _ALIGNMENT)
+    return offsets | {"pf_sites": end}
 
 
 def _without_target(module: Module) -> Module:

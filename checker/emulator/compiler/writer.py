@@ -42,6 +42,9 @@ class Writer(Builder):
         self.unit, self.debug = unit, function.debug
         self.is_coroutine = function.name in unit.coroutines
         self.suspensions = 0
+        # Variables that are in use around a suspension that seldom comes, each by its address, with its type.
+        self.in_registers: dict[str, Type | str] = {}
+        self._saved: dict[str, str] = {}
         self._line_sites: dict[object, int] = {}
         self._addresses: dict[tuple[str, int], str] = {}
 
@@ -110,9 +113,16 @@ class Writer(Builder):
         self.suspensions += 1
         if self.suspensions > _MOST_SUSPENSIONS:
             raise Unsupported(f"a function with more than {_MOST_SUSPENSIONS:,} barriers, warp calls and atomics")
+        # LLVM would keep these in the frame all along, and so store and load them whether or not the thread stops.
+        for variable, kind in self.in_registers.items():
+            if variable not in self._saved:
+                self._saved[variable] = self.temporary(kind)
+            self.emit(f"store volatile {kind} {self.let(f'load {kind}, ptr {variable}')}, ptr {self._saved[variable]}")
         state, resumed = self.external("i8", "llvm.coro.suspend", "token none", "i1 false"), self.fresh()
         self.emit(f"switch i8 {state}, label %pf.suspended [i8 0, label {resumed}]")
         self.label(resumed)
+        for variable, kind in self.in_registers.items():
+            self.emit(f"store {kind} {self.let(f'load volatile {kind}, ptr {self._saved[variable]}')}, ptr {variable}")
 
     def let_others_run(self, site: int) -> None:
         self.runtime("yield", site)

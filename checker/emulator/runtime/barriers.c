@@ -10,16 +10,14 @@ typedef u8 WarpBytes __attribute__((ext_vector_type(WARP)));
 typedef _Bool WarpBits __attribute__((ext_vector_type(WARP)));
 
 INLINE WarpBytes *waits_from(i64 first) { return (WarpBytes *)&pf_barriers.waits[first]; }
-INLINE WarpBytes *endings_from(i64 first) { return (WarpBytes *)&pf_barriers.has_ended[first]; }
+INLINE WarpBytes *left_from(i64 first) { return (WarpBytes *)&pf_barriers_left[first]; }
 
-INLINE u32 lanes_with_zero(const WarpBytes *bytes, i64 first) {
-    return __builtin_bit_cast(u32, __builtin_convertvector(*bytes == 0, WarpBits)) & ~0u >> (WARP - lanes_from(first));
-}
+INLINE u32 lanes_with(WarpBytes bytes, u8 value) { return __builtin_bit_cast(u32, __builtin_convertvector(bytes == value, WarpBits)); }
 
 void hold_at_barriers(void) { __builtin_memset(pf_barriers.passable, -1, sizeof pf_barriers.passable); }
 
 void begin_barriers(void) {
-    for (i64 first = 0; first < block_size; first += WARP) *waits_from(first) = *endings_from(first) = 0;
+    for (i64 first = 0; first < block_size; first += WARP) *waits_from(first) = *left_from(first) = 0;
     __builtin_memset(pf_barriers.sites, -1, sizeof pf_barriers.sites), hold_at_barriers();
     pf_barriers.is_irregular = pf_barriers.is_vote = 0;
 }
@@ -31,38 +29,36 @@ void pf_note_barrier(i64 site, i64 ahead) {
     if (launch->may_run_ahead && !is_watching && ahead < MOST_AHEAD) pf_barriers.passable[ahead] = site;
 }
 
-int are_all_at_one_barrier(void) {
-    u32 elsewhere = pf_barriers.is_irregular || pf_barriers.is_vote || launch->abort;
-    for (i64 first = 0; first < block_size; first += WARP) elsewhere |= lanes_with_zero(waits_from(first), first);
-    return !elsewhere;
+INLINE u32 lanes_elsewhere(i64 first) { return lanes_with(*waits_from(first) | *left_from(first), 0); }
+
+INLINED int are_all_at_one_barrier(void) {
+    i64 last = (block_size - 1) & -WARP;
+    u32 elsewhere = lanes_elsewhere(last) << (WARP - lanes_from(last));
+    for (i64 first = 0; first < last; first += WARP) elsewhere |= lanes_elsewhere(first);
+    return !(elsewhere || pf_barriers.is_irregular || pf_barriers.is_vote || launch->abort);
 }
 
-// Then `wake_lanes` tells whom it lets go.
-void pass_regular_barrier(void) {
+INLINED void pass_regular_barrier(void) {
     pass_barrier();
     __builtin_memmove(pf_barriers.sites, pf_barriers.sites + 1, MOST_AHEAD * sizeof *pf_barriers.sites);
     __builtin_memmove(pf_barriers.passable, pf_barriers.passable + 1, MOST_AHEAD * sizeof *pf_barriers.passable);
     pf_barriers.sites[MOST_AHEAD] = -1, pf_barriers.is_vote = 0;
-    for (i64 first = 0; first < block_size; first += WARP)
+    for (u64 first = 0, end = block_size; first < end; first += WARP) {
+        pf_barriers.waking[first / WARP] = lanes_with(*waits_from(first), 1);
         *waits_from(first) = __builtin_elementwise_sub_sat(*waits_from(first), (WarpBytes)1);
+        *left_from(first) = __builtin_elementwise_sub_sat(*left_from(first), (WarpBytes)1);
+    }
 }
 
-// Returns those of a warp's lanes that are to be resumed, and adds the states of the others.
-INLINED u32 wake_lanes(i64 first, int *states) {
-    u32 waking = lanes_with_zero(waits_from(first), first), going_on = waking & lanes_with_zero(endings_from(first), first);
-    if (__builtin_popcount(waking) < lanes_from(first)) *states |= AT_BARRIER;
-    FOR_LANES(lane, waking & ~going_on) threads[first + lane].status = DONE;
-    return going_on;
-}
-
-static i64 next_barrier(const Thread *thread) { return pf_barriers.waits[thread->number] > 1 ? pf_barriers.sites[0] : thread->site; }
+// Only a thread that has not run ahead can be at another than the block's.
+static i64 next_barrier(const Thread *thread) { return pf_barriers.waits[thread->number] == 1 ? thread->site : pf_barriers.sites[0]; }
 
 // Makes ready whoever is at any barrier. Returns the first thread's, or -1 if there is nobody.
 i64 finish_barrier(void) {
     Thread *first = 0;
     i64 arrived = 0, true_votes = 0, site = -1;
     for (Thread *thread = threads; thread < threads + block_size; thread++) {
-        if (thread->status != AT_BARRIER) continue;
+        if (status_of(thread) != AT_BARRIER) continue;
         if (!first) first = thread, site = next_barrier(thread);
         arrived++, true_votes += thread->value != 0;
         if (next_barrier(thread) == site || launch->abort) continue;
@@ -73,12 +69,12 @@ i64 finish_barrier(void) {
     if (!first) return -1;
     exited_before_barrier |= arrived < block_size;
     for (current = threads; arrived < block_size && !launch->abort && current < threads + block_size; current++)
-        if (current->status == DONE && !current->is_excused++) report_here(PROBLEM_SKIPPED_BARRIER, site);
+        if (status_of(current) == DONE && !current->is_excused++) report_here(PROBLEM_SKIPPED_BARRIER, site);
     current = first;
     pass_regular_barrier();
     for (Thread *thread = first; thread < threads + block_size; thread++) {
         if (thread->status != AT_BARRIER || pf_barriers.waits[thread->number]) continue;
-        thread->status = pf_barriers.has_ended[thread->number] ? DONE : READY;
+        thread->status = READY;
         thread->result = thread->operation == SYNC_BLOCK_AND  ? true_votes == arrived
                          : thread->operation == SYNC_BLOCK_OR ? true_votes > 0
                                                               : true_votes;

@@ -4,12 +4,12 @@
 
 enum { MOST_AHEAD = 31 };
 typedef struct {
-    u8 waits[MAX_THREADS];         // for how many barriers each thread is waiting: more than one if it has run ahead
-    u8 has_ended[MAX_THREADS];     // whether it ran ahead to the kernel's end
-    int sites[MOST_AHEAD + 1];     // of the block's next barriers, as the first thread to reach each found it; or -1
-    int passable[MOST_AHEAD + 1];  // those of them that a thread may run through
-    int is_irregular;              // whether threads have come to different barriers
-    int is_vote;                   // whether the barrier that threads are waiting at gives a result
+    u8 waits[MAX_THREADS];           // for how many barriers each thread is waiting: more than one if it has run ahead
+    int sites[MOST_AHEAD + 1];       // of the block's next barriers, as the first thread to reach each found it; or -1
+    int passable[MOST_AHEAD + 1];    // those of them that a thread may run through
+    u32 waking[MAX_THREADS / WARP];  // each warp's lanes that the last barrier let go
+    int is_irregular;                // whether threads have come to different barriers
+    int is_vote;                     // whether the barrier that threads are waiting at gives a result
 } Barriers;
 extern Barriers pf_barriers;
 
@@ -17,6 +17,6 @@ void pf_note_barrier(i64 site, i64 ahead);
 void begin_barriers(void), hold_at_barriers(void);
 int are_all_at_one_barrier(void);
 void pass_regular_barrier(void);
-u32 wake_lanes(i64 first, int *states);
 i64 finish_barrier(void);
+INLINE int has_anybody_come(void) { return pf_barriers.sites[0] >= 0; }
 INLINE int is_anybody_ahead(void) { return pf_barriers.sites[1] >= 0; }

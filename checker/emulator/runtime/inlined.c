@@ -13,6 +13,9 @@ INLINE int is_direct(const Site *here, i64 base, i64 offset, i64 size, int is_fi
     return is_fixed || __builtin_expect(is_from_span(here, base), 1);
 }
 
+// As element_number, but free where the compiler knows that the offset is aligned, as it does of most subscripts.
+INLINE int is_among(i64 offset, i64 size, u64 length) { return !(offset & (size - 1)) && (u64)(offset >> __builtin_ctz(size)) < length; }
+
 INLINE void count_direct(Site *here, i64 address) {
     here->direct_count++;
     here->direct_highest = __builtin_elementwise_max(here->direct_highest, address);
@@ -37,7 +40,8 @@ INLINE Place own_local(i64 base, i64 address, i64 size, i64 room) {
         return bytes_at(here->span_data + offset, size);                                                     \
     }                                                                                                        \
     u64 pf_load_undisturbed##size(i64 base, i64 address, i64 site, i64 offset) {                             \
-        if (!is_direct(&sites[site], base, offset, size, 1)) return pf_load_fast##size(base, address, site); \
+        if (UNLIKELY(!is_among(offset, size, sites[site].direct_length)))                                    \
+            return pf_load_fast##size(base, address, site);                                                  \
         return bytes_at(sites[site].span_data + offset, size);                                               \
     }                                                                                                        \
     u64 pf_load_local##size(i64 base, i64 address, i64 site, i64 room) {                                     \
@@ -65,8 +69,8 @@ INLINE int is_own_or_old(u64 stamp, u64 barrier) { return stamp < barrier || sta
 #define SHARED(size)                                                                                               \
     u64 pf_load_shared##size(i64 base, i64 address, i64 site, i64 offset) {                                        \
         const Site *here = &sites[site];                                                                           \
-        u64 barrier = pf_barrier_stamp, first = (u64)offset / 4;                                                   \
-        int is_usual = element_number(offset, size) < here->shared_length;                                         \
+        u64 barrier = pf_barrier_stamp, first = offset >> 2;                                                       \
+        int is_usual = is_among(offset, size, here->shared_length);                                                \
         for (u64 word = 0; word < size / 4; word++)                                                                \
             is_usual = is_usual && here->span_writers[first + word] < barrier &&                                   \
                        is_own_or_old(here->span_readers[first + word], barrier);                                   \
@@ -78,8 +82,8 @@ INLINE int is_own_or_old(u64 stamp, u64 barrier) { return stamp < barrier || sta
     }                                                                                                              \
     void pf_store_shared##size(i64 base, i64 address, i64 site, u64 value, i64 offset) {                           \
         const Site *here = &sites[site];                                                                           \
-        u64 barrier = pf_barrier_stamp, first = (u64)offset / 4, was_read = 0;                                     \
-        if (UNLIKELY(element_number(offset, size) >= here->shared_length))                                         \
+        u64 barrier = pf_barrier_stamp, first = offset >> 2, was_read = 0;                                         \
+        if (UNLIKELY(!is_among(offset, size, here->shared_length)))                                                \
             return pf_store_fast##size(base, address, site, value);                                                \
         u64 *writers = here->span_writers + first, *readers = here->span_readers + first;                          \
         for (u64 word = 0; word < size / 4; word++) {                                                              \
@@ -98,13 +102,13 @@ INLINE int is_own_or_old(u64 stamp, u64 barrier) { return stamp < barrier || sta
     u64 pf_load_own##size(i64 base, i64 address, i64 site, i64 offset) {                                           \
         const Site *here = &sites[site];                                                                           \
         Place place = {here->span_data + offset, here->span_state + offset};                                       \
-        if (UNLIKELY(element_number(offset, size) >= here->shared_length || !is_set(place, size)))                 \
+        if (UNLIKELY(!is_among(offset, size, here->shared_length) || !is_set(place, size)))                        \
             return pf_load_fast##size(base, address, site);                                                        \
         return bytes_at(place.data, size);                                                                         \
     }                                                                                                              \
     void pf_store_own##size(i64 base, i64 address, i64 site, u64 value, i64 offset) {                              \
         const Site *here = &sites[site];                                                                           \
-        if (UNLIKELY(element_number(offset, size) >= here->shared_length))                                         \
+        if (UNLIKELY(!is_among(offset, size, here->shared_length)))                                                \
             return pf_store_fast##size(base, address, site, value);                                                \
         put((Place){here->span_data + offset, here->span_state + offset}, value, size);                            \
     }
@@ -128,22 +132,23 @@ i64 pf_visit(i64 point) {
 
 void pf_yield(i64 site) { current->status |= READY, current->site = site; }
 
-INLINE void wait_at(i64 site, i64 barriers, int has_ended) {
+INLINE void wait_at(i64 site, i64 barriers) {
     Thread *thread = current;
-    i64 number = thread->number;
     thread->status |= AT_BARRIER, thread->site = site, thread->is_excused = 0;
-    pf_barriers.waits[number] = barriers;
-    if (has_ended) pf_barriers.has_ended[number] = 1;
+    pf_barriers.waits[thread->number] = barriers;
 }
 
 // The thread has passed `ahead` barriers that its block has yet to.
 INLINED void pf_barrier(i64 site, i64 ahead) {
-    wait_at(site, ahead + 1, 0);
+    wait_at(site, ahead + 1);
     if (UNLIKELY(pf_barriers.sites[ahead] != site)) pf_note_barrier(site, ahead);
 }
 i64 pf_may_pass(i64 site, i64 ahead) { return pf_barriers.passable[ahead] == site; }
-void pf_catch_up(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead, 0); }
-void pf_end_ahead(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead, 1); }
+void pf_catch_up(i64 ahead) { wait_at(pf_barriers.sites[ahead - 1], ahead); }
+void pf_end_ahead(i64 ahead) {
+    Thread *thread = current;
+    thread->is_excused = 0, pf_barriers_left[thread->number] = ahead;
+}
 
 void pf_early_return(void) { current->is_excused = 1; }
 i64 pf_sync_result(void) { return pf_shuffle_taint = current->result_taint, current->result; }
@@ -162,16 +167,18 @@ void pf_kernel_resume(void *frame);
 
 i64 pf_start_lanes(Thread *lanes, i64 count) {
     const u8 *arguments = launch->arguments;
-    i64 states = 0;
+    u8 *stack = pf_free_stack, *frame = pf_free_frame;
+    i64 states = 0, stack_bytes = launch->stack_bytes, frame_bytes = frame_stride();
     for (Thread *thread = lanes; thread != lanes + count; thread++) {
         current = thread, thread->status = DONE;
         thread->is_excused = thread->stack_top = thread->generation = thread->depth = thread->bad_bound = 0;
-        thread->stack = pf_free_stack, thread->frame = pf_free_frame;
-        pf_kernel(arguments, thread->frame);
+        thread->stack = stack, thread->frame = frame;
+        pf_kernel(arguments, frame);
         states |= thread->status;
         // One that ends without being suspended leaves its stack and frame to the next, still in this CPU's cache.
-        if (thread->status && !pf_barriers.has_ended[thread->number]) pf_free_stack += launch->stack_bytes, pf_free_frame += frame_stride();
+        if (UNLIKELY(thread->status)) stack += stack_bytes, frame += frame_bytes;
     }
+    pf_free_stack = stack, pf_free_frame = frame;
     return states;
 }
 

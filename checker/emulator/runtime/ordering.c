@@ -177,7 +177,7 @@ static Clocks pooled(const Thread *first, i64 count, u32 status, u32 members) {
     for (i64 i = 0; i < count; i++) {
         const Clocks *own = &orders[first->number + i].clocks;
         times[SCOPE_BLOCK][i] = times[SCOPE_DEVICE][i] = 0;
-        if (first[i].status != status || !(members >> i % WARP & 1) || own->pooled_at != all.pooled_at) continue;
+        if (status_of(first + i) != status || !(members >> i % WARP & 1) || own->pooled_at != all.pooled_at) continue;
         all.known = joined(all.known, own->known);
 #pragma unroll
         for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {

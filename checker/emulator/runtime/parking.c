@@ -34,13 +34,13 @@ static void visit(Walk *walk, void *live, i64 size) {
 
 static i64 walk_block(Walk walk, i64 fault_count) {
     VISIT(block_number), VISIT(pf_builtins[0]), VISIT(pf_free_frame), VISIT(pf_barriers), VISIT(exited_before_barrier);
-    VISIT(barrier_clock), VISIT(block_order);
+    VISIT(pf_barriers_left), VISIT(barrier_clock), VISIT(block_order);
     visit(&walk, threads, block_size * sizeof *threads);
     visit(&walk, orders, block_size * sizeof *orders);
     if (launch->orders_partly) visit(&walk, lane_clocks, block_size * sizeof *lane_clocks);
     visit(&walk, threads->frame, pf_free_frame - (u8 *)threads->frame);
     for (Thread *thread = threads; thread < threads + block_size; thread++)
-        if (thread->status && !pf_barriers.has_ended[thread->number]) visit(&walk, thread->stack, thread->stack_top);
+        if (thread->status) visit(&walk, thread->stack, thread->stack_top);
     // Shared memory's bytes lie just before their states.
     visit(&walk, launch->shared_state - launch->shared_bytes, 2 * launch->shared_bytes);
     visit(&walk, tallies, fault_count * sizeof *tallies), visit(&walk, site_tallies, fault_count * sizeof *tallies);

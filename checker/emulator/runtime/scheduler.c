@@ -22,9 +22,9 @@ static i64 grid_barrier_site, grid_barrier_thread;
 // How a pass over a block's warps begins: with new threads, with all let through a barrier, or with each as it is.
 enum { STARTING, RELEASED, SCATTERED };
 
-INLINE int resume_after_barrier(Thread *lanes) {
+INLINE int resume_after_barrier(Thread *lanes, u64 waking) {
     int states = DONE;
-    for (u64 waking = wake_lanes(lanes - threads, &states); waking;) {
+    while (waking) {
         int first = __builtin_ctzll(waking), count = __builtin_ctzll(~(waking >> first));
         states |= launch->resume(lanes + first, count);
         waking &= ~0ull << (first + count);
@@ -37,20 +37,22 @@ enum { SPINS = 2 * DEAD };
 INLINE int run_pass(int kind) {
     int states = 0;
     passes++;
-    for (i64 first = 0; first < block_size && !should_stop(); first += WARP) {
+    if (kind != SCATTERED) pf_fuel -= block_size * (SWITCH_COST + (kind == STARTING ? launch->thread_steps : 0));
+    for (u64 first = 0, end = block_size; first < end; first += WARP) {
+        u32 waking = pf_barriers.waking[first / WARP];
+        rounds += kind != SCATTERED;
+        if (kind == RELEASED && !waking) continue;
+        if (should_stop()) break;
         Thread *lanes = threads + first;
-        int count = lanes_from(first), left = READY;
-        if (kind != SCATTERED) {
-            pf_fuel -= count * (SWITCH_COST + (kind == STARTING ? launch->thread_steps : 0)), rounds++;
-            left = kind == STARTING ? launch->start(lanes, count) : resume_after_barrier(lanes);
-        }
+        int count = lanes_from(first);
+        int left = kind == STARTING ? launch->start(lanes, count) : kind == RELEASED ? resume_after_barrier(lanes, waking) : READY;
         if (left & (READY | AT_WARP_SYNC)) {
             Progress progress = run_warp(lanes, count);
             left = AT_BARRIER | (progress == RUNNING ? READY : progress == STALLED ? SPINS : DONE);
         }
         states |= left;
     }
-    return states;
+    return has_anybody_come() ? states | AT_BARRIER : states;
 }
 
 static Outcome run_passes(int kind) {

@@ -57,11 +57,13 @@ GLOBAL int is_watching;      // for an endless loop; see endless.c
 GLOBAL i64 rounds, passes;  // over the lanes of a warp, and over the warps of a block
 GLOBAL Index pf_storing_end;  // on each axis, one past the block's last thread that has stored to global memory
 
-// Compiled kernels use these directly.
+// Compiled kernels use these directly. See `offsets` in compiler/native.py.
 GLOBAL Index pf_builtins[3];  // blockIdx, blockDim, gridDim
 GLOBAL i64 *pf_variables;
 GLOBAL u8 *pf_free_stack, *pf_free_frame;
 GLOBAL i64 pf_fuel;
+// Of a thread that has run ahead to the kernel's end, and so is DONE: at how many more barriers it counts as waiting.
+GLOBAL u8 pf_barriers_left[MAX_THREADS] __attribute__((aligned(WARP)));
 GLOBAL i64 pf_returned;
 GLOBAL i64 pf_shuffle_taint;  // of what a shuffle is given, then of its result; see compiler/missing_lanes.py
 // Whether a warp's lanes wait for each other before a store. That changes what a racy kernel computes, but not
@@ -79,6 +81,9 @@ INLINE void refill(i64 amount) {
 }
 
 INLINE i64 thread_in_grid(void) { return block_number * block_size + current->number; }
+
+// As it would be if no thread ran ahead.
+INLINE int status_of(const Thread *thread) { return !thread->status && pf_barriers_left[thread->number] ? AT_BARRIER : thread->status; }
 
 INLINE int lanes_from(i64 first) { return block_size - first < WARP ? block_size - first : WARP; }
 INLINE i64 frame_stride(void) { return launch->frame_bytes / 16 * 16 + 16; }

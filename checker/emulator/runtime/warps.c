@@ -64,7 +64,7 @@ static int finish_warp_calls(Thread *lanes, int count, int is_last_call) {
     u32 alive = 0, seen = 0;
     int finished = 0;
     pf_fuel -= 2 * WARP;
-    for (int lane = 0; lane < count; lane++) alive |= (u32)(lanes[lane].status && lanes[lane].status < DEAD) << lane;
+    for (int lane = 0; lane < count; lane++) alive |= (u32)(status_of(lanes + lane) && lanes[lane].status < DEAD) << lane;
     for (int lane = 0; lane < count; lane++) {
         Thread *thread = &lanes[lane];
         if (thread->status != AT_WARP_SYNC || seen >> lane & 1) continue;
