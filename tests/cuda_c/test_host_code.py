@@ -1,6 +1,7 @@
 """The checks of a program's own host code, and what a run leaves behind for the next."""
 
 import random
+import sys
 
 import pytest
 
@@ -256,6 +257,21 @@ def test_a_launch_may_be_spaced_as_visual_studio_spaces_it(run_c, tmp_path):
     )
     run = run_c("once();\ngreet << < 1, 8 >> 2 >> >\n();\ncudaDeviceSynchronize();", above='#include "greet.cuh"')
     assert (run.stdout, run.findings) == ("hi hi hi ", [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="These are glibc's.")
+def test_what_gcc_links_in_statically_is_there_too(run_c):
+    above = "".join(f"#include <{header}.h>\n" for header in ("pthread", "sys/stat", "sys/wait", "unistd"))
+    above += 'void forking() { puts("fork"); } void quick() { puts("quick"); }'
+    body = """struct stat root, missing;
+        pthread_atfork(forking, 0, 0), at_quick_exit(quick), atexit(forking), pthread_yield();
+        if (!fork()) _exit(0);
+        wait(0);
+        printf("%d %d\\n", !stat("/", &root) && S_ISDIR(root.st_mode), lstat("/no/such", &missing));
+        quick_exit(0);"""
+    for _ in range(2):  # The first one's handler must be gone.
+        run = run_c(body, above)
+        assert (run.exit, run.stdout) == (0, "fork\n1 -1\nquick\n")
 
 
 def test_no_text_in_a_program_is_taken_for_its_ir(run_c):

@@ -24,7 +24,7 @@ _INTERCEPTED += "strcpy strcat strncat fgets sprintf snprintf vprintf vfprintf v
 _INTERCEPTED += [
     f"_Zn{form}{size}{more}" for form in "wa" for size in "my" for more in ("", "RKSt9nothrow_t", "St11align_val_t")
 ]
-_INTERCEPTED_IN_LIBRARIES_TOO = "exit _exit _Exit quick_exit atexit __cxa_atexit".split()
+_INTERCEPTED_IN_LIBRARIES_TOO = "exit _exit _Exit quick_exit atexit at_quick_exit __cxa_atexit".split()
 # What clang adds to register kernels with NVIDIA's runtime. The table of addresses takes its place.
 _REGISTRATION = ("__cuda_", "__cudaRegister", "__cudaUnregister")
 _GAP = Value(Type("array", (I8,), GAP_BYTES), "zeroinitializer")

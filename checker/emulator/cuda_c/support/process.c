@@ -26,7 +26,7 @@ Span first_stack;
 // A launch's arguments may hold launches of their own.
 static _Thread_local Configuration configurations[16];
 static _Thread_local unsigned configuration_count;
-static Handler *handlers;
+static Handler *handlers, *quick_handlers;
 static jmp_buf ending;
 static int status;
 static bool is_locked, is_forked;
@@ -114,19 +114,22 @@ _Noreturn void pf__Exit(int given) {
     for (;;) ask(REQUEST_EXIT, thread.site, given, 0);
 }
 _Noreturn void pf__exit(int given) { pf__Exit(given); }
-_Noreturn void pf_quick_exit(int given) { pf__Exit(given); }
 
-_Noreturn void pf_exit(int given) {
-    for (Handler *handler; (handler = handlers);) handlers = handler->next, handler->function(handler->argument);
+static _Noreturn void exit_after(Handler **list, int given) {
+    for (Handler *handler; (handler = *list);) *list = handler->next, handler->function(handler->argument);
     pf__Exit(given);
 }
+_Noreturn void pf_exit(int given) { exit_after(&handlers, given); }
+_Noreturn void pf_quick_exit(int given) { exit_after(&quick_handlers, given); }
 
-int pf___cxa_atexit(void (*function)(void *), void *argument, void *library) {
+static int add_handler(Handler **list, void (*function)(void *), void *argument) {
     Handler *handler = malloc(sizeof *handler);
-    lock(), *handler = (Handler){function, argument, handlers}, handlers = handler, unlock();
+    lock(), *handler = (Handler){function, argument, *list}, *list = handler, unlock();
     return 0;
 }
-int pf_atexit(void (*function)(void)) { return pf___cxa_atexit((void (*)(void *))function, NULL, NULL); }
+int pf___cxa_atexit(void (*function)(void *), void *argument, void *library) { return add_handler(&handlers, function, argument); }
+int pf_atexit(void (*function)(void)) { return add_handler(&handlers, (void (*)(void *))function, NULL); }
+int pf_at_quick_exit(void (*function)(void)) { return add_handler(&quick_handlers, (void (*)(void *))function, NULL); }
 
 int pf_fclose(FILE *file) { return file == stdin || file == stdout || file == stderr ? fflush(file) : fclose(file); }
 
