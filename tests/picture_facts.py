@@ -10,7 +10,7 @@ import numpy as np
 
 from checker import figures
 from checker.diagnosis.evidence import Access, GridShortfall, HostPointerUse, LeakedOrUnread, Reinterpretation, Transfer
-from checker.emulator.events import Refused
+from checker.emulator.events import Copied, Refused
 from checker.emulator.runtime.abi import Action, Problem, Space
 from checker.figures import looks, words
 
@@ -53,6 +53,7 @@ def check_cells(cells, finding, evidence):
         buffer and not buffer.pitch and getattr(evidence, "fault", None) and evidence.fault.problem != Problem.PAST_ROW
     ):
         assert cells.lengths.sum() == buffer.size // unit
+    assert cells.usage.is_row or not table or len(cells.lengths) == 1, "a table's entries are not rows of one cell"
     blank = cells.lengths.sum() - cells.cells_reached
     if isinstance(evidence, Transfer):
         assert cells.action == Action.WRITE and (cells.is_sample or blank * unit == evidence.copy.unset_bytes)
@@ -121,6 +122,7 @@ def check_table(scene, finding, evidence):
 def check_lifetime(scene, finding, evidence):
     assert scene.memories[0] is evidence.memory
     step, size = scene.steps[scene.faulty], evidence.memory.size
+    assert all(other.event.where for other in scene.steps if isinstance(other.event, Copied) and other is not step)
     is_gone = any(
         earlier.releases == (evidence.memory.buffer or evidence.memory.block) for earlier in scene.steps[: scene.faulty]
     )

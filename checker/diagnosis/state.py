@@ -19,6 +19,7 @@ class RunState:
 
     language: str = "pycuda"
     buffers: dict[int, Buffer] = field(default_factory=dict)
+    given_names: dict[int, str] = field(default_factory=dict)  # of those that a check made
     live: dict[int, Buffer] = field(default_factory=dict)
     invalidly_freed: set[int] = field(default_factory=set)
     # The array last copied in; None once arrays of different types have filled parts of the buffer.
@@ -84,6 +85,8 @@ class RunState:
                     views.append(array)
             case events.UnsetUploaded():
                 self.unset_uploads[event.buffer.number] = event
+            case events.BufferGiven():
+                self.given_names[event.buffer.number] = event.name
             case events.RepeatsOmitted():
                 self.has_omissions = True
             case events.Printed():
@@ -152,7 +155,8 @@ class RunState:
             return Memory(name, 0)
         element = element or self.element(buffer)
         unit = element if element and element.size else BYTE
-        return Memory(name or buffer.name, buffer.size, unit, buffer.where, buffer, self.histories[buffer.number])
+        name = name or buffer.name or self.given_names.get(buffer.number)
+        return Memory(name, buffer.size, unit, buffer.where, buffer, self.histories[buffer.number])
 
     def reached_by(self, target: Target) -> Memory:
         if target.buffer or not (block := target.block):

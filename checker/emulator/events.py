@@ -391,6 +391,14 @@ class LaunchProgress(Event):
 
 
 @frozen
+class BufferGiven(Event):
+    """A check has made this buffer, and passed it to the answer's parameter of this name."""
+
+    buffer: Buffer
+    name: str
+
+
+@frozen
 class RepeatsOmitted(Event):
     """A long run has left out so many launches and copies so far, each of which only repeated earlier ones."""
 
@@ -559,7 +567,7 @@ class Stream:
     """A stream. The default one is number 0."""
 
     number: int
-    name: str | None = None
+    name: str | None = field(default=None, compare=False)  # A check's stream is named once an answer receives it.
     is_blocking: bool = True  # whether it takes turns with the default stream
     where: Location | None = None  # its creation
 

@@ -9,13 +9,15 @@ from checker.diagnosis import sizes, wording
 from checker.diagnosis.evidence import Access, GridShortfall, KernelArrayUse, Memory, Table, Transfer
 from checker.emulator.events import Array, Copied, Launched
 from checker.emulator.runtime.abi import Action, Problem, Space
-from checker.figures import looks
-from checker.figures.scales import Layer
+from checker.figures import looks, words
+from checker.figures.scales import Layer, Scale
+from checker.figures.sheet import Sheet
 
 UNSET = (Problem.UNSET, Problem.UNSET_AFTER_EXIT)
 _STRAY = (Problem.PAST_END, Problem.BEFORE_START, Problem.IN_PADDING)
 # A copy is drawn from about this many of its rows and columns, which is more than there are bins.
 _COPY_POINTS = 300
+_THINNEST = 7
 _NONE = np.zeros(0, np.int64)
 
 
@@ -32,6 +34,9 @@ class Cells:
     is_marked: Array
     is_sample: bool = False
     usage: KernelArrayUse | None = None
+    missed: tuple[
+        tuple[range, range], ...
+    ] = ()  # the rows and columns of each patch that the finding says was left out
 
     @property
     def is_inside(self) -> Array:
@@ -123,7 +128,8 @@ def of_launch(evidence: object, is_flat: bool = False) -> Cells | None:
         lengths, rows, columns = _in_rows(table, found["buffer"], offsets, unit)
         memory = replace(memory, name=table.memory.name)
     else:
-        width = 1 if table else sizes.row_length(usage)
+        # A table's own entries are not cells of the data.
+        width = None if table else sizes.row_length(usage)
         if not width:
             return None
         pitch = (memory.buffer and memory.buffer.pitch) or width * unit
@@ -140,8 +146,56 @@ def of_launch(evidence: object, is_flat: bool = False) -> Cells | None:
     if isinstance(usage, GridShortfall) and (cells.cells_reached == lengths.sum() or (usage.is_row and is_flat)):
         return None
     if not isinstance(usage, Access):
-        return replace(cells, is_marked=~cells.is_inside)
+        return replace(cells, is_marked=~cells.is_inside, missed=() if is_flat else _missed(cells, evidence))
     return cells if cells.is_unset else replace(cells, is_marked=is_marked & ~cells.is_inside)
+
+
+def _missed(cells: Cells, evidence: object) -> tuple[tuple[range, range], ...]:
+    """A sample cannot show that a cell was left out. So the finding gives each patch, and no access may lie in it."""
+    height, width = len(cells.lengths), int(cells.lengths.max())
+    rows, columns = range(height), range(width)
+    guesses = []
+    if isinstance(evidence, GridShortfall):
+        rest = range(evidence.highest + 1, evidence.wanted)
+        guesses = [[(rows, rest)], [(rest, columns)]]
+        guesses = [guess for guess, size in zip(guesses, (width, height), strict=True) if size == evidence.wanted]
+    elif isinstance(evidence, Transfer) and (buffer := cells.memory.buffer) and not (cells.usage and cells.usage.table):
+        unit = cells.memory.element.size
+        row, byte = divmod(evidence.copy.first_unset, buffer.pitch or width * unit)
+        column, unset = byte // unit, evidence.copy.unset_bytes // unit
+        done = (height * width - unset) // max(column, 1)
+        shapes = [
+            [(rows, range(column, min(column + unset // height, width)))],
+            [(range(row, min(row + unset // width, height)), columns)],
+            [(rows, columns[column:]), (rows[done:], columns[:column])],
+        ]
+        guesses = [shape for shape in shapes if sum(len(down) * len(across) for down, across in shape) == unset]
+        guesses.append([(range(row, row + 1), range(column, column + 1))])
+
+    def is_untouched(down: range, across: range) -> bool:
+        is_within = (cells.rows >= down.start) & (cells.rows < down.stop)
+        return not (is_within & (cells.columns >= across.start) & (cells.columns < across.stop)).any()
+
+    fitting = (guess for guess in guesses if all(is_untouched(*patch) for patch in guess))
+    return tuple(patch for patch in next(fitting, ()) if all(patch))
+
+
+def draw_missed(sheet: Sheet, cells: Cells, across: Scale, down: Scale, pixels: float) -> str:
+    """Where patches stand for several cells, a thin strip would be lost in them. Returns a note that names it."""
+    if not (cells.missed and (across.merges(pixels) or down.merges(pixels))):
+        return ""
+
+    def widened(axis: Scale, part: range) -> tuple[float, float]:
+        start = min(axis(part.start), axis(axis.length) - _THINNEST)
+        return start, max(axis(part.stop) - start, _THINNEST)
+
+    for rows, columns in cells.missed:
+        (left, width), (top, height) = widened(across, columns), widened(down, rows)
+        sheet.box(left, top, width, height, replace(looks.ALERT, weight=1.3, layer=5))
+    told = (
+        f"{wording.labelled('column', columns)} of {wording.labelled('row', rows)}" for rows, columns in cells.missed
+    )
+    return f"Outlined in red, and never {words.DONE[cells.action]}: {', and '.join(told)}. "
 
 
 def _accesses(usage: KernelArrayUse, memories: tuple[Memory, ...]) -> tuple[Array, Array] | None:

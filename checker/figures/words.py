@@ -13,11 +13,11 @@ DOES = {Action.READ: "reads", Action.WRITE: "writes", Action.ATOMIC: "updates"}
 
 
 def name_of(memory: Memory) -> str:
-    return wording.quoted(memory.name, f"the buffer of line {memory.declared.line}" if memory.declared else "a buffer")
+    return wording.quoted(memory.name, f"line {memory.declared.line}'s memory" if memory.declared else "the input")
 
 
 def line_of(where: Location | None) -> str:
-    return f"line {where.line}" if where else "the exercise"
+    return f"line {where.line}" if where else "a line outside your code"
 
 
 def code_of(where: Location | None) -> str:

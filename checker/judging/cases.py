@@ -18,6 +18,20 @@ def size(case: Case) -> int:
     return sum(array.size for array in arrays_in(case)) + sum(numbers) + sum(lengths)
 
 
+def is_degenerate(case: Case) -> bool:
+    """Whether its data is one element long on some axis, where a picture can show no pattern."""
+    extents = [extent for value in case.values() for extent in _extents(value)]
+    extents = extents or [len(value) for value in case.values() if isinstance(value, list)]
+    return min(extents or [value for value in case.values() if type(value) is int], default=2) < 2
+
+
+def _extents(value: object) -> Sequence[int]:
+    if isinstance(value, np.ndarray):
+        return list(value.shape)
+    sizes = [array.size for array in arrays_in(value)] if isinstance(value, list | tuple) else []
+    return (len(sizes), max(sizes)) if sizes else ()
+
+
 def describe(case: Case) -> str:
     return ", ".join(f"{name}={_show(value)}" for name, value in case.items()) or "the only one"
 
@@ -30,7 +44,7 @@ def _listed(items: Sequence[object] | Array) -> str:
 def _show(value: object) -> str:
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         if value.ndim and value.size <= _MOST_VALUES:
-            return f"{value.dtype}[{_listed(value)}]"
+            return f"array([{_listed(value)}], dtype={value.dtype})"
         return f"<{value.dtype} array of shape {value.shape}: {_listed(value.ravel())}>"
     if not isinstance(value, list | tuple | np.ndarray):
         return repr(value) if len(repr(value)) < 60 else f"{repr(value)[:56]} ..."

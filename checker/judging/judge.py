@@ -13,13 +13,15 @@ from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
 from checker.judging import auditing, parts, provenance, side_effects
-from checker.judging.cases import describe, size
+from checker.judging.cases import describe, is_degenerate, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.trials import Answer, Trial, Trials
 from checker.judging.verdict import Verdict
 from checker.source.texts import parse
 from checker.worker.process import Worker
 from checker.worker.run import Run
+
+_LARGEST_TELLING = 2000
 
 
 def is_starter(text: str, starter: str) -> bool:
@@ -37,6 +39,7 @@ class Judge:
         self.backend, self.seed = backend, seed
         self.outputs_only = outputs_only or backend.judge == "gpu"
         self.weighs_parts = False
+        self.illustrates = False  # whether a failure is worth more runs, to find a case that shows it well
         self.auditor: auditing.Auditor | None = None  # must bear out any verdict that earns marks
         self.worker = Worker(backend.judge)
         self._second_opinion = Worker("gpu") if backend.gpu and backend.judge == "emulator" else None
@@ -64,6 +67,8 @@ class Judge:
                 return Verdict(task.id, "not-attempted", verdict.cause)
             verdict = replace(verdict, status="not-attempted")  # What is wrong with this starter is the lesson.
         verdict = self._with_parts(verdict, trials, pairs)
+        if self.illustrates:
+            verdict = self._on_a_telling_case(verdict, trials, pairs)
         if self.auditor and auditing.earns_marks(verdict):
             audited = replace(trials, auditor=self.auditor)
             verdict = auditing.confirmed(verdict, self._with_parts(self._judge_cases(audited, pairs), audited, pairs))
@@ -79,12 +84,36 @@ class Judge:
             return replace(verdict, parts=parts.earned(trials, pairs))
         return verdict
 
+    def _on_a_telling_case(self, verdict: Verdict, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
+        """The failure on the smallest case that is not degenerate, if a small one has it."""
+        run, is_drawn = verdict.run, verdict.findings or verdict.difference
+        if (
+            verdict.status not in ("failed", "not-attempted")
+            or not (is_drawn and run and run.has_compiled)
+            or run.stopped
+        ):
+            return verdict
+        for case, twin in pairs:
+            if not is_degenerate(case) and size(case) <= _LARGEST_TELLING:
+                other = self._failure(trials, Trial(case, twin, trials.run(case)))
+                # A wrong number alone says less than whatever the larger case has to say.
+                if other and other.status == "failed" and (other.cause == verdict.cause or not verdict.findings):
+                    return replace(other, status=verdict.status, parts=verdict.parts)
+                if other:
+                    break
+        return verdict
+
+    def _failure(self, trials: Trials, trial: Trial) -> Verdict | None:
+        if not (verdict := self._fault(trials, trial.case, trial.run)):
+            return None
+        return _advised(replace(verdict, case=describe(trial.case), run=trial.run, printed=trial.printed), trials.task)
+
     def _judge_cases(self, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
         task, done = trials.task, []
         for case, twin in pairs:
             done.append(trial := Trial(case, twin, trials.run(case)))
-            if verdict := self._fault(trials, case, trial.run):
-                return _advised(replace(verdict, case=describe(case), run=trial.run, printed=trial.printed), task)
+            if verdict := self._failure(trials, trial):
+                return verdict
         printed, last = tuple(output for trial in done for output in trial.printed), done[-1].run
         if not self.outputs_only:
             if message := provenance.objection(trials, done):

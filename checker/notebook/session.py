@@ -16,6 +16,7 @@ class Session:
     def __init__(self) -> None:
         self.backend = backend.activate()
         self.judge = Judge(self.backend)
+        self.judge.illustrates = not is_being_graded()
         self.judge.worker.announce = print  # not to stderr, for which nbgrader gives a cell no points
         self.offers_solutions = True
         self.is_hooked = False

@@ -79,6 +79,7 @@ def locate(run: Run, element: Element) -> tuple[int | None, Watch] | None:
 def is_hosts_own(run: Run, element: Element) -> bool:
     """Whether it is certain that no copy brought the value down."""
     value, fetched = element.array[element.place], list(fetched_values(run, element.array.dtype))
-    if shares_memory(run) or len(fetched) != len(list(_downloads(run))) or value != value:
+    is_answer_to_a_test = element.array.dtype == bool  # It is the host's to work out.
+    if is_answer_to_a_test or shares_memory(run) or len(fetched) != len(list(_downloads(run))) or value != value:
         return False
     return not any((source.values == value).any() or value.tobytes() in source.values.tobytes() for source in fetched)

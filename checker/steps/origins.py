@@ -43,7 +43,7 @@ def trace(recording: Recording, element: Element, copy: int | None, watch: Watch
                 return Origin(_written(recording, launch, element, watch, here), watch, event)
             launches += 1
         elif isinstance(event, Copied) and not event.refused and _covers(event.destination, watch):
-            later = " No thread wrote it after that." if launches else ""
+            later = f" No thread wrote it{' after that' if event.where else ''}." if launches else ""
             return Origin(f"{came}, which {_copied(recording, event, here)}.{later}", watch, event)
     if layout.buffer.is_host_accessible or layout.buffer.owner == "module":
         return Origin(f"{came}, which no thread and no copy wrote.", watch, fetch)
@@ -60,7 +60,9 @@ def _covers(span: Span | None, watch: Watch) -> bool:
 
 
 def _copied(recording: Recording, copy: Copied, here: Location | None) -> str:
-    place = wording.line(copy.where, here) if copy.where else "that the check made"
+    if not copy.where:
+        return "still held its value from before your code ran"
+    place = wording.line(copy.where, here)
     if copy.host:
         return f"was last written by the copy from {wording.quoted(copy.host.name, 'the host')} {place}"
     if copy.source and copy.source.target.buffer:
@@ -79,6 +81,8 @@ def _written(recording: Recording, launch: Launch, element: Element, watch: Watc
     hit, event = launch.trace.hit, launch.event
     assert hit
     which = f" (launch {launch.number} of {len(recording.launches)})" if len(recording.launches) > 1 else ""
+    if not (event.where or hit.where):
+        return f"`{element.name}` was worked out by the check, from what your code had left on the device."
     if event.is_library_kernel or not hit.where:
         return (
             f"`{element.name}` was written by a ready-made kernel, launched {wording.line(event.where, here)}{which}."
@@ -121,7 +125,7 @@ def _left(recording: Recording, launch: Launch, write: TraceRecord, element: Ele
     left = f"It left {value or 'an unset value'} in `{label}`"
     if (write.offset, len(write.raw)) != (watch.low, watch.high - watch.low):
         written, read = wording.count(len(write.raw), "byte"), wording.count(watch.high - watch.low, "byte")
-        return f"{left}, in {written}, but the host took {read} there for its element."
+        return f"{left}. That takes {written}, but each element of the host's array takes {read}."
     if write.point.form and (write.point.form == "float") != (dtype.kind == "f") and dtype.itemsize == len(write.raw):
         return f"{left}, but the host has those bytes as {dtype}."
     return f"{left}, where {element.expected} was expected."
@@ -191,7 +195,7 @@ def _from(recording: Recording, launch: Launch, records: Sequence[TraceRecord], 
             continue
         label, value = recording.accessed(launch, record)
         if record.point.op == TraceOp.ATOMIC:
-            told.append(f"what `{label}` held before")
+            told.append(f"the earlier value of `{label}`")
         else:
             told.append(f"`{label}`" + {values.UNSET: " (unset)", values.UNKNOWN: ""}.get(value, f" = {value}"))
-    return f", from {_listed(list(dict.fromkeys(told)))}" if told else ", from no element of any array"
+    return f", from {_listed(list(dict.fromkeys(told)))}" if told else ""

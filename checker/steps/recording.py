@@ -1,5 +1,6 @@
 """A recorded run, put in order: its launches with their records, and its buffers with their names and types."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from checker.diagnosis import wording
 from checker.diagnosis.evidence import Thread
 from checker.emulator.compiler.trace_points import Local, TraceOp, TracePoint
 from checker.emulator.datatypes import DataType, Scalar
-from checker.emulator.events import Allocated, Array, Buffer, Copied, Launched, ViewCreated
+from checker.emulator.events import Allocated, Array, Buffer, BufferGiven, Copied, Launched, ViewCreated
 from checker.emulator.recording.records import CUT, NO_EFFECT, STRAY, UNSET, Contents, Traced
 from checker.emulator.runtime.abi import FIRST_ADDRESS, WINDOW_BYTES, WINDOW_MARGIN
 from checker.source.texts import Location
@@ -104,12 +105,21 @@ class Recording:
             else:
                 latest = None
         self._by_event = {id(launch.event): launch for launch in self.launches}
-        buffers, elements = dict[int, Buffer](), dict[int, DataType]()
+        self.layouts = self._layouts()
+        self._by_window = {
+            window: layout
+            for layout in self.layouts.values()
+            for start in [layout.buffer.address - FIRST_ADDRESS]
+            for window in range(start // WINDOW_BYTES, (start + layout.buffer.size + WINDOW_MARGIN) // WINDOW_BYTES + 1)
+        }
+
+    def _layouts(self) -> dict[int, Layout]:
+        buffers, rows = dict[int, Buffer](), dict[int, int]()
+        elements, used_by_byte = defaultdict[int, list[DataType]](list), set[int]()
         for buffer, element in self._element_types():
             buffers[buffer.number] = buffer
             if element and (element.element or element).scalars:
-                elements.setdefault(buffer.number, element)
-        rows = dict[int, int]()
+                elements[buffer.number].append(element.element or element)
         for launch in self.launches:
             buffers |= launch.trace.buffers
             records = launch.trace.records
@@ -117,17 +127,21 @@ class Recording:
                 if point.form and point.op in ACCESSES:
                     first = records[(records["point"] == number).argmax()]
                     buffer_number, size = int(first["buffer"]), int(first["size"])
-                    elements.setdefault(buffer_number, DataType(point.form, size, (Scalar(0, size, point.form),)))
+                    elements[buffer_number].append(DataType(point.form, size, (Scalar(0, size, point.form),)))
                     rows[buffer_number] = point.row or rows.get(buffer_number, 0)
-        self.layouts = {
-            number: Layout.of(buffer, elements.get(number), rows.get(number, 0)) for number, buffer in buffers.items()
-        }
-        self._by_window = {
-            window: layout
-            for layout in self.layouts.values()
-            for start in [layout.buffer.address - FIRST_ADDRESS]
-            for window in range(start // WINDOW_BYTES, (start + layout.buffer.size + WINDOW_MARGIN) // WINDOW_BYTES + 1)
-        }
+                    used_by_byte |= {buffer_number} if size == 1 else set()
+        names = {number: name for launch in reversed(self.launches) for number, name in launch.names.items()}
+        names |= {event.buffer.number: event.name for event in self.run.of(BufferGiven)}
+
+        def layout(buffer: Buffer) -> Layout:
+            # A `char *` is often only a way to count in bytes, as along a pitch.
+            kinds = elements[buffer.number]
+            kinds = kinds if buffer.number in used_by_byte else sorted(kinds, key=lambda kind: kind.size == 1)
+            unnamed = f"(line {buffer.where.line}'s memory)" if buffer.where else "(input)"
+            name = buffer.name or names.get(buffer.number, unnamed)
+            return Layout.of(buffer, name, next(iter(kinds), None), rows.get(buffer.number, 0))
+
+        return {number: layout(buffer) for number, buffer in buffers.items()}
 
     def _element_types(self) -> Iterator[tuple[Buffer, DataType | None]]:
         """Each buffer with what it is taken to hold. A kernel's view of that comes first."""
@@ -161,6 +175,8 @@ class Recording:
         if found := self.pointee(address):
             layout, offset = found
             label = layout.label(names.get(layout.buffer.number, layout.name), offset)
+            if beyond := offset - layout.member(layout.cell_at(offset)).offset:
+                return f"&{label} + {wording.count(beyond, 'byte')}"
             return "&" + (label if offset % layout.size else label.removesuffix(layout.members[0].path))
         # The host's addresses, and those of a thread's own variables, mean nothing to a reader.
         is_devices = 0 <= (address - FIRST_ADDRESS) // WINDOW_BYTES <= max(self._by_window, default=-1)

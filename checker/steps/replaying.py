@@ -65,7 +65,7 @@ def _replay(verdict: Verdict, run: Run, element: Element | None, worker: Worker,
     if element and not found and locating.shares_memory(run):
         found = locating.locate(again(Request()), element)
     if element and not found and locating.is_hosts_own(run, element):
-        text = f"No copy from the device held the value of `{element.name}`, so it was made or left by the host's code."
+        text = f"`{element.name}` did not come from the device: no copy to the host held that value."
         verdict = replace(verdict, origin=text)
     if only_for_origin and not found:
         return Replayed(verdict)

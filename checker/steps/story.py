@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.wording import count
-from checker.emulator.events import Allocated, Copied, Event, Fault, Launched
+from checker.emulator.events import Allocated, Copied, Event, Fault, Freed, Launched
 from checker.emulator.recording.records import Contents, Pointed, Request
 from checker.emulator.runtime.abi import Problem, Space
 from checker.errors import UsageError
@@ -17,6 +17,7 @@ from checker.steps.timeline import BUFFERS, Moment, Refill, Step, cells_of
 _MOST_RECORDS = 20_000
 _MOST_SCENES = 64
 _MOST_FINDINGS = 4
+_CHECKS_OWN = "The check prepares the inputs of your code, or collects its results."
 
 
 class Scene(NamedTuple):
@@ -100,7 +101,14 @@ class Story:
                 return
             step = Step(event.where, "The host is at this line.")
         last = self.steps[-1] if self.steps else Step()
-        if isinstance(event, Pointed) and not step.text:
+        if self._is_the_checks(event):
+            step.text, step.uses = _CHECKS_OWN, []
+            if last.text == _CHECKS_OWN:
+                last.absorb(step)
+                step = last
+            else:
+                self._append(step)
+        elif isinstance(event, Pointed) and not step.text:
             self._pending.absorb(step)
         elif isinstance(event, Pointed) and last.where == step.where and BUFFERS in last.changes:
             last.absorb(step)
@@ -114,6 +122,11 @@ class Story:
                 self._forget(step, buffer.number)
         elif isinstance(event, Launched) and (launch := self.recording.launch_of(event)):
             self._add_launch(launch, step)
+
+    def _is_the_checks(self, event: Event) -> bool:
+        job = self.recording.run.job
+        is_routine = isinstance(event, Allocated | Copied | Freed) and id(event) not in self._blamed
+        return bool(is_routine and job and job.is_check and not event.where)
 
     def _forget(self, step: Step, buffer: int) -> None:
         """Unless its contents follow."""

@@ -26,22 +26,19 @@ class Layout:
     """Each scalar of each element is a cell."""
 
     buffer: Buffer
+    name: str
     type: str
     size: int  # of an element
     members: tuple[Scalar, ...]
     row: int = 0  # in bytes
 
     @classmethod
-    def of(cls, buffer: Buffer, element: DataType | None, row: int = 0) -> "Layout":
+    def of(cls, buffer: Buffer, name: str, element: DataType | None, row: int = 0) -> "Layout":
         element = element and (element.element or element)
         if not (element and 0 < len(element.scalars) < MAX_SCALARS):
-            return cls(buffer, "byte", 1, (Scalar(0, 1, "int", is_unsigned=True),), buffer.pitch)
+            return cls(buffer, name, "byte", 1, (Scalar(0, 1, "int", is_unsigned=True),), buffer.pitch)
         row = buffer.pitch or row
-        return cls(buffer, element.name, element.size, element.scalars, row if row % element.size == 0 else 0)
-
-    @property
-    def name(self) -> str:
-        return self.buffer.name or f"buffer{self.buffer.number}"
+        return cls(buffer, name, element.name, element.size, element.scalars, row if row % element.size == 0 else 0)
 
     @property
     def length(self) -> int:

@@ -77,7 +77,7 @@ def verdict(
 
 def _diagnosis(outcome: Verdict, with_picture: bool) -> list[Block]:
     run = outcome.run
-    blocks: list[Block] = [f"Smallest failing case: `{outcome.case}`"] if outcome.case else []
+    blocks: list[Block] = [f"Failing case: `{outcome.case}`"] if outcome.case else []
     blocks += filter(None, [outcome.message, outcome.origin])
     if run and run.raised and run.raised.where and outcome.cause == "exception" and not is_unfinished(run):
         blocks.append(Code(run.raised.where.text))

@@ -1,15 +1,24 @@
-"""Follows the variables of a Python program that hold device addresses, line by line."""
+"""Follows the variables of a Python program that hold device addresses: line by line, or as an answer is called."""
 
+import functools
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
-from typing import Any
+from dataclasses import replace
+from types import FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from checker.emulator import device
+from checker.emulator.events import BufferGiven
 from checker.emulator.pycuda._memory import DeviceAllocation, PointerHolderBase
-from checker.emulator.recording.recorder import Recorder
+from checker.emulator.pycuda._streams import Event, Stream
 from checker.source.calls import is_students
 from checker.source.texts import locate
+
+if TYPE_CHECKING:
+    from checker.emulator.recording.recorder import Recorder
 
 _MOST_LINES = 20_000
 _MOST_ENTRIES = 8
@@ -34,8 +43,35 @@ def _addresses(frame: FrameType) -> Iterator[tuple[str, int]]:
                 yield f"{name}[{index}]{suffix}" if is_list else name + suffix, address
 
 
+def naming_its_inputs(answer: FunctionType) -> Any:
+    """No line of the student's names the memory, streams and events that a check makes, so its parameters do."""
+    parameters = answer.__code__.co_varnames[: answer.__code__.co_argcount]
+
+    @functools.wraps(answer)
+    def call(*given: object, **named: object) -> object:
+        for name, value in zip(parameters, given, strict=False):
+            _name(value, name)
+        return answer(*given, **named)
+
+    return call
+
+
+def _name(value: object, name: str) -> None:
+    current = device.current()
+    if isinstance(value, Stream):
+        value._stream = replace(value._stream, name=value._stream.name or name)
+    elif isinstance(value, Event):
+        value._event.name = value._event.name or name
+    address = _address(value)
+    if isinstance(value, np.ndarray):  # It may be page-locked.
+        address = current.memory.seen_by_device(value.__array_interface__["data"][0])
+    owner = current.memory.owner_of(address) if address else None
+    if owner and owner.buffer.address == address and not owner.buffer.where:
+        current.record(BufferGiven(None, owner.buffer, name))
+
+
 @contextmanager
-def following(recorder: Recorder) -> Iterator[None]:
+def following(recorder: "Recorder") -> Iterator[None]:
     lines_left = _MOST_LINES
 
     def enter(frame: FrameType, event: str, argument: object) -> Any:

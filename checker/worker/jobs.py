@@ -11,6 +11,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
 import numpy as np
@@ -179,10 +180,16 @@ class CallAnswer(Job):
     inputs: tuple[Any, ...]
 
     def perform(self) -> object:
+        from checker import backend
+        from checker.worker.following import naming_its_inputs
+
         harness: Callable[..., object] = self.harness.open()
         originals = Originals()
         try:
-            result = plain(harness(self.answer.open(), *self.inputs))
+            answer = self.answer.open()
+            if isinstance(answer, FunctionType) and not backend.activate().gpu:
+                answer = naming_its_inputs(answer)
+            result = plain(harness(answer, *self.inputs))
         finally:
             patched = originals.restore()
         if patched:

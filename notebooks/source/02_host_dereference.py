@@ -161,7 +161,7 @@ EXERCISES = [
         reference=np.max,
         harness=ask_for_largest,
         advice={
-            "copy-overrun": "the allocation holds `n` float32 numbers. Has your host array that length and that "
+            "copy-overrun": "the allocation holds `n` float32 numbers. Does your host array have that length and "
             "dtype? Unless given one, numpy makes float64."
         },
         result_from="device",

@@ -200,8 +200,8 @@ EXERCISES = [
         ],
         reference=lambda counts, gain, offset: gain * np.array(counts) + offset,
         advice={
-            "out-of-bounds": "the kernel reads `n` shorts and writes `n` doubles. Has each array the matching dtype, "
-            "and each buffer that many bytes?"
+            "out-of-bounds": "the kernel reads `n` shorts and writes `n` doubles. Does each array have the matching "
+            "dtype, and is each buffer large enough?"
         },
         also_right=[
             """

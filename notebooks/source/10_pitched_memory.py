@@ -186,8 +186,8 @@ EXERCISES = [
         harness=watch_the_width,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
         advice={
-            "out-of-bounds": "the kernel is right. Has the allocation a row for each of the image's, and does each "
-            "copy step the device's side by the pitch?",
+            "out-of-bounds": "the kernel is right. Does the allocation have as many rows as the image? Does "
+            "each copy use the pitch for the device's side?",
         },
         also_right=[
             Edit(
@@ -334,7 +334,7 @@ EXERCISES = [
         form="write",
         points=4,
         hints=(
-            "If the image has 5 rows of 150 floats, how many rows has the result, and how many bytes are in each?",
+            "If the image has 5 rows of 150 floats, how many rows does the result have, and of how many bytes?",
             "Two allocations have two pitches, and the kernel needs both. The element in row `y`, column `x` goes to "
             "row `x`, column `y`.",
             "Find each of the two rows as in exercise 2. In the output's allocation and in the copy down, `height` and "
@@ -344,8 +344,8 @@ EXERCISES = [
         reference=np.transpose,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
         advice={
-            "out-of-bounds": "how many rows has the output, and how many bytes are in each? Is each image stepped by "
-            "its own pitch, in bytes, and guarded on both axes?",
+            "out-of-bounds": "how many rows does the output have, and how many bytes are in each? Does the kernel "
+            "use each image's own pitch, in bytes, and guard both axes?",
             "race": "two threads should never share an output element. Does the kernel step the output by the"
             " output's own pitch?",
         },

@@ -83,7 +83,7 @@ EXERCISES = [
         form="review",
         points=2,
         hints=(
-            "How many bytes does the copy move? How many threads has a block when `n` is 40,000?",
+            "How many bytes does the copy move? How many threads are in a block when `n` is 40,000?",
             "`sizeof` of a pointer is 8. And a launch takes the number of blocks first.",
             "Look at the third argument of the copy, and at the two numbers between `<<<` and `>>>`.",
         ),

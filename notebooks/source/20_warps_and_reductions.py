@@ -121,7 +121,7 @@ EXERCISES = [
         form="review",
         points=2,
         hints=(
-            "Which lanes are missing when there are 20 readings? How many lanes has the last warp of a block of 100?",
+            "Which lanes are missing when there are 20 readings? How many are in the last warp of a block of 100?",
             "Every lane must exist and reach the shuffle. A lane with no reading needs a value that cannot win.",
             "Replace the early `return` with a start value for `v`, and make the block a multiple of 32.",
         ),

@@ -16,10 +16,10 @@ from checker.source.texts import Cell
 @pytest.mark.parametrize(
     ("value", "words"),
     [
-        (np.float32([0.1, 2]), "float32[0.1, 2.0]"),
-        (np.int32([[1, 2], [3, 4]]), "int32[[1, 2], [3, 4]]"),
+        (np.float32([0.1, 2]), "array([0.1, 2.0], dtype=float32)"),
+        (np.int32([[1, 2], [3, 4]]), "array([[1, 2], [3, 4]], dtype=int32)"),
         (np.arange(40, dtype=np.int32).reshape(4, 10), "<int32 array of shape (4, 10): 0, 1, 2, 3, 4, 5, ...>"),
-        ([np.int32([1]), np.int32([2, 3])], "[int32[1], int32[2, 3]]"),
+        ([np.int32([1]), np.int32([2, 3])], "[array([1], dtype=int32), array([2, 3], dtype=int32)]"),
         ([np.zeros(length, "f") for length in (4, 150, 1)], "<3 float32 arrays of lengths 4, 150, 1>"),
         ([np.zeros(2, "f")] * 1031, "<1,031 float32 arrays of 2 values each>"),
         (list(range(20)), "[0, 1, 2, 3, 4, 5, ... (20 in all)]"),

@@ -110,7 +110,7 @@ def race(lane, *history):
 
 
 def refusal(reason, **facts):
-    numbers = "size pitch width needed end threads blocks most given".split()
+    numbers = "size pitch width start needed end threads blocks most given".split()
     names = "function role wanted type dtype value name side block grid kernel symbol what".split()
     plain = dict.fromkeys(numbers, 8) | dict.fromkeys(names, "x") | {"is_source": False, "known": ["k"]}
     return events.Refused(line(3), reason, plain | facts)

@@ -152,6 +152,32 @@ def download_2d(source_pitch, destination_pitch):
 
 
 # Each with the picture that should illustrate it, and words that its description must have.
+UNWRITTEN_COLUMN = launch(
+    "float *a",
+    "if (x != 599) a[y * 600 + x] = 1;",
+    "step(cuda.Out(np.empty((500, 600), np.float32)), block=(600, 1, 1), grid=(1, 500))",
+)
+ONE_ROW_TOO_MANY = launch(
+    "float **table",
+    "table[threadIdx.y][x] = 1;",
+    "rows = [cuda.mem_alloc(36) for _ in range(9)]",
+    "step(cuda.In(np.uintp(list(map(int, rows)))), block=(9, 10, 1))",
+)
+HALF_AN_ADDRESS = launch(
+    "float **table",
+    "table[0][x] = 1;",
+    "table = cuda.mem_alloc(8)",
+    "cuda.memcpy_htod(table, np.uint32([4096]))",
+    "step(table, block=(1, 1, 1))",
+)
+WINDOWS_PITCH = """
+image, pitch = cuda.mem_alloc_pitch(24, 4, 4)
+copy = cuda.Memcpy2D()
+copy.set_src_device(image)
+copy.set_dst_host(np.empty((2, 3), np.float32))
+copy.src_x_in_bytes, copy.src_pitch, copy.width_in_bytes, copy.height = 8, 12, 12, 2
+copy(aligned=False)
+"""
 MISTAKES = {
     "ragged rows": (table((2, 5, 1), "rows[y][x] = 1;", (2, 3, 1)), "coverage", "3 rows of up to 5"),
     "source pitch": (download_2d(20, 20), "pitch", "where the copy reaches"),
@@ -181,8 +207,13 @@ MISTAKES = {
         "elements 4..7",
     ),
     "large block": (line(8, 2048, 1), "threads", "1,024 do not fit"),
-    "short grid": (plane(7, 10, (4, 4), (2, 2)), "coverage", "wrote 56 of the 70 cells"),
-    "large short grid": (plane(1000, 1000, (16, 16), (63, 40)), "coverage", "1,000 rows of 1,000"),
+    "short grid": (plane(7, 10, (4, 4), (2, 2)), "coverage", "wrote 56 of its 70 cells"),
+    "large short grid": (plane(1000, 1000, (16, 16), (63, 40)), "coverage", "columns 0..999 of rows 640..999"),
+    "one column short": (plane(1000, 1009, (16, 16), (63, 63)), "coverage", "column 1008 of rows 0..999"),
+    "a column never written": (UNWRITTEN_COLUMN, "coverage", "column 599 of rows 0..499"),
+    "one row too many": (ONE_ROW_TOO_MANY, "table", "Entries: 9 good. Marked past its end: row 9"),
+    "half an address": (HALF_AN_ADDRESS, "bytes", "as float *, 4 of its 8 bytes"),
+    "a window's pitch": (WINDOWS_PITCH, "strides", "two rows, of 12 bytes each. The pitch is 12"),
     "no y guard": (
         plane(6, 10, (4, 4), (3, 2), "if (x < w) a[y * w + x] = 1;"),
         "coverage",

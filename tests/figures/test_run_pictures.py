@@ -20,16 +20,16 @@ from checker.worker.run import Run
 pytestmark = pytest.mark.filterwarnings("error")
 
 CORPUS_MISTAKES = [
-    ("host_write_bug", "memory", "the data of d"),
+    ("host_write_bug", "memory", "where d points"),
     ("host_address_in_kernel_bug", "memory", "no way across"),
     ("report_no_copy_back_bug", "memory", "never copied"),
-    ("symbol_never_set_bug", "table", "1 null"),
+    ("symbol_never_set_bug", "table", "a single pointer: null"),
     ("raw_moved_free_neighbour_bug", "lifetime", "frees other instead at byte 2,048"),
-    ("row_walk_rebind_bug", "lifetime", "its last reference went; copy out, 16 bytes: refused at byte 16"),
+    ("row_walk_rebind_bug", "lifetime", "its last reference went; copy to the host, 16 bytes: refused at byte 16"),
     ("symbol_dangling_bug", "lifetime", "reads it"),
     ("no_guard_bug", "threads", "elements 20..31"),
     ("grid_rounded_down_bug", "threads", "wrote 16 of the 20 elements"),
-    ("table_1d_launch_guarded_bug", "coverage", "wrote 8 of the 64 cells"),
+    ("table_1d_launch_guarded_bug", "coverage", "wrote 8 of its 64 cells"),
     ("table_1d_launch_no_guard_bug", "table", "rows 8..15"),
     ("table_half_copied_bug", "table", "4 good. Marked past its end: rows 4..7"),
     ("table_rows_collected_bug", "table", "8 dangling"),
@@ -52,7 +52,7 @@ ASKED_FOR = {
     "memory": ("symbol_pointer_ok", "the variable pointer"),
     "lifetime": ("raw_offset_free_ok", "The life of"),
     "threads": ("no_guard_ok", "wrote 20 of the 20 elements"),
-    "coverage": ("table_ok", "wrote 64 of the 64 cells"),
+    "coverage": ("table_ok", "wrote 64 of its 64 cells"),
     "table": ("table_ok", "8 good"),
     "rows": ("table_ok", "8 separate allocations"),
     "pitch": ("pitch_ok", "where inc reaches. 484 bytes of padding follow each row. No cell is marked"),
@@ -135,6 +135,12 @@ def test_the_request_shown_is_typical_of_a_whole_loop(record):
     assert average > 27 and f"at {average:.3g} sectors on average. This takes 28" in figures.draw("sectors", run).alt
 
 
+def test_lanes_that_take_turns_in_a_loop_are_not_drawn_as_one_request(record):
+    body = "for (int k = 0; k < 4; k++)\n    if (x % 4 == k)\n    a[32 * x] = 1;"
+    run = record(programs.plane(32, 32, (32, 1), (1, 1), body), counts=True)
+    assert "take different paths" in figures.draw("sectors", run).alt
+
+
 def test_a_sampled_launch_gives_exact_counts_instead_of_a_partial_warp(record):
     alt = figures.draw("sectors", record(programs.plane(256, 256, (32, 8), (8, 32)), counts=True)).alt
     assert "Only a smaller launch" in alt and "sectors a write: 4" in alt
@@ -160,7 +166,8 @@ def test_each_thread_of_a_stencil_stands_once_above_its_own_element(record):
 
 
 def test_a_thread_that_strayed_in_another_buffer_is_not_shown_as_well(record):
-    cells = next(figures.scenes(record(programs.LOOSE_TABLE).findings[0], "coverage"))[1]
+    found = (finding for group in record(programs.LOOSE_TABLE).findings for finding in group.ungrouped)
+    cells = next(scene for finding in found for _, scene in figures.scenes(finding, "coverage"))
     assert set(stray_threads(cells.usage.launch)) == {2, 5, 6, 7, 8} > set(cells.threads[cells.is_marked])
 
 

@@ -1,6 +1,7 @@
 """Where a wrong value came from. Each expected number is worked out here, from the case's own inputs."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -106,7 +107,7 @@ CASES = {
         doubled(SKIP, host="out = cuda.mem_alloc(32); cuda.memset_d8(out, 0, 32)"),
         "was last written by the memset on line 7.",
     ),
-    "host": (doubled("out[i] = 2 * in[i];", after="result[3] = 7"), "so it was made or left by the host's code."),
+    "host": (doubled("out[i] = 2 * in[i];", after="result[3] = 7"), "`result[3]` did not come from the device"),
     "only this round of a loop": (
         doubled("for (int j = i; j < 8; j += 2) out[j] = j < 6 ? 2 * in[j] : in[0];", launch="block=(2, 1, 1)"),
         "thread 0 of `k`, with `i` = 0 and `j` = 6, from `in[0]` = 1.5. It left 1.5 in `out[6]`, where 128.0 was",
@@ -130,7 +131,7 @@ CASES = {
     "after recursion": (
         doubled("put(out + i, in[i], 2);",
                 before="__device__ void put(float *to, float x, int n) { if (n) put(to, x, n - 1); *to = n; }"),
-        "`x` = 1.5 and `n` = 2, from no element of any array. It left 2.0 in `out[0]`, where 3.0 was expected. "
+        "`x` = 1.5 and `n` = 2. It left 2.0 in `out[0]`, where 3.0 was expected. "
         "That was the last of this launch's 3 writes to it.",
     ),
     "through a vector": (
@@ -140,6 +141,11 @@ CASES = {
     "as another type": (
         doubled("((int *)out)[i] = 2 * in[i];"),
         "It left 3 in `out[0]`, but the host has those bytes as float32.",
+    ),
+    "through a pointer that counts bytes": (
+        doubled("((float *)(out + 16 * blockIdx.x))[threadIdx.x] = in[i] + (i > 5 ? 1 : in[i]);")
+        .replace("float *out", "char *out"),
+        "It left 65.0 in `out[6]`, where 128.0 was expected.",
     ),
     "a shuffle": (
         doubled("out[i] = 2 * __shfl_xor_sync(15, in[i], 1);"),
@@ -160,6 +166,26 @@ CASES = {
 @pytest.mark.parametrize(("answer", "told"), CASES.values(), ids=CASES)
 def test_each_kind_of_origin(judge, answer, told):
     assert told in explained(judge, DOUBLE, answer).origin
+
+
+def test_the_checks_own_memory_has_the_students_name(judge):
+    task = catalogue.find_exercise("02_view").exercise
+    answer = f"def {task.name}(d_given, n):\n    return cuda.from_device(d_given, 1, np.float32)[0]"
+    origin = explained(judge, task, answer).origin
+    assert origin == "`result` was copied from `d_given[0]`, which still held its value from before your code ran."
+
+
+def test_so_have_its_streams(judge):
+    entry = catalogue.find_exercise("18_staging")
+    (race,) = explained(judge, entry.exercise, entry.starter.replace("stream", "given")).findings
+    assert "wait for `given`" in race.detail
+
+
+def test_a_failure_is_shown_on_more_than_one_element_if_that_fails_alike(judge, monkeypatch):
+    monkeypatch.setattr(judge, "illustrates", True)
+    task = replace(DOUBLE, cases=lambda rng: [{"values": VALUES[:length]} for length in (1, 3, 8)])
+    assert "[1.5, 2.25, 4.0]" in explained(judge, task, "def doubled(values): return values").case
+    assert "[1.5]" in explained(judge, task, "def doubled(values): return values * min(values.size, 2)").case
 
 
 def test_an_answer_that_does_something_else_the_second_time_gets_no_origin(judge):

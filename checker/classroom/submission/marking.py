@@ -155,11 +155,11 @@ class _Answer:
         if seed and isinstance(exercise, Task):
             exercise = replace(exercise, hidden_cases=lambda rng: ())
         # The examples alone earn nothing, so they need no audit.
-        self.judge.seed, self.judge.auditor = seed and _EXAMPLE_SEED, None
+        self.judge.seed, self.judge.auditor, self.judge.illustrates = seed and _EXAMPLE_SEED, None, True
         try:
             return self._on(exercise)
         finally:
-            self.judge.seed, self.judge.auditor = seed, auditor
+            self.judge.seed, self.judge.auditor, self.judge.illustrates = seed, auditor, False
 
     def _on(self, exercise: Exercise) -> Outcome:
         self._example = verdict = self._verdict(exercise)

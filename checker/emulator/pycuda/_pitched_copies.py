@@ -78,7 +78,8 @@ class _PitchedCopy:
         pitch = pitch or x + width
         invalid = LogicError(f"{call} failed: invalid argument")
         if x + width > pitch and rows > 1:
-            refuse(invalid, "pitch-too-small", side=side, pitch=pitch, width=x + width)
+            reason = "pitch-too-small" if width > pitch else "pitch-too-small.offset"
+            refuse(invalid, reason, side=side, pitch=pitch, width=width, start=x, end=x + width)
         start = y * pitch + x
         if isinstance(memory, int):
             return Pitched(memory + start, pitch)

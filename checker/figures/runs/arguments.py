@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from checker.diagnosis import wording
 from checker.diagnosis.arguments import fits
 from checker.diagnosis.evidence import PackedArguments
 from checker.figures import looks
@@ -34,7 +33,7 @@ def scene_of(evidence: object) -> tuple[PackedArguments, list[Field], list[Field
         span = range(given.offset, given.offset + given.type.size) if is_sized else range(position, position + 1)
         what = _FORMS.get(given.form, "{}").format(given.type.name)
         look = looks.HOST if span.start in kinds and fits(kinds[span.start], given) else looks.ALERT
-        passed.append(Field(span, f"{what}: {wording.quoted(given.text, 'argument')}", look))
+        passed.append(Field(span, f"{what}: `{given.text}`" if given.text else what, look))
     if is_sized and evidence.passed < evidence.declared:
         passed.append(Field(range(evidence.passed, evidence.declared), "missing", looks.WRONG))
     return evidence, passed, wanted

@@ -76,6 +76,8 @@ def _decode(raw: Array | None, kind: DataType, count: int, look: Look, are_addre
             label = f"{value:#x}" if form == "pointer" or (are_addresses and code != "f") else words.number(value, 4)
         if start + size <= count:
             fields.append(Field(start, size, label, look))
+        elif start < count:
+            fields.append(Field(start, count - start, f"{count - start} of its {size} bytes", look))
     return fields
 
 
@@ -114,12 +116,18 @@ def _draw_shortage(shortage: Shortage) -> Picture:
     x = Scale(LEFT, RIGHT - LEFT, size, [needed], least=0.25, most=3)
     sheet.heading("What there is")
     missing = f"{wording.count(needed - size, 'byte')} short"
-    _draw_strip(sheet, x, [Field(0, size, f"{size:,} bytes"), Field(size, needed - size, missing, looks.WRONG)])
+    _draw_strip(
+        sheet, x, [Field(0, size, wording.count(size, "byte")), Field(size, needed - size, missing, looks.WRONG)]
+    )
     sheet.ticks(sheet.y + 5, [(x(byte), f"{byte:,}") for byte in (0, needed, size)])
     sheet.y += 15
     count, fit = -(-needed // unit), size // unit
     parts = [(0, fit, f"{fit:,} fit"), (fit, count - fit, f"{count - fit:,} do not")]
-    parts = [(index, 1, str(index)) for index in range(count)] if count <= _MOST_ELEMENTS else parts
+    parts = (
+        [(index, 1, f"[{index}]" if count <= _MOST_ELEMENTS // 2 else str(index)) for index in range(count)]
+        if count <= _MOST_ELEMENTS
+        else parts
+    )
     kinds = {True: looks.HOST, False: looks.ALERT}
     fields = [Field(first * unit, number * unit, label, kinds[first < fit]) for first, number, label in parts]
     _draw_strip(sheet, x, fields)

@@ -6,7 +6,7 @@ from checker.diagnosis import sizes, wording
 from checker.diagnosis.evidence import Access, GridShortfall, Transfer
 from checker.emulator.runtime.abi import Action, Space
 from checker.figures import looks, words
-from checker.figures.cells import Cells, of_launch, stray_threads
+from checker.figures.cells import Cells, draw_missed, of_launch, stray_threads
 from checker.figures.looks import Look
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale, draw_grid, label_grid
@@ -34,8 +34,8 @@ def draw(cells: Cells) -> Picture:
     shape = f"{wording.count(height, 'row')} of {'up to ' if int(cells.lengths.min()) < width else ''}{width:,}"
     setting = f"The launch has grid {launch.grid[:2]} and block {launch.block[:2]}. {name} has {shape}."
     if not cells.is_sample:
-        setting += f" The threads {words.DID[cells.action]} {cells.cells_reached:,} of the "
-        setting += f"{wording.count(int(cells.lengths.sum()), 'cell')}."
+        total = wording.count(int(cells.lengths.sum()), "cell")
+        setting += f" The threads {words.DID[cells.action]} {cells.cells_reached:,} of its {total}."
     sheet = Sheet(f"The threads of `{launch.kernel}`, beside {name}", setting)
     sheet.text(_THREADS_X, sheet.y + 4, "Threads: x →, y ↓", looks.BOLD)
     sheet.text(_DATA_X, sheet.y + 4, "Data: column →, row ↓", looks.BOLD)
@@ -67,6 +67,7 @@ def draw(cells: Cells) -> Picture:
     pixels = 10 if cells.is_sample else 4
     seen = draw_grid(sheet, *launched, thread_layers, pixels)
     seen |= draw_grid(sheet, *data, data_layers, pixels, cells.lengths)
+    missed = draw_missed(sheet, cells, *data, pixels)
     for across, down in (launched, data):
         label_grid(sheet, across, down)
     across, down = launched
@@ -80,5 +81,5 @@ def draw(cells: Cells) -> Picture:
     sheet.legend(legend | {_SHARED: "written by several threads"} | cells.legend(done), seen | {looks.PLAIN})
     is_merged = any(axis.merges(pixels) for axis in (*launched, *data))
     merged = "A patch is several cells, and is marked if any of them is. " if is_merged else ""
-    sheet.paragraph(merged + cells.note, looks.SMALL)
-    return sheet.finish("coverage", "Heavy lines part the blocks of threads.", cells.summary)
+    sheet.paragraph(missed + merged + cells.note, looks.SMALL)
+    return sheet.finish("coverage", "Heavy lines part the blocks of threads.", missed or cells.summary)

@@ -33,7 +33,8 @@ def scene_of(evidence: object) -> Scene | None:
         descriptions = [_label(pair[0]), "the host asks the time"]
     else:
         return None
-    steps = sorted({step.number: step for step in (*history, *pair)}.values(), key=lambda step: step.number)
+    own = (step for step in history if step.where)  # A check's own steps have no line.
+    steps = sorted({step.number: step for step in (*own, *pair)}.values(), key=lambda step: step.number)
     steps = steps[max(steps.index(pair[0]) - 1, 0) :]
     every_lane = list(dict.fromkeys([None, *(step.stream for step in (*pair, *steps))]))
     lanes = sorted(every_lane[:_MOST_LANES], key=lambda lane: lane.number if lane else -1)
@@ -70,7 +71,7 @@ def draw(scene: Scene) -> Picture:
             sheet.omission(LEFT, y, f"{len(row):,} more steps")
         else:
             step = scene.steps[row]
-            line = f"line {step.where.line}{'*' if step.where.file in away else ''}" if step.where else ""
+            line = f"line {step.where.line}{'*' if step.where.file in away else ''}" if step.where else "check"
             x, description = middles[step.stream], scene.descriptions.get(step.number)
             look = looks.ALERT if description else looks.PLAIN if step.what in ("record", "wait") else looks.HELD
             sheet.text(LEFT, y, line, looks.TINY, looks.MUTED, room=_X - LEFT)

@@ -18,6 +18,7 @@ from checker.emulator.events import (
 )
 from checker.emulator.runtime.abi import Action, Space
 from checker.figures import lettering, looks, words
+from checker.figures.cells import UNSET
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale, elide
 from checker.figures.sheet import LEFT, RIGHT, Sheet
@@ -40,6 +41,7 @@ class Scene:
     steps: list[Step]
     faulty: int | None = None  # the finding's step
     marked: range = range(0)  # the bytes that it should not have used
+    is_unset: bool = False  # whether that is because nothing had written them
 
 
 def scene_of(evidence: object) -> Scene | None:
@@ -47,7 +49,8 @@ def scene_of(evidence: object) -> Scene | None:
     if not (isinstance(memory, Memory) and memory.origin and memory.space != Space.SHARED):
         return None
     is_declared = memory.is_variable or memory.origin == "module"
-    steps = [Step(Event(memory.declared), "declared" if is_declared else "allocated", 0)]
+    origin = "declared" if is_declared else "allocated" if memory.declared else "given to your code"
+    steps = [Step(Event(memory.declared), origin, 0)]
     steps += [step for event in memory.history for step in _steps(event, memory)]
     if memory.block and memory.block.is_gone:
         # Of the host's memory, only the beginning, the end and the mistake are recorded.
@@ -61,7 +64,16 @@ def scene_of(evidence: object) -> Scene | None:
     if not isinstance(mistake.event, Freed) or faulty == len(steps):
         steps[faulty : faulty + 1] = [mistake]
     freed_instead = (evidence.freed_instead,) if isinstance(evidence, HostPointerUse) and evidence.freed_instead else ()
-    return Scene((memory, *freed_instead), steps, faulty, marked)
+    # A check's own copies and frees have no line. One of them matters only if it left the memory freed.
+    before = [step for step in steps[:faulty] if step.releases or not _is_the_checks(step)]
+    after = [step for step in steps[faulty + 1 :] if not _is_the_checks(step)]
+    is_unset = isinstance(evidence, Transfer) and evidence.is_about_unset
+    is_unset |= isinstance(evidence, Access) and evidence.fault.problem in UNSET
+    return Scene((memory, *freed_instead), [*before, steps[faulty], *after], len(before), marked, is_unset)
+
+
+def _is_the_checks(step: Step) -> bool:
+    return isinstance(step.event, Copied | Freed) and not step.event.where
 
 
 def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
@@ -85,7 +97,9 @@ def _mistake(evidence: object, memory: Memory) -> tuple[Step, range | None]:
 
 
 def _copy(copy: Copied, span: Span, is_source: bool) -> Step:
-    description = "copy out" if is_source else "copy in" if copy.host or copy.source else "memset"
+    description = "copy to the host" if is_source else "copy from the host" if copy.host else "memset"
+    if copy.source and copy.destination:
+        description = "copy from it on the device" if is_source else "copy to it on the device"
     description += f", {wording.count(span.width * span.rows, 'byte')}{': refused' if copy.refused else ''}"
     return Step(copy, description, span.target.offset, range(span.target.offset, span.target.offset + span.extent))
 
@@ -153,11 +167,13 @@ def draw(scene: Scene) -> Picture:
         step, is_faulty, room = steps[number], number == faulty, _BAR_X - LEFT - 12
         font, colour = (looks.BOLD, looks.RED) if is_faulty else (looks.BODY, looks.INK)
         sheet.text(LEFT, sheet.y + 13, ("✗ " if is_faulty else "") + step.description, font, colour, room=room)
-        sheet.text(LEFT, sheet.y + 30, words.code_of(step.event.where), looks.SMALL_CODE, looks.MUTED, room=room)
+        code = words.code_of(step.event.where) or ("in the check" if isinstance(step.event, Launched | Copied) else "")
+        sheet.text(LEFT, sheet.y + 30, code, looks.SMALL_CODE, looks.MUTED, room=room)
         gone = {earlier.releases for earlier in steps[: number + 1]}
         for buffer, part in bars.items():
             bar(part, looks.FREED if buffer in gone else looks.HELD)
-        bar(step.used, looks.USED, 2)
+        if is_faulty or not (isinstance(step.event, Copied) and step.event.refused):
+            bar(step.used, looks.USED, 2)
         bar(scene.marked if is_faulty else range(0), looks.WRONG, 3)
         if step.pointer is not None:
             tip, y, label = x(step.pointer), sheet.y + 11, f"{step.pointer:+,} bytes" if step.pointer else "start"
@@ -166,7 +182,8 @@ def draw(scene: Scene) -> Picture:
             sheet.text(tip + (9 if fits else -9), y + 1, label, looks.SMALL, colour, "left" if fits else "right")
         sheet.y += _STEP_HEIGHT
     sheet.y += 6
-    legend = {looks.HELD: "allocated", looks.USED: "reached", looks.FREED: "freed", looks.WRONG: "wrongly used"}
+    wrong = "never written" if scene.is_unset else "wrongly used"
+    legend = {looks.HELD: "allocated", looks.USED: "covered", looks.FREED: "freed", looks.WRONG: wrong}
     sheet.legend(legend, seen)
     story = "; ".join(f"{step.description}{f' at byte {step.pointer:,}' if step.pointer else ''}" for step in shown)
     return sheet.finish("lifetime", "Time runs down the page. ▼ is the pointer that each call got.", f"Steps: {story}.")

@@ -60,7 +60,7 @@ def scene_of(evidence: object) -> list[Band] | None:
         case DeviceAllocations():
             groups: dict[object, list[Memory]] = {}
             for memory in evidence.memories:
-                groups.setdefault((memory.declared, memory.name), []).append(memory)
+                groups.setdefault((memory.declared, (memory.name or "").partition("[")[0]), []).append(memory)
             return [_band(group) for group in groups.values()]
         case CopyDirectionMismatch(is_refused=True):
             return _reversed(evidence) or _not_on_device(evidence)
@@ -164,11 +164,12 @@ def _line(event: Event) -> tuple[str, str]:
 
 def _is_empty(memory: Memory, moment: Event) -> bool:
     """Whether it is the host's to fill, and nothing had."""
-    if not memory.buffer or memory.space == Space.SHARED or memory.buffer.owner == "kernel":
+    buffer = memory.buffer
+    if not buffer or memory.space == Space.SHARED or buffer.owner == "kernel" or buffer.is_host_accessible:
         return False
     return not any(
-        (isinstance(event, Copied) and event.destination and event.destination.target.buffer == memory.buffer)
-        or (isinstance(event, Launched) and any(use.write_end for use in event.uses if use.buffer == memory.buffer))
+        (isinstance(event, Copied) and event.destination and event.destination.target.buffer == buffer)
+        or (isinstance(event, Launched) and any(use.write_end for use in event.uses if use.buffer == buffer))
         for event in memory.until(moment)
     )
 
@@ -179,14 +180,19 @@ def _band(memories: list[Memory], moment: Event | None = None, *broken: Link) ->
     assert first.buffer
     events = [event for memory in memories for event in memory.until(moment)]
     name, owner = words.name_of(first), first.buffer.owner
-    band = Band(memories, [f"the data of {name}" if first.name else name, wording.amount(first)], looks.HELD)
+    band = Band(memories, [f"where {name} points" if first.name else name, wording.amount(first)], looks.HELD)
     if len(memories) > 1:
-        band.lines = [f"{len(memories):,} buffers", f"{sum(memory.size for memory in memories):,} bytes in all"]
-    elif owner in ("module", "argument"):
-        band.lines[0] = f"the variable {name}" if owner == "module" else "a temporary"
+        band.lines = [f"{len(memories):,} allocations", f"{sum(memory.size for memory in memories):,} bytes in all"]
+    elif owner == "module":
+        band.lines[0] = f"the variable {name}"
+    elif owner == "argument":
+        band.lines[0] = f"made by {wording.quoted(first.buffer.name, 'the launch')}"
     if owner in ("pycuda", "raw"):
         number = f"the number {first.buffer.address:#x}" if len(memories) == 1 else "only numbers"
-        band.links.append(Link("points", wording.quoted(first.buffer.name, "a pointer"), number, "points at"))
+        # A check's buffer is known to the host by the parameter that received it.
+        pointer = first.buffer.name if first.declared else first.name
+        pointer = pointer.partition("[")[0] if pointer and len(memories) > 1 else pointer
+        band.links.append(Link("points", wording.quoted(pointer, "its address"), number, "points at"))
     # A launch is in the history of each buffer that it used.
     launches = {id(event): event for event in events if isinstance(event, Launched)}.values()
     uses = [(use.write_end > 0, launch.kernel) for launch in launches for use in launch.uses if use.buffer in buffers]
@@ -195,11 +201,11 @@ def _band(memories: list[Memory], moment: Event | None = None, *broken: Link) ->
         band.look, band.lines[2:] = looks.FREED, [f"freed on {words.line_of(first.free.where)}"]
     moves: dict[tuple[bool, str | None], list[tuple[HostData, int]]] = {}
     for copy in (event for event in events if isinstance(event, Copied) and not event.refused):
-        if copy.host and (span := copy.source or copy.destination):
+        if copy.where and copy.host and (span := copy.source or copy.destination):
             moves.setdefault((bool(copy.source), copy.host.name), []).append((copy.host, span.width * span.rows))
     for (is_download, array), moved in list(moves.items())[-_MOST_COPIES:]:
         label = f"{'copy' if len(moved) == 1 else f'{len(moved):,} copies'}, {sum(size for _, size in moved):,} B"
-        heading, contents = wording.quoted(array, "an array"), _contents(moved[-1][0])
+        heading, contents = wording.quoted(array, "a host array"), _contents(moved[-1][0])
         band.links.append(Link("down" if is_download else "up", heading, contents, label))
     band.links += broken
     return band
@@ -236,7 +242,7 @@ def draw(bands: list[Band]) -> Picture:
 
 def _tell(link: Link) -> str:
     arrow = "A crossed-out arrow" if link.is_broken else "An arrow"
-    return f'{arrow} {"to" if link.way == "down" else "from"} the host\'s {link.heading} reads "{link.label}".'
+    return f'On the host: {link.heading}. {arrow} {"to" if link.way == "down" else "from"} it reads "{link.label}".'
 
 
 def _draw_link(sheet: Sheet, link: Link, y: float) -> None:

@@ -3,7 +3,7 @@
 from checker.diagnosis import wording
 from checker.diagnosis.evidence import KernelArrayUse, Memory, Transfer
 from checker.figures import looks, words
-from checker.figures.cells import Cells, of_launch, of_pitched_copy
+from checker.figures.cells import Cells, draw_missed, of_launch, of_pitched_copy
 from checker.figures.picture import Picture
 from checker.figures.scales import Scale, draw_grid, label_rows
 from checker.figures.sheet import RIGHT, Sheet
@@ -42,12 +42,16 @@ def draw(cells: Cells) -> Picture:
     step = (down(height) - down(0)) / bands
     for band in range(bands if padding else 0):
         sheet.box(across(width), down(0) + band * step, RIGHT - across(width), step, looks.PADDING)
-    seen = draw_grid(sheet, across, down, cells.layers, 18 if cells.is_sample else 3)
+    pixels = 18 if cells.is_sample else 3
+    seen = draw_grid(sheet, across, down, cells.layers, pixels)
+    missed = draw_missed(sheet, cells, across, down, pixels)
     label_rows(sheet, _X - 5, down, "row " if down.high < 1000 else "")
     sheet.y = down(down.high) + 12
     done = words.DONE[cells.action] if cells.usage else "covered"
     legend = {looks.USED: done, looks.PLAIN: f"not {done}" if rows.size else "data", looks.PADDING: "padding"}
     sheet.legend(legend | cells.legend(done), seen | {looks.PLAIN, looks.PADDING})
     is_squeezed = padding and not _LEAST_PADDING <= padding / buffer.width <= _MOST_PADDING
-    sheet.paragraph(("The padding is not to scale. " if is_squeezed else "") + cells.note, looks.SMALL)
-    return sheet.finish("pitch", "Each row's data is on the left, and its padding on the right.", cells.summary)
+    sheet.paragraph(missed + ("The padding is not to scale. " if is_squeezed else "") + cells.note, looks.SMALL)
+    return sheet.finish(
+        "pitch", "Each row's data is on the left, and its padding on the right.", missed or cells.summary
+    )

@@ -53,6 +53,7 @@ class Request:
 class Scene:
     launch: Launched
     requests: list[Request]  # all that the most wasteful place made; none if the launch was too large to record
+    has_diverged: bool = False  # or if its lanes took different paths
 
     @property
     def average(self) -> float:
@@ -86,7 +87,17 @@ def scene_of(launch: object) -> Scene | None:
         cost, least = sum(request.cost for request in requests), sum(request.least for request in requests)
         return cost / least, requests[0].is_shared, cost
 
-    return Scene(launch, max((list(requests.values()) for requests in sites.values()), key=waste, default=[]))
+    worst = max((list(requests.values()) for requests in sites.values()), key=waste, default=[])
+    if not worst:
+        return Scene(launch, [])
+    # Each lane's k-th visit is one request only while the lanes stay together. If they part, more are counted.
+    line = worst[0].line
+    rebuilt = sum(request.line == line for requests in sites.values() for request in requests.values())
+    own = (counts for counts in launch.counts if counts.where and counts.where.line == line)
+    has_diverged = rebuilt < sum(
+        counts.load_requests + counts.store_requests + counts.shared_requests for counts in own
+    )
+    return Scene(launch, [] if has_diverged else worst, has_diverged)
 
 
 def draw(scene: Scene) -> Picture:
@@ -111,7 +122,9 @@ def draw(scene: Scene) -> Picture:
         sheet.y += 22
         (_draw_banks if request.is_shared else _draw_sectors)(sheet, request)
     else:
-        sheet = Sheet(f"What each line of {kernel} asks of memory", "Only a smaller launch keeps its addresses.")
+        why = "A warp's threads take different paths, so no one request is typical."
+        why = why if scene.has_diverged else "Only a smaller launch keeps its addresses."
+        sheet = Sheet(f"What each line of {kernel} asks of memory", why)
     told = _draw_counts(sheet, scene.launch)
     return sheet.finish("sectors", caption, told, "From the emulator's counts, not measured on a GPU.")
 

@@ -17,7 +17,7 @@ _X, _MOST_ROWS = 66, 6
 @dataclass(frozen=True)
 class Scene:
     name: str
-    size: int | None  # None if the rows overlap, wherever they lie
+    size: int | None  # None if each row passes the end of its pitch, wherever they lie
     start: int
     width: int
     rows: int
@@ -29,7 +29,7 @@ class Scene:
     def wrong_parts(self, number: int) -> list[range]:
         own = self.row(number)
         if self.size is None:
-            return [range(own.start, self.row(number - 1).stop)] if number else []
+            return [range(max(own.start, (number + 1) * self.pitch), own.stop)]
         return sizes.outside(own, self.size)
 
 
@@ -40,15 +40,17 @@ def scene_of(evidence: object) -> Scene | None:
         case Refused(reason="host-overrun", facts=facts):
             name = wording.quoted(facts["name"], "the host array")
             return Scene(name, *(facts[key] for key in ("size", "start", "width", "rows", "pitch")))
-        case Refused(reason="pitch-too-small", facts=facts) if facts["pitch"] >= 0:
-            return Scene(f"the {facts['side']}", None, 0, facts["width"], 2, facts["pitch"])
+        case Refused(reason="pitch-too-small" | "pitch-too-small.offset", facts=facts) if facts["pitch"] >= 0:
+            return Scene(f"the {facts['side']}", None, facts.get("start", 0), facts["width"], 2, facts["pitch"])
     return None
 
 
 def draw(scene: Scene) -> Picture:
     setting = f"The copy has {wording.count(scene.rows, 'row')} of {wording.count(scene.width, 'byte')}."
-    sheet = Sheet(f"Where the copy's rows lie in {scene.name}", setting if scene.size else "The first two are shown.")
-    end = scene.row(scene.rows - 1).stop
+    if not scene.size:
+        setting = f"Its first two rows, of {wording.count(scene.width, 'byte')} each. The pitch is {scene.pitch:,}."
+    sheet = Sheet(f"Where the copy's rows lie in {scene.name}", setting)
+    end, limits = scene.row(scene.rows - 1).stop, [scene.size] if scene.size else [scene.pitch, 2 * scene.pitch]
     x = Scale(_X, RIGHT - _X, scene.size or end, [scene.start, end], least=0.1, most=3)
     top = sheet.y
     if scene.size:
@@ -63,9 +65,11 @@ def draw(scene: Scene) -> Picture:
             for part, look in [(scene.row(number), looks.USED), *product(scene.wrong_parts(number), [looks.WRONG])]:
                 sheet.box(x(part.start), sheet.y, max(x(part.stop) - x(part.start), 4), 18, look)
         sheet.y += 22
-    if scene.size:
-        sheet.line([(x(scene.size), top + 24), (x(scene.size), sheet.y)], looks.INK, is_dashed=True)
-    sheet.ticks(sheet.y + 6, [(x(byte), f"byte {byte:,}") for byte in (0, scene.size or 0, end, scene.row(1).start)])
+    for limit in limits:
+        sheet.line([(x(limit), top + 24 if scene.size else top), (x(limit), sheet.y)], looks.INK, is_dashed=True)
+    sheet.ticks(
+        sheet.y + 6, [(x(byte), f"byte {byte:,}") for byte in (0, *limits, end, scene.start, scene.row(1).start)]
+    )
     sheet.y += 18
-    sheet.legend({looks.USED: "a row", looks.WRONG: "outside the array" if scene.size else "inside the row before"})
+    sheet.legend({looks.USED: "a row", looks.WRONG: "outside the array" if scene.size else "past the end of its pitch"})
     return sheet.finish("strides", "Addresses grow to the right.", f"Row {first_wrong:,} is the first that is marked.")

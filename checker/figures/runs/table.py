@@ -60,6 +60,11 @@ def draw(scene: Scene) -> Picture:
     is_freed = scene.is_at_the_end and table.memory.free
     moment = f"as `{table.kernel}` found it" if table.kernel else "as it was copied in"
     summary = f"{'Of the first entries' if len(states) < table.length else 'Entries'}: {_tally(states) or 'none'}."
+    if scene.beyond:
+        room = f"It has {wording.count(table.memory.size - table.start, 'byte')}, and an entry takes {POINTER_BYTES}."
+        summary = f"{room} {summary if states else ''}"
+    elif states and not table.memory.buffer:
+        summary = f"It is a single pointer: {_STATES.get(states[0], states[0])}."
     if is_freed:
         summary += f" The table itself was freed on {words.line_of(is_freed.where)}, so these addresses are gone."
     sheet = Sheet(f"{words.name_of(table.memory)}, {'at the end' if scene.is_at_the_end else moment}", summary)
@@ -75,11 +80,15 @@ def draw(scene: Scene) -> Picture:
     if len(states) < table.length:
         sheet.omission(_X + 8, sheet.y + _ROW_HEIGHT / 2, f"{table.length - len(states):,} more, not recorded")
         sheet.y += _ROW_HEIGHT
+    if scene.beyond and (rest := (table.memory.size - table.start) % POINTER_BYTES):
+        sheet.labelled_box(_X, sheet.y, _ENTRY_WIDTH * rest / POINTER_BYTES, _ROW_HEIGHT, looks.ALERT, f"{rest} B")
+        sheet.text(_ROW_X, sheet.y + _ROW_HEIGHT / 2, "nothing: it is too short for an address", looks.BODY, looks.RED)
+        sheet.y += _ROW_HEIGHT
     if scene.beyond:
         sheet.line([(LEFT, sheet.y + 4), (RIGHT, sheet.y + 4)], looks.INK, 1.4, is_dashed=True)
         label = " to ".join(dict.fromkeys(f"[{end}]" for end in (scene.beyond[0], scene.beyond[-1])))
         sheet.labelled_box(_X, sheet.y + 8, _ENTRY_WIDTH, _ROW_HEIGHT, looks.WRONG, label, looks.CODE)
-        sheet.text(_ROW_X, sheet.y + 8 + _ROW_HEIGHT / 2, "not part of the table", looks.BODY, looks.RED)
+        sheet.text(_ROW_X, sheet.y + 8 + _ROW_HEIGHT / 2, "past the end of the table", looks.BODY, looks.RED)
         sheet.y += _ROW_HEIGHT + 8
     beyond = f"Marked past its end: {wording.labelled('row', scene.beyond)}." if scene.beyond else ""
     return sheet.finish("table", "Each entry is an address, with an arrow to the memory that it leads to.", beyond)

@@ -54,8 +54,16 @@ def scene_of(evidence: object) -> Scene | Refused | None:
     edge = max(marks[0].start, min(marks[-1].stop - 1, -1)) if marks else edge
     shifts = np.unique(cells.columns - cells.threads).tolist()
     ends = [end for part in (*marks, *_runs(cells.columns)) for end in (part.start, part.stop)]
-    ends += [0, int(cells.lengths[0]), launch.thread_count if cells.is_whole and (0 in shifts or not shifts) else 0]
+    # Spare threads are shown where each stands above an element of its own.
+    is_in_line = (0 in shifts or not shifts) and max(map(abs, shifts), default=0) <= _FURTHEST_NEIGHBOUR
+    ends += [
+        0,
+        int(cells.lengths[0]),
+        launch.thread_count if cells.is_whole and is_in_line and not cells.is_unset else 0,
+    ]
     whole, most = range(min(ends), max(ends)), 22 if launch.block_size <= 100 else 16
+    if len(whole) == 1 and cells.is_unset:
+        return None  # One cell shows no pattern.
     window = whole[max(min(edge - whole.start - most // 2, len(whole) - most), 0) :][:most]
     near = np.stack([cells.is_marked, cells.threads, cells.columns], 1)[np.isin(cells.columns, window)]
     arrows = {(thread, element): bool(is_marked) for is_marked, thread, element in sorted(near.tolist())}

@@ -59,7 +59,8 @@ def _calls(calls: CallHistory) -> Iterator[Call]:
             call = Call(event.where, "printf", note="printf's output")
         # A further, uneventful step of the same line is left out, such as the copy after the allocation in `to_device`.
         is_same_line = call and previous and previous.where == call.where and previous.name != call.name
-        if call and not (is_same_line and call.role == "plain" and not call.note):
+        # So is one of a check's own, which has no line.
+        if call and not ((is_same_line or not call.where) and call.role == "plain" and not call.note):
             previous = call
             yield call
 
