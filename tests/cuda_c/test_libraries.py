@@ -129,14 +129,46 @@ int main() {
     assert "`cufftPlan1d`" in found.headline
 
 
-def test_curandom_draws_from_the_sequences_that_the_hosts_generator_has(worker, tmp_path):
-    """The numbers are those of `curandGenerate` on an H100, with this seed."""
-    (tmp_path / "draw.py").write_text("""import numpy as np, pycuda.autoinit
+CURANDOM = """import zlib
+import numpy as np
+import pycuda.autoinit
 from pycuda import curandom, gpuarray
-curandom.XORWOWRandomNumberGenerator._count = 8  # Seeding a whole GPU's states takes seconds.
-generator = curandom.XORWOWRandomNumberGenerator(lambda n: gpuarray.empty(n, np.int32).fill(1234))
-print(generator.gen_uniform(9, np.uint32).get()[[0, 1, 8]].tolist())
-normal, uniform = generator.gen_normal(4000, np.float32).get(), curandom.rand(4000).get()
-print(round(normal.mean()), round(normal.std()), round(10 * uniform.mean()), uniform.min() > 0)""")
+
+np.random.seed(11)
+for dtype, size in [(np.float32, 5), (np.float32, 140_001), (np.float64, 1000), (np.int32, (3, 50))]:
+    values = curandom.rand(size, dtype).get()
+    print(values.shape, values.flat[0], zlib.crc32(values))
+
+generator = curandom.XORWOWRandomNumberGenerator(offset=3)
+print(generator.block_count, generator.generators_per_block)
+for dtype, size in [(np.uint32, 40), (np.float32, 3000), (np.float64, 100)]:
+    print(zlib.crc32(generator.gen_uniform(size, dtype).get()))
+generator.call_skip_ahead(1000)
+print(zlib.crc32(generator.gen_uniform(2000, np.uint32).get()))
+for size in (3, 4, 3):
+    print(*(f"{value:.2f}" for value in generator.gen_normal(size, np.float32).get()))
+
+alike = curandom.XORWOWRandomNumberGenerator(lambda n: gpuarray.to_gpu(np.full(n, 1234, np.int32)))
+print(alike.gen_uniform(3, np.uint32).get().tolist())
+"""
+# What PyCUDA 2026.1 printed on an H200.
+CURANDOM_ON_GPU = """(5,) 0.80380744 971885534
+(140001,) 0.6013743 2818197669
+(1000,) 0.7862163390669715 2629198467
+(3, 50) -2040385471 2627128809
+132 1024
+1782139262
+606608575
+1884667471
+3902415603
+0.83 -1.19 0.23
+-1.74 0.44 0.06 -0.59
+0.03 -0.07 -0.47
+[624778773, 3522650202, 2363946744]
+"""
+
+
+def test_curandom_gives_a_gpus_numbers(worker, tmp_path):
+    (tmp_path / "draw.py").write_text(CURANDOM)
     run = worker.run(RunScript(str(tmp_path / "draw.py")))
-    assert (run.findings, run.stdout) == ([], "[624778773, 3522650202, 1867875844]\n0 1 5 True\n")
+    assert (run.findings, run.stdout) == ([], CURANDOM_ON_GPU)
