@@ -1,12 +1,11 @@
 """Judges an answer that is given as the text of notebook cells, which run only in the worker."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from checker.errors import UsageError
 from checker.exercises.model import CFunction, CProgram, Exercise, Question, Task
+from checker.judging.collecting import collect
 from checker.judging.endings import verdict_on_ending
 from checker.judging.judge import Judge, is_starter
 from checker.judging.questions import judge_question
@@ -14,7 +13,6 @@ from checker.judging.verdict import Verdict
 from checker.portable import Parcel
 from checker.source import cuda_cells
 from checker.source.texts import Cell
-from checker.worker.jobs import CollectAnswer
 from checker.worker.run import Run
 
 _MOST_TRIES = 8
@@ -70,16 +68,12 @@ class Replay:
         return self._judge.judge(task, source, starter)
 
     def _collect(self, exercise: Exercise, cells: Sequence[Cell], answer: int) -> Run:
-        with tempfile.TemporaryDirectory(dir=self._judge.worker.temporary_folder) as folder:
-            trail = Path(folder, "trail")
-            for _ in range(_MOST_TRIES):
-                trail.write_text("")
-                runnable = tuple(map(self._before_cut, cells))
-                job = CollectAnswer(runnable, answer, exercise.name, isinstance(exercise, Question), str(trail))
-                run = self._judge.worker.run(job)
-                if run.has_returned or not (culprit := job.culprit()):
-                    break
-                self._cuts[cells[culprit[0]].file] = culprit[1], run
+        for _ in range(_MOST_TRIES):
+            runnable = tuple(map(self._before_cut, cells))
+            run, culprit = collect(self._judge.worker, runnable, answer, exercise.name, isinstance(exercise, Question))
+            if not culprit:
+                break
+            self._cuts[cells[culprit[0]].file] = culprit[1], run
         return run
 
     def _before_cut(self, cell: Cell) -> Cell:

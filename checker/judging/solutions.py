@@ -1,15 +1,12 @@
 """Makes an answer of a task's own solution, for a rule that compares times with it."""
 
-import tempfile
-from pathlib import Path
-
 from checker.errors import UsageError
 from checker.exercises.model import Task
+from checker.judging.collecting import collect
 from checker.portable import Parcel
 from checker.source import cuda_cells
 from checker.source.cuda_cells import CudaCell
 from checker.source.texts import Cell
-from checker.worker.jobs import CollectAnswer
 from checker.worker.process import Worker
 
 
@@ -17,9 +14,7 @@ def answer_of(worker: Worker, task: Task) -> Parcel | CudaCell:
     cells = tuple(Cell(f"<solution {number}>", "the solution", text) for number, text in enumerate(task.solution_cells))
     if cells and task.language == "cuda-c":
         return cuda_cells.read(cells[-1])
-    with tempfile.TemporaryDirectory(dir=worker.temporary_folder) as folder:
-        (trail := Path(folder, "trail")).write_text("")
-        value = worker.run(CollectAnswer(cells, len(cells) - 1, task.name, False, str(trail))).value
+    value = collect(worker, cells, len(cells) - 1, task.name)[0].value
     if not isinstance(value, Parcel):
         raise failure(task)
     return value

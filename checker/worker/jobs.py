@@ -162,9 +162,10 @@ class CollectAnswer(Job):
                 context.synchronize()  # A kernel's fault would make every later statement fail.
         return None
 
-    def culprit(self) -> tuple[int, int] | None:
+    @staticmethod
+    def culprit(trail: TextIO) -> tuple[int, int] | None:
         """After a run that failed: the cell and line that ended it, if any did."""
-        last = Path(self.trail).read_text().splitlines()[-1:]
+        last = trail.read().splitlines()[-1:]
         position, line = map(int, (last or [_NO_CULPRIT])[0].split())
         return (position, line) if line else None
 

@@ -116,7 +116,7 @@ class Worker:
         try:
             with _as_disturbance():
                 posted = self.working_folder or os.getcwd(), sys.path, attempt.limits, job, bool(self.instrument)
-                (spawned.folder / "job").write_bytes(pickle.dumps(posted))
+                spawned.job.replace(pickle.dumps(posted))
             if self.confinement:
                 self.confinement.share()
             attempt.follow(Progress(self.announce, is_on_terminal=False) if self.shows_progress else None)
@@ -142,7 +142,7 @@ class _Attempt:
         confinement: Confinement | None,
         instrument: Callable[[bytes], bytes] | None,
     ) -> None:
-        self._folder, self._instrument = spawned.folder, instrument
+        self._reply, self._instrument = spawned.program, instrument
         self._instrument_requests = self._own_kernels = 0
         # An answer that has run in this process may have stayed, and could pass its work off as our start or build.
         self._may_stall, spawned.has_run = bool(confinement) and spawned.has_run, True
@@ -221,7 +221,7 @@ class _Attempt:
                 clock, self._is_building = self._restarted(clock), False
             elif isinstance(message, ProgramRequest):
                 with clock.paused(), _as_disturbance():
-                    (self._folder / "program").write_bytes(self._program(message.origin))
+                    self._reply.replace(self._program(message.origin))
                 self._order(b"answered")
                 checked = 0  # The job may have worked on.
             elif isinstance(message, Finished):

@@ -17,11 +17,17 @@ _SECONDS_TO_DIE = 5
 Process = subprocess.Popen[bytes] | forkserver.Forked
 
 
-class _Output:
-    """Follows one of the worker's output files."""
+class _File:
+    """A file in the worker's folder. It stays open, as an answer could put a link to any other file under its name."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("w+b")
+
+    def replace(self, content: bytes) -> None:
+        self._file.seek(0)
+        self._file.write(content)
+        self._file.truncate()
+        self._file.flush()
 
     @property
     def unread(self) -> int:
@@ -34,7 +40,7 @@ class _Output:
         self._file.close()
 
 
-def _kill(process: Process, outputs: list[_Output], folder: Path) -> None:
+def _kill(process: Process, files: list[_File], folder: Path) -> None:
     log.info("ending process %d", process.pid)
     if process.poll() is None:
         trees.end(process.pid)
@@ -45,8 +51,9 @@ def _kill(process: Process, outputs: list[_Output], folder: Path) -> None:
     with contextlib.suppress(OSError):
         if process.stdin:
             process.stdin.close()
-    for output in outputs:
-        output.close()
+    for file in files:
+        with contextlib.suppress(OSError):  # A full disk refuses what is left to write.
+            file.close()
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -56,7 +63,8 @@ class Spawned:
     ) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="pitfalls-", dir=within))
         self.has_run = False  # whether it has been given a job
-        self.outputs = [_Output(self.folder / name) for name in ("stdout", "stderr")]
+        self.outputs = [_File(self.folder / name) for name in ("stdout", "stderr")]
+        self.job, self.program = _File(self.folder / "job"), _File(self.folder / "program")
         inherited = confinement.environment(os.environ) if confinement else os.environ
         # A job that is stopped cannot tidy up, so its temporary files go where ours do.
         ours = interpreter.SETTINGS | temporary_files_in(self.folder)
@@ -73,7 +81,7 @@ class Spawned:
             start_new_session=True,
         )
         log.info("%s process %d for the %s", "forked" if forked else "spawned", self.process.pid, backend)
-        self.end = weakref.finalize(self, _kill, self.process, self.outputs, self.folder)
+        self.end = weakref.finalize(self, _kill, self.process, [*self.outputs, self.job, self.program], self.folder)
 
 
 def temporary_files_in(folder: Path) -> dict[str, str]:

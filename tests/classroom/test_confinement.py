@@ -16,6 +16,8 @@ from checker.classroom.submission.scratch import Sandbox, expect_a_class, privat
 from checker.course import catalogue
 from checker.emulator import cache
 from checker.emulator.compiler import native
+from checker.judging.collecting import collect
+from checker.source.texts import Cell
 from checker.worker import confinement, forkserver
 from checker.worker.jobs import RunScript
 from checker.worker.process import Disturbed
@@ -67,6 +69,23 @@ def test_an_answer_has_its_own_files_and_the_packages(confined):
         "os.kill(os.getpid(), 0)",
     ]
     assert attempt(confined, *calls) == dict.fromkeys(calls, "done")
+
+
+def test_the_grader_writes_through_no_link_that_an_answer_leaves(tmp_path):
+    """Landlock forbids links, but an answer that only runs as another user can make them."""
+    (grades := tmp_path / "grades.csv").write_text("ada,11")
+    linking = f"""
+import os, pathlib
+for file in [file for name in ("job", "program", "trail") for file in pathlib.Path("..").rglob(name)]:
+    file.unlink()
+    file.symlink_to({str(grades)!r})
+"""
+    with private_judge(None, {"try.py": ATTEMPTING.encode}) as judge:
+        run, culprit = collect(judge.worker, (Cell("<1>", "cell [1]", linking + "os.abort()"),), 0, "answer")
+        assert (run.exit, culprit) == ("SIGABRT", (0, 6)), run.ending
+        assert set(attempt(judge.worker, linking).values()) == {"done"}
+        assert attempt(judge.worker, "pass") == {"pass": "done"}
+    assert grades.read_text() == "ada,11"
 
 
 def test_it_cannot_touch_other_files_or_the_cache_that_others_load(confined, tmp_path):
