@@ -173,7 +173,9 @@ class Launch:
         """Whether it may run again, for as long as nothing is allocated or freed."""
         return self._report.is_reusable
 
-    def run(self, is_library_kernel: bool, exact: bool, is_cooperative: bool, is_sampled: bool) -> Abort:
+    def run(
+        self, is_library_kernel: bool, exact: bool, is_cooperative: bool, is_sampled: bool, argument_state: bytes
+    ) -> Abort:
         """Leaves `accesses` behind. Unless `exact`, they hold only the last byte read and written in each buffer.
 
         It leaves its `event` too, and its `work` if it `is_sampled` or the device counts every launch.
@@ -192,6 +194,8 @@ class Launch:
             from checker.emulator.counting import LaunchCounts  # Most programs read no clock.
 
             counts = self._counts = LaunchCounts(self.module, self.kernel, state, every_block=device.counts)
+        if argument_state:
+            state.argument_state = ctypes.cast(ctypes.c_char_p(argument_state), ctypes.c_void_p).value
         if self.kernel.shared:
             shared_memory = self._place_shared_variables()
             state.shared_state, state.shared_bytes = _address(shared_memory[1]), shared_memory.shape[1]

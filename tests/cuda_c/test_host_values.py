@@ -4,7 +4,15 @@ import random
 
 import pytest
 
-from checker.emulator.events import HostCrashed, HostInvalidAccess, HostOverflow, HostUnsetUse, NotChecked, Overflow
+from checker.emulator.events import (
+    HostCrashed,
+    HostInvalidAccess,
+    HostOverflow,
+    HostUnsetUse,
+    Launched,
+    NotChecked,
+    Overflow,
+)
 from checker.worker.programs import RunProgram
 
 ALLOCATIONS = [
@@ -79,6 +87,52 @@ def test_each_way_of_using_an_unset_value(run_c):
     start = "int total = 0, *device; cudaMalloc(&device, 32); FILE *file = tmpfile();\n"
     run = run_c(start + "\n".join(f"{{ {text} }}" for text in UNSET.values()), HELPERS)
     assert [use.origin.name for use in run.of(HostUnsetUse)] == list(UNSET)
+
+
+BY_VALUE = """#include <map>\n#include <memory>\n#include <sstream>\n#include <vector>\n#include <math.h>
+struct Pair { int x, y; int second() const { return y; } }; struct Point { float x, y, z; };
+struct Wide { double a[5]; }; struct Vast { int a[99]; }; struct Pixel { unsigned char r, g, b; };
+struct Half { float x, y; Half() : x(1) {} };
+template <class T> T same(T value) { return value; }
+int second(Pair p) { return p.second(); } float last(Point p) { return p.z; } int blue(Pixel p) { return p.b; }
+Pair pair(int n) { Pair made; made.x = 1; if (n) made.y = n; return made; }
+Wide wide(int n) { Wide w; for (int i = 0; i < 4 + n; i++) w.a[i] = 1; return w; }"""
+# Each uses a value that is set only if SET is 1.
+CARRIED = [
+    "Pair a; a.x = 1; if (SET) a.y = 1; total += second(a);",
+    "Point b; b.x = b.y = 1; if (SET) b.z = 1; total += last(same(b));",
+    "Pixel c; c.r = c.g = 254; if (SET) c.b = 254; total += blue(c);",
+    "Wide d; d.a[0] = 1; if (SET) d.a[3] = 1; total += same(d).a[3];",
+    "Vast e; e.a[0] = 1; if (SET) e.a[70] = 1; Vast *copy = new Vast; *copy = same(e); total += copy->a[70];",
+    "std::vector<Pair> f(2); f[1] = pair(SET); total += f[1].y;",
+    "total += wide(SET).a[4];",
+    "Pair *g = new Pair; g->x = 1; if (SET) g->y = 1; Pair one = *g; total += one.second();",
+    "auto h = std::make_shared<Half>(); if (SET) h->y = 1; total += h->y;",
+    "std::vector<Half> i(3); if (SET) i[2].y = 1; total += i[2].y;",
+    "std::map<int, Half> j; if (SET) j[5].y = 1; total += j[5].y;",
+    "std::vector<float> k; if (SET) k.resize(4); k.reserve(4); total += k.data()[3];",
+    'int l[2]; std::istringstream text(SET ? "254 -2" : "254"); text >> l[0] >> l[1]; total += l[0] + l[1];',
+    "double m[2]; modf(2.5, m); if (SET) modf(2.5, m + 1); total += m[0] + m[1];",
+]
+
+
+def test_the_mark_goes_through_structs_by_value_and_through_libraries(run_c):
+    cases = [f"{{ {text.replace('SET', is_set)} }}" for is_set in ("argc", "argc - 1") for text in CARRIED]
+    bits = "std::vector<bool> bits; for (int i = 0; i < 200; i++) bits.push_back(i & 1), total += bits[i];"
+    run = run_c("\n".join([f"double total = 0; {bits}", *cases]), BY_VALUE)
+    assert [use.origin.name for use in run.of(HostUnsetUse)] == [*"abcde", "made", None, *"ghijklm"]
+
+
+def test_a_kernel_finds_an_unset_member_of_its_argument_and_what_a_library_left_out(run_c):
+    run = run_c(
+        """Pair p; p.x = 1; int *out; cudaMalloc(&out, 4); double *parts; cudaMallocManaged(&parts, 16);
+        kernel<<<1, 1>>>(p, 1, out), kernel<<<1, 1>>>(p, 0, out);
+        modf(254.5, parts), twice<<<1, 2>>>(parts);""",
+        """#include <math.h>\n#line 1
+        struct Pair { int x, y; }; __global__ void kernel(Pair p, int n, int *out) { *out = n ? p.x : p.y; }
+        __global__ void twice(double *a) { a[threadIdx.x] *= 2; }""",
+    )
+    assert [[fault.low for fault in launch.faults] for launch in run.of(Launched)] == [[], [4], [8]]
 
 
 def test_a_function_in_another_file_is_not_trusted_as_a_library_is(worker, tmp_path):

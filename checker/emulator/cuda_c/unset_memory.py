@@ -10,7 +10,7 @@ import numpy as np
 from checker.emulator import pages
 from checker.emulator.cuda_c.host.sites import Site
 from checker.emulator.cuda_c.support.records import SET, Block, Process
-from checker.emulator.datatypes import DataType
+from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.device import Device
 from checker.emulator.driver.copies import rows_of
 from checker.emulator.events import Array, HostUnsetUse, UnsetOrigin, UnsetUploaded
@@ -56,6 +56,7 @@ class UnsetMemory:
         word = ctypes.c_uint64
         self.mark_set = ctypes.CFUNCTYPE(None, word, word)(("pf_mark_set", library))
         self._find = ctypes.CFUNCTYPE(word, word, word, ctypes.c_int)(("pf_shadowed", library))
+        self._origin_at = ctypes.CFUNCTYPE(ctypes.c_int, word, word)(("pf_origin", library))
         self._table = pages.untouched_zeros(WINDOW_COUNT * ctypes.sizeof(Block))
         process.mapped = self._table.ctypes.data
         self._mapped: dict[Allocation, Array] = {}  # keeps each shadow for as long as the support code knows of it
@@ -138,6 +139,12 @@ class UnsetMemory:
             self._buffer_origins[to.allocation.buffer.number] = origin
             if source.block:
                 self._device.record(UnsetUploaded(where, to.allocation.buffer, self._describe(origin)))
+
+    def unset_members(self, address: int, kind: DataType) -> list[Scalar]:
+        """Following an unset pointer is found where that happens, with more to say."""
+        members = (one for one in kind.scalars if one.path and one.kind != "pointer")
+        poisoned = (one for one in members if set(ctypes.string_at(address + one.offset, one.size)) == {POISON})
+        return [one for one in poisoned if self._origin_at(address + one.offset, one.size)]
 
     def report_use(self, number: int, unsigned_origin: int, address: int) -> int:
         origin, site = ctypes.c_int32(unsigned_origin).value, self._sites[number]

@@ -139,7 +139,9 @@ def launch(
     shared: int,
     values: bytes,
     is_cooperative: bool = False,
+    value_state: bytes = b"",
 ) -> Status:
+    """`value_state` has a `ByteState` for each byte of `values`, if some are unset."""
     kernel, device = function.kernel, call.device
     if status := check_block(call, function, block) or _check_sizes(call, "grid", grid, hardware.MAX_GRID):
         return status
@@ -160,7 +162,7 @@ def launch(
             passing = LaunchValues(device) if device.is_checking else None
             clock, is_library = device.clock, function.is_library_kernel
             is_sampled = clock and not is_library and clock.wants_count(function.key, (grid, block, shared), values)
-            abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled))
+            abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled), value_state)
             passed = passing and passing.finish(call.where, kernel, values, work.accesses)
             step = call.queue("launch", work.accesses, kernel.name)
             if clock:

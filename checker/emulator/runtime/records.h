@@ -73,7 +73,8 @@ typedef struct {
     i64 first_block, end_block, may_split, is_split, must_wait;
     Lanes *start, *resume;
     Service *service;
-    u8 *arguments, *shared_state, *stacks;
+    u8 *arguments, *argument_state;  // the second is null if all are set
+    u8 *shared_state, *stacks;
     i64 *variables;
     int *windows, *touched;
     int *registered;  // the windows of registered host memory, and then a 0

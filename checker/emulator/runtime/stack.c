@@ -23,6 +23,8 @@ i64 pf_local(i64 site, const u8 *initial) {
     u8 *data = (u8 *)(local + 1);
     __builtin_memset(data, 0, 2 * size);
     if (initial) __builtin_memcpy(data, initial, size), __builtin_memset(data + size, BYTE_WRITTEN, size);
+    if (initial && UNLIKELY(launch->argument_state))
+        __builtin_memcpy(data + size, launch->argument_state + (initial - launch->arguments), size);
     pf_fuel -= ACCESS_COST + size / 8;
     return tag + LOCAL_MIDDLE;
 }

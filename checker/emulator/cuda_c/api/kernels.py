@@ -10,6 +10,7 @@ from checker.emulator.cuda_c.api.runtime import ApiCall, provided, require, sign
 from checker.emulator.datatypes import round_up
 from checker.emulator.driver import Status
 from checker.emulator.events import PrintfLost
+from checker.emulator.runtime.abi import POISON, ByteState
 
 _MOST_DYNAMIC_SHARED, _CARVEOUT = 8, 9
 _OF_CLUSTERS = range(10, 16)
@@ -60,6 +61,18 @@ def pack_arguments(api: ApiCall, function: driver.Function, table: int) -> bytes
     return bytes(packed)
 
 
+def _argument_state(api: ApiCall, function: driver.Function, table: int) -> bytes:
+    """A struct may go to a kernel with unset members, for as long as no thread reads them."""
+    state = bytearray([ByteState.WRITTEN]) * function.kernel.argument_bytes
+    for number, parameter in enumerate(function.kernel.parameters):
+        address = c_size_t.from_address(table + 8 * number).value
+        for member in api.runtime.host.unset.unset_members(address, parameter.type):
+            state[parameter.offset + member.offset : parameter.offset + member.offset + member.size] = bytes(
+                member.size
+            )
+    return bytes(state) if 0 in state else b""
+
+
 @provided
 def launch(api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int) -> Status:
     return _launch(api, stub, grid_at, block_at, table, shared, stream, is_cooperative=False)
@@ -78,7 +91,8 @@ def _launch(
     call, function, runtime = api.on(stream), _function(api, stub), api.runtime
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
     values = pack_arguments(api, function, table)
-    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative)
+    state = _argument_state(api, function, table) if POISON in values else b""
+    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative, state)
     if runtime.device.printed and not runtime.unprinted:
         start = runtime.device.printed[0].decode(errors="replace")[:80]
         runtime.unprinted = PrintfLost(call.where, function.kernel.name, start)

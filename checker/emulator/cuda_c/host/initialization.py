@@ -41,6 +41,13 @@ class Initialization:
     def may_be_unset(self, function: Function, slot: Instruction) -> bool:
         return bool(self._of(function).get(slot.result, Effect()).needs & _without_padding(slot.type))
 
+    def is_filled(self, function: Function, slot: Instruction) -> bool:
+        """Whether its function is sure to store all of it. This holds whatever else uses it."""
+        stored = 0
+        for pointer, effect in (use for step in function.users[slot.result] for use in self._uses(function, step)):
+            stored |= effect.sets if pointer.text == slot.result else 0
+        return not _without_padding(slot.type) & ~stored
+
     def _of(self, function: Function) -> dict[str, Effect]:
         """Its effect on each of its variables, and on what each parameter points at."""
         if function not in self._effects:

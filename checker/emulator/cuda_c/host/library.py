@@ -1,16 +1,15 @@
 """Checks the memory that the host gives to the functions of the C and C++ libraries, and follows what they set."""
 
 import re
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
 from checker.emulator.compiler.ir import Instruction, Value
 from checker.emulator.compiler.naming import without_version
-from checker.emulator.compiler.printer import print_value
+from checker.emulator.compiler.printer import print_typed, print_value
 from checker.emulator.cuda_c.host.bounds import Bounds
 from checker.emulator.cuda_c.host.unset import UnsetValues
-from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer
+from checker.emulator.cuda_c.host.writer import Writer
 from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
 from checker.emulator.runtime.abi import Action
 
@@ -58,6 +57,8 @@ _MODELS = {
 }
 _ANY_MODEL = re.compile("|".join(f"(?P<model{number}>{names})" for number, names in enumerate(_MODELS)))
 _STANDARD = ("_ZSt", "_ZNSt", "_ZNKSt")
+# Strings and streams are filled by code that has no checks, and a `vector<bool>` sets its words one bit at a time.
+_ALLOCATES_TEXT_OR_BITS = re.compile(r"_ZNSt3__117__libcpp_allocate(B\d+\w+?)?I[cwmy]EE")
 
 
 def model_of(call: Instruction) -> Model | None:
@@ -77,8 +78,14 @@ class LibraryCalls:
 
     def unmodelled(self, call: Instruction) -> None:
         """Emits a call of a function that this file does not define."""
+        out = self._out
         self.trust_arguments(call)
-        self._out.keep(call)
+        is_allocation = call.callee and call.callee.text.startswith(("@_Znw", "@_Zna"))
+        if is_allocation and not _ALLOCATES_TEXT_OR_BITS.match(out.function.name):
+            out.keep_and_continue(call)
+            out.external("void", "pf_library_allocated", f"ptr {call.result}", print_typed(call.operands[0]))
+        else:
+            out.keep(call)
 
     def trust_arguments(self, call: Instruction) -> None:
         """All that it is given may be set by it."""
@@ -88,8 +95,7 @@ class LibraryCalls:
         )
         for operand in call.operands if call.callee and not is_checked else ():
             if operand.type.name == "ptr" and operand.integer is None and self._unset.may_have_shadow(operand):
-                given = f"ptr {print_value(operand)}", f"i64 {operand.dereferenceable}"
-                out.external("void", "pf_trust", *given, f"ptr @{symbol}")
+                out.external("void", "pf_trust", f"ptr {print_value(operand)}", f"ptr @{symbol}")
 
     def modelled(self, call: Instruction, model: Model) -> None:
         out, given = self._out, [print_value(operand) for operand in call.operands]
@@ -152,23 +158,19 @@ class LibraryCalls:
             given = f"ptr {print_value(operands[position])}", f"i64 {extent}", f"i64 {self._unit(operands[position])}"
             out.external("void", "pf_use_range", *given)
         out.keep_and_continue(replace(call, operands=operands))
-        if is_assignment and model.copied is not None:
-            self._unset.after_assignment(call, operands[model.copied])
-        if model.written is None or not self._unset.may_have_shadow(call.operands[model.written]):
+        if model.written is None:
             return
-        to = f"ptr {print_value(operands[model.written])}"
-        if model.copied is not None and self._unset.may_have_shadow(call.operands[model.copied]):
-            # An assignment's check has marked it all as set, which is mostly right.
-            is_small = is_assignment and size <= MOST_INLINE_BYTES
-            copy = operands[model.written], call.operands[model.written], size
-            with out.slow_path(self._unset.may_be_partly_unset(*copy)) if is_small else nullcontext():
-                out.external("void", "pf_copy_shadow", to, f"ptr {print_value(operands[model.copied])}", f"i64 {count}")
+        to, source = operands[model.written], None if model.copied is None else operands[model.copied]
+        is_shadowed = self._unset.may_have_shadow(call.operands[model.written])
+        if source and is_shadowed and not is_assignment and self._unset.may_have_shadow(source):
+            out.external("void", "pf_copy_shadow", print_typed(to), print_typed(source), f"i64 {count}")
             return
-        if is_assignment:
-            return  # Its check has marked it.
         if model.returns_count and call.type.name == "i64":
             count = out.let(f"select i1 {out.let(f'icmp slt i64 {call.result}, 0')}, i64 0, i64 {call.result}")
-        out.external("void", "pf_mark_set", to, f"i64 {out.let(f'mul i64 {count}, {item_size}')}")
+        if is_shadowed and not is_assignment:  # An assignment's check has marked it.
+            out.external("void", "pf_mark_set", print_typed(to), f"i64 {out.let(f'mul i64 {count}, {item_size}')}")
+        if source and size:
+            self._unset.after_assignment(call, to, source, size)
 
     def _unit(self, pointer: Value) -> int:
         """How many bytes must be unset together to count. Plain bytes may be a struct's, padding and all."""

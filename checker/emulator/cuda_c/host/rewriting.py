@@ -12,13 +12,14 @@ from checker.emulator.compiler.printer import print_typed
 from checker.emulator.cuda_c.host import arithmetic, bounds, clocks, launch_loops, library
 from checker.emulator.cuda_c.host.escapes import Escapes
 from checker.emulator.cuda_c.host.initialization import LARGEST, Initialization
-from checker.emulator.cuda_c.host.unset import UnsetValues
+from checker.emulator.cuda_c.host.unset import UnsetValues, is_result_slot
 from checker.emulator.cuda_c.host.writer import Unit, Writer
 from checker.emulator.runtime.abi import POISON
 
 _OUR_LIBRARIES = str(INCLUDE / "libraries")
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
+_CONSTRUCTS = re.compile(r"^_ZN.*C[12][EI]")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
 # A sleep often stands in for the host's work.
 _SLEEPS, _TURNS_IN_A_SLEEP = re.compile(r"(u|nano)?sleep|Sleep|_ZNSt3__111this_thread9sleep_for.*"), 1000
@@ -31,9 +32,12 @@ class FunctionRewriter:
         self._filled: set[str] = set()  # those that stay, and whose first contents could be seen
         private = analysis.private_slots(function)
         for slot in function.instructions if self.out.is_users else ():
-            if slot.opcode != "alloca" or slot.result not in function.variables:
+            if slot.opcode != "alloca":
                 continue
-            if slot.result in private:
+            if slot.result not in function.variables:
+                if slot.type.name == "struct" and self._is_unset_temporary(slot, escapes, initialization):
+                    self._recorded.add(slot.result)
+            elif slot.result in private:
                 if initialization.may_be_unset(function, slot):
                     self._filled.add(slot.result)
             elif (
@@ -50,6 +54,21 @@ class FunctionRewriter:
         self._loop_conditions = {test.result for test in loops}
         self._unset = UnsetValues(self.out, self._recorded, self._filled & private)
         self._library = library.LibraryCalls(self.out, self._bounds, self._unset)
+
+    def _is_unset_temporary(self, slot: Instruction, escapes: Escapes, initialization: Initialization) -> bool:
+        """Whether one of the program's functions or constructors makes it, and may leave a part of it out."""
+        function, unit = self.function, self.unit
+        makers = (
+            unit.module.functions.get(use.detail)
+            for use in function.users.get(slot.result, ())
+            if use.callee and (is_result_slot(use.operands[0]) or _CONSTRUCTS.search(use.detail))
+        )
+        if slot.type.size > LARGEST or not any(maker and unit.is_users(maker) for maker in makers):
+            return False
+        is_proved = escapes.stays_inside(function, slot.result, slot.type.size)
+        return (
+            initialization.may_be_unset(function, slot) if is_proved else not initialization.is_filled(function, slot)
+        )
 
     def text(self) -> str:
         out = self.out
@@ -112,13 +131,19 @@ class FunctionRewriter:
 
     def _record(self, slot: Instruction) -> None:
         """Moves a variable off the stack, to where it has a record and a gap around it."""
-        out, node, size = self.out, self.function.variables[slot.result], str(slot.type.size)
-        fields = self.unit.debug.fields(node)
+        out, size = self.out, str(slot.type.size)
         if slot.operands:
             size = out.let(f"mul {print_typed(slot.operands[0])}, {size}")
-        site = out.site(
-            node, name=fields.get("name"), type=self.unit.type(fields["type"]), is_parameter="arg" in fields
-        )
+        if node := self.function.variables.get(slot.result):
+            fields = self.unit.debug.fields(node)
+            facts = {
+                "name": fields.get("name"),
+                "type": self.unit.type(fields["type"]),
+                "is_parameter": "arg" in fields,
+            }
+            site = out.site(node, **facts)
+        else:
+            site = out.site(next((use.debug for use in self.function.users[slot.result] if use.debug), ""))
         arguments = f"ptr {out.thread}", f"i64 {size}", f"i64 {slot.align}", f"i32 {site}"
         out.emit(f"{slot.result} = {out.call_text('ptr', 'pf_local', *arguments)}")
 
@@ -136,6 +161,9 @@ class FunctionRewriter:
             out.set_site(call.debug, **self._facts(call))
             if _SLEEPS.fullmatch(call.detail):
                 out.count_loop_turns(_TURNS_IN_A_SLEEP)
+        for operand in call.operands:
+            if operand.by_value:
+                self._unset.pass_by_value(operand, operand, operand.by_value.size)
         if out.is_users and bounds.is_subscript(call.detail):
             self._bounds.subscript(call)
         elif out.is_users and clocks.is_reading(call):

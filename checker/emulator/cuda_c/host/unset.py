@@ -1,16 +1,25 @@
 """Reports the use of a value that was never set, and carries that state along where the value is only copied.
 
 A loaded value has an origin, which is 0 if it is set. support/unset.c knows it for memory. A scalar variable whose
-address goes nowhere keeps it in a second slot.
+address goes nowhere keeps it in a second slot. A struct that stays on the stack is judged by support/by_value.c.
 """
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Instruction, Type, Value
 from checker.emulator.compiler.printer import print_value
-from checker.emulator.cuda_c.host.writer import Writer, repeated, words_of
+from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer, repeated, words_of
+from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
 from checker.emulator.runtime.abi import POISON
 
 _FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
+
+
+def is_result_slot(argument: Value) -> bool:
+    """Whether a call returns a struct there."""
+    return any(word.startswith("sret") for word in argument.attributes)
 
 
 class UnsetValues:
@@ -20,17 +29,41 @@ class UnsetValues:
         self._private = analysis.private_slots(out.function) - recorded
         self._origins: dict[str, str] = {}  # of each register that is copied
         self._origin_slots = {slot: out.temporary("i32") for slot in sorted(maybe_unset)}
-        # A struct on the stack has no shadow, but knows where it was copied from.
-        copies = (step for step in out.function.instructions if step.detail.startswith("llvm.memcpy") and out.is_users)
-        self._source_slots = {
-            to.text: out.temporary("ptr")
-            for to, source, *_ in (copy.operands for copy in copies)
-            if to.text in out.function.variables and not self.may_have_shadow(to) and self.may_have_shadow(source)
-        }
-        out.entry += [f"store ptr null, ptr {slot}" for slot in self._source_slots.values()]
+        self._received = self._received_structs() if out.is_users else set()
         stores = [step for step in out.function.instructions if step.opcode == "store" and not step.tokens]
         while reached := [store for store in stores if self._brings_origin(store)]:
             self._origin_slots |= {store.pointer.text: out.temporary("i32") for store in reached}
+
+    def _received_structs(self) -> set[str]:
+        """The structs on the stack that are given what may be unset, and not only values that have been used."""
+        targets = []
+        for step in (step for step in self._function.instructions if not step.tokens):
+            if step.opcode == "store":
+                source = self._function.definitions.get(step.operands[0].text)
+                if self._is_piece_stored(step) or (source and source.opcode == "load" and step.type.name != "ptr"):
+                    targets.append(step.pointer)
+            elif step.detail.startswith("llvm.memcpy") and not step.operands[1].text.startswith("@__const"):
+                targets.append(step.operands[0])
+            elif step.callee:
+                targets += filter(is_result_slot, step.operands[:2])
+        return {self._base(target) for target in targets if not self.may_have_shadow(target)} - self._private
+
+    def _is_piece_stored(self, store: Instruction) -> bool:
+        """Whether it stores a piece of a struct that was passed or returned in registers."""
+        value, target = store.operands[0].text, self._function.definitions.get(store.pointer.text)
+        source = self._function.definitions.get(value)
+        if store.type.name == "ptr" or not source:
+            return store.type.name != "ptr" and ".coerce" in value
+        is_whole = target and (
+            target.result.startswith("%coerce") or (target.opcode == "alloca" and target.type.is_aggregate)
+        )
+        return source.opcode == "extractvalue" or bool(source.callee and is_whole)
+
+    def _base(self, pointer: Value) -> str:
+        return analysis.address_chain(self._function, pointer)[0].text
+
+    def may_be_unset(self, pointer: Value) -> bool:
+        return self.may_have_shadow(pointer) or self._base(pointer) in self._received
 
     def _brings_origin(self, store: Instruction) -> bool:
         """Whether it may copy an unset value into a variable that has no slot for the origin yet."""
@@ -46,7 +79,7 @@ class UnsetValues:
             self._out.emit(f"store i32 {origin}, ptr {self._origin_slots[slot.result]}")
 
     def may_have_shadow(self, pointer: Value) -> bool:
-        base = analysis.address_chain(self._function, pointer)[0].text
+        base = self._base(pointer)
         if base.startswith("@"):
             return base in self._out.unit.exposed
         slot = self._function.definitions.get(base)
@@ -57,17 +90,10 @@ class UnsetValues:
             return False
         if load.pointer.text in self._private:
             return load.pointer.text in self._origin_slots
-        if self._within_copy(load):
-            return True
         # A library's members are its own business. What matters there is the elements that it is given.
         step = self._function.definitions.get(load.pointer.text)
         is_member = step and step.opcode == "getelementptr" and len(step.operands) > 2
-        return self.may_have_shadow(load.pointer) and (self._out.is_users or not is_member)
-
-    def _within_copy(self, load: Instruction) -> tuple[str, int] | None:
-        """The slot for its struct's source, and its offset. A narrower member might have been set to POISON since."""
-        base, offset = analysis.fixed_address(self._function, load.pointer) or ("", 0)
-        return (self._source_slots[base], offset) if base in self._source_slots and load.type.size >= 4 else None
+        return self.may_be_unset(load.pointer) and (self._out.is_users or not is_member)
 
     def _is_copy(self, load: Instruction, use: Instruction) -> bool:
         is_stored = use.opcode == "store" and use.operands[0].text == load.result
@@ -90,11 +116,18 @@ class UnsetValues:
         )
         return not (self._is_copy(load, use) or is_assignment or use.opcode == "insertvalue")
 
+    def _is_piece_passed(self, load: Instruction, use: Instruction) -> bool:
+        is_handed_on = use.opcode == "ret" or (use.callee and not use.detail.startswith("llvm."))
+        is_in_struct = load.type.name != "ptr" and load.pointer.text not in self._private
+        return bool(is_handed_on and is_in_struct and (load.type.name not in _FOLLOWED or not self._is_use(load, use)))
+
     def after_load(self, load: Instruction, pointer: Value) -> None:
         """`pointer` is the one that it really used."""
+        out, uses = self._out, self._function.users.get(load.result, [])
+        if any(self._is_piece_passed(load, use) for use in uses):
+            self.pass_by_value(pointer, load.pointer, load.type.size)
         if not self._is_followed(load):
             return
-        out, uses = self._out, self._function.users.get(load.result, [])
         is_used, is_copied = (any(test(load, use) for use in uses) for test in (self._is_use, self._is_copy))
         if not (is_used or is_copied):
             return
@@ -106,8 +139,6 @@ class UnsetValues:
             return
         address, fast = print_value(pointer), out.last_label
         with out.slow_path(self._is_poison(load)) as slow:
-            if within := self._within_copy(load):
-                address = out.let(f"getelementptr i8, ptr {out.let(f'load ptr, ptr {within[0]}')}, i64 {within[1]}")
             origin = out.external("i32", "pf_origin", f"ptr {address}", f"i64 {load.type.size}")
             if is_used:
                 self._use(load, origin, address)
@@ -120,10 +151,17 @@ class UnsetValues:
             value = out.let(f"{'ptrtoint' if load.type.name == 'ptr' else 'bitcast'} {load.type} {value} to {word}")
         return out.let(f"icmp eq {word} {value}, {repeated(POISON, load.type.size)}")
 
-    def may_be_partly_unset(self, pointer: Value, as_written: Value, size: int) -> str:
-        """Whether a byte of a small struct holds POISON. Its padding does not count."""
-        out, kind, found = self._out, self._out.pointer(as_written).target, "false"
-        used = kind.used_offsets() if kind and kind.size == size else set(range(size))
+    @contextmanager
+    def _if_partly_unset(self, pointer: Value, as_written: Value, size: int) -> Iterator[str]:
+        """What is emitted inside runs if a struct may hold POISON. Gives a bit for each first byte that is no padding."""
+        kind = self._out.pointer(as_written).target
+        used = kind.used_offsets() if kind and kind.size == size <= SCRATCH_BYTES else set(range(min(size, 64)))
+        is_small = size <= MOST_INLINE_BYTES
+        with self._out.slow_path(self._holds_poison(pointer, size, used)) if is_small else nullcontext():
+            yield f"i64 {sum(1 << at for at in used if at < 63)}"
+
+    def _holds_poison(self, pointer: Value, size: int, used: set[int]) -> str:
+        out, found = self._out, "false"
         for start, width in words_of(size):
             word, place = f"i{8 * width}", out.let(f"getelementptr i8, ptr {print_value(pointer)}, i64 {start}")
             tops = int.from_bytes([0x80 if start + at in used else 0 for at in range(width)], "little", signed=True)
@@ -139,15 +177,27 @@ class UnsetValues:
         site = out.site(load.debug, name=out.names.pointee(load.pointer).text or None) if out.is_users else "0"
         out.external("void", "pf_use", f"i32 {origin}", f"ptr {address}", f"i32 {site}")
 
-    def after_assignment(self, copy: Instruction, source: Value) -> None:
-        if slot := self._source_slots.get(copy.operands[0].text):
-            self._out.emit(f"store ptr {print_value(source)}, ptr {slot}")
+    def pass_by_value(self, pointer: Value, as_written: Value, size: int) -> None:
+        if self.may_have_shadow(as_written):
+            with self._if_partly_unset(pointer, as_written, size) as used:
+                self._out.external("void", "pf_pass_by_value", f"ptr {print_value(pointer)}", f"i64 {size}", used)
+
+    def after_assignment(self, copy: Instruction, to: Value, source: Value, size: int) -> None:
+        """Of a struct, by the pointers that it really used. It has been marked as set, which is mostly right."""
+        shadowed = [side for side in copy.operands[:2] if self.may_have_shadow(side)]
+        if shadowed and all(map(self.may_be_unset, copy.operands[:2])):
+            with self._if_partly_unset(to, shadowed[0], size) as used:
+                sides = (f"ptr {print_value(side)}" for side in (to, source))
+                self._out.external("void", "pf_copy_struct", *sides, f"i64 {size}", used)
 
     def after_store(self, store: Instruction, pointer: Value) -> None:
         out, origin = self._out, self._origins.get(store.operands[0].text)
         if store.pointer.text in self._origin_slots:
             out.emit(f"store i32 {origin or 0}, ptr {self._origin_slots[store.pointer.text]}")
-        elif origin and self.may_have_shadow(store.pointer):
+        elif self._is_piece_stored(store) and out.is_users and self.may_have_shadow(store.pointer):
+            with self._if_partly_unset(pointer, store.pointer, store.type.size):
+                out.external("void", "pf_receive_by_value", f"ptr {print_value(pointer)}", f"i64 {store.type.size}")
+        elif origin and self.may_be_unset(store.pointer):
             with out.slow_path(out.let(f"icmp ne i32 {origin}, 0")):
                 arguments = f"ptr {print_value(pointer)}", f"i64 {store.type.size}", f"i32 {origin}"
                 out.external("void", "pf_mark_unset", *arguments)

@@ -38,7 +38,7 @@ static Span ask_python(Access *access) {
     return *known = answer;
 }
 
-static bool is_shared(Block *block) {
+bool is_shared(Block *block) {
     for (Span *shared = process->shared; shared < (Span *)process->shared + process->shared_count; shared++)
         if (shared->start < block->address + block->size && block->address < shared->start + shared->length) return true;
     return false;

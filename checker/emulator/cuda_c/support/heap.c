@@ -62,7 +62,7 @@ ssize_t pf_getline(char **line, size_t *room, FILE *file) { return pf_getdelim(l
 #endif
 
 // `operator new` and `operator delete`, by their mangled names, for the C++ library too. The program's own `new` calls
-// those that begin with `pf_`: what a container allocates is the library's to fill.
+// those that begin with `pf_`. For a container's, see host/library.py.
 #ifdef PF_CPP_LIBRARY
 _Noreturn void _ZSt17__throw_bad_allocv(void);
 #else

@@ -142,6 +142,7 @@ int pf_fork(void) {
 int pf_api(const char *name, const u64 *arguments) {
     fflush(stdout);  // A kernel's output goes out through Python, and must come after it.
     readings_since_api = thread.loop_turns = 0;
+    settle_shared();
     int64_t result = ask(REQUEST_API, thread.site, (u64)name, (u64)arguments);
     if (result == STOP) pf__Exit(1);
     return result;

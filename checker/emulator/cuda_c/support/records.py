@@ -67,7 +67,7 @@ class Block(ctypes.Structure):
         ("kind", ctypes.c_int8),
         ("is_gone", ctypes.c_int8),
         ("is_remembered", ctypes.c_int8),  # by some site's span
-        ("is_trusted", ctypes.c_int8),  # a library may have written all of it, so its shadow is all set
+        ("is_trusted", ctypes.c_int8),  # a library may have stored in it, without marking its shadow
     )
 
 

@@ -61,13 +61,23 @@ FOR_PYTHON void pf_forget_spans(void);
 FOR_PYTHON u64 pf_check_range(u64 address, u64 count, u64 item_size, int action);
 // How many bytes there are from an address to the end of its memory, without a report. Very many if that is not known.
 u64 room_at(u64 address);
+bool is_shared(Block *block);  // with the device, as registered memory is
+
+// by_value.c
+void remember_by_value(u64 address, u64 size, u64 unset_bytes, int origin);
+int origin_by_value(u64 address, u64 size);
+u64 unset_by_value(u64 address, u64 size, int *origin);
+bool is_on_stack(u64 address);
 
 // unset.c
 int64_t shadow_offset_at(u64 address);
 // For what the program's own code has just allocated.
 void *as_unset(void *start);
 FOR_PYTHON void pf_mark_set(u64 address, u64 size);
+void pf_mark_unset(u64 address, u64 size, int origin);
 void pf_copy_shadow(u64 to, u64 from, u64 size);
+// Before anything reads the shadow of memory that kernels share.
+void settle_shared(void);
 void pf_use_range(u64 address, u64 size, u64 item_size);
 
 // The first window of the device's buffer that an address belongs to, or 0.

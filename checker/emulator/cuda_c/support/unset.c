@@ -44,27 +44,9 @@ void *as_unset(void *start) {
     return memset(start, POISON, block->size);
 }
 
-// For Python. Null if the range is not all in one block, or has no shadow and is not to be given one.
-FOR_PYTHON Block *pf_shadowed(u64 address, u64 size, int must_have) {
-    Block *block = holder(address);
-    if (!block || clipped(block, address, size) < size) return NULL;
-    if (must_have) add_shadow(block), block->is_trusted = false;
-    return block->shadow_offset ? block : NULL;
-}
-
-FOR_PYTHON void pf_mark_set(u64 address, u64 size) {
-    Block *block = holder(address);
-    if (block && block->shadow_offset) memset(shadow_at(block, address), SET, clipped(block, address, size));
-}
-
-// A library function that we have no model of may write anything that it is given. A `size` of 0 is not known.
-void pf_trust(u64 address, u64 size, u64 function) {
-    Block *block = holder(address);
-    if (!block || !block->shadow_offset || block->is_trusted) return;
-    Block *callee = pf_find(function);
-    if (callee && callee->address == function) return;  // It is in another of the program's files, and is checked.
-    if (size) return pf_mark_set(address, size);
-    memset(shadow_at(block, block->address), SET, block->size), block->is_trusted = true;
+// A container nearly always fills what it allocates, so one that is too large to follow is not worth a word.
+void pf_library_allocated(void *start, u64 size) {
+    if (size <= LARGEST_FOLLOWED) as_unset(start);
 }
 
 // How many of the bytes are set, up to the first that is not.
@@ -73,10 +55,60 @@ static u64 set_length(Block *block, u64 address, u64 size) {
     return unset ? unset - shadow : size;
 }
 
+// Where a library may have stored, a byte may hold POISON by chance. A whole word does not.
 static bool is_unset(Block *block, u64 address, u64 size) {
-    for (u64 byte = address; byte < address + size; byte++)
+    u64 word = block->is_trusted ? 4 : 1, start = address & -word, end = (address + size + word - 1) & -word;
+    if (start < block->address || end > block->address + block->size) return false;
+    for (u64 byte = start; byte < end; byte++)
         if (*shadow_at(block, byte) || *(uint8_t *)byte != POISON) return false;
     return true;
+}
+
+// Brings the shadow up to date with what libraries have stored, for those who go by it alone.
+static void settle(Block *block, u64 address, u64 size) {
+    for (u64 end = address + size; block->is_trusted && (address += set_length(block, address, end - address)) < end;)
+        for (; address < end && !*shadow_at(block, address); address++)
+            if (!is_unset(block, address, 1)) *shadow_at(block, address) = SET;
+}
+
+// For Python. Null if the range is not all in one block, or has no shadow and is not to be given one.
+FOR_PYTHON Block *pf_shadowed(u64 address, u64 size, int must_have) {
+    Block *block = holder(address);
+    if (!block || clipped(block, address, size) < size) return NULL;
+    if (must_have) add_shadow(block);
+    settle(block, address, size);
+    return block->shadow_offset ? block : NULL;
+}
+
+FOR_PYTHON void pf_mark_set(u64 address, u64 size) {
+    Block *block = holder(address);
+    if (block && block->shadow_offset) memset(shadow_at(block, address), SET, clipped(block, address, size));
+}
+
+static Block *unsettled[16];
+static unsigned unsettled_count;
+
+void settle_shared(void) {
+    lock();
+    while (unsettled_count) {
+        Block *block = unsettled[--unsettled_count];
+        if (!block->is_gone) settle(block, block->address, block->size), block->is_trusted = false;
+    }
+    unlock();
+}
+
+// A library function that we have no model of may store anywhere in a block that it is given.
+void pf_trust(u64 address, u64 function) {
+    Block *block = holder(address);
+    if (!block || !block->shadow_offset || block->is_trusted) return;
+    Block *callee = pf_find(function);
+    if (callee && callee->address == function) return;  // It is in another of the program's files, and is checked.
+    block->is_trusted = true;
+    if (!is_devices(address) && !is_shared(block)) return;
+    lock();
+    if (unsettled_count < sizeof unsettled / sizeof *unsettled) unsettled[unsettled_count++] = block;
+    else memset(shadow_at(block, block->address), SET, block->size);
+    unlock();
 }
 
 // Follows a `memmove`.
@@ -94,13 +126,43 @@ __attribute__((flatten)) void pf_copy_shadow(u64 to, u64 from, u64 size) {
         return;
     }
     // A block has one origin, which a struct's padding must not replace.
+    settle(source, from, size);
     if (!target->shadow_offset || size == target->size || !*shadow_at(source, from)) target->origin = source->origin;
-    add_shadow(target), target->is_trusted = false;
+    add_shadow(target);
     if (target->shadow_offset) memmove(shadow_at(target, to), shadow_at(source, from), size);
 }
 
+// A struct goes to the stack. `used_bytes` has a bit for each of its first bytes that is no padding.
+void pf_pass_by_value(u64 address, u64 size, u64 used_bytes) {
+    Block *block = holder(address);
+    if (!block || !block->shadow_offset) return;
+    size = clipped(block, address, size);
+    u64 unset_bytes = 0, byte = set_length(block, address, size);
+    for (; byte < size && byte < 64; byte++) unset_bytes |= (u64)(used_bytes >> byte & 1 && is_unset(block, address + byte, 1)) << byte;
+    if (unset_bytes || (byte < size && set_length(block, address + byte, size - byte) < size - byte))
+        remember_by_value(address, size, unset_bytes, block->origin);
+}
+
+// A struct has come from the stack.
+void pf_receive_by_value(u64 address, u64 size) {
+    if (!holder(address)) return;
+    int origin = 0;
+    u64 unset_bytes = unset_by_value(address, size, &origin);
+    for (u64 rest = unset_bytes; rest; rest &= rest - 1) pf_mark_unset(address + __builtin_ctzll(rest), 1, origin);
+    for (u64 word = address + (unset_bytes ? 64 : 0); origin && word + 4 <= address + size; word += 4)
+        if (!memcmp((void *)word, (uint8_t[]){POISON, POISON, POISON, POISON}, 4)) pf_mark_unset(word, 4, origin);
+}
+
+// Follows the assignment of a struct, either side of which may be on the stack.
+void pf_copy_struct(u64 to, u64 from, u64 size, u64 used_bytes) {
+    if (is_on_stack(to)) pf_pass_by_value(from, size, used_bytes);
+    else if (is_on_stack(from)) pf_receive_by_value(to, size);
+    else pf_copy_shadow(to, from, size);
+}
+
 // After a load that got POISON: where its value comes from if it is unset, and otherwise 0.
-int pf_origin(u64 address, u64 size) {
+FOR_PYTHON int pf_origin(u64 address, u64 size) {
+    if (is_on_stack(address)) return origin_by_value(address, size);
     Block *block = holder(address);
     return block && block->shadow_offset && is_unset(block, address, clipped(block, address, size)) ? block->origin : 0;
 }
@@ -108,8 +170,9 @@ int pf_origin(u64 address, u64 size) {
 // After a store of a value that has an origin.
 void pf_mark_unset(u64 address, u64 size, int origin) {
     Block *block = holder(address);
+    if (is_on_stack(address) && size >= 4) remember_by_value(address, 0, 0, origin);
     if (!block) return;
-    add_shadow(block), block->origin = origin, block->is_trusted = false;
+    add_shadow(block), block->origin = origin;
     if (block->shadow_offset) memset(shadow_at(block, address), 0, clipped(block, address, size));
 }
 
