@@ -11,7 +11,7 @@ from pathlib import Path
 from checker.emulator.compiler import clang
 from checker.emulator.compiler.program import Diagnostic
 from checker.emulator.cuda_c import compiling
-from checker.emulator.cuda_c.objects import Archive, Object
+from checker.emulator.cuda_c.objects import DEVICE_LINK, Archive, Object
 from checker.errors import Unsupported, UsageError
 from checker.toolchain import depfiles, executables, launchers, outputs, processes
 from checker.toolchain.invocation import STANDARD_INPUT, Input, Invocation
@@ -127,18 +127,22 @@ def _link(asked: Invocation) -> None:
     inputs = [(Path(one.name).name, built) for one, built in given]
     inputs = [*((_object_name(source), one) for source, one in compiled), *inputs]
     if asked.has("-dlink"):
-        # Device code is linked with the rest, so this step leaves nothing to do.
-        outputs.write(output := _output(asked, "a_dlink.o"), Archive(()))
+        outputs.write(output := _output(asked, "a_dlink.o"), Archive((DEVICE_LINK,)))
     elif asked.has("-lib"):
         members = (entry for name, built in inputs for entry in _members(name, built))
         outputs.write(output := _output(asked, "a.a"), Archive(tuple(members)))
     elif asked.has("-shared"):
         from checker.emulator.cuda_c import linking
+        from checker.toolchain import real_linkers
 
         needed = linking.choose([built for _, built in inputs], needs_main=False)
-        outputs.write(output := _output(asked, "a.out"), Archive(tuple((one.name, one) for one in needed), True))
+        entries = [(one.name, one) for one in needed]
+        if real_linkers.has_device_link(asked, given):
+            entries.append(DEVICE_LINK)
+        outputs.write(output := _output(asked, "a.out"), Archive(tuple(entries), True))
     else:
         output = launchers.program_name(_output(asked, "a" if sys.platform == "win32" else "a.out"))
+        _judge_link(asked, sorted([*compiled, *given], key=lambda pair: _position(asked, pair[0])))
         _link_program([built for _, built in inputs], libraries, output)
     _write_dependencies(asked, output, compiled)
     if asked.has("-run"):
@@ -148,6 +152,19 @@ def _link(asked: Invocation) -> None:
 
 def _members(name: str, built: Object | Archive) -> Sequence[tuple[str, Object]]:
     return built.members if isinstance(built, Archive) else [(name, built)]
+
+
+def _position(asked: Invocation, wanted: Input) -> int:
+    """By identity, as a library may be named twice."""
+    return next(position for position, one in enumerate(asked.inputs) if one is wanted)
+
+
+def _judge_link(asked: Invocation, given: Sequence[tuple[Input, Object | Archive]]) -> None:
+    from checker.toolchain import real_linkers
+
+    _show(complaints := real_linkers.complaints(asked, given))
+    if any(complaint.is_fatal for complaint in complaints):
+        raise _Failed(complaints)
 
 
 def _link_program(inputs: Sequence[Object | Archive], libraries: Libraries, output: Path) -> None:

@@ -97,6 +97,32 @@ def test_a_library_is_added_to_and_only_its_needed_members_are_linked(shell):
     assert shell("ar d liba.a one.o")[0] == 0 and "`one` is declared" in shell("cc main.c liba.a")[2]
 
 
+def test_a_link_says_what_a_real_one_would_lack(shell):
+    Path("root.c").write_text("#include <math.h>\nint one(void) { volatile int x = 1;\nreturn sqrt(x); }\n")
+    Path("f.cu").write_text("__device__ int f() { return 1; }")
+    Path("k.cu").write_text("__device__ int f(); __global__ void k() { f(); }\nint main() { cudaDeviceReset(); }")
+    lines = {
+        "gcc main.c root.c": "root.c:3: warning: `sqrt` needs `-lm`",
+        "gcc main.c root.c -lm": "",
+        "gcc -c one.c": "",
+        "ar rcs libone.a one.o": "",
+        "gcc -L. -lone main.c": "-lone must come after main.c",
+        "gcc -L. -lone main.c -lone": "",
+        "nvcc -L. -lone main.c": "",
+        "nvcc k.cu f.cu": "uses `f` from another file, which nvcc allows only if k.cu and f.cu had `-dc`",
+        "nvcc -dc k.cu f.cu": "",
+        "nvcc k.o f.o": "",
+        "g++ k.o f.o -lcudart": "error: k.cu, f.cu had `-dc` or `-rdc=true`, and g++ cannot link device code",
+        "nvcc -dlink k.o f.o -o link.o": "",
+        "ar rcs libf.a f.o link.o": "",
+        "g++ k.o libf.a -lcudart_static": "",
+        "g++ k.o f.o link.o": "k.cu:2: warning: `cudaDeviceReset` needs `-lcudart`",
+    }
+    for line, words in lines.items():
+        status, _, errors = shell(line)
+        assert (status, bool(errors)) == ("error" in words, bool(words)) and words in errors, line
+
+
 def test_a_file_is_compiled_as_its_driver_would():
     def languages(line):
         tool, *words = line.split()

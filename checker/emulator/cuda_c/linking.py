@@ -10,7 +10,7 @@ from checker.emulator.compiler.options import RELOCATABLE
 from checker.emulator.compiler.program import MAIN_FILE, Diagnostic, Program, SourceLine
 from checker.emulator.compiler.trace_points import TRACED
 from checker.emulator.cuda_c.host.sites import Entry, Site
-from checker.emulator.cuda_c.objects import Archive, Executable, Object, Table
+from checker.emulator.cuda_c.objects import DEVICE_LINK, Archive, Executable, Object, Table
 
 # What only the C++ library defines, after the names that the support code has too.
 _IN_CPP_LIBRARY = re.compile(
@@ -44,7 +44,7 @@ def choose(inputs: Sequence[Object | Archive], needs_main: bool = True) -> list[
     objects = [one for one in inputs if isinstance(one, Object)]
     spare: list[Object] = []
     for archive in (one for one in inputs if isinstance(one, Archive)):
-        for _, member in archive.members:
+        for _, member in (entry for entry in archive.members if entry != DEVICE_LINK):
             if not archive.is_whole:
                 spare.append(member)
             elif member not in objects:  # A library may be named twice.

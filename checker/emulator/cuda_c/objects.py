@@ -60,6 +60,10 @@ class Archive:
     is_whole: bool = False
 
 
+# What `nvcc -dlink` leaves in its output. Device code is linked with the rest, so this only shows that it ran.
+DEVICE_LINK = "dlink.o", Object(Origin("", (), "cuda"), ())
+
+
 class Table(NamedTuple):
     """Describes one object's table of addresses in the linked library."""
 
