@@ -13,6 +13,7 @@ from checker.emulator.memory import Allocation, Memory
 from checker.emulator.order import Clock, Order
 from checker.emulator.runtime.abi import Abort, ByteState
 from checker.emulator.thinning import Thinner
+from checker.emulator.unset_arrays import UnsetArrays
 from checker.errors import Unsupported
 from checker.source.texts import Location
 
@@ -58,8 +59,7 @@ class Device:
         self._reported_omissions = self._thinner.left_out
         # A larger launch takes the fast paths, and has no sampled accesses.
         self.most_detailed_threads: int | None = None
-        # For an exercise, which must not pass by luck: new memory that the host shares holds nonsense.
-        self.is_checking = False
+        self.is_checking = False  # for an exercise, which must not pass by luck
         # Each is turned off to find out whether an answer depends on it.
         self.frees_wait = self.runs_kernels = True
         self.slows_clocks = False
@@ -73,6 +73,7 @@ class Device:
         self._has_printed = False
         self.kernel_heap_used = 0
         self.order = Order(self.record)
+        self.unset_arrays = UnsetArrays(self.memory, self.record)
         self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
         self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
         self.clock_readings = 0  # by a script
@@ -178,10 +179,22 @@ class Device:
         target, reached = self.memory.describe(address), self.memory.reached_by(address)
         released = reached[0] if reached and reached[1] == 0 and reached[0].buffer.owner in owners else None
         if released:
-            self.memory.release(released)
+            self._release(released)
         facts.setdefault("how", "kernel" if "kernel" in owners else "call")
         self.record(events.Freed(where, target, released.buffer if released else None, **facts))
         return released is not None
+
+    def _release(self, allocation: Allocation) -> None:
+        if allocation in self.unset_arrays.followed:
+            self.order.watcher.pause()
+            self.unset_arrays.forget(allocation)
+            self.order.watcher.resume()
+        self.memory.release(allocation)
+
+    def end_job(self) -> None:
+        self.wait()
+        for allocation in self.unset_arrays.followed[:]:
+            self.unset_arrays.forget(allocation)
 
     def collect(self, allocation: Allocation, where: Location | None = None) -> None:
         """The last reference has gone. That can happen at any moment, so the next driver call does the work."""
@@ -196,7 +209,7 @@ class Device:
             allocation, where = self._collected.pop(0)
             if not allocation.is_freed:
                 target = self.memory.describe(allocation.buffer.address)
-                self.memory.release(allocation)
+                self._release(allocation)
                 if allocation.buffer.owner not in ("module", "pagelocked"):
                     self.record(events.Freed(where, target, allocation.buffer, "collected"))
 

@@ -449,7 +449,7 @@ class HostInvalidFree(Event):
 
 @frozen
 class UnsetOrigin:
-    """The memory in which a C program's unset value started."""
+    """The host's memory in which an unset value started."""
 
     name: str | None
     where: Location | None
@@ -469,7 +469,7 @@ class HostUnsetUse(Event):
 
 @frozen
 class UnsetUploaded(Event):
-    """A C program's copy gave this buffer bytes that the host had not set."""
+    """A copy gave this buffer bytes that the host had not set."""
 
     buffer: Buffer
     origin: UnsetOrigin

@@ -62,7 +62,7 @@ class Executor:
                 ctypes.CDLL(None).fflush(None)  # The driver prints through C's own buffer.
         elif not ending.machine_failure:
             with contextlib.suppress(BrokenPipeError):  # Whoever read its output has had enough.
-                device.current().wait()
+                device.current().end_job()
             if (clock := device.current().clock) and clock.profiler:
                 self.send(clock.profiler.profile(clock.device_seconds))
         if self._end_log:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from checker.emulator.events import Launched
 from checker.worker.programs import RunProgram
 
 C_PROGRAM = """#include <chrono>
@@ -141,6 +142,29 @@ def test_a_script(run_program, line, cause):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
+def test_what_python_leaves_unset_in_an_array_that_it_shares(run_program):
+    run = run_program("""
+count = SourceModule("__global__ void count(unsigned char *a) { a[threadIdx.x]++; }").get_function("count")
+for dtype in (np.uint8, np.int32, np.float64):
+    for end in (None, -8 // np.dtype(dtype).itemsize):
+        pinned = cuda.pagelocked_empty(64 // np.dtype(dtype).itemsize, dtype)
+        managed = cuda.managed_empty_like(pinned, mem_flags=cuda.mem_attach_flags.GLOBAL)
+        pinned[:end] = managed[:end] = 254
+        count(managed, block=(64, 1, 1)), count(cuda.In(pinned), block=(64, 1, 1))
+        cuda.Context.synchronize()
+        pinned[:] = 0
+padded = cuda.pagelocked_empty(2, np.dtype([("a", "u1"), ("b", "f8")], align=True))
+padded["a"] = padded["b"] = 1
+halved = cuda.pagelocked_empty(8, np.float32)
+halved[:4] = 1
+""")
+    faults = [[(fault.low, fault.high) for fault in launch.faults] for launch in run.of(Launched)]
+    assert faults == [[], [], [(56, 63)], [(56, 63)]] * 3
+    assert [gap.what for gap in run.not_checked] == [
+        "whether Python read the 16 of 32 bytes of `halved` that nothing ever set"
+    ]
+
+
 def test_a_scripts_forked_child_has_its_own_status(run_program):
     run = run_program("import os, sys\nif not os.fork(): sys.exit(3)\nprint(os.waitstatus_to_exitcode(os.wait()[1]))")
     assert (run.exit, run.stdout) == (0, "3\n")

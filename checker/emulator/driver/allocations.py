@@ -10,7 +10,7 @@ from checker.emulator.driver.calls import Call, Status, logged
 from checker.emulator.events import Allocated, Buffer, HostBlock, NotSupported, Owner
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
-from checker.emulator.runtime.abi import POISON, Action
+from checker.emulator.runtime.abi import Action
 
 # The owners of what is device memory to the program, and of what is the host's.
 DEVICES: tuple[Owner, ...] = ("pycuda", "argument", "raw", "managed")
@@ -30,9 +30,10 @@ def allocate(
     name: str | None,
     is_async: bool = False,
     into: HostBlock | None = None,
+    is_pythons: bool = False,
     **more: Any,
 ) -> tuple[Status, Allocation | None]:
-    """`more` goes to `Memory.allocate`."""
+    """It `is_pythons` if Python will use it as an array. `more` goes to `Memory.allocate`."""
     if status := call.begin() or (Status.SUCCESS if size else call.refuse("empty-allocation")):
         return status, None
     is_mapped = owner in ("managed", "pagelocked")
@@ -41,8 +42,8 @@ def allocate(
         if size <= hardware.MEMORY_BYTES:
             call.device.record(NotSupported(call.where, f"an allocation that passes {limits.DEVICE_MEMORY}"))
         return Status.OUT_OF_MEMORY, None
-    if is_mapped and call.device.is_checking:
-        allocation.data[:] = POISON
+    if is_pythons:
+        call.device.unset_arrays.follow(allocation)
     if owner not in HOSTS:
         call.device.record(Allocated(call.where, allocation.buffer, into))
     if not is_async:

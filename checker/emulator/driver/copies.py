@@ -10,10 +10,11 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.driver import passed_values
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status, logged
-from checker.emulator.events import Array, Copied, HostData, Span
+from checker.emulator.events import Array, Copied, HostData, Span, UnsetOrigin, UnsetUploaded
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState, Space
+from checker.emulator.unset_arrays import unset_bytes
 from checker.frozen import frozen
 from checker.source.texts import Location
 
@@ -127,6 +128,8 @@ def copy(
             # What the host can reach always counts as written.
             written.data[...], written.state[...] = read.data, read.state | written.is_shared_with_host
         _record(call, read, written, host)
+        if call.device.unset_arrays.followed and not written.is_shared_with_host:
+            _carry_unset(call, written, sides[1])
         if call.device.is_checking and read and read.allocation and written.allocation:
             allocations = written.allocation, read.allocation
             passed_values.after_copy(call.device, call.where, *allocations, written.data, written.state)
@@ -151,6 +154,19 @@ def _queue(call: Call, what: str, sides: Sequence[BufferAccess | None], size: in
         on_host = [not side or side.buffer.owner in HOSTS for side in sides]
         way = "memset" if what == "memset" else "download" if on_host[0] else "upload" if on_host[1] else "device_copy"
         clock.copy(step, call.unfinished, way, size, is_pinned=all(sides))
+
+
+def _carry_unset(call: Call, to: _DeviceSide, source: _DeviceSide | HostSide) -> None:
+    """From one of Python's page-locked or managed arrays."""
+    rows, memory = source.data if isinstance(source, _DeviceSide) else source.rows, call.device.memory
+    allocation, offset = memory.reached_by(memory.seen_by_device(rows.ctypes.data) or 0) or (None, 0)
+    if not (allocation and to.allocation and allocation in call.device.unset_arrays.followed):
+        return
+    (height, width), pitch, buffer = rows.shape, rows.strides[0], allocation.buffer
+    if (unset := unset_bytes(allocation, offset, offset + (height - 1) * pitch + width)) is not None:
+        to.state[rows_of(unset, 0, width, height, pitch) > 0] = 0
+        origin = UnsetOrigin(buffer.name, buffer.where, buffer=buffer)
+        call.device.record(UnsetUploaded(call.where, to.allocation.buffer, origin))
 
 
 def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:

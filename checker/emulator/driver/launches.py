@@ -162,7 +162,8 @@ def launch(
             passing = LaunchValues(device) if device.is_checking else None
             clock, is_library = device.clock, function.is_library_kernel
             is_sampled = clock and not is_library and clock.wants_count(function.key, (grid, block, shared), values)
-            abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled), value_state)
+            with device.unset_arrays.marked(values) if device.unset_arrays.followed else nullcontext():
+                abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled), value_state)
             passed = passing and passing.finish(call.where, kernel, values, work.accesses)
             step = call.queue("launch", work.accesses, kernel.name)
             if clock:

@@ -85,7 +85,7 @@ def _size(shape: Any, dtype: Any) -> int:
 def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> tuple[Allocation, Array]:
     _guard.install()
     size, kind = max(_size(shape, dtype), owner == "pagelocked"), datatypes.from_numpy(np.dtype(dtype))
-    allocation = allocate(function, size, owner, type=kind)
+    allocation = allocate(function, size, owner, is_pythons=True, type=kind)
     return allocation, np.ndarray(shape, dtype, allocation.data, order=order)
 
 

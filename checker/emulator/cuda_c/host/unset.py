@@ -153,7 +153,7 @@ class UnsetValues:
 
     @contextmanager
     def _if_partly_unset(self, pointer: Value, as_written: Value, size: int) -> Iterator[str]:
-        """What is emitted inside runs if a struct may hold POISON. Gives a bit for each first byte that is no padding."""
+        """What is emitted inside runs if a struct may hold POISON. Gives a mask of its bytes that are no padding."""
         kind = self._out.pointer(as_written).target
         used = kind.used_offsets() if kind and kind.size == size <= SCRATCH_BYTES else set(range(min(size, 64)))
         is_small = size <= MOST_INLINE_BYTES

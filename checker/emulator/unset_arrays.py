@@ -1,0 +1,77 @@
+"""Tells which bytes of Python's page-locked and managed arrays are unset.
+
+Python's stores are not seen. So such an array starts as a pattern, and each word that still holds it is unset.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from checker.emulator.datatypes import round_up
+from checker.emulator.events import Array, Event, NotChecked
+from checker.emulator.memory import Allocation, Memory
+from checker.emulator.runtime.abi import ByteState
+
+# A huge float, of bytes that differ, so that no image's flat patch has it.
+_PATTERN = bytes.fromhex("a7b5dcfe" * 2)
+# Among so many random 4-byte words, one in 250,000 arrays has the pattern by chance. A larger one goes by 8 bytes.
+_MOST_NARROW_BYTES = 1 << 16
+
+
+def _word_size(allocation: Allocation) -> int:
+    kind = allocation.buffer.type
+    is_float = kind and [(scalar.kind, scalar.size) for scalar in kind.scalars] == [("float", 4)]
+    return 4 if is_float or allocation.buffer.size <= _MOST_NARROW_BYTES else 8
+
+
+def unset_bytes(allocation: Allocation, start: int, end: int) -> Array | None:
+    """For each byte of that range, or None if all are set. Padding is."""
+    word, kind = _word_size(allocation), allocation.buffer.type
+    first, last = start - start % word, min(round_up(end, word), allocation.buffer.size // word * word)
+    matches = allocation.data[first:last].view(f"u{word}") == int.from_bytes(_PATTERN[:word], "little")
+    if not matches.any():
+        return None
+    unset = np.zeros(round_up(end, word) - first, bool)
+    unset[: last - first] = matches.repeat(word)
+    unset = unset[start - first : end - first]
+    if kind and kind.size and not (used := kind.used_bytes()).all():
+        unset &= np.resize(np.roll(used, -start), end - start)
+    return unset if unset.any() else None
+
+
+class UnsetArrays:
+    def __init__(self, memory: Memory, record: Callable[[Event], None]) -> None:
+        self._memory, self._record = memory, record
+        self.followed: list[Allocation] = []  # those that may still have unset bytes
+
+    def follow(self, allocation: Allocation) -> None:
+        allocation.data[:] = np.resize(np.frombuffer(_PATTERN * 512, np.uint8), allocation.buffer.size)
+        self.followed.append(allocation)
+
+    @contextmanager
+    def marked(self, arguments: bytes) -> Iterator[None]:
+        """While a kernel runs, the arrays among its arguments have their true state. Then Python may store again."""
+        words = (int.from_bytes(arguments[start : start + 8], "little") for start in range(0, len(arguments), 8))
+        marked = []
+        for allocation in set(map(self._memory.owner_of, words)).intersection(self.followed):
+            assert allocation
+            if (unset := unset_bytes(allocation, 0, allocation.buffer.size)) is None:
+                self.followed.remove(allocation)
+            else:
+                np.putmask(allocation.state, unset, 0)
+                marked.append(allocation.state)
+        try:
+            yield
+        finally:
+            for state in marked:
+                np.maximum(state, ByteState.WRITTEN.value, out=state)
+
+    def forget(self, allocation: Allocation) -> None:
+        """When an array's life ends. Python's reads are not seen either."""
+        self.followed.remove(allocation)
+        buffer = allocation.buffer
+        if (unset := unset_bytes(allocation, 0, buffer.size)) is not None:
+            name, count = f"`{buffer.name}`" if buffer.name else "this array", np.count_nonzero(unset)
+            what = f"whether Python read the {count:,} of {buffer.size:,} bytes of {name} that nothing ever set"
+            self._record(NotChecked(buffer.where, what))
