@@ -17,7 +17,7 @@ PROJECT = {
         template <class T> __device__ T scaled(T *values, int i);
         extern __device__ int factor;
         static __global__ void own(int *a) { a[threadIdx.x] = scaled(a, threadIdx.x) + factor; }
-        __global__ void never_launched(int *a) { asm("trap;"); }
+        __global__ void never_launched(int *a) { asm("exit;"); }
         int main(int count, char **) {
             int *host = from_c(3 + count), *device, three = 3;
             cudaMalloc(&device, 16);
@@ -90,7 +90,7 @@ def test_each_pass_can_leave_its_ir_though_the_build_is_cached(save, tmp_path, m
 
 
 def test_an_unsupported_kernel_is_refused_only_when_it_is_launched(run_c):
-    above = '__global__ void k() { asm("trap;"); }'
+    above = '__global__ void k() { asm("exit;"); }'
     run = run_c('puts("before"); k<<<1, 1>>>();', above)
     assert (run.stdout, [(finding.kind, finding.where.line) for finding in run.findings]) == (
         "before\n",

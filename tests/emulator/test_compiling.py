@@ -104,7 +104,7 @@ def test_a_telling_warning_is_passed_on(run_kernel, found, body):
     [
         ("#include <curand_mtgp32.h>", "", "`curand_mtgp32.h`"),
         ("", "a[0] = j0f(n);", "`j0f`"),
-        ("", 'asm("exit;");', "inline assembly"),
+        ("", 'asm("exit;");', "`exit` in inline assembly"),
         ("", "void *p = a; p = p + 1;", "`void *`"),
         ("", "__shared__ dim3 size;", "constructor"),
     ],

@@ -15,12 +15,7 @@ from checker.worker.programs import RunProgram
 FOLDER = Path(__file__).parent
 H100 = json.loads((FOLDER / "h100.json").read_bytes())
 PROGRAMS = {path.stem: path for path in sorted((FOLDER / "programs").glob("*_ok.*"))}
-# What each needs that the emulator lacks. It must say so, and blame nothing.
-UNSUPPORTED = {
-    "c_graph_capture_ok": "cudaStreamBeginCapture",
-    "cpp_inline_ptx_lanes_ok": "inline assembly",
-}
-ONCE_BLAMED = ["py_volume_3d_ok"]
+ONCE_FAILED = ["py_volume_3d_ok", "c_graph_capture_ok", "cpp_inline_ptx_lanes_ok"]
 ONLY_WITH_POSIX = re.compile(r"pthread\.h|getopt\.h|sys/time\.h|posix_memalign")
 
 
@@ -31,7 +26,7 @@ def chosen():
     sizes = {"py_": 4, "c_": 4, "cpp_": 1}
     styles = {start: [name for name in PROGRAMS if name.startswith(start)] for start in sizes}
     sample = [name for start, size in sizes.items() for name in random.Random(0).sample(styles[start], size)]
-    return list(dict.fromkeys([*sample, *ONCE_BLAMED]))
+    return list(dict.fromkeys([*sample, *ONCE_FAILED]))
 
 
 def test_each_program_passed_its_own_check_on_the_gpu():
@@ -50,8 +45,4 @@ def test_program(worker, monkeypatch, tmp_path, name):
     else:
         options = "".join(re.findall(r"\A// nvcc:(.*)", text)).split()
         run = worker.run(RunProgram((path,), tuple(options), detailed=False))
-    if name in UNSUPPORTED:
-        assert {finding.severity for finding in run.findings} == {"unsupported"}
-        assert UNSUPPORTED[name] in run.findings[0].headline
-    else:
-        assert (run.findings, run.exit, run.stdout) == ([], 0, H100[name]["stdout"]), run.ending
+    assert (run.findings, run.exit, run.stdout) == ([], 0, H100[name]["stdout"]), run.ending

@@ -17,6 +17,7 @@ from checker.emulator.compiler import (
     complaints,
     dependencies,
     indirect_calls,
+    inline_ptx,
     kernels,
     missing,
     respelling,
@@ -128,7 +129,7 @@ def _instrumented(ir: str, source: str, is_traced: bool) -> Program:
     """A kernel that is unsupported costs the others nothing."""
 
     def instrumented(is_chosen: Callable[[str], bool]) -> Program | Diagnostic:
-        module = read_module(ir)
+        module = inline_ptx.lowered(read_module(ir))
         refusals = strictness.of_device_code(module, source)
         if any(refusal.is_fatal for refusal in refusals):
             return Program(refusals)

@@ -44,7 +44,7 @@ def check(module: Module) -> None:
 
 def _in_instruction(module: Module, step: Instruction) -> str:
     if "asm" in step.tokens:
-        return "inline assembly"
+        return f"{step.detail} in inline assembly"
     if step.opcode in ("atomicrmw", "cmpxchg", "fence") or "atomic" in step.flags:
         return "C++ atomic types"
     if step.tokens or step.opcode == "invoke":

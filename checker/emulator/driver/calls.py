@@ -54,6 +54,9 @@ class Status(IntEnum):
     FAILURE = 719, "unspecified launch failure"
     TOO_LARGE_TO_COOPERATE = 720, "too many blocks in cooperative launch"
     NOT_PERMITTED = 800, "operation not permitted"
+    NOT_CAPTURABLE = 900, "operation not permitted when stream is capturing"
+    CAPTURE_UNMATCHED = 903, "capture was not ended in the same stream as it began"
+    CAPTURE_UNJOINED = 904, "capturing stream has unjoined work"
     NOT_COMPILED = -1, "the module did not compile"  # no error of CUDA's, which never sees such a module
 
 

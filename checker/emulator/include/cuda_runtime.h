@@ -224,6 +224,26 @@ PF_API cudaEventSynchronize(cudaEvent_t event) { return PF_CALL(wait_for_event, 
 PF_API cudaEventQuery(cudaEvent_t event) { return PF_CALL(poll_event, event); }
 PF_API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) { return PF_CALL(elapsed, milliseconds, start, end); }
 
+// Graphs that are captured from streams.
+PF_API cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) { return PF_CALL(graphs.begin_capture, stream, mode); }
+PF_API cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status) { return PF_CALL(graphs.capture_status, stream, status); }
+PF_API cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) { return PF_CALL(graphs.end_capture, stream, graph); }
+PF_API cudaGraphInstantiate(cudaGraphExec_t *result, cudaGraph_t graph, unsigned long long flags PF_DEFAULT(0)) {
+    return PF_CALL(graphs.instantiate, result, graph);
+}
+PF_API cudaGraphInstantiateWithFlags(cudaGraphExec_t *result, cudaGraph_t graph, unsigned long long flags PF_DEFAULT(0)) {
+    return cudaGraphInstantiate(result, graph, flags);
+}
+#ifdef __cplusplus
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *result, cudaGraph_t graph, cudaGraphNode_t *, char *, size_t) {
+    return cudaGraphInstantiate(result, graph);
+}
+#endif
+PF_API cudaGraphUpload(cudaGraphExec_t, cudaStream_t) PF_HINT
+PF_API cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) { return PF_CALL(graphs.launch_graph, graph, stream); }
+PF_API cudaGraphDestroy(cudaGraph_t graph) { return PF_CALL(graphs.destroy, graph); }
+PF_API cudaGraphExecDestroy(cudaGraphExec_t graph) { return PF_CALL(graphs.destroy, graph); }
+
 // Kernels. clang turns `<<<>>>` into calls of the first two.
 #ifdef __cplusplus
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, PF_STREAM);

@@ -88,15 +88,20 @@ def launch_cooperative(
 def _launch(
     api: ApiCall, stub: int, grid_at: int, block_at: int, table: int, shared: int, stream: int, is_cooperative: bool
 ) -> Status:
-    call, function, runtime = api.on(stream), _function(api, stub), api.runtime
+    function, runtime = _function(api, stub), api.runtime
     (x, y, z), (width, height, depth) = ((ctypes.c_uint * 3).from_address(at) for at in (grid_at, block_at))
     values = pack_arguments(api, function, table)
     state = _argument_state(api, function, table) if POISON in values else b""
-    status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative, state)
-    if runtime.device.printed and not runtime.unprinted:
-        start = runtime.device.printed[0].decode(errors="replace")[:80]
-        runtime.unprinted = PrintfLost(call.where, function.kernel.name, start)
-    return status
+
+    def work(api: ApiCall) -> Status:
+        call = api.on(stream)
+        status = driver.launch(call, function, (x, y, z), (width, height, depth), shared, values, is_cooperative, state)
+        if runtime.device.printed and not runtime.unprinted:
+            start = runtime.device.printed[0].decode(errors="replace")[:80]
+            runtime.unprinted = PrintfLost(call.where, function.kernel.name, start)
+        return status
+
+    return api.submit(stream, work)
 
 
 @provided

@@ -43,12 +43,13 @@ def free_for_library(api: ApiCall, address: int) -> Status:
 
 @provided
 def launch_for_library(api: ApiCall, file: int, macros: int, name: int, count: int, table: int, stream: int) -> Status:
-    call, key = api.on(stream), (_text(file), f"{_text(macros)} NAME={_text(name)}")
+    key = _text(file), f"{_text(macros)} NAME={_text(name)}"
     if key not in api.runtime.library_kernels:
         api.runtime.library_kernels[key] = _load(api.begin(), *key)
     function, threads = api.runtime.library_kernels[key], min(count, _MOST_THREADS)
     grid, block = (-(-count // threads), 1, 1), (threads, 1, 1)
-    return driver.launch(call, function, grid, block, 0, pack_arguments(api, function, table))
+    values = pack_arguments(api, function, table)
+    return api.submit(stream, lambda api: driver.launch(api.on(stream), function, grid, block, 0, values))
 
 
 def _load(call: driver.Call, file: str, macros: str) -> driver.Function:

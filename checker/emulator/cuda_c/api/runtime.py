@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from checker.emulator import driver
 from checker.emulator.compiler.clang import INCLUDE, is_library
@@ -26,6 +26,7 @@ from checker.frozen import frozen
 from checker.source.texts import Location
 
 Function = Callable[..., Status | int]
+Work = Callable[["ApiCall"], Status]
 F = TypeVar("F", bound=Function)
 T = TypeVar("T")
 _FUNCTIONS: dict[str, Function] = {}
@@ -73,7 +74,7 @@ def succeed(status: Status) -> None:
 
 @dataclass
 class Handle:
-    held: Stream | driver.CudaEvent
+    held: Any  # a stream, an event or a graph
     priority: int = 0
     destroyed_at: Location | None = None
     is_destroyed: bool = False
@@ -84,6 +85,14 @@ class _HostThread:
     last_error: Status = Status.SUCCESS
     stream: Stream | None = None
     is_in_callback: bool = False
+
+
+class Capture(Protocol):
+    """Of streams' work into a graph. See libraries/graphs.py."""
+
+    def perform(self, api: "ApiCall", function: Function, words: list[int]) -> Status | int: ...
+
+    def add(self, api: "ApiCall", stream: Stream, work: Work) -> Status: ...
 
 
 class Runtime:
@@ -100,6 +109,7 @@ class Runtime:
         self._threads: dict[int, _HostThread] = defaultdict(_HostThread)
         self._programs, self._tables, self._lines = programs, tables, lines
         self.handles: dict[int, Handle] = {}
+        self.capture: Capture | None = None
         self.unprinted: PrintfLost | None = None
         self.has_context = self._has_reported_threads = False
         self.lost = Status.SUCCESS  # what every call gives, once this process can have no context
@@ -168,7 +178,7 @@ class Runtime:
         name = site.callee if site.callee and (is_wrapped or site.callee.startswith("cuda")) else ""
         call = ApiCall(self, Call(self.device, name, where), site, is_per_thread)
         try:
-            status, reason = function(call, *words), ""
+            status, reason = self.capture.perform(call, function, words) if self.capture else function(call, *words), ""
         except Failure as failure:
             status, reason = failure.status, failure.reason
         if not self.device.printed:
@@ -198,6 +208,12 @@ class ApiCall:
     unchecked: Call  # for the few calls that work whatever has happened
     site: Site
     is_per_thread: bool
+    graph_stream: Stream | None = None  # takes the place of the stream that it names, when a graph makes it again
+
+    def submit(self, stream: int, work: Work) -> Status:
+        """Does work for a stream, or leaves it to the graph that is being captured."""
+        capture = self.runtime.capture
+        return capture.add(self, self.stream(stream), work) if capture else work(self)
 
     def on(self, stream: int = 0) -> Call:
         require(not self.runtime.thread.is_in_callback, Status.NOT_PERMITTED)
@@ -226,6 +242,8 @@ class ApiCall:
         return block.name if block and kind and kind.target else f"*{pointer.text}"
 
     def stream(self, stream: int) -> Stream:
+        if self.graph_stream:
+            return self.graph_stream
         thread = self.runtime.thread
         if stream == _PER_THREAD or (self.is_per_thread and stream in (0, WAITS)):
             thread.stream = thread.stream or self.runtime.device.order.new_stream(
@@ -243,7 +261,7 @@ class ApiCall:
             return handle
         succeed(self.unchecked.begin())
         require(not (kind is Stream and number in (_LEGACY, _PER_THREAD)), Status.INVALID_HANDLE)
-        facts = {"what": "stream" if kind is Stream else "event"}
+        facts = {"what": {Stream: "stream", driver.CudaEvent: "event"}.get(kind, "graph")}
         if handle and isinstance(handle.held, kind):
             facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]
         raise Failure(
