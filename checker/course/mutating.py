@@ -51,6 +51,7 @@ _SLIPS: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
 class Mutant(NamedTuple):
     line: str
     text: str
+    number: int  # of the changed line, from 0
 
 
 def mutants(solution: str) -> Iterator[Mutant]:
@@ -61,7 +62,7 @@ def mutants(solution: str) -> Iterator[Mutant]:
             for match in re.finditer(pattern, code) if re.search(context, code) else ():
                 new = replacement(match) if callable(replacement) else match.expand(replacement)
                 changed = code[: match.start()] + new + code[match.end() :]
-                yield Mutant(changed.strip(), "\n".join([*lines[:number], changed, *lines[number + 1 :]]))
+                yield Mutant(changed.strip(), "\n".join([*lines[:number], changed, *lines[number + 1 :]]), number)
 
 
 def _with_printf(source: str) -> str:

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from checker.course.catalogue import Entry, Lesson
+from checker.course.catalogue import BUILT_IN, Entry, Lesson
+from checker.course.dependence import dependent_lines
 from checker.course.lazy_answers import lazy_answers
-from checker.course.mutating import HOST_SAYS, KERNEL_SAYS, mutants, with_printing
+from checker.course.mutating import HOST_SAYS, KERNEL_SAYS, Mutant, mutants, with_printing
 from checker.emulator.events import Launched
 from checker.exercises.model import Edit, Task
 from checker.judging.judge import Judge, is_starter
@@ -35,9 +36,12 @@ def text_of(entry: Entry, variant: Edit | str) -> str:
 
 def attempt(judge: Judge, entry: Entry, answer: str) -> Verdict:
     """Judges `answer` as if it were typed into the exercise's cell, with no other exercise done."""
+    return judge_cells(judge, entry.exercise, _cells(entry, answer), entry.starter)
+
+
+def _cells(entry: Entry, answer: str) -> list[Cell]:
     texts = enumerate([*entry.preamble, answer], 1)
-    cells = [Cell(f"<{entry.lesson.name} {number}>", f"cell [{number}]", text) for number, text in texts]
-    return judge_cells(judge, entry.exercise, cells, entry.starter)
+    return [Cell(f"<{entry.lesson.name} {number}>", f"cell [{number}]", text) for number, text in texts]
 
 
 @contextmanager
@@ -140,11 +144,27 @@ def _surviving_mutants(judged: Callable[[str], Verdict], entry: Entry, task: Tas
     for mutant in mutants(entry.solution):
         excuses = {part for part in task.harmless if part in mutant.line}
         unused -= excuses
-        has_passed = judged(mutant.text).status == "passed"
+        verdict = judged(mutant.text)
+        has_passed = verdict.status == "passed"
+        if entry.lesson.folder == BUILT_IN:  # It would be the checker's fault, which no other author can mend.
+            yield from misplaced_blame(entry, mutant, verdict)
         proof.mutants += not has_passed
         if has_passed and not excuses:
             yield f"this mutant passes; add a case that catches it, or list it as harmless: {mutant.line}"
     yield from (f"no mutant holds the harmless text {part!r}" for part in unused)
+
+
+def misplaced_blame(entry: Entry, mutant: Mutant, verdict: Verdict) -> Iterator[str]:
+    """A line that a finding's advice blames must be the one that was changed, or depend on it."""
+    cells = _cells(entry, mutant.text)
+    lines = [(cell.label, number, line) for cell in cells for number, line in enumerate(cell.text.split("\n"), 1)]
+    changed = [place[:2] for place in lines].index((cells[-1].label, mutant.number + 1))
+    affected = dependent_lines([line for *_, line in lines], changed, entry.solution.split("\n")[mutant.number])
+    allowed = {lines[number][:2] for number in affected}
+    for finding in verdict.findings:
+        for where in finding.blamed:
+            if (where.label, where.line) not in allowed:
+                yield f"{finding.cause} blames `{where.text}`, which does not depend on this mutant: {mutant.line}"
 
 
 def fooled_by_outputs(judge: Judge, entry: Entry) -> tuple[int, int]:

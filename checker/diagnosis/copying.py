@@ -59,7 +59,8 @@ def _is_byte_offset(transfer: Transfer, buffer: Buffer) -> bool:
     span, unit = transfer.span, transfer.unit
     meant, rest = divmod(span.target.offset, unit)
     is_whole = not rest and meant % (buffer.pitch or unit) == 0
-    is_typed = unit > 1 and buffer.owner != "pycuda"  # PyCUDA's addresses count in bytes.
+    # PyCUDA's addresses count in bytes, and two different types are a mistake of their own.
+    is_typed = buffer.owner != "pycuda" and {transfer.memory.element.size, transfer.moved.element.size} - {1} == {unit}
     return is_typed and is_whole and span.target.offset > buffer.size >= meant + span.extent
 
 

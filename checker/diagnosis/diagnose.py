@@ -110,8 +110,8 @@ class Diagnosis:
         found = statuses.note_ignored([pair for pair in found if not layouts.is_intended(pair[1], state)], state.calls)
         found.sort(key=lambda pair: pair[0])
         in_order = (libraries.refine_cause(replace(finding, language=self._language)) for _, finding in found)
-        distinct = libraries.without_symptoms(_distinct(in_order))
-        return _grouped(_crash_first(list(map(pointers.refine_cause, distinct))))
+        distinct = list(map(pointers.refine_cause, libraries.without_symptoms(_distinct(in_order))))
+        return _grouped(_crash_first(_mark_followers(distinct)))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
@@ -136,6 +136,8 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
         return earlier.where == finding.where and earlier.severity != "warning"
     if earlier.cause == "unseeded-state" and finding.kind == "uninitialized":
         return finding.where == earlier.where
+    if finding.family == "unset" and isinstance(copy := earlier.evidence, Transfer) and copy.copy.refused:
+        return isinstance(finding.evidence, Access) and finding.evidence.memory.buffer == copy.memory.buffer
     if finding.family == "leak" and earlier.cause.endswith("lost-address"):
         return True
     if isinstance(finding.evidence, Reinterpretation):
@@ -151,6 +153,25 @@ def _follows(finding: Finding, earlier: Finding) -> bool:
 
 def _is_unset_on_host(finding: Finding) -> bool:
     return finding.family == "host-unset" or finding.cause == "unset-result.used"
+
+
+def _mark_followers(found: list[Finding]) -> list[Finding]:
+    """Marks each finding that may be only a result of an earlier one."""
+    marked = []
+    for position, finding in enumerate(found):
+        may_follow = any(_bears_on(earlier, finding) for earlier in found[:position])
+        marked.append(replace(finding, may_follow=True) if may_follow else finding)
+    return marked
+
+
+def _bears_on(earlier: Finding, finding: Finding) -> bool:
+    if not isinstance(access := finding.evidence, Access):
+        return finding.family == "leak" and earlier.severity == "error"
+    if earlier.kind in ("argument-mismatch", "dtype-mismatch"):
+        return earlier.where == access.launch.where
+    facts = earlier.evidence
+    is_same_memory = isinstance(facts, Access | Transfer) and facts.memory.buffer == access.memory.buffer is not None
+    return is_same_memory and earlier.severity == "error"
 
 
 def _crash_first(found: list[Finding]) -> list[Finding]:

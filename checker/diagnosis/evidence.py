@@ -145,8 +145,9 @@ class Access(KernelArrayUse):
     fault: Fault
     calls: CallHistory | None  # if the launch was aborted
     blamed_names: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
+    blamed_test: Location | None = None
     allowed: int = 1  # the bytes that the allocation has for each element, if too few
-    related: Memory | None = None  # the allocation whose address never arrived
+    related: Memory | None = None  # the allocation whose address never arrived, or that got two uploads
 
     @property
     def allowed_length(self) -> int:

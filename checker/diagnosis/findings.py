@@ -25,6 +25,7 @@ class Finding:
     repeats: int = 1
     alike: tuple["Finding", ...] = ()  # the same mistake at other lines or in other buffers, told as part of this one
     ignored: ApiError | None = None  # the error that a call gave for it, which the program never looked at
+    may_follow: bool = False  # from an earlier finding, and so its advice cannot be sure
     question: str | None = None
     lesson: int | None = None  # the course fills it in
 
@@ -64,7 +65,7 @@ class Finding:
         for other in self.alike[:_MOST_ALIKE]:
             found += [Label(other.where, other._say("here") or other.headline, "own"), *other._named_labels()]
         if self.ignored:
-            text = wording.say("ignored-error", "here", self.ignored, self.ignored.where, self.language)
+            text = wording.say("ignored-error", "label", self.ignored, self.ignored.where, self.language)
             found.append(Label(self.ignored.where, text, "ignored"))
         return [label for label in dict.fromkeys(found) if label.where]
 
@@ -72,11 +73,12 @@ class Finding:
     def remedy(self) -> str:
         """The cause's advice, if the evidence singles it out."""
         condition = self._part("when")
-        return self._say("advice") if not condition or wording.fact(self.evidence, condition) else ""
+        is_sure = not self.may_follow and (not condition or wording.fact(self.evidence, condition))
+        return self._say("advice") if is_sure else ""
 
     @property
     def blamed(self) -> list[Location]:
-        """The lines that the remedy says are wrong."""
+        """The lines that the remedy says are wrong. There are none if it says that a line is missing."""
         role = self._part("blames") or "own"
         labels = replace(self, alike=()).labels if self.remedy else []
         return [label.where for label in labels if label.role == role and label.where]

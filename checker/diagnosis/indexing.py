@@ -3,10 +3,11 @@
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import Access
 from checker.emulator.events import Comparison, Derivation
+from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action
 
-# An operator, and its outcome, by which equal values get through.
-_INCLUSIVE = {("<=", True), (">=", True), ("<", False), (">", False)}
+# An operator, and its outcome, by which an index that is equal to its upper bound gets through.
+_INCLUSIVE = {("<=", True), (">", False)}
 
 
 def _from_threads(derivation: Derivation) -> bool:
@@ -69,10 +70,22 @@ def _numbers_used(access: Access, derivation: Derivation) -> set[int]:
     return {*given, *map(int, filter(str.isdecimal, read))}
 
 
+def is_kept_to_one_warp(access: Access) -> bool:
+    """Whether the kernel's own tests pick the racing threads, and not the data or a size that happens to be small."""
+
+    def is_picked(side: Derivation) -> bool:
+        return any(test.operator and test.right <= WARP_SIZE and test.right not in given for test in side.tests)
+
+    given = sizes.given(access.launch)
+    sides = access.fault.derivation, access.fault.other_derivation
+    return all(side and not side.is_from_data and is_picked(side) for side in sides)
+
+
 def updates_one_element(access: Access) -> bool:
     """Whether one line reads and writes an element that is the same for every thread, as `*total += x` does."""
     fault = access.fault
     if not (fault.other and fault.derivation and fault.other_derivation and fault.other.where == fault.operation.where):
         return False
-    is_fixed = not any(_from_threads(side) or side.is_from_data for side in (fault.derivation, fault.other_derivation))
-    return is_fixed and {fault.operation.action, fault.other.action} == {Action.READ, Action.WRITE}
+    sides = fault.derivation, fault.other_derivation
+    is_fixed = not any(_from_threads(side) or side.is_from_data for side in sides)
+    return is_fixed and any(side.is_update for side in sides)

@@ -23,8 +23,8 @@ _CAUSES_BY_LACK = {
 
 def overrun(access: Access, state: RunState) -> Diagnosis:
     memory, launch, allowed = access.memory, access.launch, sizes.bytes_allowed(access)
-    if indexing.passed_by_equality(access):
-        return "overrun.inclusive-test", access
+    if test := indexing.passed_by_equality(access):
+        return "overrun.inclusive-test", replace(access, blamed_test=test.where)
     if memory.space == Space.SHARED and memory.size == launch.shared_bytes:
         is_in_elements = memory.element.size > 1 and memory.size in (launch.block_size, *sizes.given(launch))
         return "overrun.shared-size" if is_in_elements or not memory.size else "overrun.dynamic-shared", access
@@ -107,7 +107,7 @@ def unset(access: Access, state: RunState) -> Diagnosis:
     if buffer.is_host_accessible and not is_uploaded:  # It needs no copy.
         return "unset.no-start-value", access
     if not is_uploaded:
-        return "unset.no-copy", access
+        return "unset.no-copy", replace(access, related=state.uploaded_twice())
     is_in_elements = access.memory.element.size > 1 and state.last_copied[buffer.number] == range(access.memory.length)
     return "unset.copy-in-elements" if is_in_elements else "unset.short-copy", access
 
@@ -139,7 +139,7 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:
         return "race.two-writers", access
-    if space == Space.SHARED and _is_within_one_warp(access):
+    if space == Space.SHARED and _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
         return "race.one-warp", access
     if space == Space.SHARED and fault.other.where != fault.operation.where:
         return "race.no-barrier", access

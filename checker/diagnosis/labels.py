@@ -34,7 +34,7 @@ def of_evidence(facts: object) -> Iterator[Label]:
                 yield from _history(memory, copy)
         case evidence.HostPointerUse(memory=memory, event=event):
             yield from (label for one in (memory, facts.freed_instead) if one for label in _lifetime(one, event))
-        case evidence.Reinterpretation(memory=memory):
+        case evidence.Reinterpretation(memory=memory) if not isinstance(facts, evidence.MemsetAsFloats):
             yield from _of_reinterpretation(memory)
         case evidence.StreamConflict():
             yield from _of_conflict(facts)
@@ -50,12 +50,13 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
     if fault.derivation:
         yield from _derivation(fault.derivation, f"{wording.thread(access.thread)}: " if is_race else "")
         yield Label(fault.derivation.declared, f"{quoted(memory.name, 'it')} is declared with no value", "allocation")
+        yield from (Label(one, "this barrier does not order the two", "wait") for one in fault.derivation.barriers)
     if fault.other_derivation:
         yield from _derivation(fault.other_derivation, f"{wording.thread(access.other_thread)}: ")
     if not (is_race and memory.space == Space.GLOBAL):
         yield from _lifetime(memory, launch) if memory.buffer or not fault.target else _target(fault.target)
     if access.related:
-        yield from _lifetime(access.related, launch)
+        yield from (_history if fault.problem in _UNSET else _lifetime)(access.related, launch)
     if fault.problem in _UNSET:
         yield from _history(memory, launch)
         yield from (store for store in _stores(launch, memory) if store.where != fault.operation.where)
@@ -64,13 +65,20 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
     if isinstance(access, evidence.UnsetUploadUse):
         yield _unset_origin(access.upload.origin)
     if not fault.operation.is_in_library:
-        yield _launch(launch)
+        yield from (_launch(launch), *_flat_axes(launch, fault.derivation))
+
+
+def _flat_axes(launch: Launched, derivation: Derivation | None) -> Iterator[Label]:
+    for axis, blocks, threads in zip("xyz", launch.grid, launch.block, strict=True):
+        if derivation and f"threadIdx.{axis}" in derivation.inputs and blocks * threads == 1 < launch.thread_count:
+            yield Label(launch.where, f"the index uses {axis}, but there is only 1 thread along {axis}", "launch")
 
 
 def _derivation(derivation: Derivation, whose: str) -> Iterator[Label]:
     lines: dict[Location | None, list[str]] = {}
+    stepped = {calculation.name for calculation in derivation.calculations if calculation.changes}
     for calculation in derivation.calculations:
-        lines.setdefault(calculation.where, []).append(_calculation(calculation))
+        lines.setdefault(calculation.where, []).append(_calculation(calculation, calculation.name in stepped))
     for test in derivation.tests:
         lines.setdefault(test.where, []).append(_comparison(test))
     tested = {test.where for test in derivation.tests}
@@ -78,10 +86,15 @@ def _derivation(derivation: Derivation, whose: str) -> Iterator[Label]:
         yield Label(where, whose + "; ".join(dict.fromkeys(parts)), "test" if where in tested else "calculation")
 
 
-def _calculation(one: Calculation) -> str:
+def _calculation(one: Calculation, is_stepped: bool) -> str:
+    """`is_stepped` if the thread went on to work the same variable out from its own last value."""
+    sides = " = ".join(dict.fromkeys(filter(None, [one.working, one.value])))
+    if not one.value and "`" in one.working and one.role == "variable":
+        return f"`{one.name}` comes from {one.working}"
+    if one.changes:
+        return f"`{one.name}` is {one.value} after {count(one.changes, 'step')} (the last is {one.working})"
     lead = {"argument": "passes ", "index": "the index "}.get(one.role, "")
-    sides = dict.fromkeys(filter(None, [f"`{one.name}`", one.working, one.value]))
-    return lead + " = ".join(sides) + (f", after {count(one.changes, 'step')}" if one.changes > 1 else "")
+    return f"{lead}`{one.name}` {'starts at' if is_stepped else '='} {sides}"
 
 
 def _comparison(test: Comparison) -> str:
@@ -126,7 +139,7 @@ def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
     own = memory.buffer.name if memory.buffer else memory.name
     is_declared = memory.is_variable or memory.origin in ("module", None)
     if memory.origin != "argument" and (memory.size or memory.origin):
-        side = " in host memory" if memory.block else ""
+        side = " in host memory" if memory.block and memory.origin != "symbol" else ""
         size = f", with {count(memory.size, 'byte')}"
         if memory.buffer and memory.buffer.pitch:
             size = f", with {count(memory.rows, 'row')} of {count(memory.buffer.width, 'byte')}"
@@ -141,8 +154,8 @@ def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
 def _target(target: events.Target) -> Iterator[Label]:
     if (block := target.block) and block.kind in ("malloc", "new", "new[]"):
         yield Label(block.where, f"{quoted(block.name, 'it')} is allocated here, in host memory", "allocation")
-    elif block and block.name:
-        yield Label(block.where, f"the address is that of the host's variable `{block.name}` itself", "allocation")
+    elif block and block.name and block.kind != "symbol":
+        yield Label(block.where, f"`{block.name}` is declared here, and lies in host memory", "allocation")
     elif (buffer := target.buffer) and not buffer.is_host_accessible:
         made = "declared" if buffer.owner == "module" else "allocated"
         yield Label(buffer.where, f"{quoted(buffer.name, 'it')} is {made} here, in device memory", "allocation")
@@ -158,8 +171,10 @@ def _history(memory: Memory, moment: Event) -> Iterator[Label]:
     before = memory.until(moment)
     latest = {event.where: event for event in before if _filling(event, memory)}
     for event in list(latest.values())[-_MOST_EVENTS:]:
-        yield Label(event.where, _filling(event, memory), "earlier")
-        if isinstance(event, Launched) and not event.is_library_kernel:
+        yield Label(
+            event.where, ("before, " if event.where == moment.where else "") + _filling(event, memory), "earlier"
+        )
+        if isinstance(event, Launched) and not event.is_library_kernel and event.where != moment.where:
             yield from (_launch(event), *_stores(event, memory), *_guards(event))
     later = (event for event in memory.history[len(before) + 1 :] if event.where != moment.where)
     if too_late := next((event for event in later if _filling(event, memory) and event.where not in latest), None):
@@ -168,6 +183,8 @@ def _history(memory: Memory, moment: Event) -> Iterator[Label]:
 
 def _filling(event: Event, memory: Memory) -> str:
     name = quoted((memory.buffer and memory.buffer.name) or memory.name, "it")
+    if isinstance(event, events.FilledNothing):
+        return f"this memset is given a size of 0, and leaves {name} as it was"
     if isinstance(event, Launched):
         end = next((use.write_end for use in event.uses if use.buffer == memory.buffer), 0)
         unit = memory.element.size

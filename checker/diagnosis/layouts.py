@@ -49,17 +49,21 @@ def on_launch(launch: Launched, state: RunState) -> Iterator[Finding]:
                     "mixed-order", launch.where, ArrayLayout(array, use.buffer.name, in_rows.name, launch.kernel)
                 )
     if state.passed and (state.passed.kernel, state.passed.where) == (launch.kernel, launch.where):
-        yield from _views_used_as_dense(launch, state.passed)
+        yield from _views_used_as_dense(launch, state.passed, state)
 
 
-def _views_used_as_dense(launch: Launched, call: ArgumentsPassed) -> Iterator[Finding]:
+def _views_used_as_dense(launch: Launched, call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
     for argument, given in zip(launch.arguments, call.given, strict=False):
-        if not (given.shape and argument.target and (element := argument.type.target)):
+        if not (given.shape and argument.target and argument.target.buffer and (element := argument.type.target)):
             continue
         dense = math.prod(given.shape) * element.size
         spread = sum((size - 1) * step for size, step in zip(given.shape, given.strides, strict=True)) + element.size
         ends = [max(use.read_end, use.write_end) for use in launch.uses if use.buffer == argument.target.buffer]
-        if spread > dense and ends == [argument.target.offset + dense]:
+        # Elements of another size also leave a part unused, which is that mismatch's finding.
+        is_same_size = all(
+            view.type.size == element.size for view in state.views.get(argument.target.buffer.number, ())
+        )
+        if is_same_size and spread > dense and ends == [argument.target.offset + dense]:
             array = HostData(given.text, element, given.shape, "rows")
             yield Finding("view-as-dense", launch.where, ArrayLayout(array, given.text, kernel=launch.kernel))
 

@@ -46,12 +46,12 @@ def bad_free(free: Freed | HostInvalidFree, state: RunState) -> Iterator[Finding
 
 
 def refine_cause(finding: Finding) -> Finding:
-    """In C++, one line that frees an address twice is most often the destructor of an object that was copied."""
+    """A destructor that frees one address twice belongs to an object that was copied."""
     evidence = finding.evidence
-    if finding.language == "cuda-c" and finding.family in ("copy-after-free", "kernel-after-free", "double-free"):
+    if finding.family in ("copy-after-free", "kernel-after-free", "double-free"):
         assert isinstance(evidence, Access | HostPointerUse | Transfer)
-        lines = [free.where for free in evidence.memory.history if isinstance(free, Freed) and not free.target.offset]
-        if lines and lines.count(lines[0]) > 1:
+        frees = [free for free in evidence.memory.history if isinstance(free, Freed) and not free.target.offset]
+        if len(frees) > 1 and all(free.is_in_destructor and free.where == frees[0].where for free in frees[:2]):
             return replace(finding, cause=f"{finding.family}.copied-owner")
     return finding
 

@@ -62,6 +62,8 @@ class RunState:
                 if event.into and event.into.kind == "parameter":
                     self.stored_in_parameters.append(buffer)
                 used = [buffer]
+            case events.FilledNothing(buffer=buffer):
+                used = [buffer]
             case events.ArgumentsPassed():
                 self.passed = event
             case events.HostInvalidFree(target=target) | events.HostInvalidAccess(target=target):
@@ -164,13 +166,26 @@ class RunState:
         element = block.type and (block.type.element or block.type)
         return Memory(block.name, block.size, element if element and element.size else BYTE, block.where, block=block)
 
+    def uploaded_twice(self) -> Memory | None:
+        """A buffer that two lines filled from different arrays, with no use in between."""
+        for number, history in self.histories.items():
+            match history[-2:]:
+                case [Copied() as first, Copied() as second] if first.host and second.host and first.destination:
+                    if first.destination == second.destination and first.host.name != second.host.name:
+                        return self.memory(self.buffers[number])
+        return None
+
     def other_sides(self, copy: Copied, own: events.Span) -> tuple[Memory, ...]:
         spans = copy.source, copy.destination, copy.host.span if copy.host else None
         return tuple(self.reached_by(span.target) for span in spans if span and span is not own)
 
     def lost_allocation(self, target: Target | None) -> Memory | None:
         """For a pointer that holds no address: the one that it was surely meant to get, if any went missing."""
-        unused = (buffer for buffer in self.stored_in_parameters if len(self.histories[buffer.number]) == 1)
+        unused = (
+            buffer
+            for buffer in self.stored_in_parameters
+            if not any(isinstance(event, Launched | events.Freed) for event in self.histories[buffer.number])
+        )
         return next(map(self.memory, unused), None) if target and pointer_kind(target) in ("null", "unset") else None
 
     def table(self, kernel: str | None, argument: Argument) -> Table:
@@ -198,8 +213,9 @@ class RunState:
             if argument.target.buffer == buffer or row is not None:
                 is_whole = argument.target.buffer == buffer
                 name = argument.name if is_whole else f"{argument.name}[{row}]"
-                if not is_whole and any(entry.buffer == buffer and entry.offset for entry in argument.entries):
-                    name = None  # The rows are parts of it, so none of them names the whole.
+                pointers = [argument.target] if is_whole else argument.entries
+                if any(one.buffer == buffer and one.offset for one in pointers) and (buffer.name or not is_whole):
+                    name = None  # Elements are counted from the buffer's start, so a part cannot name the whole.
                 element = (pointee.element or pointee) if is_whole else pointee.target
                 is_table = pointee.target and argument.target.kind == "device"
                 table = self.table(launch.kernel, argument) if is_table else None

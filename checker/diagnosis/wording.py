@@ -211,7 +211,7 @@ def _indices(access: Access) -> str:
     if unit == 1 or len(reached) == 1:
         return labelled("byte" if unit == 1 else "element", reached)
     # Only the two ends are recorded, and so few threads need not have touched all that lies between.
-    return ("within " if fault.threads < len(reached) else "") + _interval(reached)
+    return ("some of " if fault.threads < len(reached) else "") + _interval(reached)
 
 
 def _reached(access: Access) -> str:

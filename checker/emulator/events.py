@@ -95,6 +95,7 @@ class Freed(Event):
     how: Literal["call", "collected", "kernel", "reset"]
     call: str = ""
     pointer: str | None = None  # in a C program, the argument
+    is_in_destructor: bool = False
 
 
 @frozen
@@ -124,6 +125,13 @@ class Copied(Event):
     first_unset: int = 0
     kernel_bytes: int = 0
     pattern: bytes = b""  # what a memset repeats
+
+
+@frozen
+class FilledNothing(Event):
+    """A memset was given a size of 0."""
+
+    buffer: Buffer
 
 
 @frozen
@@ -213,7 +221,9 @@ class Derivation:
     pointer: str = ""  # with its indices, as in `rows[3]`
     inputs: frozenset[str] = frozenset()  # the built-in variables and arguments that went into the address
     is_from_data: bool = False  # so did an element of an array, or something that is not known
+    is_update: bool = False  # a store, of a value that was worked out from what the same element held
     steps: tuple[tuple[int, int], ...] = ()  # each index that was added to the pointer, and the bytes in its unit
+    barriers: tuple[Location | None, ...] = ()  # in a race, the kernel's nearest
     declared: Location | None = None  # of a variable that was read before it was set
 
 

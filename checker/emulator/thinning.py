@@ -26,7 +26,7 @@ def _repeat_key(event: events.Event) -> object:
             )
         case events.StreamRace():
             return event.earlier.where
-        case events.ArgumentsPassed() | events.Printed() | events.ApiError():
+        case events.ArgumentsPassed() | events.Printed() | events.ApiError() | events.FilledNothing():
             return event
         case events.Synchronized() | events.WaitedToFree() | events.NotChecked() | events.LibraryReport():
             return event

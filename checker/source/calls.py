@@ -89,24 +89,24 @@ def current_call() -> Call:
 
 def name_of_result() -> str | None:
     """For what the current call makes, such as `streams[1]`. Ask once for each thing that is made."""
-    call, frames = current_call(), student_frames()
+    call = current_call()
     if not (item := call.item):
         return call.assigned_to
     index: object
     if item.how == "comprehension":
-        key = tuple((id(frame.f_code), frame.f_lasti) for frame in frames)
+        key = tuple((id(frame.f_code), frame.f_lasti) for frame in student_frames())
         index = _items_made[key] = _items_made.get(key, -1) + 1
     elif item.how == "append":
-        collection = _variable(next(frames), item.collection)
+        collection = _variable(item.collection)
         index = len(collection) if isinstance(collection, list) else None
     else:
-        index = _variable(next(frames), item.subscript)
+        index = _variable(item.subscript)
     return f"{item.collection}[{index!r}]" if isinstance(index, int | str) else call.assigned_to
 
 
-def _variable(frame: FrameType, path: str) -> Any:
-    """It runs none of the student's code, as a property would."""
-    name, *attributes = path.split(".")
+def _variable(path: str) -> Any:
+    """Of the student's running function. It runs none of their code, as a property would."""
+    frame, (name, *attributes) = next(student_frames()), path.split(".")
     variables = frame.f_locals
     value = variables.get(name, frame.f_globals.get(name))
     if frame.f_code.co_flags & inspect.CO_OPTIMIZED and isinstance(variables, dict):

@@ -8,7 +8,7 @@ import pytest
 import symptoms
 from support import errors, execute, pitfalls, shown
 
-from checker.course import building, catalogue, verifying
+from checker.course import building, catalogue, dependence, verifying
 from checker.exercises import Task
 
 LESSONS = catalogue.lessons()
@@ -57,6 +57,24 @@ def test_the_exercise_holds(judge, entry):
     assert proof.lazy >= (3 if entry.exercise.id in LAZY else 0)
     # The starter and the known wrong answers come before the mutants.
     assert symptoms.without_a_row(set().union(*raised[: 1 + len(entry.exercise.wrong)])) == []
+
+
+SLIPPED = """__global__ void fill(int *a, int n) {
+    int i = threadIdx.x;
+    if (i < n) a[i] = 1;
+}
+int main() {
+    int *d, *other;
+    cudaMalloc(&other, 8);
+    cudaMalloc(&d, 8);
+    fill<<<1, 4>>>(d, 2);
+    cudaFree(other);
+}""".split("\n")
+
+
+@pytest.mark.parametrize(("changed", "dependent"), [(2, {2, 3, 8}), (6, {6, 9}), (7, {0, 1, 2, 3, 7, 8})])
+def test_what_advice_may_blame_for_a_mutant(changed, dependent):
+    assert dependence.dependent_lines(SLIPPED, changed, SLIPPED[changed]) == dependent
 
 
 def _extents(value):

@@ -139,9 +139,11 @@ def viewing(shape=(4, 3), strides=(20, 4), end=48):
 POINTER, LOST = block(8, "local", pointer_to(FLOAT)), events.Allocated(line(1), RAW, block(8, "parameter").block)
 IN_COLUMNS = host("float32", 4, 5, layout="columns")
 FREE, AGAIN = free(at(FLOATS), FLOATS), free(at(FLOATS, kind="freed"))
+DESTROYED, DESTROYED_AGAIN = (replace(each, is_in_destructor=True) for each in (FREE, AGAIN))
 WROTE = launch(array("a", FLOATS), uses=(BufferUse(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 UP_TO_N = Comparison(line(8), "i <= n", True, 20, "<=", 20)
+IN_A_WARP = Derivation(tests=(Comparison(line(8), "t < 32", True, 20, "<", 32),))
 BY_ROWS = Derivation(inputs=frozenset({"p"}), steps=((512, 4),))
 CASES = {
     "overrun": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
@@ -200,7 +202,7 @@ CASES = {
     "unset-variable": [only(Problem.UNSET_VARIABLE)],
     "unset-variable.filled-by-nvcc": [only(Problem.UNSET_BUT_FILLED)],
     "race": [racing()],
-    "race.lost-update": [racing(derivation=Derivation(), other_derivation=Derivation())],
+    "race.lost-update": [racing(derivation=Derivation(is_update=True), other_derivation=Derivation())],
     "race.two-writers": [racing(other=operation())],
     "race.no-barrier": [racing(SHARED, other=operation(Action.READ, where=10))],
     "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
@@ -256,9 +258,9 @@ CASES = {
     "free-moved": [free(at(FLOATS, 512), OTHER)],
     "free-moved.already-freed": [free(at(FLOATS), FLOATS), free(at(FLOATS, 8, "freed"))],
     "double-free": [FREE, replace(AGAIN, where=line(6))],
-    "double-free.copied-owner": [FREE, AGAIN],
-    "copy-after-free.copied-owner": [FREE, upload(TWENTY, AGAIN.target, 80), AGAIN],
-    "kernel-after-free.copied-owner": [FREE, only(Problem.FREED, AGAIN.target), AGAIN],
+    "double-free.copied-owner": [DESTROYED, DESTROYED_AGAIN],
+    "copy-after-free.copied-owner": [DESTROYED, upload(TWENTY, AGAIN.target, 80), DESTROYED_AGAIN],
+    "kernel-after-free.copied-owner": [DESTROYED, only(Problem.FREED, AGAIN.target), DESTROYED_AGAIN],
     "free-symbol": [free(at(CONSTANT))],
     "free-symbol.pointer": [free(at(SYMBOL), how="kernel")],
     "free-wrong-side": [free(at(HEAP))],
@@ -340,7 +342,7 @@ CASES = {
     "raised.memory": [events.ApiRaised(line(3), "MemoryError", "out of memory")],
     "raised.attribute": [events.ApiRaised(line(3), "AttributeError", "no attribute")],
     "not-ready": [events.ElapsedTimeQueried(line(4), RECORD, False, ())],
-    "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)})],
+    "race.one-warp": [racing(SHARED, launched={"block": (64, 1, 1)}, derivation=IN_A_WARP, other_derivation=IN_A_WARP)],
     "memset-as-floats": [upload(None, FLOATS, 80, pattern=b"\x05"), reading(FLOAT)],
     "view-as-dense": viewing(),
     "mixed-order.index": [
@@ -480,7 +482,8 @@ def test_the_cause_is_found_and_can_be_said(cause):
         )
         assert told.count("`") % 2 == 0 and told.endswith(".") and "?" not in told
         assert finding.language == "pycuda" or not PYTHONS_WORDS.search(told), told
-        assert finding.blamed or not finding.remedy, "`blames` names no label"
+        is_missing = wording.template(cause, "blames", finding.language) == "a missing line"
+        assert finding.blamed or is_missing or not finding.remedy, "`blames` names no label"
 
 
 def whole_text(family):

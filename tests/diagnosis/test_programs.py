@@ -44,6 +44,12 @@ IN_C = {
         "float *p = h; k<<<1, 2>>>(d); cudaMemcpy(&p, d, 8, cudaMemcpyDeviceToHost);",
         ["element-type.into-pointer"],
     ),
+    "freed in a loop": ("", "float *p; cudaMalloc(&p, 4); for (int i = 0; i < 2; i++) cudaFree(p);", ["double-free"]),
+    "filled through a parameter": (
+        "void up(float *p, float *h) { cudaMalloc(&p, 32); cudaMemcpy(p, h, 32, cudaMemcpyHostToDevice); }",
+        "float *p = 0; up(p, h); twice<<<1, 8>>>(p);",
+        ["bad-pointer.lost-address"],
+    ),
     "free twice": ("", "void *p = malloc(8); free(p); free(p);", ["double-free"]),
     "address of the pointer": (
         "",
@@ -146,6 +152,10 @@ IN_PYCUDA = {
     ),
     "a lone GPUArray in columns, as columns": (in_pycuda("out[y * w + x] = a[x * h + y];", **COLUMNS), []),
     "a view as one block": (in_pycuda("out[y * w + x] = a[y * w + x];", **VIEW), ["view-as-dense"]),
+    "a GPUArray of wider elements": (
+        in_pycuda("out[y * w + x] = a[y * w + x];", "a, cuda.Out(out)", PLANE, setup="a = gpuarray.zeros(80, float)"),
+        ["element-type.scalar"],
+    ),
     "a view by its stride": (in_pycuda("out[y * w + x] = a[y * 16 + x];", **VIEW), []),
     "a race in one warp": (in_pycuda(LAST_WARP % 16, **SIXTY_FOUR), ["race.one-warp"]),
     "a race across two": (in_pycuda(LAST_WARP % 63, **SIXTY_FOUR), ["race"]),

@@ -77,11 +77,14 @@ def test_memory_freed_by_accident_blames_the_free():
     assert "through a pointer that came from `d_a`" in found[1].detail and "fix that free first" in found[1].advice
 
 
-def test_one_line_of_c_that_frees_twice_may_be_a_destructor():
-    use, again = upload(host("float32", 20), at(A, kind="freed"), 80), free(at(A, kind="freed"))
-    for second, is_suspect in ((again, True), (replace(again, where=line(6)), False)):
-        found = diagnose([free(at(A), A), use, second], is_complete=False, language="cuda-c")
-        assert ["destructor" in finding.advice for finding in found] == [is_suspect] * 2
+def test_a_fault_after_a_mismatch_of_its_launch_gets_no_advice():
+    derivation = events.Derivation(inputs=frozenset({"threadIdx.x"}))
+    unguarded = replace(
+        UNGUARDED, faults=(replace(READ_PAST, derivation=derivation),), uses=(events.BufferUse(A, 80, 0),)
+    )
+    for dtype, is_advised in (("float32", True), ("float64", False)):
+        found = diagnose([upload(host(dtype, 10), A, 80), unguarded], is_complete=False)
+        assert (found[-1].cause, bool(found[-1].advice)) == ("overrun.no-guard", is_advised)
 
 
 def test_an_event_that_is_timed_again_until_it_is_ready_was_handled():

@@ -36,7 +36,8 @@ CASES = {
     "no_guard": ("overrun.no-guard", "`i` = 1 * 16 + 4 = 20"),
     "inclusive": (
         "overrun.inclusive-test",
-        "`offsets[2]` = 20; `i` = 0 * 16 + 1 = 1; `offsets[1]` = 7; `j` = 7; `j` = 19 + 1 = 20, after 13 steps; "
+        "`offsets[2]` = 20; `i` = 0 * 16 + 1 = 1; `offsets[1]` = 7; `j` starts at 7; "
+        "`j` is 20 after 13 steps (the last is 19 + 1); "
         "`i < 2` is 1 < 2, which is true; `j <= offsets[2]` is 20 <= 20, which is true",
     ),
     "byte_off": (
@@ -66,7 +67,10 @@ CASES = {
     "divides": ("division-by-zero", "`i` = 1 * 16 + 1 = 17; `gap` = 17 - 17 = 0"),
     "skips": ("skipped-barrier", "`threadIdx.x < n / 4` is 5 < 5, which is false"),
     "sums": ("race.lost-update", None),
-    "stuck": ("endless", "`step` = 20; `step` = 0 / 2 = 0, after 6 steps; `step >= 0` is 0 >= 0, which is true"),
+    "stuck": (
+        "endless",
+        "`step` starts at 20; `step` is 0 after 6 steps (the last is 0 / 2); `step >= 0` is 0 >= 0, which is true",
+    ),
 }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Function, Instruction, Module, Value, as_written
 
+_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "sdiv": "/", "udiv": "/", "srem": "%", "urem": "%"}
 _REFERENCES = ("DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
 
 
@@ -99,9 +100,18 @@ class Names:
         return Expression(text, fields.get("baseType", "") if is_reference else node, is_reference)
 
     def _index(self, value: Value) -> str:
-        if not self._shows_indices:
-            return "..."
-        return value.text if value.integer is not None else self.of(value).text or "..."
+        return (self._shows_indices and self._arithmetic(value)) or "..."
+
+    def _arithmetic(self, value: Value, is_factor: bool = False) -> str:
+        step = self._function.definitions.get(value.text)
+        if step and step.opcode in ("sext", "zext", "trunc"):
+            return self._arithmetic(step.operands[0], is_factor)
+        if not (step and (operator := _OPERATORS.get(step.opcode))):
+            return value.text if value.integer is not None else self.of(value).text
+        left = self._arithmetic(step.operands[0], operator not in "+-")
+        right = self._arithmetic(step.operands[1], operator != "+")
+        text = f"{left} {operator} {right}" if left and right else ""
+        return f"({text})" if text and is_factor and operator != "*" else text
 
     def _element(self, step: Instruction) -> Expression:
         base, label = self.of(step.operands[0]), as_written(step.result)[1:]

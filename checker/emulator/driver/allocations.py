@@ -60,7 +60,12 @@ def _whole(buffer: Buffer) -> BufferAccess:
 
 @logged
 def free(
-    call: Call, address: int, owners: Container[Owner] = DEVICES, is_async: bool = False, pointer: str | None = None
+    call: Call,
+    address: int,
+    owners: Container[Owner] = DEVICES,
+    is_async: bool = False,
+    pointer: str | None = None,
+    is_in_destructor: bool = False,
 ) -> Status:
     """It first waits for the whole device, unless it `is_async` or the allocation was."""
     device, reached = call.device, call.device.memory.reached_by(address)
@@ -76,5 +81,7 @@ def free(
         device.order.free_at_once(call.where, call.name, _whole(buffer))
     if buffer and waits:
         call.set_up("free", buffer.size)
-    is_freed = device.free(address, call.where, owners, call=call.name, pointer=pointer)
+    is_freed = device.free(
+        address, call.where, owners, call=call.name, pointer=pointer, is_in_destructor=is_in_destructor
+    )
     return Status.SUCCESS if is_freed else Status.INVALID_VALUE

@@ -10,7 +10,7 @@ from checker.emulator.datatypes import DataType
 from checker.emulator.driver import passed_values
 from checker.emulator.driver.allocations import HOSTS
 from checker.emulator.driver.calls import Call, Status, logged
-from checker.emulator.events import Array, Copied, HostData, Span, UnsetOrigin, UnsetUploaded
+from checker.emulator.events import Array, Copied, FilledNothing, HostData, Span, UnsetOrigin, UnsetUploaded
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState, Space
@@ -221,4 +221,6 @@ def fill(call: Call, place: Pitched, pattern: bytes, width: int, rows: int = 1, 
         _queue(call, "memset", [_access(call, to, Action.WRITE)], width * rows)
         if to.is_shared_with_host and not is_async:
             call.finish()
+    elif buffer := call.device.memory.describe(place.address).buffer:
+        call.device.record(FilledNothing(call.where, buffer))
     return status

@@ -14,7 +14,7 @@ from checker.emulator.retracing.terms import Term, number_text, with_names, with
 from checker.emulator.runtime.abi import Action, Problem
 from checker.source.texts import Location
 
-_MOST_CALCULATIONS, _MOST_TESTS, _LONGEST_TEXT = 8, 4, 120
+_MOST_CALCULATIONS, _MOST_TESTS, _MOST_BARRIERS, _LONGEST_TEXT = 8, 4, 2, 120
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _UNSET_VARIABLES = (Problem.UNSET_VARIABLE, Problem.UNSET_BUT_FILLED)
 
@@ -35,12 +35,17 @@ class Retracer:
         around: Surroundings,
         fault: Fault,
         site: Site,
+        peers: Sequence[Site],
         steps: int,
         locate: Callable[[SourceLine], Location | None],
     ) -> None:
+        """`peers` are the kernel's accesses in order, which tell apart two that one line makes to one array."""
         self._code, self._fault, self._site, self._locate = code, fault, site, locate
         on_line = (step for step in code.function.instructions if code.debug.line(step.debug) == site.line)
         self._goal = [step for step in on_line if self._is_at_site(step)]
+        alike = [one for one in peers if (one.line, one.action, one.name) == (site.line, site.action, site.name)]
+        if len(alike) == len(self._goal) and (own := [at for at, one in enumerate(alike) if one is site]):
+            self._goal = [self._goal[own[0]]]
         self.thread = Interpreter(code, around, self._goal, steps)
         self._states: set[object] = set()
 
@@ -145,9 +150,25 @@ class Retracer:
             pointer=arrival.pointer,
             inputs=frozenset(term.text for term in sources if term.kind == "input"),
             is_from_data=any(map(_is_data, sources)),
+            barriers=self._barriers() if self._fault.problem == Problem.RACE else (),
+            is_update=any(self._uses(step.operands[0], step.pointer) for step in self._goal if step.opcode == "store"),
             is_tested=bool(decisions),
             steps=tuple(_steps(subject)) if subject and arrival.is_sure else (),
         )
+
+    def _uses(self, value: Value, pointer: Value) -> bool:
+        """Whether this expression reads through that pointer."""
+        step = self._code.function.definitions.get(value.text)
+        if step and step.opcode == "load":
+            return analysis.is_same(self._code.function, step.pointer, pointer)
+        return bool(step and step.opcode != "phi" and any(self._uses(operand, pointer) for operand in step.operands))
+
+    def _barriers(self) -> tuple[Location | None, ...]:
+        """Those nearest to the site."""
+        steps = (step for step in self._code.function.instructions if step.detail.startswith("pf.sync.BLOCK"))
+        lines = dict.fromkeys(self._code.debug.line(step.debug) for step in steps)
+        nearest = sorted(lines, key=lambda line: abs(line.number - self._site.line.number))
+        return tuple(map(self._locate, nearest[:_MOST_BARRIERS]))
 
     def _calculation(self, term: Term) -> Calculation | None:
         if term.kind == "read" and term.number is not None and not term.is_pointer and term.line:

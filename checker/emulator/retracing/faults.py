@@ -47,6 +47,7 @@ class LaunchRetracer:
         """`written` has the windows of the buffers that the launch changed."""
         self._module, self._grid, self._block, self._written = module, grid, block, written
         self._symbol, self._where, self._spent = kernel.symbol, where, _spent.setdefault(module, Counter())
+        self._accesses = [site for number in kernel.sites if (site := module.program.sites[number]).size]
         self._arguments = [
             (arguments[one.offset :][: one.type.size], any(scalar.is_unsigned for scalar in one.type.scalars))
             for one in kernel.parameters
@@ -63,7 +64,7 @@ class LaunchRetracer:
             return None
         around = Surroundings(self._builtins(thread), self._arguments, self._address_of, self._read)
         code = _code(module.program.origin, self._symbol)
-        retracer = Retracer(code, around, fault, module.program.sites[site], steps, module.locate)
+        retracer = Retracer(code, around, fault, module.program.sites[site], self._accesses, steps, module.locate)
         derivation = retracer.derivation(address)
         self._spent[self._where] += _STEPS_OF_A_START + steps - retracer.thread.steps_left
         return derivation

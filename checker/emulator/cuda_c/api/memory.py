@@ -80,7 +80,7 @@ def _free(api: ApiCall, address: int, owners: tuple[Owner, ...], stream: int = W
     call = api.on(stream)
     if not address:
         return call.begin()
-    status = driver.free(call, address, owners, stream != WAITS, api.pointer(0).spelling)
+    status = driver.free(call, address, owners, stream != WAITS, api.pointer(0).spelling, api.site.is_in_destructor)
     api.runtime.host.forget_spans()
     return status
 

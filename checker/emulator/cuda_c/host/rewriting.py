@@ -185,6 +185,7 @@ class FunctionRewriter:
         facts: dict[str, Any] = {"callee": callee or None, "is_discarded": not users}
         if _NAMES_ITS_POINTERS.match(callee) or call.detail.startswith("_Zd"):
             facts["pointers"] = tuple(map(out.pointer, pointers))
+            facts["is_in_destructor"] = self.unit.debug.fields(self.function.debug).get("name", "").startswith("~")
         if _ALLOCATES.fullmatch(call.detail):
             homes = (use.pointer for use in users if use.opcode == "store" and use.operands[0].text == call.result)
             if (home := next(map(out.pointer, homes), None)) and home.is_address:

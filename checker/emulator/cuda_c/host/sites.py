@@ -30,6 +30,7 @@ class Site:
     pointers: tuple[Pointer, ...] = ()  # the call's arguments that are pointers
     is_discarded: bool = False  # nothing uses the call's result
     is_parameter: bool = False
+    is_in_destructor: bool = False
 
 
 class Entry(NamedTuple):
