@@ -138,6 +138,7 @@ class Memory:
         ceiling = arena.usable_end - position
         known = address, size, space, data, state, -position, ceiling, 0, buffer.pitch, buffer.width
         self.records[window] = known + (0,) * (len(abi.BUFFER.names or ()) - len(known))
+        self.records["is_host_accessible"][window] = buffer.is_host_accessible
         return allocation
 
     def use_state(self, allocation: Allocation, state: Array) -> None:

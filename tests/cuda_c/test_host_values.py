@@ -78,6 +78,8 @@ UNSET = {
     "joined": 'char joined[80]; strcat(joined, "");',
     "grown": "int *grown = (int *)realloc(calloc(1, 4), 8); total += grown[1];",
     "summed": "int summed[3]; std::vector<int> v(summed, summed + 3); total += std::accumulate(v.begin(), v.end(), 0);",
+    "turn": "for (int i = 0; i < 2; i++) { int turn; if (!i) turn = 0; total += turn; }",
+    "row": "for (int i = 0; i < 2; i++) { int row[2]; row[i] = 1; total += row[0]; }",
     "size": "int size; if (argc > 5) size = 1; half<<<1, 1 + (size & 0)>>>(device);",
     "device": "std::vector<int> h(8); cudaMemcpy(h.data(), device, 32, cudaMemcpyDefault); total += h[0] + h[7];",
 }
@@ -135,6 +137,18 @@ def test_a_kernel_finds_an_unset_member_of_its_argument_and_what_a_library_left_
     assert [[fault.low for fault in launch.faults] for launch in run.of(Launched)] == [[], [4], [8]]
 
 
+def test_a_kernels_unset_value_outlasts_a_return_and_a_copy_but_a_value_does_not_outlast_a_turn(run_c):
+    above = """struct Hit { char kind; float distance; int id; };
+    __device__ Hit trace(int n) { Hit hit; hit.kind = hit.distance = 1; if (n) hit.id = n; return hit; }
+    __global__ void returned(Hit *all, int n) { Hit hit = trace(n); all->id = hit.id; }
+    __global__ void kept(Hit *all, int n) { Hit hit = trace(n); *all = hit; }
+    __global__ void used(Hit *all, int n) { all->distance += all->id; }
+    __global__ void turns(Hit *all, int n) { for (int i = 0; i < 2; i++) { int v; if (n >= i) v = 1; all->id = v; } }"""
+    body = "for (int n : {1, 0}) for (auto k : {returned, kept, used, turns}) k<<<1, 1>>>(all, n);"
+    run = run_c(f"Hit *all; cudaMalloc(&all, sizeof *all); {body}", above)
+    assert [len(launch.faults) for launch in run.of(Launched)] == [0, 0, 0, 0, 1, 0, 1, 1]
+
+
 def test_a_function_in_another_file_is_not_trusted_as_a_library_is(worker, tmp_path):
     (tmp_path / "fill.c").write_text("void fill(int *a, int n) { for (int i = 1; i < n; i++) a[i] = i; }")
     (tmp_path / "main.c").write_text(
@@ -173,6 +187,7 @@ def test_a_block_too_large_to_follow_says_so(run_c):
 STRAYS = {
     "strcpy": 'strcpy(b, "abcd");',
     "strncpy": 'strncpy(b, "a", 5);',
+    "stpcpy": 'stpcpy(b, "abcd");',
     "strcat": 'strcat(b, "d");',
     "strncat": 'strncat(b, "de", 1);',
     "sprintf": 'sprintf(b, "%d", 1234);',

@@ -19,6 +19,14 @@ _WIDEST_ACCESS = 16
 _MOST_OPTIONAL_SUSPENSIONS = 128
 
 
+def _member_bytes(kind: Type) -> int:
+    """A bit for each that is surely no padding, which clang may write as single bytes."""
+    if not kind.is_aggregate:
+        return (1 << kind.size) - 1 if kind.size > 1 else 0
+    parts = map(kind.step, range(len(kind.members) if kind.name == "struct" else kind.count))
+    return sum(_member_bytes(member) << offset for member, offset in parts)
+
+
 class Accesses:
     def __init__(self, writer: Writer, signals: dict[str, SiteFlag]) -> None:
         self.out, self.function, self.signals = writer, writer.function, signals
@@ -35,6 +43,7 @@ class Accesses:
         self._room: dict[str, int] = {}  # the size of each checked local variable
         self._is_set: dict[str, str] = {}
         self._filled_in: set[str] = set()
+        self._unset_bytes: dict[str, str] = {}  # of each struct in registers, a bit for each of its first bytes
         self._stored = writer.temporary("i64")  # the bits that are about to be stored
 
     def declare(self, slot: str, kind: Type, initial: str = "null") -> str:
@@ -61,6 +70,12 @@ class Accesses:
             # The optimiser removes this flag wherever the variable is plainly set before it is read.
             self._is_set[slot.result] = self.out.temporary("i1")
             self.out.emit(f"store i1 false, ptr {self._is_set[slot.result]}")
+
+    def declare_again(self, step: Instruction) -> None:
+        """A variable that is declared in a loop is unset at each turn."""
+        for slot in step.declares:
+            if slot in self._is_set and "arg" not in self.out.unit.debug.fields(self.function.variables[slot]):
+                self.out.emit(f"store i1 false, ptr {self._is_set[slot]}")
 
     def offset(self, step: Instruction) -> str:
         address, kind = self.out.value(step.operands[0]), Type("array", (step.type,))
@@ -120,7 +135,7 @@ class Accesses:
             bits = self._access(load, flags, *place)
             return self.out.narrow(bits, load.type)
         copy = self._temporary(load.type)
-        self.out.runtime("read", *place, f"ptr {copy}")
+        self._unset_bytes[load.result] = self.out.runtime("read", *place, f"ptr {copy}", returns="i64")
         return self.out.let(f"load {load.type.lowered}, ptr {copy}")
 
     def store(self, store: Instruction, tested_by: str | None) -> None:
@@ -148,6 +163,22 @@ class Accesses:
             self.out.runtime("write", *place, store.type.size, f"ptr {copy}", 0)
         else:
             self._access(store, flags, *place, self.out.let(f"load i64, ptr {self._stored}"))
+        self._carry_unset(value, *place[:2])
+
+    def _carry_unset(self, stored: Value, base: str, address: str) -> None:
+        """A returned struct is stored a member at a time, and one that was unset must stay so."""
+        out, whole, offset = self.out, stored, 0
+        if (step := self.function.definitions.get(stored.text)) and step.opcode == "extractvalue":
+            whole, kind = step.operands[0], step.operands[0].type
+            for index in step.indices:
+                kind, distance = kind.step(index)
+                offset += distance
+        if whole.text in self._unset_bytes and offset + stored.type.size < 64:
+            bits = out.let(f"lshr i64 {self._unset_bytes[whole.text]}, {offset}")
+            bits = out.let(f"and i64 {bits}, {(1 << stored.type.size) - 1}")
+            after = out.begin_if(out.let(f"icmp ne i64 {bits}, 0"))
+            out.runtime("unset_local", base, address, bits)
+            out.end_if(after)
 
     def copy(self, call: Instruction) -> None:
         """`memcpy`, `memmove` and `memset`, which also stand for assigning a struct."""
@@ -161,7 +192,10 @@ class Accesses:
             self.out.runtime("write", *to, count, "ptr null", self.out.widen(source))
             return
         self.out.runtime("copy_to", *to)
-        self.out.runtime("copy_from", *self.place(source, Action.READ, size, from_align), count)
+        slot = self.function.definitions.get(source.text)
+        is_whole = slot and slot.opcode == "alloca" and slot.type.name == "struct" and slot.type.size == size < 64
+        members = _member_bytes(slot.type) if slot and is_whole else 0
+        self.out.runtime("copy_from", *self.place(source, Action.READ, size, from_align), count, members)
 
     def _alignment(self, access: Instruction) -> int:
         """Through a cast of a variable's address, clang asks only for the variable's. A GPU needs the type's."""

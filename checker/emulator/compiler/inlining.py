@@ -135,6 +135,7 @@ class _Caller:
                     result=_renamed(step.result, copy),
                     operands=[_in_copy(operand, copy) for operand in step.operands],
                     labels=[_renamed(target, copy) for target in step.labels],
+                    declares=tuple(_renamed(slot, copy) for slot in step.declares),
                     detail="escapes" if step.opcode == "alloca" and step.result not in private else step.detail,
                     # A library may wrap round on purpose.
                     flags=tuple(flag for flag in step.flags if not (is_in_library and flag == "nsw")),

@@ -150,6 +150,7 @@ class FunctionRewriter:
 
     def _rewrite(self, step: Instruction) -> None:
         out, register = self.out, Value(step.type, step.result)
+        self.accesses.declare_again(step)
         match step.opcode:
             case "alloca" if step.result in self.accesses.private:
                 self.accesses.declare_private(step)

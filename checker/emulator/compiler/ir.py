@@ -171,6 +171,7 @@ class Instruction:
     tokens: tuple[str, ...] = ()
     attachments: str = ""  # its metadata
     debug: str = ""
+    declares: tuple[str, ...] = ()  # the slots of variables that are declared just before it, past the first block
 
     @property
     def volatile(self) -> bool:

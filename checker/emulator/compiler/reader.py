@@ -382,12 +382,16 @@ class _Reader:
 
     def _read_body(self, function: Function, lines: Iterator[str]) -> None:
         block: list[Instruction] | None = None
+        declared: list[str] = []
         while (source := next(lines)) != "}":
             if source.startswith("    #dbg_"):
                 tokens = _TOKEN.findall(source)
                 # With an expression, the variable is not what lies in the slot.
                 if tokens[0] == "#dbg_declare" and "DW_OP_deref" not in tokens:
                     function.variables[tokens[3]] = next(token for token in tokens if token.startswith("!"))
+                    # A slot with no name is a structured binding's, which is declared after it is filled.
+                    if len(function.blocks) > 1 and not tokens[3][1].isdigit():
+                        declared.append(tokens[3])
             elif source[0] != " ":
                 block = function.blocks["%" + _TOKEN.findall(source)[0]] = []
             else:
@@ -400,7 +404,8 @@ class _Reader:
                     same = [step.operands[0], Value(I64, "0")]
                     block.append(Instruction("getelementptr", step.result, I8, same, debug=step.debug))
                 else:
-                    block.append(step)
+                    block.append(replace(step, declares=tuple(declared)) if declared else step)
+                    declared.clear()
 
     def _instruction(self, source: str) -> Instruction:
         end = source.find(", !", source.rfind('"') + 1)

@@ -123,10 +123,20 @@ static Place write_range(i64 base, i64 address, i64 site, i64 size, const u8 *da
     return to;
 }
 
-void pf_read(i64 base, i64 address, i64 site, u8 *value) {
+// Returns a bit for each of a local variable's first bytes that is unset.
+u64 pf_read(i64 base, i64 address, i64 site, u8 *value) {
     Place from = read_range(base, address, site, sites[site].size);
     if (from.data) __builtin_memcpy(value, from.data, sites[site].size);
     else __builtin_memset(value, 0, sites[site].size);
+    u64 unset = 0;
+    for (i64 i = 0; from.data && from.variable >= 0 && i < sites[site].size && i < 64; i++) unset |= (u64)!from.state[i] << i;
+    return unset;
+}
+
+// After a store of those bytes.
+void pf_unset_local(i64 base, i64 address, u64 unset) {
+    Place place = decode(base, address, 64 - __builtin_clzll(unset));
+    for (; unset && place.variable >= 0 && !place.problem; unset &= unset - 1) place.state[__builtin_ctzll(unset)] = 0;
 }
 
 // Writes `data`, or `filler` throughout when there is none.
@@ -144,7 +154,8 @@ void pf_copy_to(i64 base, i64 address, i64 site) {
     current->bad_bound = 0;
 }
 
-void pf_copy_from(i64 base, i64 address, i64 site, i64 size) {
+// `members` has a bit for each byte that is known to be no padding.
+void pf_copy_from(i64 base, i64 address, i64 site, i64 size, u64 members) {
     Place copied = read_range(base, address, site, size);
     pf_bad_index(target.bad_index, target.bad_bound, target.site);
     Place to = write_range(target.base, target.address, target.site, size, copied.data, 0);
@@ -154,8 +165,16 @@ void pf_copy_from(i64 base, i64 address, i64 site, i64 size) {
     for (i64 i = 0; i < size && !any_set; i++) any_set = copied.state[i];
     if (!any_set && to.buffer) to.buffer->set_end = 0, forget_spans();
     for (i64 i = 0; i < size; i++) {
-        int set = to.variable >= 0 && !copied.problem ? copied.state[i] : any_set;
+        int set = to.variable >= 0 && !copied.problem ? copied.state[i] & BYTE_WRITTEN : any_set;
         to.state[i] = set ? BYTE_WRITTEN | BYTE_FROM_KERNEL : 0;
+    }
+    // A member stays unset for kernels. To copy it back is no fault, and the host could store it unseen if it can reach it.
+    if (!any_set || !to.buffer || copied.problem || to.buffer->is_host_accessible) return;
+    for (; members; members &= members - 1) {
+        i64 i = __builtin_ctzll(members);
+        if (copied.state[i]) continue;
+        to.state[i] = BYTE_FROM_KERNEL;
+        if (to.offset + i < to.buffer->set_end) to.buffer->set_end = 0, forget_spans();
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     u64 *cells;                       // its race history
     i64 cell_shift, cell_count, readers_end, writers_end, more_readers, more_writers;
     u8 *footprint;  // in an exact launch, a bit in each byte for each Action that used it
-    i64 footprint_start;
+    i64 footprint_start, is_host_accessible;
 } Buffer;
 
 typedef struct {

@@ -25,6 +25,7 @@ class Model(NamedTuple):
     reordered: int | None = None
     returns_count: bool = False  # of the items that it wrote
     strings: tuple[int, ...] = ()  # that it reads
+    string_result: int | None = None  # that it writes and terminates
     pointer_result: int | None = None
     prints: int | None = None  # the format
     scans: int | None = None
@@ -42,6 +43,8 @@ _MODELS = {
     "p?read(64)?": Model(2, written=1, returns_count=True),
     rf"{_STREAM}(4read|5sgetn)(B\w+)?EPc[lx]": Model(2, written=1),
     rf"p?write(64)?|{_STREAM}5writeEPKc[lx]": Model(2, used=(1,)),
+    rf"{_STREAM}(7getline|3get)(B\w+)?EPc[lx]c?": Model(string_result=1),
+    "stpcpy": Model(strings=(1,), string_result=0),
     "strncpy": Model(2, written=0, strings=(1,)),
     "strn(case)?cmp": Model(2, strings=(0, 1)),
     "strn(len|dup)": Model(1, strings=(0,)),
@@ -67,7 +70,16 @@ def model_of(call: Instruction) -> Model | None:
     model = list(_MODELS.values())[int(found.lastgroup.removeprefix("model"))]
     # A program may declare a function of its own by one of these names.
     kinds = dict(enumerate(operand.type.name for operand in call.operands))
-    pointers = model.written, model.copied, model.reordered, model.prints, model.scans, *model.used, *model.strings
+    pointers = (
+        model.written,
+        model.copied,
+        model.reordered,
+        model.prints,
+        model.scans,
+        model.string_result,
+        *model.used,
+        *model.strings,
+    )
     wanted = dict.fromkeys(pointers, "ptr") | dict.fromkeys((model.length, model.item_size), "i64")
     return model if all(position is None or kinds.get(position) == kind for position, kind in wanted.items()) else None
 
@@ -113,6 +125,8 @@ class LibraryCalls:
             self._with_ranges(call, model)
             return
         out.keep_and_continue(call)
+        if model.string_result is not None:
+            out.external("void", "pf_check_written", f"ptr {given[model.string_result]}")
         if model.pointer_result is not None:
             out.external("void", "pf_mark_set", f"ptr {given[model.pointer_result]}", "i64 8")
         if model.scans is not None and call.type.name == "i32":

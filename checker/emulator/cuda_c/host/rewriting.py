@@ -14,6 +14,7 @@ from checker.emulator.cuda_c.host.escapes import Escapes
 from checker.emulator.cuda_c.host.initialization import LARGEST, Initialization
 from checker.emulator.cuda_c.host.unset import UnsetValues, is_result_slot
 from checker.emulator.cuda_c.host.writer import Unit, Writer
+from checker.emulator.cuda_c.support.records import SCRATCH_BYTES, SHADOW_OFFSET
 from checker.emulator.runtime.abi import POISON
 
 _OUR_LIBRARIES = str(INCLUDE / "libraries")
@@ -85,6 +86,8 @@ class FunctionRewriter:
 
     def _rewrite(self, step: Instruction) -> None:
         out = self.out
+        for slot in step.declares if step.opcode != "phi" else ():
+            self._declare_again(self.function.definitions.get(slot))
         if step.tokens:
             out.keep(step)
         elif step.opcode in _ACCESSES:
@@ -114,6 +117,15 @@ class FunctionRewriter:
                 out.set_site(step.debug)
                 out.count_loop_turns(1)
             out.keep(step)
+
+    def _declare_again(self, slot: Instruction | None) -> None:
+        """A variable that is declared in a loop is unset at each turn. To fill a large one so often would be slow."""
+        if not slot or slot.operands or "arg" in self.unit.debug.fields(self.function.variables.get(slot.result, "")):
+            return
+        self._unset.declare(slot)
+        if slot.result in self._recorded and slot.type.size <= SCRATCH_BYTES:
+            self.out.fill(slot.result, POISON, slot.type.size)
+            self.out.fill(self.out.let(f"getelementptr i8, ptr {slot.result}, i64 {SHADOW_OFFSET}"), 0, slot.type.size)
 
     def _count_loop(self, test: Instruction) -> None:
         out, (counter, bound) = self.out, test.operands

@@ -138,6 +138,9 @@ int pf_sprintf(char *to, const char *format, ...) {
     return length;
 }
 
+// After a function that has written a string.
+void pf_check_written(char *to) { writable(to, strlen(to) + 1); }
+
 // After a `scanf` that has stored `stored` values.
 void pf_check_scanned(const char *format, const u64 *words, u64 count, int stored) {
     for (const u64 *end = words + count; words < end && (format = strchr(format, '%')); format++) {
