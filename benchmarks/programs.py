@@ -143,7 +143,8 @@ for turn in range(int(sys.argv[1])):
     add(v, np.int32(32), np.int32(turn if sys.argv[2] == "changing" else 1), block=(32, 1, 1))
 cuda.from_device(v, 32, np.float32)
 """
-RUN = sys.executable, "-m", "checker", "run", "--backend", "emulator"
+PITFALLS = sys.executable, "-m", "checker"
+RUN = *PITFALLS, "run", "--backend", "emulator"
 
 
 class Timing(NamedTuple):
@@ -190,6 +191,8 @@ def time_builds(folder: Path) -> None:
     edits = [edited("stdio.h", salt) for salt in range(1 + ROUNDS)][1:]
     report("stdio.h, an edit", edits)
     report("stdio.h, unchanged", [(timed(folder, *RUN, "small.cu"), theirs) for _, theirs in edits])
+    timed(folder, *PITFALLS, "exec", "nvcc", "small.cu", "-o", "small")
+    report("stdio.h, built by exec", [(timed(folder, "./small"), theirs) for _, theirs in edits])
 
     numbers = range(1, FILES)
     calls = " ".join(f"void part_{number}(float *); part_{number}(device);" for number in numbers)

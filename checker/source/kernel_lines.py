@@ -83,8 +83,11 @@ def _align(lines: list[str], typed: list[str]) -> dict[int, int]:
     def likeness(index: int, match: int) -> float:
         if not 0 <= match < len(typed):
             return 0
-        ratio, template = SequenceMatcher(None, lines[index], typed[match]).ratio(), _as_template(typed[match])
-        return 0.9 + ratio / 10 if template and template.fullmatch(lines[index]) else ratio
+        pair, template = SequenceMatcher(None, lines[index], typed[match]), _as_template(typed[match])
+        if template and template.fullmatch(lines[index]):
+            return 0.9 + pair.ratio() / 10
+        # Most lines are nothing alike, which these bounds show much sooner.
+        return pair.ratio() if pair.real_quick_ratio() > 0.5 and pair.quick_ratio() > 0.5 else 0
 
     for index, line in enumerate(lines):
         expected = matches[index - 1] + 1 if index - 1 in matches else -1

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from functools import cache
 
 from checker.emulator import dump
 from checker.emulator.compiler import codegen, native
@@ -42,8 +43,7 @@ def machine_code(
 
     # LLVM has now split each kernel into its start and its `resume`. Each goes inside a loop over a warp's lanes.
     frames = {entry: _expose_resume(module, entry) for entry in entries}
-    loops = (read_module(print_module(_lane_loops(entry)), is_shallow=True) for entry in entries)
-    parts = (print_module(_with_one_base(part)) for part in (module, *loops))
+    parts = map(print_module, [_with_one_base(module), *map(_lane_loops, entries)])
     exported = [f"{entry}_{loop}" for entry in entries for loop in ("start", "resume")]
     inlined = [name for entry in entries for name in (entry, f"{entry}.resume")]
     return codegen.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
@@ -82,10 +82,14 @@ def _expose_resume(module: Module, entry: str) -> int:
 
 
 def _lane_loops(entry: str) -> Module:
-    loops = _helpers(("pf_start_lanes", "pf_resume_lanes"))
     names = {"@pf_start_lanes": f"@{entry}_start", "@pf_resume_lanes": f"@{entry}_resume"}
-    loops = loops.renamed(names | {"@pf_kernel": f"@{entry}", "@pf_kernel_resume": f"@{entry}.resume"})
+    return _any_lane_loops().renamed(names | {"@pf_kernel": f"@{entry}", "@pf_kernel_resume": f"@{entry}.resume"})
+
+
+@cache
+def _any_lane_loops() -> Module:
+    loops = _helpers(("pf_start_lanes", "pf_resume_lanes")).renamed({})  # a copy, to change
     loops.declarations["pf_kernel_resume"].linkage = ("fastcc",)
     for block in loops.functions["pf_resume_lanes"].blocks.values():
         block[:] = [replace(step, flags=("fastcc",)) if step.detail == "pf_kernel_resume" else step for step in block]
-    return loops
+    return _with_one_base(read_module(print_module(loops), is_shallow=True))

@@ -408,6 +408,8 @@ class _Reader:
                     declared.clear()
 
     def _instruction(self, source: str) -> Instruction:
+        if self._is_shallow and "@" not in source:
+            return Instruction("", tokens=(source.lstrip(),))
         end = source.find(", !", source.rfind('"') + 1)
         text, attachments = (source, "") if end < 0 else (source[:end], source[end:])
         if text not in self._instructions:
@@ -423,7 +425,7 @@ class _Reader:
 
 
 def read_module(text: str, is_shallow: bool = False) -> Module:
-    """If it `is_shallow`, all instructions pass through, which is quicker."""
+    """If it `is_shallow`, all instructions pass through, and only those that name a global are split. That is quicker."""
     try:
         return _Reader(is_shallow).read(text)
     except _NotUnderstood as error:  # A declaration cannot pass through, since its users need its type.

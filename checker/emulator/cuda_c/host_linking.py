@@ -94,7 +94,7 @@ def _loaded_libraries() -> set[str]:
     paths = set()
 
     def note(info: "ctypes._Pointer[ctypes.c_char_p]", size: int, data: int) -> int:
-        paths.add(os.path.realpath(os.fsdecode(info[1] or b"")))  # The name follows the address in `dl_phdr_info`.
+        paths.add(os.path.abspath(os.fsdecode(info[1] or b"")))  # The name follows the address in `dl_phdr_info`.
         return 0
 
     callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_char_p), ctypes.c_size_t, ctypes.c_void_p)
