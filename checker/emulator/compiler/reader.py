@@ -425,7 +425,7 @@ class _Reader:
 
 
 def read_module(text: str, is_shallow: bool = False) -> Module:
-    """If it `is_shallow`, all instructions pass through, and only those that name a global are split. That is quicker."""
+    """If it `is_shallow`, all instructions pass through, and only those that name a global are split."""
     try:
         return _Reader(is_shallow).read(text)
     except _NotUnderstood as error:  # A declaration cannot pass through, since its users need its type.
