@@ -21,7 +21,7 @@ METRICS = {
     "load_sectors": ["l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"],
     "store_requests": ["l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"],
     "store_sectors": ["l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"],
-    "shared_requests": [f"smsp__inst_executed_op_shared_{way}.sum" for way in ("ld", "st")],
+    "shared_requests": [f"smsp__inst_executed_op_shared_{way}_pred_on_any.sum" for way in ("ld", "st")],
     "bank_conflicts": [f"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{way}.sum" for way in ("ld", "st")],
 }
 

@@ -75,9 +75,10 @@ class LaunchCounts:
     def add(self, counts: Array) -> None:
         """Those of the other half of the grid."""
         own = self.by_point
-        for name in set(abi.COUNTS.names or ()) - {"most_turns", "stride", "window"}:
+        for name in set(abi.COUNTS.names or ()) - {*work.CROWDS, "stride", "window"}:
             own[name] += counts[name]
-        own["most_turns"] = np.maximum(own["most_turns"], counts["most_turns"])
+        for name in work.CROWDS:
+            own[name] = np.maximum(own[name], counts[name])
         for name in ("stride", "window"):
             own[name] = np.where(own[name] != 0, own[name], counts[name])
 

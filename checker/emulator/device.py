@@ -65,7 +65,6 @@ class Device:
         self.slows_clocks = False
         self.counts = False  # every warp's requests, in each launch
         self.clock: DeviceClock | None = None  # It starts when it is first needed, as keeping it takes time.
-        self.clocks_read: set[bool] = set()  # see events.ClockRead
         self.abort = Abort.NONE
         self.has_reported_abort = False
         self.printed: list[bytes] = []
@@ -75,8 +74,7 @@ class Device:
         self.order = Order(self.record)
         self.unset_arrays = UnsetArrays(self.memory, self.record)
         self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
-        self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
-        self.clock_readings = 0  # by a script
+        self.forget_clock_readings()
         self.stream_ordered: set[int] = set()  # the buffers from cudaMallocAsync
         self.used_services: set[int] = set()  # such as printf, by any kernel so far
         self.library_counts: Counter[int] = Counter()
@@ -89,6 +87,11 @@ class Device:
         }
         self._collected: list[tuple[Allocation, Location | None]] = []
         self._unrecorded: list[events.Event] = []
+
+    def forget_clock_readings(self) -> None:
+        self.clocks_read: set[bool] = set()  # see events.ClockRead
+        self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
+        self.clock_readings = 0  # by a script
 
     def start_clock(self, profiles: bool = False) -> "DeviceClock":
         if not self.clock:

@@ -36,6 +36,7 @@ class LoadedModule:
     ) -> None:
         """`homes` says where in the host's memory each `__managed__` variable lies, if the host has a name for it."""
         self.device, self.program, self.lines, self._where = device, program, lines, where
+        self.has_launched = False
         self.event_parts: dict[object, object] = {}  # see launch_report.py
         self._places: dict[SourceLine, Location | None] = {}
         device.memory.forget_races = runtime().forget

@@ -1,5 +1,7 @@
 """Explains the mistakes that ordinary cells make, and keeps our own frames out of their tracebacks."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -8,21 +10,28 @@ from checker import limits
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.state import RunState
 from checker.emulator import device
-from checker.emulator.events import Event, NotChecked
-from checker.emulator.pycuda import _uncaught
+from checker.emulator.events import Event, Launched, NotChecked
+from checker.emulator.pycuda import _clocks, _uncaught
 from checker.notebook import reminders
 from checker.notebook.checking import CheckFailed
 from checker.notebook.observe import taught
 from checker.notebook.session import is_being_graded, show
 from checker.source.texts import shell
-from checker.views import panels
-from checker.views.blocks import Panel
+from checker.views import panels, text
+from checker.views.blocks import Aside, Panel
+from checker.worker.run import Run
 
 _PACKAGE = Path(__file__).parents[1]
 _STICKY_ERRORS = ("illegal memory access", "misaligned address", "device-side assert", "unspecified launch failure")
 _RESTART = (
     "A kernel faulted in this notebook's own process. As on any GPU, every CUDA call here will now fail the same "
     "way. Restart the kernel (Kernel > Restart Kernel), and put `%%observe` at the top of cells that may fault."
+)
+# These keep the real clock: they repeat a statement for a fifth of a second, which by an H100's could take hours here.
+_REAL_TIMERS = re.compile(r"%time\b|\btimeit\b")
+_NOT_A_GPUS_TIME = (
+    "`%time` and `timeit` time the emulator on this CPU, which says nothing about a GPU. For an estimate, use events, "
+    "`time.perf_counter` or `%%observe profile`."
 )
 # A failed check's error stays in the saved notebook, for nbgrader to score. On the page it would repeat the verdict.
 _HIDE_NEXT_ERROR = (
@@ -45,6 +54,7 @@ class _CellWatcher:
         self._events: list[Event] = []
         self._state = RunState()
         device.current().listener = self._events.append
+        _clocks.watch()
 
     def report(self, result: Any) -> None:
         if result and result.error_in_exec:
@@ -52,15 +62,25 @@ class _CellWatcher:
         # A later cell may still free or fetch what this one left, so the program is never complete.
         found = diagnose(list(self._events), is_complete=False, state=self._state)
         gaps = [event for event in self._events if isinstance(event, NotChecked)]
+        notes = [Aside(note) for note in self._about_times(result.info.raw_cell if result and result.info else "")]
         self._events.clear()
-        device.current().events_left = limits.TRACE.value
-        if found or gaps:
-            show(Panel("", "plain", [*panels.findings(taught(found)), *panels.not_checked(gaps)]))
+        gpu = device.current()
+        gpu.events_left = limits.TRACE.value
+        gpu.forget_clock_readings()
+        if found or gaps or notes:
+            show(Panel("", "plain", [*panels.findings(taught(found)), *panels.not_checked(gaps), *notes]))
+
+    def _about_times(self, cell: str) -> Iterator[str]:
+        run = Run("emulator", events=self._events)
+        if run.has_read_a_time:
+            yield text.ESTIMATES
+        if run.of(Launched) and _REAL_TIMERS.search(cell):
+            yield _NOT_A_GPUS_TIME
 
 
 def _advise_restart(result: Any) -> None:
     error = result and result.error_in_exec
-    if type(error).__module__.startswith("pycuda") and any(text in str(error) for text in _STICKY_ERRORS):
+    if type(error).__module__.startswith("pycuda") and any(words in str(error) for words in _STICKY_ERRORS):
         show(Panel("This notebook's CUDA context is lost", "caution", [_RESTART]))
 
 

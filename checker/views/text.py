@@ -86,7 +86,7 @@ def counters(run: Run) -> str:
         "sectors",
         "shared",
         "conflicts",
-        "turns",
+        "atomics",
         "lanes",
         "source",
     )
@@ -101,7 +101,7 @@ def counters(run: Run) -> str:
     tables = [table([header, *rows])] if rows else []
     tables.append(table([("direction", "copies", "bytes"), *copies]))
     key = (
-        "Counted by the emulator. A load, store or shared access is one warp's request. An atomic takes a turn\n"
+        "Counted by the emulator. A load, store or shared access is one warp's request. Atomics count once\n"
         "for each lane that shares an address. Lanes are those of the 32 that were active, on average."
     )
     return "\n\n".join([key, *tables])

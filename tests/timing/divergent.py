@@ -28,8 +28,9 @@ BODIES = {
     "shared_turns": """s[t] = 0; s[t + 64] = 0; __syncthreads();
         for (int k = 0; k < n; k++) if ((t + k) % 2) s[2 * t] += in[k]; __syncthreads(); out[i] = s[t];""",
 }
-START = "(float *out, const float *in, int n) { __shared__ float s[128]; int t = threadIdx.x, i = blockIdx.x * 64 + t;"
+START = "(float *out, const float *in, int n) { int t = threadIdx.x, i = blockIdx.x * 64 + t;"
 module = SourceModule(
+    "__shared__ float s[128];\n"
     "__device__ __noinline__ void move(float *out, const float *in, int at) { out[at] = in[at]; }\n"
     + "\n".join(f"__global__ void {name}{START}\n{body} }}" for name, body in BODIES.items())
 )

@@ -1,7 +1,7 @@
 """On a GPU: records the times that programs print, as the median of five runs. Each line is a name and a number.
 
 python tools/timing/record.py benchmarks    the micro-benchmarks here, which fit.py reads
-python tools/timing/record.py FOLDER        FOLDER/programs/*.cu, into FOLDER/h100.json, which score.py reads
+python tools/timing/record.py FOLDER        FOLDER/programs/*.cu, into a file there that is named for the card
 """
 
 import json
@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).parent
-RECORDING = HERE.parents[1] / "assets" / "recordings" / "micro_benchmarks.json"
+RECORDINGS = HERE.parents[1] / "assets" / "recordings"
 
 
 def built(source: Path, folder: str) -> str:
@@ -33,9 +33,11 @@ def main(what: str) -> None:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         programs = list(pool.map(lambda source: built(source, folder), sources))
         times = {Path(program).name: medians(program, "5") for program in programs}
+    name = subprocess.check_output(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
+    card = name.split()[1].lower()
     if is_benchmarks:
         times["calls"] |= medians(sys.executable, str(HERE / "pycuda_calls.py"))
-    file = RECORDING if is_benchmarks else Path(what, "h100.json")
+    file = RECORDINGS / f"micro_benchmarks_{card}.json" if is_benchmarks else Path(what, f"{card}.json")
     file.write_text(json.dumps(times, indent=1) + "\n", encoding="utf-8")
 
 

@@ -55,6 +55,7 @@ class FunctionRef:
     symbol: str
     is_library_kernel: bool
     most_dynamic_shared: int
+    is_loaded: bool
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,9 @@ class LoggingDevice(Device):
                 return entries.ProgramRef(value.origin)
             case driver.Function():
                 module, symbol = self._modules.get(value.module, -1), value.kernel.symbol
-                return entries.FunctionRef(module, symbol, value.is_library_kernel, value.most_dynamic_shared)
+                return entries.FunctionRef(
+                    module, symbol, value.is_library_kernel, value.most_dynamic_shared, value.is_loaded
+                )
             case driver.CudaEvent():
                 return entries.EventRef(self._events.setdefault(value, len(self._events)), value.name, value.is_timed)
             case driver.Pitched():

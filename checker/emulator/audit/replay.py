@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -104,11 +105,12 @@ class _Replayer:
             case entries.ProgramRef(origin) if recipe := recipes.Recipe.of(origin):
                 return recipes.program(recipe)
             case entries.ProgramRef(origin):
-                return build.program_from_origin(origin) if origin else None
+                return replace(build.program_from_origin(origin), origin=origin) if origin else None
             case entries.FunctionRef():
                 module = self._modules[value.module]
                 function = driver.Function(module, module.program.kernels[value.symbol], value.is_library_kernel)
                 function.allow_dynamic_shared(value.most_dynamic_shared)
+                function.is_loaded = value.is_loaded
                 return function
             case entries.AllocationRef(window):
                 return self._device.memory.by_window[window]

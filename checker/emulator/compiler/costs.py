@@ -18,7 +18,7 @@ from checker.emulator.compiler.program import SourceLine
 from checker.emulator.compiler.writer import Unit
 from checker.emulator.runtime.abi import Action, Space
 
-_WIDEST_ACCESS = 16
+_WIDEST_ACCESS, _MOST_LOADS_AT_ONCE = 16, 16
 _QUICK_KINDS, _SLOW_WEIGHT = ("integer", "float", "double"), 8
 _ORDERING_CALLS = ("pf.sync.BLOCK", "pf.sync.WARP", "pf.fence")
 _COMBINED_ATOMICS = tuple(f"pf.atomic.{name}." for name in "ADD SUB MIN MAX UMIN UMAX AND OR XOR".split())
@@ -292,7 +292,9 @@ class Costs:
         earlier = (stage for other, stage in self._stages.items() if not other or self._may_alias(other, root))
         stage = max([address.stage, *earlier]) + 1 if share and is_waited_for else address.stage
         overlap = 1 if address.is_carried or not is_load else self._overlap(root)
-        is_combined = address.is_uniform and step.detail.startswith(_COMBINED_ATOMICS)
+        # Shared memory has an instruction that counts all the lanes at an address at once.
+        is_count = root in self._shared and step.detail.startswith("pf.atomic.ADD.") and step.operands[1].integer == 1
+        is_combined = is_count or (address.is_uniform and step.detail.startswith(_COMBINED_ATOMICS))
         access = Access(
             action,
             min(_alignment(step), size & -size or 1, _WIDEST_ACCESS),
@@ -327,8 +329,12 @@ class Costs:
 
     def _share_waits(self, stretch: Stretch) -> None:
         sizes = Counter(self._groups[id(access)] for *_, access in stretch.accesses if access.waits)
+
+        def share(access: Access) -> float:
+            return access.waits and max(access.waits / sizes[self._groups[id(access)]], 1 / _MOST_LOADS_AT_ONCE)
+
         stretch.accesses = [
-            (*place, replace(access, waits=access.waits / max(sizes[self._groups[id(access)]], 1)))  # type: ignore[misc]
+            (*place, replace(access, waits=share(access)))  # type: ignore[misc]
             for *place, access in stretch.accesses
         ]
 

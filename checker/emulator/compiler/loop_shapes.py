@@ -7,7 +7,8 @@ from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Function, Instruction
 
 _GIVEN, _LOADED = "an argument", "memory"
-_MOST_FULLY_UNROLLED, _UNROLL_OF_FIXED, _UNROLL_OF_COUNTED = 64, 16, 4
+_MOST_FULLY_UNROLLED, _LONGEST_SHORT_LOOP = 64, 80
+_UNROLL, _UNROLL_OF_LONG = 16, 4
 
 
 @dataclass(eq=False)
@@ -96,9 +97,10 @@ def _find_unroll(function: Function, loop: LoopShape, condition: str, sources: d
         and all(sources.get(value.text, frozenset()) <= {slot} for value in analysis.stored_in(function, slot))
         for slot in deciding
     )
-    is_counted = deciding & loop.changed.keys() <= loop.counters.keys()
+    # With a step that is not a number, as in a grid-stride loop, nvcc does not work out how many turns there are.
+    is_counted = all(loop.counters.get(slot) for slot in deciding & loop.changed.keys())
     bound = test.operands[1].integer
     if is_fixed and (not is_counted or (bound is not None and abs(bound) <= _MOST_FULLY_UNROLLED)):
         loop.constants = set(deciding)
     if is_fixed or is_counted:
-        loop.unroll = _UNROLL_OF_FIXED if is_fixed else _UNROLL_OF_COUNTED
+        loop.unroll = _UNROLL if is_fixed or len(loop.steps) <= _LONGEST_SHORT_LOOP else _UNROLL_OF_LONG

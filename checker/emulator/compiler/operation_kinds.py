@@ -15,7 +15,7 @@ _LIKE = {
     "pow": "pow tgamma lgamma",
 }
 _MATHS = {name: like for like, names in _LIKE.items() for name in names.split()}
-_STEPS_OF_A_CALL, _STEPS_OF_A_FIXED_DIVISION = 8, 4
+_STEPS_OF_A_CALL, _STEPS_OF_A_FIXED_DIVISION = 8, 7
 
 
 def kind_of(function: Function, step: Instruction, has_fixed_operand: bool) -> tuple[str, float]:
@@ -27,7 +27,7 @@ def kind_of(function: Function, step: Instruction, has_fixed_operand: bool) -> t
     if step.opcode == "call":
         return _kind_of_call(step, number)
     if step.opcode in CASTS:
-        return "convert", 1
+        return f"convert.{number}", 1
     if step.opcode in DIVISIONS and not has_fixed_operand:
         return "divide.long" if step.type.bits == 64 else "divide.int", 1
     if step.opcode in DIVISIONS:
@@ -68,7 +68,7 @@ def _is_absorbed(function: Function, step: Instruction, has_fixed_operand: bool)
 
 def narrowed(kind: str) -> str:
     """What it would be if it were in float."""
-    if kind == "convert":
+    if kind == "convert.double":
         return ""
     return kind.removesuffix("double") + "float" if kind.endswith("double") else kind
 

@@ -60,6 +60,7 @@ class Function:
     def __init__(self, module: LoadedModule, kernel: Kernel, is_library_kernel: bool = False) -> None:
         self.module, self.kernel, self.is_library_kernel = module, kernel, is_library_kernel
         self.key = module.program.origin, kernel.symbol  # the same if the module is loaded again
+        self.is_loaded = True  # CUDA C leaves that to a kernel's first launch.
         self.static_shared_bytes = sum(module.program.variables[number].size for number in kernel.shared)
         self.most_dynamic_shared = hardware.SHARED_BYTES - self.static_shared_bytes
         self._prepared: dict[object, Launch] = {}
@@ -113,11 +114,15 @@ def _may_overlap(call: Call, values: bytes) -> bool:
     return any(memory.owner_of(word) in memory.shared_with_host for word in words)
 
 
+def _is_tuned(call: Call, function: Function) -> bool:
+    """Whether it stands in for one of NVIDIA's. A check believes that only of those that are wholly ours."""
+    return not function.module.program.origin or (function.is_library_kernel and not call.device.is_checking)
+
+
 def _time(call: Call, clock: "DeviceClock", function: Function, launched: Launch, step: StreamOp) -> None:
     from checker.emulator.timing.clock import Ran
 
     steps, traced = launched.effort
-    is_from_python = call.name == "cuLaunchKernel"
     ran = Ran(
         function.key,
         launched.event,
@@ -125,7 +130,8 @@ def _time(call: Call, clock: "DeviceClock", function: Function, launched: Launch
         launched.work,
         traced,
         partial(place, lines=function.module.lines),
-        is_from_python,
+        call.name,
+        _is_tuned(call, function),
     )
     clock.launch(step, call.unfinished, ran)
 
@@ -161,7 +167,14 @@ def launch(
             work = function.prepare(grid, block, shared, values, call.where)
             passing = LaunchValues(device) if device.is_checking else None
             clock, is_library = device.clock, function.is_library_kernel
-            is_sampled = clock and not is_library and clock.wants_count(function.key, (grid, block, shared), values)
+            if not function.is_loaded:
+                call.set_up("kernel_loading" if function.module.has_launched else "module_loading")
+            function.is_loaded = function.module.has_launched = True
+            is_sampled = (
+                clock
+                and not _is_tuned(call, function)
+                and clock.wants_count(function.key, (grid, block, shared), values)
+            )
             with device.unset_arrays.marked(values) if device.unset_arrays.followed else nullcontext():
                 abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled), value_state)
             passed = passing and passing.finish(call.where, kernel, values, work.accesses)

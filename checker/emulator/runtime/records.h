@@ -60,7 +60,7 @@ typedef struct {
     double constant_requests, constant_passes;
     double packed;                            // the issues, had each block's active lanes been next to each other
     double critical_issues, critical_misses;  // of each block's slowest warp
-    double most_turns;                        // on any one sector, in the whole launch
+    double most_turns, most_slice_turns;      // in the whole launch, on any one sector and on any one slice of memory
     double stride, window;                    // in bytes, between the lanes of a wasteful request; its buffer, or -1
 } Counts;
 

@@ -2,7 +2,7 @@
 #include "requests.h"
 #include "address.h"
 
-enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32, CROWD_SHIFT = 5, TABLE_BITS = 16, TABLE_SIZE = 1 << TABLE_BITS };
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32, SLICE_BYTES = 512, TABLE_BITS = 16, TABLE_SIZE = 1 << TABLE_BITS };
 
 // A set of numbers that fills up to half and then takes no more, so what it holds does not depend on where they hash to.
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     double in_block, in_grid;  // if only one block used the sector, and if the blocks that were not counted do too
-    i64 point, requests, blocks, last_block;
+    i64 point, requests, blocks, last_block, is_slice;
 } Crowd;
 
 static Table cached, crowded;  // the sectors that the block has loaded, and those that atomics have used
@@ -79,13 +79,14 @@ static i64 usual_stride(const i64 *addresses, u32 lanes) {
     return 2 * agreeing > __builtin_popcount(pairs) ? stride : 0;
 }
 
-static void add_to_crowd(i64 point, i64 sector, double turns, double weight) {
+// Atomics wait for each other at a sector, and less so within a slice, which one part of the L2 cache serves.
+static void add_to_crowd(i64 point, i64 place, int is_slice, double turns, double weight) {
     int is_new;
     if (!crowds) crowds = zeroed(TABLE_SIZE, sizeof *crowds), crowd_slots = zeroed(TABLE_SIZE, sizeof *crowd_slots);
-    i64 slot = crowds && crowd_slots ? slot_of(&crowded, sector, &is_new) : -1;
+    i64 slot = crowds && crowd_slots ? slot_of(&crowded, 2 * place + is_slice, &is_new) : -1;
     if (slot < 0) return;
     Crowd *crowd = &crowds[slot];
-    if (is_new) *crowd = (Crowd){.last_block = -1}, crowd_slots[crowded.count - 1] = slot;
+    if (is_new) *crowd = (Crowd){.last_block = -1, .is_slice = is_slice}, crowd_slots[crowded.count - 1] = slot;
     crowd->blocks += crowd->last_block != block_number, crowd->last_block = block_number;
     crowd->in_block += turns, crowd->in_grid += weight * turns, crowd->point = point, crowd->requests++;
 }
@@ -99,7 +100,9 @@ static void count_global(i64 number, Counts *seen, const i64 *order, int count, 
         // Stores and atomics always go on to the L2 cache, which takes the lanes of one address in turns.
         int trips = point->action == ACTION_ATOMIC && !point->is_combined ? turns(order + at, end - at) : 1;
         if (point->action == ACTION_READ) slot_of(&cached, order[at] >> sector_shift, &trips);
-        if (point->action == ACTION_ATOMIC) add_to_crowd(number, order[at] >> CROWD_SHIFT, trips * scale, weight);
+        if (point->action == ACTION_ATOMIC)
+            for (int is_slice = 0; is_slice < 2; is_slice++)
+                add_to_crowd(number, order[at] / (is_slice ? SLICE_BYTES : SECTOR_BYTES), is_slice, trips * scale, weight);
         seen->sectors++, missed += trips;
         if (trips && missed_line != order[at] >> line_shift) missed_line = order[at] >> line_shift, seen->missed_lines++;
     }
@@ -148,7 +151,9 @@ void begin_block_requests(void) { empty(&cached), counted_blocks++; }
 void end_requests(void) {
     for (i64 *slot = crowd_slots; slot < crowd_slots + crowded.count; slot++) {
         const Crowd *crowd = &crowds[*slot];
-        double turns = crowd->blocks > 1 ? crowd->in_grid : crowd->in_block, *most = &launch->counts[crowd->point].most_turns;
+        Counts *counts = &launch->counts[crowd->point];
+        double turns = crowd->blocks > 1 ? crowd->in_grid : crowd->in_block;
+        double *most = crowd->is_slice ? &counts->most_slice_turns : &counts->most_turns;
         // Of many sectors that are equally busy, some look busier in a sample. Two standard errors allow for that.
         if (crowd->blocks > 1 && crowd->blocks < counted_blocks - 1 && launch->block_stride > 1)
             turns /= 1 + 2 / __builtin_sqrt(crowd->requests);

@@ -8,18 +8,19 @@ from itertools import chain
 from typing import Any
 
 from checker.emulator import hardware
-from checker.emulator.compiler.count_points import Access
+from checker.emulator.compiler.count_points import Access, CountPoint, Operation
 from checker.emulator.compiler.program import SourceLine
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action
 from checker.emulator.timing.model import Estimate, h100, instructions_of
-from checker.emulator.timing.work import ISSUES, MISSES, MULTIPROCESSORS, SECTOR_BYTES, Row, Work
+from checker.emulator.timing.work import CROWDS, ISSUES, MISSES, MULTIPROCESSORS, SECTOR_BYTES, Row, Work
 from checker.frozen import copy_with
 
 _GOOD_BLOCK, _SMALL_BLOCK = 256, 128
 _MOST_THREADS = hardware.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
 _WASTEFUL = 1.5  # times the ideal
 _CROWD, _REUSE, _ELEMENTS_A_THREAD, _UNROLL = 256, 3, 8, 4
+_NEW_POINT, _STEPS_OF_STAGING = -2, 24
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def _scattered(work: Work) -> Iterator[Remedy]:
     wasteful = {
         at: row
         for at, row, access in _accesses(work)
-        if row.sectors > _WASTEFUL * row.least_sectors and access.action != Action.ATOMIC
+        if row.sectors > max(_WASTEFUL * row.least_sectors, row.least_sectors + 2 * row.requests)
+        and access.action != Action.ATOMIC
     }
     mended = {}
     for numbers in work.by_buffer().values():
@@ -110,10 +112,11 @@ def _constant_addresses(work: Work) -> Iterator[Remedy]:
 def _atomics(work: Work) -> Iterator[Remedy]:
     atomics = {at: row for at, row, access in _accesses(work) if access.action == Action.ATOMIC}
     if (worst := max(atomics.values(), key=lambda row: row.most_turns, default=None)) and worst.most_turns >= _CROWD:
-        # Each block, or each of several elements' worth of threads, would add its own total once.
-        share = 1 / min(work.threads, _GOOD_BLOCK) if worst.lanes > _WASTEFUL * work.blocks else 1 / _ELEMENTS_A_THREAD
-        mended = {at: row.scaled(share, "most_turns", *MISSES) for at, row in atomics.items()}
-        facts = _about(worst, is_shared=False, is_once_a_block=worst.lanes <= _WASTEFUL * work.blocks)
+        # Each block would add its own total once. If it does so already, there could be fewer blocks.
+        is_once_a_block = worst.most_turns <= _WASTEFUL * work.blocks
+        share = 1 / _ELEMENTS_A_THREAD if is_once_a_block else work.blocks / worst.most_turns
+        mended = {at: row.scaled(share, *CROWDS, *MISSES) for at, row in atomics.items()}
+        facts = _about(worst, is_shared=False, is_once_a_block=is_once_a_block)
         ideal = math.ceil(share * worst.most_turns)
         yield Remedy("atomics", worst.point.line, round(worst.most_turns), ideal, _with(work, mended), facts)
     crowded = {at: row for at, row in atomics.items() if row.turns > _WASTEFUL * row.shared_requests > 0}
@@ -262,7 +265,16 @@ def _refetch(work: Work) -> Iterator[Remedy]:
     if mended:
         worst = max(reuses, key=lambda at: work.rows[at].sectors)
         row = work.rows[worst]
+        mended[_NEW_POINT] = _staging(work, row.point.line, work.total(reuses, "missed_requests"))
         yield Remedy("refetch", row.point.line, reuses[worst], 1, _with(work, mended), _about(row))
+
+
+def _staging(work: Work, line: SourceLine, fills: float) -> Row:
+    """What it takes to fill the tiles: each warp works out its places, stores, and waits."""
+    operations = Operation(line, "integer", _STEPS_OF_STAGING, 4), Operation(line, "barrier", 1, 1)
+    issues = max(fills, work.blocks * work.warps)
+    row = Row(CountPoint(line, _NEW_POINT, (0, 0), operations=operations), *[0] * (len(Row._fields) - 1))
+    return row._replace(issues=issues, packed=issues, critical_issues=issues / work.warps)
 
 
 def _barriers(work: Work) -> Iterator[Remedy]:
@@ -278,7 +290,7 @@ def _barriers(work: Work) -> Iterator[Remedy]:
     stores = [at for at, row, _ in _accesses(work) if row.requests and not row.is_load]
     loaded, count = work.total(loads, "lanes"), sum(each for each, _ in barriers)
     if count >= 4 and WARP_SIZE * work.total(stores, "lanes") <= loaded <= 2 * threads:
-        tree = (*ISSUES, "conflicts", "critical_issues", "turns", "most_turns")
+        tree = (*ISSUES, "conflicts", "critical_issues", "turns", *CROWDS)
         rows = {at: row.scaled(1 / _ELEMENTS_A_THREAD, *tree) for at, row in work.rows.items()}
         rows |= {at: _changed(work.rows[at], waits=1 / _UNROLL) for at in loads}
         mended = replace(work, rows=rows, blocks=max(work.blocks / _ELEMENTS_A_THREAD, 1))

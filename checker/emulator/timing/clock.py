@@ -19,7 +19,6 @@ from checker.source.texts import Location
 if TYPE_CHECKING:
     from checker.emulator.timing.profiling import Profiler
 
-_WIDEST_ELEMENT = 8
 _LEAST_HOST_WORK = 20e-6
 
 
@@ -40,7 +39,8 @@ class Ran(NamedTuple):
     work: Work | None  # if it was counted,
     traced: int  # and how much that took
     locate: Callable[[SourceLine], Location | None]
-    is_from_python: bool
+    call: str
+    is_tuned: bool  # see `model.library_seconds`
 
 
 class DeviceClock:
@@ -111,14 +111,12 @@ class DeviceClock:
 
     def wants_count(self, kernel: Hashable, shape: Hashable, arguments: bytes) -> bool:
         is_repeat, self._latest_launch = self._latest_launch == (kernel, shape, arguments), (kernel, shape, arguments)
-        return self._kernels[kernel].wants_count(shape, is_repeat)
+        return self._kernels[kernel].wants_count(shape, arguments, is_repeat)
 
     def launch(self, step: StreamOp, after: Collection[int], ran: Ran) -> None:
         event, measurement = ran.event, None
-        if event.is_library_kernel:
-            reach = sum(use.read_end + use.write_end for use in event.uses)
-            moved = min(reach, _WIDEST_ELEMENT * (event.global_reads + event.global_writes))
-            seconds = busy = model.library_seconds(moved, ran.steps)
+        if ran.is_tuned:
+            seconds = busy = model.library_seconds(event, ran.steps)
             self._latest_launch = None
         else:
             history, shape = self._kernels[ran.kernel], (event.grid, event.block, event.shared_bytes)
@@ -128,6 +126,6 @@ class DeviceClock:
             seconds, busy = factor * measurement.estimate.seconds, factor * measurement.busy_seconds
             if factor != 1:
                 self._latest_launch = None
-        self.queue(step, after, task := tasks.launch(seconds, busy, ran.is_from_python))
+        self.queue(step, after, task := tasks.launch(seconds, busy, ran.call))
         if self.profiler:
             self.profiler.add_launch(ran, measurement, task)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from checker.emulator.timing.model import Estimate
 
 # In the emulator's steps. Counting may add this share to a kernel's launches, once its allowance is spent.
-_SHARE, _ALLOWANCE, _ALLOWANCE_FOR_NEW_SHAPES = 1 / 8, 40_000_000, 200_000_000
+_SHARE, _ALLOWANCE = 1 / 8, 40_000_000
+_DEBT_FOR_NEW_ARGUMENTS, _DEBT_FOR_A_NEW_SHAPE = 200_000_000, 400_000_000
 _STEPS_OF_A_LAUNCH, _STEPS_OF_A_COUNT, _STEPS_OF_A_RECORD = 200_000, 2_000_000, 40
 _MOST_SHAPES = 256
 _SAME_WORK = 0.02
@@ -26,12 +27,17 @@ class KernelHistory:
     def __init__(self) -> None:
         self._credit = float(_ALLOWANCE)
         self._by_shape: dict[Hashable, Measurement] = {}  # the latest last
+        self._counted: set[tuple[Hashable, bytes]] = set()
 
-    def wants_count(self, shape: Hashable, is_repeat: bool) -> bool:
+    def wants_count(self, shape: Hashable, arguments: bytes, is_repeat: bool) -> bool:
         """It `is_repeat` if the device has done nothing else since the very same launch."""
         if shape not in self._by_shape:
-            return self._credit > -_ALLOWANCE_FOR_NEW_SHAPES
-        return not is_repeat and self._credit > 0
+            debt = _DEBT_FOR_A_NEW_SHAPE
+        else:
+            debt = 0 if (shape, arguments) in self._counted else _DEBT_FOR_NEW_ARGUMENTS
+        if is_wanted := not is_repeat and self._credit > -debt:
+            self._counted.add((shape, arguments))
+        return is_wanted
 
     def add(self, shape: Hashable, measurement: Measurement, traced: int) -> None:
         self._credit -= _STEPS_OF_A_COUNT + traced * _STEPS_OF_A_RECORD

@@ -13,14 +13,17 @@ from pathlib import Path
 from checker.emulator import hardware
 from checker.emulator.compiler.count_points import Access, CountPoint, Operation
 from checker.emulator.compiler.program import SourceLine
+from checker.emulator.events import Launched
 from checker.emulator.runtime.abi import Action
 from checker.emulator.timing.work import MULTIPROCESSORS, SECTOR_BYTES, Row, Work
 
 Costs = Mapping[str, float]  # in cycles, unless a name says otherwise
 CONSTANTS = Path(__file__).with_name("h100.json")
 CYCLE = 1 / (1000 * hardware.attribute("CLOCK_RATE"))
+DRAM_BYTES_A_SECOND = 2000 * hardware.attribute("MEMORY_CLOCK_RATE") * hardware.attribute("GLOBAL_MEMORY_BUS_WIDTH") / 8
 SCHEDULERS = 4  # of a multiprocessor. Each starts one instruction in a cycle
-_INTEGER_KINDS = ("integer", "divide.int", "divide.long", "barrier", "shuffle", "local", "convert")
+_WIDEST_ELEMENT = 8
+_INTEGER_KINDS = ("integer", "divide.int", "divide.long", "barrier", "shuffle", "local", "convert.float")
 
 
 @cache
@@ -78,12 +81,12 @@ class Estimate:
             for key, numbers in work.by_buffer().items()
         )
         arithmetic = sum(
-            row.lanes / hardware.WARP_SIZE * one.count * costs[kind]
+            row.lanes / hardware.WARP_SIZE * one.count * max(costs[kind], 1 / SCHEDULERS)
             for row in work.rows.values()
             for one in row.point.operations
             if (kind := one.kind if one.narrow_kind is None else one.narrow_kind) and kind not in _INTEGER_KINDS
         )
-        return {"memory": CYCLE * moved * costs["dram.byte"], "arithmetic": CYCLE * arithmetic / MULTIPROCESSORS}
+        return {"memory": moved / DRAM_BYTES_A_SECOND, "arithmetic": CYCLE * arithmetic / MULTIPROCESSORS}
 
     def _of_blocks(self) -> Iterator[tuple[str, SourceLine | None, float]]:
         costs, work = self._costs, self.work
@@ -119,7 +122,10 @@ class Estimate:
         yield "constant", load * constant
         yield "link", load * link
         yield "l2", row.missed_sectors * costs[f"l2.{way}"] + row.missed_lines * costs[f"l2.line.{way}"]
-        yield "atomics", row.most_turns * costs[f"atomic.turn.{number}"]
+        yield (
+            "atomics",
+            max(row.most_turns * costs[f"atomic.turn.{number}"], row.most_slice_turns * costs["atomic.slice"]),
+        )
         waits = in_turn * access.waits * access.share
         far_waits = min(waits, self._waves * row.critical_misses / self.work.blocks)
         near = costs["l1.latency" if row.requests else "shared.latency"]
@@ -166,7 +172,8 @@ def _share_from_dram(moved: Mapping[tuple[float, bool], float], costs: Costs) ->
     return min(max((footprint - fits) / (overflows - fits), 0), 1)
 
 
-def library_seconds(moved_bytes: float, steps: int, costs: Costs | None = None) -> float:
+def library_seconds(event: Launched, steps: int, costs: Costs | None = None) -> float:
     """Our libraries are written for clarity, and NVIDIA's for speed. So ours only give the size of the task."""
-    costs = costs or h100()
+    costs, reach = costs or h100(), sum(use.read_end + use.write_end for use in event.uses)
+    moved_bytes = min(reach, _WIDEST_ELEMENT * (event.global_reads + event.global_writes))
     return CYCLE * (costs["library.latency"] + max(moved_bytes * costs["dram.byte"], steps * costs["library.step"]))

@@ -57,7 +57,7 @@ class Profiler:
 
     def add_launch(self, ran: Ran, measurement: Measurement | None, task: Task) -> None:
         event, seconds = ran.event, task.duration - h100()["launch.gap.seconds"]
-        key = event.where, event.kernel, None if event.is_library_kernel else (ran.kernel, event.block)
+        key = event.where, event.kernel, None if ran.is_tuned else (ran.kernel, event.block)
         group = self._launches.setdefault(key, _Launches(ran))
         if seconds > group.most_seconds:
             group.heaviest, group.most_seconds = ran, seconds

@@ -39,6 +39,7 @@ class Row(NamedTuple):
     critical_issues: float
     critical_misses: float
     most_turns: float
+    most_slice_turns: float
     stride: float
     window: float
 
@@ -51,6 +52,7 @@ class Row(NamedTuple):
 
 
 MISSES = ("missed_requests", "missed_sectors", "missed_lines", "critical_misses")
+CROWDS = ("most_turns", "most_slice_turns")
 # What goes with the number of times that warps run a point, and not with the bytes that they move.
 ISSUES = ("issues", "present", "requests", "lines", "shared_requests", "least_passes", "constant_requests")
 

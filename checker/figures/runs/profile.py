@@ -58,7 +58,7 @@ def _draw_source(sheet: Sheet, kernel: KernelProfile) -> str:
     shares, blamed = dict(kernel.lines), {cause.where for cause in kernel.causes}
     for where in _listing(kernel):
         y, share = sheet.y + _ROW / 2, shares.get(where, 0)
-        code = f"starting its blocks: {words.code_of(where)}" if where == kernel.where else words.code_of(where)
+        code = "(starting its blocks)" if where == kernel.where else where.text
         sheet.text(_CODE_X - 6, y, str(where.line), looks.TINY, looks.MUTED, "right")
         sheet.text(_CODE_X, y, code, looks.SMALL_CODE, room=_BAR_X - _CODE_X - 6)
         if share >= _LEAST_SHARE or where in blamed:
@@ -106,6 +106,9 @@ def _name(stream: Stream, streams: Sequence[Stream]) -> str:
 def _draw_spans(sheet: Sheet, spans: Sequence[TimelineSpan], start: float, end: float) -> None:
     scale = (RIGHT - _TIME_X) / (end - start)
     for span in spans:
-        left, width = _TIME_X + scale * (span.start - start), max(scale * (span.end - span.start), 0.8)
-        label = f"`{span.name}`" if span.what == "kernel" and width > 40 else ""
-        sheet.labelled_box(min(left, RIGHT - width), sheet.y + 1, width, 20, _LOOKS[span.what], label)
+        left, width = _TIME_X + scale * (span.start - start), max(scale * (span.end - span.start), 0.5)
+        label, look = f"`{span.name}`" if span.what == "kernel" and width > 40 else "", _LOOKS[span.what]
+        # An outline would make many brief ones look like one long one.
+        sheet.labelled_box(
+            min(left, RIGHT - width), sheet.y + 1, width, 20, look if width > 3 else Look(look.edge), label
+        )

@@ -147,7 +147,10 @@ class Runtime:
             self.modules.append(module)
             for symbol in program.kernels.keys() & addresses.keys():
                 kernel = program.kernels[symbol]
-                self.kernels[addresses[symbol]] = driver.Function(module, kernel, is_library(kernel.line.file))
+                self.kernels[addresses[symbol]] = function = driver.Function(
+                    module, kernel, is_library(kernel.line.file)
+                )
+                function.is_loaded = False
             for symbol in program.refused.keys() & addresses.keys():
                 self.refused[addresses[symbol]] = (
                     program.refused[symbol].message,
