@@ -130,7 +130,11 @@ def _steps(event: Event, memory: Memory) -> Iterator[Step]:
             given = (argument.target for argument in event.arguments)
             start = next((target.offset for target in given if target and target.buffer == buffer), None)
             description = f"`{event.kernel}` {'uses' if not use else 'writes' if use.write_end else 'reads'} it"
-            yield Step(event, description, start, range(start or 0, (use.write_end or use.read_end) if use else 0))
+            first = start or 0
+            if use and event.accesses is not None and event.access_stride == 1:
+                own = event.accesses[event.accesses["buffer"] == use.buffer.number]
+                first = max(min(own["offset"][own["writes"] == bool(use.write_end)].tolist(), default=first), 0)
+            yield Step(event, description, start, range(first, (use.write_end or use.read_end) if use else 0))
 
 
 def draw(scene: Scene) -> Picture:

@@ -134,7 +134,8 @@ def draw(scene: Scene | Refused) -> Picture:
         notes = f"Not every thread that used these elements is shown. {notes}"
     sheet.paragraph(notes, looks.SMALL)
     told = [f"Marked: {wording.labelled('element', range(part.start, scene.marks[-1].stop))}." for part in scene.marks]
-    return sheet.finish("threads", "Circles are threads, numbered in their block. Arrows are accesses.", *told[:1])
+    caption = "Circles are threads, numbered in their block. Arrows are accesses."
+    return sheet.finish("threads", caption if scene.window else "The bar is the whole array.", *told[:1])
 
 
 def _draw_large_block(block: tuple[int, ...], threads: int, most: int) -> Picture:

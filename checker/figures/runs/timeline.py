@@ -103,7 +103,7 @@ def _draw_call(sheet: Sheet, call: Call, is_reporter: bool, is_late: bool) -> No
     y = sheet.y + _ROW_HEIGHT / 2
     sheet.text(LEFT, y, words.code_of(call.where) or call.name, looks.SMALL_CODE, room=_RESULT_X - LEFT - 8)
     if call.role == "fails":
-        end = sheet.text(_RESULT_X, y, "✗ the error" if is_reporter else "✗ it again", looks.BOLD, looks.RED)
+        end = sheet.text(_RESULT_X, y, "✗ the error" if is_reporter else "✗ the same", looks.BOLD, looks.RED)
         sheet.arrow([(_DEVICE_X, y), (end + 6, y)], looks.RED, 2 if is_reporter else 1)
     elif call.role == "plain":
         sheet.text(_RESULT_X, y, call.note or ("✓ no error yet" if is_late else "✓ success"), colour=looks.MUTED)
