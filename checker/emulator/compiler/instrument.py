@@ -68,12 +68,11 @@ class FunctionRewriter:
     def __init__(self, unit: Unit, function: Function, parameters: tuple[Parameter, ...]) -> None:
         self.unit, self.function, self.offsets = unit, function, [parameter.offset for parameter in parameters]
         self.out = Writer(unit, function)
-        self._loops = find_loops(function, analysis.private_slots(function), set(unit.module.functions))
+        self._loops = find_loops(function, set(unit.module.functions))
         self.accesses = Accesses(self.out, signal_flags(function, self._loops.values()))
         self.idioms = Idioms(function, self.accesses.private)
         self._run_ahead = RunAhead(self.out)
         self.out.passes += [self._run_ahead, MissingLanes(self.out, self.accesses.private)]
-        self._positions = {label: position for position, label in enumerate(function.blocks)}
         # For each loop whose exit depends on what it reads, a digest of what it has read in this turn.
         self._digests = {label: self.out.temporary("i64") for label, loop in self._loops.items() if loop.reads}
         self.out.entry += [f"store i64 0, ptr {digest}" for digest in self._digests.values()]
@@ -100,7 +99,7 @@ class FunctionRewriter:
 
     def _counters(self, label: str) -> dict[str, Type | str]:
         """Of the loops around a block."""
-        around = (loop for loop in self._loops.values() if self._positions[label] in loop.span)
+        around = (loop for loop in self._loops.values() if self.function.positions[label] in loop.span)
         slots = (self.function.definitions[slot] for loop in around for slot in loop.slots)
         return {self.out.value(Value(slot.type, slot.result)): slot.type.lowered for slot in slots}
 
@@ -207,9 +206,9 @@ class FunctionRewriter:
             out.runtime("value", self.accesses.load_sites[load], out.widen(wanted))
 
     def _branch(self, branch: Instruction, label: str) -> None:
-        out, here, earliest = self.out, self._positions[label], min(self._positions[target] for target in branch.labels)
-        if earliest <= here:
-            start = min(branch.labels, key=self._positions.__getitem__)
+        out, positions = self.out, self.function.positions
+        start = min(branch.labels, key=positions.__getitem__)
+        if (earliest := positions[start]) <= (here := positions[label]):
             with self._run_ahead.unless_run_through(branch, start):
                 self._pay_for_turn(start, list(self.function.blocks.values())[earliest : here + 1])
             if start in self._digests:

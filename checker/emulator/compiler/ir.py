@@ -240,6 +240,28 @@ class Function:
         return {step.result: block for block in self.blocks.values() for step in block}
 
     @cached_property
+    def positions(self) -> dict[str, int]:
+        """Of each block, by its label. clang leaves them in the order of the source."""
+        return {label: at for at, label in enumerate(self.blocks)}
+
+    @cached_property
+    def successors(self) -> list[list[int]]:
+        return [[self.positions[label] for label in block[-1].labels] for block in self.blocks.values()]
+
+    @cached_property
+    def loops(self) -> dict[str, range]:
+        """The positions of each one's blocks, by the label that a backward branch leads to."""
+        branches = ((label, at) for at, block in enumerate(self.blocks.values()) for label in block[-1].labels)
+        return {label: span for label, at in branches if (span := range(self.positions[label], at + 1))}
+
+    def join_after(self, branch: int) -> int:
+        """The position at which all the ways from that block have met again."""
+        join, inner = max(self.successors[branch]), branch + 1
+        while inner < join:
+            join, inner = max([join, *self.successors[inner]]), inner + 1
+        return join
+
+    @cached_property
     def users(self) -> dict[str, list[Instruction]]:
         users: dict[str, list[Instruction]] = {}
         for instruction in self.instructions:

@@ -25,13 +25,9 @@ class LoopShape:
 
 def loop_shapes(function: Function) -> list[LoopShape]:
     """Each before those inside it."""
-    blocks, positions = list(function.blocks.values()), {label: at for at, label in enumerate(function.blocks)}
-    targets = [[positions[label] for label in block[-1].labels] for block in blocks]
-    ends = {target: here for here, reached in enumerate(targets) for target in reached if target <= here}
-    loops = [
-        LoopShape(first, last, [step for block in blocks[first : last + 1] for step in block])
-        for first, last in sorted(ends.items())
-    ]
+    blocks, targets = list(function.blocks.values()), function.successors
+    spans = sorted(function.loops.values(), key=min)
+    loops = [LoopShape(span[0], span[-1], [step for at in span for step in blocks[at]]) for span in spans]
     sources = _sources(function)
     for loop in reversed(loops):
         for name, store in _local_stores(function, loop.steps):

@@ -15,13 +15,8 @@ class Loop:
     is_opaque: bool = False  # its exit may depend on what a called function reads
 
 
-def find_loops(function: Function, private: set[str], own_functions: set[str]) -> dict[str, Loop]:
-    """By the label that a backward branch leads to."""
-    blocks, positions = list(function.blocks.values()), {label: at for at, label in enumerate(function.blocks)}
-    targets = [[positions[label] for label in block[-1].labels] for block in blocks]
-    ends = {target: here for here, reached in enumerate(targets) for target in reached if target <= here}
-    labels = list(function.blocks)
-    return {labels[start]: _loop(blocks, targets, start, end, private, own_functions) for start, end in ends.items()}
+def find_loops(function: Function, own_functions: set[str]) -> dict[str, Loop]:
+    return {label: _loop(function, span, own_functions) for label, span in function.loops.items()}
 
 
 def _is_constant_test(step: Instruction) -> bool:
@@ -29,10 +24,9 @@ def _is_constant_test(step: Instruction) -> bool:
     return step.opcode == "icmp" and step.detail in ("uge", "ult") and step.operands[1].integer == 0
 
 
-def _loop(
-    blocks: list[list[Instruction]], targets: list[list[int]], start: int, end: int, private: set[str], own: set[str]
-) -> Loop:
-    body = [(at, step) for at in range(start, end + 1) for step in blocks[at]]
+def _loop(function: Function, span: range, own: set[str]) -> Loop:
+    blocks, targets, private = list(function.blocks.values()), function.successors, analysis.private_slots(function)
+    body = [(at, step) for at in span for step in blocks[at]]
     definitions = {step.result: (at, step) for at, step in body if step.result}
     stores: dict[str, list[tuple[int, Instruction]]] = {}
     effects = []
@@ -43,19 +37,11 @@ def _loop(
             effects.append((at, step))
 
     # Blocks are in the source's order, so a choice governs those up to where all its ways have met again.
-    governed = {}
-    for at in (at for at in range(start, end + 1) if len(targets[at]) > 1):
-        reach, inner = max(targets[at]), at + 1
-        while inner < min(reach, end + 1):
-            reach, inner = max([reach, *targets[inner]]), inner + 1
-        governed[at] = range(min(at + 1, *targets[at]), reach)
+    choices = (at for at in span if len(targets[at]) > 1)
+    governed = {at: range(min(at + 1, *targets[at]), function.join_after(at)) for at in choices}
 
-    loop, seen = Loop(range(start, end + 1)), set()
-    leaves = [
-        at
-        for at in range(start, end + 1)
-        if not targets[at] or not start <= min(targets[at]) <= max(targets[at]) <= end
-    ]
+    loop, seen = Loop(span), set()
+    leaves = [at for at in span if not targets[at] or any(target not in span for target in targets[at])]
     pending = [(at, blocks[at][-1]) for at in leaves]
     while pending:
         at, step = pending.pop()
@@ -65,7 +51,7 @@ def _loop(
         pending += [definitions[operand.text] for operand in step.operands if operand.text in definitions]
         # A phi is governed from the block before the one where the ways meet.
         pending += [
-            (choice, blocks[choice][-1]) for choice, span in governed.items() if at - (step.opcode == "phi") in span
+            (choice, blocks[choice][-1]) for choice, under in governed.items() if at - (step.opcode == "phi") in under
         ]
         if step.opcode == "load" and (slot := step.operands[0].text) in private:
             if slot in stores and slot not in loop.slots:

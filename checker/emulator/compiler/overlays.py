@@ -59,7 +59,7 @@ def find(kernel: Function, variables: dict[str, Variable], debug: DebugInfo) -> 
 
 def _later_blocks(function: Function) -> dict[str, set[str]]:
     """Each block, and those that can follow it without going round a loop again."""
-    positions = {label: position for position, label in enumerate(function.blocks)}
+    positions = function.positions
     later = {label: {label} for label in function.blocks}
     for label in reversed(function.blocks):
         for target in function.blocks[label][-1].labels:

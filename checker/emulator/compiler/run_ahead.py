@@ -117,11 +117,6 @@ def _is_quiet(step: Instruction, private: set[str]) -> bool:
 
 
 def _loops_without_barriers(function: Function) -> set[str]:
-    """By the label that a backward branch leads to."""
-    blocks, positions = list(function.blocks.values()), {label: at for at, label in enumerate(function.blocks)}
-    ends = {label: at for at, block in enumerate(blocks) for label in block[-1].labels if positions[label] <= at}
-    return {
-        label
-        for label, end in ends.items()
-        if not any(step.detail == BARRIER for block in blocks[positions[label] : end + 1] for step in block)
-    }
+    blocks = list(function.blocks.values())
+    loops = function.loops.items()
+    return {label for label, span in loops if not any(step.detail == BARRIER for at in span for step in blocks[at])}

@@ -18,8 +18,7 @@ class VisitCounter(Pass):
         """Adds to `points`, which a module's functions share."""
         self._out, self._points, self._costs = out, points, Costs(out.unit, out.function)
         self._blocks = list(out.function.blocks.values())
-        self._positions = {label: at for at, label in enumerate(out.function.blocks)}
-        self._targets = [[self._positions[label] for label in block[-1].labels] for block in self._blocks]
+        self._targets = out.function.successors
         self._visits: dict[int, list[int]] = {}  # by instruction: the points to count before it
         self._accesses: dict[int, list[tuple[int, Value]]] = {}
         self._is_traced = out.temporary("i1")
@@ -90,10 +89,8 @@ class VisitCounter(Pass):
         """For each block, the nearest whose branch decides whether it runs, or -1."""
         governors = [-1] * len(self._blocks)
         for at, ways in enumerate(self._targets):
-            # Blocks are in the source's order, so a branch governs those up to where all its ways have met again.
-            reach, inner = max(ways) if len(ways) > 1 else 0, at + 1
-            while inner < reach:
-                reach, governors[inner], inner = max([reach, *self._targets[inner]]), at, inner + 1
+            for inner in range(at + 1, self._out.function.join_after(at)) if len(ways) > 1 else ():
+                governors[inner] = at
         return governors
 
     def _branch_line(self, at: int) -> SourceLine:
