@@ -1,17 +1,30 @@
 """What the instrumenter needs to know about the IR before it rewrites it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from checker.emulator.compiler import supported
 from checker.emulator.compiler.ir import Function, Instruction, Module, Type, Value
 
+T = TypeVar("T")
 _WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
 _LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report", "pf.count")
 _COPYING = {"phi", "freeze", "bitcast", "sext", "zext", "trunc", "fpext", "extractvalue", "insertvalue"}
 SHUFFLE = "pf.sync.SHUFFLE"
 _CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")
+
+
+def closure(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> list[T]:
+    """The starts, and all that can be reached from them in a graph."""
+    found = dict.fromkeys(starts)
+    pending = list(found)
+    while pending:
+        fresh = dict.fromkeys(node for node in following(pending.pop()) if node not in found)
+        found |= fresh
+        pending += fresh
+    return list(found)
 
 
 def calls(module: Module, function: Function) -> list[Instruction]:
@@ -24,28 +37,18 @@ def callees(module: Module, function: Function) -> list[Function]:
 
 
 def reachable(module: Module, start: Function) -> list[Function]:
-    found = {start.name: start}
-    pending = [start]
-    while pending:
-        for callee in callees(module, pending.pop()):
-            if callee.name not in found:
-                found[callee.name] = callee
-                pending.append(callee)
-    return list(found.values())
+    return closure([start], partial(callees, module))
 
 
 def reached_from(module: Module, kernels: Iterable[str]) -> Module:
     """These kernels with the functions that they call, and the variables that they or the host could use."""
     functions = {function.name for name in kernels for function in reachable(module, module.functions[name])}
-    pending = [name for key in functions for step in module.functions[key].instructions for name in step.globals()]
-    for name, known in module.globals.items():
-        if known.debug and known.initial and not supported.in_value(module, known.initial):
-            pending.append(name)
-    used = set()
-    while pending:
-        if (name := pending.pop()) not in used and name in module.globals:
-            used.add(name)
-            pending += initial.globals() if (initial := module.globals[name].initial) else []
+    named = [name for key in functions for step in module.functions[key].instructions for name in step.globals()]
+    initials = {name: known.initial for name, known in module.globals.items() if known.initial}
+    named += [
+        name for name, value in initials.items() if module.globals[name].debug and not supported.in_value(module, value)
+    ]
+    used = set(closure(named, lambda name: initials[name].globals() if name in initials else ()))
     return replace(
         module,
         functions={name: function for name, function in module.functions.items() if name in functions},

@@ -4,6 +4,8 @@ Such a value is harmless until it reaches memory. Each register and private slot
 which shuffle asked for which lane, or which load found nothing set.
 """
 
+from collections.abc import Iterator
+
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.builder import Pass
 from checker.emulator.compiler.ir import Instruction, Value
@@ -19,15 +21,12 @@ def _shadow(register: str) -> str:
 class MissingLanes(Pass):
     def __init__(self, out: Writer, private: set[str]) -> None:
         self._out, self._private = out, private
-        pending = [step.result for step in out.function.instructions if step.detail.startswith(analysis.SHUFFLE)]
+        shuffles = [step.result for step in out.function.instructions if step.detail.startswith(analysis.SHUFFLE)]
         self._offered = analysis.offered_loads(out.function)
-        pending += sorted(self._offered)
-        self._shadowed = set(pending)
-        while pending:
-            for use in out.function.users.get(pending.pop(), []):
-                if (carrier := self._carrier(use)) and carrier not in self._shadowed:
-                    self._shadowed.add(carrier)
-                    pending.append(carrier)
+        self._shadowed = set(analysis.closure([*shuffles, *self._offered], self._carriers))
+
+    def _carriers(self, register: str) -> Iterator[str]:
+        return filter(None, map(self._carrier, self._out.function.users.get(register, [])))
 
     def _carrier(self, use: Instruction) -> str:
         """The register or slot to which an instruction passes its operands on."""

@@ -95,9 +95,7 @@ def _accesses(function: Function, arrays: set[str]) -> Iterator[_Access]:
 
 
 def _sources(step: Instruction) -> list[Value]:
-    if step.detail.startswith(("llvm.memcpy", "llvm.memmove")):
-        return [step.operands[1]]
-    return [step.operands[0]] if step.opcode == "load" or step.detail.startswith("pf.atomic.") else []
+    return [step.pointer] if step.detail.startswith("pf.atomic.") else analysis.sources_of([step])
 
 
 def _evaluate(step: Instruction, terms: list[_Term]) -> _Term:

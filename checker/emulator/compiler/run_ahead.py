@@ -95,15 +95,11 @@ def _quiet_stretch(function: Function, start: list[Instruction]) -> list[Instruc
 
 
 def _reaches_without_barrier(function: Function, start: str, branch: Instruction) -> bool:
-    pending, seen = [start], {start}
-    while pending:
-        block = function.blocks[pending.pop()]
-        if not any(step.detail == BARRIER for step in block):
-            if block[-1] is branch:
-                return True
-            pending += set(block[-1].labels) - seen
-            seen.update(block[-1].labels)
-    return False
+    clear = {
+        label: block[-1] for label, block in function.blocks.items() if all(step.detail != BARRIER for step in block)
+    }
+    reached = analysis.closure([start], lambda label: clear[label].labels if label in clear else ())
+    return any(clear.get(label) is branch for label in reached)
 
 
 def _is_quiet(step: Instruction, private: set[str]) -> bool:

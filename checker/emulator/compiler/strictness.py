@@ -6,7 +6,7 @@ Most of it means just what it seems to, so it runs, with a warning.
 import re
 from collections.abc import Iterator, Sequence
 
-from checker.emulator.compiler import clang, missing
+from checker.emulator.compiler import analysis, clang, missing
 from checker.emulator.compiler.complaints import IGNORED, REFUSED
 from checker.emulator.compiler.debuginfo import DebugInfo
 from checker.emulator.compiler.ir import Function, Module, symbol_of
@@ -133,14 +133,13 @@ def _is_plainly_constexpr(name: str, used_at: SourceLine, source: str) -> bool:
 
 def _host_lambdas(module: Module, functions: list[Function], debug: DebugInfo) -> Iterator[Diagnostic]:
     """clang takes any lambda for the device's. One among a kernel's template arguments was written in host code."""
-    given = set()
-    pending = [function.debug for function in module.functions.values() if function.is_kernel]
-    while pending:
-        fields = debug.fields(node := pending.pop())
-        if node not in given:
-            given.add(node)
-            pending += debug.listed(fields.get("templateParams", "")) + debug.listed(fields.get("value", ""))
-            pending += [fields[key] for key in ("type", "baseType") if key in fields]
+
+    def parts(node: str) -> list[str]:
+        fields = debug.fields(node)
+        listed = debug.listed(fields.get("templateParams", "")) + debug.listed(fields.get("value", ""))
+        return listed + [fields[key] for key in ("type", "baseType") if key in fields]
+
+    given = analysis.closure((function.debug for function in module.functions.values() if function.is_kernel), parts)
     annotations = module.globals.get("@llvm.global.annotations")
     marked = set(annotations.initial.globals()) if annotations and annotations.initial else set()
     for function in functions:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from checker.emulator.compiler.analysis import closure
 from checker.emulator.compiler.ir import Function
 
 
@@ -36,12 +37,8 @@ class ControlFlow:
     def reached(self, starts: Iterable[str], until: str | None) -> set[str]:
         key = tuple(starts), until
         if key not in self._reached:
-            found, pending = set[str](), list(key[0])
-            while pending:
-                if (label := pending.pop()) != until and label not in found:
-                    found.add(label)
-                    pending += self._next[label]
-            self._reached[key] = found
+            found = closure(key[0], lambda label: self._next[label] if label != until else ())
+            self._reached[key] = {label for label in found if label != until}
         return self._reached[key]
 
     def region(self, label: str) -> set[str]:
