@@ -52,5 +52,6 @@ def _show(value: object) -> str:
     if len(rows) == len(value) and sum(map(len, rows)) > _MOST_VALUES:
         lengths = [len(row) for row in rows]
         each = f"{lengths[0]:,} values each" if len(set(lengths)) == 1 else f"lengths {_listed(lengths)}"
-        return f"<{len(rows):,} {rows[0].dtype} array{'s' * (len(rows) > 1)} of {each}>"
-    return f"[{_listed([_show(item) for item in value])}{f' ({len(value):,} in all)' * (len(value) > _MOST_VALUES)}]"
+        return f"<{len(rows):,} {rows[0].dtype} array{'s' if len(rows) > 1 else ''} of {each}>"
+    total = f" ({len(value):,} in all)" if len(value) > _MOST_VALUES else ""
+    return f"[{_listed([_show(item) for item in value])}{total}]"

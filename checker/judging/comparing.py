@@ -59,7 +59,7 @@ def _describe(value: object) -> str:
 def difference(expected: Any, actual: Any, tolerance: float, name: str = "result") -> Difference | None:
     wrong_form = Difference(
         f"`{name}` should be {_describe(expected) if np.iterable(expected) else 'a single value'}, but is "
-        f"{_describe(actual)}.{' Is a `return` missing?' * (actual is None)}"
+        f"{_describe(actual)}.{' Is a `return` missing?' if actual is None else ''}"
     )
     if isinstance(expected, np.ndarray) and expected.dtype.names:
         if not isinstance(actual, np.ndarray) or actual.dtype.names != expected.dtype.names:
@@ -102,7 +102,7 @@ def _cell_difference(wanted: Array, got: Array, wrong: Array, name: str) -> Diff
         )
     first = tuple(np.argwhere(wrong)[0].tolist())
     message = (
-        f"{int(wrong.sum()):,} of {count(wrong.size, 'element')} differ{'s' * int(wrong.sum() == 1)}. The first is "
+        f"{int(wrong.sum()):,} of {count(wrong.size, 'element')} differ{'s' if wrong.sum() == 1 else ''}. The first is "
         f"`{name}[{', '.join(map(str, first))}]`, which should be {wanted[first]!s} but is {got[first]!s}."
     )
     element = Element(f"{name}[{', '.join(map(str, first))}]", got, first, str(wanted[first]))

@@ -96,7 +96,7 @@ class Idioms:
             elif step.detail.startswith("pf.builtin."):
                 _, _, name, axis = step.detail.split(".")
                 bit = 1 << "xyz".index(axis)
-                origins[step.result] = _Origin(bit * (name == "threadIdx"), bit * (name == "blockIdx"))
+                origins[step.result] = _Origin(bit if name == "threadIdx" else 0, bit if name == "blockIdx" else 0)
             elif step.opcode in _ARITHMETIC or (step.opcode == "load" and step.operands[0].text in self._private):
                 origins[step.result] = origin(step.operands[0]) | origin(step.operands[-1])
             elif step.result and step.result not in self._private:
