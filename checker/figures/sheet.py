@@ -136,15 +136,15 @@ class Sheet:
             font = looks.SMALL if number else looks.BOLD
             self.text(x + 7, top + 15 * number, line, font, room=width - 12, plate=bool(look.hatch))
 
-    def ticks(self, y: float, marks: Iterable[tuple[float, str]], font: Font = looks.TINY) -> None:
+    def ticks(self, y: float, marks: Iterable[tuple[float, str]]) -> None:
         """Labels along a line. Where two would collide, the earlier one wins."""
         taken: list[tuple[float, float]] = []
         for x, label in marks:
-            half = lettering.width(label, font) / 2 + 2
+            half = lettering.width(label, looks.TINY) / 2 + 2
             x = min(max(x, 4 + half), WIDTH - 4 - half)
             if all(abs(x - other) >= half + other_half for other, other_half in taken):
                 taken.append((x, half))
-                self.text(x, y, label, font, looks.MUTED, "centre")
+                self.text(x, y, label, looks.TINY, looks.MUTED, "centre")
 
     def paragraph(self, text: str, font: Font = looks.BODY, colour: str = looks.MUTED) -> None:
         for line in lettering.wrap(_capitalised(text), font, RIGHT - LEFT):

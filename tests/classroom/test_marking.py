@@ -14,6 +14,7 @@ from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.outcomes import Marked
 from checker.course import catalogue
+from checker.errors import UsageError
 
 ASSIGNMENT = Assignment.load(catalogue.find_lesson(LESSON).instructor_notebook)
 GUARD, NO_GUARD = SOLUTIONS["04_guard"], wrong("04_guard", "<= for <")
@@ -264,7 +265,7 @@ def test_a_byte_order_mark_is_read(encoding):
 
 @pytest.mark.parametrize("data", [b"", codecs.BOM_UTF8, b"%PDF-1.7\xff", b"[]", b'{"cells": 3}', b"[" * 9999])
 def test_what_is_not_a_notebook_is_refused_by_name(data):
-    with pytest.raises(reading.Unreadable, match=r"mine\.ipynb"):
+    with pytest.raises(UsageError, match=r"mine\.ipynb"):
         reading.parse("mine.ipynb", data)
 
 

@@ -52,7 +52,7 @@ def leaks(folder: Folder, keys: Keys) -> Iterator[str]:
     for name, content in _contents(folder.released):
         is_submitted = name in folder.manifest.submit
         advice = "Take it out, comments and all." if is_submitted else "Delete it, or list it under private."
-        if copied := _copied_solution(folder, name, content):
+        if copied := _copied_solution(folder, content):
             yield f"{name} holds the code of {SOLUTION}/{copied}. {advice}"
         elif name not in visible and (secret := secrets.get(b" ".join(content.split()))):
             yield f"{name} holds {secret}. {advice}"
@@ -82,7 +82,7 @@ def _contents(files: Tree) -> Iterator[tuple[str, bytes]]:
                     continue  # Students could not open it either.
 
 
-def _copied_solution(folder: Folder, name: str, content: bytes) -> str:
+def _copied_solution(folder: Folder, content: bytes) -> str:
     """The solution's file of which this has nearly all the lines that the skeleton lacks."""
     lines = _code_lines(content)
     with_comments = lines | _code_lines(_COMMENT_MARK.sub(b"\n", content))

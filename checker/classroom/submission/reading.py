@@ -13,10 +13,6 @@ from checker.course.catalogue import METADATA_KEY
 from checker.errors import UsageError
 
 
-class Unreadable(UsageError):
-    """The file is not a notebook that can be read. The message names the file and the cause."""
-
-
 @dataclass(frozen=True, eq=False)
 class WrittenCell:
     number: int  # its place in the notebook, from 1
@@ -49,14 +45,14 @@ def _cell(number: int, cell: dict[str, Any]) -> WrittenCell:
 
 def parse(name: str, data: bytes) -> Written:
     if not data.strip():
-        raise Unreadable(f"{name} is empty")
+        raise UsageError(f"{name} is empty")
     try:
         notebook = json.loads(data, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"{name} is cut short, or is not a notebook ({error})") from None
+        raise UsageError(f"{name} is cut short, or is not a notebook ({error})") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
-        raise Unreadable(f"{name} is JSON, but has no list of cells")
+        raise UsageError(f"{name} is JSON, but has no list of cells")
     about = _part(_part(notebook, "metadata"), METADATA_KEY)
     return Written(name, tuple(_cell(number, cell) for number, cell in enumerate(cells, 1)), about)
 
@@ -64,10 +60,10 @@ def parse(name: str, data: bytes) -> Written:
 def read(file: Path) -> Written:
     try:
         if file.stat().st_size > archives.LARGEST_FILE:
-            raise Unreadable(f"{file.name} is larger than {archives.LARGEST_FILE >> 20} MiB")
+            raise UsageError(f"{file.name} is larger than {archives.LARGEST_FILE >> 20} MiB")
         return parse(file.name, file.read_bytes())
     except OSError as error:
-        raise Unreadable(f"{file.name} cannot be opened ({error.strerror})") from None
+        raise UsageError(f"{file.name} cannot be opened ({error.strerror})") from None
 
 
 def is_notebook(name: str) -> bool:

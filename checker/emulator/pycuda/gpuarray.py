@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from checker.emulator import device, driver
 from checker.emulator.events import Array
 from checker.emulator.pycuda._arithmetic import as_scalar, compute, refuse_type
 from checker.emulator.pycuda._array import Allocator, GPUArray, splay
-from checker.emulator.pycuda._calls import call_of, check, check_stream, perform, refuse, session, unsupported
+from checker.emulator.pycuda._calls import refuse
 from checker.emulator.pycuda._folds import (
     all,
     any,

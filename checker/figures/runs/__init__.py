@@ -1,1 +1,1 @@
-"""The pictures of a run. Each has a `draw(run, finding)`, which returns None unless it has something to show."""
+"""The pictures of a run. Each has `scene_of(evidence)` and `draw(scene)`."""
