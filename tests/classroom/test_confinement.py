@@ -10,8 +10,8 @@ import pytest
 from submissions import SOLUTIONS, answered, position, saved
 from support import write_c_lesson
 
-from checker.classroom.submission import marking
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.lessons import LessonRunner
 from checker.classroom.submission.scratch import Sandbox, expect_a_class, private_judge
 from checker.course import catalogue
 from checker.emulator import cache
@@ -197,7 +197,7 @@ def test_cuda_c_is_graded_and_its_host_code_and_includes_are_confined(tmp_path, 
     (tmp_path / "ada").mkdir()
     (tmp_path / "ada" / "a.ipynb").write_bytes(saved(notebook))
     native.runtime()
-    outcomes = marking.mark_folder(Assignment.load(source), tmp_path / "ada", "a", sandbox=Sandbox())[1].outcomes
+    outcomes = LessonRunner(Assignment.load(source), source, "a").mark(tmp_path / "ada", Sandbox()).marked.outcomes
     assert outcomes["31_doubled"].status == "passed"
     assert outcomes["31_square"].status != "passed" and "the_secret_word" not in repr(outcomes)
     assert "denied" in repr(outcomes["31_square"])

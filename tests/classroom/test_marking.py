@@ -12,11 +12,13 @@ from submissions import DAMAGE, LESSON, SEGFAULT, SOLUTIONS, answered, code, pos
 
 from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
+from checker.classroom.submission.lessons import LessonRunner
 from checker.classroom.submission.outcomes import Marked
 from checker.course import catalogue
 from checker.errors import UsageError
 
-ASSIGNMENT = Assignment.load(catalogue.find_lesson(LESSON).instructor_notebook)
+SOURCE = catalogue.find_lesson(LESSON).instructor_notebook
+ASSIGNMENT = Assignment.load(SOURCE)
 GUARD, NO_GUARD = SOLUTIONS["04_guard"], wrong("04_guard", "<= for <")
 KERNEL, _, FUNCTION = GUARD.partition("\n\n\n")
 MIXED = {"04_spare_threads": SOLUTIONS["04_spare_threads"], "04_guard": NO_GUARD, "04_stencil": SOLUTIONS["04_stencil"]}
@@ -45,7 +47,7 @@ def mark_files(tmp_path):
     def run(files, seed="tests"):
         for name, content in files.items():
             (tmp_path / name).write_bytes(content)
-        return marking.mark_folder(ASSIGNMENT, tmp_path, seed, with_pictures=False)[1]
+        return LessonRunner(ASSIGNMENT, SOURCE, seed).mark(tmp_path, None, with_pictures=False).marked
 
     return run
 

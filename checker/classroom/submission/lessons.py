@@ -1,14 +1,16 @@
 """The runner for a lesson, which is handed in as a notebook."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from checker.classroom.submission import marking, reading, restoring
 from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.outcomes import Marked, Outcome
+from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed
 from checker.classroom.submission.runner import OURS, UNREADABLE, Content, Result, Runner
-from checker.classroom.submission.scratch import Sandbox
+from checker.classroom.submission.scratch import Sandbox, private_judge
 from checker.emulator import cache
 
 
@@ -34,13 +36,22 @@ class LessonRunner(Runner):
         return self._result(placed, marked)
 
     def mark(self, submitted: Path, sandbox: Sandbox | None, with_pictures: bool = True) -> Result:
-        handouts = self._source.parent
-        return self._result(
-            *marking.mark_folder(self.assignment, submitted, self._seed, handouts, with_pictures, sandbox)
-        )
+        with reading.contents(submitted) as found:
+            written, placed, marked = marking.choose(self.assignment, found)
+            if not marked.unreadable:
+                marked = replace(marked, outcomes=self._outcomes(found, written, placed, sandbox, with_pictures))
+        return self._result(placed, marked)
 
     def mark_solution(self, sandbox: Sandbox | None) -> dict[str, Outcome]:
-        return marking.mark_solutions(self.assignment, self._source, self._seed, sandbox)
+        written = reading.read(self._source)
+        return self._outcomes(Contents(), written, restoring.restore(self.assignment, written), sandbox, False)
+
+    def _outcomes(
+        self, found: Contents, written: Written, placed: Sequence[Placed], sandbox: Sandbox | None, with_pictures: bool
+    ) -> dict[str, Outcome]:
+        companions = marking.companions_of(found, written, self._source.parent)
+        with private_judge(self._seed, companions, sandbox) as judge:
+            return dict(marking.mark(self.assignment, placed, judge, with_pictures, companions))
 
     def warm_cache(self) -> None:
         code = (slot.text for slot in self.assignment.slots if slot.kind == "code")

@@ -15,7 +15,7 @@ from checker.classroom.submission.assignment import Assignment
 from checker.classroom.submission.outcomes import Marked, Outcome
 from checker.classroom.submission.reading import Contents, Written
 from checker.classroom.submission.restoring import Placed, attempted, restore
-from checker.classroom.submission.scratch import Companions, Sandbox, private_judge
+from checker.classroom.submission.scratch import Companions
 from checker.course import teaching
 from checker.exercises.model import Exercise, Task
 from checker.judging.auditing import NOT_REPRODUCED
@@ -69,41 +69,15 @@ def is_lessons(assignment: Assignment, written: Written) -> bool:
     return any(ids.intersection(cell.ids) for cell in written.cells)
 
 
-def _companions(found: Contents, written: Written, handouts: Path | None) -> Companions:
+def companions_of(found: Contents, written: Written, handouts: Path) -> Companions:
     """Each file lies where it did beside the notebook. An LMS may have moved either, so it is also at the top."""
     places = {member.path.name: member.read for member in found.others}
     places |= {member.path.as_posix(): member.read for member in found.others}
     beside = (member for member in found.others if member.path.is_relative_to(written.folder))
     places |= {member.path.relative_to(written.folder).as_posix(): member.read for member in beside}
-    if handouts:
-        handed_out = (file for file in archives.files_in(handouts) if not reading.is_notebook(file.name))
-        places |= {file.relative_to(handouts).as_posix(): file.read_bytes for file in handed_out}
+    handed_out = (file for file in archives.files_in(handouts) if not reading.is_notebook(file.name))
+    places |= {file.relative_to(handouts).as_posix(): file.read_bytes for file in handed_out}
     return {files.portable_path(place): read for place, read in places.items()}
-
-
-def mark_folder(
-    assignment: Assignment,
-    folder: Path,
-    seed: str,
-    handouts: Path | None = None,
-    with_pictures: bool = True,
-    sandbox: Sandbox | None = None,
-) -> tuple[list[Placed], Marked]:
-    with reading.contents(folder) as found:
-        written, placed, marked = choose(assignment, found)
-        if marked.unreadable:
-            return placed, marked
-        companions = _companions(found, written, handouts)
-        with private_judge(seed, companions, sandbox) as judge:
-            return placed, replace(marked, outcomes=dict(mark(assignment, placed, judge, with_pictures, companions)))
-
-
-def mark_solutions(assignment: Assignment, source: Path, seed: str, sandbox: Sandbox | None) -> dict[str, Outcome]:
-    """The instructor's own answers, treated as a student's."""
-    written = reading.read(source)
-    companions = _companions(Contents(), written, source.parent)
-    with private_judge(seed, companions, sandbox) as judge:
-        return dict(mark(assignment, restore(assignment, written), judge, False, companions))
 
 
 def mark(
