@@ -26,7 +26,7 @@ from checker.judging.auditing import NOT_REPRODUCED
 from checker.judging.verdict import Verdict
 from checker.steps.replaying import with_origin
 from checker.views import panels
-from checker.views.blocks import Aside, Panel
+from checker.views.blocks import Aside
 from checker.worker.progress import announce
 
 _LONGEST_TEXT = 200_000
@@ -73,8 +73,10 @@ class SourceRunner(Runner):
         found, cases = hand_ins.read(self._folder, submitted), self._folder.manifest.cases
         if self._folder.is_skeleton(found.files):
             why = "The skeleton is unchanged." if found.files else f"{listed(self._folder.manifest.submit)} not found."
-            untouched = {case.id: outcomes.plain(Verdict(case.id, "not-attempted"), why) for case in cases}
-            return self._result(found, {case.id: _with_shares(untouched[case.id], case) for case in cases})
+            untouched = outcomes.plain(Verdict("", "not-attempted"), why)
+            return self._result(
+                found, {case.id: outcomes.with_shares(untouched, case.shares, case.points) for case in cases}
+            )
         if any(case.solutions_keys - self._keys.keys() for case in cases):
             self.mark_solution(sandbox)
         with self._submission(found.files, sandbox) as submission:
@@ -97,7 +99,7 @@ class SourceRunner(Runner):
                 found[case] = outcomes.solution_fails(self._solution[case.id])
             else:
                 found[case] = outcomes.guarded(partial(feedback.on, case), submission.workspace.judge)
-        return {case.id: _with_shares(found[case], case) for case in cases}
+        return {case.id: outcomes.with_shares(found[case], case.shares, case.points) for case in cases}
 
     def _result(self, found: hand_ins.HandIn, by_case: dict[str, Outcome]) -> Result:
         texts = {self.assignment.files[name].id: _shown(file.content) for name, file in found.files.items()}
@@ -114,10 +116,6 @@ class SourceRunner(Runner):
         # What is graded by hand, or is in doubt, may be in any of the student's files.
         work = {} if found.doubts else dict.fromkeys(self.assignment.answers, digest)
         return Result(Marked(by_case, ", ".join(found.files), doubts=tuple(found.doubts)), placed, texts, work)
-
-
-def _with_shares(outcome: Outcome, case: Case) -> Outcome:
-    return outcomes.with_shares(outcome, case.shares, case.points)
 
 
 def _shown(content: bytes) -> str:
@@ -163,10 +161,7 @@ class _Feedback:
         new = [one for one in verdict.findings if (one.cause, one.where) not in self._warned]
         self._warned.update((one.cause, one.where) for one in new)
         blocks = [*panels.findings(new), *panels.not_checked(verdict.run.not_checked if verdict.run else ())]
-        if not blocks:
-            return outcome
-        more = Panel("", "plain", blocks)
-        return replace(outcome, text=f"{outcome.text}\n{more!r}", html=outcome.html + more._repr_html_())
+        return outcome.showing(blocks) if blocks else outcome
 
     def _on_hidden_failure(self, case: Case, verdict: Verdict) -> Outcome:
         if verdict.status == "unsupported":

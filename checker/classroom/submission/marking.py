@@ -145,12 +145,12 @@ class _Answer:
             return outcomes.plain(verdict, "The starter is unchanged, or the answer is unfinished.")
         verdict = with_origin(verdict, self.judge.worker)
         self._example = replace(verdict, findings=teaching.with_lessons(verdict.findings, self.assignment.name))
-        return self._failed(self._example, self._why_no_result(exercise, verdict))
+        return outcomes.of_failure(self._example, self.with_pictures, self._why_no_result(exercise, verdict))
 
     def on_hidden_inputs(self) -> Outcome:
         example, verdict = self._example, self._verdict(self.assignment.exercises[self.name])
         if example.status != "passed" and (verdict.status == "passed" or example.parts <= verdict.parts):
-            return self._failed(example)
+            return outcomes.of_failure(example, self.with_pictures)
         if verdict.status == "passed":
             return outcomes.plain(verdict, verdict.message)
         if verdict.cause == NOT_REPRODUCED:
@@ -161,7 +161,8 @@ class _Answer:
         if example.status != "passed":
             if "result" not in verdict.parts and not verdict.difference:
                 blocks.append("There it also did not give the right result from the device.")
-            return self._failed(replace(example, status=verdict.status, parts=example.parts & verdict.parts), blocks)
+            both = replace(example, status=verdict.status, parts=example.parts & verdict.parts)
+            return outcomes.of_failure(both, self.with_pictures, blocks)
         return outcomes.of_hidden_failure(verdict, blocks)
 
     def _judge_as(self, exercise: Exercise, cells: Sequence[Cell]) -> Verdict:
@@ -202,9 +203,6 @@ class _Answer:
         if other.status == "passed":
             return ["The result earns no points, as it did not come from the device's work."]
         return [f"The result earns no points, because of the case `{other.case}`. {other.message}"]
-
-    def _failed(self, example: Verdict, more: Sequence[Block] = ()) -> Outcome:
-        return outcomes.of_failure(example, self.with_pictures, more)
 
 
 def _label(cell: Placed) -> str:

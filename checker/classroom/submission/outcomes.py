@@ -33,6 +33,11 @@ class Outcome:
             else round(sum(self.shares.get(part, 0) for part in self.parts) * points, 2)
         )
 
+    def showing(self, blocks: Sequence[Block]) -> "Outcome":
+        """With these under its verdict."""
+        more = Panel("", "plain", blocks)
+        return replace(self, text=f"{self.text}\n{more!r}", html=self.html + more._repr_html_())
+
     def earned_for(self, part: str, points: float) -> float | None:
         if part not in self.shares:
             return None
@@ -68,8 +73,7 @@ def with_shares(outcome: Outcome, shares: Mapping[str, float], points: float) ->
     each = (
         f"{part} {outcome.earned_for(part, points):g} of {round(share * points, 2):g}" for part, share in shares.items()
     )
-    line = Panel("", "plain", [f"Points: {', '.join(each)}."])
-    return replace(outcome, text=f"{outcome.text}\n{line!r}", html=outcome.html + line._repr_html_())
+    return outcome.showing([f"Points: {', '.join(each)}."])
 
 
 def failure(reason: str) -> Outcome:
