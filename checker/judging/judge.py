@@ -58,9 +58,7 @@ class Judge:
         generators = (np.random.default_rng([seed, draw]) for draw in range(2))
         cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        trials = Trials(
-            self.worker, task, answer, bool(self.auditor), trusted_worker=self.auditor.worker if self.auditor else None
-        )
+        trials = Trials(self.worker, task, answer, self.auditor)
         verdict = suspect_a_loop(self._judge_cases(trials, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
@@ -70,7 +68,7 @@ class Judge:
         if self.illustrates:
             verdict = self._on_a_telling_case(verdict, trials, pairs)
         if self.auditor and auditing.earns_marks(verdict):
-            audited = replace(trials, auditor=self.auditor)
+            audited = replace(trials, is_replayed=True)
             verdict = auditing.confirmed(verdict, self._with_parts(self._judge_cases(audited, pairs), audited, pairs))
         if verdict.status == "passed" and self._second_opinion and not _uses_managed_memory(verdict):
             note = self._confirm(replace(trials, worker=self._second_opinion), [case for case, _ in pairs])

@@ -42,15 +42,14 @@ class Trials:
     worker: Worker
     task: Task
     answer: Answer
-    logs_calls: bool = False
-    auditor: Auditor | None = None  # With one, a case's run has the events of its replay.
-    trusted_worker: Worker | None = None  # for the solution, which an answer must not see or slow
+    auditor: Auditor | None = None  # It also runs the solution, which an answer must not see or slow.
+    is_replayed: bool = False  # If so, a case's run has the events of the auditor's replay.
     _solution: list["Trials"] = field(default_factory=list)
     _runs: dict[object, Run] = field(default_factory=dict)  # A copy that `replace` makes shares them.
 
     def run(self, case: Case, frees_wait: bool = True) -> Run:
-        run = self._once(case, frees_wait=frees_wait, logs_calls=self.logs_calls)
-        if not (self.auditor and run.has_returned):
+        run = self._once(case, frees_wait=frees_wait, logs_calls=bool(self.auditor))
+        if not (self.auditor and self.is_replayed and run.has_returned):
             return run
         if (key := ("replay", id(run))) not in self._runs:
             self._runs[key] = self.auditor.replayed(run)
@@ -71,7 +70,7 @@ class Trials:
     def _solution_times(self, case: Case) -> dict[str, float]:
         if self.task.solution_times:
             return self.task.solution_times(*case.values())
-        worker = self.trusted_worker or self.worker
+        worker = self.auditor.worker if self.auditor else self.worker
         if not self._solution:
             self._solution.append(Trials(worker, self.task, solutions.answer_of(worker, self.task)))
         return self._solution[0].times(case)
