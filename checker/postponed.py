@@ -10,7 +10,7 @@ import os
 import sys
 from types import ModuleType
 
-_STANDARD = "base64 bz2 codeop lzma runpy subprocess sysconfig tomllib traceback"
+_STANDARD = "base64 bz2 codeop lzma platform runpy subprocess sysconfig textwrap tomllib traceback"
 # numpy imports these only to attach docstrings.
 _NUMPYS = "numpy._core._add_newdocs numpy._core._add_newdocs_scalars"
 

@@ -22,7 +22,7 @@ int main() {
     cudaFree(device);
 }
 """
-LIBRARIES = {"checker", "click", "llvmlite", "numpy", "platformdirs"}
+LIBRARIES = {"checker", "llvmlite", "numpy", "platformdirs"}
 # What only a compiler, a script, a finding or a picture needs. Import it inside the function that uses it.
 NOT_NEEDED = (
     "llvmlite.binding subprocess tomllib checker.emulator.compiler.ir checker.emulator.pycuda checker.course "
@@ -56,6 +56,13 @@ def test_its_frozen_classes_are_those_that_load_quickly(loaded):
     texts = {file.name: file.read_text("utf-8") for file in files if file.exists()}
     assert "events.py" in texts
     assert [name for name, text in texts.items() if "\n@dataclass(frozen=True" in text] == []
+
+
+def test_misuse_reads_the_same_whether_or_not_click_parsed_it(tmp_path):
+    (tmp_path / "only.h").touch()
+    plain, parsed = (pitfalls("run", "only.h", *more, cwd=tmp_path) for more in ([], ["--counters"]))
+    assert (plain.returncode, plain.stderr) == (parsed.returncode, parsed.stderr)
+    assert plain.returncode == 2 and "is a header" in plain.stderr
 
 
 def test_a_postponed_library_works_when_it_is_used():

@@ -1,71 +1,35 @@
-"""The `pitfalls` command. Each subcommand is a module here, loaded only when it is used."""
+"""The `pitfalls` command."""
 
-import importlib
 import io
+import os
 import sys
-from typing import Any
-
-import click
-
-from checker import errors
-
-# jsonschema loads this if it can, for a format that no notebook uses, and that is most of nbformat's time to import.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-
-_COMMANDS = (
-    "lab",
-    "list",
-    "run",
-    "exec",
-    "verify",
-    "doctor",
-    "build",
-    "check",
-    "course",
-    "grade",
-    "feedback",
-    "report",
-    "export",
-    "gradescope",
-)
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except errors.UsageError as error:
-            raise click.UsageError(str(error)) from None
-        except BrokenPipeError:
-            raise  # click ends quietly.
-        except OSError as error:
-            raise click.UsageError(errors.describe(error)) from None
-        except ModuleNotFoundError as error:
-            package, needs = (
-                (error.name or "").partition(".")[0],
-                importlib.import_module("importlib.metadata").requires,
-            )
-            if not any(
-                need.startswith(package.replace("_", "-")) and "instructor" in need for need in needs("cuda-pitfalls")
-            ):
-                raise
-            raise click.UsageError(
-                f"This command needs {package}, which comes with the `instructor` extra. In a clone of the project, "
-                'run `pip install ".[instructor]"`. Or add `[instructor]` to the name of its wheel.'
-            ) from None
-
-
-@click.group(cls=_Commands)
-@click.version_option(package_name="cuda-pitfalls")
-def main() -> None:
-    """Learn CUDA memory from the mistakes that people really make."""
+def main(arguments: list[str] | None = None, prog_name: str | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Redirected output on Windows has a code page that lacks most letters and our marks.
             stream.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else arguments
+    end = words.index("--") if "--" in words else len(words)
+    if words[:1] == ["run"] and _has_nothing_to_parse(words[1:end]):
+        _run(words[1:end], words[end + 1 :])
+    from checker.commands._parsing import group
+
+    group(arguments, prog_name)
+
+
+def _has_nothing_to_parse(words: list[str]) -> bool:
+    """Whether they only name files. Loading click would then add a tenth to a small program's time."""
+    return bool(words) and all(os.path.isfile(word) and os.access(word, os.R_OK) and word[0] != "-" for word in words)
+
+
+def _run(files: list[str], passed_on: list[str]) -> None:
+    from checker.commands._running import run
+
+    try:
+        run(files[0], (*files[1:], *passed_on), len(passed_on))
+    except (Exception, KeyboardInterrupt) as error:
+        from checker.commands._parsing import fail
+
+        fail(error)

@@ -5,7 +5,6 @@ as this takes to run, and a program that is already compiled needs none of it.
 """
 
 import ctypes
-import platform
 import threading
 import weakref
 from collections.abc import Mapping
@@ -65,7 +64,7 @@ def _new_engine() -> c_void_p:
     machine = _call("CreateTargetMachine", target, triple, b"", b"", 0, b"default", b"jitdefault", 0, 1, b"")
     module = _create("ParseAssembly", _context, b"")
     # ARM needs llvmlite's own memory manager, which keeps an object's sections within reach of one another.
-    engine = _create("CreateMCJITCompiler", module, machine, platform.machine().lower() in ("arm64", "aarch64"))
+    engine = _create("CreateMCJITCompiler", module, machine, triple.startswith((b"arm64", b"aarch64")))
     # An engine must be made with a module, and would start a whole code generator to compile it.
     _call("RemoveModule", engine, module, byref(c_char_p()))
     _call("DisposeModule", module)

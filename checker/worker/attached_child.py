@@ -2,6 +2,7 @@
 
 import base64
 import ctypes
+import importlib
 import io
 import os
 import pickle
@@ -40,6 +41,8 @@ def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) == signal.SIG_DFL:  # A build then removes its folder.
                     signal.signal(number, signal.default_int_handler)
+        if executor.is_emulated:  # It loads sooner before the garbage collector is back.
+            importlib.import_module("checker.emulator.cuda_c.running")
         executor.run(job)
         os._exit(0)
     if executor.is_emulated:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from own_lesson import OwnLesson
 from submissions import LESSON, SOLUTIONS, answered, saved, wrong
 
-from checker.commands import main
+from checker.commands._parsing import group
 from checker.worker import confinement
 
 
@@ -27,7 +27,7 @@ def pitfalls():
     """Runs a command in this process, because nbgrader takes seconds to import."""
 
     def run(*arguments, status=0):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        result = CliRunner().invoke(group, list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result.output
 
