@@ -1,6 +1,6 @@
 """Calls whose side effect does what an answer has left out: a free that waits, or a reset that frees."""
 
-from checker.emulator.events import Copied, Freed, Launched, Printed, WaitedToFree
+from checker.emulator.events import ClockRead, Copied, Freed, Launched, Printed, WaitedToFree
 from checker.judging.endings import verdict_on_ending
 from checker.judging.trials import Trial, Trials
 from checker.judging.verdict import Verdict
@@ -31,7 +31,7 @@ def _may_rely_on_a_free(run: Run) -> bool:
     is_shared = any(use.buffer.is_host_accessible for launch in run.of(Launched) for use in launch.uses)
     return (
         is_shared
-        or bool(run.of(WaitedToFree) or run.of(Printed))
+        or bool(run.of(WaitedToFree) or run.of(Printed) or run.of(ClockRead))
         or any("async" in copy.call.lower() for copy in run.of(Copied))
     )
 
@@ -40,7 +40,7 @@ def _without_the_wait(trials: Trials, trial: Trial) -> Verdict | None:
     task, unhelped = trials.task, trials.run(trial.case, frees_wait=False)
     verdict = verdict_on_ending(task.id, unhelped, tuple(unhelped.findings), task.forbids)
     cause = verdict.cause if verdict and verdict.cause in ("race", "not-ready") else None
-    if not verdict and any(rule(unhelped, trial.case) and not rule(trial.run, trial.case) for rule in task.rules):
+    if not verdict and trials.objection(trial.case, unhelped) and not trials.objection(trial.case, trial.run):
         cause = "technique"
     if cause:
         message = "The result is right, but only because a free happened to wait for the device."
