@@ -15,7 +15,7 @@ from checker.source.cell_analysis import analyse
 from checker.source.texts import Cell, shell
 from checker.steps import asking
 from checker.views import panels, stepping
-from checker.worker.jobs import Job, RunCell
+from checker.worker.jobs import MOST_DETAILED_THREADS, Job, RunCell
 from checker.worker.process import RunInterrupted, Worker
 from checker.worker.run import Run
 
@@ -50,6 +50,8 @@ def require_pictures(magic: str, words: Sequence[str]) -> None:
 
 def run_apart(worker: Worker, job: Job, wanted: Sequence[str] = ()) -> Run:
     counts = "counters" in wanted or "sectors" in wanted
+    if list(wanted) == ["profile"]:  # It needs large launches, and no sample of their accesses.
+        job = replace(job, most_detailed_threads=MOST_DETAILED_THREADS)
     try:
         run = worker.run(replace(job, follows_machine=True, counts=counts, profiles="profile" in wanted))
     except KeyboardInterrupt as interrupt:
