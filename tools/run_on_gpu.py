@@ -1,7 +1,8 @@
 """Runs the GPU tests with real PyCUDA: the corpus, every right answer, and every solved notebook.
 
-    python tools/run_on_gpu.py
+    python tools/run_on_gpu.py [LESSON ...]
 
+With lessons named, it runs only those, and no corpus.
 The corpus holds programs that fault on purpose. Each runs in a process of its own, and none can hang.
 Lessons that use managed memory are left out, since a mistake with it can hang a GPU that others share.
 """
@@ -81,13 +82,13 @@ def problems(job: Job) -> list[str]:
     return list(job())
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     try:
         print(backend.activate("gpu").gpu)
     except UsageError as error:
         sys.exit(str(error))
     lessons = []
-    for lesson in catalogue.lessons():
+    for lesson in map(catalogue.find_lesson, names) if names else catalogue.lessons():
         cells = nbformat.read(lesson.instructor_notebook, 4).cells
         if any(cell.cell_type == "code" and _MANAGED.search(cell.source) for cell in cells):
             print(f"Left out, for its managed memory: {lesson.name}")
@@ -96,7 +97,7 @@ def main() -> None:
     jobs = [
         *(partial(solved_notebook, lesson, choice) for lesson in lessons for choice in EVIDENCE),
         *(partial(right_answers, lesson) for lesson in lessons),
-        *(partial(corpus_program, program) for program in RECORDED),
+        *(partial(corpus_program, program) for program in RECORDED if not names),
     ]
     passed: Counter[str] = Counter()
     with ProcessPoolExecutor(max((os.cpu_count() or 2) // 2, 1), max_tasks_per_child=1) as pool:
@@ -110,4 +111,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,6 +1,7 @@
 """Parses the `pitfalls` command. Each subcommand is a module here, loaded only when it is used."""
 
 import importlib
+import os
 import sys
 from typing import Any, NoReturn
 
@@ -37,6 +38,8 @@ class _Commands(click.Group):
         return importlib.import_module(f"{__package__}.{cmd_name}").command if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if own := os.environ.get("PITFALLS_LESSONS"):
+            os.environ["PITFALLS_LESSONS"] = os.path.abspath(own)  # Notebooks and nbgrader work in other folders.
         try:
             return super().invoke(ctx)
         except errors.UsageError as error:

@@ -65,16 +65,20 @@ def command(
     """Make an nbgrader course in DIR. Running it again keeps your edits and grades, and renews the releases."""
     if more_lessons and not lessons:
         raise UsageError(f"{more_lessons[0]!r} was not expected. Name lessons with --lessons.")
-    chosen = [catalogue.find_lesson(name) for names in (*lessons, *more_lessons) for name in names.split(",") if name]
+    named = [name for names in (*lessons, *more_lessons) for name in names.split(",") if name]
     worth = dict(map(_worth, points))
     if install_from and (install_from.lstrip().startswith("-") or not install_from.isprintable()):
         raise UsageError(f"--install-from takes one URL or path, with no options for pip, not {install_from!r}.")
 
     from checker.classroom import updating
     from checker.classroom.gradebook import creating, publishing
-    from checker.classroom.gradebook.course import is_course
+    from checker.classroom.gradebook.course import Course, is_course
     from checker.classroom.lms import class_list
 
+    # A number that the course uses already means that lesson, even if one of ours has it too.
+    held = Course(folder).lessons() if named and is_course(folder) else []
+    meant = (next((lesson for lesson in held if catalogue.names_lesson(name, lesson)), name) for name in named)
+    chosen = list(map(catalogue.find_lesson, meant))
     changes = creating.Changes(worth, drop, solutions, install_from, prefer, partial_credit)
     students = class_list.read(roster) if roster else []
     creating.require_place(folder)

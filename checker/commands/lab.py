@@ -44,9 +44,6 @@ def command(folder: Path | None, copy_only: bool, no_browser: bool, port: int | 
     if copy_only:
         return
 
-    if own := os.environ.get("PITFALLS_LESSONS"):
-        os.environ["PITFALLS_LESSONS"] = os.path.abspath(own)  # Notebooks run in another folder.
-
     from checker.notebook import server
 
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]

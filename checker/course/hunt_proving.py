@@ -40,7 +40,7 @@ def _verdicts_by_case(judge: Judge, hunt: Hunt) -> Iterator[Verdict]:
 
 
 def _examined(judge: Judge, hunt: Hunt) -> Hunt | None:
-    """With what it causes, or None if it is harmless, is no memory mistake, or shows only for some values."""
+    """With what it causes, or None if it is harmless, is of no listed kind, or shows only for some values."""
     verdict = attempt(judge, hunt.entry, hunt.text)
     kind = hunts.kind_of(verdict)
     if verdict.status != "not-attempted" or kind not in hunts.kinds():
@@ -49,6 +49,7 @@ def _examined(judge: Judge, hunt: Hunt) -> Hunt | None:
     if kind not in map(hunts.kind_of, failed):
         return None
     seen = {*map(hunts.kind_of, failed), *(finding.kind for other in failed for finding in other.findings)}
+    seen.update(*map(hunts.slow_causes, failed))
     taught = (finding.lesson for finding in with_lessons(verdict.findings) if finding.kind == kind)
     lesson = next(taught, None) or hunt.program.lesson
     return replace(hunt, kind=kind, lesson=lesson, other_kinds=sorted(seen & hunts.kinds().keys() - {kind}))
@@ -62,6 +63,8 @@ def discover(judge: Judge, program: Program) -> Iterator[Hunt]:
     others = [made[name] for name in sorted(made.keys() - {hunt.id for hunt in own})]
     found = list(filter(None, (_examined(judge, hunt) for hunt in own)))
     yield from found
+    if program.speed_rule:  # A mutant would not be right.
+        return
     taken = Counter(hunt.kind for hunt in found)
     for hunt in filter(None, (_examined(judge, hunt) for hunt in others)):
         if taken[hunt.kind] < 2:

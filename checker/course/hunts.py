@@ -14,7 +14,7 @@ import numpy as np
 from checker.course.catalogue import BUILT_IN, Entry, Lesson, load_declarations
 from checker.errors import UsageError
 from checker.exercises.counting import frees_its_pinned_memory
-from checker.exercises.model import Case, CFunction, Edit, Language, Task
+from checker.exercises.model import Case, CFunction, Edit, Language, Rule, Task
 from checker.judging.verdict import Verdict
 
 FOLDER = BUILT_IN / "practice"
@@ -29,6 +29,10 @@ _FIRST_HINT = (
     "Follow the program by hand, for a small input if it takes one. For each buffer, how many bytes does it have, "
     "which line fills it, who uses which part of it, and which line frees it?"
 )
+_FIRST_HINT_ON_SPEED = (
+    "Take a large input. How many launches and copies are there, and how many blocks and threads? Then follow one "
+    "warp: do its lanes use neighbouring elements, and do the same work?"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +44,10 @@ class Program:
     cases: Callable[[np.random.Generator], Sequence[Case]]
     reference: Callable[..., object]
     call: str = ""  # as a CFunction's; only a program in CUDA C has one
-    result_from: Literal["kernel", "device"] = "kernel"
+    options: str = ""  # for `%%cuda`
+    result_from: Literal["kernel", "device"] | None = "kernel"
     slips: Sequence[Edit] = ()  # beside its mutants; each changes one line
+    speed_rule: Rule | None = None  # With one, its hunts are those in which it is still right, and slow.
 
     @property
     def language(self) -> Language:
@@ -50,7 +56,8 @@ class Program:
     @property
     def cell(self) -> str:
         if self.call:
-            return f"%%cuda --name {self.name}\n#include <stdlib.h>\n#include <string.h>\n{self.text.rstrip()}"
+            magic = f"%%cuda --name {self.name} {self.options}".rstrip()
+            return f"{magic}\n#include <stdlib.h>\n#include <string.h>\n{self.text.rstrip()}"
         pointers = "\nfrom checker.pointers import free, malloc\n" if re.search(r"\bmalloc\(", self.text) else ""
         return _PYTHON_IMPORTS + pointers + self.text.rstrip()
 
@@ -88,6 +95,10 @@ class Hunt:
         return max(self.lesson, self.program.lesson)
 
     @property
+    def is_slow(self) -> bool:
+        return self.program.speed_rule is not None
+
+    @property
     def right_line(self) -> str:
         return self.program.cell.split("\n")[self.line - 1]
 
@@ -101,12 +112,14 @@ class Hunt:
     def entry(self) -> Entry:
         program, kind = self.program, kinds()[self.kind]
         place = f"Look at line {self.line}." if self.slip else f"A line is missing after line {self.line - 1}."
+        first_hint = _FIRST_HINT_ON_SPEED if self.is_slow else _FIRST_HINT
+        rules = [program.speed_rule] if program.speed_rule else []
         fields: dict[str, Any] = {
             "id": self.id,
             "name": program.name,
             "form": "repair",
             "points": 0,
-            "hints": (_FIRST_HINT, f"It is `{self.kind}`: {kind.meaning}. {kind.question}", place),
+            "hints": (first_hint, f"It is `{self.kind}`: {kind.meaning}. {kind.question}", place),
             "also_right": (),
             "wrong": (),
             "cases": program.cases,
@@ -114,9 +127,9 @@ class Hunt:
             "result_from": program.result_from,
         }
         if program.call:
-            task: Task = CFunction(call=program.call, rules=[frees_its_pinned_memory], **fields)
+            task: Task = CFunction(call=program.call, rules=[frees_its_pinned_memory, *rules], **fields)
         else:
-            task = Task(**fields)
+            task = Task(rules=rules, **fields)
         return Entry(task, _Practice("practice", BUILT_IN), self.text, program.cell, ())
 
 
@@ -150,7 +163,15 @@ def find(hunt_id: str) -> Hunt:
     return listed()[hunt_id]
 
 
+def slow_causes(verdict: Verdict) -> list[str]:
+    """For an answer that is right and too slow. Its kernels' causes come first, since any program has copies."""
+    profile = verdict.run.profile if verdict.run and verdict.cause == "technique" else None
+    return [cause.id for cause in (*profile.kernel_causes, *profile.copy_causes)] if profile else []
+
+
 def kind_of(verdict: Verdict) -> str:
     """The mistake in a failed answer. A warning that explains a wrong result says more than `wrong-result` does."""
+    if causes := slow_causes(verdict):
+        return causes[0]
     explaining = (finding.kind for finding in verdict.findings if finding.kind != "compile-warning")
     return next(explaining, verdict.cause) if verdict.cause == "wrong-result" else verdict.cause

@@ -106,7 +106,9 @@ def latest(records: Records) -> Hunt | None:
 def choices(hunt: Hunt) -> list[str]:
     """Its kind, among some that it does not cause on any case and that a student of its lessons has met."""
     language = hunt.program.language
-    alike = (other for other in hunts.listed().values() if other.program.language == language)
+    alike = [other for other in hunts.listed().values() if other.is_slow == hunt.is_slow]
+    if not hunt.is_slow:  # A cause of slowness is the same in either language.
+        alike = [other for other in alike if other.program.language == language]
     met = {other.kind for other in alike if other.needs <= max(hunt.needs, LANGUAGES[language])}
     wrong = sorted(met - {hunt.kind, *hunt.other_kinds})
     return sorted([hunt.kind, *random.Random(hunt.id).sample(wrong, _CHOICES - 1)])

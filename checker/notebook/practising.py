@@ -59,12 +59,18 @@ def _deal(hunt: Hunt) -> None:
         shell().set_next_input(hunt.text)
     session().hunt = session().last_checked = hunt.id
     save(hunt.id, kind=hunt.kind, dealt=time.time())
+    story, outcome = "The program worked, until one line was changed or taken out.", "the checker will find"
+    if hunt.is_slow:
+        story, outcome = (
+            "The program is right, but a change to one line has made it slow.",
+            "its profile will name first",
+        )
     blocks: list[Block] = [
-        f"{program.prompt} The program worked, until one line was changed or taken out.",
+        f"{program.prompt} {story}",
         Folded("It is in a new cell below. If that did not appear, open this and copy it.", [Code(hunt.text)])
         if shell()
         else Code(hunt.text),
-        '1. Predict. Read it, choose what the checker will find, and run `practice(predict="...")` with that kind.',
+        f'1. Predict. Read it, choose what {outcome}, and run `practice(predict="...")` with that kind.',
         Table([("kind", "means"), *((f"`{kind}`", kinds[kind].meaning) for kind in chooser.choices(hunt))]),
         "2. Look. Run the program's cell, and then `check()`, to see what goes wrong.",
         "3. Repair. Change the cell, run it, and `check()` again. `hint()` helps.",

@@ -1,5 +1,6 @@
 """`timings()` without a GPU, in a real kernel."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -27,3 +28,16 @@ def test_the_script_beside_the_recording_loads_and_asks_for_a_gpu(monkeypatch):
     monkeypatch.setattr("checker.backend.activate", lambda: SimpleNamespace(gpu=None, reason="none was found"))
     with pytest.raises(UsageError, match="Timings need a real GPU"):
         recordings.measure("layout_timings")
+
+
+def test_on_the_recorded_gpu_each_step_of_a_speed_lesson_was_a_gain():
+    def times(name):
+        return [
+            list(map(float, re.findall(r"([\d.]+) ms\b(?!\.)", row))) for row in recordings.read(name)[1].split("\n")
+        ]
+
+    repairs = list(filter(None, times("slow_causes")))
+    assert len(repairs) == 4 and all(solution < starter for starter, solution in repairs)
+    posted, register, constant, _, coarse, _ = filter(None, times("convolution"))
+    atomics, tree, shuffles, _, many = filter(None, times("reduction"))
+    assert posted > register > constant > coarse and atomics > tree and shuffles > many

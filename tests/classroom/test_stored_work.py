@@ -2,6 +2,8 @@
 
 It made `course_from_0.2.0.zip`: the guide's private homework, a course of that and lesson 15 with partial credit and a
 roster, a Canvas download (`32.zip`) and a Moodle one, a manual grade, a comment, its tables of scores, and progress.
+It also made `own_21_and_24_from_0.2.0.zip`: a graded course of two lessons with numbers that we have used since. One
+has an exercise id of ours, and the other the whole name of our lesson.
 """
 
 import csv
@@ -11,14 +13,18 @@ from pathlib import Path
 import pytest
 from submissions import zipped
 
-from checker.course import progress
+from checker.course import catalogue, progress
+
+
+def unpacked(name, folder):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as archive:
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
 def stored(tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name("course_from_0.2.0.zip")) as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpacked("course_from_0.2.0.zip", tmp_path)
 
 
 def scores(file):
@@ -50,3 +56,23 @@ def test_its_private_release_checks_itself_and_its_progress_is_read(stored, pitf
     assert "6/8" in output and "one thread made" in output
     monkeypatch.setenv("PITFALLS_HOME", str(stored / "home"))
     assert progress.read("32_scan").items() >= {"passed": True, "attempts": 3, "hints": 1}.items()
+
+
+def test_its_own_lessons_keep_the_numbers_that_we_have_used_since(
+    tmp_path, classroom, pitfalls, monkeypatch, in_process
+):
+    monkeypatch.chdir(unpacked("own_21_and_24_from_0.2.0.zip", tmp_path))
+    monkeypatch.setattr(catalogue, "handed_out", {})
+    rooms = [classroom(tmp_path / "course", lesson) for lesson in ("21_ours", "24_libraries")]
+    assert "PITFALLS_LESSONS" in pitfalls("course", "course", "--lessons", "21", status=2)
+    assert "Only the grader can judge 24_twice" in pitfalls("check", rooms[1].file("submitted", "ada"))
+    catalogue.handed_out.clear()
+
+    monkeypatch.setenv("PITFALLS_LESSONS", "my-lessons")
+    assert "2 of 2 exercises hold" in pitfalls("verify", "21_overflow", "24")
+    assert pitfalls("course", "course", "--lessons", "21,24").count("students need only the notebook") == 2
+    for room in rooms:
+        room.grade("--force")
+        assert scores(room.root / "scores.csv") == scores(tmp_path / f"{room.lesson[:2]}.csv")
+    assert pitfalls("course", "next term", "--lessons", "21").count("students need only the notebook") == 1
+    assert len(catalogue.find_lesson("21_numbers_that_lie").entries) == 6

@@ -13,9 +13,11 @@ from checker.exercises import Task
 
 LESSONS = catalogue.lessons()
 ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
-BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c"}
-# Each mutant of a C program takes a whole build, so only these have theirs tried. `verify --mutants` tries all.
-MUTATED_IN_C = {"15_copies", "16_moved_free", "17_deep_copy", "19_wait"}
+BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c", "weights", "total", "totals"}
+# Each mutant takes a whole build in C, and a counted run in a lesson on speed, so of those only these have theirs
+# tried. `verify --mutants` tries all.
+SLOW_TO_MUTATE = ("22", "23")
+MUTATED = {"15_copies", "16_moved_free", "17_deep_copy", "19_wait", "22_grid"}
 # Likewise for lazy answers: one exercise for each way of giving a result, and of getting it to the host.
 LAZY = {
     "01_areas",
@@ -51,7 +53,8 @@ def test_the_exercise_holds(judge, entry):
         picture_facts.check_verdict(verdict)
         raised.append(symptoms.errors_of(verdict.run) if verdict.run else set())
 
-    with_mutants = entry.exercise.language == "pycuda" or entry.exercise.id in MUTATED_IN_C
+    is_quick = entry.exercise.language == "pycuda" and not entry.lesson.name.startswith(SLOW_TO_MUTATE)
+    with_mutants = is_quick or entry.exercise.id in MUTATED
     proof = verifying.verify(judge, entry, with_mutants, look_at, with_lazy=entry.exercise.id in LAZY)
     assert proof.broken_rules == []
     assert proof.lazy >= (3 if entry.exercise.id in LAZY else 0)

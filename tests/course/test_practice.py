@@ -55,6 +55,19 @@ def test_a_sample_of_the_hunts_holds(judge, language):
     assert [problems for _, problems in hunt_proving.broken_rules(judge, sample, with_lazy=False)] == [[]] * 5
 
 
+def test_a_slow_hunt_is_right_and_offers_only_causes_of_slowness(judge):
+    slow = [hunt for hunt in HUNTS if hunt.is_slow]
+    causes = {hunt.kind for hunt in slow}
+    assert len(causes) >= 8 and all(
+        set(practice.choices(hunt)) <= causes if hunt.is_slow else causes.isdisjoint(practice.choices(hunt))
+        for hunt in HUNTS
+    )
+    hunt = next(hunt for hunt in slow if hunt.kind == "scattered")
+    verdict = verifying.attempt(judge, hunt.entry, hunt.text)
+    assert (verdict.cause, hunts.kind_of(verdict), verdict.findings) == ("technique", "scattered", ())
+    assert verifying.attempt(judge, hunt.entry, hunt.program.cell).status == "passed"
+
+
 @pytest.mark.parametrize("name", ["hunt_ce6c94", "hunt_aa139f", "hunt_291167"])
 def test_no_lazy_answer_passes_a_hunt_in_memory_that_the_host_shares(judge, name):
     verifying.try_lazy_answers(judge, hunts.listed()[name].entry, proof := verifying.Proof())
@@ -88,7 +101,7 @@ def test_a_beginner_gets_early_lessons_unless_they_ask():
     assert all(hunt.lesson == 5 and hunt.needs == 15 for hunt in dealt({}, "05_bytes_and_types", "cuda-c"))
 
 
-@pytest.mark.parametrize("lesson", [*range(1, 14), *range(15, 21)])
+@pytest.mark.parametrize("lesson", [*range(1, 14), *range(15, 25)])
 def test_each_lesson_has_hunts_that_need_no_later_one(lesson):
     assert all(lesson in (hunt.lesson, hunt.needs) and hunt.needs <= max(lesson, 4) for hunt in dealt({}, lesson))
 
