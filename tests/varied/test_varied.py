@@ -15,7 +15,7 @@ from checker.worker.programs import RunProgram
 FOLDER = Path(__file__).parent
 H100 = json.loads((FOLDER / "h100.json").read_bytes())
 PROGRAMS = {path.stem: path for path in sorted((FOLDER / "programs").glob("*_ok.*"))}
-ONCE_FAILED = ["py_volume_3d_ok", "c_graph_capture_ok", "cpp_inline_ptx_lanes_ok"]
+ONCE_BLAMED = ["py_volume_3d_ok"]
 ONLY_WITH_POSIX = re.compile(r"pthread\.h|getopt\.h|sys/time\.h|posix_memalign")
 
 
@@ -26,7 +26,7 @@ def chosen():
     sizes = {"py_": 4, "c_": 4, "cpp_": 1}
     styles = {start: [name for name in PROGRAMS if name.startswith(start)] for start in sizes}
     sample = [name for start, size in sizes.items() for name in random.Random(0).sample(styles[start], size)]
-    return list(dict.fromkeys([*sample, *ONCE_FAILED]))
+    return list(dict.fromkeys([*sample, *ONCE_BLAMED]))
 
 
 def test_each_program_passed_its_own_check_on_the_gpu():

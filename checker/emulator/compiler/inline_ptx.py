@@ -48,7 +48,9 @@ class _Statement:
     def __init__(self, call: Instruction, prefix: str) -> None:
         self.steps: list[Instruction] = []
         self._debug, self._prefix = call.debug, prefix
-        text, constraints = (unescape(token[1:-1]).decode() for token in call.tokens if token.startswith('"'))
+        text, constraints = (
+            unescape(token[1:-1]).decode(errors="replace") for token in call.tokens if token.startswith('"')
+        )
         returned = call.tokens[call.tokens.index("asm") - 1]
         if returned != "void" and returned not in _OPERAND_TYPES:
             raise _Lacking("more than one result")
@@ -80,9 +82,12 @@ class _Statement:
     def _converted(self, value: Value, kind: Type) -> Value:
         if value.type == kind:
             return value
+        is_resized = value.type.bits != kind.bits
+        if sum(one.is_integer for one in (value.type, kind)) < (2 if is_resized else 1):
+            raise _Lacking("an operand of another type than its instruction's")
         if POINTER in (value.type, kind):
             return self._add("inttoptr" if kind == POINTER else "ptrtoint", kind, value)
-        opcode = "bitcast" if value.type.bits == kind.bits else "zext" if value.type.bits < kind.bits else "trunc"
+        opcode = "bitcast" if not is_resized else "zext" if value.type.bits < kind.bits else "trunc"
         return self._add(opcode, kind, value)
 
     def _value(self, word: str, kind: Type) -> Value:
@@ -129,7 +134,7 @@ class _Statement:
             return
         name, _, rest = text.partition(" ")
         *parts, suffix = name.split(".")
-        target, *words = rest.replace(" ", "").split(",")
+        target, *words = "".join(rest.split()).split(",")
         is_stored = parts[:1] == ["st"] and len(words) == 1
         if suffix not in _TYPES or not (is_stored or target == "$0"):
             raise _Lacking(f"`{name}`")

@@ -264,9 +264,9 @@ class ApiCall:
             return handle
         succeed(self.unchecked.begin())
         require(not (kind is Stream and number in (_LEGACY, _PER_THREAD)), Status.INVALID_HANDLE)
-        facts = {"what": {Stream: "stream", driver.CudaEvent: "event"}.get(kind, "graph")}
+        facts: dict[str, Any] = {"what": {Stream: "stream", driver.CudaEvent: "event"}.get(kind, "graph")}
         if handle and isinstance(handle.held, kind):
-            facts |= {"name": handle.held.name, "destroyed_at": handle.destroyed_at}  # type: ignore[dict-item]
+            facts |= {"name": cast(Any, handle.held).name, "destroyed_at": handle.destroyed_at}
         raise Failure(
             self.unchecked.refuse(
                 "handle-destroyed" if "name" in facts else "handle-unset", Status.INVALID_HANDLE, **facts

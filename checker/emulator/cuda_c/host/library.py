@@ -60,8 +60,7 @@ _MODELS = {
 }
 _ANY_MODEL = re.compile("|".join(f"(?P<model{number}>{names})" for number, names in enumerate(_MODELS)))
 _STANDARD = ("_ZSt", "_ZNSt", "_ZNKSt")
-# Strings and streams are filled by code that has no checks, and a `vector<bool>` sets its words one bit at a time.
-_ALLOCATES_TEXT_OR_BITS = re.compile(r"_ZNSt3__117__libcpp_allocate(B\d+\w+?)?I[cwmy]EE")
+RESERVES = re.compile(r"_ZNSt3__16vectorI(?!b).*E7reserveE[my]")
 
 
 def model_of(call: Instruction) -> Model | None:
@@ -93,11 +92,16 @@ class LibraryCalls:
         out = self._out
         self.trust_arguments(call)
         is_allocation = call.callee and call.callee.text.startswith(("@_Znw", "@_Zna"))
-        if is_allocation and not _ALLOCATES_TEXT_OR_BITS.match(out.function.name):
+        # The library fills all else that it makes, and following that would only slow it.
+        if is_allocation and any(name in out.function.name for name in out.unit.constructed):
             out.keep_and_continue(call)
             out.external("void", "pf_library_allocated", f"ptr {call.result}", print_typed(call.operands[0]))
         else:
             out.keep(call)
+
+    def reserve(self, call: Instruction) -> None:
+        self._out.keep_and_continue(call)
+        self._out.external("void", "pf_reserved", print_typed(call.operands[0]))
 
     def trust_arguments(self, call: Instruction) -> None:
         """All that it is given may be set by it."""

@@ -13,14 +13,13 @@ from checker.emulator.cuda_c.host import arithmetic, bounds, clocks, launch_loop
 from checker.emulator.cuda_c.host.escapes import Escapes
 from checker.emulator.cuda_c.host.initialization import LARGEST, Initialization
 from checker.emulator.cuda_c.host.unset import UnsetValues, is_result_slot
-from checker.emulator.cuda_c.host.writer import Unit, Writer
+from checker.emulator.cuda_c.host.writer import CONSTRUCTS, Unit, Writer
 from checker.emulator.cuda_c.support.records import SCRATCH_BYTES, SHADOW_OFFSET
 from checker.emulator.runtime.abi import POISON
 
 _OUR_LIBRARIES = str(INCLUDE / "libraries")
 _ACCESSES = ("load", "store", "atomicrmw", "cmpxchg")
 _ALLOCATES = re.compile(r"malloc|calloc|realloc|aligned_alloc|_Zn[wa][my]\w*")
-_CONSTRUCTS = re.compile(r"^_ZN.*C[12][EI]")
 _NAMES_ITS_POINTERS = re.compile(r"cuda[A-Z]|free|realloc")
 # A sleep often stands in for the host's work.
 _SLEEPS, _TURNS_IN_A_SLEEP = re.compile(r"(u|nano)?sleep|Sleep|_ZNSt3__111this_thread9sleep_for.*"), 1000
@@ -62,7 +61,7 @@ class FunctionRewriter:
         makers = (
             unit.module.functions.get(use.detail)
             for use in function.users.get(slot.result, ())
-            if use.callee and (is_result_slot(use.operands[0]) or _CONSTRUCTS.search(use.detail))
+            if use.callee and (is_result_slot(use.operands[0]) or CONSTRUCTS.match(use.detail))
         )
         if slot.type.size > LARGEST or not any(maker and unit.is_users(maker) for maker in makers):
             return False
@@ -180,6 +179,8 @@ class FunctionRewriter:
             self._bounds.subscript(call)
         elif out.is_users and clocks.is_reading(call):
             clocks.rewrite(out, self._library, call)
+        elif out.is_users and library.RESERVES.fullmatch(call.detail):
+            self._library.reserve(call)
         elif model:
             self._library.modelled(call, model)
         elif call.detail and not is_defined:

@@ -161,8 +161,16 @@ class UnsetValues:
             yield f"i64 {sum(1 << at for at in used if at < 63)}"
 
     def _holds_poison(self, pointer: Value, size: int, used: set[int]) -> str:
-        out, found = self._out, "false"
-        for start, width in words_of(size):
+        """It loads the pieces that a copy has just stored, as any others would wait for those stores."""
+        out, found, whole = self._out, "false", size // 16 * 16
+        for start in range(0, whole, 16):
+            place = out.let(f"getelementptr i8, ptr {print_value(pointer)}, i64 {start}")
+            piece = out.let(f"load <16 x i8>, ptr {place}, align 1")
+            equal = out.let(f"icmp eq <16 x i8> {piece}, splat (i8 {repeated(POISON, 1)})")
+            mask = sum(1 << at for at in range(16) if start + at in used)
+            bits = out.let(f"and i16 {out.let(f'bitcast <16 x i1> {equal} to i16')}, u0x{mask:04X}")
+            found = out.let(f"or i1 {found}, {out.let(f'icmp ne i16 {bits}, 0')}")
+        for start, width in ((whole + start, width) for start, width in words_of(size - whole)):
             word, place = f"i{8 * width}", out.let(f"getelementptr i8, ptr {print_value(pointer)}, i64 {start}")
             tops = int.from_bytes([0x80 if start + at in used else 0 for at in range(width)], "little", signed=True)
             # POISON becomes 0, and only a 0 gains its top bit when 1 is taken from each byte.
@@ -182,11 +190,21 @@ class UnsetValues:
             with self._if_partly_unset(pointer, as_written, size) as used:
                 self._out.external("void", "pf_pass_by_value", f"ptr {print_value(pointer)}", f"i64 {size}", used)
 
+    def _receive_by_value(self, pointer: Value, as_written: Value, size: int) -> None:
+        out = self._out
+        if self.may_have_shadow(as_written):
+            out.unit.declarations["pf_has_by_value"] = "@pf_has_by_value = external hidden global i8"
+            with out.slow_path(out.let(f"icmp ne i8 {out.let('load i8, ptr @pf_has_by_value')}, 0")):
+                out.external("void", "pf_receive_by_value", f"ptr {print_value(pointer)}", f"i64 {size}")
+
     def after_assignment(self, copy: Instruction, to: Value, source: Value, size: int) -> None:
         """Of a struct, by the pointers that it really used. It has been marked as set, which is mostly right."""
-        shadowed = [side for side in copy.operands[:2] if self.may_have_shadow(side)]
-        if shadowed and all(map(self.may_be_unset, copy.operands[:2])):
-            with self._if_partly_unset(to, shadowed[0], size) as used:
+        if not all(map(self.may_be_unset, copy.operands[:2])):
+            return
+        if not self.may_have_shadow(copy.operands[1]):
+            self._receive_by_value(to, copy.operands[0], size)
+        else:
+            with self._if_partly_unset(to, copy.operands[1], size) as used:
                 sides = (f"ptr {print_value(side)}" for side in (to, source))
                 self._out.external("void", "pf_copy_struct", *sides, f"i64 {size}", used)
 
@@ -194,9 +212,8 @@ class UnsetValues:
         out, origin = self._out, self._origins.get(store.operands[0].text)
         if store.pointer.text in self._origin_slots:
             out.emit(f"store i32 {origin or 0}, ptr {self._origin_slots[store.pointer.text]}")
-        elif self._is_piece_stored(store) and out.is_users and self.may_have_shadow(store.pointer):
-            with self._if_partly_unset(pointer, store.pointer, store.type.size):
-                out.external("void", "pf_receive_by_value", f"ptr {print_value(pointer)}", f"i64 {store.type.size}")
+        elif self._is_piece_stored(store) and out.is_users:
+            self._receive_by_value(pointer, store.pointer, store.type.size)
         elif origin and self.may_be_unset(store.pointer):
             with out.slow_path(out.let(f"icmp ne i32 {origin}, 0")):
                 arguments = f"ptr {print_value(pointer)}", f"i64 {store.type.size}", f"i32 {origin}"

@@ -1,5 +1,6 @@
 """Builds the text of one rewritten host function: its sites, its thread's record, and its slow paths."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from checker.emulator.datatypes import DataType
 
 FIRST_SITE = "@pf.first_site"  # what the loader adds to the object's own site numbers
 MOST_INLINE_BYTES = 32
+CONSTRUCTS = re.compile(r"_ZN.*C[12][EI]")
 
 
 def repeated(byte: int, count: int) -> int:
@@ -50,6 +52,13 @@ class Unit:
                 is_access = step.opcode in ("load", "store") and not step.tokens
                 names.update(value.text for value in step.operands if not (is_access and value is step.pointer))
         return {name for name, known in self.module.globals.items() if name in names and "global" in known.linkage}
+
+    @cached_property
+    def constructed(self) -> set[str]:
+        """The program's classes that have a constructor here, as a mangled name holds each."""
+        users = (function for function in self.module.functions.values() if self.is_users(function))
+        names = (self.debug.fields(one.debug).get("name", "") for one in users if CONSTRUCTS.match(one.name))
+        return {f"{len(name)}{name}" for name in names if name}
 
     def type(self, node: str) -> DataType | None:
         if (fields := self.debug.plain(node)).get("name", "").startswith("array<"):

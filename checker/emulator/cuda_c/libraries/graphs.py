@@ -54,7 +54,7 @@ class _Capture:
         if name == "stream_wait_event" and api.event(words[1]) in self.records and api.stream(words[0]) != DEFAULT:
             return self._wait(api, api.stream(words[0]), api.event(words[1]))
         if name in _TRANSFERS and words[-1] != WAITS:
-            return self.add(api, api.stream(words[-1]), lambda again: Status(function(again, *words)))
+            return self.add(api, api.stream(words[-1]), lambda again: cast(Status, function(again, *words)))
         if name not in (*_LAUNCHES, *_HARMLESS) and function.__module__ != __name__:
             api.unchecked.unsupported(f"`{api.site.callee}` while a stream is being captured")
         return function(api, *words)

@@ -11,6 +11,7 @@ typedef struct {
 } ByValue;
 static _Thread_local ByValue structs[REMEMBERED_STRUCTS];
 static _Thread_local unsigned struct_count;
+bool pf_has_by_value;  // whether any thread has remembered one
 
 bool is_on_stack(u64 address) {
     if (address - first_stack.start < first_stack.length) return true;
@@ -20,7 +21,7 @@ bool is_on_stack(u64 address) {
 void remember_by_value(u64 address, u64 size, u64 unset_bytes, int origin) {
     ByValue *latest = &structs[struct_count++ % REMEMBERED_STRUCTS];
     latest->size = size < REMEMBERED_BYTES ? size : REMEMBERED_BYTES, latest->unset_bytes = unset_bytes, latest->origin = origin;
-    memcpy(latest->bytes, (void *)address, latest->size);
+    memcpy(latest->bytes, (void *)address, latest->size), pf_has_by_value = true;
 }
 
 static ByValue *aged(unsigned age) {

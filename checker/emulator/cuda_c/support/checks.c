@@ -109,25 +109,28 @@ __attribute__((noinline)) static void *check_fully(SiteSpan *known, u64 address,
     return (void *)address;
 }
 
-static void *marked_set(u64 address, u64 size, int64_t shadow_offset) {
+__attribute__((noinline)) static void *marked_set(u64 address, u64 size, int64_t shadow_offset) {
     void *shadow = (void *)(address + shadow_offset);
-    if (!shadow_offset) return (void *)address;
     // A fixed size needs no call.
     size == 4 ? memset(shadow, SET, 4) : size == 8 ? memset(shadow, SET, 8) : memset(shadow, SET, size);
     return (void *)address;
 }
 
-// A write counts as having set its bytes.
-void *pf_check(SiteSpan *known, u64 address, u64 origin, u64 size, int action, int site) {
-    if (address - known->start < known->length) return marked_set(address, size, known->shadow_offset);
-    // A site that walks a list, or serves several arrays, meets another block each time.
+// A site that walks a list, or serves several arrays, meets another block each time.
+__attribute__((noinline)) static void *check_elsewhere(SiteSpan *known, u64 address, u64 origin, u64 size, int action, int site) {
     Block *block = known->length && !process->shared_count ? heap_block_at(origin) ?: variables[origin / 16 % RECENT] : NULL;
     int64_t shadow_offset = block && action == ACTION_WRITE ? block->shadow_offset : 0;
     if (!block || block->is_gone || !holds(span_of(block), address, size) || origin - block->address > block->size ||
         !may_move(known, shadow_offset))
         return check_fully(known, address, origin, size, action, site);
     block->is_remembered = true, *known = (SiteSpan){block->address, block->size - size + 1, shadow_offset};
-    return marked_set(address, size, shadow_offset);
+    return shadow_offset ? marked_set(address, size, shadow_offset) : (void *)address;
+}
+
+// A write counts as having set its bytes.
+void *pf_check(SiteSpan *known, u64 address, u64 origin, u64 size, int action, int site) {
+    if (address - known->start >= known->length) return check_elsewhere(known, address, origin, size, action, site);
+    return known->shadow_offset ? marked_set(address, size, known->shadow_offset) : (void *)address;
 }
 
 // An access that also leaves the block of its `array` is left to pf_check, which has more to say.

@@ -49,6 +49,14 @@ void pf_library_allocated(void *start, u64 size) {
     if (size <= LARGEST_FOLLOWED) as_unset(start);
 }
 
+// After a vector's `reserve`. It holds where its elements start and end, and where its room ends.
+void pf_reserved(const u64 *vector) {
+    u64 end = vector[1], size = vector[2] - end;
+    Block *block = heap_block_at(end);
+    if (!block || block->size > LARGEST_FOLLOWED || block->shadow_offset || end + size != block->address + block->size) return;
+    memset((void *)end, POISON, size), pf_mark_unset(end, size, block->site);
+}
+
 // How many of the bytes are set, up to the first that is not.
 static u64 set_length(Block *block, u64 address, u64 size) {
     uint8_t *shadow = shadow_at(block, address), *unset = memchr(shadow, 0, size);
@@ -145,7 +153,7 @@ void pf_pass_by_value(u64 address, u64 size, u64 used_bytes) {
 
 // A struct has come from the stack.
 void pf_receive_by_value(u64 address, u64 size) {
-    if (!holder(address)) return;
+    if (!memchr((void *)address, POISON, size) || !holder(address)) return;
     int origin = 0;
     u64 unset_bytes = unset_by_value(address, size, &origin);
     for (u64 rest = unset_bytes; rest; rest &= rest - 1) pf_mark_unset(address + __builtin_ctzll(rest), 1, origin);
