@@ -68,6 +68,7 @@ _WHOLE_RUN = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error", "integer-overflow"}
+_SPOILING = {"dtype-mismatch", "copy-direction", "ignored-error"}
 
 
 def diagnose(
@@ -111,7 +112,7 @@ class Diagnosis:
         found.sort(key=lambda pair: pair[0])
         in_order = (libraries.refine_cause(replace(finding, language=self._language)) for _, finding in found)
         distinct = list(map(pointers.refine_cause, libraries.without_symptoms(_distinct(in_order))))
-        return _grouped(_crash_first(_mark_followers(distinct)))
+        return _grouped(_mark_followers(_crash_first(distinct)))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
@@ -156,22 +157,12 @@ def _is_unset_on_host(finding: Finding) -> bool:
 
 
 def _mark_followers(found: list[Finding]) -> list[Finding]:
-    """Marks each finding that may be only a result of an earlier one."""
-    marked = []
-    for position, finding in enumerate(found):
-        may_follow = any(_bears_on(earlier, finding) for earlier in found[:position])
-        marked.append(replace(finding, may_follow=True) if may_follow else finding)
+    """After an error, or bytes that went to the wrong place, any later finding may be only a result of that."""
+    marked, is_spoilt = [], False
+    for finding in found:
+        marked.append(replace(finding, may_follow=is_spoilt and finding.severity != "unsupported"))
+        is_spoilt |= finding.severity == "error" or finding.kind in _SPOILING
     return marked
-
-
-def _bears_on(earlier: Finding, finding: Finding) -> bool:
-    if not isinstance(access := finding.evidence, Access):
-        return finding.family == "leak" and earlier.severity == "error"
-    if earlier.kind in ("argument-mismatch", "dtype-mismatch"):
-        return earlier.where == access.launch.where
-    facts = earlier.evidence
-    is_same_memory = isinstance(facts, Access | Transfer) and facts.memory.buffer == access.memory.buffer is not None
-    return is_same_memory and earlier.severity == "error"
 
 
 def _crash_first(found: list[Finding]) -> list[Finding]:

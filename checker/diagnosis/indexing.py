@@ -89,3 +89,11 @@ def updates_one_element(access: Access) -> bool:
     sides = fault.derivation, fault.other_derivation
     is_fixed = not any(_from_threads(side) or side.is_from_data for side in sides)
     return is_fixed and any(side.is_update for side in sides)
+
+
+def is_written_by_all(access: Access) -> bool:
+    """Whether every thread stores to the very same element."""
+    fault = access.fault
+    sides = (fault.operation, fault.derivation), (fault.other, fault.other_derivation)
+    stores = [how for operation, how in sides if how and operation and operation.action == Action.WRITE]
+    return any(not (_from_threads(store) or store.is_from_data or store.is_selected) for store in stores)

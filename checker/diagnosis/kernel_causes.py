@@ -135,6 +135,8 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return _CAUSES_BY_LACK[fault.lack], access
     if indexing.updates_one_element(access):
         return "race.lost-update", access
+    if space == Space.SHARED and indexing.is_written_by_all(access):
+        return "race.written-by-all", access
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         return "race.between-blocks", access
     if fault.other.action == access.action == Action.WRITE:

@@ -69,8 +69,10 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
 
 
 def _flat_axes(launch: Launched, derivation: Derivation | None) -> Iterator[Label]:
+    """An index that uses all three is meant for any shape."""
+    used = [axis for axis in "xyz" if derivation and f"threadIdx.{axis}" in derivation.inputs]
     for axis, blocks, threads in zip("xyz", launch.grid, launch.block, strict=True):
-        if derivation and f"threadIdx.{axis}" in derivation.inputs and blocks * threads == 1 < launch.thread_count:
+        if axis in used and len(used) < 3 and blocks * threads == 1 < launch.thread_count:
             yield Label(launch.where, f"the index uses {axis}, but there is only 1 thread along {axis}", "launch")
 
 
@@ -171,10 +173,9 @@ def _history(memory: Memory, moment: Event) -> Iterator[Label]:
     before = memory.until(moment)
     latest = {event.where: event for event in before if _filling(event, memory)}
     for event in list(latest.values())[-_MOST_EVENTS:]:
-        yield Label(
-            event.where, ("before, " if event.where == moment.where else "") + _filling(event, memory), "earlier"
-        )
-        if isinstance(event, Launched) and not event.is_library_kernel and event.where != moment.where:
+        is_same_call = event.where == moment.where and type(event) is type(moment)
+        yield Label(event.where, ("on an earlier pass, " if is_same_call else "") + _filling(event, memory), "earlier")
+        if isinstance(event, Launched) and not (event.is_library_kernel or is_same_call):
             yield from (_launch(event), *_stores(event, memory), *_guards(event))
     later = (event for event in memory.history[len(before) + 1 :] if event.where != moment.where)
     if too_late := next((event for event in later if _filling(event, memory) and event.where not in latest), None):

@@ -143,7 +143,7 @@ DESTROYED, DESTROYED_AGAIN = (replace(each, is_in_destructor=True) for each in (
 WROTE = launch(array("a", FLOATS), uses=(BufferUse(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 UP_TO_N = Comparison(line(8), "i <= n", True, 20, "<=", 20)
-IN_A_WARP = Derivation(tests=(Comparison(line(8), "t < 32", True, 20, "<", 32),))
+IN_A_WARP = Derivation(is_selected=True, tests=(Comparison(line(8), "t < 32", True, 20, "<", 32),))
 BY_ROWS = Derivation(inputs=frozenset({"p"}), steps=((512, 4),))
 CASES = {
     "overrun": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
@@ -203,6 +203,7 @@ CASES = {
     "unset-variable.filled-by-nvcc": [only(Problem.UNSET_BUT_FILLED)],
     "race": [racing()],
     "race.lost-update": [racing(derivation=Derivation(is_update=True), other_derivation=Derivation())],
+    "race.written-by-all": [racing(SHARED, derivation=Derivation())],
     "race.two-writers": [racing(other=operation())],
     "race.no-barrier": [racing(SHARED, other=operation(Action.READ, where=10))],
     "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
@@ -415,6 +416,7 @@ CASES = {
     **{
         f"ignored-error.{reason}": [events.ApiError(line(2), call, "cudaErrorInvalidValue", False, True, False, reason)]
         for reason, call in {
+            "null-result": "cudaMalloc",
             "not-mapped": "cudaHostGetDevicePointer",
             "not-registered": "cudaHostUnregister",
             "not-managed": "cudaMemPrefetchAsync",

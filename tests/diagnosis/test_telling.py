@@ -74,7 +74,7 @@ def test_a_later_cell_knows_where_an_earlier_one_freed():
 
 def test_memory_freed_by_accident_blames_the_free():
     found = diagnose([free(at(A, 512), B), upload(host("float32", 20), at(B, kind="freed"), 80)], is_complete=False)
-    assert "through a pointer that came from `d_a`" in found[1].detail and "fix that free first" in found[1].advice
+    assert "through a pointer that came from `d_a`" in found[1].detail and not found[1].advice
 
 
 def test_a_fault_after_a_mismatch_of_its_launch_gets_no_advice():

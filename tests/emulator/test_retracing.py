@@ -18,9 +18,11 @@ KERNEL(neighbour) { I if (i < n) n = a[i - 1]; }
 KERNEL(wraps) { if (threadIdx.x < 1) n = a[(threadIdx.x - 1) % 64]; }
 KERNEL(in_helper) { I Matrix m = {n, a}; if (i == 3) cell(m, i - 1); }
 KERNEL(by_floats) { I if (i == 9) { int bin = a[i] * 2.5f; n = a[bin]; } }
+#define MIX(x) ((x) * 3 + (x))
 #define SHARE(value) __shared__ int s[16]; s[threadIdx.x] = value;
 KERNEL(through_shared) { SHARE(99) for (int k = 0; k < 3; k++) n = a[k * s[threadIdx.x]]; }
 KERNEL(after_a_secret) { SHARE(1) int k = 1; if (s[threadIdx.x]) k = 30; n = a[k]; }
+KERNEL(hashes) { I if (i == 2) { unsigned h = i; h = (MIX(MIX(MIX(MIX(MIX(h)))))) % 4 + 20; n = a[h]; } }
 KERNEL(divides) { I int gap = i - 17; n /= gap; }
 KERNEL(skips) { if (threadIdx.x < n / 4) __syncthreads(); }
 KERNEL(stuck) { for (int step = n; step >= 0; step /= 2) a[threadIdx.x] = 1; }
@@ -64,6 +66,7 @@ CASES = {
     # The turn of the loop is not known, and nor is what a branch on shared memory did.
     "through_shared": ("overrun", ""),
     "after_a_secret": ("overrun", ""),
+    "hashes": ("overrun", None),
     "divides": ("division-by-zero", "`i` = 1 * 16 + 1 = 17; `gap` = 17 - 17 = 0"),
     "skips": ("skipped-barrier", "`threadIdx.x < n / 4` is 5 < 5, which is false"),
     "sums": ("race.lost-update", None),
@@ -95,8 +98,8 @@ def test_each_line_is_shown_once_and_in_order(findings):
         ">  6 | KERNEL(no_guard) { I a[i] = 1; }",
         "     |   - `i` = 1 * 16 + 4 = 20",
         "     |   ^ block 1, thread 4 wrote eleme",
-        "  23 | a = cuda.to_device(np.arange(20, ",
+        "  25 | a = cuda.to_device(np.arange(20, ",
         "     |   - `a` is allocated here, with 8",
-        "  24 | module.get_function(name)(a, offs",
+        "  26 | module.get_function(name)(a, offs",
         "     |   - launches 2 blocks of 16 threa",
     ]

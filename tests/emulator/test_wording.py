@@ -150,6 +150,10 @@ CASES = {
         ),
         "bad-pointer",
     ),
+    "floats for a pointer": (
+        launch("long *a", "a[1] = *(int *)a[0];", "cuda.In(np.array([0x400000003F800000, 0]))", block=(1, 1, 1)),
+        "bad-pointer",
+    ),
     "scattered overrun": (
         launch("float *a", "if (i < 2) a[17 + 13 * i] = 1;", "cuda.mem_alloc(16)"),
         "overrun",

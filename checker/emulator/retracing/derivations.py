@@ -151,6 +151,7 @@ class Retracer:
             inputs=frozenset(term.text for term in sources if term.kind == "input"),
             is_from_data=any(map(_is_data, sources)),
             barriers=self._barriers() if self._fault.problem == Problem.RACE else (),
+            is_selected=any(one.condition.number is None or _is_per_thread(one.condition) for one in arrival.decisions),
             is_update=any(self._uses(step.operands[0], step.pointer) for step in self._goal if step.opcode == "store"),
             is_tested=bool(decisions),
             steps=tuple(_steps(subject)) if subject and arrival.is_sure else (),

@@ -1,5 +1,6 @@
 """Adds to a launch's faults how their first threads came to them."""
 
+import contextlib
 import functools
 import json
 import zlib
@@ -55,8 +56,11 @@ class LaunchRetracer:
 
     def explained(self, fault: Fault, site: int, other_site: int, address: int) -> Fault:
         is_race = fault.problem == Problem.RACE
-        other = self._derivation(fault, fault.other_thread, other_site, address) if is_race else None
-        return replace(fault, derivation=self._derivation(fault, fault.thread, site, address), other_derivation=other)
+        with contextlib.suppress(Exception):  # A verdict matters more than its explanation.
+            other = self._derivation(fault, fault.other_thread, other_site, address) if is_race else None
+            own = self._derivation(fault, fault.thread, site, address)
+            return replace(fault, derivation=own, other_derivation=other)
+        return fault
 
     def _derivation(self, fault: Fault, thread: int, site: int, address: int) -> Derivation | None:
         module, steps = self._module, min(_STEPS_OF_A_LINE - self._spent[self._where], _STEPS_OF_A_THREAD)

@@ -141,7 +141,7 @@ class Interpreter:
         elif step.opcode == "store":
             self._store(step)
         elif step.opcode == "getelementptr":
-            result = self._element(step)
+            result = self._element(step).bounded()
         elif step.opcode == "phi" and previous in step.labels:
             result = self.term(operands[step.labels.index(previous)])
         elif step.detail.startswith("pf.builtin."):
@@ -153,7 +153,7 @@ class Interpreter:
         elif step.opcode == "call" and not analysis.is_pure(step):
             self._forget_effects(step)
         elif step.result and step.opcode != "phi":
-            result = evaluate(step, [self.term(operand) for operand in operands])
+            result = evaluate(step, [self.term(operand) for operand in operands]).bounded()
         self._registers[step.result] = result
 
     def _branch(self, step: Instruction) -> tuple[str | None, str | None]:
@@ -173,6 +173,9 @@ class Interpreter:
         else:
             cases = zip(step.operands[1:], step.labels[1:], strict=True)
             taken = next((label for case, label in cases if case.integer == condition.number), step.labels[0])
+            condition = Term(
+                "operator", 1, "==", (condition, Term("constant", condition.number)), varies=condition.varies
+            )
         if (earlier := self.decisions.pop(here, None)) and earlier.condition.number is None:
             condition = replace(condition, number=None)  # The thread may have left this loop already.
         is_away = bool(towards) and taken not in towards
@@ -195,8 +198,6 @@ class Interpreter:
             value = self._variable(record, step.type, value, self._code.debug.line(step.debug or record))
             if old and is_update:
                 value.first, value.changes = old.first or old, old.changes + 1
-        elif old and old in value.leaves():  # A library's loop would make an expression of any depth.
-            value = Term("constant", value.number) if value.number is not None else UNKNOWN
         self.slots[slot] = replace(value, varies=True) if slot in self._code.reassigned else value
 
     def _element(self, step: Instruction) -> Term:

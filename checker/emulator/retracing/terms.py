@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from checker.emulator.compiler.program import SourceLine
 
 Number = int | float
 _LEAVES = ("constant", "input", "variable", "read", "unknown")
+_LARGEST = 48  # operators and operands
 # From the loosest to the tightest.
 _PRECEDENCE = {
     operator: level
@@ -35,11 +37,17 @@ class Term:
 
     def leaves(self) -> Iterator["Term"]:
         """What its expression names, as it is written."""
-        if self.kind in _LEAVES:
-            yield self
-        else:
-            for part in self.parts:
-                yield from part.leaves()
+        return (node for node in self._nodes() if node.kind in _LEAVES)
+
+    def bounded(self) -> "Term":
+        """A library's variables have no names, so its rounds of a hash would make one enormous expression."""
+        is_small = next(islice(self._nodes(), _LARGEST, None), None) is None
+        return self if is_small else Term("unknown", self.number, "?", is_pointer=self.is_pointer, varies=True)
+
+    def _nodes(self) -> Iterator["Term"]:
+        yield self
+        for part in () if self.kind in _LEAVES else self.parts:
+            yield from part._nodes()
 
     def uncast(self) -> "Term":
         return self.parts[0].uncast() if self.kind == "cast" else self

@@ -37,13 +37,16 @@ INLINE Local *local_of(i64 base) {
     return UNLIKELY(local->tag != (base >> 30 << 30 ^ (i64)local)) ? 0 : local;
 }
 
+// Data can have the same top bits, as a float of 2 or more has. But no variable is larger than a stack.
+INLINE int was_local(i64 base) { return (u64)((base & (2 * LOCAL_MIDDLE - 1)) - LOCAL_MIDDLE) <= (u64)launch->stack_bytes; }
+
 INLINE Place decode_local(i64 base, i64 address, i64 size) {
     if ((base >> 52 & (MAX_THREADS - 1)) != current->number)
         return (Place){.variable = -1, .problem = PROBLEM_INVALID_POINTER};
     Local *local = local_of(base);
     if (!local || (u64)local->site >= (u64)launch->site_count || local->size != sites[local->site].size ||
         stack_position(base) + 2 * local->size > current->stack_top)
-        return (Place){.variable = -1, .problem = PROBLEM_DEAD_LOCAL};
+        return (Place){.variable = -1, .problem = was_local(base) ? PROBLEM_DEAD_LOCAL : PROBLEM_INVALID_POINTER};
     Place place = {.offset = address - (base >> 30 << 30) - LOCAL_MIDDLE, .variable = local->site};
     if (place.offset < 0) place.problem = PROBLEM_BEFORE_START;
     else if (place.offset > local->size - size) place.problem = PROBLEM_PAST_END;

@@ -275,6 +275,6 @@ class ApiCall:
 
     def store(self, address: int, value: Any) -> None:
         """`value` is of a ctypes type."""
-        require(address)
+        require(address, reason="null-result")
         if self.runtime.host.may_use(address, ctypes.sizeof(value), Action.WRITE):
             ctypes.memmove(address, ctypes.addressof(value), ctypes.sizeof(value))
