@@ -17,7 +17,9 @@ def bad_host_side(copy: Copied, state: RunState) -> Iterator[Finding]:
     if not (copy.host and (span := copy.host.span)):
         return
     memory = state.reached_by(span.target)
-    if not (memory.name or span.target.offset):
+    # A row was allocated as `rows[r]`, and the copy says which it is.
+    is_item = all((name or "").endswith("]") for name in (memory.name, copy.host.name))
+    if (is_item or not memory.name) and not span.target.offset:
         memory = replace(memory, name=copy.host.name)
     transfer = Transfer(copy, span, memory, other_memories=state.other_sides(copy, span))
     if span.target.kind == "null":

@@ -112,9 +112,8 @@ EXERCISES = [
         harness=with_partial_download,
         result_from=None,
         advice={
-            "wrong-result": "is every element of `target` certain to be wrong before the download, and is every one "
-            "compared after it? `np.empty` is no guarantee: it may reuse memory that still holds the right numbers.",
-            "copy-overrun": "the device holds float32. Do your arrays have the dtype and length of `values`?",
+            "wrong-result": "every element of `target` must be certain to be wrong before the download, and every "
+            "one must be compared after it.",
         },
         also_right=[
             Edit(CLEARED, "-values", COMPARED, "(target == values).all()"),
@@ -148,8 +147,8 @@ EXERCISES = [
         reference=lambda balances, amounts: (balances + amounts, balances),
         rules=[two_copies_each_way, both_results_come_back],
         advice={
-            "wrong-result": "`result[0]` is `balances` and `result[1]` is `old`. The kernel writes both. Does each "
-            "have a wrapper that copies it back?"
+            "wrong-result": "`result[0]` is `balances` and `result[1]` is `old`. The kernel writes both, and both "
+            "must come back.",
         },
         also_right=[Edit("cuda.In(amounts)", "cuda.to_device(amounts)")],
         wrong=[

@@ -116,10 +116,7 @@ EXERCISES = [
         reference=lambda n: np.arange(n, 0, -1, dtype=np.float32),
         harness=read_countdown,
         advice={
-            "copy-overrun": "the buffer should hold `n` float32 numbers of 4 bytes each. Is that what you allocate, "
-            "and what you send? Unless given a dtype, numpy makes 8-byte numbers.",
-            "wrong-result": "does your host array run from `n` down to 1, and is it float32? A copy moves bytes, and "
-            "does not turn integers into floats.",
+            "wrong-result": "the device must hold float32 numbers that run from `n` down to 1.",
         },
         result_from="device",
         also_right=[
@@ -160,10 +157,6 @@ EXERCISES = [
         ),
         reference=np.max,
         harness=ask_for_largest,
-        advice={
-            "copy-overrun": "the allocation holds `n` float32 numbers. Does your host array have that length and "
-            "dtype? Unless given one, numpy makes float64."
-        },
         result_from="device",
         also_right=[Edit(f"values = {FETCH}", "values = np.zeros(n, 'f')\n    cuda.memcpy_dtoh(values, d_values)")],
         wrong=[
@@ -238,10 +231,6 @@ EXERCISES = [
         harness=swap_on_device,
         result_from=None,
         rules=[single_elements],
-        advice={
-            "copy-overrun": "does each copy start at its element, and move one float32? `p + i` already counts "
-            "elements, and numpy makes float64 unless given a dtype."
-        },
         also_right=[
             """
             def swap(p, i, j):

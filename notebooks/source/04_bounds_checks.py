@@ -167,7 +167,7 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (1, 2, 3, 20, 128, 1031)],
         reference=smoothed,
         advice={
-            "wrong-result": "do the two ends keep their values, and does every other element get the mean of three?"
+            "wrong-result": "the two ends must keep their values, and every other element must get the mean of three.",
         },
         also_right=[
             '''
@@ -222,10 +222,7 @@ EXERCISES = [
         harness=launch_add,
         rules=[shares_the_work],
         advice={
-            "untouched": "you cannot change the launch. How can one thread take several elements, so that "
-            "none is left out?",
-            "race": "each element should belong to one thread. Does each thread start at an index of its own, and "
-            "step by the number of threads in the whole grid?",
+            "untouched": "you cannot change the launch, so one thread must take several elements.",
         },
         also_right=[
             Edit(

@@ -63,9 +63,6 @@ EXERCISES = [
         ],
         reference=lambda rows, columns: np.outer(np.arange(1.0, rows + 1), np.arange(1.0, columns + 1)),
         rules=[allocates_just_enough],
-        advice={
-            "out-of-bounds": "the kernel writes `n` doubles. How many bytes is that, and does `n` still count elements?"
-        },
         also_right=[
             Edit("table.nbytes", "rows * columns * 8"),
             Edit("cuda.mem_alloc(table.nbytes)", "cuda.Out(table)", "    cuda.memcpy_dtoh(table, d_table)\n", ""),
@@ -133,9 +130,7 @@ EXERCISES = [
         ],
         reference=np.sqrt,
         advice={
-            "out-of-bounds": "does `n` count the array's elements, and is each as large as the type that the kernel "
-            "declares, whichever dtype the caller brings?",
-            "wrong-result": "does the kernel get the same values in its own type, or only the same bytes?",
+            "wrong-result": "the kernel must get the same values, in its own type.",
         },
         also_right=[
             Edit(CONVERSION, "np.array(values, dtype='f4')"),
@@ -199,10 +194,6 @@ EXERCISES = [
             for n in (1, 20, 128, 2000)
         ],
         reference=lambda counts, gain, offset: gain * np.array(counts) + offset,
-        advice={
-            "out-of-bounds": "the kernel reads `n` shorts and writes `n` doubles. Does each array have the matching "
-            "dtype, and is each buffer large enough?"
-        },
         also_right=[
             """
             def to_volts(counts, gain, offset):

@@ -92,10 +92,6 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"image": distinct(rng, shape)} for shape in (*SHAPES, (2, 1500), (1500, 2))],
         reference=lambda image: image + np.arange(len(image))[:, None],
-        advice={
-            "race": "each pixel should have one thread. Where does a thread beyond the right edge land, and does "
-            "the guard test `x` by itself?"
-        },
         also_right=[
             Edit(f"if ({EARLY_EXIT}) return;", "if (x < columns && y < rows)"),
             # Swapping the axes is fine, if it is done everywhere.
@@ -160,12 +156,6 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda matrix: matrix.T,
-        advice={
-            "out-of-bounds": "how long is a row of the input, and how long a row of the output? Does each index use "
-            "its own, and does the guard hold x and y to their limits?",
-            "race": "each cell of the output should have one thread. How long is a row of the output, and does each "
-            "thread have an x and a y of its own, inside the matrix?",
-        },
         also_right=[
             '''
             flip = SourceModule("""

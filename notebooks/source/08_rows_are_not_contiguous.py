@@ -98,8 +98,7 @@ EXERCISES = [
         result_from="device",
         rules=[at_most("uploads", 1, advice="Gather the rows on the host first.")],
         advice={
-            "wrong-result": "the checker reads the block as float32, row after row. What are your block's dtype and "
-            "order?",
+            "wrong-result": "the checker reads the block as float32, row after row.",
         },
         also_right=[
             Edit("cuda.mem_alloc(block.nbytes)", "malloc(block.nbytes, np.float32)"),

@@ -170,10 +170,6 @@ EXERCISES = [
         reference=lambda rows: rows,
         harness=read_and_free,
         result_from=None,
-        advice={
-            "host-layout": "a table's entries are plain numbers. Does each pointer go through `int()`, into an array"
-            " of `np.uintp`?",
-        },
         also_right=[
             Edit("staging[y] = int(d_row)", "cuda.memcpy_htod(table + y, np.uintp(int(d_row)))", SEND_TABLE, ""),
             """
@@ -224,10 +220,6 @@ EXERCISES = [
         ],
         reference=lambda rows: np.sum(rows, axis=1),
         rules=[uses_a_table],
-        advice={
-            "use-after-free": "a table holds only numbers. Which Python name still holds each row's allocation at the "
-            "launch?",
-        },
         also_right=[
             Edit(
                 KEEP_ROWS,
@@ -287,8 +279,7 @@ EXERCISES = [
         harness=offer_for_download,
         result_from=None,
         advice={
-            "wrong-result": "each row needs a copy from the address that its entry holds. Is that your source, or is "
-            "it the place where the entry is stored?",
+            "wrong-result": "each row must come from the address that its entry in the table holds.",
         },
         also_right=[
             """
@@ -366,10 +357,6 @@ EXERCISES = [
         reference=lambda rows: [row / row.sum() for row in rows],
         harness=leaves_the_rows,
         rules=[uses_a_table, frees_by_hand],
-        advice={
-            "race": "does one thread change a row while another is still adding it up? What if each row had "
-            "just one thread?",
-        },
         also_right=[
             '''
             share = SourceModule("""

@@ -155,10 +155,6 @@ EXERCISES = [
         cases=lambda rng: [{**case, "factor": float(rng.integers(2, 9))} for case in images(rng)],
         reference=lambda image, factor: image * factor,
         harness=launch_scale,
-        advice={
-            "wrong-result": "reach the row in bytes, and the column in floats. What type does `row` point at, and so "
-            "what is `row[x]`?",
-        },
         also_right=[
             Edit(ROW, "&image[y * (pitch / sizeof(float))]"),
             Edit(ROW, "(float *)((size_t)image + pitch * y)"),
@@ -185,10 +181,6 @@ EXERCISES = [
         reference=lambda image: -image,
         harness=watch_the_width,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
-        advice={
-            "out-of-bounds": "the kernel is right. Does the allocation have as many rows as the image? Does "
-            "each copy use the pitch for the device's side?",
-        },
         also_right=[
             Edit(
                 "cuda.mem_alloc_pitch(width * 4, height, 4)",
@@ -286,10 +278,6 @@ EXERCISES = [
         harness=offer_for_crop,
         result_from="device",
         rules=[one_copy_down, moves_only_the_window],
-        advice={
-            "wrong-result": "is the copy called, into a float32 array? Are distances across in bytes, and distances "
-            "down in rows?",
-        },
         also_right=[
             Edit(
                 "set_src_device(d_image)",
@@ -343,12 +331,6 @@ EXERCISES = [
         cases=lambda rng: images(rng, (130, 3), *LONG_SHAPES),
         reference=np.transpose,
         rules=[kernel_works_on_pitched_memory, pitches_every_row, one_copy_up, one_copy_down],
-        advice={
-            "out-of-bounds": "how many rows does the output have, and how many bytes are in each? Does the kernel "
-            "use each image's own pitch, in bytes, and guard both axes?",
-            "race": "two threads should never share an output element. Does the kernel step the output by the"
-            " output's own pitch?",
-        },
         also_right=[
             '''
             turn = SourceModule("""

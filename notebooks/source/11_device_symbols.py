@@ -181,10 +181,6 @@ EXERCISES = [
         reference=lambda values: values,
         harness=read_gains,
         result_from=None,
-        advice={
-            "argument-mismatch": "`memcpy_htod` takes a device address, then host data. To send an address as data, "
-            "have you wrapped it, as in `np.uintp(int(d))`?",
-        },
         also_right=[
             Edit(
                 "cuda.mem_alloc(values.nbytes)",
@@ -303,10 +299,6 @@ EXERCISES = [
         harness=stash_and_load,
         rules=[uses_the_kernel_heap, stash_fits_exactly],
         harmless=["on the host", "the host's result"],  # The answer is only kernels, and the host code is ours.
-        advice={
-            "invalid-free": "`free` wants the very address that `malloc` returned. Is that what you pass: the value "
-            "of `stash`, with no `&` and nothing added?",
-        },
         also_right=[
             Edit(
                 RESERVE,
@@ -350,10 +342,7 @@ EXERCISES = [
         harness=call_twice,
         rules=[reads_constant_memory, has_no_other_coefficients],
         advice={
-            "copy-overrun": "does each copy fit its device side? A constant array's size is fixed when it is "
-            "compiled, so it must suit the longest `c`.",
-            "wrong-result": "is `c[k]` multiplied by `x` to the power k? Past the end of `c`, what did the earlier "
-            "call leave in the constant array?",
+            "wrong-result": "`c[k]` goes with `x` to the power k, and only this call's `c` may count.",
         },
         also_right=[
             '''

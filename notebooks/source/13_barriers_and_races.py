@@ -162,10 +162,6 @@ EXERCISES = [
         cases=lambda rng: [{"scores": distinct(rng, n, np.float64)} for n in (1, 10, 33, 200)],
         reference=lambda scores: scores.argsort().argsort(),
         rules=[THROUGH_A_TILE, tile_fits_exactly],
-        advice={
-            "argument-mismatch": "a kernel's arguments are numpy scalars, but `shared=`, `block=` and `grid=` take "
-            "plain Python ints. Which is this one?",
-        },
         also_right=[Edit("scores.nbytes", "n * np.dtype(np.float64).itemsize")],
         wrong=[
             Wrong("gives no size", Edit(", shared=scores.nbytes", ""), "out-of-bounds"),

@@ -149,12 +149,6 @@ EXERCISES = [
         rules=[keeps_the_tables, uploads_the_start],
         # A pointer's type matters only to arithmetic on it, and the solution does none.
         harmless=["malloc(columns * 4, np.int64)", "malloc(rows * 8, np.uint32)"],
-        advice={
-            "out-of-bounds": "which threads have no cell, and does the guard stop every one of them? Is each row and "
-            "each table as large as the kernel takes it to be?",
-            "copy-overrun": "how many bytes does that one allocation hold, and how many should it? How big is a cell,"
-            " and how big is an address?",
-        },
         also_right=[
             Edit(
                 "malloc(columns * 4, np.int32)",

@@ -91,7 +91,6 @@ EXERCISES = [
         call="int *h = (int *)calloc(n, sizeof(int)); count_up(h, n); RESULT(h, n);",
         reference=lambda n: np.arange(1, n + 1),
         rules=[grid_comes_first],
-        advice={"wrong-result": "how many bytes does the copy back move, and how many do `n` ints take?"},
         also_right=[Edit("d, n * sizeof(int), cudaMemcpy", "d, n * sizeof(*h), cudaMemcpy")],
         wrong=[
             Wrong("keeps the swapped launch", Edit("<<<blocks, threads>>>", "<<<threads, blocks>>>"), "invalid-launch"),
@@ -155,7 +154,9 @@ EXERCISES = [
         """,
         reference=lambda a_fits, b_fits: SUCCESS if a_fits and b_fits else OUT_OF_MEMORY,
         result_from=None,
-        advice={"wrong-result": "0 is `cudaSuccess`, and 2 is `cudaErrorMemoryAllocation`. Whose status is returned?"},
+        advice={
+            "wrong-result": "in the result, 0 is `cudaSuccess`, and 2 is `cudaErrorMemoryAllocation`.",
+        },
         also_right=[Edit("if (status != cudaSuccess) cudaFree(*a);", "if (status) { cudaFree(*a); *a = NULL; }")],
         wrong=[
             Wrong("returns the status of the free", Edit(") cudaFree(*a)", ") status = cudaFree(*a)"), "wrong-result"),

@@ -155,7 +155,6 @@ EXERCISES = [
         cases=lambda rng: [{"columns": columns} for columns in (10, 3, 64)],
         stdin=spaced,
         reference=lambda columns: row_ends(2, columns, first=0),
-        advice={"copy-overrun": "can one copy fill two allocations? And does `d + k` move by k bytes, or k ints?"},
         rules=[frees_its_rows, fetches_both_rows, kernel_makes_every_cell(lambda columns: 2 * columns)],
         also_right=[
             Edit(

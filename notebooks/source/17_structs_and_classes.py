@@ -86,9 +86,9 @@ EXERCISES = [
         reference=lambda n: np.array([n, n + 1]),
         result_from=None,
         advice={
-            "wrong-result": "these are the lengths that a kernel found in two series. Who sets `length`, and where?",
-            "out-of-bounds": "the checker's kernel fills all `length` values. How many bytes do that many floats take?",
-            "uninitialized": "the checker's kernel reads `values` and `length`. Does your copy send the whole struct?",
+            "wrong-result": "these are the lengths that a kernel found in two series.",
+            "out-of-bounds": "the checker's kernel fills all `length` values.",
+            "uninitialized": "the checker's kernel reads `values` and `length`.",
         },
         also_right=[
             Edit("(&staged, d, sizeof(Series)", "(&staged.values, &d->values, sizeof(float *)"),

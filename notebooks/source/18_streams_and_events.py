@@ -263,7 +263,6 @@ EXERCISES = [
         reference=np.square,
         harness=count_waiting_streams,
         rules=[queues_before_waiting, waits_before_freeing],
-        advice={"race": "which event stands for the earlier step? Is it recorded after that step, in the same stream?"},
         # A wait keeps the place that the event marked at the time, so one event can serve twice.
         also_right=[Edit("cuda.Event(), cuda.Event()", "[cuda.Event()] * 2")],
         wrong=[
@@ -314,9 +313,6 @@ EXERCISES = [
         reference=lambda values, chunk: values / 2,
         harness=run_pipeline,
         rules=[copies_asynchronously, queues_before_waiting, waits_before_freeing, copies_each_chunk],
-        advice={
-            "out-of-bounds": "where does this chunk begin, in bytes, and how many floats does the last chunk have?"
-        },
         also_right=[
             # Each stream has one chunk of device memory, which its own order protects.
             Edit("alloc(h.nbytes)", "alloc(8 * chunk)", "first * h.itemsize", "number % 2 * 4 * chunk")

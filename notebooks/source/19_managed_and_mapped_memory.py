@@ -111,7 +111,6 @@ EXERCISES = [
         """,
         reference=lambda values: (values < 0).sum(),
         rules=[kernel_writes(("pagelocked", "registered"), "mapped"), copies_nothing_back, frees_its_pinned_memory],
-        advice={"uninitialized": "new mapped memory may hold anything. Does the counter start at 0?"},
         also_right=[Edit(WAIT, "cudaStreamSynchronize(0);")],
         wrong=[
             Wrong("does not wait", Edit(WAIT, ""), "race"),

@@ -26,6 +26,7 @@ cuda.memcpy_htod(module.get_global("s")[0], {data})
 """
 
 
+RETURNS_A_LOCAL = "__device__ int *f(int i) { int own[2] = {i, i}, *p = own + 1; return p; }"
 DOUBLES = "double *out, int n", "if (i < n) out[i] = i;"
 ROWS = "rows = [cuda.to_device(np.ones(6, np.float32)) for _ in range(4)]\n"
 TABLE = ROWS + "table = cuda.to_device(np.array([int(row) for row in rows], np.uintp))\n"
@@ -153,6 +154,10 @@ CASES = {
     "floats for a pointer": (
         launch("long *a", "a[1] = *(int *)a[0];", "cuda.In(np.array([0x400000003F800000, 0]))", block=(1, 1, 1)),
         "bad-pointer",
+    ),
+    "a local that has gone": (
+        launch("int *a", "a[i] = *f(i);", "cuda.mem_alloc(128)", above=RETURNS_A_LOCAL),
+        "dead-local",
     ),
     "scattered overrun": (
         launch("float *a", "if (i < 2) a[17 + 13 * i] = 1;", "cuda.mem_alloc(16)"),
