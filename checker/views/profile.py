@@ -56,15 +56,18 @@ def totals(profile: Profile) -> str:
     if not profile.timeline:
         return "The program gave the device no work."
     launches = sum(kernel.launches for kernel in profile.kernels)
-    kernels = duration(sum(kernel.seconds + kernel.launch_seconds for kernel in profile.kernels))
+    kernel_seconds = sum(kernel.seconds + kernel.launch_seconds for kernel in profile.kernels)
+    kernels = duration(kernel_seconds)
     copies = f"copies to and from the host take {duration(profile.copy_seconds)}" if profile.copy_seconds else ""
     parts = [
         f"{launches:,} {'launch takes' if launches == 1 else 'launches take'} {kernels}" if launches else "",
         copies,
     ]
+    overlap = " Some of that overlaps." if profile.copy_seconds + kernel_seconds > 1.1 * profile.seconds else ""
     hidden = len(profile.kernels) - _SHOWN_KERNELS
-    rest = f" {count(hidden, 'quicker kernel')} are not listed." if hidden > 1 else ""
-    return f"In all, about {duration(profile.seconds)}: {', and '.join(filter(None, parts)) or 'only memsets'}.{rest}"
+    rest = f" Not listed: {count(hidden, 'quicker kernel')}." if hidden > 0 else ""
+    shares = ", and ".join(filter(None, parts)) or "only memsets"
+    return f"In all, about {duration(profile.seconds)}: {shares}.{overlap}{rest}"
 
 
 def _placed(words: str, where: Location | None) -> str:

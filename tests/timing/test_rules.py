@@ -33,7 +33,7 @@ TASK = Task(
     hints=("", "", ""),
     also_right=(),
     wrong=(),
-    cases=lambda rng: [{"a": distinct(rng, size)} for size in (5, 1 << 17)],
+    cases=lambda rng: [{"a": distinct(rng, size)} for size in (5, 1 << 16)],
     reference=lambda a: 2 * a,
     rules=[active_lanes(when=lambda a: a.size > 5), time_within(2, when=lambda a: a.size > 5)],
 )
@@ -52,7 +52,7 @@ def test_a_lessons_rules_name_the_cause_and_a_replay_bears_them_out(judge, monke
         "    if clock: clock.launch = lambda *arguments: None\n",
     )
     try:
-        assert verifying.attempt(judge, ENTRY, SOLUTION.replace("(512, 1)", "(400, 1)")).status == "passed"
+        assert verifying.attempt(judge, ENTRY, SOLUTION.replace("(512, 1)", "(256, 1)")).status == "passed"
         assert verifying.attempt(judge, ENTRY, forging).cause == "not-reproduced"
     finally:
         auditor.worker.close()

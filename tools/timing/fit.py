@@ -1,6 +1,9 @@
 """Fits the timing model's constants to the micro-benchmarks' recorded times, and writes them into the package.
 
-python tools/timing/fit.py [COUNTS.pickle]    With a file, the emulator's counts are kept there for the next time.
+python tools/timing/fit.py h200|h100 [COUNTS.pickle]
+
+It reads the recording from that card. With a file, the emulator's counts are kept there for the next time. After a new
+fit, record and score a new set of variants for the figures in docs/profile.md.
 """
 
 import contextlib
@@ -146,8 +149,8 @@ def fitted(
     return costs
 
 
-def main(kept: Path | None) -> None:
-    file = next(file for card in ("h100", "h200") if (file := RECORDINGS / f"micro_benchmarks_{card}.json").exists())
+def main(card: str, kept: Path | None) -> None:
+    file = RECORDINGS / f"micro_benchmarks_{card}.json"
     recorded, (works, library_calls) = json.loads(file.read_bytes()), counted(kept)
     empty, costs = recorded["kernels"]["nothing"], call_costs(recorded["calls"])
     calls = dict(zip(recorded["libraries"], library_calls, strict=True))
@@ -163,7 +166,7 @@ def main(kept: Path | None) -> None:
 
     costs |= fitted(recorded["kernels"], of_kernels, GUESSES)
     costs |= fitted(libraries, of_libraries, {"library.latency": 6000, "library.step": 2e-6})
-    if "h200" in file.name:
+    if card == "h200":
         costs |= {name: costs[name] * factor for name, factor in H100_AGAINST_H200.items()}
     costs["dram.byte"] = max(costs["dram.byte"], 1 / (model.DRAM_BYTES_A_SECOND * model.CYCLE))
     rounded = {name: float(f"{cost:.3g}") for name, cost in sorted(costs.items())}
@@ -171,4 +174,4 @@ def main(kept: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)
+    main(sys.argv[1], Path(sys.argv[2]) if sys.argv[2:] else None)

@@ -29,7 +29,7 @@ def run(program: Path) -> tuple[dict[str, float], list[str]]:
 
 
 def main(recording: Path) -> None:
-    ranked, ratios = [], {}
+    ranked, ratios = list[bool](), dict[str, float]()
     for program, real in json.loads(recording.read_bytes()).items():
         ours, causes = run(recording.parent / "programs" / f"{program}.cu")
         print(program, *(f"{name} {1000 * ours[name]:.1f}/{1000 * ms:.1f}" for name, ms in real.items()), sep="  ")

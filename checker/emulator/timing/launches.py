@@ -7,7 +7,7 @@ from checker.emulator.timing.model import Estimate
 
 # In the emulator's steps. Counting may add this share to a kernel's launches, once its allowance is spent.
 _SHARE, _ALLOWANCE = 1 / 8, 40_000_000
-_DEBT_FOR_NEW_ARGUMENTS, _DEBT_FOR_A_NEW_SHAPE = 200_000_000, 400_000_000
+_DEBT_FOR_NEW_ARGUMENTS, _DEBT_FOR_A_NEW_SHAPE = 80_000_000, 200_000_000
 _STEPS_OF_A_LAUNCH, _STEPS_OF_A_COUNT, _STEPS_OF_A_RECORD = 200_000, 2_000_000, 40
 _MOST_SHAPES = 256
 _SAME_WORK = 0.02

@@ -20,6 +20,7 @@ _MOST_SPANS, _MOST_EXPLAINED = 2000, 8
 _NEAR_CEILING = 0.6
 # The share of a kernel's time that a cause must save to be named. Near the ceiling, only a large one is believed.
 _LEAST_SAVING, _LEAST_SAVING_NEAR_CEILING = 0.15, 0.35
+_LEAST_SAVING_OF_COPIES = 0.05  # of the whole program's time
 _MANY_LAUNCHES, _MANY_COPIES, _WORTH_PINNING_BYTES, _WORTH_NAMING_SECONDS = 16, 8, 256 << 10, 100e-6
 
 
@@ -73,9 +74,11 @@ class Profiler:
         copy_seconds = sum(_copy_seconds(way, is_pinned, one) for (_, way, is_pinned), one in self._transfers.items())
         found = [*self._small_copies(), *self._pageable()]
         kernel_seconds = sum(kernel.seconds + kernel.launch_seconds for kernel in kernels)
-        found = [cause for cause in found if cause.saving >= max(_LEAST_SAVING * seconds, _WORTH_NAMING_SECONDS)]
-        left = copy_seconds - sum(cause.saving for cause in found)
-        if kernels and copy_seconds > 2 * kernel_seconds and left > _WORTH_NAMING_SECONDS:
+        found = [
+            cause for cause in found if cause.saving >= max(_LEAST_SAVING_OF_COPIES * seconds, _WORTH_NAMING_SECONDS)
+        ]
+        left = min(copy_seconds, seconds - kernel_seconds) - sum(cause.saving for cause in found)
+        if kernels and copy_seconds > 2 * kernel_seconds and left > _WORTH_NAMING_SECONDS / 2:
             where, *_ = max(self._transfers, key=lambda key: _copy_seconds(key[1], key[2], self._transfers[key]))
             found.append(SlowCause("copies-outweigh", where, left, copy_seconds / kernel_seconds, 1))
         found.sort(key=lambda cause: -cause.saving)
