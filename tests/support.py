@@ -1,5 +1,6 @@
 """Shared by tests that use the product as a student does."""
 
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import nbformat
 from checker.course.building import SETUP
 
 ROOT = Path(__file__).parents[1]
+EXHAUSTIVE = bool(os.environ.get("EXHAUSTIVE"))
 IMPORTS = """
 import os, sys
 import numpy as np
@@ -19,6 +21,11 @@ import pycuda.autoinit
 import pycuda.driver as cuda
 from pycuda.compiler import SourceModule
 """
+
+
+def sample(cases, one_in):
+    """Of many slow cases of one kind, only some run unless EXHAUSTIVE is set."""
+    return list(cases)[:: 1 if EXHAUSTIVE else one_in]
 
 
 def pitfalls(*arguments, **options):

@@ -6,6 +6,7 @@ from agreement import comparing, recording
 from agreement.fixed import REDUCED
 from agreement.kernels import ROUND
 from agreement.probes import Probe
+from support import sample
 
 from checker.worker.run import Run
 
@@ -18,7 +19,7 @@ def test_the_kernels_are_still_the_recorded_ones(recorded):
     assert [kernel.digest for kernel in KERNELS] == list(recorded), "record again with tools/record_agreement.py"
 
 
-@pytest.mark.parametrize("kernel", QUICK, ids=lambda kernel: kernel.name)
+@pytest.mark.parametrize("kernel", sample(QUICK, 2), ids=lambda kernel: kernel.name)
 def test_a_kernel_agrees_with_the_gpu_and_has_no_finding(worker, recorded, kernel):
     assert comparing.faults(kernel, recorded[kernel.digest], *comparing.emulate(worker, kernel)) == []
 

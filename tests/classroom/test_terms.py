@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import pytest
 from own_lesson import work
 from submissions import question, zipped
+from support import sample
 
 from checker.classroom import files
 from checker.classroom.gradebook import basis
@@ -249,7 +250,7 @@ EVENTS += ("grade_by_hand", "grade_by_hand", "move_due_date", "import_roster", "
 EVENTS += ("other_section", "other_section", "late_work")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sample(range(3), 3))
 def test_the_grades_of_a_random_term_are_the_models(own, pitfalls, tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     term, scores = Term(rng, *own, pitfalls, tmp_path, monkeypatch), []

@@ -6,7 +6,7 @@ import numpy as np
 import picture_facts
 import pytest
 import symptoms
-from support import errors, execute, pitfalls, shown
+from support import EXHAUSTIVE, errors, execute, pitfalls, sample, shown
 
 from checker.course import building, catalogue, dependence, verifying
 from checker.exercises import Task
@@ -14,10 +14,9 @@ from checker.exercises import Task
 LESSONS = catalogue.lessons()
 ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
 BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c", "weights", "total", "totals"}
-# Each mutant takes a whole build in C, and a counted run in a lesson on speed, so of those only these have theirs
-# tried. `verify --mutants` tries all.
-SLOW_TO_MUTATE = ("22", "23")
-MUTATED = {"15_copies", "16_moved_free", "17_deep_copy", "19_wait", "22_grid"}
+# Each mutant takes a build. Unless EXHAUSTIVE is set, only these exercises have theirs tried.
+QUICK_TO_MUTATE = [one.exercise.id for one in ENTRIES if one.exercise.language == "pycuda" and one.lesson.name < "22"]
+MUTATED = {*sample(QUICK_TO_MUTATE, 4), "15_copies", "16_moved_free", "17_deep_copy", "19_wait", "22_grid"}
 # Likewise for lazy answers: one exercise for each way of giving a result, and of getting it to the host.
 LAZY = {
     "01_areas",
@@ -53,9 +52,8 @@ def test_the_exercise_holds(judge, entry):
         picture_facts.check_verdict(verdict)
         raised.append(symptoms.errors_of(verdict.run) if verdict.run else set())
 
-    is_quick = entry.exercise.language == "pycuda" and not entry.lesson.name.startswith(SLOW_TO_MUTATE)
-    with_mutants = is_quick or entry.exercise.id in MUTATED
-    proof = verifying.verify(judge, entry, with_mutants, look_at, with_lazy=entry.exercise.id in LAZY)
+    with_mutants, with_lazy = (EXHAUSTIVE or entry.exercise.id in chosen for chosen in (MUTATED, LAZY))
+    proof = verifying.verify(judge, entry, with_mutants, look_at, with_lazy)
     assert proof.broken_rules == []
     assert proof.lazy >= (3 if entry.exercise.id in LAZY else 0)
     # The starter and the known wrong answers come before the mutants.

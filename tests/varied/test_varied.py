@@ -1,13 +1,12 @@
 """Correct programs in many styles earn no finding, and print what an H100 printed. See ../corpus/README.md."""
 
 import json
-import os
-import random
 import re
 import sys
 from pathlib import Path
 
 import pytest
+from support import sample
 
 from checker.worker.jobs import RunScript
 from checker.worker.programs import RunProgram
@@ -19,21 +18,11 @@ ONCE_BLAMED = ["py_volume_3d_ok"]
 ONLY_WITH_POSIX = re.compile(r"pthread\.h|getopt\.h|sys/time\.h|posix_memalign")
 
 
-def chosen():
-    """Most take a build of a second or more, so only a sample runs unless ALL_VARIED is set."""
-    if os.environ.get("ALL_VARIED"):
-        return list(PROGRAMS)
-    sizes = {"py_": 4, "c_": 4, "cpp_": 1}
-    styles = {start: [name for name in PROGRAMS if name.startswith(start)] for start in sizes}
-    sample = [name for start, size in sizes.items() for name in random.Random(0).sample(styles[start], size)]
-    return list(dict.fromkeys([*sample, *ONCE_BLAMED]))
-
-
 def test_each_program_passed_its_own_check_on_the_gpu():
     assert {name: outcome["exit"] for name, outcome in H100.items()} == dict.fromkeys(PROGRAMS, 0)
 
 
-@pytest.mark.parametrize("name", chosen())
+@pytest.mark.parametrize("name", sorted({*sample(PROGRAMS, 12), *ONCE_BLAMED}))
 def test_program(worker, monkeypatch, tmp_path, name):
     path, text = PROGRAMS[name], PROGRAMS[name].read_text("utf-8")
     if sys.platform == "win32" and ONLY_WITH_POSIX.search(text):
