@@ -121,14 +121,14 @@ def classroom(pitfalls):
 def in_process(monkeypatch, judge):
     """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
     from checker.classroom.gradebook import pool
-    from checker.classroom.submission import marking
+    from checker.classroom.submission import lessons
 
     def grade_all(grader, jobs, processes):
         return ((job, grader.grade(job)) for job in jobs)
 
     monkeypatch.setenv("PITFALLS_CONFINE", "0")
     monkeypatch.setattr(pool, "grade_all", grade_all)
-    monkeypatch.setattr(marking, "private_judge", lambda *arguments: contextlib.nullcontext(judge))
+    monkeypatch.setattr(lessons, "private_judge", lambda *arguments: contextlib.nullcontext(judge))
 
 
 @pytest.fixture
