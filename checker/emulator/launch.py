@@ -190,7 +190,7 @@ class Launch:
         state.is_exact, state.may_split = exact, state.may_split and not exact
         state.is_cooperative = is_cooperative
         counts = self._counts = self.work = None
-        if (is_sampled or device.counts) and self.module.program.origin:
+        if (is_sampled or device.counts) and not self.module.program.is_own:
             from checker.emulator.counting import LaunchCounts  # Most programs read no clock.
 
             counts = self._counts = LaunchCounts(self.module, self.kernel, state, every_block=device.counts)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from checker.emulator.events import ClockRead
+from checker.emulator.events import ClockRead, Launched
 from checker.judging.auditing import Auditor
 from checker.views import text
 from checker.worker.jobs import RunScript
@@ -141,3 +141,12 @@ def test_a_replay_reaches_the_same_profile_whatever_the_host_did(script):
         assert run.profile.kernels and auditor.replayed(run).profile == run.profile
     finally:
         auditor.worker.close()
+
+
+def test_a_librarys_kernel_gets_a_time_but_no_counts_or_causes(script):
+    body = "from pycuda import gpuarray\nprint(gpuarray.sum(gpuarray.to_gpu(np.ones(999, np.float32))).get())"
+    run = script(body, profiles=True, counts=True, is_check=True)
+    assert run.stdout == "999.0\n" and not any(launch.counts for launch in run.of(Launched))
+    assert {(kernel.limit, kernel.causes, kernel.seconds > 0) for kernel in run.profile.kernels} == {
+        ("library", (), True)
+    }

@@ -120,12 +120,11 @@ def program_from_origin(origin: bytes) -> Program:
 def counted(program: Program) -> CountedBuild:
     ir, source = json.loads(zlib.decompress(program.origin))
     points: list[CountPoint] = []
-    module = analysis.reached_from(indirect_calls.lowered(read_module(ir)), program.kernels)
-    made = kernels.instrument(module, source, bool(program.trace_points), points)
+    made = _instrumented(ir, source, bool(program.trace_points), points)
     return CountedBuild(made.machine_code, {name: kernel.frame_bytes for name, kernel in made.kernels.items()}, points)
 
 
-def _instrumented(ir: str, source: str, is_traced: bool) -> Program:
+def _instrumented(ir: str, source: str, is_traced: bool, count_points: list[CountPoint] | None = None) -> Program:
     """A kernel that is unsupported costs the others nothing."""
 
     def instrumented(is_chosen: Callable[[str], bool]) -> Program | Diagnostic:
@@ -135,7 +134,9 @@ def _instrumented(ir: str, source: str, is_traced: bool) -> Program:
             return Program(refusals)
         try:
             reached = analysis.reached_from(indirect_calls.lowered(module), filter(is_chosen, _kernel_names(module)))
-            program = kernels.instrument(reached, source, is_traced)
+            if count_points:
+                count_points.clear()  # Only the last try counts.
+            program = kernels.instrument(reached, source, is_traced, count_points)
             return replace(program, diagnostics=list(dict.fromkeys([*refusals, *program.diagnostics])))
         except UnsupportedAt as error:
             return Diagnostic("unsupported", DebugInfo(error.module.metadata).line(error.debug), str(error))

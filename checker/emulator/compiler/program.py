@@ -144,6 +144,7 @@ class Program:
     machine_code: bytes = b""
     trace_points: list[TracePoint] = field(default_factory=list)  # in a traced build
     refused: dict[str, Diagnostic] = field(default_factory=dict)  # the kernels that are unsupported, by symbol
+    is_own: bool = False  # see own_kernels/. Its origin is a recipe, so it has no counted build
     origin: bytes = b""  # its IR, packed for build.program_from_origin; or the recipe of one of our own kernels
 
 

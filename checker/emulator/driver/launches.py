@@ -116,7 +116,7 @@ def _may_overlap(call: Call, values: bytes) -> bool:
 
 def _is_tuned(call: Call, function: Function) -> bool:
     """Whether it stands in for one of NVIDIA's. A check believes that only of those that are wholly ours."""
-    return not function.module.program.origin or (function.is_library_kernel and not call.device.is_checking)
+    return function.module.program.is_own or (function.is_library_kernel and not call.device.is_checking)
 
 
 def _time(call: Call, clock: "DeviceClock", function: Function, launched: Launch, step: StreamOp) -> None:

@@ -62,4 +62,4 @@ def compiled(recipe: Recipe) -> Program:
     from checker.emulator.compiler import build  # A cached kernel does not need the compiler.
 
     source = _WRITERS[recipe.writer](*recipe.words)
-    return replace(build.own_module(source, recipe.is_traced), origin=recipe.origin)
+    return replace(build.own_module(source, recipe.is_traced), is_own=True, origin=recipe.origin)
