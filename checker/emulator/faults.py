@@ -1,10 +1,10 @@
-"""Handles each access to memory that is missing or protected. One that no handler resolves takes its usual course.
+"""Handles each access to memory that is missing or protected. One that no handler resolves ends the process.
 
 A fault is synchronous, so a handler runs on top of the Python frames that caused it.
 """
 
 import ctypes
-import platform
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -13,9 +13,9 @@ from typing import Any
 
 from checker.frozen import frozen
 
-CAN_STEP = (sys.platform, platform.machine()) == ("linux", "x86_64")
-# Where a signal's context keeps the flags and the page fault's code there.
-_FLAGS_OFFSET, _CODE_OFFSET, _TRAP_FLAG, _WRITE_BIT = 176, 192, 0x100, 2
+CAN_STEP = sys.platform == "win32" or (sys.platform == "linux" and os.uname().machine == "x86_64")
+# Where a fault's context keeps an x86-64's flags, and on Linux the page fault's code.
+_FLAGS_OFFSET, _CODE_OFFSET, _TRAP_FLAG, _WRITE_BIT = 68 if sys.platform == "win32" else 176, 192, 0x100, 2
 
 _handlers: list[Callable[["Fault"], bool]] = []
 _after_step: list[Callable[[], None]] = []
@@ -42,6 +42,12 @@ def watch(handler: Callable[[Fault], bool]) -> None:
 
 def _word(address: int) -> ctypes.c_uint64:
     return ctypes.c_uint64.from_address(address)
+
+
+def _end_step(context: int) -> None:
+    _word(context + _FLAGS_OFFSET).value &= ~_TRAP_FLAG
+    while _after_step:
+        _after_step.pop()()
 
 
 def _is_handled(fault: Fault) -> bool:
@@ -74,9 +80,7 @@ def _install_on_posix() -> Any:
     def handle(number: int, information: int, context: int) -> None:
         if number == trap:
             if _after_step or _word(context + _FLAGS_OFFSET).value & _TRAP_FLAG:
-                _word(context + _FLAGS_OFFSET).value &= ~_TRAP_FLAG
-                while _after_step:
-                    _after_step.pop()()
+                _end_step(context)
                 return
         else:
             is_write = bool(_word(context + _CODE_OFFSET).value & _WRITE_BIT) if CAN_STEP else None
@@ -98,15 +102,26 @@ def _install_on_posix() -> Any:
 
 
 def _install_on_windows() -> Any:
-    access_violation, way_offset, address_offset, keep_searching, try_again = 0xC0000005, 32, 40, 0, -1
+    access_violation, single_step, way_offset, address_offset = 0xC0000005, 0x80000004, 32, 40
+    # A breakpoint, an illegal instruction, a division by zero or its overflow, a privileged instruction, a full stack.
+    other_crashes = {0x80000003, 0xC000001D, 0xC0000094, 0xC0000095, 0xC0000096, 0xC00000FD}
+    keep_searching, try_again, kernel = 0, -1, ctypes.CDLL("kernel32")
 
     def handle(pointers: int) -> int:
-        record = _word(pointers).value
-        if ctypes.c_uint32.from_address(record).value != access_violation:
+        record, context = _word(pointers).value, _word(pointers + 8).value
+        code = ctypes.c_uint32.from_address(record).value
+        if code == single_step and _after_step:
+            _end_step(context)
+            return try_again
+        if code == access_violation:
+            if _is_handled(Fault(_word(record + address_offset).value, _word(record + way_offset).value == 1, context)):
+                return try_again
+        elif code not in other_crashes:
             return keep_searching
-        fault = Fault(_word(record + address_offset).value, _word(record + way_offset).value == 1)
-        return try_again if _is_handled(fault) else keep_searching
+        # ctypes would turn the crash into an `OSError`, and go on with whatever it has damaged.
+        this_process = ctypes.c_void_p(-1)
+        return int(kernel.TerminateProcess(this_process, ctypes.c_uint32(code)))
 
     handler = ctypes.CFUNCTYPE(ctypes.c_long, ctypes.c_size_t)(handle)
-    ctypes.CDLL("kernel32").AddVectoredExceptionHandler(1, handler)
+    kernel.AddVectoredExceptionHandler(1, handler)
     return handler

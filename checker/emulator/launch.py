@@ -381,7 +381,8 @@ class Launch:
             self.device.record(LibraryReport(self._report.site_line(site), cause, one, other))
 
     def _print(self, site: int, template: int, arguments: int) -> int:
-        text, count, first_garbled = printf.format_call(site, template, arguments)
+        long_bytes = self.module.program.sites[site].long_bytes
+        text, count, first_garbled = printf.format_call(site, template, arguments, long_bytes)
         if first_garbled:
             self._pass_on(site, "garbled-printf", first_garbled, count)
         self.device.printed.append(text)

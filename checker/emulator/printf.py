@@ -43,7 +43,7 @@ def _hexadecimal(value: float, digits: int) -> str:
     return f"{start}{rounded[0]}{'.' if digits else ''}{rounded[1:]}{power}"
 
 
-def format_call(site: int, template: int, arguments: int) -> Formatted:
+def format_call(site: int, template: int, arguments: int, long_bytes: int) -> Formatted:
     """What it reads is checked as an access at `site`."""
     offset = count = 0
     garbled = [_MOST_ARGUMENTS + 1]
@@ -85,7 +85,8 @@ def format_call(site: int, template: int, arguments: int) -> Formatted:
             return (field + b"s") % (b"%#x" % address if (address := take(8)) else b"(nil)")
         if kind == b"c":
             return (field + b"c") % take(4, keep=1)
-        number = take(8 if length in (b"l", b"ll", b"z") else 4, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
+        size = {b"l": long_bytes, b"ll": 8, b"z": 8}.get(length, 4)
+        number = take(size, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
         return (field + b"s") % _integer(number, kind, flags, min(digits, _LONGEST), min(columns, _LONGEST))
 
     text = _CONVERSION.sub(convert, string(template))

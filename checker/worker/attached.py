@@ -82,7 +82,8 @@ class Attached:
             options = {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [channel]})}
         order = base64.b64encode(pickle.dumps((self._job, self._backend, os.getpid(), channel))).decode()
         command = [*interpreter.command("attached_child", "main"), order]
-        process = subprocess.Popen(command, stdout=output[1] if output else 1, **options)
+        variables = {**os.environ, **interpreter.OWN_VENV}
+        process = subprocess.Popen(command, stdout=output[1] if output else 1, env=variables, **options)
         return process.pid, process.wait
 
     def _pass_signals_on(self) -> None:

@@ -14,7 +14,20 @@ from checker.worker.progress import Progress
 from checker.worker.run import Run
 from checker.worker.sending import NEW_SHARED_MEMO, OWN_MEMO
 
-_WINDOWS_SIGNALS = {0xC0000005: "SIGSEGV", 0xC000013A: "SIGINT"}
+# The status of a Windows process that ends as one would on that signal.
+_WINDOWS_SIGNALS = {
+    0x20474343: "SIGABRT",  # a C++ exception that nothing caught
+    0x80000003: "SIGTRAP",
+    0xC0000005: "SIGSEGV",
+    0xC000001D: "SIGILL",
+    0xC0000094: "SIGFPE",
+    0xC0000095: "SIGFPE",
+    0xC0000096: "SIGILL",
+    0xC00000FD: "SIGSEGV",
+    0xC000013A: "SIGINT",
+    0xC0000374: "SIGABRT",  # a damaged heap
+    0xC0000409: "SIGABRT",
+}
 _DATA_MODULES = {
     "checker.emulator.audit.entries",
     "checker.emulator.compiler.trace_points",

@@ -42,6 +42,7 @@ def serve(folder_name: str, backend_name: str) -> NoReturn:
         with open(name, mode) as file:
             os.dup2(file.fileno(), number)
     builtins.input = _refuse_input
+    trees.bind_descendants()
     posted, answered = threading.Semaphore(0), threading.Semaphore(0)
     threading.Thread(target=_listen, args=(orders, posted, answered, executor, folder), daemon=True).start()
     load(backend_name)

@@ -35,8 +35,10 @@ class Clock:
         self._sampled = min(now, self._sampled + now - began + work)
 
     def _new_work(self, processes: list[psutil.Process]) -> float:
-        work = max(_seconds_worked(processes) - self._worked, 0)
-        self._worked += work
+        worked = _seconds_worked(processes)
+        work = max(worked - self._worked, 0)
+        # Only Linux still counts the work of a child that has ended.
+        self._worked = max(worked, self._worked) if psutil.LINUX else worked
         return work
 
     def tick(self) -> bool:

@@ -1,6 +1,8 @@
 """The job of running a whole CUDA C program."""
 
 import ctypes
+import itertools
+import locale
 import os
 import subprocess
 import sys
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from checker.source.cuda_cells import CudaCell
 
 Announce = Callable[[str], None]
+# macOS never unloads a library that has thread-local variables, and each keeps one of a process's 512 keys for them.
+_MOST_RUNS_ON_MACOS = 200
+_runs = itertools.count(1)
 
 
 @frozen
@@ -76,9 +81,12 @@ class RunProgram(Job):
             driver.load(driver.Call(device.current(), "", None), executable.programs[0], lines)  # for its warnings
             return _exited(0)
         name = next((f"./{source.stem}" for source in self.sources if isinstance(source, Path)), "./program")
+        if sys.platform == "win32":
+            locale.setlocale(locale.LC_CTYPE, ".UTF-8")  # Its C library then takes file names as we give them.
         with _reading(self._input):
             status = running.Process(device.current(), executable, lines).run([self.name or name, *self.arguments])
-        return replace(_exited(status), is_reusable=not executable.has_threads, has_compiled=bool(executable.library))
+        is_reusable = not executable.has_threads and (sys.platform != "darwin" or next(_runs) < _MOST_RUNS_ON_MACOS)
+        return replace(_exited(status), is_reusable=is_reusable, has_compiled=bool(executable.library))
 
     def _run_on_gpu(self, on_built: Callable[[], None]) -> Finished:
         with tempfile.TemporaryDirectory() as folder:
@@ -142,7 +150,7 @@ def _reading(data: bytes | None) -> Iterator[None]:
         stream = ctypes.c_void_p.in_dll(library, "__stdinp" if sys.platform == "darwin" else "stdin")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "input").write_bytes(data)
-        library.freopen(os.fsencode(Path(folder, "input")), b"r", stream)
+        library.freopen(os.fsencode(Path(folder, "input")), b"rb", stream)
         try:
             yield
         finally:

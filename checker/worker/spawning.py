@@ -67,7 +67,7 @@ class Spawned:
         self.job, self.program = _File(self.folder / "job"), _File(self.folder / "program")
         inherited = confinement.environment(os.environ) if confinement else os.environ
         # A job that is stopped cannot tidy up, so its temporary files go where ours do.
-        ours = interpreter.SETTINGS | temporary_files_in(self.folder)
+        ours = interpreter.SETTINGS | interpreter.OWN_VENV | temporary_files_in(self.folder)
         variables = {**interpreter.ONE_BLAS_THREAD, **inherited, **ours, **environment}
         restrictions = confinement.restrictions() if confinement else ""
         forked = forkserver.fork(self.folder, backend, variables, restrictions) if confinement else None
@@ -78,7 +78,9 @@ class Spawned:
             stdout=subprocess.PIPE,
             env=variables,
             cwd=self.folder if confinement else None,
+            # Either keeps a terminal's Ctrl-C from it.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         log.info("%s process %d for the %s", "forked" if forked else "spawned", self.process.pid, backend)
         self.end = weakref.finalize(self, _kill, self.process, [*self.outputs, self.job, self.program], self.folder)

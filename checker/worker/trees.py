@@ -1,6 +1,7 @@
 """A process together with all that it has started: how to find them, and the one way in which we end them."""
 
 import contextlib
+import ctypes
 import os
 import signal
 import sys
@@ -42,6 +43,18 @@ def end_group(leader: int) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, signal.SIGKILL)
+
+
+def bind_descendants() -> None:
+    """Windows has no groups to kill. There, all that this process starts from now on will end when it does."""
+    if sys.platform == "win32":
+        extended_limits, flags_word, kill_on_close, this_process = 9, 4, 0x2000, ctypes.c_void_p(-1)
+        kernel, limits = ctypes.WinDLL("kernel32"), (ctypes.c_uint32 * 36)()
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        limits[flags_word] = kill_on_close
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))  # The system closes it as we end.
+        kernel.SetInformationJobObject(job, extended_limits, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, this_process)
 
 
 def end_marked(variable: str, value: str, since: float) -> None:

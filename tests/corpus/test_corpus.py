@@ -17,7 +17,7 @@ NSIGHT = json.loads((CORPUS.parents[1] / "assets/recordings/nsight_counters.json
 PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.py"))
 # The GPU prints garbage for these formats; see docs/emulator.md.
 NOT_IMITATED = {"printf_oddities"}
-NOT_ON_WINDOWS = {"host_memmove_bug": "ctypes turns the fault into OSError", "printf_order_ok": "it calls into libc"}
+NOT_ON_WINDOWS = {"printf_order_ok": "it calls into libc"}
 
 
 @pytest.fixture(scope="module")

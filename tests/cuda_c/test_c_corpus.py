@@ -28,6 +28,7 @@ def test_program(worker, monkeypatch, tmp_path, name):
     if name in ONLY_ON_LINUX and sys.platform != "linux":
         pytest.skip("it uses POSIX, and prints what glibc's `rand` gives")
     monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "120")
+    monkeypatch.setenv("PITFALLS_COMPILE_SECONDS", "200")
     monkeypatch.chdir(tmp_path)
     runs = [worker.run(RunProgram((CORPUS / "programs" / f"{name}.cu",), detailed=mode)) for mode in (False, True)]
     found, detailed = ([(finding.cause, finding.where) for finding in run.findings] for run in runs)

@@ -2,7 +2,6 @@
 
 import platform
 import random
-import sys
 from dataclasses import dataclass, field
 
 import pytest
@@ -19,7 +18,7 @@ __global__ void put(int *a, int first, int step) { a[first + threadIdx.x * step]
 __global__ void add(int *a, int first, int step) { atomicAdd(a + first + threadIdx.x * step, 1); }
 __global__ void get(int *a, int first, int step) { if (a[first + threadIdx.x * step] == -7) __trap(); }
 """
-FOLLOWS_EVERY_ACCESS = (sys.platform, platform.machine()) == ("linux", "x86_64")
+FOLLOWS_EVERY_ACCESS = platform.machine() in ("x86_64", "AMD64")
 
 
 @dataclass

@@ -28,6 +28,7 @@ def test_program(worker, monkeypatch, tmp_path, name):
     if sys.platform == "win32" and ONLY_WITH_POSIX.search(text):
         pytest.skip("it uses POSIX")
     monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "120")
+    monkeypatch.setenv("PITFALLS_COMPILE_SECONDS", "200")
     monkeypatch.chdir(tmp_path)
     if path.suffix == ".py":
         run = worker.run(RunScript(str(path), needs_context=False, detailed=False))

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -86,7 +87,6 @@ class Running:
         *,
         tool: str = "clang",
         is_limited: bool = True,
-        environment: Mapping[str, str] = {},
     ) -> None:
         """`source` is its standard input. Only the student's code `is_limited` in time."""
         self._limit = limits.COMPILE_TIME.value if is_limited else math.inf
@@ -94,12 +94,12 @@ class Running:
         self._process = subprocess.Popen(
             [zig(), tool, *arguments],
             cwd=folder,
-            env={**inherited, **environment},
+            env=inherited,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
-        self._outputs = b"", b""
+        self._outputs, self._began = (b"", b""), time.monotonic()
         self._reader = threading.Thread(target=self._read, args=(source,), daemon=True)
         self._reader.start()
         if sys.platform == "linux" and is_limited:
@@ -132,7 +132,8 @@ class Running:
     def finish(self) -> Finished:
         """Raises `OSError` if the machine failed it, which says nothing about the source."""
         while not self.is_done(_POLL_SECONDS):
-            if self._cpu_seconds() >= self._limit:
+            # It has one thread, so it cannot have worked for longer than it has lived.
+            if time.monotonic() - self._began >= self._limit and self._cpu_seconds() >= self._limit:
                 raise Unsupported(f"a build that passes {limits.COMPILE_TIME}")
         output, complaints = self._outputs
         returncode, stderr = self._process.returncode, complaints.decode(errors="replace")

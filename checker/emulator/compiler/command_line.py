@@ -68,24 +68,38 @@ _OUR_FOLDERS = [clang.INCLUDE, clang.INCLUDE / "implied", *sorted(clang.INCLUDE.
 
 
 class Target(NamedTuple):
-    zig: str  # for `zig c++ -target`
+    system: str  # as `sys.platform` names it
+    zig: str  # for `zig -target`
     triple: str
-    library_folders: tuple[str, ...]
-    macros: str = ""
+    library_folders: tuple[Path | str, ...]  # within zig's folder of C libraries
+    macros: str
+    flags: str = ""  # for every step from a source to machine code
 
 
-def target(system: str = sys.platform, machine: str = platform.machine()) -> Target:
+def target(system: str = sys.platform, machine: str = "") -> Target:
     """What host code is compiled for: by default, this machine."""
-    arch = "aarch64" if machine.lower() in ("arm64", "aarch64") else "x86_64"
-    if system == "darwin":
-        return Target(f"{arch}-macos.13.0", f"{arch}-apple-macosx13.0.0", ("any-darwin-any",))
     if system == "win32":
-        macros = "__MSVCRT_VERSION__=0xE00 _WIN32_WINNT=0x0a00 __CRT__NO_INLINE _USE_MATH_DEFINES"
-        return Target(f"{arch}-windows-gnu", f"{arch}-unknown-windows-gnu", ("any-windows-any",), macros)
+        macros = "__MSVCRT_VERSION__=0xE00 _WIN32_WINNT=0x0a00 __CRT__NO_INLINE _USE_MATH_DEFINES _CRT_RAND_S"
+        macros += " WINPTHREAD_STATIC __USE_MINGW_SETJMP_NON_SEH"  # `longjmp` then calls no destructors, as on Linux.
+        # Its C library's `long double` is a double. Bit fields lie as the device's do. No library divides 128 bits.
+        flags = "-Xclang -mlong-double-64 -mno-ms-bitfields -mllvm -expand-div-rem-bits=64"
+        headers = clang.INCLUDE / "windows-gnu", "any-windows-any"
+        # An arm64 Windows runs the x86-64 Python, for which alone our dependencies have wheels.
+        return Target(system, "x86_64-windows-gnu", "x86_64-unknown-windows-gnu", headers, macros, flags)
+    arch = "aarch64" if (machine or platform.machine()) in ("arm64", "aarch64") else "x86_64"
+    if system == "darwin":
+        # It never unloads a program, whose inline functions and their variables the next one must not find.
+        flags = "-Xarch_host -fvisibility=hidden"
+        # Its fortified `memcpy` and `sprintf` would go by other names than those that we check.
+        return Target(
+            system, f"{arch}-macos.13.0", f"{arch}-apple-macosx13.0.0", ("any-darwin-any",), "_FORTIFY_SOURCE=0", flags
+        )
     family = arch.removesuffix("_64")
     folders = (f"{family}-linux-gnu", "generic-glibc", f"{family}-linux-any", "any-linux-any")
     macros = f"__GLIBC_MINOR__={_GLIBC_MINOR} _LIBCPP_HAS_TIME_ZONE_DATABASE"
-    return Target(f"{arch}-linux-gnu.2.{_GLIBC_MINOR}", f"{arch}-unknown-linux-gnu", folders, macros)
+    # Alone among our hosts, arm64 Linux has an unsigned `char`.
+    flags = "-fsigned-char" if arch == "aarch64" else ""
+    return Target(system, f"{arch}-linux-gnu.2.{_GLIBC_MINOR}", f"{arch}-unknown-linux-gnu", folders, macros, flags)
 
 
 def search_folders(flags: Sequence[str]) -> list[Path]:
@@ -142,7 +156,7 @@ def library_flags(host: Target, with_cpp_library: bool) -> list[str]:
         macros += ["PF_CPP_LIBRARY", "_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS"]
         macros += [f"_LIBCPP_{macro}" for macro in _CPP_LIBRARY_MACROS]
     searched = (f"-isystem{folder}" for folder in folders)
-    return [f"--target={host.triple}", "-nostdinc", *searched, *(f"-D{macro}" for macro in macros)]
+    return [f"--target={host.triple}", *host.flags.split(), "-nostdinc", *searched, *(f"-D{macro}" for macro in macros)]
 
 
 class CommandLine(NamedTuple):

@@ -21,7 +21,7 @@ _TELLING_WARNINGS = re.compile(
 )
 _LONG = r"'(unsigned )?long( long)?'"
 _INTEGER = r"'(unsigned )?(int|long|long long)'"
-# `long` and `long long` are the same here, so either format prints either.
+# `long` and `long long` are the same but on Windows, so either format prints either.
 _HARMLESS_FORMAT = re.compile(rf"type .*{_LONG}.* has type .*{_LONG}")
 # The host gives every argument a whole word. A kernel packs them, so there the wrong width garbles those that follow.
 _HARMLESS_ON_HOST = re.compile(rf"type .*{_INTEGER}.* has (underlying )?type .*{_INTEGER}")
@@ -156,7 +156,9 @@ def without_waits(diagnostics: Iterable[Diagnostic], programs: Iterable[Program]
 
 
 def _is_telling(warning: _Message, ir: str) -> bool:
-    if not _TELLING_WARNINGS.fullmatch(warning.flag) or _HARMLESS_FORMAT.search(warning.text):
+    if not _TELLING_WARNINGS.fullmatch(warning.flag):
+        return False
+    if _HARMLESS_FORMAT.search(warning.text) and "pf.narrow_long" not in ir:
         return False
     is_device_code = 'triple = "nvptx' in ir and f"DILocation(line: {warning.lines[0].number}," in ir
     return is_device_code or not _HARMLESS_ON_HOST.search(warning.text)

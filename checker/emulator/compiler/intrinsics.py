@@ -76,7 +76,8 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _service(out, Service[name.upper()], site, call)
         case ["vprintf"]:
             # A warp's lanes each print one line before any prints its next, as on a GPU.
-            out.let_others_run(site := out.site(Action.READ, size=1))
+            long_bytes = 4 if "pf.narrow_long" in out.unit.module.declarations else 8
+            out.let_others_run(site := out.site(Action.READ, size=1, long_bytes=long_bytes))
             return _service(out, Service.PRINTF, site, call)
         case ["llvm", "memcpy" | "memmove" | "memset", *_]:
             accesses.copy(call)

@@ -27,8 +27,8 @@ def unescape(text: str) -> bytes:
 
 
 def symbol_of(identifier: str) -> str:
-    """`f` of `@f`, and of `@"\\01f"`, which is how an `asm` label is spelt."""
-    return identifier[1:].strip('"').removeprefix("\\01")
+    """`f` of `@f`, and of `@"\\01f"`, which is how an `asm` label is spelt. On macOS that is `@"\\01_f"`."""
+    return identifier[1:].strip('"').removeprefix("\\01_").removeprefix("\\01")
 
 
 @frozen

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from checker.emulator.compiler.clang import INCLUDE
+from checker.emulator.compiler.clang import INCLUDE, zig
 
 NAMES_FILE = Path(__file__).with_name("cuda_names.json")
 ALWAYS_INCLUDED = "cuda_runtime.h"
@@ -47,7 +47,8 @@ def _recorded() -> Any:
 
 
 def is_real_header(name: str) -> bool:
-    return name in _recorded()["headers"] or bool(_LIBRARY_HEADER.fullmatch(name))
+    is_linuxs = (zig().with_name("lib") / "libc/include/generic-glibc" / name).is_file()
+    return is_linuxs or name in _recorded()["headers"] or bool(_LIBRARY_HEADER.fullmatch(name))
 
 
 @cache

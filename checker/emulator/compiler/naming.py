@@ -30,9 +30,8 @@ def _last_part(symbol: str) -> str:
 
 
 def without_version(symbol: str) -> str:
-    """`sscanf` of `__isoc99_sscanf`, as some C libraries call it."""
-    version = re.match(r"__isoc\d+_|__mingw_", symbol)
-    return symbol[version.end() :] if version else symbol
+    """`sscanf` of `__isoc99_sscanf`, and `fopen` of `fopen$DARWIN_EXTSN`, as some C libraries call them."""
+    return re.sub(r"^__isoc\d+_|^__mingw_|\$[A-Z\d_$]+$", "", symbol)
 
 
 class Names:

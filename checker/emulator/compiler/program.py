@@ -62,6 +62,7 @@ class Site:
     axes: int = 0  # for a guard, a bit for each of x, y and z that its index depends on
     is_shifted: bool = False  # for a guard, whether an argument goes into its index too
     partner: int = 0  # see SiteFlag.MARKS
+    long_bytes: int = 8  # for a printf, what `%ld` takes
 
     @property
     def kind(self) -> Kind:

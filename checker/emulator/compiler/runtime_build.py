@@ -11,7 +11,7 @@ from checker.emulator.compiler.reader import read_module
 from checker.emulator.datatypes import round_up
 from checker.emulator.runtime import abi
 
-_FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv".split()
+_FLAGS = "-O2 -S -emit-llvm -nostdinc -I. -fno-stack-protector -fno-strict-aliasing -fwrapv -fsigned-char".split()
 _INLINED = Path(abi.__file__).with_name("inlined.c")
 _ALIGNMENT = 64
 

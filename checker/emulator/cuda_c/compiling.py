@@ -68,7 +68,8 @@ def _compile(origin: Origin, recorder: dependencies.Recorder, stack: ExitStack) 
     if not host_pass.returncode:
         name = hashlib.sha256(repr([origin, host_pass.stdout]).encode()).hexdigest()[:32]
         host = instrument(host_pass.stdout, name, TRACED in origin.flags)
-        to_machine_code = [*_BACK_END, f"--target={command_line.target().triple}"]
+        target = command_line.target()
+        to_machine_code = [*_BACK_END, f"--target={target.triple}", *target.flags.split()]
         back_end = stack.enter_context(clang.Running(to_machine_code, source=host.ir))
     device_code = DeviceCode()
     if device:

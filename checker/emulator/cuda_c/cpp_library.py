@@ -111,7 +111,8 @@ def _output(done: clang.Finished) -> bytes:
 
 def _key() -> list[str]:
     host = command_line.target()
-    return ["the C++ library", host.zig, str(clang.zig().stat().st_size), _COMMON_FLAGS, repr(list(_units(host)))]
+    flags = _COMMON_FLAGS + host.flags
+    return ["the C++ library", host.zig, str(clang.zig().stat().st_size), flags, repr(list(_units(host)))]
 
 
 def build(announce: Callable[[str], None]) -> None:

@@ -14,12 +14,12 @@ from checker.emulator.cuda_c.objects import DEVICE_LINK, Archive, Executable, Ob
 
 # What only the C++ library defines, after the names that the support code has too.
 _IN_CPP_LIBRARY = re.compile(
-    r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality_v0|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
+    r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
     r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)"
 )
 # After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
 _LINGERS = re.compile(
-    r"\w*thr(ea)?d_create\w*|CreateThread|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
+    r"\w*thr(ea)?d_create\w*|CreateThread|_beginthread\w*|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
 )
 _Renamed = dict[str, str]
 
@@ -75,7 +75,7 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     library = cpp_library.archive(announce) if any(map(_IN_CPP_LIBRARY.match, undefined)) else None
     # A program with no kernels has a module all the same, as loading it starts the device.
     groups = device_linking.groups([one.device for one in objects]) or [[]]
-    with host_linking.Linking([one.host_code for one in objects], library) as host:
+    with host_linking.Linking([one.host_code for one in objects], undefined, library) as host:
         modules = [_device_module([objects[position] for position in group]) for group in groups]
         programs = [program for program, _ in modules]
         said = [diagnostic for program in programs for diagnostic in program.diagnostics]

@@ -3,6 +3,7 @@
 import _ctypes
 import ctypes
 import os
+import shutil
 import sys
 import tempfile
 import threading
@@ -59,7 +60,7 @@ class Process:
         if not self._executable.library:
             driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
             return 1
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows keeps a loaded library.
             path = Path(folder, f"program{LIBRARY_SUFFIX}")
             path.write_bytes(self._executable.library)
             self._library = ctypes.CDLL(str(path))
@@ -81,6 +82,7 @@ class Process:
                 self._host.report_kept()
             self._host.close()
             getattr(_ctypes, "FreeLibrary" if sys.platform == "win32" else "dlclose")(self._library._handle)
+            shutil.rmtree(folder, ignore_errors=True)
             pages.unmap(reserved.start, reserved.length)
             self._device.program = None
         if self._error:
@@ -125,14 +127,17 @@ class Process:
 
     def _run_main(self) -> None:
         def run() -> None:
-            self._status = self._library.pf_run()
+            try:
+                self._status = self._library.pf_run()
+            except OSError as error:  # On Windows, ctypes catches what the system raises in native code.
+                self._error = error
             self._has_ended.set()
 
         usual = threading.stack_size(records.THREAD_STACK_BYTES)
         thread = threading.Thread(target=run, name="program", daemon=True)
         thread.start()
         threading.stack_size(usual)
-        signals.wait_for_program(self._has_ended, self._device, self._library.pf_has_handler)
+        signals.wait_for_program(thread, self._has_ended, self._device, self._library.pf_has_handler)
         if not self._executable.has_threads:
             thread.join()
 

@@ -89,6 +89,10 @@ PF_INLINE void __nanosleep(unsigned) {}
 #ifdef __CUDACC_EXTENDED_LAMBDA__
 extern "C" PF_INLINE __attribute__((used)) void pf_extended_lambda() {}
 #endif
+#if __SIZEOF_LONG__ == 4  // as on Windows, which decides what `%ld` takes
+__device__ void pf_narrow_long() PF_RUNTIME("narrow_long");
+PF_INLINE __attribute__((used)) void pf_declare_narrow_long() { pf_narrow_long(); }
+#endif
 #undef __device__
 #undef __constant__
 #undef __shared__

@@ -20,6 +20,7 @@ from checker.emulator.cuda_c.support.records import GAP_BYTES
 
 # The support code has an interceptor for each, called `pf_NAME`.
 _INTERCEPTED = "malloc calloc realloc free aligned_alloc posix_memalign getline getdelim fclose fork".split()
+_INTERCEPTED += "rand srand random srandom setvbuf".split()
 _INTERCEPTED += "strcpy strcat strncat fgets sprintf snprintf vprintf vfprintf vsprintf vsnprintf".split()
 _INTERCEPTED += [
     f"_Zn{form}{size}{more}" for form in "wa" for size in "my" for more in ("", "RKSt9nothrow_t", "St11align_val_t")

@@ -5,12 +5,12 @@
 #ifndef PF_CPP_LIBRARY
 enum { CONTINUE_UNWINDING = 8 };
 int __gxx_personality_v0(void) { return CONTINUE_UNWINDING; }
+enum { CONTINUE_SEARCH_ON_WINDOWS = 1 };
+int __gxx_personality_seh0(void) { return CONTINUE_SEARCH_ON_WINDOWS; }
 void __cxa_begin_catch(void) { abort(); }
 void __cxa_pure_virtual(void) { abort(); }
 void _ZSt9terminatev(void) { abort(); }
-#ifndef _WIN32
 void _Unwind_Resume(void) { abort(); }
-#endif
 void *_ZTVN10__cxxabiv117__class_type_infoE[3], *_ZTVN10__cxxabiv120__si_class_type_infoE[3],
     *_ZTVN10__cxxabiv121__vmi_class_type_infoE[3];
 #endif

@@ -46,7 +46,6 @@ void *pf_realloc(void *pointer, size_t size) {
     return start;
 }
 
-#ifndef _WIN32
 // The C library would pass our buffer to its own `realloc`.
 ssize_t pf_getdelim(char **line, size_t *room, int delimiter, FILE *file) {
     char *text = NULL;
@@ -59,7 +58,6 @@ ssize_t pf_getdelim(char **line, size_t *room, int delimiter, FILE *file) {
     return length;
 }
 ssize_t pf_getline(char **line, size_t *room, FILE *file) { return pf_getdelim(line, room, '\n', file); }
-#endif
 
 // `operator new` and `operator delete`, by their mangled names, for the C++ library too. The program's own `new` calls
 // those that begin with `pf_`. For a container's, see host/library.py.

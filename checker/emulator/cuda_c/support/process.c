@@ -1,4 +1,5 @@
 // Starts and ends the program, which shares its process with Python and must leave it fit for the next.
+#include <errno.h>
 #include <setjmp.h>
 
 #include "support.h"
@@ -10,8 +11,9 @@
 int pf_main(int count, char **arguments, char **environment);
 #ifdef __linux__
 extern char **environ, *program_invocation_short_name;
-#else
-#define environ ((char *[]){NULL})
+#elif defined __APPLE__
+char ***_NSGetEnviron(void);
+#define environ (*_NSGetEnviron())
 #endif
 
 typedef struct Handler { void (*function)(void *); void *argument; struct Handler *next; } Handler;
@@ -62,11 +64,16 @@ int64_t ask(int request, int site, u64 first, u64 second) {
 
 void die(int signal_number) {
 #ifdef _WIN32
-    if (signal_number == SIGSEGV) _Exit(0xC0000005);
-#endif
+    // The status of a Windows process that ends in that way. worker/channel.py reads it.
+    switch (signal_number) {
+    case SIGSEGV: _Exit(0xC0000005);
+    case SIGFPE: _Exit(0xC0000094);
+    case SIGINT: _Exit(0xC000013A);
+    case SIGABRT: _Exit(0xC0000409);
+    }
+#else
     signal(signal_number, SIG_DFL);
     raise(signal_number);
-#ifndef _WIN32
     sigset_t all;
     sigfillset(&all), sigprocmask(SIG_UNBLOCK, &all, NULL);
 #endif
@@ -183,6 +190,27 @@ int __cudaPopCallConfiguration(Sizes *grid, Sizes *block, size_t *shared, void *
 
 FOR_PYTHON void pf_prepare(Process *given) { process = given; }
 
+#ifdef _WIN32
+_invalid_parameter_handler _set_thread_local_invalid_parameter_handler(_invalid_parameter_handler);
+
+// Windows's C library checks its arguments, such as a null `FILE *`, where others crash. `close(-1)` only fails.
+static void on_bad_argument(const wchar_t *test, const wchar_t *function, const wchar_t *file, unsigned line, uintptr_t _) {
+    if (errno == EINVAL) abort();
+}
+
+// Others take a size of 0 for the usual one, and can buffer by lines.
+int pf_setvbuf(FILE *file, char *buffer, int mode, size_t size) {
+    return setvbuf(file, buffer, mode == _IOLBF ? _IONBF : mode, size < 2 ? BUFSIZ : size);
+}
+#else
+int pf_setvbuf(FILE *file, char *buffer, int mode, size_t size) { return setvbuf(file, buffer, mode, size); }
+#endif
+
+static void run_main(void) {
+    for (void (**constructor)(void) = process->constructors; *constructor; constructor++) (*constructor)();
+    pf_exit(pf_main(process->argument_count, process->arguments, environ));
+}
+
 FOR_PYTHON int pf_run(void) {
     thread.stack_floor = (u64)__builtin_frame_address(0) - (THREAD_STACK_BYTES - STACK_BYTES);
     first_thread = &thread, first_stack = (Span){thread.stack_floor, THREAD_STACK_BYTES - STACK_BYTES};
@@ -193,14 +221,21 @@ FOR_PYTHON int pf_run(void) {
         if (before[i] == SIG_IGN) signal(caught[i], SIG_IGN);
     }
     // Unbuffered, so that a crash loses nothing.
-    srand(1), clearerr(stdin), clearerr(stdout), setvbuf(stdout, NULL, _IONBF, 0);
+    pf_srand(1), clearerr(stdin), clearerr(stdout), setvbuf(stdout, NULL, _IONBF, 0);
 #ifdef __linux__
     program_invocation_short_name = strdup(*(char **)process->arguments);  // A failed `assert` prints it.
 #endif
-    if (!setjmp(ending)) {
-        for (void (**constructor)(void) = process->constructors; *constructor; constructor++) (*constructor)();
-        pf_exit(pf_main(process->argument_count, process->arguments, environ));
-    }
+#ifdef _WIN32
+    enum { BINARY = 0x8000, CPP_THROW = 0x20474343, RETURN_TO_THROWER = -1 };
+    _set_fmode(BINARY);  // so that its files are the same bytes as on other systems
+    _set_thread_local_invalid_parameter_handler(on_bad_argument);
+    // An exception that the program does not catch must end in `std::terminate`, and not reach Python.
+    __try {
+        if (!setjmp(ending)) run_main();
+    } __except (__exception_code() == CPP_THROW ? RETURN_TO_THROWER : 0) {}
+#else
+    if (!setjmp(ending)) run_main();
+#endif
     fflush(NULL), setvbuf(stdout, NULL, _IONBF, 0);
     for (int i = 0; i < SIGNAL_COUNT; i++) signal(caught[i], before[i]);
     process->main_site = NULL, first_stack.length = 0;

@@ -43,6 +43,9 @@ void unlock(void);
 void pause_clocks(void);
 void resume_clocks(void);
 
+// random.c
+void pf_srand(unsigned seed);
+
 // blocks.c
 // Where the heap and the locals are reserved, and how large that is. Python gives it back after unloading.
 FOR_PYTHON Span *pf_memory(void);
