@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Without bytecode, every worker that a test starts compiles the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: lab quick test lint notebooks
+.PHONY: lab quick test test-windows test-arm64 lint notebooks
 
 lab: .venv/installed
 	$(BIN)/pitfalls lab $(if $(DIR),"$(DIR)") $(LAB_OPTIONS)
@@ -23,6 +23,10 @@ quick: build/cache/built
 test:
 	$(MAKE) -j2 lint build/cache/built build/colab/installed
 	$(PYTEST)
+
+# Under Wine and under QEMU; see docs/platforms.md. TESTS takes pytest's arguments.
+test-windows test-arm64: test-%: .venv/installed-dev
+	$(BIN)/python tools/emulated_systems.py $* -q $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
