@@ -166,7 +166,7 @@ EXERCISES = [
                 2,
                 ["load_requests", "shared_requests"],
                 is_budgeted,
-                "Does a thread load five `float4`s for its four results?",
+                "Are the weights in constant memory, and does a thread load five `float4`s for its four results?",
             ),
             at_most(
                 "sectors",
