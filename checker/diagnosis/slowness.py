@@ -89,7 +89,8 @@ def _atomics(cause: SlowCause) -> Explanation:
         advice = "Combine a warp's values with shuffles first, or give the threads separate places."
     else:
         fact = (
-            f"{cause.figure:,.0f} atomics wait their turn at one place in {array}, where {cause.ideal:,.0f} would do."
+            f"About {cause.figure:,.0f} atomics wait their turn at the busiest 32 bytes of {array}, where "
+            f"{cause.ideal:,.0f} would do."
         )
         advice = "Combine each block's values in shared memory first, and add its totals with one atomic each."
         if cause.facts["is_once_a_block"]:

@@ -12,6 +12,7 @@ from checker.source.texts import Location
 
 _WIDTH, _SHOWN_KERNELS, _SHOWN_CAUSES = 100, 12, 3
 HEADING = "Profile. Every time is an estimate for an H100, not a measurement."
+_THE_REST = " The rest goes on the host's calls and waits, and on any memsets and copies within the device."
 MISSING = "There is no profile, as the program did not run to an end that the emulator could see."
 
 
@@ -23,7 +24,8 @@ def summary(kernel: KernelProfile) -> str:
     else:
         each = duration(kernel.seconds / kernel.launches)
         time = f"About {each} each, or {whole} for all {kernel.launches:,} with their launches."
-    sentences = [time, f"It is limited by {LIMITS[kernel.limit]}."]
+    limit = {"memory": "dram", "arithmetic": "arithmetic"}[kernel.ceiling] if kernel.is_near_ceiling else kernel.limit
+    sentences = [time, f"It is limited by {LIMITS[limit]}."]
     share = f"{kernel.ceiling_share:.0%}" if kernel.ceiling_share >= 0.01 else "under 1%"
     if kernel.is_near_ceiling:
         sentences.append(f"It is near the {kernel.ceiling} ceiling, at {share}, so there is little left to gain.")
@@ -63,11 +65,12 @@ def totals(profile: Profile) -> str:
         f"{launches:,} {'launch takes' if launches == 1 else 'launches take'} {kernels}" if launches else "",
         copies,
     ]
-    overlap = " Some of that overlaps." if profile.copy_seconds + kernel_seconds > 1.1 * profile.seconds else ""
+    listed = (profile.copy_seconds + kernel_seconds) / profile.seconds
+    remark = " Some of that overlaps." if listed > 1.05 else _THE_REST if listed < 0.95 else ""
     hidden = len(profile.kernels) - _SHOWN_KERNELS
     rest = f" Not listed: {count(hidden, 'quicker kernel')}." if hidden > 0 else ""
     shares = ", and ".join(filter(None, parts)) or "only memsets"
-    return f"In all, about {duration(profile.seconds)}: {shares}.{overlap}{rest}"
+    return f"In all, about {duration(profile.seconds)}: {shares}.{remark}{rest}"
 
 
 def _placed(words: str, where: Location | None) -> str:

@@ -19,6 +19,8 @@ _CLOCKS = {"time": _WALL, "perf_counter": _WALL, "monotonic": _WALL, "process_ti
 _REAL = time.perf_counter, time.process_time
 # So much of the time beside each call is taken to be our own, spent on its arguments. The model has PyCUDA's.
 _OWN_SECONDS = 100e-6
+# A shorter pause beside a call, with no work or sleep in it, is taken to be this machine's doing.
+_LONGEST_PREEMPTION = 0.05
 _SECONDS_OF_WORK = 200e-6
 
 
@@ -37,6 +39,8 @@ class _Stopwatch:
     def pause(self, is_reading: bool) -> None:
         own = 0 if is_reading and self._was_reading else _OWN_SECONDS
         wall, cpu = (max(read() - since - own, 0) for read, since in zip(_REAL, self._resumed, strict=True))
+        if own and not (cpu or self.has_worked) and wall < _LONGEST_PREEMPTION:
+            wall = 0
         self.worked, self._was_reading = [self.worked[_WALL] + wall, self.worked[_CPU] + cpu], is_reading
         # A process that was only kept waiting has done no work.
         self.has_worked = is_reading and (self.has_worked or min(wall, cpu) > _SECONDS_OF_WORK)

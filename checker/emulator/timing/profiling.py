@@ -112,7 +112,9 @@ def _largest_first(amounts: Mapping[T, float]) -> list[tuple[T, float]]:
 
 def _copy_seconds(way: str, is_pinned: bool, transfers: _Transfers) -> float:
     task = tasks.transfer(way, transfers.size // transfers.count, is_pinned)
-    return transfers.count * max(task.call, task.duration)
+    if is_pinned or task.holds_host:
+        return transfers.count * max(task.call, task.duration)
+    return transfers.count * (task.call + task.duration + h100()["wait.seconds"])  # Each waits for the one before.
 
 
 def _kernel_profile(group: _Launches) -> KernelProfile:
@@ -140,12 +142,16 @@ def _kernel_profile(group: _Launches) -> KernelProfile:
     ceiling, floor = _largest_first(floors)[0]
     share = min(floor / group.seconds, 1)
     found += _causes(group.heaviest, weights, _LEAST_SAVING_NEAR_CEILING if share >= _NEAR_CEILING else _LEAST_SAVING)
+    is_near_ceiling = share >= _NEAR_CEILING and not found
+    # Its blocks then start while the memory is busy anyway, so the launch is not to blame.
+    if is_near_ceiling and (rest := 1 - lines.get(event.where, 0)) > 0.001:
+        lines = defaultdict(float, {where: part / rest for where, part in lines.items() if where != event.where})
     return replace(
         profile,
         limit="launch" if fixed > group.seconds else weights[0][0].limit,
         ceiling=ceiling,
         ceiling_share=share,
-        is_near_ceiling=share >= _NEAR_CEILING and not found,
+        is_near_ceiling=is_near_ceiling,
         active_lanes=_active_lanes(weights),
         lines=tuple(_largest_first(lines)),
         causes=tuple(sorted(found, key=lambda cause: -cause.saving)),
