@@ -49,6 +49,13 @@ def _sends_data_for_pointer(copy: CopyDirectionMismatch) -> bool:
     return holds_pointer and copy.size == POINTER_BYTES and copy.direction.endswith("HostToDevice")
 
 
+def _is_reversed(copy: CopyDirectionMismatch) -> bool:
+    """Whether the one side that is said to be on the host is on the device."""
+    sides = {"cudaMemcpyHostToDevice": copy.source, "cudaMemcpyDeviceToHost": copy.to}
+    said_host = sides.get(copy.direction)
+    return bool(said_host and said_host.buffer and not said_host.buffer.is_host_accessible)
+
+
 def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Finding]:
     on_host = [
         target.block
@@ -64,5 +71,5 @@ def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Fi
     elif not (copy.to.buffer or copy.source.buffer):
         variant = "both-on-host"
     else:
-        variant = "reversed" if "Host" in copy.direction else "host-as-device"
+        variant = "reversed" if _is_reversed(copy) else "host-as-device"
     yield Finding(f"copy-direction.{variant}", copy.where, copy)

@@ -88,7 +88,8 @@ def updates_one_element(access: Access) -> bool:
         return False
     sides = fault.derivation, fault.other_derivation
     is_fixed = not any(_from_threads(side) or side.is_from_data for side in sides)
-    return is_fixed and any(side.is_update for side in sides)
+    # Threads that each walk over a whole array were more likely meant to share it out.
+    return is_fixed and fault.low == fault.high and any(side.is_update for side in sides)
 
 
 def is_written_by_all(access: Access) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from checker.diagnosis import indexing, sizes
 from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Overflow
+from checker.emulator.events import Buffer, Fault, Overflow
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
@@ -45,7 +45,9 @@ def overrun(access: Access, state: RunState) -> Diagnosis:
     if access.is_row:
         return "overrun.short-row", access
     if indexing.is_spare_thread(access):
-        return "overrun.no-guard", access
+        # Unless the kernel was told this length, the allocation may as well be too short.
+        size = sizes.given(launch, 2).get(memory.length)
+        return "overrun.no-guard", replace(access, blamed_names=(size,) if size else ())
     if indexing.reads_missing_neighbour(access):
         return "overrun.no-neighbour", access
     return "overrun.2d-index" if sizes.extent(launch, 1) > 1 else "overrun", access
@@ -86,8 +88,10 @@ def bad_pointer(access: Access, state: RunState) -> Diagnosis:
             return "bad-pointer.symbol-name" if block.kind == "symbol" else "bad-pointer.reference", access
         if not given and ("." in name or "->" in name):
             return "bad-pointer.in-struct", access
-    if any(variable.name == name for variable in access.launch.variables):
-        return "bad-pointer.data-in-symbol" if target and target.kind == "wild" else "bad-pointer.symbol", access
+    if variable := next((variable for variable in access.launch.variables if variable.name == name), None):
+        # A good address with a wild index is another mistake.
+        holds_data = target and target.kind == "wild" and not (variable.target and variable.target.buffer)
+        return "bad-pointer.data-in-symbol" if holds_data else "bad-pointer.symbol", access
     return "bad-pointer.row" if name.endswith("]") else "bad-pointer", access
 
 
@@ -143,16 +147,24 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.two-writers", access
     if space == Space.SHARED and _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
         return "race.one-warp", access
-    if space == Space.SHARED and fault.other.where != fault.operation.where:
+    if space == Space.SHARED and fault.other.where != fault.operation.where and not _has_colliding_store(access):
         return "race.no-barrier", access
     return "race", access
 
 
+def _races_on(access: Access) -> list[Fault]:
+    races = (fault for fault in access.launch.faults if fault.problem == Problem.RACE)
+    return [race for race in races if race.target and race.target.buffer == access.memory.buffer]
+
+
+def _has_colliding_store(access: Access) -> bool:
+    """Whether two threads store to one element in one statement, which no barrier can come between."""
+    return any(race.other == race.operation and race.operation.action == Action.WRITE for race in _races_on(access))
+
+
 def _is_within_one_warp(access: Access) -> bool:
     """Only the first pair of each race is recorded, so the others are judged by their number and their reach."""
-    launch, unit = access.launch, access.memory.element.size
-    races = [fault for fault in launch.faults if fault.problem == Problem.RACE and fault.target]
-    races = [fault for fault in races if fault.target and fault.target.buffer == access.memory.buffer]
+    launch, unit, races = access.launch, access.memory.element.size, _races_on(access)
     warps = {thread % launch.block_size // WARP_SIZE for race in races for thread in (race.thread, race.other_thread)}
     most_threads = WARP_SIZE * launch.thread_count // launch.block_size
     is_small = all(race.threads <= most_threads and len(sizes.reached(race, unit)) <= WARP_SIZE for race in races)

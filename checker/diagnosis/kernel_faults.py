@@ -11,37 +11,36 @@ from checker.emulator.events import Fault, Launched, Target
 from checker.emulator.runtime.abi import Action, Problem
 
 # Each problem's cause, or the function that chooses one.
-_CAUSES: dict[Problem, list[str | Callable[[Access, RunState], kernel_causes.Diagnosis]]] = {
-    Problem.PAST_END: [kernel_causes.overrun],
-    Problem.BEFORE_START: [kernel_causes.overrun],
-    Problem.IN_PADDING: [kernel_causes.in_padding],
-    Problem.PAST_ROW: ["past-row"],
-    Problem.FREED: [kernel_causes.freed],
-    Problem.DEAD_LOCAL: ["dead-local"],
-    Problem.INVALID_POINTER: [kernel_causes.bad_pointer],
-    Problem.INVALID_CALLEE: ["bad-call"],
-    Problem.INVALID_VTABLE: ["bad-call.virtual"],
-    Problem.READ_ONLY: ["constant-written"],
-    Problem.MISALIGNED: ["misaligned"],
-    Problem.UNSET: [kernel_causes.unset],
-    Problem.UNSET_AFTER_EXIT: ["left-early", kernel_causes.unset],
-    Problem.UNSET_VARIABLE: ["unset-variable"],
-    Problem.UNSET_BUT_FILLED: ["unset-variable.filled-by-nvcc"],
-    Problem.MISSING_LANE: ["missing-lane"],
-    Problem.RACE: [kernel_causes.race],
-    Problem.SPLIT_BARRIER: ["split-barrier"],
-    Problem.SKIPPED_BARRIER: ["skipped-barrier"],
-    Problem.SPLIT_WARP: ["split-warp"],
-    Problem.OUTSIDE_MASK: ["split-warp.outside-mask"],
-    Problem.NOT_COOPERATIVE: ["not-cooperative"],
-    Problem.SKIPPED_GRID_BARRIER: ["skipped-grid-barrier"],
-    Problem.DIVISION_BY_ZERO: ["division-by-zero"],
-    Problem.OVERFLOW: [kernel_causes.overflow],
-    Problem.STACK_OVERFLOW: ["stack-overflow"],
-    Problem.ENDLESS: [kernel_causes.endless],
-    Problem.ASSERT: ["failed-assert"],
-    Problem.TRAP: ["failed-assert"],
-    Problem.TOO_LONG: [],  # The emulator reports its own limit as unsupported.
+_CAUSES: dict[Problem, str | Callable[[Access, RunState], kernel_causes.Diagnosis]] = {
+    Problem.PAST_END: kernel_causes.overrun,
+    Problem.BEFORE_START: kernel_causes.overrun,
+    Problem.IN_PADDING: kernel_causes.in_padding,
+    Problem.PAST_ROW: "past-row",
+    Problem.FREED: kernel_causes.freed,
+    Problem.DEAD_LOCAL: "dead-local",
+    Problem.INVALID_POINTER: kernel_causes.bad_pointer,
+    Problem.INVALID_CALLEE: "bad-call",
+    Problem.INVALID_VTABLE: "bad-call.virtual",
+    Problem.READ_ONLY: "constant-written",
+    Problem.MISALIGNED: "misaligned",
+    Problem.UNSET: kernel_causes.unset,
+    Problem.UNSET_AFTER_EXIT: "left-early",
+    Problem.UNSET_VARIABLE: "unset-variable",
+    Problem.UNSET_BUT_FILLED: "unset-variable.filled-by-nvcc",
+    Problem.MISSING_LANE: "missing-lane",
+    Problem.RACE: kernel_causes.race,
+    Problem.SPLIT_BARRIER: "split-barrier",
+    Problem.SKIPPED_BARRIER: "skipped-barrier",
+    Problem.SPLIT_WARP: "split-warp",
+    Problem.OUTSIDE_MASK: "split-warp.outside-mask",
+    Problem.NOT_COOPERATIVE: "not-cooperative",
+    Problem.SKIPPED_GRID_BARRIER: "skipped-grid-barrier",
+    Problem.DIVISION_BY_ZERO: "division-by-zero",
+    Problem.OVERFLOW: kernel_causes.overflow,
+    Problem.STACK_OVERFLOW: "stack-overflow",
+    Problem.ENDLESS: kernel_causes.endless,
+    Problem.ASSERT: "failed-assert",
+    Problem.TRAP: "failed-assert",
 }
 _LONGEST_ROW = 2**24  # bytes
 _BAD_BARRIERS = {Problem.SPLIT_BARRIER, Problem.SKIPPED_BARRIER}
@@ -56,6 +55,8 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         places = frozenset(side.where for side in sides if not (fault.other and side.action == Action.READ))
         # Rows of one table are separate buffers with one mistake; so are the read and the write of `a[i] += 1`.
         key = fault.problem, places, None if fault.other else fault.operation.name
+        if fault.problem == Problem.TOO_LONG:
+            continue  # The emulator reports its own limit as unsupported.
         if fault.problem == Problem.OVERFLOW and launch.is_library_kernel:
             continue  # GPUArray's integers wrap round, as numpy's do.
         if not _is_consequence(fault, launch.faults[:position], launch.faults):
@@ -65,10 +66,9 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         fault = group[0] if group[0].other else min(group, key=_telling_order)
         if fault.problem == Problem.UNSET_AFTER_EXIT and any(other.problem in _BAD_BARRIERS for other in launch.faults):
             fault = replace(fault, problem=Problem.UNSET)
-        access = _access(launch, fault, state)
-        for choice in _CAUSES[fault.problem]:
-            cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
-            yield Finding(cause, fault.operation.where, evidence)
+        access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
+        cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
+        yield Finding(cause, fault.operation.where, evidence)
 
 
 def _access(launch: Launched, fault: Fault, state: RunState) -> Access:

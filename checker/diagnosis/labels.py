@@ -150,7 +150,10 @@ def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
         yield Label(memory.declared, made, "allocation")
     if memory.block or (memory.free and any(event is memory.free for event in memory.until(moment))):
         how = ", as its last reference goes" if memory.end_reason == "collected" else ""
-        yield Label(memory.ended_at, f"{quoted(own, 'it')} is freed here{how}", "free")
+        # A vector that grows lives on, in other memory.
+        is_vectors = own and memory.free and "vector" in memory.free.call
+        freed = f"the memory that `{own}` had" if is_vectors else quoted(own, "it")
+        yield Label(memory.ended_at, f"{freed} is freed here{how}", "free")
 
 
 def _target(target: events.Target) -> Iterator[Label]:

@@ -16,12 +16,12 @@ def _variant(call: Refused) -> str | None:
     """Where what was passed tells one cause of a refusal from the others."""
     facts, given = call.facts, call.facts.get("type", "")
     match call.reason:
+        case "python-type" if facts["wanted"] == "a GPUArray":
+            return "host-array" if given == "ndarray" else None
         case "python-type" if re.fullmatch(r"u?int\d+|u?longlong", given):
             return "numpy-integer"
         case "python-type" if given.startswith("float"):
             return "float"
-        case "python-type" if facts["wanted"] == "a GPUArray":
-            return "host-array"
         case "python-type" | "not-host-data" if given == "GPUArray":
             return "gpuarray"
         case "not-host-data" if facts["is_source"] and (facts["is_address"] or given in ("int", "float", "bool")):

@@ -425,7 +425,7 @@ CASES = {
     },
     "python-type.numpy-integer": [refusal("python-type", type="int32")],
     "python-type.float": [refusal("python-type", type="float")],
-    "python-type.host-array": [refusal("python-type", wanted="a GPUArray")],
+    "python-type.host-array": [refusal("python-type", wanted="a GPUArray", type="ndarray")],
     "python-type.gpuarray": [refusal("python-type", type="GPUArray")],
     "not-host-data.gpuarray": [refusal("not-host-data", type="GPUArray")],
     "not-host-data.address": [refusal("not-host-data", is_source=True, is_address=True)],
