@@ -28,6 +28,9 @@ LAZY = {
     "18_wait_then_read",
     "19_wait",
 }
+# Each answer of lesson 24 compiles a library. All its solutions are still checked, in its solved notebook.
+WITH_LIBRARIES = catalogue.find_lesson("24").entries
+PROVED = [*(entry for entry in ENTRIES if entry.lesson.name < "24"), *sample(WITH_LIBRARIES, 2)]
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 
 
@@ -44,7 +47,7 @@ def test_the_notebooks_match_their_sources():
     )
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.exercise.id)
+@pytest.mark.parametrize("entry", PROVED, ids=lambda entry: entry.exercise.id)
 def test_the_exercise_holds(judge, entry):
     raised = []
 
