@@ -111,6 +111,8 @@ def _short_of_guard(shortfall: GridShortfall, guard: Guard, axis: int) -> Findin
         shortfall = replace(shortfall, axis="xyz"[axis], blocks=launch.grid[axis], block_size=launch.block[axis])
     else:
         shortfall = replace(shortfall, blocks=math.prod(launch.grid), block_size=launch.block_size)
+    if shortfall.threads >= guard.size:
+        return Finding("short-grid.short-index", launch.where, shortfall)
     is_2d = any(other.axes > 1 for other in launch.guards + launch.fixed_guards)
     return Finding("short-grid.2d" if is_2d else "short-grid", launch.where, shortfall)
 

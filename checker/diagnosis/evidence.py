@@ -154,6 +154,11 @@ class Access(KernelArrayUse):
         return self.memory.size // self.allowed
 
     @property
+    def ends_at_byte_count(self) -> bool:
+        """Whether the kernel went exactly as many elements in as the memory has bytes, which is no coincidence."""
+        return self.fault.high // self.memory.element.size + 1 == self.memory.size
+
+    @property
     def index(self) -> int:
         """The element that the first thread reached."""
         return (self.fault.target.offset if self.fault.target else self.fault.low) // self.memory.element.size

@@ -8,6 +8,7 @@ from checker.emulator.runtime.abi import Action
 
 # An operator, and its outcome, by which an index that is equal to its upper bound gets through.
 _INCLUSIVE = {("<=", True), (">", False)}
+_EQUAL = {("==", True), ("!=", False)}
 
 
 def _from_threads(derivation: Derivation) -> bool:
@@ -92,9 +93,23 @@ def updates_one_element(access: Access) -> bool:
     return is_fixed and fault.low == fault.high and any(side.is_update for side in sides)
 
 
-def is_written_by_all(access: Access) -> bool:
-    """Whether every thread stores to the very same element."""
+def _stores(access: Access) -> list[Derivation]:
+    """Of a race's two sides."""
     fault = access.fault
     sides = (fault.operation, fault.derivation), (fault.other, fault.other_derivation)
-    stores = [how for operation, how in sides if how and operation and operation.action == Action.WRITE]
-    return any(not (_from_threads(store) or store.is_from_data or store.is_selected) for store in stores)
+    return [how for operation, how in sides if how and operation and operation.action == Action.WRITE]
+
+
+def is_written_by_all(access: Access) -> bool:
+    """Whether every thread stores to the very same element."""
+    return any(not (_from_threads(store) or store.is_from_data or store.is_selected) for store in _stores(access))
+
+
+def may_share_store(access: Access) -> bool:
+    """Whether several threads may store to one element in one statement, which no barrier can come between."""
+
+    def is_own(store: Derivation) -> bool:
+        is_picked = any((test.operator, test.holds) in _EQUAL for test in store.tests)
+        return is_picked or (_from_threads(store) and not store.is_from_data)
+
+    return not all(map(is_own, _stores(access)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from checker.diagnosis import indexing, sizes
 from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Fault, Overflow
+from checker.emulator.events import Buffer, Overflow
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
@@ -147,24 +147,16 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.two-writers", access
     if space == Space.SHARED and _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
         return "race.one-warp", access
-    if space == Space.SHARED and fault.other.where != fault.operation.where and not _has_colliding_store(access):
+    if space == Space.SHARED and fault.other.where != fault.operation.where and not indexing.may_share_store(access):
         return "race.no-barrier", access
     return "race", access
 
 
-def _races_on(access: Access) -> list[Fault]:
-    races = (fault for fault in access.launch.faults if fault.problem == Problem.RACE)
-    return [race for race in races if race.target and race.target.buffer == access.memory.buffer]
-
-
-def _has_colliding_store(access: Access) -> bool:
-    """Whether two threads store to one element in one statement, which no barrier can come between."""
-    return any(race.other == race.operation and race.operation.action == Action.WRITE for race in _races_on(access))
-
-
 def _is_within_one_warp(access: Access) -> bool:
     """Only the first pair of each race is recorded, so the others are judged by their number and their reach."""
-    launch, unit, races = access.launch, access.memory.element.size, _races_on(access)
+    launch, unit = access.launch, access.memory.element.size
+    races = [fault for fault in launch.faults if fault.problem == Problem.RACE and fault.target]
+    races = [fault for fault in races if fault.target and fault.target.buffer == access.memory.buffer]
     warps = {thread % launch.block_size // WARP_SIZE for race in races for thread in (race.thread, race.other_thread)}
     most_threads = WARP_SIZE * launch.thread_count // launch.block_size
     is_small = all(race.threads <= most_threads and len(sizes.reached(race, unit)) <= WARP_SIZE for race in races)

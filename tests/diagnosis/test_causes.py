@@ -153,7 +153,7 @@ CASES = {
         faulty(Problem.BEFORE_START, FLOATS, -4, operation=READ, thread=0, derivation=own_index(0))
     ],
     "overrun.2d-index": [faulty(Problem.PAST_END, FLOATS, 80, launched=PLANE)],
-    "overrun.units": [faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5))],
+    "overrun.units": [faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5), high=76)],
     "overrun.narrow-type": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20), element=DOUBLE)],
     "overrun.fixed-array": [only(Problem.PAST_END, variable=replace(operation(), size=16), low=16, high=16)],
     "overrun.shared-array": [faulty(Problem.PAST_END, SHARED, 80)],
@@ -232,6 +232,7 @@ CASES = {
     "stored-nothing": [launch(array("a", FLOATS), size("n", 20), global_writes=0, guards=(GUARD,))],
     "short-grid": [short(size("n", 20), guards=(GUARD,))],
     "short-grid.2d": [short(guards=(GUARD, replace(GUARD, axes=2, highest=0, size=1)))],
+    "short-grid.short-index": [short(size("n", 20), guards=(GUARD,), grid=(2, 1, 1))],
     "short-grid.unguarded": [short(size("n", 20))],
     "short-grid.unguarded-2d": [short(size("w", 4), size("h", 5))],
     "copy-bad-address": [upload(TWENTY, NULL, 80, refused=True)],

@@ -85,6 +85,14 @@ CASES = {
     ),
     "flat guard": (launch(CELLS, "if (y * w + x < w * h) a[y * w + x] += 1;", **PLANE), "race.spilled-row"),
     "lost updates": (launch("int *count", "*count += 1;", "cuda.InOut(np.zeros(1, np.int32))"), "race.lost-update"),
+    "shared maximum, which no barrier mends": (
+        launch(
+            "int *out",
+            "__shared__ int top; if (i == 0) top = 0; __syncthreads(); if (i + 1 > top)\\n top = i + 1; out[i] = 0;",
+            "cuda.Out(np.zeros(32, np.int32))",
+        ),
+        "race",
+    ),
     "rows gone": (
         launch("float **t", "if (i < 4) t[i][0] += 1;", "table", TABLE + "del rows\nother = cuda.mem_alloc(24)"),
         "kernel-after-free.row",
