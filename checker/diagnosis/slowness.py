@@ -154,6 +154,23 @@ _EXPLANATIONS: dict[str, Callable[[SlowCause], Explanation]] = {
         f"Each thread makes {_figure(cause.figure)} conversions and operations in double on floats; the ideal is none.",
         "A number such as `0.5` is a double. Write `0.5f`, and call `sqrtf`, `expf` or `powf` on floats.",
     ),
+    "declared-double": lambda cause: Explanation(
+        "arithmetic in `double`",
+        f"Each thread makes {_figure(cause.figure)} operations in double, each at least twice as slow as in float.",
+        "If seven digits are enough for this result, use `float`.",
+    ),
+    "one-thread": lambda cause: Explanation(
+        "one thread does a block's work",
+        f"One thread goes round a loop {_figure(cause.figure)} times alone. Shared among its block, that would be "
+        f"{_figure(cause.ideal)} for each thread.",
+        "Share the loop among the threads, and combine their results with a tree or with warp shuffles.",
+    ),
+    "round-trips": lambda cause: Explanation(
+        "data copied back and forth",
+        f"{cause.figure:,.0f} times, this copy gives the device the very bytes that were just fetched from it; the "
+        "ideal is never.",
+        "Leave the data on the device between launches, and fetch them once at the end.",
+    ),
     "small-blocks": lambda cause: Explanation(
         "blocks that are too small",
         f"Each of the {cause.facts['blocks']:,} blocks has {count(int(cause.figure), 'thread')}; {cause.ideal:.0f} "

@@ -91,6 +91,7 @@ class Device:
     def forget_clock_readings(self) -> None:
         self.clocks_read: set[bool] = set()  # see events.ClockRead
         self.clock_read_after: int | None = None  # the latest launch's step when the host last read a clock
+        self.host_readings = 0  # those that reached the driver
         self.clock_readings = 0  # by a script
 
     def start_clock(self, profiles: bool = False) -> "DeviceClock":

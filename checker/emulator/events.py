@@ -399,6 +399,7 @@ class LaunchProgress(Event):
     seconds: float
     seconds_left: float | None
     loop: Location | None = None  # the loop that has so long left, if not this launch alone
+    watches_clock: bool = False  # the program keeps reading a clock of the host's
 
 
 @frozen

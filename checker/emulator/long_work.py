@@ -10,7 +10,7 @@ from checker.emulator.device import Device
 from checker.emulator.events import Argument, LaunchProgress
 from checker.source.texts import Location
 
-_QUIET_SECONDS = 2
+_QUIET_SECONDS, _MANY_READINGS = 2, 8
 # About the least that a thread costs, to tell work that grows with n from work that grows with its square or cube.
 _THREAD_STEPS = 30
 
@@ -57,7 +57,8 @@ class ProgressTracker:
             left, loop = self._loop.end - now, self._loop.where
         else:
             left, loop = (now - began) * (1 / share_done - 1) if share_done and now - began > 1 else None, None
-        device.listener(LaunchProgress(where, kernel, self.launches, now - self._began, left, loop))
+        watches_clock = device.host_readings >= _MANY_READINGS
+        device.listener(LaunchProgress(where, kernel, self.launches, now - self._began, left, loop, watches_clock))
 
     def _follow_loop(self, device: Device, now: float) -> None:
         if not (seen := device.counted_loop()):

@@ -6,6 +6,10 @@ from collections.abc import Callable
 from checker.emulator.events import LaunchProgress
 
 _SECONDS_BETWEEN_LINES = 10
+_ABOUT_CLOCKS = (
+    "This program's clocks show an H100's time, which passes far more slowly than the emulator's. If it loops until a "
+    "time has passed, that may take hours: give the loop a fixed count."
+)
 
 
 def announce(text: str) -> None:
@@ -22,8 +26,13 @@ class Progress:
     def __init__(self, announce: Callable[[str], None], is_on_terminal: bool) -> None:
         self._announce, self._is_on_terminal = announce, is_on_terminal
         self._width, self._next_line = 0, 0.0
+        self._has_explained_clock = False
 
     def show(self, progress: LaunchProgress) -> None:
+        if progress.watches_clock and not self._has_explained_clock:
+            self._has_explained_clock = True
+            self.clear()
+            self._announce(_ABOUT_CLOCKS)
         launch = f", launch {progress.launches:,}" if progress.launches > 1 else ""
         text = f"Running {progress.kernel}{launch}: {_duration(progress.seconds)} so far"
         if progress.seconds_left is not None:

@@ -56,6 +56,19 @@ CASES = {
         (1024, 256),
         (1024, 256),
     ),
+    "one-thread": (
+        "__shared__ float s[256]; s[t] = in[i]; __syncthreads(); "
+        "if (!t) { float v = 0; for (int k = 0; k < blockDim.x; k++) v = sqrtf(v + s[k]); out[blockIdx.x] = v; }",
+        f"__shared__ float s[256]; s[t] = sqrtf(in[i]); __syncthreads(); {TREE}",
+        (1024, 256),
+        (1024, 256),
+    ),
+    "declared-double": (
+        f"REAL v = in[i]; unsigned h = i; {LOOP} v = exp(-v) + (h = h % (k + n) % (t + n) + t); out[i] = v;",
+        {"REAL": ("double", "float")},
+        (1024, 256),
+        (1024, 256),
+    ),
     "barriers": (
         f"__shared__ float s[256]; s[t] = in[i]; __syncthreads(); {TREE}",
         f"__shared__ float s[256]; float v = 0; for (int k = i; k < {N}; k += 256 * 528) v += in[k]; s[t] = v; "
@@ -80,7 +93,7 @@ for row in range(64):
 for row in range(512):
     cuda.memcpy_htod(int(given) + 64 * row, np.zeros(16, np.float32))
 for turn in range(8):
-    cuda.from_device(out, {n}, np.float32)
+    cuda.memcpy_htod(out, cuda.from_device(out, {n}, np.float32))
 """
 
 
@@ -130,8 +143,8 @@ def test_a_good_kernel_is_told_that_it_is_near_the_ceiling(run):
 
 def test_the_programs_own_causes_and_every_sentence(run):
     assert named(run, "fast0")[1].causes[0].id == "small-launches"
-    assert {cause.id for cause in run.profile.copy_causes} >= {"small-copies", "pageable"}
+    assert {cause.id for cause in run.profile.copy_causes} >= {"small-copies", "pageable", "round-trips"}
     facts = json.loads(json.dumps(report.run(run, False)))["profile"]
     assert {cause["cause"] for kernel in facts["kernels"] for cause in kernel["causes"]} >= {*CASES}
-    assert len(facts["timeline"]) == 3 + 2 * len(CASES) + 64 + 512 + 8
+    assert len(facts["timeline"]) == 3 + 2 * len(CASES) + 64 + 512 + 16
     assert "many small copies" in views.text(run.profile)

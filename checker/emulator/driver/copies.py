@@ -117,6 +117,8 @@ def copy(
     if any(side and side.allocation is None for side in (written, read)) or not all(map(_is_known, sides)):
         _record(call, read, written, host, refused=True)
         return Status.INVALID_VALUE
+    if host and (side := written or read):
+        _follow_round_trips(call, side, host, is_upload=bool(written))
     if isinstance(to, HostSide) and isinstance(source, HostSide):
         to.rows[...] = source.rows
     elif read and host:
@@ -145,6 +147,15 @@ def copy(
     if accesses[0] is None or not (written or read) or (is_hosts and not is_async):
         call.finish()
     return status
+
+
+def _follow_round_trips(call: Call, side: _DeviceSide, host: HostSide, is_upload: bool) -> None:
+    if not (call.device.clock and (profiler := call.device.clock.profiler)):
+        return
+    if not is_upload:
+        profiler.downloaded.add(side.span)
+    elif side.span in profiler.downloaded and np.array_equal(side.data, host.rows):
+        profiler.add_round_trip(call.where, side.data.size)
 
 
 def _queue(call: Call, what: str, sides: Sequence[BufferAccess | None], size: int) -> None:

@@ -135,6 +135,7 @@ def read_clock(call: Call, earlier_readings: int, has_worked: bool = False) -> N
     _clock_to_read(call)
     _note_reading(call, is_hosts=True)
     device, launch = call.device, call.device.order.last_launch
+    device.host_readings += 1
     if device.has_pending(ClockReadEarly):
         _withdraw_early_reading(call)
     before, device.clock_read_after = device.clock_read_after, launch.number if launch else 0

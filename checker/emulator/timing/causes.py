@@ -20,6 +20,7 @@ _GOOD_BLOCK, _SMALL_BLOCK = 256, 128
 _MOST_THREADS = hardware.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
 _WASTEFUL = 1.5  # times the ideal
 _CROWD, _REUSE, _ELEMENTS_A_THREAD, _UNROLL = 256, 3, 8, 4
+_LONG_LOOP = 16
 _NEW_POINT, _STEPS_OF_STAGING = -2, 24
 
 
@@ -187,6 +188,39 @@ def _double(work: Work) -> Iterator[Remedy]:
         yield Remedy("double", line, sum(counts.values()) / (work.blocks * work.threads), 0, _with(work, mended))
 
 
+def _declared_double(work: Work) -> Iterator[Remedy]:
+    counts: dict[SourceLine, float] = defaultdict(float)
+    mended = {}
+    for at, row in work.rows.items():
+        operations = list(row.point.operations)
+        for position, one in enumerate(operations):
+            if one.kind.endswith("double") and one.narrow_kind is None:
+                counts[one.line] += row.lanes * one.count
+                operations[position] = copy_with(one, kind=one.kind.removesuffix("double") + "float")
+        mended[at] = row._replace(point=copy_with(row.point, operations=tuple(operations)))
+    if counts:
+        line, figure = max(counts, key=counts.__getitem__), sum(counts.values()) / (work.blocks * work.threads)
+        yield Remedy("declared-double", line, figure, 0, _with(work, mended))
+
+
+def _one_thread(work: Work) -> Iterator[Remedy]:
+    """A loop that one thread of a block goes through while the others wait or have left."""
+    rows, ways = work.rows, min(work.threads, WARP_SIZE)
+    serial = {
+        at: row
+        for at, row in rows.items()
+        if row.lanes <= _WASTEFUL * row.critical_issues and row.critical_issues >= _LONG_LOOP * work.blocks
+    }
+    if serial and ways > 1:
+        worst = max(serial.values(), key=lambda row: row.issues)
+        branch = rows[worst.point.owner]
+        while (outer := rows.get(branch.point.parent)) and outer.lanes <= _WASTEFUL * outer.critical_issues:
+            branch = outer
+        mended = {at: row.scaled(1 / ways, *ISSUES, "critical_issues", "critical_misses") for at, row in serial.items()}
+        turns = worst.issues / work.blocks
+        yield Remedy("one-thread", branch.point.line, turns, math.ceil(turns / work.threads), _with(work, mended))
+
+
 def _pointer_table(work: Work) -> Iterator[Remedy]:
     rows = {at: row for at, row, access in _accesses(work) if access.is_pointer_fetch and row.requests}
     if rows:
@@ -302,7 +336,7 @@ _TIERS: list[list[_Finder]] = [
     [_small_blocks],
     [
         *(_scattered, _bank_conflicts, _constant_addresses, _atomics, _divergence, _double),
-        *(_pointer_table, _repeated_store, _few_threads, _shared_limit),
+        *(_pointer_table, _repeated_store, _few_threads, _shared_limit, _one_thread),
     ],
-    [_refetch, _barriers],
+    [_refetch, _barriers, _declared_double],
 ]

@@ -21,6 +21,7 @@ _NEAR_CEILING = 0.6
 # The share of a kernel's time that a cause must save to be named. Near the ceiling, only a large one is believed.
 _LEAST_SAVING, _LEAST_SAVING_NEAR_CEILING = 0.15, 0.35
 _LEAST_SAVING_OF_COPIES = 0.05  # of the whole program's time
+_MANY_ROUND_TRIPS = 4
 _MANY_LAUNCHES, _MANY_COPIES, _WORTH_PINNING_BYTES, _WORTH_NAMING_SECONDS = 16, 8, 256 << 10, 100e-6
 
 
@@ -46,6 +47,8 @@ class Profiler:
         self._launches: dict[Hashable, _Launches] = {}
         self._transfers: dict[tuple[Location | None, str, bool], _Transfers] = defaultdict(_Transfers)
         self._spans: list[TimelineSpan] = []
+        self.downloaded: set[Hashable] = set()  # the places that were, since the latest launch
+        self._round_trips: dict[Location | None, _Transfers] = defaultdict(_Transfers)
 
     def add_span(self, step: StreamOp, engine: str, start: float, end: float) -> None:
         if step.stream and len(self._spans) <= _MOST_SPANS:
@@ -56,7 +59,13 @@ class Profiler:
         transfers = self._transfers[where, way, is_pinned]
         transfers.count, transfers.size = transfers.count + 1, transfers.size + size
 
+    def add_round_trip(self, where: Location | None, size: int) -> None:
+        """An upload of the very bytes that were just downloaded."""
+        trips = self._round_trips[where]
+        trips.count, trips.size = trips.count + 1, trips.size + size
+
     def add_launch(self, ran: Ran, measurement: Measurement | None, task: Task) -> None:
+        self.downloaded.clear()
         event, seconds = ran.event, task.duration - h100()["launch.gap.seconds"]
         key = event.where, event.kernel, None if ran.is_tuned else (ran.kernel, event.block)
         group = self._launches.setdefault(key, _Launches(ran))
@@ -72,7 +81,7 @@ class Profiler:
     def profile(self, seconds: float) -> Profile:
         kernels = tuple(map(_kernel_profile, self._launches.values()))
         copy_seconds = sum(_copy_seconds(way, is_pinned, one) for (_, way, is_pinned), one in self._transfers.items())
-        found = [*self._small_copies(), *self._pageable()]
+        found = [*self._needless_copies(), *self._small_copies(), *self._pageable()]
         kernel_seconds = sum(kernel.seconds + kernel.launch_seconds for kernel in kernels)
         found = [
             cause for cause in found if cause.saving >= max(_LEAST_SAVING_OF_COPIES * seconds, _WORTH_NAMING_SECONDS)
@@ -84,6 +93,13 @@ class Profiler:
         found.sort(key=lambda cause: -cause.saving)
         spans = tuple(self._spans[:_MOST_SPANS])
         return Profile(None, kernels, tuple(found), copy_seconds, seconds, spans, len(self._spans) <= _MOST_SPANS)
+
+    def _needless_copies(self) -> Iterator[SlowCause]:
+        for where, trips in self._round_trips.items():
+            if trips.count >= _MANY_ROUND_TRIPS:
+                is_pinned = (where, "upload", True) in self._transfers
+                saving = sum(_copy_seconds(way, is_pinned, trips) for way in ("upload", "download"))
+                yield SlowCause("round-trips", where, saving, trips.count, 0)
 
     def _small_copies(self) -> Iterator[SlowCause]:
         for (where, way, is_pinned), one in self._transfers.items():
@@ -142,6 +158,8 @@ def _kernel_profile(group: _Launches) -> KernelProfile:
     ceiling, floor = _largest_first(floors)[0]
     share = min(floor / group.seconds, 1)
     found += _causes(group.heaviest, weights, _LEAST_SAVING_NEAR_CEILING if share >= _NEAR_CEILING else _LEAST_SAVING)
+    if share >= _NEAR_CEILING:  # Its ceiling is that of the precision that the student chose.
+        found = [cause for cause in found if cause.id != "declared-double"]
     is_near_ceiling = share >= _NEAR_CEILING and not found
     # Its blocks then start while the memory is busy anyway, so the launch is not to blame.
     if is_near_ceiling and (rest := 1 - lines.get(event.where, 0)) > 0.001:
