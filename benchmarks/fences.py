@@ -35,6 +35,7 @@ KERNELS = {
         __syncthreads(); s[t] = a[i]; __threadfence_block();
         if (atomicAdd(&count, 1) == 255) {
             __threadfence_block(); int sum = 0; for (int j = 0; j < 256; j++) sum += s[j]; b[blockIdx.x] = sum; }""",
+    "many threads store one value": "b[i * 2654435761u >> 24] = 1;",
     "a compare-and-swap loop": """int *word = b + i % 256, old = *word, was;
         do { was = old; old = atomicCAS(word, was, was + 1); } while (old != was);""",
 }

@@ -162,6 +162,24 @@ def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_progra
     assert outcomes(run_program, "int t = threadIdx.x; %s", whole_block, shape, above) == whole_block
 
 
+def test_an_access_outside_a_ticket_lock_is_said_to_be_unchecked(run_program):
+    above = (
+        f"{SHORT} __device__ void L(int *a) {{ int n = atomicAdd(a, 1); while (((volatile int *)a)[1] != n); D(); }}"
+    )
+    above += " __device__ void U(int *a) { D(); atomicAdd(a + 1, 1); }"
+    barrier = "D(); if (atomicAdd(a, 1) == 2) D(), atomicExch(a + 1, 1); while (!*(volatile int *)(a + 1)); D();"
+    bodies = {
+        "if (!i) a[8] = 7; L(a); a[8] += i; U(a);": "unchecked",
+        "L(a); a[8] += i; U(a); if (i == 2) a[9] = a[8];": "unchecked",
+        "a[8 + i] = 7; L(a); a[2] += a[8 + i] + a[20]; U(a); a[8 + i]++;": "",
+        "for (int j = 0; j < 3; j++) L(a), a[8]++, U(a);": "",
+        "L(a); a[8] += i; U(a); if (atomicAdd(a + 2, 1) == 2) D(), a[9] = a[8];": "",
+        f"a[8 + i] = 7; {barrier} a[12 + i] = a[8 + (i + 1) % 3];": "",
+    }
+    for shape in ("block=(1, 1, 1), grid=(3, 1)", "block=(3, 1, 1)"):
+        assert outcomes(run_program, "int i = blockIdx.x + threadIdx.x; %s", bodies, shape, above) == bodies
+
+
 def test_a_ticket_publishes_nothing_to_those_who_drew_theirs_before(run_program):
     ticket = "a[64 + i] = 7; D(); int n = atomicAdd(a, 1); D(); if (n == %d) a[1] = a[64 + %d];"
     bodies = {ticket % (127, 5): False, ticket % (5, 4): False, ticket % (40, 41): True, ticket % (70, 127): True}

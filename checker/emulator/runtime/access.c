@@ -69,7 +69,7 @@ INLINE void observe_read(Place place, i64 size, i64 site) {
 INLINE Word word_at(Place place, i64 address) { return (Word){address, place.buffer->space == SPACE_SHARED}; }
 
 static NOINLINE void poll(Word word, i64 site, u64 value) {
-    watch_flag(word), acquire(word, 0);
+    watch_flag(word), acquire(word, 0), see_number(word, value);
     note_poll(word.address, word.is_shared, site, value);
 }
 
@@ -213,8 +213,9 @@ INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 
     if (!is_blind) acquire(word, counts && !is_look);
     if (is_look && counts && flags & SITE_POLLS) block_order.has_waited = 1;
     check_races(place.buffer, place.offset, size, site, 1, 0);
-    if (is_look && flags & SITE_POLLS) note_poll(word.address, word.is_shared, site, value);
+    if (is_look && flags & SITE_POLLS) see_number(word, value), note_poll(word.address, word.is_shared, site, value);
     if (is_look) return;
+    if (counts && !is_blind && launch->orders_partly) draw_ticket(word, old);
     int may_lock = !is_blind && (operation == ATOMIC_CAS || (operation == ATOMIC_EXCH && !old));
     if (!release(word, value, may_lock) && may_lock) take_lock(word, old);
     // A blind count may be of the turns that the thread has waited.

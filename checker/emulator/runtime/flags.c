@@ -14,6 +14,7 @@ typedef struct {
     Clock clock;
     u32 key;
     u8 is_lock, is_signal;  // whether a thread has given it back as a lock; and written it in any other way than as one
+    u8 serves_tickets;      // whether a thread has passed it on as a ticket lock
     u64 written, stamped;  // just after its last write; and the time that `clock` has for its own key
     Unfenced unfenced;
 } Flag;
@@ -87,7 +88,8 @@ static NOINLINE void see_flags(Word word, int is_ticket) {
         if (!flag) continue;
         if (flag->stamped < flag->written) flag->clock = advanced_often(flag->clock, flag->key, flag->written);
         flag->stamped = flag->written, block_order.has_waited |= !is_ticket;
-        block_order.has_signal |= flag->is_signal || (flag->written && !flag->is_lock);
+        block_order.has_signal |= flag->is_signal || (flag->written && !flag->is_lock && !flag->serves_tickets);
+        block_order.has_learnt |= flag->serves_tickets;
         Clock *seen = &own_clocks()->seen[scope], before = *seen;
         if ((*seen = joined(before, flag->clock)) != before) note_news(current);
     }
@@ -118,17 +120,33 @@ static void give_lock_back(Word word, Lock *lock) {
     if (launch->orders_partly) count_lock(-1);
 }
 
+INLINE int is_current(const Ticket *ticket) { return ticket->drawn_at >= block_order.start; }
+
+INLINED void draw_ticket(Word counter, u64 number) {
+    Ticket *ticket = &orders[current->number].ticket;
+    if (!is_current(ticket) || !ticket->served_by) *ticket = (Ticket){number, clock_now, counter.address};
+}
+
+// After a poll.
+INLINED void see_number(Word word, u64 number) {
+    Ticket *ticket = &orders[current->number].ticket;
+    if (ticket->number != number || !is_current(ticket) || ticket->served_by || ticket->counter == word.address) return;
+    ticket->served_by = word.address, block_order.has_clocks = 1, count_lock(1);
+}
+
 static NOINLINE int publish(Word word, u64 value, int may_lock) {
     ThreadOrder *own = own_order();
     int unlocks = own->lock.address == word.address && own->lock.free_value == value;
-    int is_signal = !unlocks && (!may_lock || own->lock.address == word.address);
+    int passes_on = own->ticket.served_by == word.address && is_current(&own->ticket) && value == own->ticket.number + 1;
+    if (passes_on) own->ticket = (Ticket){0}, count_lock(-1);
+    int is_signal = !unlocks && !passes_on && (!may_lock || own->lock.address == word.address);
     if (unlocks) give_lock_back(word, &own->lock);
     const Release *fenced = &own->clocks.released[SCOPE_BLOCK];
     if (!fenced->time && !fenced->clock && !find_flag(word, widest_scope(word))) return 0;
     for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
         Flag *flag = make_flag(word, scope);
         flag->clock = joined(flag->clock, published(scope, flag->key));
-        flag->written = clock_now + 1, flag->is_signal |= is_signal;
+        flag->written = clock_now + 1, flag->is_signal |= is_signal, flag->serves_tickets |= passes_on;
     }
     return unlocks;
 }

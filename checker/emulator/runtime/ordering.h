@@ -26,6 +26,13 @@ typedef struct {
     u8 is_fenced[SCOPES];
 } Lock;
 
+// What the thread last drew from a counter. It holds a ticket lock from when another word shows it that number, until
+// it writes the next number there.
+typedef struct {
+    u64 number, drawn_at;
+    i64 counter, served_by;
+} Ticket;
+
 typedef struct {
     Clock known;         // what happens before its accesses, beside what barriers and `__syncwarp` order
     Clock seen[SCOPES];  // what flags have told it of, and a fence of that scope would make known
@@ -39,6 +46,7 @@ typedef struct {
     u32 last_lanes, met_lanes;    // the mask of that one; and all that it has come after since the whole warp met
     u64 last_access;              // its time, which is kept up once the block has clocks
     Lock lock;
+    Ticket ticket;
 } ThreadOrder;
 
 typedef struct {
@@ -51,7 +59,8 @@ typedef struct {
     int has_waited;    // whether a thread has looked at a flag other than by drawing a ticket
     int has_signal;    // whether a thread has seen a flag that is no lock
     int locks_held, has_unlocked;
-    int has_learnt;    // whether a thread has read, in a lock, what another wrote and may tell it how far others have come
+    int has_learnt;    // whether a thread has read, in a lock, what another wrote and may tell it how far others have come;
+                       // or has waited at a ticket lock, whose tickets tell as much
 } BlockOrder;
 
 extern ThreadOrder orders[MAX_THREADS];

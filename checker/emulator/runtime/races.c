@@ -198,6 +198,13 @@ static NOINLINE void check_cell(Buffer *buffer, i64 number, i64 offset, i64 site
 
 INLINE int is_dead_or_ordered(u64 stamp, u64 live) { return stamp < live || order_of(stamp) == ORDERED; }
 
+// Whether the word has only been given this value, by plain stores alone, as when many threads set one flag.
+INLINE int repeats_own_site(u64 written, u64 more, i64 site, u64 live) {
+    if (written < live || stamp_site(written) != site || stamp_revision(written) || block_order.is_ordering) return 0;
+    if (block_order.has_clocks || sites[site].flags & SITE_MAY_KEEP || order_of(written) == ORDERED) return 0;
+    return more < live || (more & LIST_BIT ? list_in(more)->kinds : stamp_kind(more)) == KIND_STORE;
+}
+
 // Does what check_cell would in the usual cases, where one reader and one writer stand for all, or one site's atomics.
 INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u32 kind, int writes, int changes_nothing) {
     int is_shared = buffer->space == SPACE_SHARED;
@@ -218,6 +225,8 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
         else cell[MORE_WRITERS * count] = stamp_now(site), buffer->more_writers = HOLDS_STAMPS;
         return 1;
     }
+    if (kind == KIND_STORE && changes_nothing && read < live && repeats_own_site(written, more_written, site, live))
+        return remember(history_of(buffer, number, offset, WRITERS), stamp_now(site), KIND_STORE), 1;
     if (has_unfenced_locks || more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
     int is_locked = UNLIKELY(block_order.locks_held) && written >= live;
     if (!writes) return kind == KIND_READ && !(is_locked && may_learn(site)) && !is_after_lock() && (cell[count] = stamp_now(site));
