@@ -50,12 +50,11 @@ class UnsetArrays:
         self.followed.append(allocation)
 
     @contextmanager
-    def marked(self, arguments: bytes) -> Iterator[None]:
-        """While a kernel runs, the arrays among its arguments have their true state. Then Python may store again."""
+    def marked(self, arguments: bytes, reads_pointers: bool) -> Iterator[None]:
+        """While a kernel runs, the arrays that it can reach have their true state. Then Python may store again."""
         words = (int.from_bytes(arguments[start : start + 8], "little") for start in range(0, len(arguments), 8))
-        marked = []
-        for allocation in set(map(self._memory.owner_of, words)).intersection(self.followed):
-            assert allocation
+        given, marked = set(map(self._memory.owner_of, words)), []
+        for allocation in [one for one in self.followed if reads_pointers or one in given]:
             if (unset := unset_bytes(allocation, 0, allocation.buffer.size)) is None:
                 self.followed.remove(allocation)
             else:

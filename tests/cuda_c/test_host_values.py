@@ -272,6 +272,35 @@ def test_a_signed_overflow_is_reported_with_its_operands_on_either_side(run_c):
     assert len(expected) > 10
 
 
+def test_the_lowest_integer_has_no_magnitude(run_c):
+    run = run_c(
+        "int low = -2147483647 - argc, *d; cudaMalloc(&d, 4); k<<<1, 1>>>(d, low); cudaFree(d);\n"
+        "long long sum = abs(low + 1) + llabs(low);\nsum ^= abs(low);\nsum ^= llabs(low * (1LL << 32));",
+        above="__global__ void k(int *out, int low) { *out = abs(low); }",
+    )
+    told = [one for finding in run.findings if finding.kind == "integer-overflow" for one in finding.ungrouped]
+    narrow, wide = (Overflow(0, "-", -(2 ** (bits - 1)), bits) for bits in (32, 64))
+    assert [(one.where.line, one.evidence.operation) for one in told] == [(1, narrow), (5, narrow), (6, wide)]
+
+
+def test_an_array_or_a_struct_that_is_declared_in_a_loop_is_unset_at_each_turn(run_c):
+    loop = "for (int turn = 0; turn < 2; turn++)"
+    above = f"""struct Pair {{ int x, y; }}; __host__ __device__ void work(int *out) {{
+        {loop} {{ int large[500]; if (!turn) large[7] = 1; *out = large[7] + 1; }}
+        {loop} {{ Pair pair; pair.x = 1; if (!turn) pair.y = 2; *out = pair.y + 1; }}
+        {loop} {{ Pair pair = {{1, 2}}; int some[99] = {{1}}; auto [x, y] = pair; *out = x + y + some[turn]; }}
+        int kept[99]; {loop} {{ if (!turn) kept[0] = 1; *out = kept[0] + 1; }}
+    }} __global__ void kernel(int *out) {{ work(out); }}"""
+    run = run_c(
+        "int out, *d; work(&out); cudaMalloc(&d, 4); kernel<<<1, 1>>>(d); cudaFree(d);\n"
+        "for (int i = 0; i < 2000; i++) { char huge[1 << 20]; huge[i] = 1; out += huge[i]; }",
+        above,
+    )
+    assert [use.where.line for use in run.of(HostUnsetUse)] == [2, 3]
+    assert [fault.operation.where.line for fault in run.of(Launched)[0].faults] == [2, 3]
+    assert [gap.where.line for gap in run.of(NotChecked)] == [9]
+
+
 def test_a_loops_counter_and_a_constant_can_overflow_too(run_c):
     run = run_c("const int n = 50000; size_t size = n * n;\nfor (int i = 2147483646; i > 0; i++) size++;")
     assert [(finding.kind, finding.where.line) for finding in run.findings] == [

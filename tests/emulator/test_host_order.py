@@ -165,6 +165,17 @@ halved[:4] = 1
     ]
 
 
+def test_an_unset_shared_array_is_seen_through_a_table_of_pointers(run_program):
+    run = run_program("""
+count = SourceModule("__global__ void count(int **rows) { rows[0][threadIdx.x]++; }").get_function("count")
+for end in (None, 6):
+    row = cuda.pagelocked_empty(8, np.int32, mem_flags=cuda.host_alloc_flags.DEVICEMAP)
+    row[:end] = 1
+    count(cuda.In(np.array([row.base.get_device_pointer()], np.uint64)), block=(8, 1, 1))
+""")
+    assert [len(launch.faults) for launch in run.of(Launched)] == [0, 1]
+
+
 def test_a_scripts_forked_child_has_its_own_status(run_program):
     run = run_program("import os, sys\nif not os.fork(): sys.exit(3)\nprint(os.waitstatus_to_exitcode(os.wait()[1]))")
     assert (run.exit, run.stdout) == (0, "3\n")

@@ -4,7 +4,7 @@ from typing import Any
 
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.counting import uncounted_loads
-from checker.emulator.compiler.ir import Instruction, Type, Value, as_written
+from checker.emulator.compiler.ir import POINTER, Instruction, Type, Value, as_written
 from checker.emulator.compiler.naming import Names
 from checker.emulator.compiler.sharing import own_accesses, undisturbed_loads
 from checker.emulator.compiler.variables import plain_type
@@ -74,8 +74,12 @@ class Accesses:
     def declare_again(self, step: Instruction) -> None:
         """A variable that is declared in a loop is unset at each turn."""
         for slot in step.declares:
-            if slot in self._is_set and "arg" not in self.out.unit.debug.fields(self.function.variables[slot]):
+            if "arg" in self.out.unit.debug.fields(self.function.variables.get(slot, "")):
+                continue
+            if slot in self._is_set:
                 self.out.emit(f"store i1 false, ptr {self._is_set[slot]}")
+            elif slot in self._room and self.out.block in analysis.repeated_blocks(self.function):
+                self.out.runtime("declare_again", self.out.value(Value(POINTER, slot)), self._room[slot])
 
     def offset(self, step: Instruction) -> str:
         address, kind = self.out.value(step.operands[0]), Type("array", (step.type,))

@@ -185,6 +185,24 @@ def load_sources(function: Function) -> list[Value]:
     return sources_of(function.instructions)
 
 
+@lru_cache(maxsize=64)
+def repeated_blocks(function: Function) -> set[str]:
+    """Those that lie between a branch and the earlier block that it leads back to."""
+    labels, repeated = list(function.blocks), set[str]()
+    places = {label: place for place, label in enumerate(labels)}
+    for label, block in function.blocks.items():
+        for target in block[-1].labels:
+            repeated.update(labels[places[target] : places[label] + 1])
+    return repeated
+
+
+def reads_pointers(function: Function) -> bool:
+    """Whether it may come by a pointer other than from its arguments and its plain variables."""
+    loads = (step for step in function.instructions if step.opcode == "load" and step.type.name == "ptr")
+    is_made = any(step.opcode == "inttoptr" for step in function.instructions)
+    return is_made or any(load.pointer.text not in private_slots(function) for load in loads)
+
+
 def may_linger(function: Function) -> bool:
     """Whether it has a loop, copies a range of any length, or calls back into Python."""
     passed = set()

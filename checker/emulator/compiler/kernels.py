@@ -100,6 +100,7 @@ def _kernel(unit: Unit, function: Function, local_bytes: int, source: str) -> Ke
         steps=cost(function, function.instructions),
         is_brief=len(functions) == 1 and not analysis.may_linger(function),
         is_separable=sharing.is_separable(unit.module, function),
+        reads_pointers=any(map(analysis.reads_pointers, functions)),
         max_threads=function.max_threads,
         stores=any(analysis.store_targets(reached) for reached in functions),
         decides_by_data=len(functions) > 1 or Idioms(function, analysis.private_slots(function)).decides_by_data,

@@ -127,6 +127,7 @@ class Kernel:
     dynamic_shared_line: SourceLine  # where its `extern __shared__` array is declared
     services: frozenset[int] = frozenset()  # whether it holds a call of printf, and of malloc
     frame_bytes: int = 0  # what a thread keeps while it is suspended
+    reads_pointers: bool = False  # whether it may reach memory that no argument points into
     is_separable: bool = False  # whether its blocks can meet only through its arguments
     sites: range = range(0)  # its own, and those of what was inlined into it
 

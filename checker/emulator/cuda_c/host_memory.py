@@ -141,9 +141,16 @@ class HostMemory(Watcher):
         return 0
 
     def too_large(self, number: int, record: int, _: int) -> int:
-        if (key := (number, "too large")) not in self._reported:
+        what = f"whether this block is set before it is used, as it is larger than {LARGEST_FOLLOWED >> 20} MiB"
+        return self._leave_unchecked(number, what)
+
+    def too_often(self, number: int, *_: int) -> int:
+        what = "whether the later turns of a long loop use what an earlier turn left in this large variable"
+        return self._leave_unchecked(number, what)
+
+    def _leave_unchecked(self, number: int, what: str) -> int:
+        if (key := (number, what)) not in self._reported:
             self._reported.add(key)
-            what = f"whether this block is set before it is used, as it is larger than {LARGEST_FOLLOWED >> 20} MiB"
             self._device.record(NotChecked(self._locate(number), what))
         return 0
 

@@ -153,6 +153,7 @@ class Process:
             Request.MISFREE: host.misfree,
             Request.UNSET: host.unset.report_use,
             Request.TOO_LARGE: host.too_large,
+            Request.TOO_OFTEN: host.too_often,
             Request.OVERFLOW: host.overflow,
             Request.DIE: self._die,
             Request.FORK: self._fork,

@@ -175,7 +175,8 @@ def launch(
                 and not _is_tuned(call, function)
                 and clock.wants_count(function.key, (grid, block, shared), values)
             )
-            with device.unset_arrays.marked(values) if device.unset_arrays.followed else nullcontext():
+            arrays = device.unset_arrays
+            with arrays.marked(values, kernel.reads_pointers) if arrays.followed else nullcontext():
                 abort = work.run(is_library, _may_overlap(call, values), is_cooperative, bool(is_sampled), value_state)
             passed = passing and passing.finish(call.where, kernel, values, work.accesses)
             step = call.queue("launch", work.accesses, kernel.name)

@@ -30,6 +30,12 @@ INLINE Place own_local(i64 base, i64 address, i64 size, i64 room) {
     return (Place){(u8 *)(local + 1) + offset, (u8 *)(local + 1) + room + offset};
 }
 
+// A variable that is declared in a loop is unset at each turn.
+void pf_declare_again(i64 base, i64 room) {
+    Local *local = local_of(base);
+    if (local) __builtin_memset((u8 *)(local + 1) + room, 0, room), pf_fuel -= room / 64;
+}
+
 // An undisturbed load need not be counted, as its direct span ends where the reads of its array have so far.
 #define SIZED(size)                                                                                          \
     u64 pf_load##size(i64 base, i64 address, i64 site, i64 is_fixed) {                                       \

@@ -1,7 +1,7 @@
 """Checks the host's integer arithmetic for signed overflow and for division by zero."""
 
 from checker.emulator.compiler import overflow
-from checker.emulator.compiler.ir import DIVISIONS, Instruction
+from checker.emulator.compiler.ir import DIVISIONS, Instruction, Value
 from checker.emulator.compiler.printer import print_value
 from checker.emulator.cuda_c.host.writer import Writer
 
@@ -12,7 +12,7 @@ def rewrite(out: Writer, step: Instruction) -> None:
         result, has_overflowed = overflow.checked(out, step, left, right, is_on_host=True)
         out.emit(f"{step.result} = {result}")
         with out.slow_path(out.let(has_overflowed)):
-            _report(out, step, "pf_overflow")
+            _report(out, step, "pf_overflow", step.opcode, step.operands)
         return
     if step.opcode in DIVISIONS and kind.name in ("i32", "i64") and step.operands[1].integer in (None, 0, -1):
         if step.opcode.startswith("s"):
@@ -20,13 +20,23 @@ def rewrite(out: Writer, step: Instruction) -> None:
         else:
             may_trap = out.let(f"icmp eq {kind} {right}, 0")
         with out.slow_path(may_trap):
-            _report(out, step, "pf_check_division")
+            _report(out, step, "pf_check_division", step.opcode, step.operands)
     out.keep(step)
 
 
-def _report(out: Writer, step: Instruction, function: str) -> None:
-    operands = [print_value(operand) for operand in step.operands]
+def check_magnitude(out: Writer, call: Instruction) -> None:
+    """`abs` takes the lowest integer from 0, which overflows."""
+    is_builtin = call.detail.startswith("llvm.abs.")
+    is_libraries = call.detail in ("abs", "labs", "llabs") and call.detail not in out.unit.module.functions
+    kind = call.type
+    if (is_builtin or is_libraries) and kind.name in ("i32", "i64") and call.operands and call.operands[0].type == kind:
+        with out.slow_path(out.let(f"icmp eq {kind} {print_value(call.operands[0])}, {-1 << kind.bits - 1}")):
+            _report(out, call, "pf_overflow", "sub", [Value(kind, "0"), call.operands[0]])
+
+
+def _report(out: Writer, step: Instruction, function: str, opcode: str, values: list[Value]) -> None:
+    operands = [print_value(value) for value in values]
     if step.type.bits < 64:
         operands = [out.let(f"sext {step.type} {operand} to i64") for operand in operands]
-    facts = int.from_bytes(overflow.OPERATORS[step.opcode].encode()), step.type.bits, out.site(step.debug)
+    facts = int.from_bytes(overflow.OPERATORS[opcode].encode()), step.type.bits, out.site(step.debug)
     out.external("void", function, *(f"i64 {operand}" for operand in operands), *(f"i32 {fact}" for fact in facts))

@@ -83,6 +83,12 @@ def model_of(call: Instruction) -> Model | None:
     return model if all(position is None or kinds.get(position) == kind for position, kind in wanted.items()) else None
 
 
+def assigned_bytes(call: Instruction) -> int:
+    """The size of the struct that it assigns or clears, and 0 for any other call."""
+    size = call.operands[2].integer or 0 if call.detail.startswith("llvm.mem") else 0
+    return size if 0 < size <= SCRATCH_BYTES else 0
+
+
 class LibraryCalls:
     def __init__(self, out: Writer, bounds: Bounds, unset: UnsetValues) -> None:
         self._out, self._bounds, self._unset = out, bounds, unset
@@ -159,7 +165,7 @@ class LibraryCalls:
         actions = {model.written: Action.WRITE, model.reordered: Action.WRITE}
         actions |= dict.fromkeys((model.copied, *model.used), Action.READ)
         size = operands[model.length].integer or 0
-        is_assignment = call.detail.startswith("llvm.") and 0 < size <= SCRATCH_BYTES  # of a struct
+        is_assignment = assigned_bytes(call) > 0
         for position, action in actions.items():
             if position is None:
                 continue

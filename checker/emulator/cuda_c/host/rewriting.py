@@ -118,11 +118,15 @@ class FunctionRewriter:
             out.keep(step)
 
     def _declare_again(self, slot: Instruction | None) -> None:
-        """A variable that is declared in a loop is unset at each turn. To fill a large one so often would be slow."""
+        """A variable that is declared in a loop is unset at each turn."""
         if not slot or slot.operands or "arg" in self.unit.debug.fields(self.function.variables.get(slot.result, "")):
             return
         self._unset.declare(slot)
-        if slot.result in self._recorded and slot.type.size <= SCRATCH_BYTES:
+        if slot.result not in self._recorded or self.out.block not in analysis.repeated_blocks(self.function):
+            return
+        if slot.type.size > SCRATCH_BYTES:
+            self.out.external("void", "pf_declare_again", f"ptr {slot.result}", f"i64 {slot.type.size}")
+        else:
             self.out.fill(slot.result, POISON, slot.type.size)
             self.out.fill(self.out.let(f"getelementptr i8, ptr {slot.result}, i64 {SHADOW_OFFSET}"), 0, slot.type.size)
 
@@ -168,7 +172,9 @@ class FunctionRewriter:
             return
         is_defined = call.detail in self.unit.module.functions
         model = None if is_defined and not call.detail.startswith("_ZNSt") else library.model_of(call)
-        if out.is_users and (model or not call.detail.startswith("llvm.")):
+        arithmetic.check_magnitude(out, call)
+        # An assignment's checks have sites of their own.
+        if out.is_users and (model or not call.detail.startswith("llvm.")) and not library.assigned_bytes(call):
             out.set_site(call.debug, **self._facts(call))
             if _SLEEPS.fullmatch(call.detail):
                 out.count_loop_turns(_TURNS_IN_A_SLEEP)

@@ -5,16 +5,18 @@ address goes nowhere keeps it in a second slot. A struct that stays on the stack
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Instruction, Type, Value
 from checker.emulator.compiler.printer import print_value
 from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer, repeated, words_of
 from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
+from checker.emulator.datatypes import Scalar
 from checker.emulator.runtime.abi import POISON
 
 _FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
+_MOST_TESTED_MEMBERS = 4  # For more, it is quicker to look at all of a struct's bytes at once.
 
 
 def is_result_slot(argument: Value) -> bool:
@@ -156,9 +158,23 @@ class UnsetValues:
         """What is emitted inside runs if a struct may hold POISON. Gives a mask of its bytes that are no padding."""
         kind = self._out.pointer(as_written).target
         used = kind.used_offsets() if kind and kind.size == size <= SCRATCH_BYTES else set(range(min(size, 64)))
-        is_small = size <= MOST_INLINE_BYTES
-        with self._out.slow_path(self._holds_poison(pointer, size, used)) if is_small else nullcontext():
+        guard: AbstractContextManager[object]
+        members = kind.scalars if kind and kind.size == size else ()
+        if 0 < len(members) <= _MOST_TESTED_MEMBERS and all(one.size in (1, 2, 4, 8) for one in members):
+            guard = self._out.slow_path(self._member_is_poison(pointer, one) for one in members)
+        elif size <= MOST_INLINE_BYTES:
+            guard = self._out.slow_path(self._holds_poison(pointer, size, used))
+        else:
+            guard = nullcontext()
+        with guard:
             yield f"i64 {sum(1 << at for at in used if at < 63)}"
+
+    def _member_is_poison(self, pointer: Value, member: Scalar) -> str:
+        out, word = self._out, f"i{8 * member.size}"
+        place = out.let(f"getelementptr i8, ptr {print_value(pointer)}, i64 {member.offset}")
+        return out.let(
+            f"icmp eq {word} {out.let(f'load {word}, ptr {place}, align 1')}, {repeated(POISON, member.size)}"
+        )
 
     def _holds_poison(self, pointer: Value, size: int, used: set[int]) -> str:
         """It loads the pieces that a copy has just stored, as any others would wait for those stores."""

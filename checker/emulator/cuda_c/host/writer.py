@@ -1,7 +1,7 @@
 """Builds the text of one rewritten host function: its sites, its thread's record, and its slow paths."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -137,10 +137,19 @@ class Writer(Builder):
         return Pointer(expression.text or None, is_address, target and (target.element or target))
 
     @contextmanager
-    def slow_path(self, condition: str) -> Iterator[str]:
-        """What is emitted inside runs only if the condition holds. Gives its label."""
+    def slow_path(self, conditions: str | Iterable[str]) -> Iterator[str]:
+        """What is emitted inside runs only if one of the conditions holds. Gives its label.
+
+        A comparison that is emitted just before its branch becomes one with it, so several come from a generator.
+        """
         slow, after = self.fresh(), self.fresh()
-        self.emit(f"br i1 {condition}, label {slow}, label {after}{RARELY}")
+        if isinstance(conditions, str):
+            self.emit(f"br i1 {conditions}, label {slow}, label {after}{RARELY}")
+        else:
+            for condition in conditions:
+                self.emit(f"br i1 {condition}, label {slow}, label {(following := self.fresh())}{RARELY}")
+                self.label(following)
+            self.emit(f"br label {after}")
         with self.apart(slow, after):
             yield slow
 

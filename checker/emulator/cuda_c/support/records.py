@@ -42,6 +42,7 @@ class Request(IntEnum):
     MISFREE = auto()
     UNSET = auto()
     TOO_LARGE = auto()  # to follow which of its bytes are set
+    TOO_OFTEN = auto()  # declared, for so large a variable to be made unset each time
     OVERFLOW = auto()
     DIE = auto()
     FORK = auto()

@@ -44,6 +44,21 @@ void *as_unset(void *start) {
     return memset(start, POISON, block->size);
 }
 
+// A large variable is declared in a loop. Beyond a page at each turn, only so much is spent on making it unset again.
+void pf_declare_again(u64 address, u64 size) {
+    enum { FREE_BYTES = 4096, MOST_BYTES = 1 << 30 };
+    static u64 spent;
+    static Block *reported;
+    Block *block = holder(address);
+    if (!block) return;
+    if (size <= FREE_BYTES || (spent += size) <= MOST_BYTES) {
+        memset(shadow_at(block, address), 0, size), memset((void *)address, POISON, size);
+        block->origin = block->site;
+    } else if (reported != block) {
+        reported = block, ask(REQUEST_TOO_OFTEN, block->site, 0, 0);
+    }
+}
+
 // A container nearly always fills what it allocates, so one that is too large to follow is not worth a word.
 void pf_library_allocated(void *start, u64 size) {
     if (size <= LARGEST_FOLLOWED) as_unset(start);
