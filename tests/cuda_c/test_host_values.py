@@ -91,6 +91,22 @@ def test_each_way_of_using_an_unset_value(run_c):
     assert [use.origin.name for use in run.of(HostUnsetUse)] == list(UNSET)
 
 
+def test_a_bit_field_is_unset_exactly_until_it_is_assigned(run_c):
+    rng, lines, expected = random.Random(7), ["long total = 0;"], []
+    for number in range(40):
+        widths = [rng.choice([1, 2, 3, 7, 12]) for _ in range(rng.randint(2, 5))]
+        fields = " ".join(f"{rng.choice(['int', 'unsigned'])} f{at} : {width};" for at, width in enumerate(widths))
+        assigned, read = rng.sample(range(len(widths)), len(widths) - 1), rng.randrange(len(widths))
+        place = rng.choice(["S one;", "S &one = *new S;"])
+        stores = " ".join(f"one.f{at} = argc * {rng.choice([-1, -2, 0])};" for at in assigned)
+        copies = " ".join(f"other.f{at} = one.f{at};" for at in range(len(widths)))
+        lines.append(f"{{ struct S {{ {fields} }} other; {place} {stores} {copies} total += one.f{read} + 1; }}")
+        if read not in assigned:
+            expected.append(number + 4)
+    assert [use.where.line for use in run_c("\n".join(lines)).of(HostUnsetUse)] == expected
+    assert 5 < len(expected) < 30
+
+
 BY_VALUE = """#include <map>\n#include <memory>\n#include <sstream>\n#include <vector>\n#include <math.h>
 struct Pair { int x, y; int second() const { return y; } }; struct Point { float x, y, z; };
 struct Wide { double a[5]; }; struct Vast { int a[99]; }; struct Pixel { unsigned char r, g, b; };

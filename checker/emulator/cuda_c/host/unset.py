@@ -10,12 +10,15 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import Instruction, Type, Value
 from checker.emulator.compiler.printer import print_value
+from checker.emulator.cuda_c.host import bit_fields
 from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer, repeated, words_of
 from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
 from checker.emulator.datatypes import Scalar
 from checker.emulator.runtime.abi import POISON
 
 _FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
+# Following single bits makes an access eight times as slow. After so many at one place, it goes by whole words.
+_BIT_FIELD_TURNS = 100_000
 _MOST_TESTED_MEMBERS = 4  # For more, it is quicker to look at all of a struct's bytes at once.
 
 
@@ -30,6 +33,7 @@ class UnsetValues:
         self._out, self._function, self._recorded = out, out.function, recorded
         self._private = analysis.private_slots(out.function) - recorded
         self._origins: dict[str, str] = {}  # of each register that is copied
+        self._unset_bits: dict[str, str] = {}  # of each word in which a bit field has been assigned
         self._origin_slots = {slot: out.temporary("i32") for slot in sorted(maybe_unset)}
         self._received = self._received_structs() if out.is_users else set()
         stores = [step for step in out.function.instructions if step.opcode == "store" and not step.tokens]
@@ -112,11 +116,8 @@ class UnsetValues:
             return not load.pointer.text.startswith(("%retval", "%coerce"))
         if use.opcode == "trunc" and use.type.name == "i1":
             return not all(later.result.startswith("%storedv") for later in self._function.users.get(use.result, ()))
-        # Assigning to a bit field first loads its neighbours.
-        is_assignment = use.result.startswith("%bf.clear") and any(
-            later.result.startswith("%bf.set") for later in self._function.users.get(use.result, ())
-        )
-        return not (self._is_copy(load, use) or is_assignment or use.opcode == "insertvalue")
+        is_carried = bit_fields.used_bits(self._function, load) == 0
+        return not (self._is_copy(load, use) or is_carried or use.opcode == "insertvalue")
 
     def _is_piece_passed(self, load: Instruction, use: Instruction) -> bool:
         is_handed_on = use.opcode == "ret" or (use.callee and not use.detail.startswith("llvm."))
@@ -128,6 +129,8 @@ class UnsetValues:
         out, uses = self._out, self._function.users.get(load.result, [])
         if any(self._is_piece_passed(load, use) for use in uses):
             self.pass_by_value(pointer, load.pointer, load.type.size)
+        if out.is_users and load.pointer.text not in self._private and self.may_have_shadow(load.pointer):
+            self._follow_bits(load, print_value(pointer))
         if not self._is_followed(load):
             return
         is_used, is_copied = (any(test(load, use) for use in uses) for test in (self._is_use, self._is_copy))
@@ -146,6 +149,29 @@ class UnsetValues:
                 self._use(load, origin, address)
         if is_copied:
             self._origins[load.result] = out.let(f"phi i32 [0, {fast}], [{origin}, {slow}]")
+
+    def _follow_bits(self, load: Instruction, address: str) -> None:
+        out = self._out
+        word = f"ptr {address}", f"i64 {load.type.bits // 8}"
+        if assignment := bit_fields.kept_bits(self._function, load):
+            fast = out.last_label
+            with self._in_first_turns() as slow:
+                unset = out.let(f"and i64 {out.external('i64', 'pf_unset_bits', *word)}, {assignment[1]}")
+            self._unset_bits[assignment[0].result] = out.let(f"phi i64 [0, {fast}], [{unset}, {slow}]")
+        elif used := bit_fields.used_bits(self._function, load):
+            with self._in_first_turns():
+                self._use(load, out.external("i32", "pf_origin_of_bits", *word, f"i64 {used}"), address)
+
+    @contextmanager
+    def _in_first_turns(self) -> Iterator[str]:
+        """What is emitted inside runs only so many times. Gives its label."""
+        out = self._out
+        counter = f'@"pf.turns.{self._function.name}.{len(out.globals)}"'
+        out.globals.append(f"{counter} = internal global i32 0")
+        turns = out.let(f"load i32, ptr {counter}")
+        with out.slow_path(out.let(f"icmp ult i32 {turns}, {_BIT_FIELD_TURNS}")) as slow:
+            out.emit(f"store i32 {out.let(f'add i32 {turns}, 1')}, ptr {counter}")
+            yield slow
 
     def _is_poison(self, load: Instruction) -> str:
         out, word, value = self._out, Type(f"i{load.type.bits}"), load.result
@@ -228,6 +254,9 @@ class UnsetValues:
         out, origin = self._out, self._origins.get(store.operands[0].text)
         if store.pointer.text in self._origin_slots:
             out.emit(f"store i32 {origin or 0}, ptr {self._origin_slots[store.pointer.text]}")
+        elif unset := self._unset_bits.get(store.operands[0].text):
+            with out.slow_path(out.let(f"icmp ne i64 {unset}, 0")):
+                out.external("void", "pf_mark_bits", f"ptr {print_value(pointer)}", f"i64 {unset}")
         elif self._is_piece_stored(store) and out.is_users:
             self._receive_by_value(pointer, store.pointer, store.type.size)
         elif origin and self.may_be_unset(store.pointer):

@@ -199,6 +199,41 @@ void pf_mark_unset(u64 address, u64 size, int origin) {
     if (block->shadow_offset) memset(shadow_at(block, address), 0, clipped(block, address, size));
 }
 
+// A byte of bit fields may be set in part. All else takes it for set, as its shadow is SET in the bits that kernels
+// know. The bits above those hold the number of its mask of unset bits.
+enum { MASK_SHIFT = 2, MOST_MASKS = 256 >> MASK_SHIFT };
+static uint8_t masks[MOST_MASKS], mask_numbers[256], mask_count = 1;
+
+u64 pf_unset_bits(u64 address, u64 size) {
+    Block *block = holder(address);
+    if (!block || !block->shadow_offset || block->is_trusted) return 0;
+    u64 bits = 0;
+    for (u64 at = clipped(block, address, size); at--;) {
+        uint8_t mark = *shadow_at(block, address + at), mask = mark ? masks[mark >> MASK_SHIFT] : 0xFF;
+        bits = bits << 8 | ((((uint8_t *)address)[at] ^ POISON) & mask ? 0 : mask);
+    }
+    return bits;
+}
+
+int pf_origin_of_bits(u64 address, u64 size, u64 used) {
+    return (pf_unset_bits(address, size) & used) == used ? holder(address)->origin : 0;
+}
+
+// After the assignment of a bit field, which has marked its whole word as set.
+void pf_mark_bits(u64 address, u64 unset) {
+    Block *block = holder(address);
+    if (!block || !block->shadow_offset || is_devices(address) || is_shared(block)) return;
+    for (uint8_t *shadow = shadow_at(block, address); unset; unset >>= 8, shadow++) {
+        uint8_t mask = unset;
+        if (mask && !mask_numbers[mask]) {
+            lock();
+            if (mask_count < MOST_MASKS) masks[mask_count] = mask, mask_numbers[mask] = mask_count++;
+            unlock();
+        }
+        *shadow = SET | mask_numbers[mask] << MASK_SHIFT;
+    }
+}
+
 // `address` is 0 for a variable that has no block.
 void pf_use(int origin, u64 address, int site) {
     static int reported[RECENT];
