@@ -44,6 +44,7 @@ def test_its_course_keeps_every_grade_and_goes_on(stored, classroom, pitfalls, m
     page = room.file("feedback", "ben").with_suffix(".html").read_text("utf-8")
     assert "Bén Neil: 6.5 of 9" in page and "Share the work <em>out</em>" in page
 
+    pitfalls("build", stored / "my-lessons")
     pitfalls("course", room.root)
     room.grade(zipped(stored / "other.zip", {"zed_99_600_a.ipynb": room.file("release").read_bytes()}))
     room.grade(stored / "32.zip", "--force")

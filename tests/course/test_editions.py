@@ -1,4 +1,4 @@
-"""New editions, on notebooks that the first release handed out."""
+"""New editions, on notebooks that earlier releases handed out."""
 
 import copy
 import json
@@ -11,16 +11,18 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import errors, execute, shown
 
 from checker.commands import lab
 from checker.course import catalogue, editions
 
 HERE = Path(__file__).parent
 BOUNDS, TABLES = "04_bounds_checks.ipynb", "09_pointer_tables.ipynb"
+STORED = [(BOUNDS, "0.1.0"), (TABLES, "0.1.0"), ("16_forum_programs.ipynb", "0.2.0")]
 
 
-def released(name):
-    with zipfile.ZipFile(HERE / "notebooks_from_0.1.0.zip") as archive:
+def released(name, version="0.1.0"):
+    with zipfile.ZipFile(HERE / f"notebooks_from_{version}.zip") as archive:
         return nbformat.reads(archive.read(name).decode(), 4)
 
 
@@ -81,14 +83,38 @@ def test_a_second_old_file_does_not_overwrite_the_first(tmp_path):
     assert sorted("my_helper" in file.read_text("utf-8") for file in (tmp_path / "earlier").iterdir()) == [False, True]
 
 
-@pytest.mark.parametrize("name", [BOUNDS, TABLES])
+@pytest.mark.parametrize(("name", "version"), STORED)
 @pytest.mark.parametrize("is_from_colab", [False, True])
-def test_an_untouched_copy_becomes_exactly_the_new_edition(name, is_from_colab):
-    own = released(name)
+def test_an_untouched_copy_becomes_exactly_the_new_edition(name, version, is_from_colab):
+    own = released(name, version)
     for cell in own.cells if is_from_colab else ():
         cell.metadata["id"] = cell.pop("id")
     assert editions.is_outdated(own, current(name))
     assert texts(editions.carried_over(own, current(name))) == texts(current(name))
+
+
+@pytest.mark.parametrize(("name", "version"), STORED)
+def test_every_answer_reaches_its_own_cell_of_the_new_edition(name, version):
+    def answers(notebook):
+        cells = notebook["cells"]
+        return {cell["id"]: cell for cell in cells if cell["metadata"].get("pitfalls", {}).get("role") == "answer"}
+
+    typed = answers(own := released(name, version))
+    for key, cell in typed.items():
+        cell.source = f"my answer to {key}"
+    carried = answers(editions.carried_over(own, current(name)))
+    assert typed and all(carried[key]["source"] == cell.source for key, cell in typed.items())
+
+
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
+def test_a_notebook_that_is_not_updated_still_sets_up_and_checks(version, tmp_path, monkeypatch):
+    monkeypatch.setenv("PITFALLS_HOME", str(tmp_path))
+    own = released(BOUNDS, version)
+    answer, check = (own.cells[place(own, words)] for words in ("def squares", 'check("04_guard"'))
+    answer.source = catalogue.find_exercise("04_guard").solution
+    own.cells = [own.cells[1], own.cells[place(own, "import pycuda.autoinit")], answer, check]
+    cells = execute(own, tmp_path).cells
+    assert not any(map(errors, cells)) and "04_guard: passed" in shown(cells[-1])
 
 
 def test_a_starter_does_not_come_back_over_an_answer_in_a_cell_of_the_students_own():
