@@ -1,3 +1,4 @@
+import contextlib
 import os
 import platform
 import shutil
@@ -63,3 +64,17 @@ def judge(isolated_user):
     judge = Judge(Backend("emulator", None), seed="tests")
     yield judge
     judge.close()
+
+
+@pytest.fixture
+def in_process(monkeypatch, judge):
+    """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
+    from checker.classroom.gradebook import pool
+    from checker.classroom.submission import lessons
+
+    def grade_all(grader, jobs, processes):
+        return ((job, grader.grade(job)) for job in jobs)
+
+    monkeypatch.setenv("PITFALLS_CONFINE", "0")
+    monkeypatch.setattr(pool, "grade_all", grade_all)
+    monkeypatch.setattr(lessons, "private_judge", lambda *arguments: contextlib.nullcontext(judge))

@@ -1,7 +1,7 @@
 """Shared by tests that use the product as a student does."""
 
 import os
-import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -33,19 +33,16 @@ def pitfalls(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 
-def authoring_blocks():
-    """Each fenced block of docs/authoring.md: the line before it, its language and its text."""
-    page = (ROOT / "docs" / "authoring.md").read_text("utf-8")
-    blocks = re.findall(r"([^\n]*)\n\n(`{3,4})(\w+)\n(.*?)\n\2(?=\n)", page, re.DOTALL)
-    return [(lead, language, text) for lead, _, language, text in blocks]
+def copy_lesson(name, folder):
+    """Puts the sources of a lesson in examples/ there."""
+    (folder / "source").mkdir(parents=True)
+    for file in (ROOT / "examples" / "lessons" / "source").glob(f"{name}.*"):
+        shutil.copy(file, folder / "source")
 
 
 def write_c_lesson(folder):
-    """Builds the guide's lesson 31_in_c there, for PITFALLS_LESSONS. It has 31_doubled and 31_square."""
-    (folder / "source").mkdir(parents=True)
-    for lead, _, text in authoring_blocks():
-        if file := re.search(r"source/31_\w+\.\w+", lead):
-            (folder / file[0]).write_text(text + "\n", "utf-8")
+    """Builds the example 31_in_c there, for PITFALLS_LESSONS. It has 31_doubled and 31_square."""
+    copy_lesson("31_in_c", folder)
     assert pitfalls("build", folder).returncode == 0
     return folder
 

@@ -118,20 +118,6 @@ def classroom(pitfalls):
 
 
 @pytest.fixture
-def in_process(monkeypatch, judge):
-    """Marks as ever, but in this process and with a warm worker, for tests that are about the bookkeeping."""
-    from checker.classroom.gradebook import pool
-    from checker.classroom.submission import lessons
-
-    def grade_all(grader, jobs, processes):
-        return ((job, grader.grade(job)) for job in jobs)
-
-    monkeypatch.setenv("PITFALLS_CONFINE", "0")
-    monkeypatch.setattr(pool, "grade_all", grade_all)
-    monkeypatch.setattr(lessons, "private_judge", lambda *arguments: contextlib.nullcontext(judge))
-
-
-@pytest.fixture
 def own(empty_course, tmp_path, monkeypatch, pitfalls, in_process):
     """An instructor's own lesson, and a course made from it."""
     lesson = OwnLesson(tmp_path / "lessons", pitfalls)

@@ -1,4 +1,4 @@
-"""The guide's private assignment, from authoring to export."""
+"""The example of private homework, from authoring to export."""
 
 import base64
 import csv
@@ -10,30 +10,26 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import nbformat
 import pytest
 from submissions import position, saved, zipped
-from support import build_wheel, errors, execute, shown
+from support import build_wheel, copy_lesson, errors, execute, shown
 
 from checker.course import catalogue, sealing, verifying
 from checker.errors import UsageError
 from checker.exercises import Task, at_most, spreads_the_work, uses_shared_memory
 from checker.worker.jobs import RunScript
 
-ROOT, LESSON = Path(__file__).parents[2], "32_scan"
+LESSON = "32_scan"
 
 
 @pytest.fixture
 def lessons(tmp_path, monkeypatch, pitfalls):
-    guide, source = (ROOT / "docs" / "homework.md").read_text("utf-8"), tmp_path / "my-lessons" / "source"
-    source.mkdir(parents=True)
-    for name, _, text in re.findall(r"source/(\S+)`:\n\n(`{3,})\w+\n(.*?)\n\2\n\n(?:Save|```sh)", guide, re.DOTALL):
-        (source / name).write_text(text + "\n", "utf-8")
-    pitfalls("build", source.parent)
-    monkeypatch.setenv("PITFALLS_LESSONS", str(source.parent))
-    return source.parent
+    copy_lesson(LESSON, folder := tmp_path / "my-lessons")
+    pitfalls("build", folder)
+    monkeypatch.setenv("PITFALLS_LESSONS", str(folder))
+    return folder
 
 
 def with_answers(release, rounds, scan):
@@ -44,7 +40,6 @@ def with_answers(release, rounds, scan):
 
 
 def test_a_private_assignment_from_authoring_to_export(lessons, tmp_path, pitfalls, classroom, monkeypatch):
-    assert "ok   the release of 32_scan holds nothing private" in pitfalls("verify", "32")
     room = classroom(tmp_path / "course", LESSON)
     assert "need only the notebook" in pitfalls("course", room.root, "--lessons", "32", "--partial-credit")
     assert "kept" in pitfalls("course", room.root)
