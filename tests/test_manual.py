@@ -10,6 +10,7 @@ import click
 import manual
 import pytest
 from manual import ROOT
+from support import sample
 
 from checker.commands._parsing import group
 from checker.course import catalogue
@@ -21,6 +22,8 @@ def pages(*patterns):
 
 MANUAL = pages("*.md", "docs/*.md")
 PAGES = MANUAL + pages("examples/**/README.md", "tests/*/README.md")
+WITH_COMMANDS = [page for page in MANUAL if any(block.is_run for block in manual.blocks(page))]
+GRADING = ["docs/instructors.md", "docs/assignments.md", "README.md"]  # Each makes a course and grades a download.
 
 
 def spans(page, *kinds):
@@ -93,7 +96,7 @@ def download(home):
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="The worked assignments are built with make")
-@pytest.mark.parametrize("page", [page for page in MANUAL if any(block.is_run for block in manual.blocks(page))])
+@pytest.mark.parametrize("page", [page for page in WITH_COMMANDS if page not in GRADING] + sample(GRADING, 3))
 def test_a_reader_can_follow(page, tmp_path, monkeypatch, in_process):
     shutil.copytree(ROOT / "examples", tmp_path / "clone" / "examples")
     download(tmp_path)
