@@ -24,7 +24,8 @@ def mismatch(call: ArgumentsPassed, state: RunState) -> Iterator[Finding]:
     for (name, kind, offset), given in pairs:
         if given.offset != offset or not fits(kind, given):
             evidence = replace(packing, parameter=(name, kind, offset), given=given, is_only_misfit=is_only_misfit)
-            yield Finding(f"argument-type.{_variant(kind, given)}", call.where, evidence)
+            variant = "prepared" if call.is_prepared and not fits(kind, given) else _variant(kind, given)
+            yield Finding(f"argument-type.{variant}", call.where, evidence)
             return
 
 

@@ -173,6 +173,7 @@ class ArgumentsPassed(Event):
     kernel: str
     parameters: tuple[tuple[str, DataType, int], ...]  # name, type and offset
     given: tuple[PassedArgument, ...]
+    is_prepared: bool = False  # the types are those given to `prepare`, not the values' own
 
 
 @frozen

@@ -277,6 +277,7 @@ CASES = {
     "argument-type.python-number": [passing(INT, ("invalid", INT))],
     "argument-type.misplaced-address": [passing(INT, ("address", pointer_to(FLOAT)))],
     "argument-type.misaligned": [replace(passing(FLOAT, ("scalar", FLOAT)), parameters=(("p", FLOAT, 16),))],
+    "argument-type.prepared": [replace(passing(INT, ("scalar", FLOAT)), is_prepared=True)],
     "argument-type.wrong-type": [passing(FLOAT, ("scalar", DOUBLE))],
     "element-type.scalar": [upload(host("float64", 10), FLOATS, 80), reading(FLOAT)],
     "element-type.members": [upload(TWENTY, FLOATS, 80), reading(PAIR)],

@@ -109,13 +109,13 @@ class Function:
     def _launch_prepared(self, grid: Any, block: Any, shared: int, args: Sequence[Any], stream: object = None) -> None:
         threads = self._block(block)
         packed = pack_by_format(self.arg_format, args)
-        self._record_arguments(packed)
+        self._record_arguments(packed, is_prepared=True)
         self._launch(grid, threads, shared, packed, stream)
 
-    def _record_arguments(self, packed: Packed) -> None:
+    def _record_arguments(self, packed: Packed, is_prepared: bool = False) -> None:
         where, given = current_call().where, tuple(packed.given)
         if not (self._passed and (self._passed.where, self._passed.given) == (where, given)):
-            self._passed = ArgumentsPassed(where, self._kernel.name, self._parameters, given)
+            self._passed = ArgumentsPassed(where, self._kernel.name, self._parameters, given, is_prepared)
         device.current().record(self._passed)
         for index, argument in enumerate(given):
             if argument.form == "invalid":
