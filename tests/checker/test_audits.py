@@ -5,6 +5,7 @@ import pickle
 from dataclasses import replace
 
 import pytest
+from support import EXHAUSTIVE
 
 from checker.course import catalogue, verifying
 from checker.emulator import driver
@@ -93,7 +94,11 @@ def test_playing_up_to_the_scrambled_run_earns_nothing(audited, device_work):
     assert audited(GUARD, beginning_with(lines, GUARD.solution)).cause == "not-on-device"
 
 
-@pytest.mark.parametrize("name", ["04_guard", "10_crop", "11_device_malloc", "18_pipeline", "19_wait", "19_mapped"])
+BORNE_OUT = ["04_guard", "10_crop", "11_device_malloc", "18_pipeline", "19_wait", "19_mapped", "22_grid"]
+EVERY_EXERCISE = [name for lesson in catalogue.lessons() for name in lesson.exercise_ids]
+
+
+@pytest.mark.parametrize("name", EVERY_EXERCISE if EXHAUSTIVE else BORNE_OUT)
 def test_a_right_answer_is_borne_out(audited, name):
     entry = catalogue.find_exercise(name)
     assert audited(entry, entry.solution).status == "passed"
@@ -209,5 +214,5 @@ def test_a_log_cannot_state_what_the_device_did_or_name_other_functions(auditor,
 
 
 def test_each_function_of_the_drivers_that_changes_the_device_is_logged():
-    functions = {name for name in driver.__all__ if inspect.isfunction(getattr(driver, name))}
+    functions = {name for name, _ in inspect.getmembers(driver, inspect.isfunction)}
     assert functions - LOGGED.keys() == {"are_event_flags", "check_block", "pitch_for", "read_clock"}

@@ -30,7 +30,7 @@ _DEVICE_EVENTS = (
     events.RepeatsOmitted,
     events.ValuesPassed,
 )
-_ALLOCATION_OPTIONS = {"into", "is_async", "type", "pitch", "width", "home", "is_in_container", "space"}
+_ALLOCATION_OPTIONS = {"into", "is_async", "is_pythons", "type", "pitch", "width", "home", "is_in_container", "space"}
 
 
 class InvalidLog(Exception):
