@@ -17,14 +17,14 @@ def test_types_numbers_and_the_c_library_behave_as_on_linux(run_c):
     )
     body = r"""
         setvbuf(stdout, NULL, _IOLBF, 0);
-        char c = (char)(199 + argc), *copy = strdup("text"), *line = NULL;
+        char c = (char)(199 + argc), *copy = strndup("text", 3), *line = NULL;
         k<<<1, 1>>>(c, -2), cudaDeviceSynchronize();
         printf("%d %zu %d %d %.1Lf\n", c, sizeof(Bits), own, close(-1), 1.5L);
         int first = rand();
         srand(-42);
         printf("%d %d %d\n", first, rand(), RAND_MAX);
         srand48(1);
-        printf("%.6f\n", drand48());
+        printf("%.6f %g\n", drand48(), hypotf(3, 3 + argc));
         free(realloc(copy, 100));
         FILE *file = tmpfile();
         size_t room = 0;
@@ -35,7 +35,7 @@ def test_types_numbers_and_the_c_library_behave_as_on_linux(run_c):
         return gettimeofday(&now, NULL);"""
     run = run_c(body, above)
     assert (run.findings, run.exit) == ([], 0), run.ending
-    assert run.stdout_bytes == b"-56 -2 5 4\n-56 4 7 -1 1.5\n1804289383 1987338845 2147483647\n0.041630\n3\n"
+    assert run.stdout_bytes == b"-56 -2 5 4\n-56 4 7 -1 1.5\n1804289383 1987338845 2147483647\n0.041630 5\n3\n"
 
 
 def test_a_kernel_is_warned_of_the_wrong_format_where_long_is_narrow(run_c):

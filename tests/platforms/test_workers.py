@@ -21,13 +21,13 @@ def test_the_process_that_is_measured_runs_the_job(worker, run):
 
 def test_too_much_memory_stops_a_job(run, monkeypatch):
     monkeypatch.setenv("PITFALLS_HOST_MB", "700")
-    assert run("import time\nheld = b'x' * (800 << 20)\ntime.sleep(100)").stopped.limit == "memory-limit"
+    assert run("import time\nheld = b'x' * (800 << 20)\ntime.sleep(100)").stopped.cause == "memory-limit"
 
 
 def test_an_endless_loop_is_stopped_at_its_line(run, monkeypatch):
     monkeypatch.setenv("PITFALLS_CHECK_SECONDS", "2")
     stopped = run("n = 0\nwhile True: n += 1").stopped
-    assert (stopped.limit, stopped.where.line) == ("time-limit", 2)
+    assert (stopped.cause, stopped.where.line) == ("time-limit", 2)
 
 
 def test_a_crash_in_ctypes_ends_the_job_and_its_children(run):

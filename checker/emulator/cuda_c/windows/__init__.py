@@ -33,10 +33,13 @@ _ON_REQUEST = {
     "mkstemp": "misc/mkstemp.c",
     "__fpclassify[fl]?": "math/fpclassify.c math/fpclassifyf.c math/fpclassifyl.c",
     "__signbit[fl]?": "math/signbit.c math/signbitf.c math/signbitl.c",
-    "wprintf": "stdio/ucrt_wprintf.c",
+    "f?wprintf": "stdio/ucrt_wprintf.c stdio/ucrt_fwprintf.c",
+    "v?asprintf": "stdio/asprintf.c stdio/vasprintf.c",
     r"(pthread|sem|sched|clock)_\w+|nanosleep\w*": " ".join(f"winpthreads/{name}.c" for name in _THREADS.split()),
 }
-# MinGW hides these functions of the system's, to put its own in their place.
+# MinGW hides or leaves out these functions of the system's, to put its own in their place. `a == b` imports b as a.
+_LEFT_OUT = ["btowc", "wctob", "iswctype", "towctrans", "tzset == _tzset", "hypotf == _hypotf"]
+_LEFT_OUT += [f"{name}l == {name}" for name in "cosh sinh tanh frexp ldexp modf".split()] + ["hypotl == _hypot"]
 _HIDDEN = re.compile(r"^(lgamma[fl]?|fe[a-z]+|_tzset) DATA", re.MULTILINE)
 
 
@@ -67,8 +70,10 @@ def _import_library(host: command_line.Target, name: str) -> bytes:
         folders = [f"-I{_mingw() / folder}" for folder in ("def-include", "lib-common")]
         flags = ["-E", "-P", "-w", "-x", "c", *folders, *command_line.library_flags(host, False), "-"]
         listed = _output(clang.run(flags, source=f'#include "{name}.def.in"', is_limited=False)).decode()
+        if name == "ucrtbase":
+            listed = "\n".join([_HIDDEN.sub(r"\1", listed), *_LEFT_OUT])
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "exports").write_bytes(_HIDDEN.sub(r"\1", listed).encode())
+            Path(folder, "exports").write_bytes(listed.encode())
             arguments = "-m i386:x86-64 -d exports -l imports".split()
             _output(clang.run(arguments, Path(folder), tool="dlltool", is_limited=False))
             return Path(folder, "imports").read_bytes()

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A program may bring its own.
 #define REPLACEABLE __attribute__((weak))
@@ -25,6 +26,12 @@ REPLACEABLE ssize_t getdelim(char **line, size_t *room, int delimiter, FILE *fil
         (*line)[length++] = letter;
     }
     return length ? length : -1;
+}
+
+REPLACEABLE char *strndup(const char *text, size_t most) {
+    size_t length = strnlen(text, most);
+    char *copy = calloc(length + 1, 1);
+    return copy ? memcpy(copy, text, length) : NULL;
 }
 
 // POSIX gives these numbers.
