@@ -21,7 +21,7 @@ def main(site: str, processor: str, *programs: str) -> None:
         importlib.import_module(package)
     sys.path.remove(site)
 
-    from checker.emulator import jit
+    from checker.emulator import cache, jit
     from checker.emulator.compiler import codegen, command_line, native
     from checker.emulator.cuda_c import compiling, cpp_library, linking
 
@@ -32,6 +32,7 @@ def main(site: str, processor: str, *programs: str) -> None:
     vars(codegen)["host_triple"] = lambda: triple
     target = command_line.target
     vars(command_line)["target"] = lambda system="linux", machine="aarch64": target(system, machine)
+    vars(cache)["MOST_BYTES"] = sys.maxsize
 
     native.inlined_module()
     if programs:
@@ -40,6 +41,9 @@ def main(site: str, processor: str, *programs: str) -> None:
         compiled = compiling.compile_source(Path(program), [])
         if not compiled.has_errors:
             linking._device_module([compiled])
+    # The precompiled headers would push all that out of the cache.
+    for header in cache.folder().glob("*.file") if programs else ():
+        header.unlink()
 
 
 if __name__ == "__main__":
