@@ -40,7 +40,7 @@ def wait_for_program(
 
 
 def _receive(number: int) -> None:
-    assert sys.platform != "win32"
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
     if sys.platform == "darwin":
         signal.raise_signal(number)
