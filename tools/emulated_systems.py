@@ -28,11 +28,6 @@ ROOT = Path(__file__).resolve().parents[1]
 VERSION = "{}.{}".format(*sys.version_info)
 # Users' folders have such names.
 HOME = "élève 学生"
-# nbgrader runs this command.
-_ADD_ALEMBIC = (
-    "import sysconfig; from pip._vendor.distlib.scripts import ScriptMaker; "
-    "ScriptMaker(None, sysconfig.get_path('scripts')).make('alembic = alembic.config:main')"
-)
 
 
 def run(*command: object) -> None:
@@ -208,11 +203,9 @@ def install_dependencies(system: System) -> None:
     target = "--python-platform", system.uv_platform, "--target", system.site, "--only-binary", ":all:"
     needs = "-r", ROOT / "pyproject.toml", "--extra", "instructor", "pip", "pytest"
     run(find_uv_bin(), "pip", "install", "-q", "--python", sys.executable, *target, *needs)
-    # Installing from outside leaves these to us.
+    # Jupyter looks for these in the venv itself.
     for data in ("etc", "share"):
         (system.site / data).rename(system.venv / data)
-    if system.python("-c", _ADD_ALEMBIC):
-        sys.exit("The system's Python does not work.")
     system.adapt_packages()
     # Bytecode is the same everywhere, and quicker to make here.
     for package in ("_pytest", "click", "llvmlite", "pip", "psutil"):

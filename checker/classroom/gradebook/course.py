@@ -3,16 +3,17 @@
 import logging
 import os
 import sqlite3
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import nbgrader.api
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy.engine import make_url
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
@@ -28,6 +29,16 @@ from checker.errors import UsageError
 CONFIG_FILE = "nbgrader_config.py"
 SEED_FILE = "seed.txt"
 _PROBE_SIZE = 1 << 18  # more than a change to the gradebook needs
+
+
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory  # Only a new gradebook needs it.
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+
+# nbgrader would ask the `alembic` command. That may not be on the PATH, and on Windows cannot read a non-ASCII path.
+nbgrader.api.get_alembic_version = _schema_version
 
 
 class Busy(UsageError):
@@ -75,9 +86,6 @@ class Course:
         url = make_url(self.directory.db_url)
         self._gradebook_file = Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
         self._require_whole_gradebook()
-        # nbgrader runs `alembic` by name to make a gradebook, and our environment may not be on the PATH.
-        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
-            os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
 
     def folder(self, step: str, lesson: str, student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""

@@ -31,7 +31,8 @@ def _last_part(symbol: str) -> str:
 
 def without_version(symbol: str) -> str:
     """`sscanf` of `__isoc99_sscanf`, and `fopen` of `fopen$DARWIN_EXTSN`, as some C libraries call them."""
-    return re.sub(r"^__isoc\d+_|^__mingw_|\$[A-Z\d_$]+$", "", symbol)
+    versioned = re.fullmatch(r"(?:__isoc\d+_|__mingw_)?(.+?)(?:\$[A-Z\d_$]+)?", symbol)
+    return versioned[1] if versioned else symbol
 
 
 class Names:
