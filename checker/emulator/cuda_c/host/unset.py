@@ -129,7 +129,8 @@ class UnsetValues:
         out, uses = self._out, self._function.users.get(load.result, [])
         if any(self._is_piece_passed(load, use) for use in uses):
             self.pass_by_value(pointer, load.pointer, load.type.size)
-        if out.is_users and load.pointer.text not in self._private and self.may_have_shadow(load.pointer):
+        is_word = load.type.is_integer and load.pointer.text not in self._private
+        if out.is_users and is_word and self.may_have_shadow(load.pointer):
             self._follow_bits(load, print_value(pointer))
         if not self._is_followed(load):
             return
