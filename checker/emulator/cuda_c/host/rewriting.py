@@ -87,6 +87,8 @@ class FunctionRewriter:
         out = self.out
         for slot in step.declares if step.opcode != "phi" else ():
             self._declare_again(self.function.definitions.get(slot))
+        if "@llvm.experimental.noalias.scope.decl" in step.tokens:
+            return  # A hint from inlining a function that returns a struct. It names metadata, which we leave out.
         if step.tokens:
             out.keep(step)
         elif step.opcode in _ACCESSES:
