@@ -16,7 +16,8 @@ from checker.worker.progress import Progress
 def test_the_estimate_follows_the_counter(monkeypatch):
     clock, said = SimpleNamespace(now=0), []
     monkeypatch.setattr(long_work, "monotonic", lambda: clock.now)
-    device = SimpleNamespace(is_interrupted=False, listener=Progress(said.append, is_on_terminal=False).show)
+    listener = Progress(said.append, is_on_terminal=False).show
+    device = SimpleNamespace(is_interrupted=False, host_readings=0, listener=listener)
     tracker = long_work.ProgressTracker()
     for turn in range(10):
         device.counted_loop = lambda left=400 - turn: (Location("a.cu", "a.cu", 7, ""), left)

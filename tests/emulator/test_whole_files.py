@@ -65,7 +65,7 @@ void go(int &total) { each<<<1, 4>>>([] __device__(int i) { tables::counts[i] = 
 @pytest.mark.parametrize(
     ("text", "severity", "phrase"),
     [
-        ("#include <thrust/mr/pool.h>", "unsupported", "`thrust/mr/pool.h`"),
+        ("#include <thrust/mr/validator.h>", "unsupported", "`thrust/mr/validator.h`"),
         ("#include <cusparse.h>", "unsupported", "`cusparse.h`"),
         ("#include <torch/extension.h>", "unsupported", "`torch/extension.h`"),
         ("#include <helper_cuda.h>", "error", "not found"),
