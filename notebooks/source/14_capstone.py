@@ -4,7 +4,7 @@ import numpy as np
 
 from checker.emulator.events import Array, Copied, Launched
 from checker.exercises import Case, Edit, Question, Task, Wrong, at_most
-from checker.exercises.counting import SECTORS, one_copy_each_way, total
+from checker.exercises.counting import one_copy_each_way
 from checker.exercises.inputs import LONG_SHAPES, arrays_in
 from checker.worker.run import Run
 
@@ -50,17 +50,12 @@ def keeps_the_tables(run: Run, case: Case) -> str | None:
     return "The result is right, but no kernel was given a table of separately allocated rows. Flattening comes next."
 
 
-def few_sectors(run: Run, case: Case) -> str | None:
-    if case["lattice"].shape != BUDGETED:
-        return None
-    spent = -(-total(run, *SECTORS) // case["steps"])
-    if spent <= SECTORS_A_STEP:
-        return None
-    return (
-        f"The result is right, but it took {spent:,} sectors a step, and the budget is {SECTORS_A_STEP:,}. "
-        "Does each warp lie along a row, and does each thread load a cell only once?"
-    )
-
+few_sectors = at_most(
+    "sectors",
+    lambda lattice, steps: SECTORS_A_STEP * steps,
+    when=lambda lattice, steps: lattice.shape == BUDGETED,
+    advice=f"That is {SECTORS_A_STEP:,} a step: each warp must lie along a row, and each thread load a cell only once.",
+)
 
 FILL_TABLE = "cuda.memcpy_htod(d_table, np.array([int(d_row) for d_row in d_rows], np.uintp))"
 SWAP = "d_now, d_next = d_next, d_now"

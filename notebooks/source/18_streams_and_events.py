@@ -1,6 +1,5 @@
 """Streams and events."""
 
-import time
 from collections.abc import Callable
 from itertools import pairwise
 from numbers import Real
@@ -87,15 +86,14 @@ def time_halving(milliseconds: Callable[..., object], values: Array) -> Any:
 
         def time_since(self, other: Any) -> Any:
             asked.append(self)
-            return super().time_since(other)
+            # As if the work were longer, so that a time which is rounded to a whole number cannot be mistaken for 0.
+            return 10_000 * super().time_since(other)
 
         def time_till(self, other: Any) -> Any:
-            asked.append(self)
-            return super().time_till(other)
+            return other.time_since(self)
 
     def work() -> None:
         steps.append("work")
-        time.sleep(0.02)  # so that a time which is rounded, even to a whole number, cannot be mistaken for 0
         halve(d, values.size, queue)
 
     start, end = Marker(), Marker()
