@@ -14,6 +14,7 @@ import psutil
 import pytest
 from packaging.requirements import Requirement
 from submissions import LESSON, SOLUTIONS, answered, saved, wrong
+from support import sample
 
 from checker.worker import confinement
 
@@ -54,7 +55,7 @@ def reaching(root):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs its scripts on Linux")
-@pytest.mark.parametrize("has_landlock", [True, False], ids=["Landlock", "another user"])
+@pytest.mark.parametrize("has_landlock", sample([False, True], 2), ids=lambda has: "Landlock" if has else "as a user")
 def test_the_zip_grades_within_gradescopes_memory_and_keeps_its_secrets(course, open_folder, pitfalls, has_landlock):
     if confinement.lack() if has_landlock else os.geteuid():
         pytest.skip("it needs Landlock, or else root")

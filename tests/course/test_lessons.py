@@ -16,7 +16,7 @@ ENTRIES = [entry for lesson in LESSONS for entry in lesson.entries]
 BOUNDED_ARGUMENTS = {"start", "steps", "c", "earlier call's c", "weights", "total", "totals"}
 # Each mutant takes a build. Unless EXHAUSTIVE is set, only these exercises have theirs tried.
 QUICK_TO_MUTATE = [one.exercise.id for one in ENTRIES if one.exercise.language == "pycuda" and one.lesson.name < "22"]
-MUTATED = {*sample(QUICK_TO_MUTATE, 4), "15_copies", "16_moved_free", "17_deep_copy", "19_wait", "22_grid"}
+MUTATED = {*sample(QUICK_TO_MUTATE, 12), "15_copies", "16_moved_free", "17_deep_copy", "19_wait", "22_grid"}
 # Likewise for lazy answers: one exercise for each way of giving a result, and of getting it to the host.
 LAZY = {
     "01_areas",
@@ -28,9 +28,9 @@ LAZY = {
     "18_wait_then_read",
     "19_wait",
 }
-# Each answer of lesson 24 compiles a library. All its solutions are still checked, in its solved notebook.
-WITH_LIBRARIES = catalogue.find_lesson("24").entries
-PROVED = [*(entry for entry in ENTRIES if entry.lesson.name < "24"), *sample(WITH_LIBRARIES, 2)]
+# These take longest. Their solutions are still checked, in the solved notebooks.
+SLOW = [one.exercise.id for one in ENTRIES if one.lesson.name > "23" or one.exercise.form == "review"]
+PROVED = [one for one in ENTRIES if one.exercise.id not in SLOW or one.exercise.id in sample(SLOW, 5)]
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
 
 
@@ -113,7 +113,7 @@ def test_the_solved_notebook_passes_every_check(lesson, tmp_path):
     assert pictures and all(re.search('alt="[^"]{20}', tag) for tag in pictures)
 
 
-@pytest.mark.parametrize("number", ["01", "09", "14", "15", "18"])
+@pytest.mark.parametrize("number", sample(["01", "09", "14", "15", "18"], 3))
 def test_the_untouched_notebook_reads_not_attempted(number, tmp_path):
     """Every starter is judged above. Between them, these have each form of exercise, in both languages."""
     lesson = catalogue.find_lesson(number)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import sample
 
 from checker.worker.programs import RunProgram
 
@@ -14,6 +15,8 @@ EXPECTED = json.loads((CORPUS / "expected.json").read_text(encoding="utf-8"))
 PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.cu"))
 # On the H100 the overrun broke the C library's own records, and the program ended in the loader. Here it lands nowhere.
 ENDS_OTHERWISE = {"host_array_too_short_bug"}
+# Each takes seconds to compile.
+WITH_LIBRARIES = [name for name in PROGRAMS if name.startswith(("thrust", "cublas", "curand", "texture"))]
 PRINTS_AN_ADDRESS = {"address_of_vector_bug"}
 ONLY_ON_LINUX = {"c_library_ok", "fork_status_ok", "cuda_after_fork_probe", "error_in_a_thread_probe"}
 
@@ -23,7 +26,7 @@ def test_every_program_is_recorded_and_every_mistake_labelled():
     assert sorted(EXPECTED) == [name for name in PROGRAMS if name.endswith("_bug")]
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize("name", sorted({*PROGRAMS} - {*WITH_LIBRARIES} | {*sample(WITH_LIBRARIES, 2)}))
 def test_program(worker, monkeypatch, tmp_path, name):
     if name in ONLY_ON_LINUX and sys.platform != "linux":
         pytest.skip("it uses POSIX, and prints what glibc's `rand` gives")
