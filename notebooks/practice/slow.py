@@ -60,14 +60,14 @@ def softened(values):
     Program(
         lesson=22,
         name="lower_half",
-        prompt="`lower_half(values)` sets each element above the diagonal of a float32 matrix to 0.",
+        prompt="`lower_half(values)` doubles a float32 matrix, and sets each element above its diagonal to 0.",
         text='''
 lower_kernel = SourceModule("""
 __global__ void keep_lower(float *out, const float *in, int rows, int columns) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= rows * columns) return;
     int r = i / columns, c = i % columns;
-    out[r * columns + c] = c <= r ? in[r * columns + c] : 0;
+    out[r * columns + c] = c <= r ? 2 * in[r * columns + c] : 0;
 }
 """).get_function("keep_lower")
 
@@ -81,7 +81,7 @@ def lower_half(values):
     return out
 ''',
         cases=floats((7, 5), (1024, 256)),
-        reference=np.tril,
+        reference=lambda values: 2 * np.tril(values),
         speed_rule=KERNELS,
         slips=[Edit("r = i / columns, c = i % columns", "r = i % rows, c = i / rows"), Edit("= 256", "= 10")],
     ),
