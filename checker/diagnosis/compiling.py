@@ -16,8 +16,8 @@ _VARIANTS = {
         "attribute": "does not apply here",
         "one-shared-array": "start at the same address",
         "chained": "chained comparison",
-        "sizeof": "sizeof|size is based",
-        "format": "format",
+        "sizeof": "size is based|sizeof on |size of the pointer|is the same pointer",
+        "format": "^format specifies|not used by format string|more '%' conversions",
         "index": "array index",
     },
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.diagnosis.element_types import agree
-from checker.diagnosis.evidence import Transfer
+from checker.diagnosis.evidence import POINTER_BYTES, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer, Copied
@@ -33,7 +33,7 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
 
 def _overrun_variant(transfer: Transfer, buffer: Buffer, state: RunState) -> str:
     span, host, own = transfer.span, transfer.copy.host, transfer.memory.element
-    if buffer.type and buffer.type.target and buffer.owner == "module":
+    if buffer.type and buffer.type.target and buffer.owner == "module" and buffer.size == POINTER_BYTES:
         return "pointer-symbol"
     if own.target and span is transfer.copy.source and (span.rows > 1 or (host and not agree(own, host.type))):
         return "table-as-block" if span.rows > 1 else "table-as-data"

@@ -68,7 +68,11 @@ _WHOLE_RUN = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
 _SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error", "integer-overflow"}
-_SPOILING = {"dtype-mismatch", "copy-direction", "ignored-error"}
+# Warnings that change nothing for the rest of the run.
+_HARMLESS = {
+    *("leak", "unread-result", "lost-printf", "early-clock", "garbled-printf"),
+    *("compile-warning.format", "compile-warning.removed", "compile-warning.refused"),
+}
 
 
 def diagnose(
@@ -157,11 +161,11 @@ def _is_unset_on_host(finding: Finding) -> bool:
 
 
 def _mark_followers(found: list[Finding]) -> list[Finding]:
-    """After an error, or bytes that went to the wrong place, any later finding may be only a result of that."""
+    """After most mistakes, whatever else the run does may be only a result of them."""
     marked, is_spoilt = [], False
     for finding in found:
-        marked.append(replace(finding, may_follow=is_spoilt and finding.severity != "unsupported"))
-        is_spoilt |= finding.severity == "error" or finding.kind in _SPOILING
+        marked.append(replace(finding, may_follow=is_spoilt and finding.kind not in ("unsupported", "compile-warning")))
+        is_spoilt |= _HARMLESS.isdisjoint((finding.cause, finding.family))
     return marked
 
 

@@ -174,6 +174,10 @@ class Access(KernelArrayUse):
         return bool(self.fault.derivation and (self.fault.derivation.calculations or self.fault.derivation.tests))
 
     @property
+    def is_launch_flat(self) -> bool:
+        return self.launch.grid[1] * self.launch.block[1] == 1
+
+    @property
     def is_within_block(self) -> bool:
         return self.fault.thread // self.launch.block_size == self.fault.other_thread // self.launch.block_size
 
@@ -315,8 +319,11 @@ class Transfer:
 
     @property
     def has_device_pitch(self) -> bool:
+        """Whether the host's side steps by the device's pitch, and its rows would fit if they lay back to back."""
         device_side = self.copy.source or self.copy.destination
-        return bool(device_side and device_side.pitch == self.span.pitch)
+        buffer = device_side and device_side.target.buffer
+        would_fit = 0 <= self.covered.start <= self.memory.size - self.moved.size
+        return bool(buffer and buffer.pitch == self.span.pitch and would_fit)
 
     @property
     def is_about_unset(self) -> bool:
@@ -376,6 +383,7 @@ class LeakedOrUnread:
     memories: tuple[Memory, ...]
     table: Table | None = None  # one that has them as rows
     launch: Launched | None = None
+    copies: tuple[Copied, ...] = ()  # that may have been meant to fetch it
 
     @property
     def memory(self) -> Memory:

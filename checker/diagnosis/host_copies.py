@@ -7,7 +7,7 @@ from checker.diagnosis import sizes
 from checker.diagnosis.evidence import POINTER_BYTES, Transfer, is_gone
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Copied, CopyDirectionMismatch
+from checker.emulator.events import Copied, CopyDirectionMismatch, HostBlock
 
 
 def bad_host_side(copy: Copied, state: RunState) -> Iterator[Finding]:
@@ -49,6 +49,15 @@ def _sends_data_for_pointer(copy: CopyDirectionMismatch) -> bool:
     return holds_pointer and copy.size == POINTER_BYTES and copy.direction.endswith("HostToDevice")
 
 
+def _is_pointer_variable(block: HostBlock) -> bool:
+    return bool(block.type and block.type.target and block.size == POINTER_BYTES and block.kind != "malloc")
+
+
+def _may_move_an_address(copy: CopyDirectionMismatch) -> bool:
+    """A deep copy does so, and then only its direction is wrong."""
+    return copy.size == POINTER_BYTES and bool(copy.to.buffer or copy.source.buffer)
+
+
 def _is_reversed(copy: CopyDirectionMismatch) -> bool:
     """Whether the one side that is said to be on the host is on the device."""
     sides = {"cudaMemcpyHostToDevice": copy.source, "cudaMemcpyDeviceToHost": copy.to}
@@ -66,7 +75,7 @@ def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Fi
         variant = "missing-address" if _sends_data_for_pointer(copy) else "tolerated"
     elif any(block.kind == "symbol" for block in on_host):
         variant = "symbol"
-    elif any(block.type and block.type.target and block.size == 8 and block.kind != "malloc" for block in on_host):
+    elif any(map(_is_pointer_variable, on_host)) and not _may_move_an_address(copy):
         variant = "address-of-pointer"
     elif not (copy.to.buffer or copy.source.buffer):
         variant = "both-on-host"

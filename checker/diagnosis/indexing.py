@@ -15,6 +15,11 @@ def _from_threads(derivation: Derivation) -> bool:
     return any(name.startswith(("threadIdx.", "blockIdx.")) for name in derivation.inputs)
 
 
+def depends_on_block(access: Access) -> bool:
+    derivation = access.fault.derivation
+    return bool(derivation and any(name.startswith("blockIdx.") for name in derivation.inputs))
+
+
 def passed_by_equality(access: Access) -> Comparison | None:
     """The test that let an index through by being equal to the array's length, when that is the only stray one."""
     memory, fault = access.memory, access.fault
@@ -110,6 +115,7 @@ def may_share_store(access: Access) -> bool:
 
     def is_own(store: Derivation) -> bool:
         is_picked = any((test.operator, test.holds) in _EQUAL for test in store.tests)
-        return is_picked or (_from_threads(store) and not store.is_from_data)
+        return is_picked or (store.inputs >= varying and not store.is_from_data)
 
+    varying = {f"threadIdx.{axis}" for axis, threads in zip("xyz", access.launch.block, strict=True) if threads > 1}
     return not all(map(is_own, _stores(access)))

@@ -1,11 +1,12 @@
 """Tells apart the causes of kernel faults that look alike. Each function returns a cause, with its evidence."""
 
+import re
 from dataclasses import replace
 
 from checker.diagnosis import indexing, sizes
 from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Overflow
+from checker.emulator.events import Buffer, Copied, Overflow
 from checker.emulator.hardware import WARP_SIZE
 from checker.emulator.runtime.abi import Action, Lack, Problem, Space
 
@@ -26,8 +27,8 @@ def overrun(access: Access, state: RunState) -> Diagnosis:
     if test := indexing.passed_by_equality(access):
         return "overrun.inclusive-test", replace(access, blamed_test=test.where)
     if memory.space == Space.SHARED and memory.size == launch.shared_bytes:
-        is_in_elements = memory.element.size > 1 and memory.size in (launch.block_size, *sizes.given(launch))
-        return "overrun.shared-size" if is_in_elements or not memory.size else "overrun.dynamic-shared", access
+        is_miscounted = not memory.size or _is_shared_in_elements(access)
+        return "overrun.shared-size" if is_miscounted else "overrun.dynamic-shared", access
     if memory.space != Space.GLOBAL:
         return "overrun.shared-array" if memory.space == Space.SHARED else "overrun.fixed-array", access
     if memory.buffer and memory.buffer.pitch:
@@ -45,17 +46,28 @@ def overrun(access: Access, state: RunState) -> Diagnosis:
     if access.is_row:
         return "overrun.short-row", access
     if indexing.is_spare_thread(access):
-        # Unless the kernel was told this length, the allocation may as well be too short.
-        size = sizes.given(launch, 2).get(memory.length)
-        return "overrun.no-guard", replace(access, blamed_names=(size,) if size else ())
+        # Unless the kernel was told this length, and no longer one, the allocation may as well be too short.
+        told = sizes.given(launch, 2)
+        is_sure = memory.length in told and not any(
+            memory.length < size <= launch.thread_count for size in sizes.given(launch)
+        )
+        return "overrun.no-guard", replace(access, blamed_names=(told[memory.length],) if is_sure else ())
     if indexing.reads_missing_neighbour(access):
         return "overrun.no-neighbour", access
     return "overrun.2d-index" if sizes.extent(launch, 1) > 1 else "overrun", access
 
 
+def _is_shared_in_elements(access: Access) -> bool:
+    """Sizes are often powers of two, so the right number of bytes can equal a length by chance."""
+    memory, launch = access.memory, access.launch
+    is_a_count = memory.size in (launch.block_size, *sizes.given(launch)) and memory.element.size > 1
+    return is_a_count and memory.length != launch.block_size and not indexing.depends_on_block(access)
+
+
 def _has_foreign_pitch(access: Access, buffer: Buffer) -> bool:
     given = sizes.given(access.launch)
-    return buffer.pitch not in given and any(use.buffer.pitch in given for use in access.launch.uses)
+    others = (use.buffer.pitch for use in access.launch.uses if use.buffer.pitch in given)
+    return buffer.pitch not in given and any(not indexing.ignores_pitch(access, pitch) for pitch in others)
 
 
 def in_padding(access: Access, state: RunState) -> Diagnosis:
@@ -65,8 +77,8 @@ def in_padding(access: Access, state: RunState) -> Diagnosis:
         return "in-padding.foreign-pitch", access
     end = max((max(use.read_end, use.write_end) for use in launch.uses if use.buffer == buffer), default=0)
     steps_by_pitch = max(end, access.fault.high + 1) > buffer.size - buffer.pitch
-    is_miscounted = steps_by_pitch and access.fault.operation.size > 1 and buffer.width in sizes.given(launch)
-    if is_miscounted:
+    unit, told = access.fault.operation.size, sizes.given(launch)
+    if steps_by_pitch and unit > 1 and buffer.width in told and buffer.width / unit not in told:
         return "in-padding.units", access
     return "in-padding.no-pitch" if indexing.ignores_pitch(access, buffer.pitch) else "in-padding", access
 
@@ -86,7 +98,7 @@ def bad_pointer(access: Access, state: RunState) -> Diagnosis:
         given = [argument for argument in access.launch.arguments if argument.target and argument.target.block == block]
         if block.kind == "symbol" or any(argument.type.is_reference for argument in given):
             return "bad-pointer.symbol-name" if block.kind == "symbol" else "bad-pointer.reference", access
-        if not given and ("." in name or "->" in name):
+        if not given and re.search(r"\.|->", re.sub(r"\[.*?\]", "", name)):
             return "bad-pointer.in-struct", access
     if variable := next((variable for variable in access.launch.variables if variable.name == name), None):
         # A good address with a wild index is another mistake.
@@ -112,8 +124,18 @@ def unset(access: Access, state: RunState) -> Diagnosis:
         return "unset.no-start-value", access
     if not is_uploaded:
         return "unset.no-copy", replace(access, related=state.uploaded_twice())
-    is_in_elements = access.memory.element.size > 1 and state.last_copied[buffer.number] == range(access.memory.length)
-    return "unset.copy-in-elements" if is_in_elements else "unset.short-copy", access
+    return "unset.copy-in-elements" if _is_copied_in_elements(access, state) else "unset.short-copy", access
+
+
+def _is_copied_in_elements(access: Access, state: RunState) -> bool:
+    """Whether one call was given the number of elements for its bytes. A chunk, or a short array, can be as long."""
+    memory = access.memory
+    copies = [event for event in memory.history if isinstance(event, Copied)]
+    if len(copies) != 1 or memory.element.size < 2 or not (filled := copies[0].destination):
+        return False
+    host = copies[0].host
+    has_more = not host or bool(host.span and state.reached_by(host.span.target).size > filled.extent)
+    return has_more and len(copies[0].pattern) < 2 and (filled.target.offset, filled.extent) == (0, memory.length)
 
 
 def overflow(access: Access, state: RunState) -> Diagnosis:
@@ -135,19 +157,26 @@ def race(access: Access, state: RunState) -> Diagnosis:
         return "race.one-buffer-twice", replace(access, blamed_names=aliases)
     if space == Space.GLOBAL and (width := sizes.spilled_row(access)):
         return "race.spilled-row", replace(access, blamed_names=(width,))
-    if fault.lack:
+    is_update, has_two_writers = (
+        indexing.updates_one_element(access),
+        fault.other.action == access.action == Action.WRITE,
+    )
+    # A shuffle may just happen to be near threads that all store to one element, which no barrier mends.
+    if fault.lack and not (fault.lack == Lack.WARP_BARRIER and (is_update or has_two_writers)):
         return _CAUSES_BY_LACK[fault.lack], access
-    if indexing.updates_one_element(access):
+    if is_update:
         return "race.lost-update", access
     if space == Space.SHARED and indexing.is_written_by_all(access):
         return "race.written-by-all", access
     if fault.other_thread // launch.block_size != fault.thread // launch.block_size:
         return "race.between-blocks", access
-    if fault.other.action == access.action == Action.WRITE:
+    if has_two_writers:
         return "race.two-writers", access
-    if space == Space.SHARED and _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
+    if space != Space.SHARED:
+        return "race", access
+    if _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
         return "race.one-warp", access
-    if space == Space.SHARED and fault.other.where != fault.operation.where and not indexing.may_share_store(access):
+    if fault.other.where != fault.operation.where and not indexing.may_share_store(access):
         return "race.no-barrier", access
     return "race", access
 

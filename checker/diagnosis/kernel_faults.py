@@ -63,7 +63,7 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
             groups.setdefault(key, []).append(fault)
     # A barrier that went wrong is noticed only after the races that it caused.
     for group in sorted(groups.values(), key=lambda group: group[0].problem not in _BAD_BARRIERS):
-        fault = group[0] if group[0].other else min(group, key=_telling_order)
+        fault = group[0] if group[0].other else _widened(min(group, key=_telling_order), group)
         if fault.problem == Problem.UNSET_AFTER_EXIT and any(other.problem in _BAD_BARRIERS for other in launch.faults):
             fault = replace(fault, problem=Problem.UNSET)
         access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
@@ -101,6 +101,24 @@ def _holder(launch: Launched, fault: Fault, state: RunState) -> Table | None:
         if variable.name == fault.operation.name and (held := variable.target) and leads_there(held):
             return Table(Memory(variable.name, POINTER_BYTES), 0, (held,), (state.memory(held.buffer),), launch.kernel)
     return None
+
+
+def _widened(fault: Fault, group: list[Fault]) -> Fault:
+    """A line such as `a[i + 1] + a[i + 2]` has a fault for each access, and its finding covers them all."""
+    if not (fault.target and fault.target.buffer):
+        return fault
+    alike = [
+        one
+        for one in group
+        if one.operation == fault.operation and one.target and one.target.buffer == fault.target.buffer
+    ]
+    return replace(
+        fault,
+        low=min(one.low for one in alike),
+        high=max(one.high for one in alike),
+        threads=max(one.threads for one in alike),
+        site_threads=max(one.site_threads for one in alike),
+    )
 
 
 def _telling_order(fault: Fault) -> tuple[bool, int]:

@@ -36,6 +36,8 @@ def of_evidence(facts: object) -> Iterator[Label]:
             yield from (label for one in (memory, facts.freed_instead) if one for label in _lifetime(one, event))
         case evidence.Reinterpretation(memory=memory) if not isinstance(facts, evidence.MemsetAsFloats):
             yield from _of_reinterpretation(memory)
+        case evidence.LeakedOrUnread(launch=Launched() as launch) if facts.memory.origin != "argument":
+            yield from _of_unread(facts, launch)
         case evidence.StreamConflict():
             yield from _of_conflict(facts)
         case events.HostUnsetUse(origin=origin):
@@ -133,7 +135,7 @@ def _guards(launch: Launched) -> Iterator[Label]:
     for guard in launch.guards + launch.fixed_guards:
         axes = " and ".join(axis for bit, axis in enumerate("xyz") if guard.axes >> bit & 1)
         tested = f"the index along {axes} ran from {guard.lowest:,} to {guard.highest:,}"
-        yield Label(guard.where, f"{tested}, and is compared with a size of {guard.size:,}", "test")
+        yield Label(guard.where, f"{tested}, and this test tells those below {guard.size:,} from the rest", "test")
 
 
 def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
@@ -217,6 +219,18 @@ def _of_reinterpretation(memory: Memory) -> Iterator[Label]:
     if launch and not launch.is_library_kernel:
         yield Label(launch.defined_at, f"the kernel has {memory.element.name} elements in `{memory.name}`", "kernel")
         yield from (label for label in _history(memory, launch) if label.role == "earlier")
+
+
+def _of_unread(unread: evidence.LeakedOrUnread, launch: Launched) -> Iterator[Label]:
+    written = [wording.name_of(memory.buffer or memory, launch.where) for memory in unread.memories]
+    yield Label(launch.where, f"{launch.kernel} writes to {wording.listed(written)}", "launch")
+    for copy in list({copy.where: copy for copy in unread.copies}.values())[-_MOST_EVENTS:]:
+        if (span := copy.source or copy.destination) and span.target.buffer:
+            name = wording.name_of(span.target.buffer, copy.where)
+            fetches = f"fetches {count(span.extent, 'byte')} of {name}, which no kernel had written"
+            yield Label(
+                copy.where, "this copy " + (fetches if copy.source else f"goes to the device, into {name}"), "copy"
+            )
 
 
 def _of_conflict(conflict: evidence.StreamConflict) -> Iterator[Label]:

@@ -26,6 +26,8 @@ def _variant(call: Refused) -> str | None:
             return "gpuarray"
         case "not-host-data" if facts["is_source"] and (facts["is_address"] or given in ("int", "float", "bool")):
             return "address" if facts["is_address"] else "number"
+        case "not-a-buffer" if given in ("DeviceAllocation", "PooledDeviceAllocation", "int", "float"):
+            return "wrapped"
         case "unknown-name":
             return "variable" if "__global__" not in facts["what"] else None if facts["known"] else "no-kernel"
     return None

@@ -1,6 +1,7 @@
 """Results that are fetched before they are written, never fetched, not waited for, or spoilt by a misused library."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from checker.diagnosis import sizes
 from checker.diagnosis.evidence import LeakedOrUnread, Transfer, UnsetDownloadUse
@@ -47,7 +48,10 @@ def _download(copy: Copied, buffer: Buffer, state: RunState) -> Transfer:
 def unread_result(state: RunState) -> Iterator[Finding]:
     def finding(cause: str, launch: Launched, buffers: list[Buffer]) -> Finding:
         memories = tuple(state.usage(launch, buffer).memory for buffer in buffers[:4])
-        return Finding(cause, launch.where, LeakedOrUnread(memories, launch=launch))
+        later = takewhile(lambda event: event is not launch, reversed(state.calls))
+        copies = [event for event in state.calls if isinstance(event, Copied) and event.source and event.host]
+        copies += [event for event in later if isinstance(event, Copied) and event.destination and event.host]
+        return Finding(cause, launch.where, LeakedOrUnread(memories, launch=launch, copies=tuple(copies)))
 
     storing = [launch for launch in state.launches if _written(launch) and not state.has_omissions]
     if state.language == "cuda-c":

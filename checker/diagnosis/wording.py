@@ -208,10 +208,11 @@ def _indices(access: Access) -> str:
     if buffer and buffer.pitch:
         return "in " + labelled("row", sizes.reached(fault, buffer.pitch))
     reached = sizes.reached(fault, unit)
-    if unit == 1 or len(reached) == 1:
+    if len(reached) == 1:
         return labelled("byte" if unit == 1 else "element", reached)
     # Only the two ends are recorded, and so few threads need not have touched all that lies between.
-    return ("some of " if fault.threads < len(reached) else "") + _interval(reached)
+    is_sparse = fault.threads * max(fault.operation.size // unit, 1) < len(reached) > 2
+    return ("some of " if is_sparse else "") + (labelled("byte", reached) if unit == 1 else _interval(reached))
 
 
 def _reached(access: Access) -> str:

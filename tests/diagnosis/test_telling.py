@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import pytest
-from made_events import allocated, array, at, buffer, fault, free, host, launch, line, operation, size, upload
+from made_events import allocated, array, at, buffer, download, fault, free, host, launch, line, operation, size, upload
 
 from checker.course.teaching import with_lessons
 from checker.diagnosis import wording
 from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.state import RunState
 from checker.emulator import events
-from checker.emulator.runtime.abi import Abort, Action, Problem
+from checker.emulator.runtime.abi import Abort, Action, Problem, Space
 
 A, B = buffer(80, "d_a"), buffer(80, "d_b")
 READ_PAST = fault(Problem.PAST_END, at(A, 80), operation=operation(Action.READ), high=124, threads=12, site_threads=12)
@@ -153,3 +153,26 @@ def test_the_crash_leads_unless_an_earlier_error_may_have_caused_it():
     crashes = [events.HostSegfault(line(8), target) for target in (at(A), events.Target(0, "null"))]
     found = [diagnose([SHORT_COPY, crash], is_complete=False, language="cuda-c") for crash in crashes]
     assert [[finding.where.line for finding in each] for each in found] == [[8, 2], [2, 8]]
+
+
+def test_a_race_after_a_skipped_barrier_is_not_told_to_add_one():
+    tile = buffer(80, "tile", space=Space.SHARED, owner="module")
+    race = fault(Problem.RACE, at(tile), other=operation(Action.READ, where=10), other_thread=0)
+    for faults, is_advised in (((race,), True), ((race, fault(Problem.SKIPPED_BARRIER)), False)):
+        last = diagnose([launch(faults=faults)], is_complete=False)[-1]
+        assert (last.cause, bool(last.advice)) == ("race.no-barrier", is_advised)
+
+
+def test_a_range_covers_every_read_of_its_line():
+    further = replace(READ_PAST, low=84, high=132, threads=14, site_threads=14)
+    (finding,) = diagnose([replace(UNGUARDED, faults=(READ_PAST, further))], is_complete=False)
+    assert "14 of 32 threads read 20..33" in finding.detail
+
+
+def test_an_unread_result_shows_the_copy_that_fetched_something_else():
+    wrote = launch(array("a", A), uses=(events.BufferUse(A, 0, 80),))
+    (finding,) = diagnose([wrote, download(host("float32", 20), B, 80)], is_complete=True)
+    assert [text for _, text in labels(finding) if text] == [
+        "k writes to `d_a`",
+        "this copy fetches 80 bytes of `d_b`, which no kernel had written",
+    ]
