@@ -67,7 +67,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
 _WHOLE_RUN = (coverage.untouched, ordering.not_ready)
 _AT_THE_END = (pointers.leaks, results.unread_result)
 # Warnings that say "something was left undone", which is no news once something else has gone wrong.
-_SYMPTOMS = {"uninitialized", "untouched", "unread-result", "ignored-error", "integer-overflow"}
+_SYMPTOMS = {"uninitialized", "untouched", "repeated-numbers", "unread-result", "ignored-error", "integer-overflow"}
 # Warnings that change nothing for the rest of the run.
 _HARMLESS = {
     *("leak", "unread-result", "lost-printf", "early-clock", "garbled-printf"),

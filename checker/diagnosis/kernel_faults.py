@@ -54,7 +54,7 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         sides = [side for side in (fault.operation, fault.other) if side]
         places = frozenset(side.where for side in sides if not (fault.other and side.action == Action.READ))
         # Rows of one table are separate buffers with one mistake; so are the read and the write of `a[i] += 1`.
-        key = fault.problem, places, None if fault.other else fault.operation.name
+        key = _problem(fault, launch), places, None if fault.other else fault.operation.name
         if fault.problem == Problem.TOO_LONG:
             continue  # The emulator reports its own limit as unsupported.
         if fault.problem == Problem.OVERFLOW and launch.is_library_kernel:
@@ -64,11 +64,20 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
     # A barrier that went wrong is noticed only after the races that it caused.
     for group in sorted(groups.values(), key=lambda group: group[0].problem not in _BAD_BARRIERS):
         fault = group[0] if group[0].other else _widened(min(group, key=_telling_order), group)
-        if fault.problem == Problem.UNSET_AFTER_EXIT and any(other.problem in _BAD_BARRIERS for other in launch.faults):
-            fault = replace(fault, problem=Problem.UNSET)
+        fault = replace(fault, problem=_problem(fault, launch))
         access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
         cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
         yield Finding(cause, fault.operation.where, evidence)
+
+
+def _problem(fault: Fault, launch: Launched) -> Problem:
+    """A return is not to blame for unset memory if a barrier went wrong, or the line also reads it with no return."""
+    if fault.problem == Problem.UNSET_AFTER_EXIT and any(
+        other.problem in _BAD_BARRIERS or (other.problem, other.operation) == (Problem.UNSET, fault.operation)
+        for other in launch.faults
+    ):
+        return Problem.UNSET
+    return fault.problem
 
 
 def _access(launch: Launched, fault: Fault, state: RunState) -> Access:
@@ -112,12 +121,14 @@ def _widened(fault: Fault, group: list[Fault]) -> Fault:
         for one in group
         if one.operation == fault.operation and one.target and one.target.buffer == fault.target.buffer
     ]
+    # The accesses of one line share their threads, but two problems were met by different blocks.
+    by_problem = [[one for one in alike if one.problem == problem] for problem in {one.problem for one in alike}]
     return replace(
         fault,
         low=min(one.low for one in alike),
         high=max(one.high for one in alike),
-        threads=max(one.threads for one in alike),
-        site_threads=max(one.site_threads for one in alike),
+        threads=sum(max(one.threads for one in same) for same in by_problem),
+        site_threads=sum(max(one.site_threads for one in same) for same in by_problem),
     )
 
 

@@ -53,6 +53,9 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
         yield from _derivation(fault.derivation, f"{wording.thread(access.thread)}: " if is_race else "")
         yield Label(fault.derivation.declared, f"{quoted(memory.name, 'it')} is declared with no value", "allocation")
         yield from (Label(one, "this barrier does not order the two", "wait") for one in fault.derivation.barriers)
+    if fault.retracing_error:
+        failure = f"the thread's values are missing because of a bug in the checker: {fault.retracing_error}"
+        yield Label(fault.operation.where, failure, "calculation")
     if fault.other_derivation:
         yield from _derivation(fault.other_derivation, f"{wording.thread(access.other_thread)}: ")
     if not (is_race and memory.space == Space.GLOBAL):
@@ -93,10 +96,13 @@ def _derivation(derivation: Derivation, whose: str) -> Iterator[Label]:
 def _calculation(one: Calculation, is_stepped: bool) -> str:
     """`is_stepped` if the thread went on to work the same variable out from its own last value."""
     sides = " = ".join(dict.fromkeys(filter(None, [one.working, one.value])))
-    if not one.value and "`" in one.working and one.role == "variable":
-        return f"`{one.name}` comes from {one.working}"
+    if not sides:
+        return f"`{one.name}` gets its value here"
+    if "`" in one.working and "`" not in one.value and one.role == "variable":
+        return f"`{one.name}` {f'= {one.value}, which ' if one.value else ''}comes from {one.working}"
     if one.changes:
-        return f"`{one.name}` is {one.value} after {count(one.changes, 'step')} (the last is {one.working})"
+        last = f" (the last is {one.working})" if one.working else ""
+        return f"`{one.name}` is {one.value} after {count(one.changes, 'step')}{last}"
     lead = {"argument": "passes ", "index": "the index "}.get(one.role, "")
     return f"{lead}`{one.name}` {'starts at' if is_stepped else '='} {sides}"
 

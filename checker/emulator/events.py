@@ -251,6 +251,7 @@ class Fault:
     lack: Lack = Lack.UNKNOWN  # of a race
     derivation: Derivation | None = None  # of `thread`
     other_derivation: Derivation | None = None
+    retracing_error: str = ""  # a bug of ours, if that is why it has none
 
 
 @frozen

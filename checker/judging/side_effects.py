@@ -1,5 +1,6 @@
 """Calls whose side effect does what an answer has left out: a free that waits, or a reset that frees."""
 
+from checker.diagnosis import wording
 from checker.emulator.events import ClockRead, Copied, Freed, Launched, Printed, WaitedToFree
 from checker.judging.endings import verdict_on_ending
 from checker.judging.trials import Trial, Trials
@@ -15,7 +16,7 @@ def verdict_on(trials: Trials, done: list[Trial]) -> Verdict | None:
     for trial in done if "leak" in task.forbids else ():
         for free in trial.run.of(Freed):
             if free.how == "reset" and free.released and free.released.owner in _MUST_BE_FREED:
-                name = f"`{free.released.name}`" if free.released.name else "a buffer"
+                name = wording.name_of(free.released)
                 message = (
                     f"The result is right, but {name} was still allocated when the device was reset. A reset destroys "
                     "everything else on the device too, so it is no way to free a buffer. Free it yourself."

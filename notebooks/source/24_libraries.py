@@ -190,7 +190,7 @@ EXERCISES = [
         also_right=[Edit("curandState mine = states[i];", "", "&mine", "&states[i]", "states[i] = mine;", "")],
         wrong=[
             Wrong("repeats the sequences in each block", Edit("(seed, i,", "(seed, threadIdx.x,"), "complaint"),
-            Wrong("does not store the state back", Edit("states[i] = mine;", ""), "untouched"),
+            Wrong("does not store the state back", Edit("states[i] = mine;", ""), "repeated-numbers"),
             Wrong("copies the first state", Edit("mine = states[i]", "mine = *states"), "race"),
         ],
     ),

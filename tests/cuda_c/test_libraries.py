@@ -70,7 +70,7 @@ def first_finding(worker, tmp_path_factory):
     [
         ("right", None),
         ("again from the same seed", None),
-        ("copy not stored", ("untouched", 5)),
+        ("copy not stored", ("repeated-numbers", 5)),
         ("unseeded", ("uninitialized", 5)),
         ("zeroed", ("uninitialized", 5)),
         ("shared", ("race", 6)),

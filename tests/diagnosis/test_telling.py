@@ -176,3 +176,17 @@ def test_an_unread_result_shows_the_copy_that_fetched_something_else():
         "k writes to `d_a`",
         "this copy fetches 80 bytes of `d_b`, which no kernel had written",
     ]
+
+
+def test_a_return_is_not_blamed_if_blocks_without_one_also_read_unset_memory():
+    tile = at(buffer(80, "tile", space=Space.SHARED, owner="module"))
+    faults = tuple(
+        fault(problem, tile, threads=3, site_threads=3) for problem in (Problem.UNSET, Problem.UNSET_AFTER_EXIT)
+    )
+    (finding,) = diagnose([launch(faults=faults)], is_complete=False)
+    assert finding.cause == "unset.no-start-value" and finding.detail.startswith("6 of 32 threads")
+
+
+def test_a_failure_to_retrace_is_admitted():
+    (finding,) = diagnose([launch(faults=(replace(READ_PAST, retracing_error="KeyError()"),))], is_complete=False)
+    assert any(text.endswith("a bug in the checker: KeyError()") for _, text in labels(finding))

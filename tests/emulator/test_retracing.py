@@ -22,6 +22,10 @@ KERNEL(by_floats) { I if (i == 9) { int bin = a[i] * 2.5f; n = a[bin]; } }
 #define SHARE(value) __shared__ int s[16]; s[threadIdx.x] = value;
 KERNEL(through_shared) { SHARE(99) for (int k = 0; k < 3; k++) n = a[k * s[threadIdx.x]]; }
 KERNEL(after_a_secret) { SHARE(1) int k = 1; if (s[threadIdx.x]) k = 30; n = a[k]; }
+KERNEL(from_shared) { SHARE(31) I if (i == 2) { int j = s[i] - 1; n = a[2 * j + n]; } }
+KERNEL(from_a_float) { I if (i == 1) { a[0] = 30.5f; int j = a[0]; n = a[j]; } }
+KERNEL(from_an_atomic) { SHARE(25) I if (i == 3) { int slot = atomicAdd(&s[3], 1); a[slot] = 1; } }
+KERNEL(from_a_shuffle) { int far = __shfl_sync(0xffff, 7, 0); n = a[far % 8 + n]; }
 KERNEL(hashes) { I if (i == 2) { unsigned h = i; h = (MIX(MIX(MIX(MIX(MIX(h)))))) % 4 + 20; n = a[h]; } }
 KERNEL(divides) { I int gap = i - 17; n /= gap; }
 KERNEL(skips) { if (threadIdx.x < n / 4) __syncthreads(); }
@@ -66,6 +70,15 @@ CASES = {
     # The turn of the loop is not known, and nor is what a branch on shared memory did.
     "through_shared": ("overrun", ""),
     "after_a_secret": ("overrun", ""),
+    # What other threads could have changed is worked out backwards from the address, where that is exact.
+    "from_shared": (
+        "overrun",
+        "`i` = 0 * 16 + 2 = 2; `s[2]` = 31; `j` = 31 - 1 = 30; "
+        "the index `2 * j + n` = 2 * 30 + 20 = 80; `i == 2` is 2 == 2, which is true",
+    ),
+    "from_a_float": ("overrun", "`j` = 30, which comes from `a[0]`"),
+    "from_an_atomic": ("overrun", "`slot` = 25"),
+    "from_a_shuffle": ("overrun", "`far` gets its value here; the index `far % 8 + n` = `far` % 8 + 20 = 27"),
     "hashes": ("overrun", None),
     "divides": ("division-by-zero", "`i` = 1 * 16 + 1 = 17; `gap` = 17 - 17 = 0"),
     "skips": ("skipped-barrier", "`threadIdx.x < n / 4` is 5 < 5, which is false"),
@@ -98,8 +111,8 @@ def test_each_line_is_shown_once_and_in_order(findings):
         ">  6 | KERNEL(no_guard) { I a[i] = 1; }",
         "     |   - `i` = 1 * 16 + 4 = 20",
         "     |   ^ block 1, thread 4 wrote eleme",
-        "  25 | a = cuda.to_device(np.arange(20, ",
+        "  29 | a = cuda.to_device(np.arange(20, ",
         "     |   - `a` is allocated here, with 8",
-        "  26 | module.get_function(name)(a, offs",
+        "  30 | module.get_function(name)(a, offs",
         "     |   - launches 2 blocks of 16 threa",
     ]

@@ -43,6 +43,7 @@ _EXPLANATIONS = {
     "not-ready": "An event was timed before anything had waited for it.",
     "out-of-bounds": "An index went outside its array.",
     "race": "The same memory was used twice, at least once to write it, with nothing to order the two.",
+    "repeated-numbers": "A generator gave the same random numbers again.",
     "stack-overflow": "The stack ran out.",
     "technique": "The answer did not keep to the technique that the exercise asks for.",
     "uninitialized": "Memory was read before anything had set it.",

@@ -10,12 +10,14 @@ from checker.emulator.compiler.program import Site, SourceLine
 from checker.emulator.events import Calculation, Comparison, Derivation, Fault
 from checker.emulator.retracing.interpreter import LOCAL_SPAN, Decision, Interpreter, KernelCode, Surroundings
 from checker.emulator.retracing.operations import evaluate
+from checker.emulator.retracing.solving import solve
 from checker.emulator.retracing.terms import Term, number_text, with_names, with_numbers
 from checker.emulator.runtime.abi import Action, Problem
 from checker.source.texts import Location
 
 _MOST_CALCULATIONS, _MOST_TESTS, _MOST_BARRIERS, _LONGEST_TEXT = 8, 4, 2, 120
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_AT_AN_ADDRESS = (Problem.PAST_END, Problem.BEFORE_START, Problem.IN_PADDING, Problem.UNSET, Problem.RACE)
 _UNSET_VARIABLES = (Problem.UNSET_VARIABLE, Problem.UNSET_BUT_FILLED)
 
 
@@ -54,14 +56,20 @@ class Retracer:
         if self._fault.problem in _UNSET_VARIABLES:
             records = (self._code.function.variables[step.pointer.text] for step in self._goal)
             return next((Derivation(declared=self._locate(self._code.debug.line(one))) for one in records), None)
-        first = None
+        best = None
         for arrival in self._arrivals(address) if self._goal else ():
-            if arrival.is_sure:
-                return self._derived(arrival)
-            first = first or arrival
-            if arrival.subject and arrival.subject.number is None:
+            best = arrival if arrival.is_sure or not best else best
+            if arrival.is_sure or (arrival.subject and arrival.subject.number is None):
                 break
-        return first and self._derived(first)
+        if best and best.subject and self._is_address_exact():
+            solve(best.subject, address, best.is_sure)
+        return best and self._derived(best)
+
+    def _is_address_exact(self) -> bool:
+        """Whether the recorded address is surely where this very access began. A race is recorded by its word."""
+        fault = self._fault
+        is_whole = not fault.other or fault.other.size == fault.operation.size >= 4
+        return fault.problem in _AT_AN_ADDRESS and not fault.variable and is_whole and len(self._goal) == 1
 
     def _is_at_site(self, step: Instruction) -> bool:
         match self._site.action:
@@ -177,8 +185,6 @@ class Retracer:
         if term.kind != "variable" or not term.line:
             return None
         working, value = _short(with_numbers(term.parts[0])), _value(term)
-        if not (working or value):
-            return None
         role = "argument" if term.is_passed else "variable"
         return Calculation(self._locate(term.line), role, term.text, working, value, term.changes)  # type: ignore[arg-type]
 

@@ -1,6 +1,5 @@
 """Adds to a launch's faults how their first threads came to them."""
 
-import contextlib
 import functools
 import json
 import zlib
@@ -56,11 +55,12 @@ class LaunchRetracer:
 
     def explained(self, fault: Fault, site: int, other_site: int, address: int) -> Fault:
         is_race = fault.problem == Problem.RACE
-        with contextlib.suppress(Exception):  # A verdict matters more than its explanation.
+        try:
             other = self._derivation(fault, fault.other_thread, other_site, address) if is_race else None
             own = self._derivation(fault, fault.thread, site, address)
-            return replace(fault, derivation=own, other_derivation=other)
-        return fault
+        except Exception as error:  # A verdict matters more than its explanation.
+            return replace(fault, retracing_error=repr(error))
+        return replace(fault, derivation=own, other_derivation=other)
 
     def _derivation(self, fault: Fault, thread: int, site: int, address: int) -> Derivation | None:
         module, steps = self._module, min(_STEPS_OF_A_LINE - self._spent[self._where], _STEPS_OF_A_THREAD)

@@ -48,6 +48,7 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "ceil": math.ceil,
     "sqrt": math.sqrt,
 }
+_LOSSY = ("trunc", "fptosi", "fptoui")
 _UNSIGNED = ("udiv", "urem", "lshr", "zext", "uitofp", "ult", "ule", "ugt", "uge", "umin", "umax")
 
 
@@ -75,6 +76,8 @@ def evaluate(step: Instruction, operands: Sequence[Term]) -> Term:
     ]
     if name == "select":
         return UNKNOWN if given[0].number is None else operands[1 if given[0].number else 2]
+    if name in _LOSSY and given[0].number is None:  # Its result will not tell what its operand was.
+        return Term("cast", None, parts=(given[0],), varies=given[0].varies)
     if name in CASTS and (name != "bitcast" or step.type == step.operands[0].type):
         return _converted(given[0], as_type(given[0].number, step.type, name in ("zext", "fptoui")))
     if name == "fneg":
