@@ -18,6 +18,16 @@ _LIBRARY_FILES = ("{}.lib",) if sys.platform == "win32" else ("lib{}.so", "lib{}
 _HEADER = b'#error "Only the stand-ins of pitfalls exec can use this toolkit. Name the compiler without its path."\n'
 # CMake would otherwise edit our executables as if they were the system's, and scan C++20 with a tool that we lack.
 _CMAKE_SETTINGS = b"set(CMAKE_SKIP_RPATH ON)\nset(CMAKE_CXX_SCAN_FOR_MODULES OFF)\n"
+# On Windows it would give nvcc the options and the linker of Microsoft's compiler, by a file that is named after the
+# system. It would also ask for an import library beside each DLL. It reads these lines again after its own.
+_CMAKE_ON_WINDOWS = b"""\
+set(CMAKE_SYSTEM_SPECIFIC_INITIALIZE_LOADED 1)
+set(WIN32 1)
+set(CMAKE_EFFECTIVE_SYSTEM_NAME Pitfalls)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE "${CMAKE_CURRENT_LIST_FILE}")
+set(CMAKE_IMPORT_LIBRARY_SUFFIX "")
+set(CMAKE_LINK_LIBRARY_SUFFIX "")
+"""
 _ROOT_VARIABLES = (
     "CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_DIR CUDADIR CUDA_INSTALL_PATH CUDA_TOOLKIT_ROOT_DIR CUDAToolkit_ROOT".split()
 )
@@ -44,7 +54,7 @@ def _files(root: Path) -> Iterator[tuple[Path, bytes, bool]]:
             content = launchers.launcher("checker.toolchain.stand_ins", f"main({name!r}, {str(root)!r})")
             yield launchers.program_name(root / folder / name), content, True
     yield launchers.program_name(root / layout.OWN_BIN / "pitfalls"), _pitfalls(), True
-    yield root / layout.CMAKE_SETTINGS, _CMAKE_SETTINGS, False
+    yield root / layout.CMAKE_SETTINGS, _CMAKE_SETTINGS + (_CMAKE_ON_WINDOWS if sys.platform == "win32" else b""), False
     # Builds only look for the rest. The compilers have headers of their own, and link the runtime unasked.
     yield root / layout.LIBDEVICE / "libdevice.10.bc", b"", False
     for name in ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_functions.h"):
@@ -60,7 +70,8 @@ def _pitfalls() -> bytes:
 
 def variables(root: Path) -> dict[str, str]:
     """Those that do not depend on the user's own."""
-    return dict.fromkeys(_ROOT_VARIABLES, str(root)) | _TOOL_VARIABLES
+    # On Windows, a make that uses a POSIX shell would lose backslashes.
+    return dict.fromkeys(_ROOT_VARIABLES, root.as_posix()) | _TOOL_VARIABLES
 
 
 def programs(root: Path) -> list[Path]:
@@ -74,6 +85,8 @@ def environment(base: Mapping[str, str], folder: Path | None = None) -> dict[str
     searched = {"PATH": programs(root), "CMAKE_LIBRARY_PATH": [root / layout.LIB]}
     kept.setdefault("PATH", os.defpath)
     kept.setdefault("CMAKE_TOOLCHAIN_FILE", str(root / layout.CMAKE_SETTINGS))
+    if sys.platform == "win32":
+        kept.setdefault("CMAKE_GENERATOR", "Ninja")  # Visual Studio, its own choice, would not use our compilers.
     return (
         kept | variables(root) | {name: _put_first(folders, kept.get(name, "")) for name, folders in searched.items()}
     )
