@@ -38,6 +38,11 @@ def conda(prefix: Path, platform: str, *packages: str) -> None:
     run("micromamba", "create", "-y", "-q", "-p", prefix, "--platform", platform, "-c", "conda-forge", *packages)
 
 
+def replace(file: Path, content: bytes | bytearray) -> None:
+    file.unlink()  # uv's own copy is a link to the same file.
+    file.write_bytes(content)
+
+
 class System(ABC):
     uv_platform: str
 
@@ -59,10 +64,10 @@ class System(ABC):
 
     @abstractmethod
     def adapt_packages(self) -> None:
-        """So that the tests take less time."""
+        """To make up for the emulator, or so that the tests take less time."""
 
     def fill_cache(self, is_whole: bool) -> None:  # noqa: B027
-        """Likewise."""
+        """So that the tests take less time."""
 
     def python(self, *arguments: object) -> int:
         return self._run(self.command(*arguments))
@@ -87,6 +92,13 @@ class System(ABC):
 class Windows(System):
     uv_platform = "x86_64-pc-windows-msvc"
     _WINE = "/usr/lib/wine/wine64"
+    # Asked for another process's times, Wine 8 gives the caller's. It does know those of each thread.
+    _TIMES_BY_THREADS = b"""
+def _times_by_threads(process):
+    threads = process.threads()
+    return sum(one.user_time for one in threads), sum(one.system_time for one in threads), 0.0, 0.0
+Process.cpu_times = _times_by_threads
+"""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -108,6 +120,11 @@ class Windows(System):
         self._wine(self.base / "python.exe", "-m", "venv", "--without-pip", f"Z:{self.venv}")
 
     def adapt_packages(self) -> None:
+        self._align_compiler()
+        source = self.site / "psutil/_pswindows.py"
+        replace(source, source.read_bytes() + self._TIMES_BY_THREADS)
+
+    def _align_compiler(self) -> None:
         """Wine reads all 180 MB of the compiler at each start, unless its sections begin on pages of the file."""
         zig = self.site / "ziglang/zig.exe"
         program, page = zig.read_bytes(), 4096
@@ -119,9 +136,8 @@ class Windows(System):
             size, start = struct.unpack_from("<2I", program, entry + 16)
             struct.pack_into("<I", spaced, entry + 20, len(spaced))
             spaced += program[start : start + size] + bytes(-size % page)
-        zig.with_suffix(".new").write_bytes(spaced)
-        zig.with_suffix(".new").chmod(0o755)
-        zig.with_suffix(".new").replace(zig)  # uv's own copy is a link to the same file.
+        replace(zig, spaced)
+        zig.chmod(0o755)
 
     def _add_random_numbers(self) -> None:
         """Wine 8 lacks a library that all of Rust needs, and with it Jupyter. It has the function by an older name."""
