@@ -45,6 +45,7 @@ def replace(file: Path, content: bytes | bytearray) -> None:
 
 class System(ABC):
     uv_platform: str
+    tools: tuple[str, ...] = ()  # further packages that its tests need
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.base, self.venv = folder, folder / "python", folder / HOME / "venv"
@@ -91,6 +92,7 @@ class System(ABC):
 
 class Windows(System):
     uv_platform = "x86_64-pc-windows-msvc"
+    tools = ("cmake", "ninja")
     _WINE = "/usr/lib/wine/wine64"
     # Asked for another process's times, Wine 8 gives the caller's. It does know those of each thread.
     _TIMES_BY_THREADS = b"""
@@ -105,8 +107,10 @@ Process.cpu_times = _times_by_threads
         # Microsoft's own C library comes with this Python. Wine's debugger would keep a crashed process alive.
         overrides = "ucrtbase=n,b;winedbg.exe,winemenubuilder.exe,mscoree,mshtml=d"
         self.variables = {"WINEPREFIX": str(folder / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides}
-        # This Python finds its libraries so.
-        self.variables["WINEPATH"] = f"Z:{self.base};Z:{self.base / 'Library/bin'}"
+        # This Python finds its libraries in the first two.
+        site = self.venv / "Lib/site-packages"
+        folders = self.base, self.base / "Library/bin", site / "cmake/data/bin", site / "bin"
+        self.variables["WINEPATH"] = ";".join(f"Z:{folder}" for folder in folders)
         if not os.path.exists(self._WINE):
             run("apt-get", "update", "-qq")
             run("apt-get", "install", "-y", "-qq", "--no-install-recommends", "wine64")
@@ -217,7 +221,7 @@ def install_dependencies(system: System) -> None:
     system.folder.mkdir(parents=True)
     system.install_python()
     target = "--python-platform", system.uv_platform, "--target", system.site, "--only-binary", ":all:"
-    needs = "-r", ROOT / "pyproject.toml", "--extra", "instructor", "pip", "pytest"
+    needs = "-r", ROOT / "pyproject.toml", "--extra", "instructor", "pip", "pytest", *system.tools
     run(find_uv_bin(), "pip", "install", "-q", "--python", sys.executable, *target, *needs)
     # Jupyter looks for these in the venv itself.
     for data in ("etc", "share"):
@@ -243,7 +247,7 @@ def main() -> None:
         sys.exit("This needs micromamba on the PATH, to fetch the other system's Python.")
     system = kinds[name := sys.argv[1]](ROOT / "build" / name)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    needs = repr([VERSION, project["dependencies"], project["optional-dependencies"]["instructor"]])
+    needs = repr([VERSION, project["dependencies"], project["optional-dependencies"]["instructor"], system.tools])
     once(system.folder / "dependencies", needs.encode(), lambda: install_dependencies(system))
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "--clean", "-d", system.folder / "dist")
     (wheel,) = (system.folder / "dist").glob("*.whl")

@@ -50,6 +50,8 @@ MISTAKES = [
     ("void f(int zero) { *(int *)(size_t)zero = 1; }", "SIGSEGV"),
     ("void f(int zero) { *(int *)(1ull << 40 << zero) = 1; }", "SIGSEGV"),
     ("void f(int zero) { free((void *)(1ull << 56 << zero)); }", "SIGSEGV"),
+    ('void f(int zero) { fscanf(fopen("missing.txt", "r"), "%d", &zero); }', "SIGSEGV"),
+    ('void f(int zero) { fclose(fopen("missing.txt", "r")); }', "SIGSEGV"),
     ("void f(int zero) { fwrite(&zero, 4, 2, tmpfile()); }", 0),
     ("void f(int zero) { write(fileno(tmpfile()), &zero, 8); }", 0),
 ]

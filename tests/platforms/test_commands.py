@@ -64,6 +64,16 @@ def test_exec_builds_an_executable_that_checks_itself(laptop):
     assert (done.returncode, done.stdout) == (1, b"20\n") and b"out-of-bounds" in done.stderr, done
 
 
+@pytest.mark.skipif(not (shutil.which("cmake") and shutil.which("ninja")), reason="It needs CMake and Ninja")
+def test_cmake_builds_a_project(laptop):
+    project = ROOT / "tests/toolchain/programs/project"
+    for arguments in (["-Wno-deprecated", "-S", project, "-B", "."], ["--build", "."]):
+        done = pitfalls("exec", "cmake", *arguments)
+        assert done.returncode == 0, done
+    done = subprocess.run([laptop / "lab", project / "input.dat"], input=b"", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"4\n7\n10\n13\n", b"")
+
+
 def test_a_notebook_has_checks_cuda_cells_and_the_viewer(laptop):
     guard = next(entry for entry in catalogue.find_lesson("04").entries if entry.exercise.id == "04_guard")
     check = f"check('04_guard', {guard.exercise.name})"

@@ -59,6 +59,13 @@ _MODELS = {
     "sscanf": Model(strings=(0,), scans=1),
 }
 _ANY_MODEL = re.compile("|".join(f"(?P<model{number}>{names})" for number, names in enumerate(_MODELS)))
+# Where each of these has its `FILE *`.
+_FILE_POSITIONS = {
+    **dict.fromkeys("fclose feof ferror fgetc getc fileno fprintf fscanf fseek ftell rewind setvbuf".split(), 0),
+    **dict.fromkeys("fputc putc fputs ungetc".split(), 1),
+    **dict.fromkeys(("fgets", "getline"), 2),
+    **dict.fromkeys(("fread", "fwrite"), 3),
+}
 _STANDARD = ("_ZSt", "_ZNSt", "_ZNKSt")
 RESERVES = re.compile(r"_ZNSt3__16vectorI(?!b).*E7reserveE[my]")
 
@@ -87,6 +94,13 @@ def assigned_bytes(call: Instruction) -> int:
     """The size of the struct that it assigns or clears, and 0 for any other call."""
     size = call.operands[2].integer or 0 if call.detail.startswith("llvm.mem") else 0
     return size if 0 < size <= SCRATCH_BYTES else 0
+
+
+def check_file(out: Writer, call: Instruction) -> None:
+    """Reads the `FILE` first. Given a null pointer, only some systems' libraries crash."""
+    position = _FILE_POSITIONS.get(without_version(call.detail), len(call.operands))
+    if position < len(call.operands) and call.operands[position].type.name == "ptr":
+        out.let(f"load volatile i8, ptr {print_value(call.operands[position])}")
 
 
 class LibraryCalls:

@@ -180,6 +180,8 @@ class FunctionRewriter:
             out.set_site(call.debug, **self._facts(call))
             if _SLEEPS.fullmatch(call.detail):
                 out.count_loop_turns(_TURNS_IN_A_SLEEP)
+            if not is_defined:
+                library.check_file(out, call)
         for operand in call.operands:
             if operand.by_value:
                 self._unset.pass_by_value(operand, operand, operand.by_value.size)

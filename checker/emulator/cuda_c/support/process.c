@@ -193,7 +193,7 @@ FOR_PYTHON void pf_prepare(Process *given) { process = given; }
 #ifdef _WIN32
 _invalid_parameter_handler _set_thread_local_invalid_parameter_handler(_invalid_parameter_handler);
 
-// Windows's C library checks its arguments, such as a null `FILE *`, where others crash. `close(-1)` only fails.
+// Windows's C library checks its arguments, where others crash. `close(-1)` only fails.
 static void on_bad_argument(const wchar_t *test, const wchar_t *function, const wchar_t *file, unsigned line, uintptr_t _) {
     if (errno == EINVAL) abort();
 }
