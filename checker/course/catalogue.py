@@ -70,8 +70,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         if isinstance(task := self.exercise, Task) and task.rules and not task.solution_cells:
-            cells, is_built_in = (*self.preamble, self.solution), self.lesson.folder == BUILT_IN
-            object.__setattr__(self, "exercise", replace(task, solution_cells=cells, is_built_in=is_built_in))
+            object.__setattr__(self, "exercise", replace(task, solution_cells=(*self.preamble, self.solution)))
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,6 @@ def busy_threads(launch: Launched) -> int:
 
 def total(run: Run, *counters: str) -> int:
     """The sum of these fields of `LineCounts` over every line of every launch."""
-    assert not run.job or run.job.counts, "No rule asked for the counts, so any budget would be met."
     return sum(getattr(line, name) for launch in run.of(Launched) for line in launch.counts for name in counters)
 
 

@@ -76,7 +76,7 @@ class Task(Exercise):
     # The kinds of warning that fail an answer. Errors always do.
     forbids: tuple[str, ...] = ("leak", "dtype-mismatch", "host-layout")
     rules: Sequence[Rule] = ()
-    # By cause: a question that suits this exercise better than a finding's general one.
+    # By cause: what to say in place of a finding's general advice. It must hold for every mistake with that cause.
     advice: Mapping[str, str] = field(default_factory=dict)
     tolerance: float = 1e-4
     # Mutants of the solution that are still right, each named by a part of its changed line.
@@ -86,7 +86,6 @@ class Task(Exercise):
     # The catalogue fills in these, not the author. The solution is the last cell; a private release has only its times.
     solution_cells: Sequence[str] = ()
     solution_times: Callable[..., dict[str, float]] | None = None
-    is_built_in: bool = False
 
     @property
     def parts(self) -> tuple[str, ...]:

@@ -91,12 +91,12 @@ class Made:
         return self.maker, (*self.arguments, self.when, self.advice)
 
 
-def needs_of(rules: Iterable[Rule], case: Case | None = None, others_count: bool = True) -> Need:
-    """With a `case`, of those that apply to it. One that is not ready-made may read the counts, if `others_count`."""
+def needs_of(rules: Iterable[Rule], case: Case | None = None) -> Need:
+    """With a `case`, of those that apply to it. One that is not ready-made gets the counts once it reads them."""
     needs = Need.NOTHING
     for rule in rules:
         if not isinstance(rule, Made):
-            needs |= Need.ACCESSES | (Need.COUNTS if others_count else Need.NOTHING)
+            needs |= Need.ACCESSES
         elif case is None or rule.applies(case):
             needs |= rule.needs
     return needs

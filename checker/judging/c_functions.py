@@ -10,6 +10,7 @@ import numpy as np
 from checker.emulator.events import Array
 from checker.errors import UsageError
 from checker.exercises.model import Case, CFunction, Complaint
+from checker.source.c_calls import parameter_names
 from checker.source.cuda_cells import CudaCell
 from checker.worker.messages import Raised
 from checker.worker.programs import CallProgram, Typed
@@ -124,6 +125,7 @@ def job(task: CFunction, answer: CudaCell, case: Case) -> CallProgram:
     harness = _SUPPORT + task.support + _MAIN.format(declarations=declarations, call=task.call)
     # The student may keep a `main` of their own, to try the function with.
     source = Typed.of(answer, before=_RENAME_MAIN if answer.has_main else "", after=harness)
+    source = replace(source, names=parameter_names(task.name, answer.code, task.call))
     stored = b"".join(array.tobytes() for value in variables.values() for array in _stored(value))
     return CallProgram((source,), answer.options, case=stored)
 

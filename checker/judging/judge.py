@@ -12,7 +12,7 @@ from checker.backend import Backend
 from checker.diagnosis.wording import count
 from checker.emulator.events import Allocated
 from checker.exercises.model import Case, CFunction, Task
-from checker.judging import auditing, parts, provenance, side_effects
+from checker.judging import auditing, budgets, parts, provenance, side_effects
 from checker.judging.cases import describe, is_degenerate, size
 from checker.judging.endings import is_unfinished, suspect_a_loop, verdict_on_ending
 from checker.judging.trials import Answer, Trial, Trials
@@ -42,6 +42,7 @@ class Judge:
         self.illustrates = False  # whether a failure is worth more runs, to find a case that shows it well
         self.auditor: auditing.Auditor | None = None  # must bear out any verdict that earns marks
         self.worker = Worker(backend.judge)
+        self._counted: set[str] = set()  # the tasks with a rule that has been seen to read the counts
         self._second_opinion = Worker("gpu") if backend.gpu and backend.judge == "emulator" else None
 
     def start(self) -> None:
@@ -53,12 +54,20 @@ class Judge:
             worker.close()
 
     def judge(self, task: Task, answer: Answer, starter: str) -> Verdict:
+        try:
+            return self._judge(task, answer, starter)
+        except budgets.CountsNeeded:
+            # From the start, so that the runs which are counted are those whose results are judged.
+            self._counted.add(task.id)
+            return self._judge(task, answer, starter)
+
+    def _judge(self, task: Task, answer: Answer, starter: str) -> Verdict:
         # Fresh inputs for each check, unless a grader has fixed the seed.
         seed = zlib.crc32(f"{self.seed or os.environ.get('PITFALLS_SEED') or secrets.token_hex()} {task.id}".encode())
         generators = (np.random.default_rng([seed, draw]) for draw in range(2))
         cases, twins = ([*task.cases(rng), *task.hidden_cases(rng)] for rng in generators)
         pairs = sorted(zip(cases, twins, strict=True), key=lambda pair: size(pair[0]))
-        trials = Trials(self.worker, task, answer, self.auditor)
+        trials = Trials(self.worker, task, answer, self.auditor, counts=task.id in self._counted)
         verdict = suspect_a_loop(self._judge_cases(trials, pairs), answer.cells)
         if verdict.status == "failed" and _is_untouched(answer, starter, verdict):
             if task.form == "write":
@@ -83,23 +92,26 @@ class Judge:
         return verdict
 
     def _on_a_telling_case(self, verdict: Verdict, trials: Trials, pairs: list[tuple[Case, Case]]) -> Verdict:
-        """The failure on the smallest case that is not degenerate, if a small one has it."""
-        run, is_drawn = verdict.run, verdict.findings or verdict.difference
-        if (
-            verdict.status not in ("failed", "not-attempted")
-            or not (is_drawn and run and run.has_compiled)
-            or run.stopped
-        ):
+        """The failure on the smallest case that is not degenerate, if a small one fails.
+
+        One mistake may fail in several ways. The same cause is best, then any finding, then a wrong number alone.
+        """
+        if verdict.status not in ("failed", "not-attempted") or not _can_be_drawn(verdict):
             return verdict
+        others: list[Verdict] = []
         for case, twin in pairs:
-            if not is_degenerate(case) and size(case) <= _LARGEST_TELLING:
-                other = self._failure(trials, Trial(case, twin, trials.run(case)))
-                # A wrong number alone says less than whatever the larger case has to say.
-                if other and other.status == "failed" and (other.cause == verdict.cause or not verdict.findings):
-                    return replace(other, status=verdict.status, parts=verdict.parts)
-                if other:
-                    break
-        return verdict
+            if is_degenerate(case) or size(case) > _LARGEST_TELLING:
+                continue
+            if not (other := self._failure(trials, Trial(case, twin, trials.run(case)))):
+                continue
+            if other.status != "failed" or not _can_be_drawn(other):
+                break
+            if other.cause == verdict.cause or not verdict.findings:
+                others = [other]
+                break
+            others.append(other)
+        best = max(others, key=lambda other: bool(other.findings), default=verdict)
+        return replace(best, status=verdict.status, parts=verdict.parts)
 
     def _failure(self, trials: Trials, trial: Trial) -> Verdict | None:
         if not (verdict := self._fault(trials, trial.case, trial.run)):
@@ -154,6 +166,11 @@ class Judge:
         return f"Confirmed on {self.backend.gpu}."
 
 
+def _can_be_drawn(verdict: Verdict) -> bool:
+    run = verdict.run
+    return bool((verdict.findings or verdict.difference) and run and run.has_compiled and not run.stopped)
+
+
 def _is_untouched(answer: Answer, starter: str, verdict: Verdict) -> bool:
     if not answer.cells:  # It comes from a file, so there is no cell to compare.
         return bool(verdict.run and is_unfinished(verdict.run))
@@ -172,7 +189,7 @@ def _blames_the_harness(run: Run) -> bool:
 
 def _advised(verdict: Verdict, task: Task) -> Verdict:
     findings = tuple(
-        finding.asking(task.advice[finding.kind]) if finding.kind in task.advice else finding
+        finding.asking(task.advice[finding.kind]) if finding.kind in task.advice and not finding.may_follow else finding
         for finding in verdict.findings
     )
     is_said = verdict.cause not in task.advice or any(finding.kind == verdict.cause for finding in findings)

@@ -26,6 +26,8 @@ from checker.worker.run import Run
 _ENOUGH_VALUES = 8
 # The host may fill in the two ends of a stencil, or return a count beside an array.
 _HOST_ALLOWANCE = 2
+# Beside a library's kernels, the answer's own must make at least this share of an access for each element.
+_LEAST_OWN_SHARE = 1 / 8
 
 
 def objection(trials: Trials, done: Sequence[Trial]) -> str | None:
@@ -42,8 +44,8 @@ def objection(trials: Trials, done: Sequence[Trial]) -> str | None:
         return f"The numbers are right, but not all of them come from {source}. The device must do the work."
     if task.result_from != "kernel":
         return None
-    if all(launch.is_library_kernel for launch in largest.run.of(Launched)):
-        return "The numbers are right, but GPUArray's ready-made arithmetic made them. Launch a kernel yourself."
+    if largest.is_made_by_library():
+        return "The numbers are right, but GPUArray's ready-made arithmetic made them. Your own kernel must do it."
     if largest.is_finished_by_host():
         return (
             "The numbers are right, but the host made them after the copy back. Let the kernel make the result itself."
@@ -163,6 +165,14 @@ class _Result:
 
     def _kernels_change_nothing(self, fetched: list[Array]) -> bool:
         return bool(fetched) and set(map(_key, fetched)) <= set(map(_key, _first_sent(self.run)))
+
+    def is_made_by_library(self) -> bool:
+        """A kernel of the answer's that does next to nothing makes no difference."""
+        launches = self.run.of(Launched)
+        own = [launch.global_reads + launch.global_writes for launch in launches if not launch.is_library_kernel]
+        read = sum(launch.global_reads for launch in launches if launch.is_library_kernel and launch.where)
+        elements = max(self.numbers.size, sum(array.size for array in self._inputs_of(self.case)))
+        return not own or sum(own) < _LEAST_OWN_SHARE * min(read, elements)
 
     def is_finished_by_host(self) -> bool:
         result, inputs, fetched = self.numbers, self._inputs_of(self.case), flows.fetched(self.run)

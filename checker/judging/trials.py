@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from checker.emulator.runtime.abi import ByteState
 from checker.exercises import rules, speed
 from checker.exercises.model import Case, CFunction, CProgram, Task
-from checker.judging import c_functions, comparing, solutions, transcripts
+from checker.judging import budgets, c_functions, comparing, solutions, transcripts
 from checker.judging.auditing import Auditor
 from checker.judging.cases import describe
 from checker.judging.verdict import Verdict
@@ -44,6 +44,7 @@ class Trials:
     answer: Answer
     auditor: Auditor | None = None  # It also runs the solution, which an answer must not see or slow.
     is_replayed: bool = False  # If so, a case's run has the events of the auditor's replay.
+    counts: bool = False  # for a rule that reads them, and has not said so
     _solution: list["Trials"] = field(default_factory=list)
     _runs: dict[object, Run] = field(default_factory=dict)  # A copy that `replace` makes shares them.
 
@@ -56,10 +57,15 @@ class Trials:
         return self._runs[key]
 
     def objection(self, case: Case, run: Run) -> str | None:
-        """Of the first rule that a run with the right result breaks."""
+        """Of the first rule that a run with the right result breaks. It may raise `budgets.CountsNeeded`."""
         if rules.Need.SOLUTION in rules.needs_of(self.task.rules, case):
             run.solution_times = self._solution_times(case)
-        return next(filter(None, (rule(run, case) for rule in self.task.rules)), None)
+        asked = list(self.task.rules)
+        if not (run.job and run.job.counts):
+            run = budgets.guarded(run)
+        elif self.task.result_from == "kernel":
+            asked.append(budgets.uncounted_work)
+        return next(filter(None, (rule(run, case) for rule in asked)), None)
 
     def times(self, case: Case) -> dict[str, float]:
         """For the trials of a solution."""
@@ -86,7 +92,7 @@ class Trials:
 
     def _run(self, case: Case, fields: dict[str, Any]) -> Run:
         worker, task, answer, inputs = self.worker, self.task, self.answer, tuple(case.values())
-        needs = rules.needs_of(task.rules, case, others_count=not task.is_built_in)
+        needs = rules.needs_of(task.rules, case) | (rules.Need.COUNTS if self.counts else rules.Need.NOTHING)
         options: dict[str, Any] = {"is_check": True, **fields, **rules.job_fields(needs)}
         if isinstance(answer, Parcel):
             return worker.run(CallAnswer(answer, pack(task.harness, is_students=False), inputs, **options))

@@ -90,7 +90,7 @@ def _diagnosis(outcome: Verdict, with_picture: bool) -> list[Block]:
 def _picture(outcome: Verdict) -> figures.Picture | None:
     picture = figures.illustrate(outcome.run) if outcome.run and outcome.findings else None
     cells = outcome.difference.cells if outcome.difference else None
-    return picture or (figures.compare(*cells) if cells else None)
+    return picture or (figures.compare(*cells) if cells and cells[0].size > 1 else None)
 
 
 def compilation(run: Run, name: str) -> Panel:

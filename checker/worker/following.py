@@ -12,6 +12,7 @@ import numpy as np
 
 from checker.emulator import device
 from checker.emulator.events import BufferGiven
+from checker.emulator.memory import Allocation
 from checker.emulator.pycuda._memory import DeviceAllocation, PointerHolderBase
 from checker.emulator.pycuda._streams import Event, Stream
 from checker.source.calls import is_students
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 20_000
 _MOST_ENTRIES = 8
+_MOST_NAMED_ROWS = 2048
 
 
 def _address(value: object) -> int | None:
@@ -65,9 +67,20 @@ def _name(value: object, name: str) -> None:
     address = _address(value)
     if isinstance(value, np.ndarray):  # It may be page-locked.
         address = current.memory.seen_by_device(value.__array_interface__["data"][0])
-    owner = current.memory.owner_of(address) if address else None
-    if owner and owner.buffer.address == address and not owner.buffer.where:
-        current.record(BufferGiven(None, owner.buffer, name))
+    entries = value if isinstance(value, list | tuple) else []
+    if given := _made_by_check(address):
+        current.record(BufferGiven(None, given.buffer, name))
+        if not given.buffer.is_host_accessible:  # To look at that would count as the host's use of it.
+            entries = np.frombuffer(given.data, np.uint64, min(given.buffer.size // 8, _MOST_NAMED_ROWS)).tolist()
+    for index, entry in enumerate(entries[:_MOST_NAMED_ROWS]):
+        if not (row := _made_by_check(_address(entry))):
+            break  # It is no table.
+        current.record(BufferGiven(None, row.buffer, f"{name}[{index}]"))
+
+
+def _made_by_check(address: int | None) -> Allocation | None:
+    owner = device.current().memory.owner_of(address) if address else None
+    return owner if owner and owner.buffer.address == address and not owner.buffer.where else None
 
 
 @contextmanager

@@ -4,12 +4,13 @@ import ctypes
 import itertools
 import locale
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from checker.worker.jobs import Job
 from checker.worker.messages import Finished, NeedsCppLibrary
 
 if TYPE_CHECKING:
+    from checker.emulator.cuda_c.host.sites import Site
     from checker.source.cuda_cells import CudaCell
 
 Announce = Callable[[str], None]
@@ -34,12 +36,25 @@ class Typed:
 
     text: str
     lines: tuple[Location | None, ...]
+    names: Mapping[str, str] = field(default_factory=dict)  # the student's, for variables of the other lines
 
     @classmethod
     def of(cls, cell: "CudaCell", before: str = "", after: str = "") -> "Typed":
         """With lines of our own around it."""
         above, below = before.splitlines(), after.splitlines()
         return cls("\n".join([*above, cell.code, *below]), (*[None] * len(above), *cell.lines, *[None] * len(below)))
+
+    def renamed(self, site: "Site") -> "Site":
+        from checker.emulator.compiler.program import MAIN_FILE
+        from checker.emulator.module import place
+
+        def rename(text: str | None) -> str | None:
+            return text and re.sub(r"^\w+", lambda variable: self.names.get(variable[0], variable[0]), text)
+
+        if site.line.file != MAIN_FILE or place(site.line, self.lines):
+            return site
+        pointers = tuple(pointer._replace(text=rename(pointer.text)) for pointer in site.pointers)
+        return replace(site, name=rename(site.name), pointers=pointers)
 
 
 @frozen
@@ -66,7 +81,8 @@ class RunProgram(Job):
         from checker.emulator.cuda_c import building, running
 
         texts = [source.text if isinstance(source, Typed) else source for source in self.sources]
-        lines = next((source.lines for source in self.sources if isinstance(source, Typed)), ())
+        typed = next((source for source in self.sources if isinstance(source, Typed)), None)
+        lines = typed.lines if typed else ()
         try:
             flags = clang_flags(self.options, ["."] if lines else [])
             if device.current().recorder:
@@ -80,6 +96,8 @@ class RunProgram(Job):
         if self.is_only_compiled and executable.library:
             driver.load(driver.Call(device.current(), "", None), executable.programs[0], lines)  # for its warnings
             return _exited(0)
+        if typed and typed.names:
+            executable = replace(executable, sites=tuple(map(typed.renamed, executable.sites)))
         name = next((f"./{source.stem}" for source in self.sources if isinstance(source, Path)), "./program")
         if sys.platform == "win32":
             locale.setlocale(locale.LC_CTYPE, ".UTF-8")  # Its C library then takes file names as we give them.

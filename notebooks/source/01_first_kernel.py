@@ -52,7 +52,7 @@ def two_copies_each_way(run: Run, case: Case) -> str | None:
     up, down = len(uploads(run)), len(downloads(run))
     if max(up, down) <= 2:
         return None
-    return f"The result is right, but {up} arrays went up and {down} came back. Which of those copies did nobody need?"
+    return f"The result is right, but the copies number {up:,} up and {down:,} back. Two each way are enough."
 
 
 EXERCISES = [

@@ -44,7 +44,7 @@ def keeps_the_length(run: Run, case: Case) -> str | None:
         return None
     return (
         f"The result is right, but the kernel's array takes {largest:,} bytes where {needed:,} are enough. "
-        "Keep the spare threads out, rather than making room for them."
+        "It must have one 4-byte element for each result, and none for the spare threads."
     )
 
 
@@ -222,7 +222,7 @@ EXERCISES = [
         harness=launch_add,
         rules=[shares_the_work],
         advice={
-            "untouched": "you cannot change the launch, so one thread must take several elements.",
+            "untouched": "the launch is fixed. Between them, its threads must take every element from 0 to `n - 1`.",
         },
         also_right=[
             Edit(

@@ -96,7 +96,7 @@ EXERCISES = [
         reference=lambda rows, as_object_array: np.stack(rows),
         harness=read_upload,
         result_from="device",
-        rules=[at_most("uploads", 1, advice="Gather the rows on the host first.")],
+        rules=[at_most("uploads", 1, advice="One copy must take all the rows.")],
         advice={
             "wrong-result": "the checker reads the block as float32, row after row.",
         },
@@ -238,7 +238,7 @@ EXERCISES = [
             for lengths in ([1], [3, 1, 2], [4] * 5, [1031, 1], [7 * y % 5 + 1 for y in range(1031)])
         ],
         reference=lambda rows: np.array([row.sum() for row in rows]),
-        rules=[at_most("uploads", 3, advice="Gather the rows on the host first.")],
+        rules=[at_most("uploads", 3, advice="The number of copies must not grow with the number of rows.")],
         also_right=[
             '''
             add_up = SourceModule("""

@@ -121,7 +121,7 @@ def frees_everything(run: Run, case: Case) -> str | None:
     raw = [made.buffer.number for made in run.of(Allocated) if made.buffer.owner == "raw"]
     height = case["height"]
     if rows_left := len(set(raw[:height]) - freed):
-        return f"Rows still allocated: {rows_left} of {height}. Freeing a table does not free what it points at."
+        return f"Rows still allocated: {rows_left} of {height}. Each row needs a free of its own."
     if raw[height] not in freed:
         return "The rows are freed, but the table is an allocation too."
     return None if freed >= set(raw) else "Your function leaks memory that it allocated itself."

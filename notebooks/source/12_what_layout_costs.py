@@ -20,6 +20,12 @@ def separate_rows(rng: np.random.Generator) -> list[Case]:
     return [{"rows": [row.copy() for row in distinct(rng, shape)]} for shape in SHAPES]
 
 
+FEW_SECTORS = at_most(
+    "sectors",
+    2000,
+    is_budgeted,
+    "Is each element loaded once and stored once, and does a warp go along a row for both?",
+)
 ONE_LAUNCH = "double_kernel(cuda.InOut(matrix), np.int32(height), np.int32(width), block=(32, 8, 1), grid=grid)"
 FADE_GRID = "((columns + 31) // 32, (rows + 7) // 8)"
 SWAPPED_INDICES = ("int column = blockIdx.x", "int row = blockIdx.x", "int row = blockIdx.y", "int column = blockIdx.y")
@@ -61,7 +67,7 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"image": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda image: image * np.arange(len(image))[:, None],
-        rules=[at_most("sectors", 2000, is_budgeted, "Where in memory are the elements of one warp's threads?")],
+        rules=[FEW_SECTORS],
         also_right=[
             Edit(FADE_GRID, "(-(-columns // 16), -(-rows // 16))", "(32, 8, 1)", "(16, 16, 1)"),
             Edit(*SWAPPED_INDICES, FADE_GRID, "(rows, columns // 64 + 1)", "(32, 8, 1)", "(1, 64, 1)"),
@@ -214,8 +220,8 @@ EXERCISES = [
         cases=lambda rng: [{"matrix": distinct(rng, shape)} for shape in SHAPES],
         reference=lambda matrix: matrix.T,
         rules=[
-            at_most("bank_conflicts", 0, is_budgeted, "Which banks hold one column of the tile?"),
-            at_most("sectors", 2000, is_budgeted, "The tile is what lets a warp both read and write along a row."),
+            at_most("bank_conflicts", 0, is_budgeted, "Which banks does a warp use to write the tile, and to read it?"),
+            FEW_SECTORS,
         ],
         also_right=[
             Edit("[32][33]", "[32][32]", "tile[y][x]", "tile[y][(x + y) % 32]", "tile[x][y]", "tile[x][(x + y) % 32]")

@@ -42,9 +42,11 @@ EXERCISES = [
         ),
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (3, 20)],
         call="""
-            Series series = {values, values_count};
+            Series series = {NULL, values_count};
+            series.values = (float *)malloc(values_count * sizeof(float));  // so that it has the member's name
+            memcpy(series.values, values, values_count * sizeof(float));
             halve(series);
-            RESULT(values, values_count);
+            RESULT(series.values, values_count);
         """,
         reference=lambda values: values / 2,
         also_right=[Edit("cudaMalloc(&device.values, bytes);", "float *d; cudaMalloc(&d, bytes); device.values = d;")],
@@ -85,11 +87,7 @@ EXERCISES = [
         """,
         reference=lambda n: np.array([n, n + 1]),
         result_from=None,
-        advice={
-            "wrong-result": "these are the lengths that a kernel found in two series.",
-            "out-of-bounds": "the checker's kernel fills all `length` values.",
-            "uninitialized": "the checker's kernel reads `values` and `length`.",
-        },
+        advice={"wrong-result": "these are the lengths that a kernel found in two series."},
         also_right=[
             Edit("(&staged, d, sizeof(Series)", "(&staged.values, &d->values, sizeof(float *)"),
         ],

@@ -160,7 +160,7 @@ EXERCISES = [
                 for (; node && count < most; node = node->next) {
                     seen[1 + count++] = node->value;
                     node->value += 1;
-                    if (!node->next) node->next = NULL;  // a write, which a `destroy` that does not wait races with
+                    node->next = node->next;  // a write, which a `destroy` that does not wait races with
                 }
                 seen[0] = node ? -1 : count;
             }

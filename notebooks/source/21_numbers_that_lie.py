@@ -82,8 +82,8 @@ EXERCISES = [
         cases=exams,
         reference=lambda marks, out_of: 100 * marks // out_of,
         advice={
-            "wrong-result": "if every result is 100, what did the upload send? If most are 0, where is a fraction "
-            "dropped? If a few are 1 too small, a float was rounded on the way: can you do without it?"
+            "wrong-result": "the device must get the real marks, and each result must be the exact percentage, "
+            "rounded down once at the end."
         },
         also_right=[Edit(PERCENT, "(int)(100.0f * mark / out_of)")],
         wrong=[
@@ -110,7 +110,7 @@ EXERCISES = [
         ],
         reference=lambda sound, m: sound[np.arange(m, dtype=np.int64) * sound.size // m],
         forbids=("leak", "dtype-mismatch", "host-layout", "integer-overflow"),
-        advice={"wrong-result": "does the type of `i * n` hold every such product exactly?"},
+        advice={"wrong-result": "sample `i` must be `sound[i * n / m]`, with the exact product divided last."},
         also_right=[Edit(WIDENED, "i * (size_t)n / m")],
         wrong=[
             Wrong("widens the product", Edit(WIDENED, "(long long)(i * n) / m"), "integer-overflow"),
@@ -132,7 +132,7 @@ EXERCISES = [
         cases=fleets,
         reference=lambda trips: trips.sum(axis=0, dtype=np.float64),
         tolerance=1e-6,
-        advice={"wrong-result": "to which type is the total rounded after each addition?"},
+        advice={"wrong-result": "every row must count in its column's sum, however small its distance."},
         also_right=[Edit("double total", "float total", "int y = 0; y < rows; y++", "int y = rows - 1; y >= 0; y--")],
         wrong=[
             Wrong("widens only the value", Edit("double total", "float total", "+= ", "+= (double)"), "wrong-result"),

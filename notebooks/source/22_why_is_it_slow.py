@@ -197,7 +197,7 @@ EXERCISES = [
         ],
         harness=lambda amplify, matrix, gains: changed_by(amplify, matrix, gains, matrix.shape[1]),
         reference=lambda matrix, gains: matrix * gains[:, None],
-        rules=[at_most("launches", 1, advice="Can the grid have a dimension for the rows?"), a_thread_for_each_element],
+        rules=[at_most("launches", 1, advice="It must cover the whole matrix."), a_thread_for_each_element],
         also_right=[
             Edit(
                 "column = blockIdx.x",

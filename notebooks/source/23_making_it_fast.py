@@ -75,7 +75,7 @@ def many_values_for_each_thread(run: Run, case: Case) -> str | None:
     return f"The result is right, but the values for each thread come to {each:.3g}, and should be 16 to 128. {trouble}"
 
 
-STORES_ONCE = at_most("global_writes", lambda signal, weights, n: n, advice="Where can the sum stay until it is done?")
+STORES_ONCE = at_most("global_writes", lambda signal, weights, n: n, advice="Store each result only once.")
 
 EXERCISES = [
     Question(
@@ -136,7 +136,9 @@ EXERCISES = [
         reference=smoothed,
         rules=[
             STORES_ONCE,
-            loads_for_each_result(WEIGHTS, ["load_requests"], is_budgeted, "Which memory are the weights in?"),
+            loads_for_each_result(
+                WEIGHTS, ["load_requests"], is_budgeted, "That allows one for each input, and none for a weight."
+            ),
         ],
         also_right=[Edit("weights[17]", "weights[32]")],
         wrong=[
@@ -227,9 +229,17 @@ EXERCISES = [
         rules=[
             many_values_for_each_thread,
             at_most(
-                "load_sectors", TIMED // 4, is_timed, "At one turn, do neighbouring threads load neighbouring floats?"
+                "load_sectors",
+                TIMED // 4,
+                is_timed,
+                "At one turn, do neighbouring threads load neighbouring floats? Is each loaded once?",
             ),
-            at_most("global_writes", TIMED // 1024, is_timed, "Let each block send one atomic."),
+            at_most(
+                "global_writes",
+                TIMED // 1024,
+                is_timed,
+                "That is one for each 1,024 values, so a block must add up its own first.",
+            ),
         ],
         # tools/record_lesson_times.py times this grid-stride loop too.
         also_right=[

@@ -12,11 +12,9 @@ RAW = "thrust::raw_pointer_cast(v.data())"
 GEMV = "CUBLAS_OP_T, columns, rows, &one, table, width"
 GEMM = "CUBLAS_OP_N, CUBLAS_OP_N, p, m, n, &one, d_b, p, d_a, n, &zero, d_c, p"
 UPLOAD = """
-    static float *checker_uploads(const float *values, int count) {
-        float *d;
-        cudaMalloc(&d, count * sizeof(float));
-        cudaMemcpy(d, values, count * sizeof(float), cudaMemcpyHostToDevice);
-        return d;
+    static void checker_uploads(float **device, const float *host, int count) {
+        cudaMalloc(device, count * sizeof(float));
+        cudaMemcpy(*device, host, count * sizeof(float), cudaMemcpyHostToDevice);
     }
 """
 
@@ -78,7 +76,8 @@ EXERCISES = [
         cases=lambda rng: [{"values": distinct(rng, n)} for n in (5, 101)],
         support=UPLOAD,
         call="""
-            float *d = checker_uploads(values, values_count);
+            float *d;
+            checker_uploads(&d, values, values_count);
             RESULT(median(d, values_count));
             cudaMemcpy(values, d, values_count * sizeof(float), cudaMemcpyDeviceToHost);
             cudaFree(d);
@@ -210,8 +209,9 @@ EXERCISES = [
         ],
         support=UPLOAD,
         call="""
-            float *y = (float *)calloc(rows, sizeof(float)), *d_y = checker_uploads(y, rows);
-            float *d_table = checker_uploads(table, table_count), *d_x = checker_uploads(x, x_count);
+            float *y = (float *)calloc(rows, sizeof(float)), *d_y, *d_table, *d_x;
+            checker_uploads(&d_y, y, rows), checker_uploads(&d_table, table, table_count);
+            checker_uploads(&d_x, x, x_count);
             cublasHandle_t handle;
             cublasCreate(&handle);
             weighted_sums(handle, d_y, d_table, d_x, rows, x_count, width);
@@ -223,7 +223,7 @@ EXERCISES = [
         reference=lambda table, x, rows, width: table[:, : x.size] @ x,
         result_from="device",
         rules=[left_to("cuBLAS"), at_most("downloads", 1, advice="The one copy is the checker's own.")],
-        advice={"wrong-result": "write out the matrix that cuBLAS sees, with row `r`, column `c` at `r + c * ld`."},
+        advice={"wrong-result": "cuBLAS makes `alpha * op(A) * x + beta * y`, with `A[r][c]` at `r + c * ld`."},
         also_right=[
             Edit(
                 f"gemv(handle, {GEMV}, x, 1, &zero, y, 1)",
@@ -257,7 +257,7 @@ EXERCISES = [
         reference=lambda a, b, m, n, p: a @ b,
         result_from="device",
         rules=[left_to("cuBLAS")],
-        advice={"wrong-result": "cuBLAS sees the transpose of each matrix. Which product of those is that of `c`?"},
+        advice={"wrong-result": "`a`, `b` and `c` are each stored row after row, and cuBLAS goes column after column."},
         also_right=[
             Edit(
                 "cudaMemcpy(c, d_c, m * p * sizeof(float), cudaMemcpyDeviceToHost)",

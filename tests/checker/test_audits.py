@@ -12,6 +12,7 @@ from checker.emulator import driver
 from checker.emulator.audit import entries
 from checker.emulator.driver.calls import LOGGED
 from checker.emulator.events import Launched
+from checker.emulator.order import DEFAULT
 from checker.exercises import at_most, flows
 from checker.judging.auditing import Auditor
 from checker.worker.jobs import RunScript
@@ -211,6 +212,16 @@ def test_a_log_cannot_state_what_the_device_did_or_name_other_functions(auditor,
     for log in logs:
         assert not auditor.replayed(replace(logged_run, call_log=list(map(pickle.dumps, log)))).has_returned
     assert auditor.replayed(replace(logged_run, call_log=[pickle.dumps(end)])).has_returned
+
+
+def test_a_log_can_give_an_allocation_only_the_options_that_a_front_end_can(auditor, logged_run):
+    def is_replayed(**options):
+        call = entries.DriverCall("allocate", "", None, DEFAULT, (8, "raw", None), options)
+        log = [pickle.dumps(call), pickle.dumps(entries.End(frozenset()))]
+        return auditor.replayed(replace(logged_run, call_log=log)).has_returned
+
+    assert is_replayed(pitch=8)
+    assert not any(is_replayed(**{name: 1}) for name in ("is_mapped", "is_host_accessible", "address", "position"))
 
 
 def test_each_function_of_the_drivers_that_changes_the_device_is_logged():

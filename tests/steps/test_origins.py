@@ -11,6 +11,7 @@ from checker.course import catalogue
 from checker.emulator.recording.records import Traced
 from checker.exercises import CFunction, Task
 from checker.judging.replay import judge_cells
+from checker.source.c_calls import parameter_names
 from checker.source.texts import Cell
 from checker.steps.replaying import replay
 
@@ -181,11 +182,46 @@ def test_so_have_its_streams(judge):
     assert "wait for `given`" in race.detail
 
 
+def test_so_have_the_rows_of_its_table(judge):
+    task = catalogue.find_exercise("09_download").exercise
+    answer = "def download(d_given, n): cuda.from_device(int(cuda.from_device(d_given, 1, 'u8')[0]), 99, 'f')"
+    assert "`d_given[0]`" in explained(judge, task, answer).findings[0].headline
+
+
+def test_so_has_what_it_passes_in_c(judge):
+    task = catalogue.find_exercise("15_copies").exercise
+    answer = "%%cuda --name negate\nvoid negate(float *mine, int n) { float *p = mine; p[n] = 0; }"
+    (finding,) = explained(judge, task, answer).findings
+    assert "`mine`" in finding.headline + finding.detail
+
+
+@pytest.mark.parametrize(
+    ("definition", "call", "names"),
+    [
+        ("void f(const float*a, int b[2][3], int n = 1) {}", "f(x, y, g(1, z));", {"x": "a", "y": "b"}),
+        ("void f(int *old); // f(int *no) {\nvoid f(float **p)\n{}", 'f(&d); COMPLAIN("f(&d, h)");', {"d": "*p"}),
+        ("struct f { f(f &o) {} f(float *h, int n) : n(n) {} };", "f a(values, 3);", {"values": "h"}),
+        ("__global__ void f(int *out) {}", "f<<<(n + 1) / 2, 2>>>(d_out);", {"d_out": "out"}),
+        ("#define f(a) g(a)", "f(x);", {}),
+    ],
+)
+def test_which_parameter_is_given_which_variable(definition, call, names):
+    assert parameter_names("f", definition, call) == names
+
+
 def test_a_failure_is_shown_on_more_than_one_element_if_that_fails_alike(judge, monkeypatch):
     monkeypatch.setattr(judge, "illustrates", True)
     task = replace(DOUBLE, cases=lambda rng: [{"values": VALUES[:length]} for length in (1, 3, 8)])
     assert "[1.5, 2.25, 4.0]" in explained(judge, task, "def doubled(values): return values").case
     assert "[1.5]" in explained(judge, task, "def doubled(values): return values * min(values.size, 2)").case
+
+
+def test_or_if_it_fails_in_another_way(judge, monkeypatch):
+    monkeypatch.setattr(judge, "illustrates", True)
+    task = replace(DOUBLE, cases=lambda rng: [{"values": VALUES[:length]} for length in (1, 2, 3, 8)])
+    reads = "def doubled(a):\n    if a.size in {}: cuda.from_device(cuda.to_device(a), 99, 'f')\n    return a"
+    assert "128" in explained(judge, task, reads.format((1, 8))).case
+    assert "[1.5, 2.25]" in explained(judge, task, reads.format((1,))).case
 
 
 def test_an_answer_that_does_something_else_the_second_time_gets_no_origin(judge):

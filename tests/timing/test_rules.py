@@ -9,8 +9,9 @@ from checker.classroom.assignments import checking, folder, releasing
 from checker.classroom.assignments.cases import Submission
 from checker.classroom.assignments.workspace import Workspace
 from checker.course import catalogue, sealing, verifying
+from checker.emulator.events import Launched
 from checker.errors import UsageError
-from checker.exercises import Task, active_lanes, distinct, time_within
+from checker.exercises import Task, active_lanes, at_most, distinct, time_within
 from checker.judging.auditing import Auditor
 
 SOLUTION = '''
@@ -63,6 +64,41 @@ def test_a_private_release_has_the_solutions_times_and_not_its_text(judge):
     assert "solution_cells" not in packed
     entry = replace(ENTRY, exercise=sealing._unpacked(packed), solution="")
     assert [verifying.attempt(judge, entry, answer).cause for answer in (SOLUTION, ONE_BLOCK)] == ["", "technique"]
+
+
+def test_a_rule_of_ones_own_gets_the_counts_once_it_reads_them(judge):
+    def sectors(run, case):
+        try:
+            return str(sum(line.load_sectors for launch in run.of(Launched) for line in launch.counts))
+        except Exception:
+            return None
+
+    def judged(rule):
+        task = replace(TASK, id="99_own", cases=lambda rng: [{"a": distinct(rng, 64)}], rules=[rule])
+        return verifying.attempt(judge, replace(ENTRY, exercise=task), SOLUTION)
+
+    assert not judged(lambda run, case: None).run.job.counts
+    assert judged(sectors).message == "8"
+
+
+LAUNCH = "twice(cuda.InOut(a), np.int32(a.size), block=(256, 1, 1), grid=(512, 1))"
+ON_D = "d = gpuarray.to_gpu(a); {}; twice(d, np.int32({}), block=(256, 1, 1)); a = d.get()"
+ONE_BY_ONE = "[cuda.memcpy_dtod(d.ptr + k, e.ptr + k, 4) for e in [d.copy()] for k in range(0, a.nbytes, 4)]"
+
+
+@pytest.mark.parametrize(
+    ("before", "count", "cause"),
+    [
+        ("d = 2 * d", "0", "not-on-device"),
+        ("d = 1 * d", "a.size", "technique"),
+        (ONE_BY_ONE, "a.size", "technique"),
+        ("d = d.copy(); gpuarray.empty_like(d).fill(1); d[:8] * 1", "a.size", ""),
+    ],
+)
+def test_work_that_is_not_counted_meets_no_budget(judge, before, count, cause):
+    task = replace(TASK, cases=lambda rng: [{"a": distinct(rng, 320)}], rules=[at_most("sectors", 80)])
+    answer = "from pycuda import gpuarray" + SOLUTION.replace(LAUNCH, ON_D.format(before, count))
+    assert verifying.attempt(judge, replace(ENTRY, exercise=task), answer).cause == cause
 
 
 PROGRAM = """#include <stdio.h>

@@ -208,7 +208,7 @@ class Submission:
             name=f"./{posixpath.relpath(case.program, case.directory or '.')}",
             seconds=case.seconds,
             is_check=True,
-            **rules.job_fields(rules.needs_of(case.rules, others_count=False)),
+            **rules.job_fields(rules.needs_of(case.rules)),
             **job_fields,
         )
         run = self.worker_for(case).run(job)

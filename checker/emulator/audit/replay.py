@@ -30,7 +30,6 @@ _DEVICE_EVENTS = (
     events.RepeatsOmitted,
     events.ValuesPassed,
 )
-_ALLOCATION_OPTIONS = {"into", "is_async", "is_pythons", "type", "pitch", "width", "home", "is_in_container", "space"}
 
 
 class InvalidLog(Exception):
@@ -84,7 +83,7 @@ class _Replayer:
         if not entry.stream.is_blocking:
             device.order.new_stream(None, is_blocking=False)
         if entry.function == "allocate":
-            _require(options.keys() <= _ALLOCATION_OPTIONS)
+            # Its signature refuses any option that a front end cannot give. Two of the others need care.
             if "space" in options:  # Only a library's record, such as a texture's, is not in global memory.
                 _require((arguments[1], options["space"]) == ("library", Space.CONSTANT))
             if options.get("home"):
