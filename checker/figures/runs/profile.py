@@ -93,14 +93,14 @@ def _draw_timeline(sheet: Sheet, profile: Profile) -> str:
 
 
 def _name(stream: Stream, streams: Sequence[Stream]) -> str:
-    is_distinct = sum(other.name == stream.name for other in streams) == 1
-    return (
-        "default"
-        if not stream.number
-        else f"`{stream.name}`"
-        if stream.name and is_distinct
-        else f"stream {stream.number}"
-    )
+    """Those that would share a name, as when a loop makes them, are numbered in the order of their creation."""
+
+    def plain(one: Stream) -> str:
+        unnamed = f"line {one.where.line}" if one.where else "given"
+        return "default" if not one.number else f"`{one.name}`" if one.name else unnamed
+
+    alike = sorted(other.number for other in streams if plain(other) == plain(stream))
+    return plain(stream) + (f" #{alike.index(stream.number) + 1}" if len(alike) > 1 else "")
 
 
 def _draw_spans(sheet: Sheet, spans: Sequence[TimelineSpan], start: float, end: float) -> None:
