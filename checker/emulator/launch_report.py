@@ -27,7 +27,7 @@ _GAPS = {
     Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
     Gap.EARLY_STOP: "whether it matters which threads see `{}` change in time to return",
     Gap.LOCK_ORDER: "whether this use of `{}` is safe in every order in which threads could take their lock. It or "
-    "the use before it is outside the lock, so that depends on what the thread read inside",
+    "the use before it is outside the lock, so that depends on what the thread knows of the others' progress",
 }
 _MOST_SHARED_PARTS = 1024
 T = TypeVar("T")

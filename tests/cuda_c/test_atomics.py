@@ -2,6 +2,8 @@
 
 import itertools
 
+from checker.emulator.events import Launched
+
 HEADER = "#include <cuda/atomic>\n#include <cuda/std/atomic>\nusing namespace cuda;"
 VALUES = """
 struct Pair { short x, y; };
@@ -81,6 +83,31 @@ def test_data_is_ordered_only_by_a_release_and_an_acquire_of_enough_scope(run_c)
     run = run_c(body, "\n".join([HEADER, *kernels]))
     found = {(one.kind, one.where.line) for finding in run.findings for one in finding.ungrouped}
     assert (found, run.exit) == ({("race", line) for line in racy}, 0)
+
+
+# What block 0 does after it has stored a value, what block 1 does before it reads it, and whether that is a race.
+PAIRINGS = [
+    ("other.store(1, R); flag.store(1, X);", "flag.wait(0, A);", True),
+    ("other.load(A); flag.store(1, X);", "flag.wait(0, A);", True),
+    ("atomic_thread_fence(A); flag.store(1, X);", "flag.wait(0, A);", True),
+    ("flag.store(1, R);", "flag.wait(0, X); other.load(A);", True),
+    ("flag.store(1, R);", "flag.wait(0, X); other.store(1, R);", True),
+    ("flag.store(1, R);", "flag.wait(0, X); atomic_thread_fence(R);", True),
+    ("flag.store(2, R); flag.store(1, X);", "flag.wait(0, X); flag.load(A);", False),
+    ("atomic_thread_fence(R); other++; flag.store(1, X);", "flag.wait(0, X); other++; atomic_thread_fence(A);", False),
+]
+
+
+def test_a_memory_order_serves_only_its_own_operation(run_c):
+    lines = [HEADER, "constexpr auto R = memory_order_release, A = memory_order_acquire, X = memory_order_relaxed;"]
+    lines += [
+        f"__global__ void k{number}(int *v) {{ atomic_ref<int> flag(v[0]), other(v[1 + blockIdx.x]); "
+        f"if (blockIdx.x) {{ {takes} v[4] = v[3]; }} else {{ v[3] = 7; {gives} }} }}"
+        for number, (gives, takes, _) in enumerate(PAIRINGS)
+    ]
+    launches = "".join(f"cudaMemset(v, 0, 20), k{number}<<<2, 1>>>(v);" for number in range(len(PAIRINGS)))
+    run = run_c(f"int *v; cudaMalloc(&v, 20); {launches} cudaFree(v);", "\n".join(lines))
+    assert [bool(launch.faults) for launch in run.of(Launched)] == [races for *_, races in PAIRINGS]
 
 
 def test_the_host_may_use_an_atomic_after_a_kernel_but_is_refused_beside_one(run_c):

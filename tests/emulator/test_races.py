@@ -138,6 +138,10 @@ def test_a_lock_needs_both_fences_and_orders_only_those_who_take_it(run_program)
     assert outcomes(run_program, "volatile int *v = a; %s", locks, "block=(3, 1, 1), grid=(3, 1)", SHORT) == locks
 
 
+# A flag of its own puts every thread after the first one's store to a[12].
+READY = "if (!i) a[12] = 5, D(), atomicExch(a + 4, 1); while (!atomicAdd(a + 4, 0)); D();"
+
+
 def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_program):
     above = f"{SHORT} __device__ void L(int *a) {{ while (atomicCAS(a, 0, 1)); D(); }}"
     above += " __device__ void U(int *a) { D(); atomicExch(a, 0); }"
@@ -150,6 +154,8 @@ def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_progra
         "L(a); if (i > a[8]) a[8] = i; U(a);": "",
         "L(a); L(a + 1); a[8]++; U(a + 1); a[9]++; U(a);": "",
         "L(a); a[8] += i; U(a); if (atomicAdd(a + 1, 1) == 2) D(), a[9] = a[8];": "",
+        f"{READY} if (!i) a[8] = 7; L(a); a[8] += i; U(a);": "unchecked",
+        f"{READY} L(a); a[8] += a[12]; U(a); a[9 + i] = a[12];": "",
     }
     for shape in ("block=(1, 1, 1), grid=(3, 1)", "block=(3, 1, 1)"):
         assert outcomes(run_program, "int i = blockIdx.x + threadIdx.x; %s", bodies, shape, above) == bodies
@@ -173,6 +179,11 @@ def test_an_access_outside_a_ticket_lock_is_said_to_be_unchecked(run_program):
         "L(a); a[8] += i; U(a); if (i == 2) a[9] = a[8];": "unchecked",
         "a[8 + i] = 7; L(a); a[2] += a[8 + i] + a[20]; U(a); a[8 + i]++;": "",
         "for (int j = 0; j < 3; j++) L(a), a[8]++, U(a);": "",
+        "if (!i) a[8] = 7; D(); L(a); a[8] += i; U(a);": "unchecked",
+        "D(); L(a); a[8] += i; U(a); if (i == 2) a[9] = a[8];": "unchecked",
+        "D(); L(a); a[8] += i; U(a); if (atomicAdd(a + 2, 1) == 2) D(), a[9] = a[8];": "",
+        f"{READY} if (!i) a[8] = 7; L(a); a[8] += i; U(a);": "unchecked",
+        f"{READY} L(a); a[8] += a[12]; U(a); a[9 + i] = a[12];": "",
         "L(a); a[8] += i; U(a); if (atomicAdd(a + 2, 1) == 2) D(), a[9] = a[8];": "",
         f"a[8 + i] = 7; {barrier} a[12 + i] = a[8 + (i + 1) % 3];": "",
     }

@@ -53,6 +53,8 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return _service(out, Service.REPORT, out.site(Action.CALL, name=cause), call)
         case ["pf", "fence", scope_name]:
             return out.runtime("fence", Scope[scope_name].value)
+        case ["pf", "set_aside" | "see_again" | "take_back" as name]:
+            return out.runtime(name, out.widen(call.operands[0]))
         case ["pf", "is_cooperative"]:
             return out.runtime("is_cooperative", returns="i64")
         case ["pf", "not_cooperative"]:

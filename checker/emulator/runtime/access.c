@@ -89,7 +89,7 @@ INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     int changes_nothing = bytes_at(place.data, size) == value;
     if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
     put(place, value, size);
-    if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), value, 0), note_signal();
+    if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), 0, value, 0), note_signal();
     return place;
 }
 
@@ -205,38 +205,54 @@ INLINE u64 combine(i64 operation, u64 old, u64 value, u64 replacement, i64 size)
     }
 }
 
-INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 old, i64 size) {
+INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 old, i64 size, int is_spanned) {
     i64 flags = sites[site].flags;
     u64 value = bytes_at(place.data, size);
     int is_blind = flags & SITE_BLIND, is_look = !is_blind && value == old;
     int counts = operation == ATOMIC_ADD || operation == ATOMIC_SUB || operation == ATOMIC_INC || operation == ATOMIC_DEC;
     if (!is_blind) acquire(word, counts && !is_look);
     if (is_look && counts && flags & SITE_POLLS) block_order.has_waited = 1;
-    check_races(place.buffer, place.offset, size, site, 1, 0);
+    if (is_spanned) check_races_in_span(place.buffer, place.offset, size, site, 1, 0);
+    else check_races(place.buffer, place.offset, size, site, 1, 0);
     if (is_look && flags & SITE_POLLS) see_number(word, value), note_poll(word.address, word.is_shared, site, value);
     if (is_look) return;
     if (counts && !is_blind && launch->orders_partly) draw_ticket(word, old);
     int may_lock = !is_blind && (operation == ATOMIC_CAS || (operation == ATOMIC_EXCH && !old));
-    if (!release(word, value, may_lock) && may_lock) take_lock(word, old);
+    release(word, old, value, may_lock);
     // A blind count may be of the turns that the thread has waited.
     if (value != old && !(is_blind && counts)) note_signal();
+}
+
+INLINE u64 update(Place place, i64 address, i64 site, i64 operation, u64 value, u64 replacement, i64 size, int is_spanned) {
+    pf_fuel -= 2 * ACCESS_COST;
+    u64 old = bytes_at(place.data, size);
+    put(place, combine(operation, old, value, replacement, size), size);
+    if (is_spanned || place.buffer) observe_atomic(place, word_at(place, address), site, operation, old, size, is_spanned);
+    return old;
 }
 
 INLINE u64 atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (!place.data) return 0;
-    pf_fuel -= 2 * ACCESS_COST;
     if (!is_set(place, size)) report_unset(place, address, site);
-    u64 old = bytes_at(place.data, size);
-    put(place, combine(operation, old, value, replacement, size), size);
-    if (place.buffer) observe_atomic(place, word_at(place, address), site, operation, old, size);
+    u64 old = update(place, address, site, operation, value, replacement, size, 0);
+    if (size == 4 && place.buffer && needs_history(place.buffer)) remember_span(place, base, site, size);
     return old;
 }
 
-// The usual size gets code of its own.
-u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
+// The usual size gets code of its own, and a span.
+static NOINLINE u64 atomic_slowly(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
     if (sites[site].size == 4) return atomic(base, address, site, operation, value, replacement, 4);
     return atomic(base, address, site, operation, value, replacement, sites[site].size);
+}
+
+u64 pf_atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement) {
+    const Site *here = &sites[site];
+    Place place = place_in_span(here, address);
+    if (!is_in_span(here, base, address, 4) || !is_set(place, 4)) return atomic_slowly(base, address, site, operation, value, replacement);
+    place.buffer = here->span_buffer, place.offset = address - here->span_start;
+    record_use_in_span(place.buffer, place.offset, 4, 1);
+    return update(place, address, site, operation, value, replacement, 4, 1);
 }
 
 // printf's arguments are packed in a local variable, which only the runtime can reach. A format that asks for

@@ -73,19 +73,12 @@ INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing,
     return 1;
 }
 
-INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
-    return size >= 4 && element_number(address - here->span_start, size) < here->span_length && is_from_span(here, base);
-}
-
 // After a fence or a `__syncwarp`, or beside another thread's access, races.c must judge. The span still saves decoding.
-// It hands `value` back, so that a call of it can be a load's last step.
-static NOINLINE u64 observe_in_span(i64 address, i64 site, i64 size, int writes, int changes_nothing, u64 value) {
+INLINE void observe_in_span(i64 address, i64 site, i64 size, int writes, int changes_nothing) {
     Buffer *buffer = sites[site].span_buffer;
     i64 offset = address - buffer->start;
-    if (writes && buffer->space == SPACE_GLOBAL) launch->global_writes++, record_storing_thread();
-    record_use(buffer, offset, size, site, writes);
-    check_races(buffer, offset, size, site, writes, changes_nothing);
-    return value;
+    record_use_in_span(buffer, offset, size, writes);
+    check_races_in_span(buffer, offset, size, site, writes, changes_nothing);
 }
 
 // Makes the space a constant, so that each gets code of its own.
@@ -95,6 +88,13 @@ static NOINLINE u64 observe_in_span(i64 address, i64 site, i64 size, int writes,
          : action(here->span_buffer, (u64)(address - here->span_start) >> 2 << 2, __VA_ARGS__, 0))
 
 #define SIZED(size)                                                                                                        \
+    /* It hands `value` back, so that a call of it can be a load's last step. */                                           \
+    static NOINLINE u64 observe_load##size(i64 address, i64 site, u64 value) {                                             \
+        return observe_in_span(address, site, size, 0, 0), value;                                                          \
+    }                                                                                                                      \
+    static NOINLINE void observe_store##size(i64 address, i64 site, int changes_nothing) {                                 \
+        observe_in_span(address, site, size, 1, changes_nothing);                                                          \
+    }                                                                                                                      \
     static NOINLINE u64 load_slowly##size(i64 base, i64 address, i64 site) {                                               \
         Place place = load(base, address, site, size);                                                                     \
         remember_span(place, base, site, size);                                                                            \
@@ -106,7 +106,7 @@ static NOINLINE u64 observe_in_span(i64 address, i64 site, i64 size, int writes,
         if (!is_in_span(here, base, address, size) || !is_set(place, size)) return load_slowly##size(base, address, site); \
         u64 value = bytes_at(place.data, size);                                                                            \
         if (pf_barrier_stamp && BY_SPACE(read_span, here, address, site, size)) return value;                              \
-        return observe_in_span(address, site, size, 0, 0, value);                                                          \
+        return observe_load##size(address, site, value);                                                                   \
     }                                                                                                                      \
     static NOINLINE void store_slowly##size(i64 base, i64 address, i64 site, u64 value) {                                  \
         remember_span(store(base, address, site, value, size), base, site, size);                                          \
@@ -118,6 +118,6 @@ static NOINLINE u64 observe_in_span(i64 address, i64 site, i64 size, int writes,
         int changes_nothing = bytes_at(place.data, size) == value;                                                         \
         put(place, value, size);                                                                                           \
         if (!(pf_barrier_stamp && BY_SPACE(write_span, here, address, site, changes_nothing, size)))                       \
-            observe_in_span(address, site, size, 1, changes_nothing, value);                                               \
+            observe_store##size(address, site, changes_nothing);                                                           \
     }
 SIZED(1) SIZED(2) SIZED(4) SIZED(8)

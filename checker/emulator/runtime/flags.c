@@ -14,39 +14,45 @@ typedef struct {
     Clock clock;
     u32 key;
     u8 is_lock, is_signal;  // whether a thread has given it back as a lock; and written it in any other way than as one
-    u8 serves_tickets;      // whether a thread has passed it on as a ticket lock
+    u8 serves_tickets, deals_tickets;  // whether a thread has passed it on as a ticket lock; and drawn that ticket from it
     u64 written, stamped;  // just after its last write; and the time that `clock` has for its own key
+    Section last_section;
     Unfenced unfenced;
 } Flag;
 
-// A hash table. Blocks that run one after another have the same `flag_owner`, and so reuse their entries.
+// `flags` are in the order of their first use, from 1 on, and `slots` is a hash table of their places. Blocks that run one
+// after another have the same `flag_owner`, and so reuse their entries.
 enum { DEVICE_OWNER = -1, FIRST_SLOTS = 64 };
-static Flag *flags, *last_slot;
-static u64 slots, used_slots, flag_count;
+static Flag *flags, *last_found;
+static u32 *slots;
+static u64 slot_count, entry_count, flag_count;
 int has_unfenced_locks;
 
 void forget_flags(void) {
-    free(flags);
-    flags = 0, slots = used_slots = flag_count = has_unfenced_locks = 0;
+    free(flags), free(slots);
+    flags = 0, slots = 0, slot_count = entry_count = flag_count = has_unfenced_locks = 0;
 }
 
-INLINE Flag *slot_for(i64 address, i64 owner) {
-    u64 slot = (address + (owner << 20)) * 0x9e3779b97f4a7c15ull >> (__builtin_clzll(slots) + 1);
-    for (;; slot++) {
-        Flag *flag = &flags[slot & (slots - 1)];
-        if (!flag->address || (flag->address == address && flag->owner == owner)) return flag;
+INLINE int is_entry(const Flag *flag, i64 address, i64 owner) { return flag->address == address && flag->owner == owner; }
+
+INLINE u32 *slot_for(i64 address, i64 owner) {
+    for (u64 number = (address + (owner << 20)) * 0x9e3779b97f4a7c15ull >> (__builtin_clzll(slot_count) + 1);; number++) {
+        u32 *slot = &slots[number & (slot_count - 1)];
+        if (!*slot || is_entry(flags + *slot, address, owner)) return slot;
     }
 }
 
+// An empty entry stays before the first and after the last.
 static int make_room(void) {
-    if (2 * used_slots < slots) return 1;
-    u64 old_slots = slots, new_slots = slots ? 2 * slots : FIRST_SLOTS;
-    Flag *old = flags, *larger = zeroed(new_slots, sizeof(Flag));
-    if (!larger) return 0;
-    flags = last_slot = larger, slots = new_slots;
-    for (u64 slot = 0; slot < old_slots; slot++)
-        if (old[slot].address) *slot_for(old[slot].address, old[slot].owner) = old[slot];
-    free(old);
+    if (2 * entry_count < slot_count) return 1;
+    u64 new_count = slot_count ? 2 * slot_count : FIRST_SLOTS;
+    Flag *new_flags = zeroed(new_count / 2 + 2, sizeof(Flag));
+    u32 *new_slots = zeroed(new_count, sizeof(u32));
+    if (!new_flags || !new_slots) return free(new_flags), free(new_slots), 0;
+    if (flags) __builtin_memcpy(new_flags, flags, (entry_count + 1) * sizeof(Flag));
+    free(flags), free(slots);
+    flags = last_found = new_flags, slots = new_slots, slot_count = new_count;
+    for (u64 place = 1; place <= entry_count; place++) *slot_for(flags[place].address, flags[place].owner) = place;
     return 1;
 }
 
@@ -63,16 +69,19 @@ static COLD Flag *overflow(void) {
 
 INLINE Flag *find_flag(Word word, int scope) {
     if (!flag_count) return 0;
-    Flag *flag = last_slot;  // One atomic asks several times.
-    if (flag->address != word.address || flag->owner != owner_in(scope)) last_slot = flag = slot_for(word.address, owner_in(scope));
+    // One atomic asks several times, and the next thread mostly asks for the same flag or the next.
+    Flag *flag = last_found;
+    if (!is_entry(flag, word.address, owner_in(scope)))
+        last_found = flag = is_entry(flag + 1, word.address, owner_in(scope)) ? flag + 1 : flags + *slot_for(word.address, owner_in(scope));
     if (flag->address && (scope == SCOPE_DEVICE || flag->block == block_number)) return flag;
     return flag_count == MOST_FLAGS ? overflow() : 0;
 }
 
 static NOINLINE Flag *new_flag(Word word, int scope) {
     if (!make_room()) return overflow();
-    Flag *flag = slot_for(word.address, owner_in(scope));
-    used_slots += !flag->address;
+    u32 *slot = slot_for(word.address, owner_in(scope));
+    if (!*slot) *slot = ++entry_count;
+    Flag *flag = last_found = flags + *slot;
     *flag = (Flag){word.address, owner_in(scope), block_number, .key = flag_count++};
     return flag;
 }
@@ -82,42 +91,63 @@ INLINE Flag *make_flag(Word word, int scope) { return find_flag(word, scope) ?: 
 // A word that is polled is a flag even if it passes no data on, and so has no fences.
 void watch_flag(Word word) { make_flag(word, widest_scope(word)); }
 
-static NOINLINE void see_flags(Word word, int is_ticket) {
-    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
+// A flag in global memory mostly has one scope, and that case gets code of its own.
+#define BY_SCOPES(action, word, ...)                                                                   \
+    (narrowest_scope(word) == SCOPE_DEVICE ? action((Word){word.address}, SCOPE_DEVICE, __VA_ARGS__) \
+                                           : action(word, SCOPE_BLOCK, __VA_ARGS__))
+
+INLINE Clock *kept_signal(const Flag *flag) { return &block_order.signals[flag->key % KEPT_SIGNALS]; }
+
+INLINE void see_in_scopes(Word word, int narrowest, int is_ticket) {
+    for (int scope = narrowest; scope <= widest_scope(word); scope++) {
         Flag *flag = find_flag(word, scope);
         if (!flag) continue;
         if (flag->stamped < flag->written) flag->clock = advanced_often(flag->clock, flag->key, flag->written);
         flag->stamped = flag->written, block_order.has_waited |= !is_ticket;
-        block_order.has_signal |= flag->is_signal || (flag->written && !flag->is_lock && !flag->serves_tickets);
-        block_order.has_learnt |= flag->serves_tickets;
+        if (flag->deals_tickets || (!flag->is_signal && (flag->is_lock || flag->serves_tickets)))
+            block_order.has_seen_lock = 1, block_order.has_learnt |= flag->serves_tickets;
+        else if (flag->clock) *kept_signal(flag) = flag->clock, block_order.has_learnt = 1;
         Clock *seen = &own_clocks()->seen[scope], before = *seen;
         if ((*seen = joined(before, flag->clock)) != before) note_news(current);
     }
 }
 
+static NOINLINE void see_flags(Word word, int is_ticket) { BY_SCOPES(see_in_scopes, word, is_ticket); }
+
 INLINED void acquire(Word word, int is_ticket) {
     if (flag_count) see_flags(word, is_ticket);
 }
 
-// The running thread comes after a look at this flag that came after all its writes before this time. No fence is
-// needed for that, as all threads see one word change in the same order.
-u64 seen_writes_end(Word word) {
-    const Clocks *own = own_clocks();
-    Flag *flag = find_flag(word, widest_scope(word));
-    if (!flag) return 0;
-    return later(time_in(own->known, flag->key), time_in(own->seen[widest_scope(word)], flag->key));
+// After `pf_set_aside`. An acquire whose result is not used still takes in a flag that the thread had looked at before.
+void pf_see_again(i64 address) {
+    for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
+        const Flag *flag = find_flag((Word){address}, scope);
+        if (!flag || !time_in(asides[current->number].seen[scope], flag->key)) continue;
+        Clock *seen = &own_clocks()->seen[scope];
+        *seen = joined(*seen, flag->clock);
+    }
 }
 
-static void give_lock_back(Word word, Lock *lock) {
-    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
-        Flag *flag = make_flag(word, scope);
-        flag->is_lock = 1;
-        if (!lock->unfenced_end[scope]) continue;
-        flag->unfenced = (Unfenced){block_number, current->number, lock->taken_at, lock->unfenced_end[scope]};
-        has_unfenced_locks = 1;
-    }
-    lock->address = lock->is_proved = 0;
-    if (launch->orders_partly) count_lock(-1);
+// Whether the running thread comes after a look at this flag that came after its writes of that time. No fence is
+// needed for that, as all threads see one word change in the same order.
+int has_seen_write(Word word, u64 time) {
+    const Clocks *own = own_clocks();
+    const Flag *flag = find_flag(word, widest_scope(word));
+    return flag && (time < time_in(own->seen[widest_scope(word)], flag->key) || time < time_in(own->known, flag->key));
+}
+
+// Until a lock is first given back, it looks like any other flag.
+INLINE void forget_as_signal(const Flag *flag) {
+    if (*kept_signal(flag) && time_in(*kept_signal(flag), flag->key)) *kept_signal(flag) = NO_TIMES, block_order.has_seen_lock = 1;
+}
+
+INLINE void note_unlock(Flag *flag, const Lock *lock, int scope, u64 fenced) {
+    if (UNLIKELY(!flag->is_lock) && !flag->is_signal) forget_as_signal(flag);
+    flag->is_lock = 1;
+    flag->last_section = (Section){later(lock->taken_at, turn_clock), fenced, current->number};
+    if (!lock->unfenced_end[scope]) return;
+    flag->unfenced = (Unfenced){block_number, current->number, lock->taken_at, lock->unfenced_end[scope]};
+    has_unfenced_locks = 1;
 }
 
 INLINE int is_current(const Ticket *ticket) { return ticket->drawn_at >= block_order.start; }
@@ -134,38 +164,53 @@ INLINED void see_number(Word word, u64 number) {
     ticket->served_by = word.address, block_order.has_clocks = 1, count_lock(1);
 }
 
-static NOINLINE int publish(Word word, u64 value, int may_lock) {
-    ThreadOrder *own = own_order();
-    int unlocks = own->lock.address == word.address && own->lock.free_value == value;
-    int passes_on = own->ticket.served_by == word.address && is_current(&own->ticket) && value == own->ticket.number + 1;
-    if (passes_on) own->ticket = (Ticket){0}, count_lock(-1);
-    int is_signal = !unlocks && !passes_on && (!may_lock || own->lock.address == word.address);
-    if (unlocks) give_lock_back(word, &own->lock);
-    const Release *fenced = &own->clocks.released[SCOPE_BLOCK];
-    if (!fenced->time && !fenced->clock && !find_flag(word, widest_scope(word))) return 0;
-    for (int scope = narrowest_scope(word); scope <= widest_scope(word); scope++) {
-        Flag *flag = make_flag(word, scope);
-        flag->clock = joined(flag->clock, published(scope, flag->key));
-        flag->written = clock_now + 1, flag->is_signal |= is_signal, flag->serves_tickets |= passes_on;
+static NOINLINE void pass_ticket_on(Ticket *ticket, int is_shared) {
+    Word counter = {ticket->counter, is_shared};
+    for (int scope = narrowest_scope(counter); scope <= widest_scope(counter); scope++) {
+        Flag *flag = find_flag(counter, scope);
+        if (flag && !flag->deals_tickets) flag->deals_tickets = 1, forget_as_signal(flag);
     }
-    return unlocks;
+    *ticket = (Ticket){0}, count_lock(-1);
 }
 
-INLINED int release(Word word, u64 value, int may_lock) {
-    int may_publish = flag_count || (block_order.has_clocks && (launch->orders_partly || own_order()->lock.free_value == value));
-    return may_publish && publish(word, value, may_lock);
-}
-
-void take_lock(Word word, u64 free_value) {
-    const Flag *flag = find_flag(word, widest_scope(word));
+INLINE void take_lock(ThreadOrder *own, Word word, u64 free_value, const Flag *flag) {
     if (launch->orders_partly) count_lock(1);
-    own_order()->lock = (Lock){word.address, word.is_shared, flag && flag->is_lock, free_value, clock_now};
+    own->lock = (Lock){word.address, free_value, clock_now, .is_shared = word.is_shared};
+    if (flag && flag->is_lock) own->lock.is_proved = 1, own->lock.previous = flag->last_section;
     block_order.has_clocks = 1;
 }
 
+INLINE void publish_in_scopes(Word word, int narrowest, u64 old, u64 value, int may_lock) {
+    ThreadOrder *own = own_order();
+    int unlocks = own->lock.address == word.address && own->lock.free_value == value;
+    int passes_on = own->ticket.served_by == word.address && is_current(&own->ticket) && value == own->ticket.number + 1;
+    int is_signal = !unlocks && !passes_on && (!may_lock || own->lock.address == word.address);
+    if (passes_on) pass_ticket_on(&own->ticket, word.is_shared);
+    if (unlocks) own->lock.address = own->lock.is_proved = 0;
+    if (unlocks && launch->orders_partly) count_lock(-1);
+    Release *released = own->clocks.released;
+    Flag *widest = find_flag(word, widest_scope(word));
+    int is_flag = widest || unlocks || released[SCOPE_BLOCK].time || released[SCOPE_BLOCK].clock;
+    for (int scope = widest_scope(word); is_flag && scope >= narrowest; scope--) {
+        Flag *flag = widest && scope == widest_scope(word) ? widest : make_flag(word, scope);
+        if (unlocks) note_unlock(flag, &own->lock, scope, released[scope].time);
+        flag->clock = joined(flag->clock, published(released, scope, flag->key));
+        flag->written = clock_now + 1, flag->is_signal |= is_signal, flag->serves_tickets |= passes_on;
+    }
+    if (may_lock && !unlocks) take_lock(own, word, old, widest ? find_flag(word, widest_scope(word)) : 0);
+}
+
+static NOINLINE void publish(Word word, u64 old, u64 value, int may_lock) { BY_SCOPES(publish_in_scopes, word, old, value, may_lock); }
+
+INLINED void release(Word word, u64 old, u64 value, int may_lock) {
+    if (flag_count || (block_order.has_clocks && (launch->orders_partly || own_order()->lock.free_value == value)))
+        publish(word, old, value, may_lock);
+    else if (may_lock) take_lock(own_order(), word, old, 0);
+}
+
 INLINED void note_locked_access(void) {
+    if (orders[current->number].lock.is_fenced[SCOPE_DEVICE]) return;
     Lock *lock = &own_order()->lock;
-    if (lock->is_fenced[SCOPE_DEVICE]) return;
     for (int scope = SCOPE_BLOCK; lock->address && scope < SCOPES; scope++)
         if (!lock->is_fenced[scope]) lock->unfenced_end[scope] = clock_now + 1;
 }

@@ -5,13 +5,14 @@
 #include "publications.h"
 
 u64 clock_now = 1, launch_clock, turn_clock, barrier_clock, pf_barrier_stamp, lane_clocks[MAX_THREADS][WARP];
+u64 tick_size = 1, first_lock_clock;
 ThreadOrder orders[MAX_THREADS];
+Aside asides[MAX_THREADS];
 BlockOrder block_order;
 
 enum { MOST_TURNS = 1 << 22 };
-// A block's turn is split where it takes its first lock, and where it gives back its last.
 typedef struct {
-    u64 start : 63, is_locked : 1;
+    u64 start;
     i64 block;
 } Turn;
 static Turn *turns;
@@ -27,32 +28,32 @@ INLINE i64 block_key(i64 block) { return thread_key(block + 1, 0) - 1; }
 void begin_epoch(void) {
     // No launch gets as far as this. Its last blocks may be sampled, and then share their keys with others.
     const i64 most_blocks = 1LL << 40;
+    tick_size = 1, first_lock_clock = ~0ull;
     launch_clock = tick(), turn_count = last_found = 0, forgotten_from = ~0ull;
     reset_clocks(thread_key(launch->end_block < most_blocks ? launch->end_block : most_blocks, 0), launch_clock);
     forget_publications(launch_clock);
 }
 
-static u64 log_turn(void) {
-    tick();
-    if (turn_count < turn_capacity || grow(&turns, &turn_capacity, sizeof *turns, MOST_TURNS))
-        turns[turn_count++] = (Turn){clock_now, block_order.locks_held > 0, block_number};
-    else if (forgotten_from > clock_now) forgotten_from = clock_now;
-    return clock_now;
-}
+INLINE u64 tick_as(int is_locked) { return pf_barrier_stamp = 0, clock_now += 1 + ((clock_now & 1) == is_locked); }
 
-void begin_turn(void) { turn_clock = log_turn(); }
+// Of a block that holds no lock. For one that may, `count_lock` follows.
+void begin_turn(void) {
+    turn_clock = tick_size == 1 ? tick() : tick_as(0);
+    if (turn_count < turn_capacity || grow(&turns, &turn_capacity, sizeof *turns, MOST_TURNS))
+        turns[turn_count++] = (Turn){clock_now, block_number};
+    else if (forgotten_from > clock_now) forgotten_from = clock_now;
+}
 
 // Follows the block's first `begin_turn` in an epoch.
 void begin_block_order(int is_alone) {
-    if (turn_clock < forgotten_from) turns[turn_count - 1].is_locked = 0;
     block_order = (BlockOrder){.flag_owner = is_alone ? 0 : 1 + block_number, .start = turn_clock, .pooled.pooled_at = turn_clock};
     barrier_clock = turn_clock, pf_barrier_stamp = barrier_clock << TIME_SHIFT;
 }
 
-void count_lock(int change) {
-    int was_locked = block_order.locks_held > 0;
+INLINED void count_lock(int change) {
     block_order.locks_held += change, block_order.has_unlocked |= change < 0;
-    was_locked == (block_order.locks_held > 0) ? tick() : log_turn();
+    tick_as(block_order.locks_held > 0);
+    if (UNLIKELY(tick_size == 1)) tick_size = 2, first_lock_clock = clock_now;
 }
 
 // A loop over other blocks' words mostly stays in one turn, or goes on to one nearby.
@@ -75,8 +76,6 @@ INLINE const Turn *turn_at(u64 time) {
 
 INLINED i64 block_at(u64 time) { return time >= turn_clock ? block_number : time >= forgotten_from ? -1 : turn_at(time)->block; }
 
-int was_locked_at(u64 time) { return time >= forgotten_from || turn_at(time)->is_locked; }
-
 // A kernel mostly publishes in one way, so the kind of key that served last is tried first.
 static NOINLINE int covers(Clock clock, i64 block, u32 thread, u64 time) {
     static int kind;
@@ -90,6 +89,13 @@ static NOINLINE int covers(Clock clock, i64 block, u32 thread, u64 time) {
 // The time up to which `__syncwarp`s with part of its warp have put a thread after that lane.
 INLINE u64 lane_time(u32 thread, int lane) {
     return orders[thread].last_lanes >> lane & 1 ? orders[thread].lanes_clock : lane_clocks[thread][lane];
+}
+
+// Unlike a lock, a flag that is waited for gives the same order in every run.
+static NOINLINE int was_signalled(i64 block, u32 thread, u64 time) {
+    for (const Clock *signal = block_order.signals; signal < block_order.signals + KEPT_SIGNALS; signal++)
+        if (*signal && covers(*signal, block, thread, time)) return 1;
+    return 0;
 }
 
 INLINE Order order_by_clocks(u32 thread, u64 time) {
@@ -106,17 +112,31 @@ INLINE Order order_by_clocks(u32 thread, u64 time) {
     if (!known) return CONCURRENT;
     if (block < 0) return launch->is_inexact = 1, ORDERED;
     if (!covers(known, block, thread, time)) return CONCURRENT;
-    return block_order.has_signal || (block_order.locks_held && was_locked_at(time)) ? ORDERED : BY_LOCK_ORDER;
+    if (!block_order.has_seen_lock || (block_order.locks_held && was_locked_at(time))) return ORDERED;
+    return was_signalled(block, thread, time) ? ORDERED : BY_LOCK_ORDER;
 }
 
 // `*total += x` asks about the same thread's read and store, twice over.
-Order order_after(u32 thread, u64 time) {
-    static struct { u64 earlier, now; } last_ordered;
-    u64 earlier = time * MAX_THREADS + thread, now = clock_now * MAX_THREADS + current->number;
-    if (last_ordered.earlier == earlier && last_ordered.now == now) return ORDERED;
+static struct { u64 earlier, now; } last_ordered;
+INLINE u64 moment(u32 thread, u64 time) { return time * MAX_THREADS + thread; }
+
+static NOINLINE Order find_order(u32 thread, u64 time) {
     Order order = order_by_clocks(thread, time);
-    if (order == ORDERED) last_ordered.earlier = earlier, last_ordered.now = now;
+    if (order == ORDERED) last_ordered.earlier = moment(thread, time), last_ordered.now = moment(current->number, clock_now);
     return order;
+}
+
+// Most accesses in a lock meet only those of its last holder, and need no clock.
+INLINE int was_handed_over(u32 thread, u64 time) {
+    const Lock *lock = &orders[current->number].lock;
+    if (thread != lock->previous.thread || time < lock->previous.start || time >= lock->previous.end) return 0;
+    return lock->address && lock->taken_at >= block_order.start && lock->is_fenced[lock->is_shared ? SCOPE_BLOCK : SCOPE_DEVICE];
+}
+
+Order order_after(u32 thread, u64 time) {
+    if (block_order.locks_held && was_handed_over(thread, time)) return ORDERED;
+    int is_known = last_ordered.earlier == moment(thread, time) && last_ordered.now == moment(current->number, clock_now);
+    return is_known ? ORDERED : find_order(thread, time);
 }
 
 Order order_without_fence(u32 thread, u64 time) {
@@ -157,9 +177,30 @@ void pf_fence(i64 scope) {
     if (scope == SCOPE_DEVICE) clocks->released[SCOPE_DEVICE] = (Release){before, clock_now};
 }
 
+// A C++ memory order does less than a fence. So a fence that stands for one comes between these two. If it `hides_seen`,
+// it acquires nothing that the thread saw before. If it `ends_release`, it releases nothing to the thread's later writes.
+void pf_set_aside(i64 hides_seen) {
+    Clocks *own = own_clocks();
+    Aside *aside = &asides[current->number];
+    for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
+        aside->released[scope] = own->released[scope], aside->seen[scope] = hides_seen ? own->seen[scope] : NO_TIMES;
+        if (hides_seen) own->seen[scope] = NO_TIMES;
+    }
+    if (hides_seen) own_order()->lock.previous = (Section){0};
+}
+
+void pf_take_back(i64 ends_release) {
+    Clocks *own = own_clocks();
+    const Aside *aside = &asides[current->number];
+    for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
+        own->seen[scope] = joined(own->seen[scope], aside->seen[scope]);
+        if (ends_release) own->released[scope] = aside->released[scope];
+    }
+}
+
 // What the running thread's fences let it publish to that scope, by a write that a flag's key then has at the next tick.
-INLINED Clock published(int scope, i64 flag_key) {
-    Release *own = own_clocks()->released, wanted = {own[scope].clock, own[scope].time};
+INLINED Clock published(Release *own, int scope, i64 flag_key) {
+    Release wanted = {own[scope].clock, own[scope].time};
     // The tick tells this write from the flag's earlier ones.
     if (!wanted.time || log_publication(flag_key, wanted.time, tick() + 1)) return wanted.clock;
     Clock clock = advanced(wanted.clock, thread_key(block_number, current->number), 1, &wanted.time);

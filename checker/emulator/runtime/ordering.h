@@ -8,7 +8,10 @@ extern u64 clock_now, launch_clock, turn_clock, barrier_clock;
 enum { TIME_SHIFT = 26 };
 extern u64 pf_barrier_stamp;
 
-INLINE u64 tick(void) { return pf_barrier_stamp = 0, ++clock_now; }
+// From an epoch's first lock on, time goes in twos, and is odd while the running block holds a lock.
+extern u64 tick_size, first_lock_clock;
+INLINE u64 tick(void) { return pf_barrier_stamp = 0, clock_now += tick_size; }
+INLINE int was_locked_at(u64 time) { return time & 1 && time >= first_lock_clock; }
 
 enum { SCOPES = SCOPE_DEVICE + 1 };
 
@@ -18,12 +21,19 @@ typedef struct {
     u64 time;
 } Release;
 
+// What one thread did in a lock, in one turn of its block, and published as it gave the lock back.
+typedef struct {
+    u64 start, end;
+    u32 thread;
+} Section;
+
 // A word that the thread has changed as one takes a lock. It `is_proved` to be one if somebody has given it back before.
 typedef struct {
-    i64 address, is_shared, is_proved;
+    i64 address;
     u64 free_value, taken_at;
     u64 unfenced_end[SCOPES];  // when its accesses with no fence of that scope before them ended, or 0
-    u8 is_fenced[SCOPES];
+    Section previous;          // the last holder's
+    u8 is_shared, is_proved, is_fenced[SCOPES];
 } Lock;
 
 // What the thread last drew from a counter. It holds a ticket lock from when another word shows it that number, until
@@ -49,6 +59,7 @@ typedef struct {
     Ticket ticket;
 } ThreadOrder;
 
+enum { KEPT_SIGNALS = 32 };
 typedef struct {
     i64 flag_owner;    // see flags.c
     u64 start, last_shuffle;
@@ -57,13 +68,21 @@ typedef struct {
     int has_clocks;    // whether a thread has a clock or a lock
     int news_end;      // one past the last thread that has learnt anything since the last barrier
     int has_waited;    // whether a thread has looked at a flag other than by drawing a ticket
-    int has_signal;    // whether a thread has seen a flag that is no lock
+    int has_seen_lock; // whether a thread has seen a flag that is a lock, or part of a ticket lock
     int locks_held, has_unlocked;
-    int has_learnt;    // whether a thread has read, in a lock, what another wrote and may tell it how far others have come;
-                       // or has waited at a ticket lock, whose tickets tell as much
+    int has_learnt;    // whether a thread may know how far others have come: from a read in a lock of what another wrote,
+                       // from a ticket, or from a flag that is no lock
+    Clock signals[KEPT_SIGNALS];  // the latest seen of such flags, by their keys
 } BlockOrder;
 
+// See pf_set_aside.
+typedef struct {
+    Clock seen[SCOPES];
+    Release released[SCOPES];
+} Aside;
+
 extern ThreadOrder orders[MAX_THREADS];
+extern Aside asides[MAX_THREADS];
 extern BlockOrder block_order;
 extern u64 lane_clocks[MAX_THREADS][WARP];  // up to when each thread comes after each lane outside its `last_lanes`
 
@@ -90,12 +109,11 @@ typedef enum { ORDERED, BY_LOCK_ORDER, UNFENCED, CONCURRENT } Order;
 Order order_after(u32 thread, u64 time);  // never UNFENCED, which takes longer to tell:
 Order order_without_fence(u32 thread, u64 time);
 i64 block_at(u64 time);  // -1 if it is forgotten
-int was_locked_at(u64 time);  // whether the block that ran then held a lock
 void count_lock(int change);
 
 // The first keys of a clock are for flags.c. Each thread, warp and block has one of the rest.
 enum { MOST_FLAGS = 1 << 20 };
-Clock published(int scope, i64 flag_key);
+Clock published(Release *own, int scope, i64 flag_key);
 
 void begin_epoch(void), begin_turn(void), begin_block_order(int is_alone);
 void pass_barrier(void), pass_warp_barrier(Thread *lanes, int count, u32 mask, u32 group);

@@ -36,7 +36,7 @@ static i64 walk_block(Walk walk, i64 fault_count) {
     VISIT(block_number), VISIT(pf_builtins[0]), VISIT(pf_free_frame), VISIT(pf_barriers), VISIT(exited_before_barrier);
     VISIT(pf_barriers_left), VISIT(barrier_clock), VISIT(block_order);
     visit(&walk, threads, block_size * sizeof *threads);
-    visit(&walk, orders, block_size * sizeof *orders);
+    visit(&walk, orders, block_size * sizeof *orders), visit(&walk, asides, block_size * sizeof *asides);
     if (launch->orders_partly) visit(&walk, lane_clocks, block_size * sizeof *lane_clocks);
     visit(&walk, threads->frame, pf_free_frame - (u8 *)threads->frame);
     for (Thread *thread = threads; thread < threads + block_size; thread++)

@@ -53,7 +53,7 @@ static int is_excused(u64 stamp, const Use *use, Order order) {
     if (is_after_flag && is_strong(here)) return 1;
     int is_signal = is_strong(other) && other->action != ACTION_READ;
     int is_in_scope = !((here->kind | other->kind) & KIND_BLOCK_ATOMIC) || block_at(stamp_time(stamp)) == block_number;
-    if (is_signal && is_in_scope && stamp_time(stamp) < seen_writes_end(word_of(use))) return 1;
+    if (is_signal && is_in_scope && has_seen_write(word_of(use), stamp_time(stamp))) return 1;
     if (is_excused_against(use->site, stamp_site(stamp), stamp) || is_excused_against(stamp_site(stamp), use->site, stamp)) return 1;
     if (order == BY_LOCK_ORDER && block_order.has_learnt) return leave_unchecked(use->site, GAP_LOCK_ORDER);
     // NVIDIA's sample of a reduction's last block reads plain memory so.
@@ -105,7 +105,7 @@ static NOINLINE int check_list(u64 list, const Use *use) {
     if (!__builtin_memcmp(&now, &last, sizeof now)) return 0;
     // As when the thread with the last ticket resets the counter.
     int has_only_atomics = list_in(list)->kinds == KIND_ATOMIC && sites[use->site].kind != KIND_BLOCK_ATOMIC;
-    if (has_only_atomics && stamp_time(list) < seen_writes_end(word_of(use))) return 0;
+    if (has_only_atomics && has_seen_write(word_of(use), stamp_time(list))) return 0;
     for (const Entry *entry = list_in(list); entry && entry->kinds & use->rivals; entry = entry_at(entry->next)) {
         pf_fuel -= ACCESS_COST / 2;
         if (check_stamp(entry->stamp, use)) return 1;
@@ -217,7 +217,8 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
             // Whatever comes after an atomic also comes after the writes of the word that its thread had seen.
             if (more_written >= live || sites[stamp_site(written)].kind != KIND_ATOMIC) return 0;
             Word word = {buffer->start + offset, is_shared};
-            return (stamp_time(written) < seen_writes_end(word) || order_of(written) == ORDERED) && (*cell = stamp_now(site));
+            int follows = is_own(written) || has_seen_write(word, stamp_time(written)) || order_of(written) == ORDERED;
+            return follows && (*cell = stamp_now(site));
         }
         if (stamp_site(written) != site || buffer->more_writers == HOLDS_LISTS) return 0;
         if (more_written >= live && stamp_site(more_written) != site) return 0;
@@ -238,6 +239,16 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
     return *cell = store_stamp(site, written, read, changes_nothing, is_shared), 1;
 }
 
+INLINE void check_cells(Buffer *buffer, i64 offset, i64 size, i64 shift, i64 site, int writes, int changes_nothing) {
+    if (UNLIKELY(block_order.has_clocks)) orders[current->number].last_access = clock_now;
+    if (UNLIKELY(block_order.locks_held)) note_locked_access();
+    u32 kind = changes_nothing && sites[site].flags & SITE_MAY_KEEP ? KIND_KEEP : sites[site].kind;
+    for (i64 done = 0, number = offset >> shift; done < size >> shift; done++, number++)
+        if (!check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))
+            check_cell(buffer, number, offset, site, kind, changes_nothing);
+    extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
+}
+
 INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
     int is_narrow = (offset | size) & 3;
     if (!needs_history(buffer)) return;
@@ -246,11 +257,9 @@ INLINED void check_races(Buffer *buffer, i64 offset, i64 size, i64 site, int wri
         make_cells(buffer, is_narrow ? 0 : 2);
         if (!buffer->cells) return;
     }
-    if (UNLIKELY(block_order.has_clocks)) orders[current->number].last_access = clock_now;
-    if (UNLIKELY(block_order.locks_held)) note_locked_access();
-    u32 kind = changes_nothing && sites[site].flags & SITE_MAY_KEEP ? KIND_KEEP : sites[site].kind;
-    for (i64 number = offset >> buffer->cell_shift; number <= (offset + size - 1) >> buffer->cell_shift; number++)
-        if (!check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))
-            check_cell(buffer, number, offset, site, kind, changes_nothing);
-    extend(writes ? &buffer->writers_end : &buffer->readers_end, offset + size);
+    check_cells(buffer, offset, size, buffer->cell_shift, site, writes, changes_nothing);
+}
+
+INLINED void check_races_in_span(Buffer *buffer, i64 offset, i64 size, i64 site, int writes, int changes_nothing) {
+    check_cells(buffer, offset, size, 2, site, writes, changes_nothing);
 }

@@ -108,6 +108,7 @@ static Outcome resume_block(Queue *queue) {
     unpark(queue), begin_turn();
     if (queue == &past_grid_barrier) begin_block_order(0);
     else block_order.is_ordering = 1;
+    if (block_order.locks_held > 0) count_lock(0);
     return run_turn(SCATTERED);
 }
 

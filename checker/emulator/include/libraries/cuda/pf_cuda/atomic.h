@@ -123,7 +123,7 @@ public:
 };
 
 __host__ __device__ inline void atomic_thread_fence(memory_order order, thread_scope scope = thread_scope_system) {
-    if (order != memory_order_relaxed) pf::fence(scope);
+    if (order != memory_order_relaxed) pf::fence(order, scope);
 }
 __host__ __device__ inline void atomic_signal_fence(memory_order) {}
 

@@ -1,4 +1,5 @@
-// Atomic operations on a word of 1, 2, 4 or 8 bytes. In a kernel, a memory order is a fence on that side of an atomic.
+// Atomic operations on a word of 1, 2, 4 or 8 bytes. In a kernel, a memory order is a fence on that side of an
+// atomic, which serves that atomic alone.
 #pragma once
 #pragma clang system_header
 #include <cuda_runtime.h>
@@ -59,48 +60,59 @@ template <class W, bool is_in_block> struct primitives;
     PF_SCOPED(word_of<size>::type, false, "w" #size) PF_SCOPED(word_of<size>::type, true, "w" #size ".BLOCK")
 PF_PRIMITIVES(1) PF_PRIMITIVES(2) PF_PRIMITIVES(4) PF_PRIMITIVES(8)
 
-template <class = void> __host__ __device__ void fence(thread_scope scope) {
+// See runtime/ordering.c and flags.c.
+__device__ void set_aside(bool hides_seen) PF_RUNTIME("set_aside");
+__device__ void see_again(void *address) PF_RUNTIME("see_again");
+__device__ void take_back(bool ends_release) PF_RUNTIME("take_back");
+
+template <class = void> __host__ __device__ void fence(memory_order order, thread_scope scope) {
+    set_aside(order == memory_order_release);
     if (scope < thread_scope_block) __threadfence();
     else if (scope == thread_scope_block) __threadfence_block();
+    take_back(order < memory_order_release);
 }
 
 template <thread_scope scope> struct words {
     template <class W> using of = primitives<W, scope >= thread_scope_block>;
 
-    static __host__ __device__ void release(memory_order order) {
-        if (order >= memory_order_release) acquire(memory_order_acquire);
-    }
-    static __host__ __device__ void acquire(memory_order order) {
-        if (order == memory_order_relaxed || order == memory_order_release) return;
+    static __host__ __device__ void fence_in_scope() {
         if constexpr (scope < thread_scope_block) __threadfence();
         else if constexpr (scope == thread_scope_block) __threadfence_block();
     }
+    static __host__ __device__ void begin(memory_order order) {
+        set_aside(order != memory_order_relaxed);
+        if (order >= memory_order_release) fence_in_scope();
+    }
     // The result is handed on and never stored, so that the checks can see when nothing looks at it.
-    template <class W> static __host__ __device__ W acquired(W result, memory_order order) { return acquire(order), result; }
+    template <class W> static __host__ __device__ W ended(W result, W *address, memory_order order) {
+        if (order != memory_order_relaxed && order != memory_order_release) see_again(address), fence_in_scope();
+        return take_back(true), result;
+    }
 
     template <operation chosen, class W> static __host__ __device__ W apply(W *address, W value, memory_order order) {
-        release(order);
-#define PF_IF_CHOSEN(name, ...) if constexpr (chosen == name) return acquired(of<W>::do_##name(address, value), order);
+        begin(order);
+#define PF_IF_CHOSEN(name, ...) if constexpr (chosen == name) return ended(of<W>::do_##name(address, value), address, order);
         PF_OPERATIONS(PF_IF_CHOSEN)
     }
     template <class W> static __host__ __device__ W load(W *address, memory_order order) {
-        return acquired(of<W>::do_OR(address, 0), order);
+        set_aside(order != memory_order_relaxed);
+        return ended(of<W>::do_OR(address, 0), address, order);
     }
     template <class W> static __host__ __device__ void store(W *address, W value, memory_order order) {
-        release(order), of<W>::do_EXCH(address, value);
+        begin(order), of<W>::do_EXCH(address, value), take_back(true);
     }
     // Returns what was there.
     template <class W>
     static __host__ __device__ W swap_if(W *address, W expected, W desired, memory_order success, memory_order failure) {
-        release(success);
+        begin(success);
         W old = of<W>::do_CAS(address, expected, desired);
-        return acquired(old, old == expected ? success : failure);
+        return ended(old, address, old == expected ? success : failure);
     }
 };
 #else
 constexpr bool is_on_device = false;
 
-__host__ __device__ inline void fence(thread_scope) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+__host__ __device__ inline void fence(memory_order, thread_scope) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 // The strongest order is right for every other.
 template <thread_scope scope> struct words {
