@@ -52,6 +52,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.HostSegfault: [host_code.segfault],
     events.HostCrashed: [host_code.crash],
     events.HostBadIndex: [host_code.bad_index],
+    events.HostConversion: [host_code.conversion],
     events.HostOverflow: [host_code.overflow],
     events.HostUnsetUse: [results.unset_on_host],
     events.HostInvalidFree: [pointers.bad_free],

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from checker.diagnosis.evidence import HostPointerUse
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import HostBadIndex, HostCrashed, HostInvalidAccess, HostOverflow, HostSegfault
+from checker.emulator.events import (
+    HostBadIndex,
+    HostConversion,
+    HostCrashed,
+    HostInvalidAccess,
+    HostOverflow,
+    HostSegfault,
+)
 
 
 def segfault(fault: HostSegfault, state: RunState) -> Iterator[Finding]:
@@ -39,6 +46,10 @@ def _stray_cause(evidence: HostPointerUse) -> str:
 
 def bad_index(stray: HostBadIndex, state: RunState) -> Iterator[Finding]:
     yield Finding("host-index.vector" if stray.is_vector else "host-index", stray.where, stray)
+
+
+def conversion(converted: HostConversion, state: RunState) -> Iterator[Finding]:
+    yield Finding("integer-overflow.conversion", converted.where, converted)
 
 
 def overflow(overflowed: HostOverflow, state: RunState) -> Iterator[Finding]:

@@ -521,6 +521,23 @@ class HostOverflow(Event):
 
 
 @frozen
+class HostConversion(Event):
+    """The first time at this place that a C program's host code converted a float to an integer that cannot hold it."""
+
+    value: float
+    bits: int
+    is_signed: bool
+
+    @property
+    def lowest(self) -> int:
+        return -1 << self.bits - 1 if self.is_signed else 0
+
+    @property
+    def highest(self) -> int:
+        return self.lowest + (1 << self.bits) - 1
+
+
+@frozen
 class HostKept(Event):
     """In a check, the first block of a C program's own heap that was still allocated at the end."""
 

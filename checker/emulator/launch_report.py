@@ -28,6 +28,8 @@ _GAPS = {
     Gap.EARLY_STOP: "whether it matters which threads see `{}` change in time to return",
     Gap.LOCK_ORDER: "whether this use of `{}` is safe in every order in which threads could take their lock. It or "
     "the use before it is outside the lock, so that depends on what the thread knows of the others' progress",
+    Gap.BIT_FIELDS: "whether each bit field of `{}` is set before it is read. In a kernel, to set one counts for its "
+    "neighbours too",
 }
 _MOST_SHARED_PARTS = 1024
 T = TypeVar("T")

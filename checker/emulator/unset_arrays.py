@@ -1,4 +1,4 @@
-"""Tells which bytes of Python's page-locked and managed arrays are unset.
+"""Tells which bytes of Python's page-locked, managed and `np.empty` arrays are unset.
 
 Python's stores are not seen. So such an array starts as a pattern, and each word that still holds it is unset.
 """
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from checker.emulator.datatypes import round_up
+from checker.emulator.datatypes import DataType, round_up
 from checker.emulator.events import Array, Event, NotChecked
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.runtime.abi import ByteState
@@ -19,25 +19,43 @@ _PATTERN = bytes.fromhex("a7b5dcfe" * 2)
 _MOST_NARROW_BYTES = 1 << 16
 
 
-def _word_size(allocation: Allocation) -> int:
-    kind = allocation.buffer.type
-    is_float = kind and [(scalar.kind, scalar.size) for scalar in kind.scalars] == [("float", 4)]
-    return 4 if is_float or allocation.buffer.size <= _MOST_NARROW_BYTES else 8
+def word_for(kind: DataType | None, size: int) -> bytes:
+    """What must be found whole, in an array of that many bytes."""
+    scalars = {(scalar.kind, scalar.size) for scalar in kind.scalars} if kind else set()
+    return _PATTERN[: 4 if scalars == {("float", 4)} or size <= _MOST_NARROW_BYTES else 8]
+
+
+def fill(data: Array, word: bytes) -> None:
+    whole = data.size - data.size % len(word)
+    data[:whole].view(f"u{len(word)}").fill(int.from_bytes(word, "little"))
+    data[whole:] = tuple(word[: data.size - whole])
+
+
+def matching_bytes(rows: Array, word: bytes) -> Array | None:
+    """For each byte, whether it lies in that word. None if none does. Each row starts with a word."""
+    whole = rows.shape[-1] - rows.shape[-1] % len(word)
+    matches = rows[..., :whole].view(f"u{len(word)}") == int.from_bytes(word, "little")
+    if not matches.any():
+        return None
+    unset = np.zeros(rows.shape, bool)
+    unset[..., :whole] = matches.repeat(len(word), axis=-1)
+    return unset
+
+
+def without_padding(unset: Array, kind: DataType | None, start: int = 0) -> Array | None:
+    """Each row begins at that byte of an array. None if nothing is left."""
+    if kind and kind.size and not (used := kind.used_bytes()).all():
+        unset &= np.resize(np.roll(used, -start), unset.shape[-1])
+    return unset if unset.any() else None
 
 
 def unset_bytes(allocation: Allocation, start: int, end: int) -> Array | None:
     """For each byte of that range, or None if all are set. Padding is."""
-    word, kind = _word_size(allocation), allocation.buffer.type
-    first, last = start - start % word, min(round_up(end, word), allocation.buffer.size // word * word)
-    matches = allocation.data[first:last].view(f"u{word}") == int.from_bytes(_PATTERN[:word], "little")
-    if not matches.any():
-        return None
-    unset = np.zeros(round_up(end, word) - first, bool)
-    unset[: last - first] = matches.repeat(word)
-    unset = unset[start - first : end - first]
-    if kind and kind.size and not (used := kind.used_bytes()).all():
-        unset &= np.resize(np.roll(used, -start), end - start)
-    return unset if unset.any() else None
+    kind = allocation.buffer.type
+    word = word_for(kind, allocation.buffer.size)
+    first = start - start % len(word)
+    unset = matching_bytes(allocation.data[first : round_up(end, len(word))], word)
+    return None if unset is None else without_padding(unset[start - first : end - first], kind, start)
 
 
 class UnsetArrays:
@@ -46,7 +64,7 @@ class UnsetArrays:
         self.followed: list[Allocation] = []  # those that may still have unset bytes
 
     def follow(self, allocation: Allocation) -> None:
-        allocation.data[:] = np.resize(np.frombuffer(_PATTERN * 512, np.uint8), allocation.buffer.size)
+        fill(allocation.data, _PATTERN)
         self.followed.append(allocation)
 
     @contextmanager

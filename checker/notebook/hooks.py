@@ -11,7 +11,7 @@ from checker.diagnosis.diagnose import diagnose
 from checker.diagnosis.state import RunState
 from checker.emulator import device
 from checker.emulator.events import Event, Launched, NotChecked
-from checker.emulator.pycuda import _clocks, _uncaught
+from checker.emulator.pycuda import _clocks, _empty_arrays, _uncaught
 from checker.notebook import reminders
 from checker.notebook.checking import CheckFailed
 from checker.notebook.observe import taught
@@ -55,6 +55,7 @@ class _CellWatcher:
         self._state = RunState()
         device.current().listener = self._events.append
         _clocks.watch()
+        _empty_arrays.watch()
 
     def report(self, result: Any) -> None:
         if result and result.error_in_exec:

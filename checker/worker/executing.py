@@ -115,11 +115,12 @@ class Executor:
             return job.run(self.is_emulated, self._announce, lambda: self.send(Built()))
         backend.activate(self.backend_name)
         if self.is_emulated:
-            from checker.emulator.pycuda import _clocks, _install
+            from checker.emulator.pycuda import _clocks, _empty_arrays, _install
             from checker.source.loops import counted_loop
 
             _install.forget_context()
             _clocks.watch()
+            _empty_arrays.watch()
             device.current().counted_loop = counted_loop
         context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
         resume_collecting()

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from checker.emulator.events import (
+    HostConversion,
     HostCrashed,
     HostInvalidAccess,
     HostOverflow,
@@ -119,7 +120,7 @@ Wide wide(int n) { Wide w; for (int i = 0; i < 4 + n; i++) w.a[i] = 1; return w;
 CARRIED = [
     "Pair a; a.x = 1; if (SET) a.y = 1; total += second(a);",
     "Point b; b.x = b.y = 1; if (SET) b.z = 1; total += last(same(b));",
-    "Pixel c; c.r = c.g = 254; if (SET) c.b = 254; total += blue(c);",
+    "Pixel c; c.r = c.g = 253; if (SET) c.b = 253; total += blue(c);",
     "Wide d; d.a[0] = 1; if (SET) d.a[3] = 1; total += same(d).a[3];",
     "Vast e; e.a[0] = 1; if (SET) e.a[70] = 1; Vast *copy = new Vast; *copy = same(e); total += copy->a[70];",
     "std::vector<Pair> f(2); f[1] = pair(SET); total += f[1].y;",
@@ -139,6 +140,63 @@ def test_the_mark_goes_through_structs_by_value_and_through_libraries(run_c):
     bits = "std::vector<bool> bits; for (int i = 0; i < 200; i++) bits.push_back(i & 1), total += bits[i];"
     run = run_c("\n".join([f"double total = 0; {bits}", *cases]), BY_VALUE)
     assert [use.origin.name for use in run.of(HostUnsetUse)] == [*"abcde", "made", None, *"ghijklm"]
+
+
+# Each gives a struct a real value that looks unset, and uses it after the struct has been passed by value.
+LOOKALIKES = [
+    "Pair b = {1, (int)0xFEFEFEFE}; total += second(b);",
+    "Pair b; b.x = 1, b.y = argc * -16843010; total += second(same(b));",
+    "Pair b; memset(&b, 0xFE, sizeof b); Pair *c = new Pair; *c = same(b); total += c->y;",
+    "std::vector<Pair> b(9, {1, 1}); for (Pair &one : b) (&one.x)[argc] *= -16843010; total += second(b[argc]);",
+    "static Pair b = {1, -16843010}; total += second(b);",
+    "Pixel b = {254, 254, 254}; total += blue(b);",
+]
+
+
+def test_a_real_value_that_looks_unset_is_not_blamed_after_an_unset_struct_was_passed(worker, tmp_path):
+    cases = " ".join(f"case {number}: {{ {text} }} break;" for number, text in enumerate(LOOKALIKES))
+    (path := tmp_path / "main.cu").write_text(
+        BY_VALUE.replace("#include <map>\n#include <memory>\n#include <sstream>", "#include <stdio.h>")
+        + f"""\nint main(int argc, char **) {{ double total = 0; Pair a; a.x = 1; Pixel p; p.r = p.g = 253;
+        total += same(a).x + same(p).r; switch (getchar() - '0') {{ {cases} }} }}"""
+    )
+    runs = [worker.run(RunProgram((path,), stdin=str(number))) for number in range(len(LOOKALIKES))]
+    assert [(run.findings, run.exit) for run in runs] == [([], 0)] * len(runs)
+    assert all("0xFE" in gap.what for run in runs[:-1] for gap in run.not_checked) and runs[0].not_checked
+
+
+def test_an_unset_bit_field_is_found_or_said_to_be_unchecked_wherever_it_lies(run_c):
+    above = """struct S { unsigned a : 3, : 2, b : 9; }; struct T { char a : 3, b : 5; }; int first(S s) { return s.a; }
+    __global__ void whole(S *p) { S s; s.a = 0, s.b = p != 0; *p = s; p[1].a = p->b; }
+    __global__ void none(S *p, int *out) { *out = p[2].b; }"""
+    body = """S *p, *shared, done, half, *one = new S; cudaMalloc(&p, 12), cudaMallocManaged(&shared, 8);
+    done.a = 1; if (argc) done.b = 2; first(done), cudaMemcpy(p, &done, 4, cudaMemcpyDefault);
+    shared->a = 1, shared->b = 2;
+    shared[1].a = 1;
+    T small; small.a = 1, [](T t) { return t.a; }(small);
+    half.a = 1, cudaMemcpy(p, &half, 4, cudaMemcpyDefault);
+    for (int i = 0; i < 100000; i++) one->b = i;
+    whole<<<1, 1>>>(p), none<<<1, 1>>>(p, (int *)p);"""
+    run = run_c(body, above)
+    assert [gap.where.line - run.not_checked[0].where.line for gap in run.not_checked] == [0, 1, 2, 3, -6]
+    assert [len(launch.faults) for launch in run.of(Launched)] == [0, 1] and not run.of(HostUnsetUse)
+
+
+def test_the_host_is_warned_of_a_float_that_its_integer_cannot_hold(run_c):
+    fitting = [
+        "(int)(x * 2147483647.9)",
+        "(int)(x * -2147483648.9)",
+        "(unsigned)(x * -.9f)",
+        "(long long)(x * -0x1p63)",
+    ]
+    fitting += ["(unsigned char)(x * 255.9f)", "(signed char)(x * 200)", "(unsigned long long)(x * 0x1p63f)"]
+    others = ["(int)(x * 0x1p31f)", "(int)(x * -2147483649.)", "(unsigned)-x", "(unsigned char)(x * 256)"]
+    others += ["(long long)((x - 1) / (x - 1))"]
+    run = run_c("\n".join(["float x = argc, sum = 0;", *(f"sum += {cast};" for cast in fitting + others)]))
+    found = [(f"{one.value:.0f}", one.highest) for one in run.of(HostConversion)]
+    ends = [2**31 - 1, 2**31 - 1, 2**32 - 1, 255, 2**63 - 1]
+    assert found == list(zip(["2147483648", "-2147483649", "-1", "256", "nan"], ends, strict=True))
+    assert {(one.kind, one.severity) for one in run.findings} == {("integer-overflow", "warning")}
 
 
 def test_a_kernel_finds_an_unset_member_of_its_argument_and_what_a_library_left_out(run_c):

@@ -380,6 +380,7 @@ CASES = {
     ],
     "integer-overflow": [only(Problem.OVERFLOW, operation=events.Operation(line(2), Action.ARITHMETIC, 4, "*", None))],
     "integer-overflow.host": [events.HostOverflow(line(4), events.Overflow(2**30, "*", 3, 32), None)],
+    "integer-overflow.conversion": [events.HostConversion(line(4), 3e9, 32, True)],
     "integer-overflow.constant": [said("warning", "overflow in expression; result is -1 with type 'int'")],
     "bad-call": [only(Problem.INVALID_CALLEE, ON_HOST)],
     "bad-call.virtual": [only(Problem.INVALID_VTABLE, ON_HOST)],

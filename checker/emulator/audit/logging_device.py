@@ -20,7 +20,7 @@ from checker.source.texts import Location
 
 _BATCH_BYTES = 1 << 20
 _USE_SHARED_MEMORY = ("launch", "copy", "fill")
-_HOST_SIDE_DETAILS = ("name", "address_taken_at", "span", "type")
+_HOST_SIDE_DETAILS = ("name", "address_taken_at", "span", "type", "unset")
 
 
 class LoggingDevice(Device):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from checker.emulator.compiler import analysis
+from checker.emulator.compiler import analysis, bit_fields
 from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import POINTER, Instruction, Type, Value, as_written
 from checker.emulator.compiler.naming import Names
@@ -119,13 +119,17 @@ class Accesses:
     def load(self, load: Instruction) -> str:
         pointer, is_offered = load.operands[0], load.result in analysis.offered_loads(self.function)
         # A bit field's word is loaded to set a part of it.
-        is_carried = load.result.startswith("%bf.load") or load.result not in self.function.users
+        is_assigning = bit_fields.kept_bits(self.function, load) is not None
+        is_carried = is_assigning or load.result not in self.function.users
         if pointer.text in self.private:
             if pointer.text in self._is_set and not is_carried:
                 self._check_is_set(pointer, is_offered)
             return self.out.let(f"load {load.type.lowered}, ptr {self.out.value(pointer)}")
         flags = SiteFlag.VOLATILE.when(load.volatile) | SiteFlag.MAY_BE_UNSET.when(is_carried)
         flags |= SiteFlag.OFFERED.when(is_offered)
+        if load.result.startswith("%bf.load"):
+            is_completed = is_assigning and not bit_fields.left_unassigned(self.function, self.names, load)
+            flags |= SiteFlag.BIT_FIELDS.when(not is_completed)
         flags |= self.signals.get(load.result, 0) | SiteFlag.UNCOUNTED.when(load.result in self._uncounted)
         flags |= SiteFlag.OWN.when(("load", pointer.text) in self._own)
         flags |= SiteFlag.UNDISTURBED.when(load.result in self._undisturbed)

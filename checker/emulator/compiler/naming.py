@@ -73,6 +73,17 @@ class Names:
         """The type that its register points at."""
         return expression.type if expression.is_address else self._debug.plain(expression.type).get("baseType", "")
 
+    def bit_fields_at(self, pointer: Value) -> int:
+        """The bits that have a field's name, from this address of a word of bit fields on."""
+        step, start = self._function.definitions.get(pointer.text), 0
+        if step and step.opcode == "getelementptr" and step.type.name == "struct" and len(step.operands) == 3:
+            pointer, start = step.operands[0], 8 * step.type.step(step.operands[2].integer or 0)[1]
+        bits, record = 0, self._debug.plain(self.target(self.of(pointer)))
+        for member in map(self._debug.fields, self._debug.listed(record.get("elements", ""))):
+            if "BitField" in member.get("flags", "") and "name" in member:
+                bits |= (1 << int(member["size"])) - 1 << int(member.get("offset", 0))
+        return bits >> start
+
     def callee(self, call: Instruction) -> str:
         if call.detail.startswith("llvm."):
             return ""  # the compiler's own, such as the copy that assigns a struct

@@ -12,6 +12,7 @@ from checker.emulator.cuda_c.support.records import (
     Access,
     Arithmetic,
     Block,
+    Gap,
     Kind,
     Process,
     Span,
@@ -21,6 +22,7 @@ from checker.emulator.device import Device
 from checker.emulator.events import (
     HostBadIndex,
     HostBlock,
+    HostConversion,
     HostInvalidAccess,
     HostInvalidFree,
     HostKept,
@@ -38,6 +40,16 @@ from checker.source.texts import Location
 
 _KINDS = {Kind.NEW_ARRAY: "new[]"}
 _RELEASED_BY = {Kind.MALLOC: "free", Kind.NEW: "delete", Kind.NEW_ARRAY: "delete[]"}
+
+_GAPS = {
+    Gap.LOOP_VARIABLE: "whether the later turns of a long loop use what an earlier turn left in this large variable",
+    Gap.MANY_BIT_FIELDS: "whether each bit field is set before it is read, as they are used too much to follow",
+    Gap.SHARED_BIT_FIELDS: "whether this word's other bit fields are set before they are read, as the device can "
+    "reach them too",
+    Gap.PASSED_BIT_FIELDS: "whether the bit fields that are still unset are read after their struct is passed by value",
+    Gap.REAL_POISON: "whether a member of a struct that was passed by value is set. It holds 0xFE, as unset memory "
+    "does, and as some of this program's real data does too",
+}
 
 
 class HostMemory(Watcher):
@@ -140,13 +152,20 @@ class HostMemory(Watcher):
             self._device.record(HostOverflow(self._locate(number), operation, self._sites[number].callee))
         return 0
 
+    def conversion(self, number: int, value_at: int, bits: int) -> int:
+        """`bits` is negative for a signed type."""
+        if (key := (number, "conversion")) not in self._reported:
+            self._reported.add(key)
+            value, bits = ctypes.c_double.from_address(value_at).value, ctypes.c_int64(bits).value
+            self._device.record(HostConversion(self._locate(number), value, abs(bits), is_signed=bits < 0))
+        return 0
+
     def too_large(self, number: int, record: int, _: int) -> int:
         what = f"whether this block is set before it is used, as it is larger than {LARGEST_FOLLOWED >> 20} MiB"
         return self._leave_unchecked(number, what)
 
-    def too_often(self, number: int, *_: int) -> int:
-        what = "whether the later turns of a long loop use what an earlier turn left in this large variable"
-        return self._leave_unchecked(number, what)
+    def unchecked(self, number: int, gap: int, _: int) -> int:
+        return self._leave_unchecked(number, _GAPS[Gap(gap)])
 
     def _leave_unchecked(self, number: int, what: str) -> int:
         if (key := (number, what)) not in self._reported:

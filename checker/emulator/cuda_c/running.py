@@ -153,8 +153,9 @@ class Process:
             Request.MISFREE: host.misfree,
             Request.UNSET: host.unset.report_use,
             Request.TOO_LARGE: host.too_large,
-            Request.TOO_OFTEN: host.too_often,
+            Request.UNCHECKED: host.unchecked,
             Request.OVERFLOW: host.overflow,
+            Request.CONVERSION: host.conversion,
             Request.DIE: self._die,
             Request.FORK: self._fork,
         }

@@ -13,9 +13,9 @@ from checker.emulator.cuda_c.support.records import SET, Block, Process
 from checker.emulator.datatypes import DataType, Scalar
 from checker.emulator.device import Device
 from checker.emulator.driver.copies import rows_of
-from checker.emulator.events import Array, HostUnsetUse, UnsetOrigin, UnsetUploaded
+from checker.emulator.events import Array, HostUnsetUse, NotChecked, UnsetOrigin, UnsetUploaded
 from checker.emulator.memory import Allocation
-from checker.emulator.runtime.abi import POISON, WINDOW_COUNT
+from checker.emulator.runtime.abi import POISON, WINDOW_COUNT, ByteState
 from checker.source.texts import Location
 
 
@@ -57,6 +57,7 @@ class UnsetMemory:
         self.mark_set = ctypes.CFUNCTYPE(None, word, word)(("pf_mark_set", library))
         self._find = ctypes.CFUNCTYPE(word, word, word, ctypes.c_int)(("pf_shadowed", library))
         self._origin_at = ctypes.CFUNCTYPE(ctypes.c_int, word, word)(("pf_origin", library))
+        self._has_marked_bits = ctypes.CFUNCTYPE(ctypes.c_bool)(("pf_may_be_partly_set", library))
         self._table = pages.untouched_zeros(WINDOW_COUNT * ctypes.sizeof(Block))
         process.mapped = self._table.ctypes.data
         self._mapped: dict[Allocation, Array] = {}  # keeps each shadow for as long as the support code knows of it
@@ -125,6 +126,9 @@ class UnsetMemory:
         if to.block:
             # The driver has seen to managed memory, and may have left more in its shadow than this.
             np.maximum(to.shadow, SET, out=to.shadow)
+        if source and to.allocation and self._has_partly_set_bytes(source):
+            what = "whether the bit fields that are still unset are read after this copy"
+            self._device.record(NotChecked(where, what))
         if source is None or unset is None:
             return
         to.shadow[unset] = 0
@@ -139,6 +143,10 @@ class UnsetMemory:
             self._buffer_origins[to.allocation.buffer.number] = origin
             if source.block:
                 self._device.record(UnsetUploaded(where, to.allocation.buffer, self._describe(origin)))
+
+    def _has_partly_set_bytes(self, side: _Shadowed) -> bool:
+        """See `pf_mark_bits`."""
+        return bool(side.block and self._has_marked_bits() and (side.shadow > SET | ByteState.FROM_KERNEL.value).any())
 
     def unset_members(self, address: int, kind: DataType) -> list[Scalar]:
         """Following an unset pointer is found where that happens, with more to say."""

@@ -14,7 +14,7 @@ from checker.emulator.events import Array, Copied, FilledNothing, HostData, Span
 from checker.emulator.footprints import BufferAccess, Footprint
 from checker.emulator.memory import Allocation
 from checker.emulator.runtime.abi import Action, ByteState, Space
-from checker.emulator.unset_arrays import unset_bytes
+from checker.emulator.unset_arrays import matching_bytes, unset_bytes, without_padding
 from checker.frozen import frozen
 from checker.source.texts import Location
 
@@ -41,6 +41,7 @@ class HostSide:
     address_taken_at: Location | None = None
     span: Span | None = None
     type: DataType | None = None  # where numpy has no such type
+    unset: tuple[bytes, UnsetOrigin] | None = None  # of an `np.empty` array: the word that it began as, and its origin
 
     @property
     def element(self) -> DataType:
@@ -130,7 +131,9 @@ def copy(
             # What the host can reach always counts as written.
             written.data[...], written.state[...] = read.data, read.state | written.is_shared_with_host
         _record(call, read, written, host)
-        if call.device.unset_arrays.followed and not written.is_shared_with_host:
+        if host and host.unset and not written.is_shared_with_host:
+            _carry_empty(call, written, host)
+        elif call.device.unset_arrays.followed and not written.is_shared_with_host:
             _carry_unset(call, written, sides[1])
         if call.device.is_checking and read and read.allocation and written.allocation:
             allocations = written.allocation, read.allocation
@@ -177,6 +180,14 @@ def _carry_unset(call: Call, to: _DeviceSide, source: _DeviceSide | HostSide) ->
     if (unset := unset_bytes(allocation, offset, offset + (height - 1) * pitch + width)) is not None:
         to.state[rows_of(unset, 0, width, height, pitch) > 0] = 0
         origin = UnsetOrigin(buffer.name, buffer.where, buffer=buffer)
+        call.device.record(UnsetUploaded(call.where, to.allocation.buffer, origin))
+
+
+def _carry_empty(call: Call, to: _DeviceSide, host: HostSide) -> None:
+    assert host.unset and to.allocation
+    word, origin = host.unset
+    if (unset := matching_bytes(host.rows, word)) is not None and without_padding(unset, host.element) is not None:
+        np.copyto(to.state, 0, where=unset)
         call.device.record(UnsetUploaded(call.where, to.allocation.buffer, origin))
 
 

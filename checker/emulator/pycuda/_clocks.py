@@ -88,17 +88,20 @@ def emulated(function: Callable[P, T]) -> Callable[P, T]:
     return hidden
 
 
-class _Watched:
-    """Not a function, which would become a method where a class holds it."""
+class Watched:
+    """Stands in for a function where the student's code calls it.
+
+    Not a function, which would become a method where a class holds it.
+    """
 
     def __init__(self, real: Callable[..., Any], watched: Callable[..., Any]) -> None:
         self._real, self._watched = real, watched
         functools.update_wrapper(self, real)
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
         caller = sys._getframe(1)
         is_watched = is_students(caller.f_code.co_filename) or caller.f_globals.get("__name__") == "timeit"
-        return self._watched(self._real, *arguments) if is_watched else self._real(*arguments)
+        return self._watched(self._real, *arguments, **options) if is_watched else self._real(*arguments, **options)
 
     def __reduce__(self) -> str:
         return self._real.__name__
@@ -128,5 +131,5 @@ def _sleep(real: Callable[[float], None], seconds: float) -> None:
 @functools.cache
 def watch() -> None:
     for name in (*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS)):
-        setattr(time, name, _Watched(getattr(time, name), _read))
-    vars(time)["sleep"] = _Watched(time.sleep, _sleep)
+        setattr(time, name, Watched(getattr(time, name), _read))
+    vars(time)["sleep"] = Watched(time.sleep, _sleep)

@@ -7,6 +7,7 @@ import numpy as np
 from checker.emulator import device
 from checker.emulator.driver import HostSide
 from checker.emulator.events import Array
+from checker.emulator.pycuda import _empty_arrays
 from checker.emulator.pycuda._calls import refuse
 
 
@@ -37,4 +38,5 @@ def host_side(source: Any, name: str | None, writable: bool = False) -> HostSide
     flat = array.reshape(-1, order="A")
     # An object array holds the addresses of Python objects. Those are what get copied up; none come down.
     flat = np.array([id(item) for item in flat], np.uintp) if flat.dtype.hasobject else flat
-    return HostSide(array, flat.view(np.uint8)[None], name)
+    side = HostSide(array, flat.view(np.uint8)[None], name)
+    return side if writable else _empty_arrays.as_source(side, owner_of(source))

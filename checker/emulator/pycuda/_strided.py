@@ -8,6 +8,8 @@ import numpy as np
 from checker.emulator import driver
 from checker.emulator.driver import HostSide, Pitched
 from checker.emulator.pycuda._calls import check_stream, perform, refuse
+from checker.emulator.pycuda._empty_arrays import as_source
+from checker.emulator.pycuda._host import owner_of
 from checker.emulator.pycuda._memory import copy_down, copy_up, memcpy_dtod, memcpy_dtod_async
 from checker.emulator.pycuda._strict import unsigned
 
@@ -79,7 +81,8 @@ def _transfer_rows(to: Any, source: Any, name: str | None, is_async: bool, strea
             return Pitched(array.ptr + number * step, pitch)
         shape = planes.length, rows.length, width // array.itemsize
         part = np.lib.stride_tricks.as_strided(array, shape, (step, pitch, array.itemsize))[number]
-        return HostSide(part, part.view(np.uint8), name)
+        side = HostSide(part, part.view(np.uint8), name)
+        return as_source(side, owner_of(array)) if array is source else side
 
     for number in range(planes.length):
         sides = (

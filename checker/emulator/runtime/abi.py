@@ -69,6 +69,7 @@ class SiteFlag(IntFlag):
     OWN = 65536  # an access to `s[threadIdx.x]` that needs no race history in a 1D block
     STOPS = 131072  # a volatile load that only decides whether its thread returns
     ACCUMULATES = 262144  # a load whose value only goes back to its word, as in `*total += x`
+    BIT_FIELDS = 524288  # a load of their word, to read one or to assign some and not all
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)
@@ -106,13 +107,14 @@ class Lack(IntEnum):
 
 
 class Gap(IntEnum):
-    """Why an access that nothing orders was let pass."""
+    """Why an access that may be wrong was let pass."""
 
     LOCKSTEP = auto()
     TICKET = auto()
     RELAXATION = auto()
     EARLY_STOP = auto()
     LOCK_ORDER = auto()
+    BIT_FIELDS = auto()
 
 
 class Problem(IntEnum):

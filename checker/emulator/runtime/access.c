@@ -55,7 +55,13 @@ INLINE Place find(i64 base, i64 address, i64 size, i64 site, int writes) {
 void pf_offer_unset(i64 site) { pf_shuffle_taint = 1 + site * WARP; }
 
 static COLD void report_unset(Place place, i64 address, i64 site) {
-    if (place.problem || sites[site].flags & SITE_MAY_BE_UNSET) return;
+    if (place.problem) return;
+    if (sites[site].flags & SITE_BIT_FIELDS) {
+        // One state stands for a whole byte, so only a word in which nothing is set can be judged.
+        int is_judged = !(sites[site].flags & SITE_MAY_BE_UNSET) && !bytes_at(place.state, sites[site].size);
+        if (!is_judged) return (void)leave_unchecked(site, GAP_BIT_FIELDS);
+    }
+    if (sites[site].flags & SITE_MAY_BE_UNSET) return;
     if (sites[site].flags & SITE_OFFERED) return pf_offer_unset(site);
     int after_exit = exited_before_barrier && place.buffer && place.buffer->space == SPACE_SHARED;
     i64 problem = after_exit ? PROBLEM_UNSET_AFTER_EXIT : PROBLEM_UNSET;

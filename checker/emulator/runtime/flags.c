@@ -173,10 +173,9 @@ static NOINLINE void pass_ticket_on(Ticket *ticket, int is_shared) {
     *ticket = (Ticket){0}, count_lock(-1);
 }
 
-INLINE void take_lock(ThreadOrder *own, Word word, u64 free_value, const Flag *flag) {
+INLINE void take_lock(ThreadOrder *own, Word word, u64 free_value, int is_proved, Section previous) {
     if (launch->orders_partly) count_lock(1);
-    own->lock = (Lock){word.address, free_value, clock_now, .is_shared = word.is_shared};
-    if (flag && flag->is_lock) own->lock.is_proved = 1, own->lock.previous = flag->last_section;
+    own->lock = (Lock){word.address, free_value, clock_now, .previous = previous, word.is_shared, is_proved};
     block_order.has_clocks = 1;
 }
 
@@ -190,6 +189,8 @@ INLINE void publish_in_scopes(Word word, int narrowest, u64 old, u64 value, int 
     if (unlocks && launch->orders_partly) count_lock(-1);
     Release *released = own->clocks.released;
     Flag *widest = find_flag(word, widest_scope(word));
+    int is_proved = widest && widest->is_lock;
+    Section previous = is_proved ? widest->last_section : (Section){0};
     int is_flag = widest || unlocks || released[SCOPE_BLOCK].time || released[SCOPE_BLOCK].clock;
     for (int scope = widest_scope(word); is_flag && scope >= narrowest; scope--) {
         Flag *flag = widest && scope == widest_scope(word) ? widest : make_flag(word, scope);
@@ -197,7 +198,7 @@ INLINE void publish_in_scopes(Word word, int narrowest, u64 old, u64 value, int 
         flag->clock = joined(flag->clock, published(released, scope, flag->key));
         flag->written = clock_now + 1, flag->is_signal |= is_signal, flag->serves_tickets |= passes_on;
     }
-    if (may_lock && !unlocks) take_lock(own, word, old, widest ? find_flag(word, widest_scope(word)) : 0);
+    if (may_lock && !unlocks) take_lock(own, word, old, is_proved, previous);
 }
 
 static NOINLINE void publish(Word word, u64 old, u64 value, int may_lock) { BY_SCOPES(publish_in_scopes, word, old, value, may_lock); }
@@ -205,7 +206,7 @@ static NOINLINE void publish(Word word, u64 old, u64 value, int may_lock) { BY_S
 INLINED void release(Word word, u64 old, u64 value, int may_lock) {
     if (flag_count || (block_order.has_clocks && (launch->orders_partly || own_order()->lock.free_value == value)))
         publish(word, old, value, may_lock);
-    else if (may_lock) take_lock(own_order(), word, old, 0);
+    else if (may_lock) take_lock(own_order(), word, old, 0, (Section){0});
 }
 
 INLINED void note_locked_access(void) {

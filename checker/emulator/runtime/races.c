@@ -18,9 +18,6 @@ static int in_same_warp(u64 stamp) {
     return stamp_thread(stamp) / WARP == current->number / WARP && block_at(stamp_time(stamp)) == block_number;
 }
 
-// Lets the access pass, and has the run say that its line was not checked.
-static int leave_unchecked(i64 site, i64 gap) { return sites[site].gap = gap, launch->has_gaps = 1; }
-
 // Marking gives the same result in any order. So does a test that neither the old nor the new mark passes.
 static int ignores_mark(const Site *test, const Site *marked) {
     if (test->action != ACTION_READ || !(marked->flags & SITE_MARKS)) return 0;

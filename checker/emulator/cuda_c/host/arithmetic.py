@@ -1,4 +1,4 @@
-"""Checks the host's integer arithmetic for signed overflow and for division by zero."""
+"""Checks the host's integer arithmetic for signed overflow, for division by zero, and for floats that do not fit."""
 
 from checker.emulator.compiler import overflow
 from checker.emulator.compiler.ir import DIVISIONS, Instruction, Value
@@ -22,6 +22,19 @@ def rewrite(out: Writer, step: Instruction) -> None:
         with out.slow_path(may_trap):
             _report(out, step, "pf_check_division", step.opcode, step.operands)
     out.keep(step)
+
+
+def check_conversion(out: Writer, cast: Instruction) -> None:
+    """Of a float to an integer. Programs keep bytes in a `char`, so a narrow type may be used up to its last bit."""
+    number, bits, is_signed = cast.operands[0], cast.type.bits, cast.opcode == "fptosi"
+    if number.type.name not in ("float", "double") or not 8 <= bits <= 64:
+        return
+    value, end = print_value(number), 1 << (bits - 1 if is_signed and bits >= 32 else bits)
+    tests = ("ult", -1 << bits - 1) if is_signed else ("ule", -1), ("oge", end)
+    with out.slow_path(out.let(f"fcmp {test} {number.type} {value}, {bound}.0") for test, bound in tests):
+        wide = value if number.type.name == "double" else out.let(f"fpext float {value} to double")
+        facts = f"double {wide}", f"i32 {-bits if is_signed else bits}", f"i32 {out.site(cast.debug)}"
+        out.external("void", "pf_check_conversion", *facts)
 
 
 def check_magnitude(out: Writer, call: Instruction) -> None:

@@ -209,6 +209,8 @@ class LibraryCalls:
             out.external("void", "pf_mark_set", print_typed(to), f"i64 {out.let(f'mul i64 {count}, {item_size}')}")
         if source and size:
             self._unset.after_assignment(call, to, source, size)
+        elif "memset" in call.detail:
+            self._unset.after_fill(call, to, count)
 
     def _unit(self, pointer: Value) -> int:
         """How many bytes must be unset together to count. Plain bytes may be a struct's, padding and all."""

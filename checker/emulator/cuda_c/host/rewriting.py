@@ -108,6 +108,9 @@ class FunctionRewriter:
                 out.fill(step.result, POISON, step.type.size)
         elif step.opcode in BINARY:
             arithmetic.rewrite(out, step)
+        elif step.opcode in ("fptosi", "fptoui") and out.is_users:
+            arithmetic.check_conversion(out, step)
+            out.keep(step)
         elif step.result in self._loop_conditions:
             out.keep(step)
             self._count_loop(step)

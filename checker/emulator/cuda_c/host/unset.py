@@ -7,18 +7,15 @@ address goes nowhere keeps it in a second slot. A struct that stays on the stack
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from checker.emulator.compiler import analysis
+from checker.emulator.compiler import analysis, bit_fields
 from checker.emulator.compiler.ir import Instruction, Type, Value
 from checker.emulator.compiler.printer import print_value
-from checker.emulator.cuda_c.host import bit_fields
 from checker.emulator.cuda_c.host.writer import MOST_INLINE_BYTES, Writer, repeated, words_of
-from checker.emulator.cuda_c.support.records import SCRATCH_BYTES
+from checker.emulator.cuda_c.support.records import BIT_FIELD_TURNS, SCRATCH_BYTES
 from checker.emulator.datatypes import Scalar
 from checker.emulator.runtime.abi import POISON
 
 _FOLLOWED = ("i8", "i16", "i24", "i32", "i64", "float", "double", "ptr")
-# Following single bits makes an access eight times as slow. After so many at one place, it goes by whole words.
-_BIT_FIELD_TURNS = 100_000
 _MOST_TESTED_MEMBERS = 4  # For more, it is quicker to look at all of a struct's bytes at once.
 
 
@@ -91,6 +88,18 @@ class UnsetValues:
         slot = self._function.definitions.get(base)
         return not slot or slot.opcode != "alloca" or base in self._recorded
 
+    def _is_on_stack(self, pointer: Value) -> bool:
+        """For certain."""
+        return not (self._base(pointer).startswith("@") or self.may_have_shadow(pointer))
+
+    def _may_be_on_stack(self, pointer: Value) -> bool:
+        """A variable that is indexed or overrun has been moved off it."""
+        base, steps = analysis.address_chain(self._function, pointer)
+        is_indexed = any(analysis.constant_offset(step) is None for step in steps)
+        return not (
+            is_indexed or base.text.startswith("@") or base.text in self._recorded or base.text in self._private
+        )
+
     def _is_followed(self, load: Instruction) -> bool:
         if load.tokens or load.type.name not in _FOLLOWED or "atomic" in load.flags:
             return False
@@ -128,7 +137,7 @@ class UnsetValues:
         """`pointer` is the one that it really used."""
         out, uses = self._out, self._function.users.get(load.result, [])
         if any(self._is_piece_passed(load, use) for use in uses):
-            self.pass_by_value(pointer, load.pointer, load.type.size)
+            self.pass_by_value(pointer, load.pointer, load.type.size, load.debug)
         is_word = load.type.is_integer and load.pointer.text not in self._private
         if out.is_users and is_word and self.may_have_shadow(load.pointer):
             self._follow_bits(load, print_value(pointer))
@@ -144,7 +153,7 @@ class UnsetValues:
                     self._use(load, origin, "null")
             return
         address, fast = print_value(pointer), out.last_label
-        with out.slow_path(self._is_poison(load)) as slow:
+        with out.slow_path(self._is_poison(load.type, load.result)) as slow:
             origin = out.external("i32", "pf_origin", f"ptr {address}", f"i64 {load.type.size}")
             if is_used:
                 self._use(load, origin, address)
@@ -155,30 +164,33 @@ class UnsetValues:
         out = self._out
         word = f"ptr {address}", f"i64 {load.type.bits // 8}"
         if assignment := bit_fields.kept_bits(self._function, load):
+            if not (left := bit_fields.left_unassigned(self._function, out.names, load)):
+                return
             fast = out.last_label
-            with self._in_first_turns() as slow:
-                unset = out.let(f"and i64 {out.external('i64', 'pf_unset_bits', *word)}, {assignment[1]}")
+            with self._in_first_turns(load) as slow:
+                unset = out.let(f"and i64 {out.external('i64', 'pf_unset_bits', *word)}, {left}")
             self._unset_bits[assignment[0].result] = out.let(f"phi i64 [0, {fast}], [{unset}, {slow}]")
         elif used := bit_fields.used_bits(self._function, load):
-            with self._in_first_turns():
+            with self._in_first_turns(load):
                 self._use(load, out.external("i32", "pf_origin_of_bits", *word, f"i64 {used}"), address)
 
     @contextmanager
-    def _in_first_turns(self) -> Iterator[str]:
+    def _in_first_turns(self, load: Instruction) -> Iterator[str]:
         """What is emitted inside runs only so many times. Gives its label."""
         out = self._out
         counter = f'@"pf.turns.{self._function.name}.{len(out.globals)}"'
         out.globals.append(f"{counter} = internal global i32 0")
         turns = out.let(f"load i32, ptr {counter}")
-        with out.slow_path(out.let(f"icmp ult i32 {turns}, {_BIT_FIELD_TURNS}")) as slow:
+        with out.slow_path(out.let(f"icmp ult i32 {turns}, {BIT_FIELD_TURNS}")) as slow:
             out.emit(f"store i32 {out.let(f'add i32 {turns}, 1')}, ptr {counter}")
+            out.external("void", "pf_count_bit_field", f"i32 {turns}", f"i32 {out.site(load.debug)}")
             yield slow
 
-    def _is_poison(self, load: Instruction) -> str:
-        out, word, value = self._out, Type(f"i{load.type.bits}"), load.result
-        if not load.type.is_integer:
-            value = out.let(f"{'ptrtoint' if load.type.name == 'ptr' else 'bitcast'} {load.type} {value} to {word}")
-        return out.let(f"icmp eq {word} {value}, {repeated(POISON, load.type.size)}")
+    def _is_poison(self, kind: Type, value: str) -> str:
+        out, word = self._out, Type(f"i{kind.bits}")
+        if not kind.is_integer:
+            value = out.let(f"{'ptrtoint' if kind.name == 'ptr' else 'bitcast'} {kind} {value} to {word}")
+        return out.let(f"icmp eq {word} {value}, {repeated(POISON, kind.size)}")
 
     @contextmanager
     def _if_partly_unset(self, pointer: Value, as_written: Value, size: int) -> Iterator[str]:
@@ -190,11 +202,20 @@ class UnsetValues:
         if 0 < len(members) <= _MOST_TESTED_MEMBERS and all(one.size in (1, 2, 4, 8) for one in members):
             guard = self._out.slow_path(self._member_is_poison(pointer, one) for one in members)
         elif size <= MOST_INLINE_BYTES:
-            guard = self._out.slow_path(self._holds_poison(pointer, size, used))
+            found = self._holds_poison(pointer, size, used)
+            if not members:  # It may have bit fields, and a byte that is set in part holds no POISON.
+                found = self._out.let(f"or i1 {found}, {self._is_raised('pf_has_marked_bits')}")
+            guard = self._out.slow_path(found)
         else:
             guard = nullcontext()
         with guard:
             yield f"i64 {sum(1 << at for at in used if at < 63)}"
+
+    def _is_raised(self, flag: str) -> str:
+        """Of one of the support code's."""
+        out = self._out
+        out.unit.declarations[flag] = f"@{flag} = external hidden global i8"
+        return out.let(f"icmp ne i8 {out.let(f'load i8, ptr @{flag}')}, 0")
 
     def _member_is_poison(self, pointer: Value, member: Scalar) -> str:
         out, word = self._out, f"i{8 * member.size}"
@@ -228,36 +249,73 @@ class UnsetValues:
         site = out.site(load.debug, name=out.names.pointee(load.pointer).text or None) if out.is_users else "0"
         out.external("void", "pf_use", f"i32 {origin}", f"ptr {address}", f"i32 {site}")
 
-    def pass_by_value(self, pointer: Value, as_written: Value, size: int) -> None:
-        if self.may_have_shadow(as_written):
+    def pass_by_value(self, pointer: Value, as_written: Value, size: int, debug: str = "") -> None:
+        """`debug` is its line, unless a call has just said that."""
+        if not self._is_on_stack(as_written):
             with self._if_partly_unset(pointer, as_written, size) as used:
+                self._out.set_site(debug)
                 self._out.external("void", "pf_pass_by_value", f"ptr {print_value(pointer)}", f"i64 {size}", used)
 
     def _receive_by_value(self, pointer: Value, as_written: Value, size: int) -> None:
         out = self._out
         if self.may_have_shadow(as_written):
-            out.unit.declarations["pf_has_by_value"] = "@pf_has_by_value = external hidden global i8"
-            with out.slow_path(out.let(f"icmp ne i8 {out.let('load i8, ptr @pf_has_by_value')}, 0")):
+            with out.slow_path(self._is_raised("pf_has_by_value")):
                 out.external("void", "pf_receive_by_value", f"ptr {print_value(pointer)}", f"i64 {size}")
 
     def after_assignment(self, copy: Instruction, to: Value, source: Value, size: int) -> None:
         """Of a struct, by the pointers that it really used. It has been marked as set, which is mostly right."""
         if not all(map(self.may_be_unset, copy.operands[:2])):
-            return
-        if not self.may_have_shadow(copy.operands[1]):
+            if self._may_be_on_stack(copy.operands[0]):
+                self.pass_by_value(source, copy.operands[1], size, copy.debug)
+        elif not self.may_have_shadow(copy.operands[1]):
             self._receive_by_value(to, copy.operands[0], size)
         else:
             with self._if_partly_unset(to, copy.operands[1], size) as used:
                 sides = (f"ptr {print_value(side)}" for side in (to, source))
+                self._out.set_site(copy.debug)
                 self._out.external("void", "pf_copy_struct", *sides, f"i64 {size}", used)
+
+    def after_fill(self, fill: Instruction, to: Value, count: str) -> None:
+        """Of a `memset`."""
+        if self._may_be_on_stack(fill.operands[0]) and fill.operands[1].integer in (None, POISON, POISON - 256):
+            byte = print_value(fill.operands[1])
+            byte = (
+                byte
+                if fill.operands[1].type.size == 1
+                else self._out.let(f"trunc {fill.operands[1].type} {byte} to i8")
+            )
+            self._if_real_poison(Type("i8"), byte, to, count, "0")
+
+    def _may_store_real_poison(self, store: Instruction) -> bool:
+        """On the stack. No arithmetic comes to that float, and a library's own structs get their values by member."""
+        value, target = store.operands[0], self._function.definitions.get(store.pointer.text)
+        if store.type.name not in _FOLLOWED or value.integer not in (None, repeated(POISON, store.type.size)):
+            return False
+        is_member = bool(target and target.opcode == "getelementptr")
+        is_possible = (store.type.is_integer or value.text in self._origins) and (self._out.is_users or is_member)
+        return is_possible and self._may_be_on_stack(store.pointer) and not self._is_piece_stored(store)
+
+    def _if_real_poison(self, kind: Type, value: str, to: Value, size: str, origin: str) -> None:
+        with self._out.slow_path(self._is_poison(kind, value)):
+            self._out.external("void", "pf_stored_poison", f"ptr {print_value(to)}", f"i64 {size}", f"i32 {origin}")
 
     def after_store(self, store: Instruction, pointer: Value) -> None:
         out, origin = self._out, self._origins.get(store.operands[0].text)
+        if self._may_store_real_poison(store):
+            self._if_real_poison(
+                store.type, print_value(store.operands[0]), pointer, str(store.type.size), origin or "0"
+            )
         if store.pointer.text in self._origin_slots:
             out.emit(f"store i32 {origin or 0}, ptr {self._origin_slots[store.pointer.text]}")
         elif unset := self._unset_bits.get(store.operands[0].text):
             with out.slow_path(out.let(f"icmp ne i64 {unset}, 0")):
-                out.external("void", "pf_mark_bits", f"ptr {print_value(pointer)}", f"i64 {unset}")
+                out.external(
+                    "void",
+                    "pf_mark_bits",
+                    f"ptr {print_value(pointer)}",
+                    f"i64 {unset}",
+                    f"i32 {out.site(store.debug)}",
+                )
         elif self._is_piece_stored(store) and out.is_users:
             self._receive_by_value(pointer, store.pointer, store.type.size)
         elif origin and self.may_be_unset(store.pointer):

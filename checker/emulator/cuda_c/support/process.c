@@ -62,6 +62,14 @@ int64_t ask(int request, int site, u64 first, u64 second) {
     return answer;
 }
 
+void pf_leave_unchecked(int gap, int site) {
+    static struct { int gap, site; } reported[RECENT];
+    site = site ? site : pf_enter()->site;
+    if (reported[site % RECENT].gap == gap && reported[site % RECENT].site == site) return;
+    reported[site % RECENT].gap = gap, reported[site % RECENT].site = site;
+    ask(REQUEST_UNCHECKED, site, gap, 0);
+}
+
 void die(int signal_number) {
 #ifdef _WIN32
     // The status of a Windows process that ends in that way. worker/channel.py reads it.

@@ -7,6 +7,8 @@ from checker.emulator.runtime import abi
 from checker.emulator.runtime.abi import Action
 
 GAP_BYTES = 32  # around each block, so that its end is no other's start
+# Following single bits makes an access eight times as slow. After so many at one place, it goes by whole words.
+BIT_FIELD_TURNS = 100_000
 SCRATCH_BYTES = 256  # the most that one checked access may cover
 STACK_BYTES = 8 << 20  # as Linux gives a program
 THREAD_STACK_BYTES = 64 << 20  # checked code needs larger frames
@@ -42,11 +44,22 @@ class Request(IntEnum):
     MISFREE = auto()
     UNSET = auto()
     TOO_LARGE = auto()  # to follow which of its bytes are set
-    TOO_OFTEN = auto()  # declared, for so large a variable to be made unset each time
+    UNCHECKED = auto()
     OVERFLOW = auto()
+    CONVERSION = auto()
     DIE = auto()
     FORK = auto()
     EXIT = auto()  # on a thread that cannot return to Python
+
+
+class Gap(IntEnum):
+    """Why something that may be unset is no longer followed."""
+
+    LOOP_VARIABLE = auto()
+    MANY_BIT_FIELDS = auto()
+    SHARED_BIT_FIELDS = auto()
+    PASSED_BIT_FIELDS = auto()
+    REAL_POISON = auto()
 
 
 class Death(IntEnum):
@@ -125,7 +138,7 @@ def c_header() -> str:
     lines = ["#include <stdint.h>"]
     lines += [f"#define {name} {value}LL" for name, value in globals().items() if type(value) is int]
     lines += [f"#define {name} {getattr(abi, name)}LL" for name in _FROM_THE_RUNTIME]
-    for group in (Kind, Request, Death, Action):
+    for group in (Kind, Request, Gap, Death, Action):
         lines += [f"#define {group.__name__.upper()}_{member.name} {member.value}" for member in group]
     names = {
         ctypes.c_void_p: "void *",

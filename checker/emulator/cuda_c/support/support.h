@@ -34,6 +34,8 @@ extern Process *process;
 extern Span first_stack;  // of the thread that runs `main`
 Thread *pf_enter(void);
 int64_t ask(int request, int site, u64 first, u64 second);
+// Has the run say so, at that site or else at the thread's latest call.
+void pf_leave_unchecked(int gap, int site);
 _Noreturn void die(int signal_number);
 void lock(void);
 void unlock(void);
@@ -71,6 +73,8 @@ void remember_by_value(u64 address, u64 size, u64 unset_bytes, int origin);
 int origin_by_value(u64 address, u64 size);
 u64 unset_by_value(u64 address, u64 size, int *origin);
 bool is_on_stack(u64 address);
+void note_real_poison(u64 size);
+bool is_in_doubt(u64 size);
 
 // unset.c
 int64_t shadow_offset_at(u64 address);

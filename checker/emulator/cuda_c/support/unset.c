@@ -4,6 +4,12 @@
 // gets POISON, and what a library stores without our knowing counts as set. A block with no shadow is all set.
 #include "support.h"
 
+// A byte of bit fields may be set in part. All else takes it for set, as its shadow is SET in the bits that kernels
+// know. The bits above those hold the number of its mask of unset bits.
+enum { MASK_SHIFT = 2, MOST_MASKS = 256 >> MASK_SHIFT };
+static uint8_t masks[MOST_MASKS], mask_numbers[256], mask_count = 1;
+bool pf_has_marked_bits;
+
 // The live block that an address is in. Page-locked and managed memory have a block for this purpose alone.
 static Block *holder(u64 address) {
     if (address - first_stack.start < first_stack.length) return NULL;
@@ -48,14 +54,13 @@ void *as_unset(void *start) {
 void pf_declare_again(u64 address, u64 size) {
     enum { FREE_BYTES = 4096, MOST_BYTES = 1 << 30 };
     static u64 spent;
-    static Block *reported;
     Block *block = holder(address);
     if (!block) return;
     if (size <= FREE_BYTES || (spent += size) <= MOST_BYTES) {
         memset(shadow_at(block, address), 0, size), memset((void *)address, POISON, size);
         block->origin = block->site;
-    } else if (reported != block) {
-        reported = block, ask(REQUEST_TOO_OFTEN, block->site, 0, 0);
+    } else {
+        pf_leave_unchecked(GAP_LOOP_VARIABLE, block->site);
     }
 }
 
@@ -134,10 +139,20 @@ void pf_trust(u64 address, u64 function) {
     unlock();
 }
 
+// Of bytes that go to the stack. `used_bytes` has a bit for each of the first that is no padding.
+static void look_for_real_poison(Block *block, u64 address, u64 size, u64 used_bytes) {
+    uint8_t *bytes = (uint8_t *)address, *first = memchr(bytes, POISON, size);
+    for (u64 at = first ? first - bytes : size, run = 0; at < size; at++) {
+        bool is_used = at >= 63 || used_bytes >> at & 1;
+        if (bytes[at] != POISON || !is_used || (block && block->shadow_offset && is_unset(block, address + at, 1))) run = 0;
+        else note_real_poison(++run);
+    }
+}
+
 // Follows a `memmove`.
 __attribute__((flatten)) void pf_copy_shadow(u64 to, u64 from, u64 size) {
     Block *target = holder(to);
-    if (!target) return;
+    if (!target) return is_on_stack(to) && !is_on_stack(from) ? look_for_real_poison(holder(from), from, size, -1) : (void)0;
     // Within one block, as when an array of structs is sorted, the origin stays.
     bool is_within = from - target->address < target->size;
     Block *source = is_within ? target : holder(from);
@@ -158,8 +173,11 @@ __attribute__((flatten)) void pf_copy_shadow(u64 to, u64 from, u64 size) {
 // A struct goes to the stack. `used_bytes` has a bit for each of its first bytes that is no padding.
 void pf_pass_by_value(u64 address, u64 size, u64 used_bytes) {
     Block *block = holder(address);
+    if (block) size = clipped(block, address, size);
+    if (block || !is_on_stack(address)) look_for_real_poison(block, address, size, used_bytes);
     if (!block || !block->shadow_offset) return;
-    size = clipped(block, address, size);
+    for (u64 at = 0; pf_has_marked_bits && at < size; at++)
+        if (*shadow_at(block, address + at) >> MASK_SHIFT) pf_leave_unchecked(GAP_PASSED_BIT_FIELDS, 0);
     u64 unset_bytes = 0, byte = set_length(block, address, size);
     for (; byte < size && byte < 64; byte++) unset_bytes |= (u64)(used_bytes >> byte & 1 && is_unset(block, address + byte, 1)) << byte;
     if (unset_bytes || (byte < size && set_length(block, address + byte, size - byte) < size - byte))
@@ -171,9 +189,11 @@ void pf_receive_by_value(u64 address, u64 size) {
     if (!memchr((void *)address, POISON, size) || !holder(address)) return;
     int origin = 0;
     u64 unset_bytes = unset_by_value(address, size, &origin);
+    u64 words = unset_bytes & unset_bytes >> 1 & unset_bytes >> 2 & unset_bytes >> 3;
+    if (unset_bytes && is_in_doubt((words | words << 1 | words << 2 | words << 3) == unset_bytes ? 4 : 1)) return;
     for (u64 rest = unset_bytes; rest; rest &= rest - 1) pf_mark_unset(address + __builtin_ctzll(rest), 1, origin);
     for (u64 word = address + (unset_bytes ? 64 : 0); origin && word + 4 <= address + size; word += 4)
-        if (!memcmp((void *)word, (uint8_t[]){POISON, POISON, POISON, POISON}, 4)) pf_mark_unset(word, 4, origin);
+        if (!memcmp((void *)word, (uint8_t[]){POISON, POISON, POISON, POISON}, 4) && !is_in_doubt(4)) pf_mark_unset(word, 4, origin);
 }
 
 // Follows the assignment of a struct, either side of which may be on the stack.
@@ -185,7 +205,10 @@ void pf_copy_struct(u64 to, u64 from, u64 size, u64 used_bytes) {
 
 // After a load that got POISON: where its value comes from if it is unset, and otherwise 0.
 FOR_PYTHON int pf_origin(u64 address, u64 size) {
-    if (is_on_stack(address)) return origin_by_value(address, size);
+    if (is_on_stack(address)) {
+        int origin = origin_by_value(address, size);
+        return origin && !is_in_doubt(size) ? origin : 0;
+    }
     Block *block = holder(address);
     return block && block->shadow_offset && is_unset(block, address, clipped(block, address, size)) ? block->origin : 0;
 }
@@ -199,11 +222,6 @@ void pf_mark_unset(u64 address, u64 size, int origin) {
     if (block->shadow_offset) memset(shadow_at(block, address), 0, clipped(block, address, size));
 }
 
-// A byte of bit fields may be set in part. All else takes it for set, as its shadow is SET in the bits that kernels
-// know. The bits above those hold the number of its mask of unset bits.
-enum { MASK_SHIFT = 2, MOST_MASKS = 256 >> MASK_SHIFT };
-static uint8_t masks[MOST_MASKS], mask_numbers[256], mask_count = 1;
-
 u64 pf_unset_bits(u64 address, u64 size) {
     Block *block = holder(address);
     if (!block || !block->shadow_offset || block->is_trusted) return 0;
@@ -215,20 +233,31 @@ u64 pf_unset_bits(u64 address, u64 size) {
     return bits;
 }
 
+// Whether any byte may be.
+FOR_PYTHON bool pf_may_be_partly_set(void) { return pf_has_marked_bits; }
+
 int pf_origin_of_bits(u64 address, u64 size, u64 used) {
     return (pf_unset_bits(address, size) & used) == used ? holder(address)->origin : 0;
 }
 
+// Of one place's accesses. It is enough to say once that the last has come.
+void pf_count_bit_field(int turn, int site) {
+    static bool has_said;
+    if (turn == BIT_FIELD_TURNS - 1 && !has_said) has_said = true, pf_leave_unchecked(GAP_MANY_BIT_FIELDS, site);
+}
+
 // After the assignment of a bit field, which has marked its whole word as set.
-void pf_mark_bits(u64 address, u64 unset) {
+void pf_mark_bits(u64 address, u64 unset, int site) {
     Block *block = holder(address);
-    if (!block || !block->shadow_offset || is_devices(address) || is_shared(block)) return;
+    if (!block || !block->shadow_offset) return;
+    if (is_devices(address) || is_shared(block)) return pf_leave_unchecked(GAP_SHARED_BIT_FIELDS, site);
     for (uint8_t *shadow = shadow_at(block, address); unset; unset >>= 8, shadow++) {
         uint8_t mask = unset;
         if (mask && !mask_numbers[mask]) {
             lock();
             if (mask_count < MOST_MASKS) masks[mask_count] = mask, mask_numbers[mask] = mask_count++;
-            unlock();
+            pf_has_marked_bits = true, unlock();
+            if (!mask_numbers[mask]) pf_leave_unchecked(GAP_MANY_BIT_FIELDS, site);
         }
         *shadow = SET | mask_numbers[mask] << MASK_SHIFT;
     }

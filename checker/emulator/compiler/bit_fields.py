@@ -1,6 +1,8 @@
 """Tells, by clang's names, which bits of a word a bit field's read uses, and which its assignment keeps."""
 
+from checker.emulator.compiler import analysis
 from checker.emulator.compiler.ir import CASTS, Function, Instruction
+from checker.emulator.compiler.naming import Names
 
 _EXTRACTS = ("%bf.lshr", "%bf.shl", "%bf.ashr", "%bf.clear")
 
@@ -16,6 +18,24 @@ def kept_bits(function: Function, load: Instruction) -> tuple[Instruction, int] 
             if clear.opcode == "and" and word.result.startswith("%bf.set"):
                 return word, (clear.operands[1].integer or 0) % (1 << load.type.bits)
     return None
+
+
+def left_unassigned(function: Function, names: Names, load: Instruction) -> int:
+    """Of an assignment: the bits of the other fields, less those that the next statements assign."""
+    assignment, block = kept_bits(function, load), function.block_of[load.result]
+    assert assignment
+    whole, named = (1 << load.type.bits) - 1, names.bit_fields_at(load.pointer)
+    left = named & whole if named & whole & ~assignment[1] else whole
+    for step in block[block.index(load) :]:
+        if step.callee and not analysis.is_pure(step):
+            break
+        if step.opcode == "load" and _is_word(step):
+            if not (
+                (assignment := kept_bits(function, step)) and analysis.is_same(function, load.pointer, step.pointer)
+            ):
+                break
+            left &= assignment[1]
+    return left
 
 
 def used_bits(function: Function, load: Instruction) -> int | None:
