@@ -28,6 +28,9 @@ def pointer_kind(target: Target) -> str:
     return "shared" if target.kind == "device" and target.buffer and target.buffer.is_host_accessible else target.kind
 
 
+_MOVES_A_VECTOR = tuple(f"vector::{call}" for call in "resize reserve push_back insert assign shrink_to_fit".split())
+
+
 @frozen
 class Memory:
     """A buffer, a thread's local variable or a block of the host's, under the student's name and units for it."""
@@ -78,7 +81,7 @@ class Memory:
         return next((free for free in frees if free.released == self.buffer), None)
 
     @property
-    def end_reason(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "freed"]:
+    def end_reason(self) -> Literal["block", "module", "collected", "reset", "accident", "returned", "moved", "freed"]:
         """How it came to an end, for memory that has."""
         if self.block:
             return "returned" if self.is_variable else "freed"
@@ -86,6 +89,8 @@ class Memory:
             return "block" if self.space == Space.SHARED else "module"
         if free.how == "collected" or free.how == "reset":
             return free.how
+        if free.call.endswith(_MOVES_A_VECTOR):
+            return "moved"
         return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
 
 

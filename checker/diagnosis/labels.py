@@ -49,15 +49,17 @@ def of_evidence(facts: object) -> Iterator[Label]:
 def _of_fault(access: evidence.Access) -> Iterator[Label]:
     fault, launch, memory = access.fault, access.launch, access.memory
     is_race = fault.problem == Problem.RACE
+    # How a library shares its work among threads is its own affair.
+    first, second = ("one call", "another call") if launch.is_library_kernel else ("", "")
     if fault.derivation:
-        yield from _derivation(fault.derivation, f"{wording.thread(access.thread)}: " if is_race else "")
+        yield from _derivation(fault.derivation, f"{first or wording.thread(access.thread)}: " if is_race else "")
         yield Label(fault.derivation.declared, f"{quoted(memory.name, 'it')} is declared with no value", "allocation")
         yield from (Label(one, "this barrier does not order the two", "wait") for one in fault.derivation.barriers)
     if fault.retracing_error:
         failure = f"the thread's values are missing because of a bug in the checker: {fault.retracing_error}"
         yield Label(fault.operation.where, failure, "calculation")
     if fault.other_derivation:
-        yield from _derivation(fault.other_derivation, f"{wording.thread(access.other_thread)}: ")
+        yield from _derivation(fault.other_derivation, f"{second or wording.thread(access.other_thread)}: ")
     if not (is_race and memory.space == Space.GLOBAL):
         yield from _lifetime(memory, launch) if memory.buffer or not fault.target else _target(fault.target)
     if access.related:
@@ -158,10 +160,9 @@ def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
         yield Label(memory.declared, made, "allocation")
     if memory.block or (memory.free and any(event is memory.free for event in memory.until(moment))):
         how = ", as its last reference goes" if memory.end_reason == "collected" else ""
-        # A vector that grows lives on, in other memory.
-        is_vectors = own and memory.free and "vector" in memory.free.call
-        freed = f"the memory that `{own}` had" if is_vectors else quoted(own, "it")
-        yield Label(memory.ended_at, f"{freed} is freed here{how}", "free")
+        ends = "moves its elements here, and frees their old memory" if memory.end_reason == "moved" else ""
+        name = quoted(own, "the vector" if ends else "it")
+        yield Label(memory.ended_at, f"{name} {ends or f'is freed here{how}'}", "free")
 
 
 def _target(target: events.Target) -> Iterator[Label]:

@@ -8,16 +8,17 @@ from checker.emulator.events import HostSegfault
 
 _THRUST = "thrust::"
 # By family, for a fault in the library's own code.
-_IN_ANY = {"overrun": "library-range", "bad-pointer": "library-pointer", "unset": "library-unset"}
-_IN_THRUST = _IN_ANY | {
-    "overrun": "library-range.thrust",
-    "bad-pointer": "library-pointer.thrust",
-    "race": "thrust-overlap",
+_IN_ANY = {
+    "overrun": "library-range",
+    "bad-pointer": "library-pointer",
+    "unset": "library-unset",
+    "race": "library-overlap",
 }
+_IN_THRUST = _IN_ANY | {"overrun": "library-range.thrust", "bad-pointer": "library-pointer.thrust"}
 
 
 def refine_cause(finding: Finding) -> Finding:
-    cause = _cause(finding.family, finding.evidence) if finding.language == "cuda-c" else None
+    cause = _cause(finding) if finding.language == "cuda-c" else None
     return replace(finding, cause=cause) if cause else finding
 
 
@@ -27,13 +28,16 @@ def without_symptoms(found: list[Finding]) -> list[Finding]:
     return [finding for finding in found if not (finding.cause == "repeated-numbers" and finding.where in racing)]
 
 
-def _cause(family: str, evidence: object) -> str | None:
-    match evidence:
+def _cause(finding: Finding) -> str | None:
+    family = finding.family
+    match finding.evidence:
         case Access(memory=memory) | Transfer(memory=memory) if family in ("kernel-after-free", "copy-after-free"):
             is_vectors = memory.free and memory.free.call.startswith(f"{_THRUST}device_vector")
             return f"{family}.vector" if is_vectors else None
         case Access(launch=launch, fault=fault) if launch.is_library_kernel:
             if all(side.is_in_library for side in (fault.operation, fault.other) if side):
+                if finding.cause == "bad-call":
+                    return "bad-call.library"
                 return (_IN_THRUST if launch.kernel.startswith(_THRUST) else _IN_ANY).get(family)
             return f"{family}.functor" if family in ("overrun", "race") else None
         case Transfer(copy=copy) if copy.call.startswith(_THRUST) and family in ("copy-overrun", "copy-bad-address"):

@@ -216,6 +216,8 @@ class RunState:
                 pointers = [argument.target] if is_whole else argument.entries
                 if any(one.buffer == buffer and one.offset for one in pointers) and (buffer.name or not is_whole):
                     name = None  # Elements are counted from the buffer's start, so a part cannot name the whole.
+                if is_whole and launch.is_library_kernel:
+                    name = None  # The student knows the buffer, and not our parameter.
                 element = (pointee.element or pointee) if is_whole else pointee.target
                 is_table = pointee.target and argument.target.kind == "device"
                 table = self.table(launch.kernel, argument) if is_table else None

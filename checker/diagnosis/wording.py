@@ -175,7 +175,9 @@ def name_of(named: Memory | Buffer | HostData, here: Location | None = None) -> 
     if isinstance(named, Memory) and not named.origin:
         return "a temporary value"
     made = named.declared if isinstance(named, Memory) else named.where
-    return f"the memory allocated {line(made, here)}" if made else "the memory that your code was given"
+    buffer = named.buffer if isinstance(named, Memory) else named
+    what = "the vector allocated" if buffer and buffer.is_in_container else "the memory allocated"
+    return f"{what} {line(made, here)}" if made else "the memory that your code was given"
 
 
 def _introduce(memory: Memory | Buffer, here: Location | None) -> str:

@@ -378,11 +378,12 @@ class NotSupported(Event):
 
 @frozen
 class LibraryReport(Event):
-    """A library that a kernel called has seen a mistake. The cause's words say what the two numbers are."""
+    """A library that a kernel called has seen a mistake. The cause's words say what the numbers are."""
 
     cause: str
     one: float
     other: float
+    operands: tuple[float, ...] = ()
 
 
 @frozen

@@ -138,7 +138,11 @@ class Launch:
         initial.site_count, initial.thread_steps, initial.access_stride = len(module.sites), kernel.steps, 1
         initial.block_steps, initial.launch_steps = limits.BLOCK_STEPS.value, limits.LAUNCH_STEPS.value
         initial.orders_partly, initial.has_block_fence = kernel.orders_partly, kernel.has_block_fence
-        initial.resident_blocks = resident_blocks(module, kernel, block, shared)
+        # Blocks of one thread take turns if they are given a library's own memory: each leaves its state there.
+        self._handed_on = [
+            window for window in self._uses if block == (1, 1, 1) and memory.by_window[window].buffer.owner == "library"
+        ]
+        initial.resident_blocks = 1 if self._handed_on else resident_blocks(module, kernel, block, shared)
         initial.detailed = self.device.detailed and self._threads <= (
             self.device.most_detailed_threads or self._threads
         )
@@ -160,6 +164,7 @@ class Launch:
         module, kernel, initial = self.module, self.kernel, self._initial
         uses = {} if initial.detailed else self._uses
         self._race_free = [window for window, parameters in uses.items() if self._is_race_free(window, parameters)]
+        self._race_free += self._handed_on
         if self._blocks > 2 and kernel.is_separable and not (initial.detailed or module.program.trace_points):
             initial.may_split = all(self._is_race_free(*use, by_block=True) for use in uses.items())
 
@@ -185,6 +190,7 @@ class Launch:
         self._state = state = abi.LaunchState.from_buffer_copy(self._initial)
         self._second = self._passed_limit = None
         self._reported: set[int] = set()
+        self._operands: tuple[float, ...] = ()
         self._report.declare_elements()
         sites, faults, touched = runtime().load_sites(self.module.sites), self._faults, self._touched
         state.is_exact, state.may_split = exact, state.may_split and not exact
@@ -375,10 +381,14 @@ class Launch:
             return 0
 
     def _pass_on(self, site: int, cause: str, one: float, other: float) -> None:
-        """Of a launch's threads, the first speaks for all."""
+        """Of a launch's threads, the first speaks for all. The cause "operands" only adds to the next report."""
+        if cause == "operands":
+            self._operands += one, other
+            return
         if site not in self._reported:
             self._reported.add(site)
-            self.device.record(LibraryReport(self._report.site_line(site), cause, one, other))
+            self.device.record(LibraryReport(self._report.site_line(site), cause, one, other, self._operands))
+        self._operands = ()
 
     def _print(self, site: int, template: int, arguments: int) -> int:
         long_bytes = self.module.program.sites[site].long_bytes

@@ -53,7 +53,7 @@ ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
 READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
 AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
 MALLOCED = events.UnsetOrigin("h", line(2))
-BY_VECTOR = replace(free(at(FLOATS), FLOATS), call="thrust::device_vector")
+BY_VECTOR = replace(free(at(FLOATS), FLOATS), call="thrust::device_vector::resize")
 UP, DOWN = Stream(1, "up"), Stream(2, "down")
 COPYING, RECORD = StreamOp(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), StreamOp(2, line(3), UP, "record", "done")
 
@@ -318,8 +318,9 @@ CASES = {
     "library-range.thrust": [in_library("thrust::fill", faulty(Problem.PAST_END, FLOATS, 80))],
     "library-pointer": [in_library("cublasSaxpy", only(Problem.INVALID_POINTER, ON_HOST))],
     "library-pointer.thrust": [in_library("thrust::fill", only(Problem.INVALID_POINTER, ON_HOST))],
+    "bad-call.library": [in_library("thrust::sort", only(Problem.INVALID_CALLEE, ON_HOST))],
     "library-unset": [in_library("thrust::reduce", faulty(Problem.UNSET))],
-    "thrust-overlap": [in_library("thrust::scatter", racing())],
+    "library-overlap": [in_library("thrust::scatter", racing())],
     "race.functor": [replace(racing(), is_library_kernel=True)],
     "overrun.functor": [replace(faulty(Problem.PAST_END, FLOATS, 80), is_library_kernel=True)],
     "kernel-after-free.vector": [BY_VECTOR, only(Problem.FREED, at(FLOATS, kind="freed"))],
@@ -330,7 +331,7 @@ CASES = {
     "unseeded-state": [events.LibraryReport(line(1), "unseeded-state", 0, 0)],
     "repeated-numbers": [events.LibraryReport(line(1), "repeated-numbers", 0, 0)],
     "garbled-printf": [events.LibraryReport(line(1), "garbled-printf", 2, 3)],
-    "order-dependent": [events.LibraryReport(line(1), "order-dependent", 9.0, 21.0)],
+    "order-dependent": [events.LibraryReport(line(1), "order-dependent", -4.0, 2.0, (1.0, 2.0, 3.0, 0.0))],
     "unsupported": [events.NotSupported(line(1), "textures")],
     "unsupported.advised": [events.NotSupported(line(1), "so long a run", "raise the limit.")],
     "unordered.host": [race(None)],
@@ -447,7 +448,7 @@ ONLY_IN_PYCUDA = re.compile(
 ONLY_IN_C = [
     cause
     for cause in CASES
-    if re.search("host-bad-pointer|free-wrong-call|copied-owner|^library-|thrust|functor|vector", cause)
+    if re.search("host-bad-pointer|free-wrong-call|copied-owner|^library-|call.library|thrust|functor|vector", cause)
 ]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 

@@ -194,6 +194,8 @@ def _judge(error: _Message, line: SourceLine, source: str, program_text: str) ->
             if home == missing.ALWAYS_INCLUDED or home in program_text or "::" in name:
                 return Diagnostic("unsupported", line, f"`{name}`")
             return Diagnostic("error", line, f"`{name}` needs `#include <{home}>`")
+    if lacking := missing.lacking_name("\n".join([text, *error.notes])):
+        return Diagnostic("unsupported", line, f"`{lacking}`")
     for phrase, pattern, feature in _STRICTER:
         if phrase in text and re.search(pattern, typed):
             return Diagnostic("unsupported", line, feature)

@@ -22,6 +22,13 @@ _LIBRARY_HEADER = re.compile(
 )
 # A student's variable may well be called `norm`, but not `cudaAnything`.
 _RESERVED = re.compile(r"__|cu(da)?[A-Z]|CU|\w+::")
+# The recorded names are the public ones of Thrust's outermost namespace, so only there can a slip be told.
+# Our generators' states have members of their own.
+_UNKNOWN_INNER_NAME = re.compile(
+    r"named '(?P<name>\w+)' in (namespace '(?=cub\b|cuda::std|thrust::)|'(?=curandState))(?P<owner>[\w:]+)'"
+)
+_RESULT_OF_A_CALL = re.compile(r"pf_from_(thrust|cub)_(\w+)")
+_QUALIFIED_NAME = re.compile(r"\b((?:thrust|cub)::(?:\w+::)*)(\w+)")
 
 _TEXTURE_REFERENCES = (
     "texture surface textureReference surfaceReference cudaBindTexture cudaBindTexture2D cudaBindTextureToArray "
@@ -73,6 +80,24 @@ def c_function(name: str) -> list[str] | None:
     """
     forms: list[str] | None = _recorded()["functions"].get(name)
     return forms
+
+
+def lacking_name(complaint: str) -> str | None:
+    """What a complaint names of CUB, of a library's inner parts, or of the part of Thrust that is only declared."""
+    if unknown := _UNKNOWN_INNER_NAME.search(complaint):
+        return f"{unknown['owner']}::{unknown['name']}"
+    if result := _RESULT_OF_A_CALL.search(complaint):
+        return "::".join(result.groups())
+    for scope, name in _QUALIFIED_NAME.findall(complaint):
+        if scope.startswith("cub") or name in _declared_only():
+            return f"{scope}{name}"
+    return None
+
+
+@cache
+def _declared_only() -> frozenset[str]:
+    text = "".join((INCLUDE / "libraries/thrust/pf_thrust" / name).read_text() for name in ("lacking.h", "random.h"))
+    return frozenset(re.findall(r'PF_THRUST_\w+\((?:"[\w:]*", (?:\(.*?\), )?)?(\w+)', text))
 
 
 def replacement(name: str, is_variable: bool) -> str | None:

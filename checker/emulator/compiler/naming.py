@@ -149,7 +149,11 @@ class Names:
         if len(signature) < 2 or "DIFlagObjectPointer" not in self._debug.fields(signature[1]).get("flags", ""):
             return Expression("", signature[0] if signature else "", False)
         owner = self.of(call.operands[0])
-        if fields["name"] == "operator[]":
+        if fields["name"] == "operator->":
+            use = ""  # The caller adds the arrow.
+        elif fields["name"] == "operator*" and len(signature) == 2:
+            return self._value(owner.text and f"*{owner.text}", signature[0])
+        elif fields["name"] == "operator[]":
             use = f"[{self._index(call.operands[-1])}]"
         else:
             use = f"{'.' if owner.is_address else '->'}{fields['name']}()"

@@ -3,6 +3,10 @@
 #pragma clang system_header
 
 __device__ void pf_order_dependent(double one, double other) PF_RUNTIME("report.order-dependent");
+__device__ void pf_report_operands(double, double) PF_RUNTIME("report.operands");
+PF_INLINE bool pf_report_groupings(double one, double other, double a, double b, double c, bool is_member) {
+    return pf_report_operands(a, b), pf_report_operands(c, is_member), pf_order_dependent(one, other), true;
+}
 
 // An infinity, such as the neutral value of `min`, says nothing of rounding. After a NaN, nothing counts as different.
 PF_INLINE double pf_size(double x) { return __builtin_fabs(x) == __builtin_inf() ? 0 : __builtin_fabs(x); }
@@ -21,17 +25,19 @@ template <class T> constexpr bool pf_is_number = __is_convertible(T, float) && !
 // Compares two structs member by member. Rounding in one member may come from the size of another.
 template <class T> struct pf_comparison {
     const T *values[5];  // the two results, then their operands
-    double size = 0, needed = 0, one = 0, other = 0;
+    double size = 0, needed = 0, worst[5] = {};  // of the member that differs most
 
     template <class M> PF_INLINE void compare(const M &member) {
         size_t offset = (const char *)&member - (const char *)values[0];
         if constexpr (pf_is_number<M>) {
             if (offset >= sizeof(T)) return;  // a bit field's copy
-            M twin = *(const M *)((const char *)values[1] + offset);
-            if (double own = pf_size_to_explain(member, twin); own > needed)
-                needed = own, one = pf_as_double(member), other = pf_as_double(twin);
+            auto in = [&](int value) { return *(const M *)((const char *)values[value] + offset); };
+            if (double own = pf_size_to_explain(member, in(1)); own > needed) {
+                needed = own;
+                for (int value = 0; value < 5; value++) worst[value] = pf_as_double(in(value));
+            }
             if constexpr (!__is_integral(M))
-                for (const T *value : values) size += pf_size(pf_as_double(*(const M *)((const char *)value + offset)));
+                for (int value = 0; value < 5; value++) size += pf_size(pf_as_double(in(value)));
         }
     }
     // The compiler gives each member after its format, indent, type and name. For an array, it gives the address.
@@ -49,11 +55,12 @@ template <class T> PF_INLINE bool pf_groupings_differ(T one, T other, T a, T b, 
     if constexpr (pf_is_number<T>) {
         double left = pf_as_double(one), right = pf_as_double(other);
         double size = pf_size(left) + pf_size(right) + pf_size(pf_as_double(a)) + pf_size(pf_as_double(b)) + pf_size(pf_as_double(c));
-        if (pf_size_to_explain(one, other) > size) return pf_order_dependent(left, right), true;
+        if (pf_size_to_explain(one, other) > size)
+            return pf_report_groupings(left, right, pf_as_double(a), pf_as_double(b), pf_as_double(c), false);
     } else if constexpr (__is_class(T)) {
         pf_comparison<T> all{{&one, &other, &a, &b, &c}};
         __builtin_dump_struct(&one, pf_comparison<T>::visit, &all);
-        if (all.needed > all.size) return pf_order_dependent(all.one, all.other), true;
+        if (all.needed > all.size) return pf_report_groupings(all.worst[0], all.worst[1], all.worst[2], all.worst[3], all.worst[4], true);
     }
     return false;
 }

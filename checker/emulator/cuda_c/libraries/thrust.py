@@ -1,7 +1,7 @@
 """The memory of Thrust's vectors and algorithms, for include/libraries/thrust/pf_thrust/launching.h."""
 
 import threading
-from ctypes import c_size_t
+from ctypes import c_bool, c_size_t
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -17,24 +17,28 @@ class Purpose(IntEnum):
     OTHER = 0
     VECTOR = 1
     MANAGED_VECTOR = 2
+    SCRATCH = 3
 
 
 @dataclass
 class _Kept:
     sizes: dict[int, int] = field(default_factory=dict)  # in bytes, by the number of each vector's buffer
-    result_slots: dict[tuple[int, int], Allocation] = field(default_factory=dict)  # by host thread and size
+    state_slots: dict[tuple[int, int, int], Allocation] = field(default_factory=dict)  # by host thread, stream and size
 
 
 def allocate(api: ApiCall, result: int, size: int, purpose: int) -> Status:
-    if purpose == Purpose.OTHER:
-        return allocate_named(api, result, size, "raw", None)
+    if purpose in (Purpose.OTHER, Purpose.SCRATCH):
+        return allocate_named(api, result, size, "library" if purpose == Purpose.SCRATCH else "raw", None)
     owner: Owner = "managed" if purpose == Purpose.MANAGED_VECTOR else "raw"
-    return allocate_named(api, result, size, owner, api.site.name, type=api.site.type, is_in_container=True)
+    # Otherwise the line names something that holds the vector, such as a vector of vectors.
+    is_direct = (api.site.callee or "").startswith("thrust::")
+    name, element = (api.site.name, api.site.type) if is_direct else (None, None)
+    return allocate_named(api, result, size, owner, name, type=element, is_in_container=True)
 
 
-def result_slot(api: ApiCall, result: int, size: int) -> Status:
-    """Where a kernel leaves what its algorithm returns. It is kept, so that a loop of calls repeats the same events."""
-    slots, key = api.runtime.kept(_Kept).result_slots, (threading.get_native_id(), size)
+def state_slot(api: ApiCall, result: int, size: int, stream: int) -> Status:
+    """Where a kernel's threads hand their state on. It is kept, so that a loop of calls repeats the same events."""
+    slots, key = api.runtime.kept(_Kept).state_slots, (threading.get_native_id(), stream, size)
     if key not in slots or slots[key].is_freed:
         status, allocation = driver.allocate(api.on(), size, "library", None)
         if not allocation:
@@ -42,6 +46,12 @@ def result_slot(api: ApiCall, result: int, size: int) -> Status:
         slots[key] = allocation
     api.store(result, c_size_t(slots[key].buffer.address))
     return Status.SUCCESS
+
+
+def is_allocated(api: ApiCall, result: int, start: int, size: int) -> int:
+    held = api.runtime.device.memory.owner_of(start)
+    api.store(result, c_bool(held is not None and 0 <= start - held.buffer.address <= held.buffer.size - size))
+    return 0
 
 
 def set_size(api: ApiCall, start: int, size: int) -> int:

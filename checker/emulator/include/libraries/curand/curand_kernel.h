@@ -27,6 +27,9 @@ typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
     each(MRG32k3a) each(Mtgp32) each(Sobol32) each(Sobol64) each(ScrambledSobol32) each(ScrambledSobol64)
 #define PF_LACKING_STATE(name) typedef struct curandState##name { pf_random_extras extras; } curandState##name##_t;
 PF_LACKING_GENERATORS(PF_LACKING_STATE)
+typedef struct mtgp32_params_fast { char unused; } mtgp32_params_fast_t;
+typedef struct mtgp32_kernel_params { char unused; } mtgp32_kernel_params_t;
+#define CURAND_NUM_MTGP32_PARAMS 200
 
 #ifdef __CUDACC__
 #include "curand_watching.h"
@@ -41,6 +44,8 @@ PF_LACKING_GENERATORS(PF_LACKING_STATE)
     PF_INLINE void skipahead_sequence(unsigned long long, curandState##name *state) { pf_next(state); }           \
     PF_INLINE double curand_uniform_double(curandState##name *state) { return pf_next(state); }
 PF_LACKING_GENERATORS(PF_LACKING_CALLS)
+PF_INLINE void skipahead_subsequence(unsigned long long, curandStateMRG32k3a *state) { pf_next(state); }
+PF_INLINE float curand_mtgp32_single(curandStateMtgp32 *state) { return pf_next(state); }
 
 template <class State, class Result> using pf_if_random = decltype(pf_next((State *)nullptr), Result());
 #define PF_DRAW(Result) template <class State> PF_INLINE pf_if_random<State, Result>

@@ -3,6 +3,7 @@
 #pragma clang system_header
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <iostream>

@@ -3,7 +3,7 @@
 
 namespace thrust::pf {
 
-// The output of an algorithm that works in place. On the device it goes by way of scratch memory, or slices would overlap.
+// The output of an algorithm that works in place. On the device it goes by way of scratch memory, or its threads would race.
 template <class It, class System> struct in_place {
     It start;
     in_place(System, It first, Index) : start(first) {}
@@ -16,26 +16,49 @@ template <class It> struct in_place<It, on_device> : scratch<value_of<It>, on_de
     It finish(value_of<It> *end) { return pf::copy(system, this->start, end, first); }
 };
 
+struct passing {
+    template <class In, class Test> static bool at(Index i, const In &in, Test &test) {
+        PF_READ(value, in, i);
+        return bool(test(value));
+    }
+};
+// Stands for the stencil of an algorithm that tests the elements themselves. To read one twice may call a function twice.
+struct no_stencil {};
+
+template <class System, class In, class Stencil, class Yes, class No, class Test>
+pair<Yes, No> partition_copy(System system, In first, In last, Stencil stencil, Yes yes, No no, Test test) {
+    Index count = thrust::distance(first, last), passed = 0;
+    pf::in_turns<gives_state | writes_range>(system, count, passed, [](Index begin, Index end, Index &passed, auto in, auto stencil,
+                                                                       auto yes, auto no, auto &test) {
+        for (Index i = begin; i < end; i++) {
+            auto &&value = in[i];
+            bool passes;
+            if constexpr (std::is_same_v<Stencil, no_stencil>) passes = passing::at(0, __builtin_addressof(value), test);
+            else passes = passing::at(i, stencil, test);
+            if (passes) yes[passed++] = value;
+            else no[i - passed] = value;
+        }
+    }, first, stencil, yes, no, test);
+    return {pf::written(yes, passed), pf::written(no, count - passed)};
+}
+template <class System, class In, class Yes, class No, class Test>
+pair<Yes, No> partition_copy(System system, In first, In last, Yes yes, No no, Test test) {
+    return pf::partition_copy(system, first, last, no_stencil(), yes, no, test);
+}
+
 template <class System, class In, class Stencil, class Out, class Test>
 Out copy_if(System system, In first, In last, Stencil stencil, Out out, Test test) {
-    Index count = thrust::distance(first, last);
-    return pf::written(out, pf::slices(system, count, Index(0), [](Index begin, Index end, Index kept, auto in, auto stencil, auto out, auto &test) {
-        for (Index i = begin; i < end; i++) {
-            PF_READ(flag, stencil, i);
-            if (test(flag)) out[kept++] = in[i];
-        }
-        return kept;
-    }, first, stencil, out, test));
+    return pf::partition_copy(system, first, last, stencil, out, discard_iterator<>(), test).first;
 }
 template <class System, class In, class Out, class Test> Out copy_if(System system, In first, In last, Out out, Test test) {
-    return pf::copy_if(system, first, last, first, out, test);
+    return pf::copy_if(system, first, last, no_stencil(), out, test);
 }
 template <class System, class In, class Stencil, class Out, class Test>
 Out remove_copy_if(System system, In first, In last, Stencil stencil, Out out, Test test) {
     return pf::copy_if(system, first, last, stencil, out, thrust::not_fn(test));
 }
 template <class System, class In, class Out, class Test> Out remove_copy_if(System system, In first, In last, Out out, Test test) {
-    return pf::remove_copy_if(system, first, last, first, out, test);
+    return pf::remove_copy_if(system, first, last, no_stencil(), out, test);
 }
 template <class System, class In, class Out, class T> Out remove_copy(System system, In first, In last, Out out, T value) {
     return pf::remove_copy_if(system, first, last, out, equals<T>{value});
@@ -45,25 +68,28 @@ template <class System, class It, class Stencil, class Test> It remove_if(System
     return kept.finish(pf::remove_copy_if(system, first, last, stencil, kept.start, test));
 }
 template <class System, class It, class Test> It remove_if(System system, It first, It last, Test test) {
-    return pf::remove_if(system, first, last, first, test);
+    return pf::remove_if(system, first, last, no_stencil(), test);
 }
 template <class System, class It, class T> It remove(System system, It first, It last, T value) {
     return pf::remove_if(system, first, last, equals<T>{value});
 }
 
+template <class Key> struct unique_so_far {
+    Index count = 0;
+    run_finder<Key> keys;
+};
 template <class System, class Keys, class In, class KeysOut, class Out, class Equal = equal_to<>>
 pair<KeysOut, Out> unique_by_key_copy(System system, Keys first, Keys last, In in, KeysOut keys_out, Out out, Equal equal = {}) {
-    Index kept = pf::slices(system, thrust::distance(first, last), Index(0), [](Index begin, Index end, Index kept, auto keys, auto in,
-                                                                                auto keys_out, auto out, auto &equal) {
+    unique_so_far<value_of<Keys>> kept;
+    pf::in_turns<gives_state | writes_range>(system, thrust::distance(first, last), kept, [](Index begin, Index end, auto &kept, auto keys, auto in,
+                                                                                             auto keys_out, auto out, auto &equal) {
         for (Index i = begin; i < end; i++) {
-            // In place too, element `i - 1` still has its own value.
-            if (i && pf::goes_on(keys, i, equal)) continue;
-            keys_out[kept] = keys[i];
-            out[kept++] = in[i];
+            value_of<Keys> key = keys[i];
+            auto &&value = in[i];
+            if (!kept.keys.goes_on(i, key, equal)) keys_out[kept.count] = key, out[kept.count++] = value;
         }
-        return kept;
     }, first, in, keys_out, out, equal);
-    return {pf::written(keys_out, kept), pf::written(out, kept)};
+    return {pf::written(keys_out, kept.count), pf::written(out, kept.count)};
 }
 template <class System, class Keys, class It, class Equal = equal_to<>>
 pair<Keys, It> unique_by_key(System system, Keys first, Keys last, It values, Equal equal = {}) {
@@ -83,23 +109,6 @@ template <class System, class In, class Equal = equal_to<>> Index unique_count(S
     return pf::unique_copy(system, first, last, discard_iterator<>(), equal).base();
 }
 
-template <class System, class In, class Stencil, class Yes, class No, class Test>
-pair<Yes, No> partition_copy(System system, In first, In last, Stencil stencil, Yes yes, No no, Test test) {
-    Index count = thrust::distance(first, last);
-    Index passed = pf::slices(system, count, Index(0), [](Index begin, Index end, Index passed, auto in, auto stencil, auto yes, auto no, auto &test) {
-        for (Index i = begin; i < end; i++) {
-            PF_READ(flag, stencil, i);
-            if (test(flag)) yes[passed++] = in[i];
-            else no[i - passed] = in[i];
-        }
-        return passed;
-    }, first, stencil, yes, no, test);
-    return {pf::written(yes, passed), pf::written(no, count - passed)};
-}
-template <class System, class In, class Yes, class No, class Test>
-pair<Yes, No> partition_copy(System system, In first, In last, Yes yes, No no, Test test) {
-    return pf::partition_copy(system, first, last, first, yes, no, test);
-}
 template <class System, class It, class Stencil, class Test> It partition(System system, It first, It last, Stencil stencil, Test test) {
     scratch<value_of<It>, System> failed(thrust::distance(first, last));
     in_place<It, System> passed(system, first, thrust::distance(first, last));
@@ -109,7 +118,7 @@ template <class System, class It, class Stencil, class Test> It partition(System
     return middle;
 }
 template <class System, class It, class Test> It partition(System system, It first, It last, Test test) {
-    return pf::partition(system, first, last, first, test);
+    return pf::partition(system, first, last, no_stencil(), test);
 }
 
 }

@@ -24,6 +24,7 @@ public:
     const error_category &category() const { return cuda_category(); }
     std::string message() const { return category().message(number); }
     explicit operator bool() const { return number; }
+    friend std::ostream &operator<<(std::ostream &stream, error_code code) { return stream << "cuda:" << code.number; }
     friend bool operator==(error_code one, error_code other) { return one.number == other.number; }
     friend bool operator!=(error_code one, error_code other) { return one.number != other.number; }
 };
@@ -36,6 +37,8 @@ public:
     system_error(int value, const error_category &, const std::string &context = "") : system_error(value, context) {}
     const error_code &code() const noexcept { return error; }
 };
+
+namespace detail { using std::bad_alloc; }
 
 }
 using system::cuda_category, system::error_category, system::error_code, system::system_error;

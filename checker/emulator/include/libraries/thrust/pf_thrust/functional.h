@@ -5,13 +5,16 @@ namespace thrust {
 
 #define PF_BINARY_FUNCTOR(name, Result, expression)                                                       \
     template <class T = void> struct name {                                                               \
+        using first_argument_type = T; using second_argument_type = T; using result_type = Result;        \
         constexpr Result operator()(T a, T b) const { return expression; }                                \
     };                                                                                                    \
     template <> struct name<void> {                                                                       \
         template <class T, class U> constexpr auto operator()(T a, U b) const { return expression; }      \
-    };
+    };                                                                                                    \
+    template <class T> constexpr bool pf::is_plain<name<T>> = pf::is_plain<T>;
 #define PF_UNARY_FUNCTOR(name, Result, expression)                                                        \
     template <class T = void> struct name {                                                               \
+        using argument_type = T; using result_type = Result;                                              \
         constexpr Result operator()(T a) const { return expression; }                                     \
     };                                                                                                    \
     template <> struct name<void> {                                                                       \
@@ -39,6 +42,7 @@ template <class Test> struct negation {
     mutable Test test;
     template <class... T> bool operator()(T &&...values) const { return !test(values...); }
 };
+template <class Test> constexpr bool is_plain<negation<Test>> = is_plain<Test>;
 }
 template <class Test> constexpr pf::negation<Test> not_fn(Test test) { return {test}; }
 
@@ -74,7 +78,9 @@ namespace placeholders {
 struct pf_expression {};
 template <class T> constexpr bool pf_is_expression = std::is_base_of_v<pf_expression, T>;
 
+template <class Left, class Right> struct pf_assignment;
 template <size_t place> struct pf_argument : pf_expression {
+    template <class Right> constexpr pf_assignment<pf_argument, Right> operator=(Right right) const { return {{}, *this, right}; }
     template <class T, class... Rest> auto &operator()(T &&first, Rest &&...rest) const {
         if constexpr (place == 0) return first;
         else return pf_argument<place - 1>()(rest...);
@@ -84,23 +90,26 @@ template <class Operand, class... T> decltype(auto) pf_value(const Operand &oper
     if constexpr (pf_is_expression<Operand>) return operand(values...);
     else return operand;
 }
-#define PF_BINARY_EXPRESSION(name, sign)                                                                           \
+#define PF_BINARY_NODE(name, sign)                                                                                 \
     template <class Left, class Right> struct pf_##name : pf_expression {                                          \
         Left left;                                                                                                 \
         Right right;                                                                                               \
         template <class... T> auto operator()(T &&...values) const {                                               \
             return placeholders::pf_value(left, values...) sign placeholders::pf_value(right, values...);          \
         }                                                                                                          \
-    };                                                                                                             \
+    };
+#define PF_BINARY_EXPRESSION(name, sign)                                                                           \
+    PF_BINARY_NODE(name, sign)                                                                                     \
     template <class Left, class Right, class = std::enable_if_t<pf_is_expression<Left> || pf_is_expression<Right>>> \
     constexpr pf_##name<Left, Right> operator sign(Left left, Right right) { return {{}, left, right}; }
-#define PF_UNARY_EXPRESSION(name, sign)                                                                            \
+#define PF_UNARY_OPERATOR(name, sign, result, ...)                                                                 \
     template <class Operand> struct pf_##name : pf_expression {                                                    \
         Operand operand;                                                                                           \
-        template <class... T> auto operator()(T &&...values) const { return sign operand(values...); }             \
+        template <class... T> auto operator()(T &&...values) const { return result; }                              \
     };                                                                                                             \
     template <class Operand, class = std::enable_if_t<pf_is_expression<Operand>>>                                  \
-    constexpr pf_##name<Operand> operator sign(Operand operand) { return {{}, operand}; }
+    constexpr pf_##name<Operand> operator sign(Operand operand, ##__VA_ARGS__) { return {{}, operand}; }
+#define PF_UNARY_EXPRESSION(name, sign) PF_UNARY_OPERATOR(name, sign, sign operand(values...))
 #define PF_ARITHMETIC_EXPRESSION(name, sign) PF_BINARY_EXPRESSION(name, sign) PF_BINARY_EXPRESSION(assign_##name, sign##=)
 PF_ARITHMETIC_EXPRESSION(sum, +) PF_ARITHMETIC_EXPRESSION(difference, -) PF_ARITHMETIC_EXPRESSION(product, *)
 PF_ARITHMETIC_EXPRESSION(quotient, /) PF_ARITHMETIC_EXPRESSION(remainder, %) PF_ARITHMETIC_EXPRESSION(bit_and, &)
@@ -109,7 +118,8 @@ PF_ARITHMETIC_EXPRESSION(left_shift, <<) PF_ARITHMETIC_EXPRESSION(right_shift, >
 PF_BINARY_EXPRESSION(equal, ==) PF_BINARY_EXPRESSION(unequal, !=) PF_BINARY_EXPRESSION(less, <) PF_BINARY_EXPRESSION(greater, >)
 PF_BINARY_EXPRESSION(at_most, <=) PF_BINARY_EXPRESSION(at_least, >=) PF_BINARY_EXPRESSION(both, &&) PF_BINARY_EXPRESSION(either, ||)
 PF_UNARY_EXPRESSION(positive, +) PF_UNARY_EXPRESSION(negative, -) PF_UNARY_EXPRESSION(untrue, !) PF_UNARY_EXPRESSION(complement, ~)
-PF_UNARY_EXPRESSION(increment, ++) PF_UNARY_EXPRESSION(decrement, --)
+PF_UNARY_EXPRESSION(increment, ++) PF_UNARY_EXPRESSION(decrement, --) PF_BINARY_NODE(assignment, =)
+PF_UNARY_OPERATOR(late_increment, ++, operand(values...)++, int) PF_UNARY_OPERATOR(late_decrement, --, operand(values...)--, int)
 
 constexpr pf_argument<0> _1;
 constexpr pf_argument<1> _2;

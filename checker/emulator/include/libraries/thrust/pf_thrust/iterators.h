@@ -65,6 +65,7 @@ public:
     T operator[](pf::Index) const { return constant; }
 };
 template <class T> constant_iterator<T> make_constant_iterator(T value, pf::Index position = 0) { return {value, position}; }
+template <class T> constexpr bool pf::is_plain<constant_iterator<T>> = pf::is_plain<T>;
 
 namespace pf {
 struct discarded {

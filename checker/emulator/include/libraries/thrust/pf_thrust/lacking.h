@@ -1,4 +1,5 @@
 // The rest of Thrust is declared, so that it stops only a program that calls a function or makes an object.
+// compiler/missing.py reads these names, as a use that does not compile is no mistake of the program's.
 #pragma once
 
 namespace thrust {
@@ -6,6 +7,7 @@ namespace thrust {
 namespace pf {
 struct any_result {
     template <class T> __host__ __device__ operator T() const { __builtin_trap(); }
+    __host__ __device__ any_result get() const { return {}; }
 };
 template <class T> struct lacking_allocator : lacking {
     using value_type = T;
@@ -13,6 +15,9 @@ template <class T> struct lacking_allocator : lacking {
     void deallocate(T *, size_t) {}
     bool operator==(const lacking_allocator &) const { return true; }
     bool operator!=(const lacking_allocator &) const { return false; }
+};
+struct lacking_deleter {
+    template <class... Args> void operator()(Args...) const {}
 };
 struct lacking_resource {
     template <class... Args> any_result allocate(Args...) { return {}; }
@@ -29,8 +34,9 @@ template <class Derived, class Value, class Reference> struct lacking_iterator :
 // It takes `least` arguments or more, and so leaves a call such as `malloc(8)` to the function that was meant.
 #define PF_THRUST_FUNCTION(name, least)                                                            \
     PF_STOPS(pf_lacks_##name, "thrust::" #name)                                                    \
+    struct pf_from_thrust_##name : pf::any_result {};                                                \
     template <class... Given, class... Args, class = std::enable_if_t<sizeof...(Args) >= least>>   \
-    __host__ __device__ pf::any_result name(Args &&...) { return pf_lacks_##name(), pf::any_result(); }
+    __host__ __device__ pf_from_thrust_##name name(Args &&...) { return pf_lacks_##name(), pf_from_thrust_##name(); }
 // `head` is the class's template head, in brackets. Its base comes last.
 #define PF_UNWRAP(...) __VA_ARGS__
 #define PF_THRUST_CLASS(scope, head, name, ...)                                                \
@@ -41,6 +47,7 @@ template <class Derived, class Value, class Reference> struct lacking_iterator :
 #define PF_THRUST_ALLOCATOR(scope, name) PF_THRUST_CLASS(scope, (template <class T, class... Rest>), name, pf::lacking_allocator<T>)
 #define PF_THRUST_RESOURCE(scope, name) PF_THRUST_CLASS(scope, (), name, pf::lacking_resource)
 #define PF_THRUST_RESOURCES(scope, name) PF_THRUST_CLASS(scope, (template <class... Upstream>), name, pf::lacking_resource)
+#define PF_THRUST_DELETER(scope, name) PF_THRUST_CLASS(scope, (template <class T, class Allocator, bool...>), name, pf::lacking_deleter)
 
 PF_THRUST_FUNCTION(shuffle, 3) PF_THRUST_FUNCTION(shuffle_copy, 4) PF_THRUST_FUNCTION(malloc, 2) PF_THRUST_FUNCTION(free, 2)
 PF_THRUST_FUNCTION(get_temporary_buffer, 2) PF_THRUST_FUNCTION(return_temporary_buffer, 3) PF_THRUST_FUNCTION(get_per_device_resource, 0)
@@ -49,6 +56,8 @@ PF_THRUST_FUNCTION(uninitialized_allocate_unique, 0) PF_THRUST_FUNCTION(uninitia
 PF_THRUST_FUNCTION(uninitialized_construct_n_with_allocator, 0) PF_THRUST_FUNCTION(destroy, 3) PF_THRUST_FUNCTION(destroy_n, 3)
 PF_THRUST_FUNCTION(retag, 0) PF_THRUST_FUNCTION(reinterpret_tag, 0) PF_THRUST_FUNCTION(make_tagged_deleter, 0)
 
+PF_THRUST_DELETER("", allocator_delete) PF_THRUST_DELETER("", uninitialized_allocator_delete) PF_THRUST_DELETER("", tagged_deleter)
+PF_THRUST_DELETER("", array_allocator_delete) PF_THRUST_DELETER("", uninitialized_array_allocator_delete)
 PF_THRUST_ALLOCATOR("", device_new_allocator) PF_THRUST_ALLOCATOR("", per_device_allocator)
 PF_THRUST_ALLOCATOR("", universal_host_pinned_allocator)
 PF_THRUST_RESOURCE("", device_memory_resource) PF_THRUST_RESOURCE("", host_memory_resource)
@@ -71,6 +80,10 @@ template <class T> using allocator = device_allocator<T>;
 template <class T> using pointer = device_ptr<T>;
 template <class T, class Allocator = allocator<T>> using vector = device_vector<T, Allocator>;
 }
+namespace omp {}
+namespace tbb {}
+namespace cuda_cub {}
+namespace cpp { template <class T, class Allocator = std::allocator<T>> using vector = host_vector<T, Allocator>; }
 
 PF_THRUST_CLASS("", (template <class Derived>), execution_policy, pf::device_policy<true>)
 PF_THRUST_CLASS("", (template <class Derived>), device_execution_policy, pf::device_policy<true>)

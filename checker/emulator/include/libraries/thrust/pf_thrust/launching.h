@@ -10,7 +10,7 @@ struct on_device {
     bool waits = true;
 };
 
-enum Purpose { for_other, for_vector, for_managed_vector };
+enum Purpose { for_other, for_vector, for_managed_vector, for_scratch };
 inline void *allocate(size_t bytes, Purpose purpose = for_other) {
     void *start;
     succeed(PF_CALL(thrust.allocate, &start, bytes, purpose), "an allocation failed");
@@ -36,24 +36,29 @@ inline void check_size(const void *first, size_t count, size_t element) {
     if (has_spare_capacity && count) PF_CALL(thrust.check_size, first, count, element);
 }
 
+// Of work that is done in turns: whether the host needs its last state, and whether it writes the program's memory.
+enum Effect { gives_state = 1, writes_range = 2 };
+// Whether an argument is sure to run none of the program's code. With only such, work that writes no range cannot race.
+template <class T> constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_void_v<T>;
+template <class T> constexpr bool is_plain<T *> = is_plain<T>;
+
 #ifdef __CUDACC__
 template <class Step, class... Args> __global__ void each_kernel(Index count, Step step, Args... range) {
     Index i = (Index)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count) step(i, range...);
 }
-// The lanes of one warp work on a slice each, in turn. A shuffle hands the state on, and orders no other memory. So the
-// result is that of a loop, and yet slices that share a variable, or that overlap, are seen to race.
-template <class State, class Work, class... Args>
-__global__ void slices_kernel(State *result, Index count, State state, Work work, Args... range) {
-    const unsigned lanes = blockDim.x, mask = (1ull << lanes) - 1;
-    for (unsigned turn = 0; turn < lanes; turn++) {
-        if (turn == threadIdx.x) state = work(count * turn / lanes, count * (turn + 1) / lanes, state, range...);
-        unsigned long long words[(sizeof state + 7) / 8] = {};
-        __builtin_memcpy(words, &state, sizeof state);
-        for (unsigned i = 0; i < sizeof words / 8; i++) words[i] = __shfl_sync(mask, words[i], turn);
-        __builtin_memcpy(&state, words, sizeof state);
-    }
-    if (result && !threadIdx.x) *result = state;
+template <class State> struct handed_on {
+    Index turn;
+    State state;
+};
+// The emulator runs blocks of one thread in their order if they share a library's own memory, and checks no race there. So
+// the result is that of a loop, and yet nothing orders two elements' use of the program's memory.
+template <class State, class Work, class... Args> __global__ void turns_kernel(handed_on<State> *slot, Index count, Work work, Args... range) {
+    const Index turn = blockIdx.x;
+    if (!turn) __builtin_memset((void *)slot, 0, sizeof *slot);
+    if (slot->turn != turn) return;  // An earlier thread has faulted, or a launch that is too long has skipped it.
+    work(turn, turn + 1 == gridDim.x ? count : turn + 1, slot->state, range...);
+    slot->turn++;
 }
 
 // These deduce their result, so that to ask for its type is to instantiate their kernel.
@@ -64,21 +69,19 @@ template <class Step, class... Args> auto launch_each(on_device system, Index co
     succeed(cudaGetLastError(), "a launch failed");
     if (system.waits) wait(system);
 }
-template <bool has_result, class State, class Work, class... Args>
-auto launch_slices(on_device system, Index count, State state, Work work, Args... args) {
-    constexpr Index warp = 32;
-    State *slot = nullptr;
-    if (has_result) succeed(PF_CALL(thrust.result_slot, &slot, sizeof state), "work on the device failed");
-    slices_kernel<<<1, count < warp ? count : warp, 0, system.stream>>>(slot, count, state, work, args...);
+template <int effects, class State, class Work, class... Args> auto launch_turns(on_device system, Index count, State &state, Work work, Args... args) {
+    constexpr bool may_race = effects & writes_range || !(is_plain<Args> && ...);
+    handed_on<State> *slot;
+    succeed(PF_CALL(thrust.state_slot, &slot, sizeof *slot, system.stream), "work on the device failed");
+    turns_kernel<<<may_race ? (count < INT_MAX ? count : INT_MAX) : 1, 1, 0, system.stream>>>(slot, count, work, args...);
     succeed(cudaGetLastError(), "a launch failed");
-    if (has_result) transfer(system, &state, slot, sizeof state, cudaMemcpyDeviceToHost);
+    if (effects & gives_state) transfer(system, (void *)&state, &slot->state, sizeof state, cudaMemcpyDeviceToHost);
     else if (system.waits) wait(system);
-    return state;
 }
 #else
 #define PF_NEEDS_NVCC __attribute__((unavailable("Thrust works on the device only in a file that is compiled as CUDA, such as a .cu")))
 template <class... Args> void launch_each(Args...) PF_NEEDS_NVCC;
-template <bool has_result, class State, class... Args> State launch_slices(on_device, Index, State, Args...) PF_NEEDS_NVCC;
+template <int effects, class State, class... Args> void launch_turns(on_device, Index, State &, Args...) PF_NEEDS_NVCC;
 #endif
 
 }

@@ -121,6 +121,8 @@ template <class T, bool is_managed> std::ostream &operator<<(std::ostream &strea
 
 template <class T> device_ptr<T> device_pointer_cast(T *raw) { return device_ptr<T>(raw); }
 template <class T> device_ptr<T> device_pointer_cast(device_ptr<T> pointer) { return pointer; }
+template <class To, class T> To reinterpret_pointer_cast(device_ptr<T> pointer) { return To((typename To::element_type *)pointer.get()); }
+template <class To, class T> To static_pointer_cast(device_ptr<T> pointer) { return To(pointer); }
 template <class T> T *raw_pointer_cast(T *raw) { return raw; }
 template <class T, bool is_managed> T *raw_pointer_cast(device_ptr<T, is_managed> pointer) { return pointer.get(); }
 template <class T> T &raw_reference_cast(T &value) { return value; }

@@ -40,6 +40,7 @@ public:
             plus = sum(product(times, plus), plus), times = product(times, times);
         }
     }
+    friend std::ostream &operator<<(std::ostream &stream, linear_congruential_engine engine) { return stream << engine.state; }
     friend bool operator==(linear_congruential_engine one, linear_congruential_engine other) { return one.state == other.state; }
     friend bool operator!=(linear_congruential_engine one, linear_congruential_engine other) { return one.state != other.state; }
 };
@@ -77,6 +78,9 @@ public:
     void param(const param_type &given) { parameters = given; }
     void reset() {}
 };
+#define PF_WITH_PARAMETERS(Distribution)                                                  \
+    explicit Distribution(pair<T, T> given) : Distribution(given.first, given.second) {}  \
+    template <class Engine> T operator()(Engine &engine, pair<T, T> given) const { return Distribution(given)(engine); }
 
 template <class T = double> struct uniform_real_distribution : pf_distribution<T> {
     explicit uniform_real_distribution(T low = 0, T high = 1) : pf_distribution<T>(low, high) {}
@@ -88,6 +92,7 @@ template <class T = double> struct uniform_real_distribution : pf_distribution<T
         T fraction = T(engine() - Engine::min) / (1 + T(Engine::max - Engine::min));
         return fraction * (b() - a()) + a();
     }
+    PF_WITH_PARAMETERS(uniform_real_distribution)
 };
 
 template <class T = int> struct uniform_int_distribution : pf_distribution<T> {
@@ -98,12 +103,16 @@ template <class T = int> struct uniform_int_distribution : pf_distribution<T> {
     T min() const { return a(); }
     T max() const { return b(); }
     template <class Engine> T operator()(Engine &engine) const { return uniform_real_distribution<double>(a(), b() + 1.0)(engine); }
+    PF_WITH_PARAMETERS(uniform_int_distribution)
 };
 
 template <class T = double> struct normal_distribution : pf_distribution<T> {
     explicit normal_distribution(T mean = 0, T deviation = 1) : pf_distribution<T>(mean, deviation) {}
     T mean() const { return this->parameters.first; }
     T stddev() const { return this->parameters.second; }
+    T min() const { return std::numeric_limits<T>::lowest(); }
+    T max() const { return std::numeric_limits<T>::max(); }
+    PF_WITH_PARAMETERS(normal_distribution)
 #ifdef __CUDACC__
     // The quantile of a uniform value, worked out from the nearer tail.
     template <class Engine> T operator()(Engine &engine) const {

@@ -4,13 +4,18 @@
 namespace thrust::pf {
 
 // A GPU adds within a tile first, which rounds far less than one long sum does.
-template <class T, bool is_tiled> struct running_total {
-    T value;
-    template <class Op> void add(Op &op, T &next) { value = op(value, next); }
+template <class T, bool is_tiled> struct running_total : carried<T> {
+    template <class Op> void add(Op &op, T &next) {
+        T before = this->get();
+        this->put(op(before, next));
+    }
 };
-template <class T> struct running_total<T, true> {
-    T value, before_tile = 0, in_tile = 0;
+template <class T> class running_total<T, true> {
+    T value = 0, before_tile = 0, in_tile = 0;
     Index added = 0;
+public:
+    T get() const { return value; }
+    void put(T first) { value = first, added = 0; }
     template <class Op> void add(Op &op, T &next) {
         if (added++ % 1024) in_tile = op(in_tile, next);
         else before_tile = value, in_tile = next;
@@ -19,56 +24,58 @@ template <class T> struct running_total<T, true> {
 };
 
 struct no_start {};
+struct no_keys {};
 
-// The first result of the run that begins at `i`.
-template <class T, bool is_inclusive, class In, class Start, class Op> T opening(In &in, Index i, Start &start, Op &op) {
-    if constexpr (std::is_same_v<Start, no_start>) return in[i];
-    else if constexpr (!is_inclusive) return start[0];
-    else {
-        T given = start[0], first = in[i];
-        return op(given, first);
-    }
-}
-
-// The key is carried too, as the output may have replaced it.
-template <class Key, class Total> struct scanned_so_far {
-    carried<Key> key;
-    carried<Total> total;
+template <class Key, class T, class System, class Op> struct scanned_so_far {
+    run_finder<Key> keys;
+    running_total<T, is_device<System> && std::is_floating_point_v<T>> total;
+    grouping_trial<T, System, Op> trial;
 };
+
+// An exclusive scan reads its last element, but has no use for it, so that is often left unset. It is read here only if
+// that may call a function, or leaves its memory.
+template <class In> bool must_read(In, Index) { return true; }
+template <class T> bool must_read(T *in, Index i) {
+#ifdef __CUDA_ARCH__
+    return false;
+#else
+    bool is_inside = true;
+    return PF_CALL(thrust.is_allocated, &is_inside, in + i, sizeof(T)), !is_inside;
+#endif
+}
 
 // Each run of equal keys is scanned by itself.
 template <class T, bool is_inclusive, class System, class Keys, class In, class Out, class Start, class Equal, class Op>
 Out scan_by_key(System system, Keys first, Keys last, In in, Out out, Start start, Equal equal, Op op) {
-    using Key = value_of<Keys>;
-    using Total = running_total<T, is_device<System> && std::is_floating_point_v<T>>;
     Index count = thrust::distance(first, last);
-    pf::check_grouping<T>(system, in, count, op, first, equal);
-    pf::slices<false>(system, count, scanned_so_far<Key, Total>(), [](Index begin, Index end, auto earlier, Index count, auto keys,
-                                                                      auto in, auto out, auto &start, auto &equal, auto &op) {
-        Total total = begin ? earlier.total.get() : Total{pf::opening<T, is_inclusive>(in, 0, start, op)};
-        Key before = begin ? earlier.key.get() : static_cast<Key>(keys[0]);
+    const bool reads_last = !is_inclusive && pf::is_parallel(system) && pf::must_read(pf::raw(in), count - 1);
+    scanned_so_far<value_of<Keys>, T, System, Op> scanned;
+    pf::in_turns<writes_range>(system, count, scanned, [](Index begin, Index end, auto &scanned, Index count, bool reads_last, auto keys,
+                                                          auto in, auto out, auto &start, auto &equal, auto &op) {
         for (Index i = begin; i < end; i++) {
-            Key key = keys[i];
-            bool is_within = i && equal(before, key);
-            if (i && !is_within) total = Total{pf::opening<T, is_inclusive>(in, i, start, op)};
-            before = key;
-            // An exclusive scan has no use for its last element, which is often left unset.
-            if (is_inclusive ? is_within : i + 1 < count) {
-                T value = in[i];
-                if constexpr (!is_inclusive) out[i] = total.value;
-                total.add(op, value);
-                if constexpr (is_inclusive) out[i] = total.value;
-            } else out[i] = total.value;
+            bool is_within = i;
+            if constexpr (!std::is_same_v<Equal, no_keys>) is_within = scanned.keys.goes_on(i, keys[i], equal);
+            if constexpr (!std::is_same_v<Start, no_start>)
+                if (!is_within) scanned.total.put(start[0]);
+            if (!is_inclusive && i + 1 == count) {
+                if (reads_last) [[maybe_unused]] T unused = in[i];
+                out[i] = scanned.total.get();
+                break;
+            }
+            T value = in[i];
+            scanned.trial.show(i, count, value, op, is_within);
+            if constexpr (!is_inclusive) out[i] = scanned.total.get();
+            if (std::is_same_v<Start, no_start> && !is_within) scanned.total.put(value);
+            else scanned.total.add(op, value);
+            if constexpr (is_inclusive) out[i] = scanned.total.get();
         }
-        if (end < count) earlier.key.put(before), earlier.total.put(total);
-        return earlier;
-    }, count, first, in, out, start, equal, op);
+    }, count, reads_last, first, in, out, start, equal, op);
     return pf::written(out, count);
 }
 template <class T, bool is_inclusive, class System, class In, class Out, class Start, class Op>
 Out scan(System system, In first, In last, Out out, Start start, Op op) {
     discard_iterator<> keys;
-    return pf::scan_by_key<T, is_inclusive>(system, keys, keys + thrust::distance(first, last), first, out, start, always(), op);
+    return pf::scan_by_key<T, is_inclusive>(system, keys, keys + thrust::distance(first, last), first, out, start, no_keys(), op);
 }
 
 template <class System, class In, class Out, class Op = plus<>> Out inclusive_scan(System system, In first, In last, Out out, Op op = {}) {
@@ -102,16 +109,15 @@ template <class System, class In, class Out, class Op = minus<value_of<In>>>
 Out adjacent_difference(System system, In first, In last, Out out, Op op = {}) {
     Index count = thrust::distance(first, last);
     using T = value_of<In>;
-    pf::slices<false>(system, count, carried<T>(), [](Index begin, Index end, auto earlier, Index count, auto in, auto out, auto &op) {
-        T before = begin ? earlier.get() : static_cast<T>(in[0]);
-        if (!begin) out[begin++] = before;
+    carried<T> earlier;
+    pf::in_turns<writes_range>(system, count, earlier, [](Index begin, Index end, auto &earlier, auto in, auto out, auto &op) {
         for (Index i = begin; i < end; i++) {
-            T value = in[i];
-            out[i] = op(value, before), before = value;
+            T value = in[i], before = i ? earlier.get() : value;
+            earlier.put(value);
+            if (i) out[i] = op(value, before);
+            else out[i] = value;
         }
-        if (end < count) earlier.put(before);
-        return earlier;
-    }, count, first, out, op);
+    }, first, out, op);
     return pf::written(out, count);
 }
 

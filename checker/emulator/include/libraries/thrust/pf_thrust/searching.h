@@ -3,15 +3,25 @@
 
 namespace thrust::pf {
 
+// The first place `i` where `Wanted::at(i, args...)`, or else `count`. A GPU tests those after it too.
+template <class Wanted, class System, class... Args> Index first_where(System system, Index count, Args... args) {
+    Index from_end = 0;
+    pf::in_turns<gives_state>(system, count, from_end, [](Index begin, Index end, Index &from_end, Index count, bool tests_all, auto &...args) {
+        for (Index i = begin; i < end && (tests_all || !from_end); i++)
+            if (Wanted::at(i, args...) && !from_end) from_end = count - i;
+    }, count, pf::is_parallel(system), args...);
+    return count - from_end;
+}
+struct differing {
+    template <class In, class Other, class Equal> static bool at(Index i, In &in, Other &other, Equal &equal) {
+        PF_READ(value, in, i);
+        PF_READ(twin, other, i);
+        return !equal(value, twin);
+    }
+};
+
 template <class System, class In, class Test> In find_if(System system, In first, In last, Test test) {
-    Index count = thrust::distance(first, last);
-    return thrust::next(first, pf::slices(system, count, count, [](Index begin, Index end, Index found, auto in, auto &test) {
-        for (Index i = begin; i < end && i < found; i++) {
-            PF_READ(value, in, i);
-            if (test(value)) found = i;
-        }
-        return found;
-    }, first, test));
+    return thrust::next(first, pf::first_where<passing>(system, thrust::distance(first, last), first, test));
 }
 template <class System, class In, class Test> In find_if_not(System system, In first, In last, Test test) {
     return pf::find_if(system, first, last, thrust::not_fn(test));
@@ -34,15 +44,7 @@ template <class System, class In, class Test> bool is_partitioned(System system,
 
 template <class System, class In, class Other, class Equal = equal_to<>>
 pair<In, Other> mismatch(System system, In first, In last, Other second, Equal equal = {}) {
-    Index count = thrust::distance(first, last);
-    Index place = pf::slices(system, count, count, [](Index begin, Index end, Index found, auto in, auto other, auto &equal) {
-        for (Index i = begin; i < end && i < found; i++) {
-            PF_READ(value, in, i);
-            PF_READ(twin, other, i);
-            if (!equal(value, twin)) found = i;
-        }
-        return found;
-    }, first, second, equal);
+    Index place = pf::first_where<differing>(system, thrust::distance(first, last), first, second, equal);
     return {thrust::next(first, place), thrust::next(second, place)};
 }
 template <class System, class In, class Other, class Equal = equal_to<>> bool equal(System system, In first, In last, Other second, Equal equal = {}) {
@@ -76,10 +78,12 @@ template <Search search, class In, class T, class Less> Index bisect(In in, Inde
     } else return low;
 }
 template <Search search, class System, class In, class T, class Less> Index search_one(System system, In first, In last, T wanted, Less less) {
-    return pf::slices(system, 1, Index(0), [](Index, Index, Index, auto in, Index count, auto &given, auto &less) {
+    Index place = 0;
+    pf::in_turns<gives_state>(system, 1, place, [](Index, Index, Index &place, auto in, Index count, auto &given, auto &less) {
         T wanted = given[0];
-        return pf::bisect<search>(in, count, wanted, less);
+        place = pf::bisect<search>(in, count, wanted, less);
     }, first, thrust::distance(first, last), constant_iterator<T>(wanted), less);
+    return place;
 }
 template <class System, class In, class T, class Less = less<>> In lower_bound(System system, In first, In last, T wanted, Less less = {}) {
     return thrust::next(first, pf::search_one<first_place>(system, first, last, wanted, less));

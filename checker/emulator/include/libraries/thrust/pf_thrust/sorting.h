@@ -5,16 +5,24 @@ namespace thrust::pf {
 
 // Stands for the values of a sort that has only keys.
 struct no_values {};
+template <> constexpr bool is_plain<no_values> = true;
 
-// Merges the two sorted runs of `width` elements that begin at `start`.
+// Pass `p` merges runs of 2^p elements from one half of `keys` into the other. A step moves one element, and there are
+// `count` to a pass. Between two calls, `next_left` is how far the first of two runs has been used.
 template <class Key, class Value, class Less>
-void merge_runs(Key *from, Key *to, Value *values_from, Value *values_to, Index start, Index count, Index width, Less &less) {
-    Index middle = start + width < count ? start + width : count, end = middle + width < count ? middle + width : count;
-    for (Index left = start, right = middle, i = start; i < end; i++) {
-        bool takes_right = left == middle || (right < end && less(from[right], from[left]));
-        Index taken = takes_right ? right++ : left++;
-        to[i] = from[taken];
-        if constexpr (!std::is_same_v<Value, no_values>) values_to[i] = values_from[taken];
+void merge_steps(Index step, Index last_step, Index &next_left, Key *keys, Value *values, Index count, Less &less) {
+    while (step < last_step) {
+        const Index pass = step / count, width = Index(1) << pass, from = pass % 2 * count, to = count - from;
+        Index i = step % count;
+        const Index start = i & -(2 * width), middle = start + width < count ? start + width : count, end = middle + width < count ? middle + width : count;
+        Index left = i == start ? start : next_left, right = middle + i - left;
+        for (; i < end && step < last_step; i++, step++) {
+            bool takes_right = left == middle || (right < end && less(keys[from + right], keys[from + left]));
+            Index taken = from + (takes_right ? right++ : left++);
+            keys[to + i] = keys[taken];
+            if constexpr (!std::is_same_v<Value, no_values>) values[to + i] = values[taken];
+        }
+        next_left = left;
     }
 }
 
@@ -41,18 +49,16 @@ void merge_sort(System system, Keys first, Index count, Values values, Less less
     return pf::insertion_sort<Key, Value>(pf::raw(first), pf::raw(values), count, less);
 #endif
     if (count < 2) return;
-    scratch<Key, System> key_room(count), other_key_room(count);
-    scratch<Value, System> value_room(has_values ? count : 0), other_value_room(has_values ? count : 0);
-    Key *from = key_room.start, *to = other_key_room.start;
-    Value *values_from = value_room.start, *values_to = other_value_room.start;
-    pf::copy_n(system, first, count, from);
-    if constexpr (has_values) pf::copy_n(system, values, count, values_from);
-    for (Index width = 1; width < count; width *= 2, thrust::swap(from, to), thrust::swap(values_from, values_to))
-        pf::each(system, (count - 1) / (2 * width) + 1, [](Index i, Key *from, Key *to, Value *values_from, Value *values_to, Index count, Index width, auto &less) {
-            pf::merge_runs(from, to, values_from, values_to, 2 * width * i, count, width, less);
-        }, from, to, values_from, values_to, count, width, less);
-    pf::copy_n(system, from, count, first);
-    if constexpr (has_values) pf::copy_n(system, values_from, count, values);
+    scratch<Key, System> key_room(2 * count);
+    scratch<Value, System> value_room(has_values ? 2 * count : 0);
+    pf::copy_n(system, first, count, key_room.start);
+    if constexpr (has_values) pf::copy_n(system, values, count, value_room.start);
+    Index passes = 64 - __builtin_clzll(count - 1), next_left = 0;
+    pf::in_turns<0>(system, passes * count, next_left, [](Index begin, Index end, Index &next_left, Key *keys, Value *values, Index count, auto &less) {
+        pf::merge_steps(begin, end, next_left, keys, values, count, less);
+    }, key_room.start, value_room.start, count, less);
+    pf::copy_n(system, key_room.start + passes % 2 * count, count, first);
+    if constexpr (has_values) pf::copy_n(system, value_room.start + passes % 2 * count, count, values);
 }
 template <class System, class Keys, class Less = less<value_of<Keys>>> void sort(System system, Keys first, Keys last, Less less = {}) {
     pf::merge_sort<no_values>(system, first, last - first, no_values(), less);
@@ -70,8 +76,9 @@ template <int keep, class System, class One, class Other, class Values, class Ot
 pair<KeysOut, Out> combine(System system, One first, One last, Other second, Other second_last, Values values, OtherValues other_values,
                            KeysOut keys_out, Out out, Less less) {
     Index count = thrust::distance(first, last), other_count = thrust::distance(second, second_last);
-    Index kept = pf::slices(system, count + other_count, places_reached(), [](Index, Index end, places_reached reached, auto one, Index count, auto other,
-                            Index other_count, auto values, auto other_values, auto keys_out, auto out, auto &less) {
+    places_reached reached = {};
+    pf::in_turns<gives_state | writes_range>(system, count + other_count, reached, [](Index, Index end, places_reached &reached, auto one, Index count,
+                                             auto other, Index other_count, auto values, auto other_values, auto keys_out, auto out, auto &less) {
         Index left = reached.left, right = reached.right, kept = reached.kept;
         while (left + right < end) {
             Keep found = left < count ? only_in_first : only_in_second;
@@ -89,9 +96,9 @@ pair<KeysOut, Out> combine(System system, One first, One last, Other second, Oth
             if (found != only_in_second) left++;
             if (found != only_in_first) right++;
         }
-        return places_reached{left, right, kept};
-    }, first, count, second, other_count, values, other_values, keys_out, out, less).kept;
-    return {pf::written(keys_out, kept), pf::written(out, kept)};
+        reached = {left, right, kept};
+    }, first, count, second, other_count, values, other_values, keys_out, out, less);
+    return {pf::written(keys_out, reached.kept), pf::written(out, reached.kept)};
 }
 #define PF_COMBINATION(name, keep)                                                                                          \
     template <class System, class One, class Other, class Out, class Less = less<>>                                         \

@@ -1,4 +1,4 @@
-// Where an algorithm runs, and the two ways to run one: a thread for each element, or a few slices in turn.
+// Where an algorithm runs, and the two ways to run one: all elements at once, or each in its turn.
 //
 // An algorithm is written once, as a lambda over indices. The host calls it in a loop, and the device in a kernel.
 #pragma once
@@ -56,8 +56,8 @@ template <class It> constexpr int side_of<It, std::void_t<decltype(It::pf_side)>
 }
 
 struct any_system_tag {};
-struct host_system_tag {};
-struct device_system_tag {};
+struct host_system_tag : pf::host_policy {};
+struct device_system_tag : pf::device_policy<true> {};
 template <class It> struct iterator_system {
     using type = std::conditional_t<pf::side_of<It> == pf::either_side, any_system_tag,
                                     std::conditional_t<pf::side_of<It> == pf::host_side, host_system_tag, device_system_tag>>;
@@ -67,6 +67,16 @@ using single_pass_traversal_tag = input_iterator_tag;
 using forward_traversal_tag = forward_iterator_tag;
 using bidirectional_traversal_tag = bidirectional_iterator_tag;
 using random_access_traversal_tag = random_access_iterator_tag;
+template <class It> struct iterator_pointer { using type = typename iterator_traits<It>::pointer; };
+template <class It> struct iterator_traversal { using type = typename iterator_traits<It>::iterator_category; };
+template <class It> using iterator_pointer_t = typename iterator_pointer<It>::type;
+template <class It> using iterator_traversal_t = typename iterator_traversal<It>::type;
+#define PF_CATEGORY(name) using name##_host_iterator_tag = name##_iterator_tag; using name##_device_iterator_tag = name##_iterator_tag;
+PF_CATEGORY(input) PF_CATEGORY(output) PF_CATEGORY(forward) PF_CATEGORY(bidirectional) PF_CATEGORY(random_access)
+namespace cuda { using tag = device_system_tag; }
+namespace cpp { using tag = host_system_tag; }
+template <class T> using is_trivially_relocatable = std::is_trivially_copyable<T>;
+template <class T> constexpr bool is_trivially_relocatable_v = is_trivially_relocatable<T>::value;
 using std::true_type, std::false_type, std::integer_sequence;
 
 template <class It> pf::Index distance(It first, It last) {
@@ -134,26 +144,47 @@ template <class System, class Step, class... Args> void each(System system, Inde
         pf::loop(count, step, pf::raw(args)...);
 }
 
-template <class Work, class... Args> auto call(Work work, Args... args) { return work(args...); }
+template <class State, class Work, class... Args> void call(Index count, State &state, Work work, Args... args) { work(0, count, state, args...); }
 
-// `work(begin, end, state, args...)` gives the state for the next slice. On the host, and within a kernel, there is one.
-template <bool has_result = true, class System, class State, class Work, class... Args>
-State slices(System system, Index count, State state, Work work, Args... args) {
-    if (count <= 0) return state;
+// `work(begin, end, state, args...)` takes some elements, and leaves the state for the next. That starts as zeros. On the
+// device each element has a thread, if any two could race. On the host, and within a kernel, one call takes them all.
+template <int effects, class System, class State, class Work, class... Args>
+void in_turns(System system, Index count, State &state, Work work, Args... args) {
+    if (count <= 0) return;
 #ifdef __CUDA_ARCH__
-    if constexpr (is_device<System>) using Launch = decltype(pf::launch_slices<has_result>(system, count, state, work, pf::raw(args)...));
+    if constexpr (is_device<System>) using Launch = decltype(pf::launch_turns<effects>(system, count, state, work, pf::raw(args)...));
 #else
-    if constexpr (is_device<System>) return pf::launch_slices<has_result>(system, count, state, work, pf::raw(args)...);
+    if constexpr (is_device<System>) pf::launch_turns<effects>(system, count, state, work, pf::raw(args)...);
     else
 #endif
-        return pf::call(work, Index(0), count, state, pf::raw(args)...);
+        pf::call(count, state, work, pf::raw(args)...);
+}
+// Whether a GPU would give the elements to many threads.
+template <class System> bool is_parallel(System) {
+#ifdef __CUDA_ARCH__
+    return false;
+#else
+    return is_device<System>;
+#endif
 }
 
-// A part of such a state, of a type that may have no default. Only the device needs one, and it copies objects as bytes.
-template <class T> struct carried {
-    alignas(T) char bytes[sizeof(T)];
-    T get() { return *(T *)bytes; }
-    void put(const T &value) { __builtin_memcpy(bytes, __builtin_addressof(value), sizeof(T)); }
+// A part of such a state, of a type that may have no default.
+template <class T> class carried {
+    union { T value; };
+    bool needs_ending = false;
+    void end() {
+        if constexpr (!std::is_trivially_destructible_v<T>)
+            if (needs_ending) value.~T();
+    }
+public:
+    carried() {}
+    carried(const carried &) = delete;
+    ~carried() { end(); }
+    T get() const { return value; }
+    void put(const T &given) {
+        end(), ::new ((void *)__builtin_addressof(value)) T(given);
+        if constexpr (!std::is_trivially_destructible_v<T>) needs_ending = true;
+    }
 };
 
 template <class T, class System> struct scratch {
@@ -162,7 +193,7 @@ template <class T, class System> struct scratch {
 
     explicit scratch(Index count) {
 #ifndef __CUDA_ARCH__
-        if constexpr (is_device<System>) start = (T *)allocate(count * sizeof(T));
+        if constexpr (is_device<System>) start = (T *)allocate(count * sizeof(T), for_scratch);
         else
 #endif
         if constexpr (holds_objects) start = new T[count];
@@ -171,7 +202,7 @@ template <class T, class System> struct scratch {
     scratch(const scratch &) = delete;
     ~scratch() {
 #ifndef __CUDA_ARCH__
-        if constexpr (is_device<System>) (void)cudaFree(start);
+        if constexpr (is_device<System>) (void)(start && PF_FREE(start));
         else
 #endif
         if constexpr (holds_objects) delete[] start;

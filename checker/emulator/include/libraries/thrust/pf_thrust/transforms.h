@@ -148,6 +148,7 @@ template <class T> struct equals {
     T wanted;
     template <class U> bool operator()(const U &value) const { return value == wanted; }
 };
+template <class T> constexpr bool is_plain<equals<T>> = is_plain<T>;
 template <class System, class In, class Stencil, class Out, class Test, class T>
 Out replace_copy_if(System system, In first, In last, Stencil stencil, Out out, Test test, T value) {
     Index count = thrust::distance(first, last);

@@ -113,3 +113,4 @@ template <class... T> struct std::tuple_size<thrust::tuple<T...>> : std::integra
 template <size_t place, class... T> struct std::tuple_element<place, thrust::tuple<T...>> {
     using type = __type_pack_element<place, T...>;
 };
+template <size_t place, class T, class U> struct std::tuple_element<place, thrust::pair<T, U>> : std::tuple_element<place, thrust::tuple<T, U>> {};

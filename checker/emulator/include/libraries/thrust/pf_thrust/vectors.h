@@ -16,10 +16,15 @@ template <class T> void construct(T *first, Index count) {
     } else pf::each(on_device(), count, [](Index i, T *first) { new (first + i) T(); }, first);
 }
 }
+template <class T> device_ptr<T> device_new(device_ptr<void> room, size_t count = 1) {
+    return pf::construct((T *)room.get(), count), device_ptr<T>(room);
+}
+template <class T> device_ptr<T> device_new(device_ptr<void> room, const T &value, size_t count = 1) {
+    return pf::fill_n(pf::on_device(), device_ptr<T>(room), count, value), device_ptr<T>(room);
+}
 template <class T> device_ptr<T> device_new(size_t count = 1) {
     device_ptr<T> start = thrust::device_malloc<T>(count);
-    pf::construct(start.get(), count);
-    return start;
+    return pf::construct(start.get(), count), start;
 }
 template <class T> void device_delete(device_ptr<T> start, size_t = 1) { thrust::device_free(start); }
 
@@ -71,8 +76,10 @@ template <class T, class Allocator = std::allocator<T>> class host_vector : publ
     using Storage = pf::host_storage<T, Allocator>;
 public:
     host_vector() {}
+    explicit host_vector(const Allocator &) {}
     explicit host_vector(size_t count) : Storage(count) {}
-    host_vector(size_t count, const T &value) : Storage(count, value) {}
+    host_vector(size_t count, const Allocator &) : Storage(count) {}
+    host_vector(size_t count, const T &value, const Allocator & = Allocator()) : Storage(count, value) {}
     host_vector(std::initializer_list<T> values) : Storage(values.begin(), values.end()) {}
     template <class It, class = pf::if_iterator<It>> host_vector(It first, It last) { assign(first, last); }
     template <class U, class Other> host_vector(const std::vector<U, Other> &other) : Storage(other.begin(), other.end()) {}
@@ -142,6 +149,9 @@ public:
     device_vector() {}
     explicit device_vector(size_t size) : device_vector() { resize(size); }
     device_vector(size_t size, const T &value) : device_vector() { resize(size, value); }
+    explicit device_vector(const Allocator &) {}
+    device_vector(size_t size, const Allocator &) : device_vector(size) {}
+    device_vector(size_t size, const T &value, const Allocator &) : device_vector(size, value) {}
     template <class It, class = pf::if_iterator<It>> device_vector(It first, It last) : device_vector() { assign(first, last); }
     device_vector(std::initializer_list<T> values) : device_vector(values.begin(), values.end()) {}
     device_vector(const device_vector &other) : device_vector(other.begin(), other.end()) {}
@@ -230,6 +240,10 @@ public:
     iterator erase(const_iterator place) { return erase(place, place + 1); }
     void swap(device_vector &other) noexcept { std::swap(start, other.start), std::swap(count, other.count), std::swap(room, other.room); }
 };
+// Programs copy this name of a vector's iterator from their compiler's messages.
+namespace detail { template <class Pointer> using normal_iterator = Pointer; }
+template <class It> using is_contiguous_iterator = std::is_pointer<pf::raw_of<It>>;
+template <class It> constexpr bool is_contiguous_iterator_v = is_contiguous_iterator<It>::value;
 template <class T, class Allocator> void swap(device_vector<T, Allocator> &one, device_vector<T, Allocator> &other) { one.swap(other); }
 
 namespace pf {

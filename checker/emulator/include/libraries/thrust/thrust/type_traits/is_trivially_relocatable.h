@@ -1,0 +1,1 @@
+#include <pf_thrust/all.h>
