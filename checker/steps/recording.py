@@ -201,6 +201,9 @@ class Recording:
             raw, form = record.raw, record.point.form
             if not form or (member.size == len(raw) and (form, member.form) == ("int", "unsigned")):
                 raw, form = raw[: member.size], member.form
+            start = record.offset - member.offset
+            if len(layout.members) == 1 and len(raw) < member.size and start + len(raw) <= member.size:
+                label = f"{wording.labelled('byte', range(start, start + len(raw)))} of {label}"
         else:
             name = launch.trace.locals.get(record.buffer, ("", 0))[0]
             label = (

@@ -224,6 +224,13 @@ def test_or_if_it_fails_in_another_way(judge, monkeypatch):
     assert "[1.5, 2.25]" in explained(judge, task, reads.format((1,))).case
 
 
+def test_a_part_of_an_element_is_not_told_as_the_whole(judge):
+    entry = catalogue.find_exercise("10_row_address")
+    wrong = next(known for known in entry.exercise.wrong if known.cause == "wrong-result")
+    origin = explained(judge, entry.exercise, "\n".join([*entry.preamble, wrong.answer.apply(entry.solution)])).origin
+    assert re.search(r"from `byte \d of image\[0\]\[0\]`", origin)
+
+
 def test_an_answer_that_does_something_else_the_second_time_gets_no_origin(judge):
     answer = doubled(
         "out[i] = in[i];", host="out = cuda.mem_alloc(32); values = values + np.random.rand(8).astype('f')"
