@@ -9,7 +9,10 @@ from checker.emulator.events import CompilerDiagnostic
 
 # Each variant, by a phrase of the compiler's message.
 _VARIANTS = {
-    "compile-error": {"linkage": "linkage|conflicting types"},
+    "compile-error": {
+        "linkage": r"must have C\+\+ linkage",
+        "conflict": "conflicting types|different language linkage",
+    },
     "compile-warning": {
         "removed": "^CUDA 13 no longer has",
         "refused": "^nvcc refuses",

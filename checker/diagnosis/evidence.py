@@ -71,6 +71,28 @@ class Memory:
     def space(self) -> Space:
         return self.buffer.space if self.buffer else Space.LOCAL
 
+    @property
+    def is_filled_once(self) -> bool:
+        spans = (event.destination for event in self.history if isinstance(event, Copied))
+        return len({span for span in spans if span and span.target.buffer == self.buffer}) == 1
+
+    @property
+    def is_allocated_in_elements(self) -> bool:
+        """Whether a copy and a kernel each went as many elements in as it has bytes. One alone may be chance."""
+        unit, copied, reached = self.element.size, set(), set()
+        for event in self.history:
+            if isinstance(event, Copied):
+                spans = filter(None, (event.source, event.destination))
+                copied |= {span.extent for span in spans if span.target.buffer == self.buffer}
+            elif isinstance(event, Launched):
+                faults = (fault for fault in event.faults if fault.target and fault.target.buffer == self.buffer)
+                reached |= {fault.high // unit + 1 for fault in faults}
+        return unit > 1 and unit * self.size in copied and self.size in reached
+
+    @property
+    def holds_data(self) -> bool:
+        return not self.element.target
+
     def until(self, moment: Event | None) -> list[Event]:
         """Its history before that event."""
         return list(takewhile(lambda event: event is not moment, self.history))
@@ -159,9 +181,8 @@ class Access(KernelArrayUse):
         return self.memory.size // self.allowed
 
     @property
-    def ends_at_byte_count(self) -> bool:
-        """Whether the kernel went exactly as many elements in as the memory has bytes, which is no coincidence."""
-        return self.fault.high // self.memory.element.size + 1 == self.memory.size
+    def is_written(self) -> bool:
+        return any(use.buffer == self.memory.buffer and use.write_end for use in self.launch.uses)
 
     @property
     def index(self) -> int:
@@ -395,6 +416,10 @@ class LeakedOrUnread:
         return self.memories[0]
 
     @property
+    def is_read(self) -> bool:
+        return bool(self.launch and any(use.buffer == self.memory.buffer and use.read_end for use in self.launch.uses))
+
+    @property
     def size(self) -> int:
         return sum(memory.size for memory in self.memories)
 
@@ -454,6 +479,13 @@ class StreamConflict:
     race: events.StreamRace
     memory: Memory
     record: events.StreamOp | None  # of an event that could have ordered them
+
+    @property
+    def is_handover(self) -> bool:
+        """Streams that do the same work were more likely meant to have memory of their own, which a wait would hide."""
+        earlier, later = self.race.earlier, self.race.later
+        own = (step for step in (*self.race.history, later) if step.stream == later.stream)
+        return not any((step.what, step.name) == (earlier.what, earlier.name) for step in own)
 
     @property
     def covered(self) -> range:

@@ -4,6 +4,7 @@ from dataclasses import field, replace
 from typing import TYPE_CHECKING, Literal, cast
 
 from checker.diagnosis import wording
+from checker.diagnosis.evidence import Access
 from checker.diagnosis.wording import Language
 from checker.emulator.events import ApiError
 from checker.frozen import frozen
@@ -54,7 +55,9 @@ class Finding:
         repeats = f" This happened {self.repeats:,} times." if self.repeats > 1 else ""
         unshown = len(self.alike) - _MOST_ALIKE
         more = f" The same mistake is made in {wording.count(unshown, 'more place')}." if unshown > 0 else ""
-        return self.detail + repeats + more
+        is_one_of_many = isinstance(self.evidence, Access) and any(other.where != self.where for other in self.alike)
+        scope = f" These figures are for line {self.where.line} alone." if self.where and is_one_of_many else ""
+        return self.detail + repeats + scope + more
 
     @property
     def labels(self) -> list["Label"]:

@@ -7,7 +7,7 @@ from checker.diagnosis import sizes
 from checker.diagnosis.evidence import POINTER_BYTES, Transfer, is_gone
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Copied, CopyDirectionMismatch, HostBlock
+from checker.emulator.events import Copied, CopyDirectionMismatch, HostBlock, Launched
 
 
 def bad_host_side(copy: Copied, state: RunState) -> Iterator[Finding]:
@@ -65,6 +65,18 @@ def _is_reversed(copy: CopyDirectionMismatch) -> bool:
     return bool(said_host and said_host.buffer and not said_host.buffer.is_host_accessible)
 
 
+def _reversal(copy: CopyDirectionMismatch, state: RunState) -> str:
+    """Mending the wrong one of the pointers and the direction would only hide it. The buffer's past tells which."""
+    buffer = copy.to.buffer or copy.source.buffer
+    if not buffer or "Symbol" in copy.call or buffer.owner == "module":
+        return "reversed"
+    past = [event for event in state.memory(buffer).history if isinstance(event, Copied | Launched)]
+    if not past:
+        return "reversed-fill"
+    is_unfetched = buffer.number in state.writers and buffer.number not in state.downloaded
+    return "reversed-fetch" if is_unfetched else "reversed"
+
+
 def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Finding]:
     on_host = [
         target.block
@@ -80,5 +92,5 @@ def wrong_direction(copy: CopyDirectionMismatch, state: RunState) -> Iterator[Fi
     elif not (copy.to.buffer or copy.source.buffer):
         variant = "both-on-host"
     else:
-        variant = "reversed" if _is_reversed(copy) else "host-as-device"
+        variant = _reversal(copy, state) if _is_reversed(copy) else "host-as-device"
     yield Finding(f"copy-direction.{variant}", copy.where, copy)

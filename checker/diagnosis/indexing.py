@@ -88,14 +88,23 @@ def is_kept_to_one_warp(access: Access) -> bool:
 
 
 def updates_one_element(access: Access) -> bool:
-    """Whether one line reads and writes an element that is the same for every thread, as `*total += x` does."""
+    """Whether one line reads and writes an element that is the same for every thread, or that the data picks."""
     fault = access.fault
     if not (fault.other and fault.derivation and fault.other_derivation and fault.other.where == fault.operation.where):
         return False
     sides = fault.derivation, fault.other_derivation
     is_fixed = not any(_from_threads(side) or side.is_from_data for side in sides)
     # Threads that each walk over a whole array were more likely meant to share it out.
-    return is_fixed and fault.low == fault.high and any(side.is_update for side in sides)
+    is_shared = (is_fixed and fault.low == fault.high) or all(side.is_from_data for side in sides)
+    return is_shared and any(side.is_update for side in sides)
+
+
+def has_barrier_between(access: Access) -> bool:
+    """Whether one stands between a race's two lines in the source."""
+    fault = access.fault
+    lines = [side.where.line for side in (fault.operation, fault.other) if side and side.where]
+    barriers = (where for side in (fault.derivation, fault.other_derivation) if side for where in side.barriers)
+    return any(where and lines and min(lines) <= where.line <= max(lines) for where in barriers)
 
 
 def _stores(access: Access) -> list[Derivation]:

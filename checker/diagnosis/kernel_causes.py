@@ -42,14 +42,18 @@ def overrun(access: Access, state: RunState) -> Diagnosis:
     if memory.element.target:
         return "overrun.short-table", access
     if allowed and access.fault.problem == Problem.PAST_END:
-        return "overrun.units" if allowed == 1 else "overrun.narrow-type", replace(access, allowed=allowed)
+        if allowed > 1:
+            return "overrun.narrow-type", replace(access, allowed=allowed)
+        size = sizes.given(launch, 3).get(memory.size)
+        name = f"`{size}`" if size else "the number of threads" if memory.size == launch.thread_count else ""
+        return "overrun.units", replace(access, blamed_names=(name,) if name else ())
     if access.is_row:
         return "overrun.short-row", access
     if indexing.is_spare_thread(access):
         # Unless the kernel was told this length, and no longer one, the allocation may as well be too short.
         told = sizes.given(launch, 2)
         is_sure = memory.length in told and not any(
-            memory.length < size <= launch.thread_count for size in sizes.given(launch)
+            memory.length < other <= launch.thread_count for other in sizes.given(launch)
         )
         return "overrun.no-guard", replace(access, blamed_names=(told[memory.length],) if is_sure else ())
     if indexing.reads_missing_neighbour(access):
@@ -61,7 +65,8 @@ def _is_shared_in_elements(access: Access) -> bool:
     """Sizes are often powers of two, so the right number of bytes can equal a length by chance."""
     memory, launch = access.memory, access.launch
     is_a_count = memory.size in (launch.block_size, *sizes.given(launch)) and memory.element.size > 1
-    return is_a_count and memory.length != launch.block_size and not indexing.depends_on_block(access)
+    would_fit = access.fault.high // memory.element.size < memory.size
+    return is_a_count and would_fit and memory.length != launch.block_size and not indexing.depends_on_block(access)
 
 
 def _has_foreign_pitch(access: Access, buffer: Buffer) -> bool:
@@ -135,7 +140,13 @@ def _is_copied_in_elements(access: Access, state: RunState) -> bool:
         return False
     host = copies[0].host
     has_more = not host or bool(host.span and state.reached_by(host.span.target).size > filled.extent)
-    return has_more and len(copies[0].pattern) < 2 and (filled.target.offset, filled.extent) == (0, memory.length)
+    is_all_read = access.fault.high // memory.element.size == memory.last
+    return (
+        has_more
+        and is_all_read
+        and len(copies[0].pattern) < 2
+        and (filled.target.offset, filled.extent) == (0, memory.length)
+    )
 
 
 def overflow(access: Access, state: RunState) -> Diagnosis:
@@ -177,7 +188,10 @@ def race(access: Access, state: RunState) -> Diagnosis:
     if _is_within_one_warp(access) and indexing.is_kept_to_one_warp(access):
         return "race.one-warp", access
     if fault.other.where != fault.operation.where and not indexing.may_share_store(access):
-        return "race.no-barrier", access
+        if not indexing.has_barrier_between(access):
+            return "race.no-barrier", access
+        if all(side and side.is_in_loop for side in (fault.derivation, fault.other_derivation)):
+            return "race.next-pass", access
     return "race", access
 
 

@@ -67,6 +67,8 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
     if fault.problem in _UNSET:
         yield from _history(memory, launch)
         yield from (store for store in _stores(launch, memory) if store.where != fault.operation.where)
+    elif fault.problem == Problem.PAST_END:
+        yield from _upload_of_another_type(memory, launch)
     elif fault.problem == Problem.INVALID_POINTER and access.table:
         yield from (*_lifetime(access.table.memory, launch), *_history(access.table.memory, launch))
     if isinstance(access, evidence.UnsetUploadUse):
@@ -142,8 +144,8 @@ def _argument(argument: Argument, launch: Launched) -> str:
 def _guards(launch: Launched) -> Iterator[Label]:
     for guard in launch.guards + launch.fixed_guards:
         axes = " and ".join(axis for bit, axis in enumerate("xyz") if guard.axes >> bit & 1)
-        tested = f"the index along {axes} ran from {guard.lowest:,} to {guard.highest:,}"
-        yield Label(guard.where, f"{tested}, and this test tells those below {guard.size:,} from the rest", "test")
+        tested = f"at this test, the index along {axes} ran from {guard.lowest:,} to {guard.highest:,}"
+        yield Label(guard.where, tested, "test")
 
 
 def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
@@ -192,6 +194,16 @@ def _history(memory: Memory, moment: Event) -> Iterator[Label]:
     later = (event for event in memory.history[len(before) + 1 :] if event.where != moment.where)
     if too_late := next((event for event in later if _filling(event, memory) and event.where not in latest), None):
         yield Label(too_late.where, f"only afterwards, {_filling(too_late, memory)}", "later")
+
+
+def _upload_of_another_type(memory: Memory, launch: Launched) -> Iterator[Label]:
+    copies = [event for event in memory.until(launch) if isinstance(event, Copied) and event.destination]
+    for copy in copies[-1:]:
+        if copy.host and copy.destination and copy.host.type.size not in (0, memory.element.size) and not copy.refused:
+            sent = wording.elements(
+                copy.destination.width * copy.destination.rows // copy.host.type.size, copy.host.type
+            )
+            yield Label(copy.where, f"the host sends {sent}, from {wording.name_of(copy.host)}", "earlier")
 
 
 def _filling(event: Event, memory: Memory) -> str:
@@ -243,7 +255,10 @@ def _of_unread(unread: evidence.LeakedOrUnread, launch: Launched) -> Iterator[La
 def _of_conflict(conflict: evidence.StreamConflict) -> Iterator[Label]:
     earlier, later = conflict.race.earlier, conflict.race.later
     between = {step.where: step for step in conflict.race.history if earlier.number < step.number < later.number}
-    for step in [step for step in between.values() if step.what in ("record", "wait")][-_MOST_EVENTS:]:
+    steps = [step for step in between.values() if step.what in ("record", "wait")][-_MOST_EVENTS:]
+    awaited = {step.name for step in steps if step.what == "wait"} - {""}
+    records = {step.name: step for step in conflict.race.history if step.what == "record" and step.name in awaited}
+    for step in (*records.values(), *steps):
         name, stream = quoted(step.name, "an event"), wording.stream(step.stream)
         if step.what == "record":
             yield Label(step.where, f"{name} is recorded on {stream}", "record")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from checker.diagnosis.evidence import StreamConflict
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, StreamRace
+from checker.emulator.events import ClockReadEarly, ElapsedTimeQueried, StreamOp, StreamRace
 
 
 def stream_race(race: StreamRace, state: RunState) -> Iterator[Finding]:
     earlier, later = race.earlier, race.later
-    between = (step for step in race.history if earlier.number < step.number < later.number)
+    between = [step for step in race.history if earlier.number < step.number < later.number]
     record = next((step for step in between if step.what == "record" and step.stream == earlier.stream), None)
     if not (earlier.stream and later.stream):
         variant = "stream-ordered-free" if later.what == "free" else "host"
@@ -18,10 +18,18 @@ def stream_race(race: StreamRace, state: RunState) -> Iterator[Finding]:
         variant = "upload"
     elif record:
         variant = "event-not-awaited"
+    elif any(step.what == "wait" and step.stream == later.stream and _is_for_these(step, race) for step in between):
+        variant = "misplaced-record"
     else:
         # Any other stream would have taken turns with the default one.
         variant = "non-blocking" if 0 in (earlier.stream.number, later.stream.number) else "no-event"
     yield Finding(f"unordered.{variant}", later.where, StreamConflict(race, state.memory(race.buffer), record))
+
+
+def _is_for_these(wait: StreamOp, race: StreamRace) -> bool:
+    """An event from a third stream may have a purpose of its own."""
+    records = (step for step in race.history if (step.what, step.name) == ("record", wait.name))
+    return all(record.stream in (race.earlier.stream, race.later.stream) for record in records)
 
 
 def not_ready(state: RunState) -> Iterator[tuple[ElapsedTimeQueried, Finding]]:

@@ -224,7 +224,8 @@ def _reached(access: Access) -> str:
         row, column = divmod(target.offset, memory.buffer.pitch)
         return f"byte {column:,} of row {row:,}"
     if target and target.offset % memory.element.size:
-        return labelled("byte", range(target.offset, target.offset + max(access.fault.operation.size, 1)))
+        covered = range(target.offset, target.offset + max(access.fault.operation.size, 1))
+        return f"{labelled('byte', covered)} (from element {access.index:,})"
     return f"{'element' if memory.element.size > 1 else 'byte'} {access.index:,}"
 
 
@@ -262,6 +263,14 @@ def _signature(call: ArgumentsPassed) -> str:
     return f"{call.kernel}({', '.join(f'{kind.name} {name}'.replace('* ', '*') for name, kind, _ in call.parameters)})"
 
 
+def _numpy(kind: DataType) -> str:
+    if len(kind.scalars) != 1:
+        return "a numpy record with the same members"
+    (scalar,) = kind.scalars
+    name = "float" if scalar.kind == "float" else "uint" if scalar.is_unsigned or kind.name == "bool" else "int"
+    return f"`np.{name}{8 * scalar.size}`"
+
+
 def _offsets(record: DataType) -> str:
     return ", ".join(str(scalar.offset) for scalar in record.scalars[:8]) + (", ..." if len(record.scalars) > 8 else "")
 
@@ -285,6 +294,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "library": lambda inside: f"`{inside}`, called from this line," if inside else "This line",
     "stream": stream,
     "names": lambda names: ", ".join(f"`{name}`" for name in names) or "none",
+    "numpy": _numpy,
     "offsets": _offsets,
     "reached": _reached,
     "signature": _signature,

@@ -223,6 +223,7 @@ class Derivation:
     inputs: frozenset[str] = frozenset()  # the built-in variables and arguments that went into the address
     is_from_data: bool = False  # so did an element of an array, or something that is not known
     is_selected: bool = False  # a condition on the way may have kept other threads out
+    is_in_loop: bool = False
     is_update: bool = False  # a store, of a value that was worked out from what the same element held
     steps: tuple[tuple[int, int], ...] = ()  # each index that was added to the pointer, and the bytes in its unit
     barriers: tuple[Location | None, ...] = ()  # in a race, the kernel's nearest

@@ -176,7 +176,7 @@ def test_a_finding_inside_the_answers_function_has_its_line_and_names(judge):
     (finding,) = attempt(judge, "small = cuda.mem_alloc(1)\ncuda.memcpy_htod(small, w)").findings
     assert (finding.where.text, finding.headline) == (
         "cuda.memcpy_htod(small, w)",
-        "a copy wrote past the end of `small`",
+        "a copy tried to write past the end of `small`",
     )
 
 

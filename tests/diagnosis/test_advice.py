@@ -11,6 +11,9 @@ ABOVE = """#define KERNEL(name) __global__ void name(float *a, int n, int m)
 #define TILE I extern __shared__ float s[];
 #define FIXED I __shared__ float s[64];
 #define UP cudaMemcpyHostToDevice
+#define DOWN cudaMemcpyDeviceToHost
+#define STREAMS float *d = unset(8); cudaStream_t p, q; cudaEvent_t e; \\
+    cudaStreamCreate(&p), cudaStreamCreate(&q), cudaEventCreate(&e);
 float h[1024];
 float *unset(int n) { float *p; cudaMalloc(&p, n * sizeof *p); return p; }
 float *zeros(int n) { float *p = unset(n); cudaMemset(p, 0, n * sizeof *p); return p; }
@@ -30,7 +33,7 @@ CASES = {
     "copy in elements": (
         "I n = a[i];",
         "float *d = unset(32); cudaMemcpy(d, h, 32, UP); k<<<1, 32>>>(d, 0, 0);",
-        "the number of elements",
+        "one byte for each element",
     ),
     "four chunks to one place": (
         "I n = a[i];",
@@ -71,7 +74,36 @@ CASES = {
         "float *d = unset(8); cudaMemcpy(unset(2), &d, sizeof d, cudaMemcpyDeviceToDevice);",
         "",
     ),
-    "symbol with no qualifier": ("", "cudaMemcpyToSymbol(h, h, 4);", "declared `__device__` or `__constant__`"),
+    "symbol with no qualifier": ("", "cudaMemcpyToSymbol(h, h, 4);", ""),
+    "allocated in elements": (
+        "I a[i] = 1;",
+        "float *d = unset(8); k<<<1, 32>>>(d, 32, 0); cudaMemcpy(h, d, 128, DOWN);",
+        "that many bytes",
+    ),
+    "bytes read as floats": (
+        "I n = a[i];",
+        "float *d = unset(8); cudaMemcpy(d, (char *)h, 32, UP); k<<<1, 32>>>(d, 32, 0);",
+        "",
+    ),
+    "pointers swapped in the copy back": (
+        "I a[i] = 1;",
+        "float *d = unset(8); k<<<1, 8>>>(d, 8, 0); cudaMemcpy(d, h, 32, DOWN);",
+        "swap the two",
+    ),
+    "an upload's direction": ("", "cudaMemcpy(unset(8), h, 32, DOWN);", "must be `cudaMemcpyHostToDevice`"),
+    "no barrier on the way round": (
+        "FIXED for (int r = 0; r < 2; r++) { s[t] = r;\n__syncthreads();\nn = s[63 - t]; }",
+        "k<<<1, 64>>>(0, 0, 0);",
+        "the end of its body",
+    ),
+    "a count that the data picks": ("I a[32 + (int)a[i]] += 1;", "k<<<1, 32>>>(zeros(33), 0, 0);", "atomicAdd"),
+    "an event recorded too soon": (
+        "I a[i] = n;",
+        "STREAMS cudaEventRecord(e, p); k<<<1, 8, 0, p>>>(d, 1, 0);"
+        "cudaStreamWaitEvent(q, e, 0); cudaMemsetAsync(d, 0, 32, q);",
+        "before the wait",
+    ),
+    "chunks with one offset": ("I a[i] = n;", "STREAMS k<<<1, 8, 0, p>>>(d, 1, 0); k<<<1, 8, 0, q>>>(d, 2, 0);", ""),
 }
 
 
@@ -87,6 +119,7 @@ def first_findings(worker, tmp_path_factory):
     path = tmp_path_factory.mktemp("advice") / "program.cu"
     path.write_text(source, "utf-8")
     found = [one for finding in worker.run(RunProgram((path,))).findings for one in finding.ungrouped]
+    found.sort(key=lambda one: one.family == "copy-overrun")  # The copy back of a short allocation comes second.
     return {cases_by_line.get(one.where.line): one for one in reversed(found) if one.severity == "error"}
 
 

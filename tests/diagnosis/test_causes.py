@@ -144,6 +144,7 @@ WROTE = launch(array("a", FLOATS), uses=(BufferUse(FLOATS, 0, 40),))
 GUARD = Guard(line(8), "n", 1, 15, 1, 20)
 UP_TO_N = Comparison(line(8), "i <= n", True, 20, "<=", 20)
 IN_A_WARP = Derivation(is_selected=True, tests=(Comparison(line(8), "t < 32", True, 20, "<", 32),))
+LOOPING = replace(own_index(20), is_in_loop=True, barriers=(line(10),))
 BY_ROWS = Derivation(inputs=frozenset({"p"}), steps=((512, 4),))
 CASES = {
     "overrun": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20))],
@@ -153,7 +154,10 @@ CASES = {
         faulty(Problem.BEFORE_START, FLOATS, -4, operation=READ, thread=0, derivation=own_index(0))
     ],
     "overrun.2d-index": [faulty(Problem.PAST_END, FLOATS, 80, launched=PLANE)],
-    "overrun.units": [faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5), high=76)],
+    "overrun.units": [
+        faulty(Problem.PAST_END, BYTES, 20, size("w", 4), size("h", 5), high=76),
+        download(TWENTY, BYTES, 80, refused=True),
+    ],
     "overrun.narrow-type": [faulty(Problem.PAST_END, FLOATS, 80, size("n", 20), element=DOUBLE)],
     "overrun.fixed-array": [only(Problem.PAST_END, variable=replace(operation(), size=16), low=16, high=16)],
     "overrun.shared-array": [faulty(Problem.PAST_END, SHARED, 80)],
@@ -193,7 +197,7 @@ CASES = {
     "misaligned": [faulty(Problem.MISALIGNED, FLOATS, 2)],
     "unset.no-copy": [faulty(Problem.UNSET)],
     "unset.short-copy": [upload(host("float32", 6), FLOATS, 24), faulty(Problem.UNSET, FLOATS, 24)],
-    "unset.copy-in-elements": [upload(None, FLOATS, 20, pattern=b"\0"), faulty(Problem.UNSET, FLOATS, 20)],
+    "unset.copy-in-elements": [upload(None, FLOATS, 20, pattern=b"\0"), faulty(Problem.UNSET, FLOATS, 20, high=76)],
     "unset.out-wrapper": [faulty(Problem.UNSET, TEMPORARY)],
     "unset.no-start-value": [faulty(Problem.UNSET, SHARED)],
     "unset.partly-written": [WROTE, faulty(Problem.UNSET, FLOATS, 40)],
@@ -206,6 +210,9 @@ CASES = {
     "race.written-by-all": [racing(SHARED, derivation=Derivation())],
     "race.two-writers": [racing(other=operation())],
     "race.no-barrier": [racing(SHARED, other=operation(Action.READ, where=10))],
+    "race.next-pass": [
+        racing(SHARED, other=operation(Action.READ, where=11), derivation=LOOPING, other_derivation=LOOPING)
+    ],
     "race.between-blocks": [racing(other_thread=40, launched={"grid": (2, 1, 1)})],
     "race.one-buffer-twice": [racing(FLOATS, array("b", FLOATS), other=operation(Action.READ, "b"))],
     "race.spilled-row": [racing(FLOATS, size("w", 6), thread=6, other_thread=8, launched=PLANE)],
@@ -294,6 +301,7 @@ CASES = {
     "object-array.allocations": [upload(replace(ADDRESSES, layout="objects"), TABLE, 16)],
     "compile-error": [said("error", "expected ';'")],
     "compile-error.linkage": [said("error", "templates must have C++ linkage")],
+    "compile-error.conflict": [said("error", "conflicting types for 'f'")],
     "compile-error.python-escape": [said("error", "expected expression", 'printf("i=%d', r'printf("i=%d\n", i);')],
     "compile-warning": [said("warning", "unused comparison")],
     "compile-warning.sizeof": [said("warning", "argument to 'sizeof' is the same pointer")],
@@ -337,6 +345,7 @@ CASES = {
     "unordered.host": [race(None)],
     "unordered.no-event": [race(DOWN)],
     "unordered.event-not-awaited": [race(DOWN, COPYING, RECORD)],
+    "unordered.misplaced-record": [race(DOWN, replace(RECORD, number=0), StreamOp(2, line(5), DOWN, "wait", "done"))],
     "unordered.non-blocking": [race(Stream(0))],
     "unordered.upload": [replace(race(DOWN), earlier=replace(COPYING, what="upload"))],
     "unordered.stream-ordered-free": [replace(race(None), later=StreamOp(3, line(4), None, "free", "cudaFree"))],
@@ -404,7 +413,9 @@ CASES = {
     "copy-host-overrun.table-as-data": [from_host(block(16, element=pointer_to(FLOAT)), 80)],
     "copy-host-overrun.address-of-pointer": [from_host(POINTER, 80)],
     "copy-host-overrun.container": [from_host(block(24, "local", replace(FLOAT, name="vector<float>", size=24)), 80)],
-    "copy-direction.reversed": [misdirected(block(80), at(FLOATS))],
+    "copy-direction.reversed": [upload(TWENTY, FLOATS, 80), misdirected(block(80), at(FLOATS))],
+    "copy-direction.reversed-fill": [misdirected(block(80), at(FLOATS))],
+    "copy-direction.reversed-fetch": [WROTE, misdirected(block(80), at(FLOATS))],
     "copy-direction.both-on-host": [misdirected(block(80), block(80))],
     "copy-direction.address-of-pointer": [misdirected(POINTER, block(80))],
     "copy-direction.host-as-device": [
@@ -443,7 +454,7 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order.*|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
-    r"|raised.*|other-context|managed-flags|view-as-dense"
+    r"|raised.*|other-context|no-context.*|managed-flags|view-as-dense"
 )
 ONLY_IN_C = [
     cause

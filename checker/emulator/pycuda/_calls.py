@@ -58,7 +58,8 @@ def check_stream(function: str, stream: object) -> None:
 def call_of(name: str, stream: object = None, suffix: str = "") -> Call:
     if not session.contexts:
         cause = "invalid device context" if session.is_initialised else "initialization error"
-        refuse(LogicError(f"{name} failed: {cause}{suffix}"), "no-context")
+        is_other_thread = session.is_initialised and threading.current_thread() is not threading.main_thread()
+        refuse(LogicError(f"{name} failed: {cause}{suffix}"), "no-context.thread" if is_other_thread else "no-context")
     return Call(device.current(), name, current_call().where, stream._stream if isinstance(stream, Queue) else DEFAULT)
 
 

@@ -162,6 +162,7 @@ class Retracer:
             is_selected=any(one.condition.number is None or _is_per_thread(one.condition) for one in arrival.decisions),
             is_update=any(self._uses(step.operands[0], step.pointer) for step in self._goal if step.opcode == "store"),
             is_tested=bool(decisions),
+            is_in_loop=any(map(self._code.flow.is_in_loop, self.thread.goal_blocks)),
             steps=tuple(_steps(subject)) if subject and arrival.is_sure else (),
         )
 

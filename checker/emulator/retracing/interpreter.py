@@ -71,7 +71,7 @@ class Interpreter:
         self._code, self._around, self.steps_left = code, around, steps
         self._goal = {id(step) for step in goal}
         blocks = code.function.blocks.items()
-        self._goal_blocks = {label for label, block in blocks if not self._goal.isdisjoint(map(id, block))}
+        self.goal_blocks = {label for label, block in blocks if not self._goal.isdisjoint(map(id, block))}
         self._registers: dict[str, Term] = {}
         self._local_bytes: dict[int, dict[int, int | None]] = {}  # by the variable's number, and then by address
         self._turns: Counter[str] = Counter()
@@ -162,7 +162,7 @@ class Interpreter:
         if not step.operands or not step.labels:
             return here, step.labels[0] if step.labels else None
         condition, join = self.term(step.operands[0]), flow.join(here)
-        towards = [label for label in step.labels if flow.reached([label], join) & self._goal_blocks]
+        towards = [label for label in step.labels if flow.reached([label], join) & self.goal_blocks]
         self._turns[here] += 1
         if not towards and self._turns[here] > _MOST_TURNS_ELSEWHERE and here in flow.region(here):
             condition = UNKNOWN

@@ -17,6 +17,7 @@ _PRECEDENCE = {
     for operator in operators.split()
 }
 _TIGHTEST = len(_PRECEDENCE)
+_BITWISE = ("|", "^", "&", "<<", ">>")
 
 
 @dataclass(eq=False, slots=True)
@@ -112,6 +113,8 @@ def _spell(term: Term, leaf: Callable[[Term], str]) -> tuple[str, int]:
                 return f"-{operand(right, _TIGHTEST)}", _PRECEDENCE["*"]
             if operator == "+" and right.kind == "constant" and right.number == -1:  # as `i--` is compiled
                 return f"{operand(left, level)} - 1", level
+            if operator in _BITWISE:  # Few know how tightly these bind.
+                return f"{operand(left, _TIGHTEST)} {operator} {operand(right, _TIGHTEST)}", _PRECEDENCE[operator]
             second = operand(right, level + 1)
             return f"{operand(left, level)} {operator} {f'({second})' if second[0] == '-' else second}", level
     return leaf(term), _TIGHTEST
