@@ -7,9 +7,9 @@ from checker.worker.programs import RunProgram
 THRUST = "#include <stdio.h>\n#include <thrust/device_vector.h>\n"
 
 
-def run_text(worker, tmp_path, text, *flags):
+def run_text(worker, tmp_path, text):
     (path := tmp_path / "program.cu").write_text(text, encoding="utf-8")
-    return worker.run(RunProgram((path,), flags))
+    return worker.run(RunProgram((path,), ()))
 
 
 def found(run):
@@ -104,7 +104,7 @@ def test_any_two_calls_of_a_function_can_race_and_none_is_repeated(worker, tmp_p
     assert (found(run), run.stdout) == (marked(text), "1000\n")
 
 
-def test_managed_vectors_old_standards_and_unused_parts_of_cub_are_no_obstacle(worker, tmp_path):
+def test_managed_vectors_old_standards_two_files_and_unused_parts_of_cub_are_no_obstacle(worker, tmp_path):
     text = f"""{THRUST}#include <cub/cub.cuh>
     __global__ void total(int *out) {{
         __shared__ cub::BlockReduce<int, 32>::TempStorage room;
@@ -117,7 +117,10 @@ def test_managed_vectors_old_standards_and_unused_parts_of_cub_are_no_obstacle(w
         size_t size;
         cub::DeviceReduce::Sum(nullptr, size, values.begin(), values.begin(), 3);
     }}"""
-    run = run_text(worker, tmp_path, text, "-std=c++11")
+    sources = {tmp_path / "program.cu": text, tmp_path / "other.cu": f"{THRUST}#include <cub/cub.cuh>\n"}
+    for path, source in sources.items():
+        path.write_text(source, encoding="utf-8")
+    run = worker.run(RunProgram(tuple(sources), ("-std=c++11",)))
     assert run.stdout == "1 6\n"
     assert [(one.kind, one.where.line) for one in run.findings] == [("unsupported", 13)]
     assert "`cub::DeviceReduce::Sum`" in run.findings[0].headline

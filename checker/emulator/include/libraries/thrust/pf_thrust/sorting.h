@@ -5,7 +5,7 @@ namespace thrust::pf {
 
 // Stands for the values of a sort that has only keys.
 struct no_values {};
-template <> constexpr bool is_plain<no_values> = true;
+template <> inline constexpr bool is_plain<no_values> = true;
 
 // Pass `p` merges runs of 2^p elements from one half of `keys` into the other. A step moves one element, and there are
 // `count` to a pass. Between two calls, `next_left` is how far the first of two runs has been used.
