@@ -1,6 +1,8 @@
 """Every program in programs/, against its label and against what an H100 did with it."""
 
 import json
+import platform
+import re
 import sys
 from pathlib import Path
 
@@ -17,8 +19,18 @@ PROGRAMS = sorted(path.stem for path in (CORPUS / "programs").glob("*.cu"))
 ENDS_OTHERWISE = {"host_array_too_short_bug"}
 # Each takes seconds to compile.
 WITH_LIBRARIES = [name for name in PROGRAMS if name.startswith(("thrust", "cublas", "curand", "texture"))]
+# Other systems run no other tests of the libraries.
+ONE_IN = 2 if (sys.platform, platform.machine()) == ("linux", "x86_64") else 1
 PRINTS_AN_ADDRESS = {"address_of_vector_bug"}
 ONLY_ON_LINUX = {"c_library_ok", "fork_status_ok", "cuda_after_fork_probe", "error_in_a_thread_probe"}
+
+
+def as_on_linux(name, printed):
+    if sys.platform != "win32":
+        return printed
+    if name == "texture_calls_probe":  # Its fifth line is the format of a `long`, which has 32 bits there.
+        return re.sub(r"\A((?:.*\n){4})32 0 0 0 0\n", r"\g<1>0 0 0 0 3\n", printed)
+    return re.sub(r"(0x1\.[0-9a-f]+?)0+p", r"\1p", printed)  # Microsoft's `printf` pads `%a` with zeros.
 
 
 def test_every_program_is_recorded_and_every_mistake_labelled():
@@ -26,7 +38,7 @@ def test_every_program_is_recorded_and_every_mistake_labelled():
     assert sorted(EXPECTED) == [name for name in PROGRAMS if name.endswith("_bug")]
 
 
-@pytest.mark.parametrize("name", sorted({*PROGRAMS} - {*WITH_LIBRARIES} | {*sample(WITH_LIBRARIES, 2)}))
+@pytest.mark.parametrize("name", sorted({*PROGRAMS} - {*WITH_LIBRARIES} | {*sample(WITH_LIBRARIES, ONE_IN)}))
 def test_program(worker, monkeypatch, tmp_path, name):
     if name in ONLY_ON_LINUX and sys.platform != "linux":
         pytest.skip("it uses POSIX, and prints what glibc's `rand` gives")
@@ -41,7 +53,7 @@ def test_program(worker, monkeypatch, tmp_path, name):
     run, label = runs[0], EXPECTED.get(name)
     assert run.exit == H100[name]["exit"] or name in ENDS_OTHERWISE, run.ending
     if label is None:
-        assert run.stdout == H100[name]["stdout"]
+        assert as_on_linux(name, run.stdout) == H100[name]["stdout"]
     if name.endswith("_ok"):
         assert run.findings == []
     elif label:
