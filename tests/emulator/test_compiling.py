@@ -77,6 +77,19 @@ def test_a_variable_with_the_name_of_a_library_function_runs_with_a_warning(run_
     assert (found(run), run.stdout) == ([("compile-warning", 1)], "[3, 0, 0, 0]\n")
 
 
+def test_a_halved_counter_may_be_negative_whatever_its_loop_tests(run_kernel):
+    body = """int g, turns = 0;
+    for (g = 9 * n; g > 0; g /= 2) a[0] += g;
+    for (g = 9 * n; g > 0; g /= 2) g -= 16;
+    a[1] = g;
+    for (g = -9 * n; g > -20; g /= 2) if (turns++) break;
+    a[2] = g, g = -11 * n;
+    goto inside;
+    for (; g > 0; g /= 2) { inside:; }
+    a[3] = g;"""
+    assert run_kernel(body, block=1).stdout == "[16, -3, -4, -5]\n"
+
+
 def test_relaxed_constexpr(run_kernel):
     above, body = "constexpr int square(int x) { return x * x; }", "a[0] = sqrt(square(n + 2));"
     assert run_kernel(body, above, block=1, options=["--expt-relaxed-constexpr"]).stdout == "[3, 0, 0, 0]\n"

@@ -235,7 +235,9 @@ class Accesses:
         moved = self._moved.get(pointer.text, pointer.offset)
         if variable and variable.space == Space.SHARED and is_watched and access.type.size >= 4 and not access.volatile:
             way = "own" if flags & SiteFlag.OWN else "shared"
-            return self.out.runtime(f"{access.opcode}_{way}{access.type.size}", *arguments, moved, returns=returns)
+            # By its number, as its address would have to be kept across each barrier.
+            place = list(self.out.unit.variables).index(base), moved, *arguments[2:]
+            return self.out.runtime(f"{access.opcode}_{way}{access.type.size}", *place, returns=returns)
         if is_watched or access.volatile:
             return self.out.runtime(f"{access.opcode}_fast{access.type.size}", *arguments, returns=returns)
         is_fixed = variable or (source and source.opcode == "load" and source.operands[0].text in self._fixed)

@@ -2,6 +2,7 @@
 
 from checker.emulator.compiler import clang, overflow
 from checker.emulator.compiler.ir import BINARY, CASTS, DIVISIONS, Instruction
+from checker.emulator.compiler.loops import is_unsigned_counter
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem
 
@@ -9,6 +10,8 @@ from checker.emulator.runtime.abi import Action, Problem
 def rewrite(out: Writer, step: Instruction) -> str:
     if step.opcode in DIVISIONS and step.operands[1].integer in (None, 0, -1):
         return _divide(out, step)
+    if step.opcode == "sdiv" and step.operands[1].integer == 2 and is_unsigned_counter(out.function, step.operands[0]):
+        return out.let(f"lshr {out.typed(step.operands[0])}, 1")  # LLVM loses sight of the sign at a suspension.
     if step.opcode in ("fptosi", "fptoui"):
         return _truncate(out, step)
     if overflow.is_possible(out.function, step) and not clang.is_library(out.unit.debug.line(out.debug).file):

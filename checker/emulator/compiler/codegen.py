@@ -46,8 +46,8 @@ def optimised(*parts: str, level: int, exported: Collection[str]) -> str:
     machine = _target_machine(level)
     module, builder = _linked(parts, machine, exported), _builder(machine, level)
     dump.keep("before-optimising", module)
-    if level:
-        # The lighter levels leave this out. It takes a thread that ran through a barrier straight to its next turn.
+    if level == 1:
+        # This level leaves it out. It takes a thread that ran through a barrier straight to its next turn.
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_jump_threading_pass()
@@ -65,6 +65,7 @@ def machine_code(*parts: str, level: int, exported: Collection[str], inlined: Co
         module.get_function(name).add_function_attribute("alwaysinline")
     passes.add_always_inliner_pass()
     passes.add_global_dead_code_eliminate_pass()
+    passes.add_sroa_pass()
     passes.run(module, _builder(machine, level))
     dump.keep("final", module)
     return bytes(machine.emit_object(module))

@@ -1,9 +1,10 @@
 """Works out each loop's state: the values on which its exit depends. While the state changes, a loop makes progress."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from checker.emulator.compiler import analysis
-from checker.emulator.compiler.ir import Function, Instruction
+from checker.emulator.compiler.ir import Function, Instruction, Value
 
 
 @dataclass
@@ -17,6 +18,30 @@ class Loop:
 
 def find_loops(function: Function, own_functions: set[str]) -> dict[str, Loop]:
     return {label: _loop(function, span, own_functions) for label, span in function.loops.items()}
+
+
+def is_unsigned_counter(function: Function, value: Value) -> bool:
+    """Whether a turn ends by reading it from a variable that the loop's test found not negative, as in `gap /= 2`."""
+    load = function.definitions.get(value.text)
+    if not (load and load.opcode == "load" and (slot := load.pointer.text) in analysis.private_slots(function)):
+        return False
+    last, blocks = function.block_of[value.text], list(function.blocks.values())
+    span = function.loops.get(last[-1].labels[0]) if len(last[-1].labels) == 1 else None
+    if not span or [step.opcode for step in blocks[span[0]]] != ["load", "icmp", "br"]:
+        return False
+    counter, test, branch = blocks[span[0]]
+    read = [operand.text for operand in (counter.pointer, test.operands[0], *branch.operands)]
+    earlier = [step for at in span if blocks[at] is not last for step in blocks[at]]
+    earlier += takewhile(lambda step: step is not load, last)
+    outside = (ways for at, ways in enumerate(function.successors) if at not in span)
+    return (
+        read == [slot, counter.result, test.result]
+        and test.detail in ("sgt", "sge")
+        and test.operands[1].integer in (0, 1)
+        and function.successors[span[0]][1] not in span
+        and not any(step.opcode == "store" and step.pointer.text == slot for step in earlier)
+        and not any(way in span[1:] for ways in outside for way in ways)
+    )
 
 
 def _is_constant_test(step: Instruction) -> bool:

@@ -1,6 +1,6 @@
 """From a module's rewritten functions to its machine code."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -43,9 +43,10 @@ def machine_code(
 
     # LLVM has now split each kernel into its start and its `resume`. Each goes inside a loop over a warp's lanes.
     frames = {entry: _expose_resume(module, entry) for entry in entries}
-    parts = map(print_module, [_with_one_base(module), *map(_lane_loops, entries)])
+    for name in (inlined := [name for entry in entries for name in (entry, f"{entry}.resume")]):
+        module.functions[name] = _given_its_thread(module.functions[name])
+    parts = map(print_module, [with_one_base(module, native.offsets()), *map(_lane_loops, entries)])
     exported = [f"{entry}_{loop}" for entry in entries for loop in ("start", "resume")]
-    inlined = [name for entry in entries for name in (entry, f"{entry}.resume")]
     return codegen.machine_code(*parts, level=level, exported=exported, inlined=inlined), frames
 
 
@@ -56,9 +57,9 @@ def _helpers(names: Container[str], *attributes: str) -> Module:
     return replace(module, functions={function.name: replace(function, suffix=attributes) for function in wanted})
 
 
-def _with_one_base(module: Module) -> Module:
-    """Reaches each of the runtime's variables from `pf_state`. Loading an address for each would take longer."""
-    places = {f"@{name}": f"getelementptr (i8, ptr @pf_state, i64 {at})" for name, at in native.offsets().items()}
+def with_one_base(module: Module, offsets: Mapping[str, int]) -> Module:
+    """Reaches each of the runtime's variables from `pf_state`. An address for each is slower to link and run."""
+    places = {f"@{name}": f"getelementptr (i8, ptr @pf_state, i64 {at})" for name, at in offsets.items()}
     others = {name: known for name, known in module.globals.items() if name not in places}
     return replace(module, globals=others, others=[*module.others, "@pf_state = external global [0 x i8]"]).renamed(
         places
@@ -81,6 +82,11 @@ def _expose_resume(module: Module, entry: str) -> int:
     return resume.parameters[0].dereferenceable or _EMPTY_FRAME_BYTES
 
 
+def _given_its_thread(function: Function) -> Function:
+    running = Value(POINTER, "%pf.running")
+    return replace(function.renamed({"@pf_current": running.text}), parameters=[*function.parameters, running])
+
+
 def _lane_loops(entry: str) -> Module:
     names = {"@pf_start_lanes": f"@{entry}_start", "@pf_resume_lanes": f"@{entry}_resume"}
     return _any_lane_loops().renamed(names | {"@pf_kernel": f"@{entry}", "@pf_kernel_resume": f"@{entry}.resume"})
@@ -92,4 +98,4 @@ def _any_lane_loops() -> Module:
     loops.declarations["pf_kernel_resume"].linkage = ("fastcc",)
     for block in loops.functions["pf_resume_lanes"].blocks.values():
         block[:] = [replace(step, flags=("fastcc",)) if step.detail == "pf_kernel_resume" else step for step in block]
-    return _with_one_base(read_module(print_module(loops), is_shallow=True))
+    return with_one_base(read_module(print_module(loops), is_shallow=True), native.offsets())

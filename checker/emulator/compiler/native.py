@@ -51,8 +51,7 @@ class Runtime:
         state = untouched_zeros(offsets["pf_sites"] + abi.MAX_SITES * abi.SITE.itemsize)
         self._sites = state[offsets["pf_sites"] :].view(abi.SITE)
         self._site_bytes = self._sites.view(np.uint8).data
-        start = state.ctypes.data
-        given = {"pf_state": start} | {symbol: start + offset for symbol, offset in offsets.items()}
+        given = {"pf_state": state.ctypes.data}
         self._code = jit.LoadedCode(machine_code, given)
         self.symbols = {symbol: self._code.address(symbol) for symbol in symbols} | given
         number = ctypes.c_int64
@@ -61,7 +60,7 @@ class Runtime:
         self.forget_footprint = ctypes.CFUNCTYPE(None, number)(self._code.address("pf_forget_footprint"))
         self.peek_argument = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_argument"))
         self._peek_string = ctypes.CFUNCTYPE(*[number] * 5)(self._code.address("pf_peek_string"))
-        self.trace_buffer = self.symbols["pf_trace_buffer"]
+        self.trace_buffer = state.ctypes.data + offsets["pf_trace_buffer"]
         self._text = ctypes.create_string_buffer(_LONGEST_STRING)
 
     def load_sites(self, sites: Array) -> Array:

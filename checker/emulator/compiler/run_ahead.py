@@ -54,7 +54,7 @@ class RunAhead(Pass):
         out.emit(f"store i64 {out.let(f'add nuw i64 {ahead}, 1')}, ptr {self._ahead}")
         may_pass = out.runtime("may_pass", site, ahead, returns="i64")
         after = out.begin_if(out.let(f"icmp eq i64 {may_pass}, 0"))
-        self._wait("barrier", site, ahead)
+        self._wait("barrier_slowly", site, ahead)
         out.end_if(after)
 
     @contextmanager

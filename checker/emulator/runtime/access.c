@@ -68,8 +68,11 @@ static COLD void report_unset(Place place, i64 address, i64 site) {
     report(problem, site, window_of(place.buffer), place.variable, address, place.offset, -1);
 }
 
-INLINE void observe_read(Place place, i64 size, i64 site) {
-    if (place.buffer) check_races(place.buffer, place.offset, size, site, 0, 0);
+// Each copy of check_races lengthens the runtime's build. Only bytes get their own, as they have no fast path.
+static NOINLINE void check_any_read(Buffer *buffer, i64 offset, i64 size, i64 site) { check_races(buffer, offset, size, site, 0, 0); }
+
+static NOINLINE void check_any_write(Buffer *buffer, i64 offset, i64 size, i64 site, int changes_nothing) {
+    check_races(buffer, offset, size, site, 1, changes_nothing);
 }
 
 INLINE Word word_at(Place place, i64 address) { return (Word){address, place.buffer->space == SPACE_SHARED}; }
@@ -85,7 +88,8 @@ INLINED Place load(i64 base, i64 address, i64 site, i64 size) {
     if (UNLIKELY(!place.data)) return place;
     if (UNLIKELY(!is_set(place, size))) report_unset(place, address, site);
     if (UNLIKELY(sites[site].flags & SITE_POLLS) && place.buffer) poll(word_at(place, address), site, bytes_at(place.data, size));
-    observe_read(place, size, site);
+    if (place.buffer && size == 1) check_races(place.buffer, place.offset, 1, site, 0, 0);
+    else if (place.buffer) check_any_read(place.buffer, place.offset, size, site);
     return place;
 }
 
@@ -93,7 +97,8 @@ INLINED Place store(i64 base, i64 address, i64 site, u64 value, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (UNLIKELY(!place.data)) return place;
     int changes_nothing = bytes_at(place.data, size) == value;
-    if (place.buffer) check_races(place.buffer, place.offset, size, site, 1, changes_nothing);
+    if (place.buffer && size == 1) check_races(place.buffer, place.offset, 1, site, 1, changes_nothing);
+    else if (place.buffer) check_any_write(place.buffer, place.offset, size, site, changes_nothing);
     put(place, value, size);
     if (UNLIKELY(sites[site].flags & SITE_VOLATILE) && place.buffer) release(word_at(place, address), 0, value, 0), note_signal();
     return place;
@@ -114,7 +119,7 @@ static Place read_range(i64 base, i64 address, i64 site, i64 size) {
     i64 unset = 0;
     while (unset < size && !from.state[unset]) unset++;
     if (unset == size) report_unset(from, address, site);
-    observe_read(from, size, site);
+    check_any_read(from.buffer, from.offset, size, site);
     return from;
 }
 
@@ -123,7 +128,7 @@ static Place write_range(i64 base, i64 address, i64 site, i64 size, const u8 *da
     if (!to.data) return to;
     i64 same = 0;
     while (same < size && to.data[same] == (data ? data[same] : filler)) same++;
-    if (to.buffer) check_races(to.buffer, to.offset, size, site, 1, same == size);
+    if (to.buffer) check_any_write(to.buffer, to.offset, size, site, same == size);
     if (data) __builtin_memmove(to.data, data, size);
     else __builtin_memset(to.data, filler, size);
     return to;
@@ -219,7 +224,7 @@ INLINE void observe_atomic(Place place, Word word, i64 site, i64 operation, u64 
     if (!is_blind) acquire(word, counts && !is_look);
     if (is_look && counts && flags & SITE_POLLS) block_order.has_waited = 1;
     if (is_spanned) check_races_in_span(place.buffer, place.offset, size, site, 1, 0);
-    else check_races(place.buffer, place.offset, size, site, 1, 0);
+    else check_any_write(place.buffer, place.offset, size, site, 0);
     if (is_look && flags & SITE_POLLS) see_number(word, value), note_poll(word.address, word.is_shared, site, value);
     if (is_look) return;
     if (counts && !is_blind && launch->orders_partly) draw_ticket(word, old);

@@ -22,8 +22,10 @@ void begin_barriers(void) {
     pf_barriers.is_irregular = pf_barriers.is_vote = 0;
 }
 
-// A thread has come to a barrier that was not known to be the block's.
-void pf_note_barrier(i64 site, i64 ahead) {
+// As pf_barrier, for one that may not be known to be the block's.
+void pf_barrier_slowly(i64 site, i64 ahead) {
+    wait_at(site, ahead + 1);
+    if (pf_barriers.sites[ahead] == site) return;
     if (pf_barriers.sites[ahead] >= 0) return (void)(pf_barriers.is_irregular = 1);
     pf_barriers.sites[ahead] = site;
     if (launch->may_run_ahead && !is_watching && ahead < MOST_AHEAD) pf_barriers.passable[ahead] = site;

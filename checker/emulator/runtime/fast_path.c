@@ -101,6 +101,7 @@ INLINE void observe_in_span(i64 address, i64 site, i64 size, int writes, int cha
         return place.data ? bytes_at(place.data, size) : 0;                                                                \
     }                                                                                                                      \
     u64 pf_load_fast##size(i64 base, i64 address, i64 site) {                                                              \
+        if (size < 4) return load_slowly##size(base, address, site);                                                       \
         const Site *here = &sites[site];                                                                                   \
         Place place = place_in_span(here, address);                                                                        \
         if (!is_in_span(here, base, address, size) || !is_set(place, size)) return load_slowly##size(base, address, site); \
@@ -112,6 +113,7 @@ INLINE void observe_in_span(i64 address, i64 site, i64 size, int writes, int cha
         remember_span(store(base, address, site, value, size), base, site, size);                                          \
     }                                                                                                                      \
     void pf_store_fast##size(i64 base, i64 address, i64 site, u64 value) {                                                 \
+        if (size < 4) return store_slowly##size(base, address, site, value);                                               \
         const Site *here = &sites[site];                                                                                   \
         Place place = place_in_span(here, address);                                                                        \
         if (!is_in_span(here, base, address, size)) return store_slowly##size(base, address, site, value);                 \

@@ -38,7 +38,7 @@ static i64 walk_block(Walk walk, i64 fault_count) {
     visit(&walk, threads, block_size * sizeof *threads);
     visit(&walk, orders, block_size * sizeof *orders), visit(&walk, asides, block_size * sizeof *asides);
     if (launch->orders_partly) visit(&walk, lane_clocks, block_size * sizeof *lane_clocks);
-    visit(&walk, threads->frame, pf_free_frame - (u8 *)threads->frame);
+    visit(&walk, frames, pf_free_frame - frames);
     for (Thread *thread = threads; thread < threads + block_size; thread++)
         if (thread->status) visit(&walk, thread->stack, thread->stack_top);
     // Shared memory's bytes lie just before their states.

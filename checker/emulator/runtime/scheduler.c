@@ -15,7 +15,6 @@ enum { THREADS_IN_STEP = 4096 };
 
 // How a block's turn ends.
 typedef enum { FINISHED, SPINNING, AT_GRID_BARRIER } Outcome;
-static u8 *frames;
 static Queue spinning, at_grid_barrier, past_grid_barrier;
 static i64 grid_barrier_site, grid_barrier_thread;
 

@@ -8,7 +8,7 @@ INLINE u64 element_number(i64 offset, i64 size) { return __builtin_rotateright64
 INLINE int is_from_span(const Site *here, i64 base) { return (u64)(base ^ here->span_base) < WINDOW_BYTES; }
 
 INLINE int is_in_span(const Site *here, i64 base, i64 address, i64 size) {
-    return size >= 4 && element_number(address - here->span_start, size) < here->span_length && is_from_span(here, base);
+    return element_number(address - here->span_start, size) < here->span_length && is_from_span(here, base);
 }
 
 INLINE Place place_in_span(const Site *here, i64 address) {

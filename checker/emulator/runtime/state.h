@@ -52,6 +52,7 @@ GLOBAL Launch *launch;
 extern Site sites[MAX_SITES];  // native.py provides these pages, which cost nothing until they are used
 GLOBAL Thread threads[MAX_THREADS], *current;
 GLOBAL i64 block_number, block_size, launch_number;
+GLOBAL u8 *frames;  // of the kernel, for each thread that has been suspended
 GLOBAL int exited_before_barrier;
 GLOBAL int is_watching;      // for an endless loop; see endless.c
 GLOBAL i64 rounds, passes;  // over the lanes of a warp, and over the warps of a block
@@ -86,7 +87,7 @@ INLINE i64 thread_in_grid(void) { return block_number * block_size + current->nu
 INLINE int status_of(const Thread *thread) { return !thread->status && pf_barriers_left[thread->number] ? AT_BARRIER : thread->status; }
 
 INLINE int lanes_from(i64 first) { return block_size - first < WARP ? block_size - first : WARP; }
-INLINE i64 frame_stride(void) { return launch->frame_bytes / 16 * 16 + 16; }
+INLINE i64 frame_stride(void) { return (launch->frame_bytes & -16) + 16; }
 
 INLINE u64 later(u64 time, u64 other) { return time > other ? time : other; }
 
