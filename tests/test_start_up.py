@@ -25,8 +25,8 @@ int main() {
 LIBRARIES = {"checker", "llvmlite", "numpy", "platformdirs"}
 # What only a compiler, a script, a finding or a picture needs. Import it inside the function that uses it.
 NOT_NEEDED = (
-    "llvmlite.binding subprocess tomllib checker.emulator.compiler.ir checker.emulator.pycuda checker.course "
-    "checker.figures checker.steps checker.judging checker.notebook checker.classroom"
+    "llvmlite.binding numpy.lib shutil subprocess tomllib checker.emulator.compiler.ir checker.emulator.pycuda "
+    "checker.course checker.figures checker.steps checker.judging checker.notebook checker.classroom"
 ).split()
 # A module of ours takes about half a millisecond, of a run of 200.
 MOST_OF_OURS = 140
@@ -65,12 +65,17 @@ def test_misuse_reads_the_same_whether_or_not_click_parsed_it(tmp_path):
     assert plain.returncode == 2 and "is a header" in plain.stderr
 
 
-def test_a_postponed_library_works_when_it_is_used():
+@pytest.mark.parametrize("first_use", ["numpy.unique", "from numpy.linalg import det", "from numpy import ma"])
+def test_a_postponed_library_works_when_it_is_used(first_use):
     code = (
         "from checker import postponed; postponed.install()\n"
-        "import numpy.typing, subprocess, sys\n"
+        "import numpy, subprocess, sys\n"
+        "assert numpy.zeros(2).sum() == 0 and 'numpy.lib' not in sys.modules\n"
+        f"{first_use}\n"
+        "import numpy.typing\n"
+        "assert numpy.unique([1, 1]).tolist() == [1] and not hasattr(numpy, 'nothing')\n"
         "from tomllib import loads\n"
         "assert loads('a = 1') == {'a': 1} and numpy.typing.ArrayLike and numpy.linalg.det(numpy.eye(2)) == 1\n"
         "assert subprocess.PIPE == sys.modules['subprocess'].PIPE and not hasattr(subprocess, 'nothing')\n"
     )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+    assert subprocess.run([sys.executable, "-W", "error", "-c", code]).returncode == 0

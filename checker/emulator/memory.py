@@ -31,8 +31,10 @@ _mapped: "weakref.WeakValueDictionary[int, Array]" = weakref.WeakValueDictionary
 _PAGE = 4096
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Allocation:
+    """A buffer, and where its bytes are."""
+
     buffer: Buffer
     arena: Arena | HostPages
     window: int

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checker.emulator.compiler.native import runtime
 
-_CONVERSION = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])")
+_CONVERSION = rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z)?([diouxXcspfFeEgGaA%])"
 _LONGEST = 1 << 16
 _MOST_ARGUMENTS = 32
 
@@ -89,5 +89,5 @@ def format_call(site: int, template: int, arguments: int, long_bytes: int) -> Fo
         number = take(size, kind in b"di", {b"h": 2, b"hh": 1}.get(length, 8))
         return (field + b"s") % _integer(number, kind, flags, min(digits, _LONGEST), min(columns, _LONGEST))
 
-    text = _CONVERSION.sub(convert, string(template))
+    text = re.sub(_CONVERSION, convert, string(template))
     return Formatted(text, count, min(garbled) if min(garbled) <= count else 0)

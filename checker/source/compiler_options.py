@@ -59,8 +59,8 @@ _OTHERS = {
 }
 # nvcc takes several values for these, with commas between them.
 _LISTS = {"-D", "-U", "-I", "-isystem", "-include", "-l", "-L", "-Xcompiler", "-Xlinker", "-optf", "-run-args"}
-_JOINED = re.compile(r"-(isystem|iquote|M[FTQ]|[DUIlLOotx])(.+)", re.DOTALL)
-_MACRO = re.compile(r"[A-Za-z_]\w*(=.*)?")
+_JOINED = r"(?s)-(isystem|iquote|M[FTQ]|[DUIlLOotx])(.+)"
+_MACRO = r"[A-Za-z_]\w*(=.*)?"
 # These two stay text, as most runs have no option to match.
 GCC_SEMANTIC = (
     r"-f((un)?signed-char|(no-)?common|wrapv|template-depth=\d+|constexpr-depth=\d+|no-rtti|gnu89-inline|openmp)"
@@ -114,14 +114,14 @@ def _option(word: str, remaining: Iterator[str], driver: Driver) -> list[tuple[s
         return [(word, "")]
     elif re.fullmatch(_GCC_TUNING, word):  # CMake has nvcc pass on to GCC what it does not know.
         return []
-    elif (joined := _JOINED.fullmatch(word)) and joined[1] in table and (joined[1] != "t" or joined[2].isdigit()):
+    elif (joined := re.fullmatch(_JOINED, word)) and joined[1] in table and (joined[1] != "t" or joined[2].isdigit()):
         name, value = f"-{joined[1]}", joined[2]
     else:
         raise Unsupported(f"the compiler option `{word}`")
     if driver == "nvcc" and name in _LISTS:
         # A comma that is escaped or between quotes belongs to its value.
         parts = re.findall(r'(?:"[^"]*"|\\,|[^,])+', value)
-        if name != "-D" or all(map(_MACRO.fullmatch, parts)):
+        if name != "-D" or all(re.fullmatch(_MACRO, part) for part in parts):
             return [(name, part.replace("\\,", ",")) for part in parts]
     return [(name, value)]
 

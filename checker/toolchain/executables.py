@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 # Set for a program that is to give its summary even when it has no finding.
 VERBOSE = "PITFALLS_SUMMARY"
-_MADE_FROM = re.compile(rb"^# pitfalls made this from (\{.*)$", re.MULTILINE)
+_MADE_FROM = rb"(?m)^# pitfalls made this from (\{.*)$"
 # CMake learns about a compiler by searching what it has built for these.
-_FOR_CMAKE = re.compile(rb"INFO:\w+\[[ -\\^-~]*\]")
+_FOR_CMAKE = rb"INFO:\w+\[[ -\\^-~]*\]"
 
 
 def write(path: Path, executable: "Executable", shared_libraries: Sequence[Path]) -> None:
@@ -29,13 +29,13 @@ def write(path: Path, executable: "Executable", shared_libraries: Sequence[Path]
         "sources": {file: digest.hex() for digests in read for file, digest in digests.items() if digest},
         "libraries": {str(library.absolute()): _digest(library) for library in shared_libraries},
     }
-    notes = [b"pitfalls made this from " + json.dumps(made_from).encode(), *_FOR_CMAKE.findall(executable.library)]
+    notes = [b"pitfalls made this from " + json.dumps(made_from).encode(), *re.findall(_FOR_CMAKE, executable.library)]
     data = b"".join(b"\n# " + note for note in notes) + b"\n" + objects.to_bytes(executable)
     launchers.write(path, launchers.launcher("checker.commands._executable", data=data), is_program=True)
 
 
 def is_executable(file: Path) -> bool:
-    return bool(_MADE_FROM.search(file.read_bytes()))
+    return bool(re.search(_MADE_FROM, file.read_bytes()))
 
 
 def require_current_libraries(program: Path) -> None:
@@ -53,7 +53,7 @@ def caveat(program: Path) -> str:
 def _changed(program: Path, kind: str) -> list[Path]:
     import json  # A run from sources does without it.
 
-    found = _MADE_FROM.search(program.read_bytes())
+    found = re.search(_MADE_FROM, program.read_bytes())
     digests = json.loads(found[1])[kind] if found else {}
     return [file for name, digest in digests.items() if (file := Path(name)).is_file() and _digest(file) != digest]
 

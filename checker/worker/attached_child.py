@@ -11,6 +11,8 @@ import sys
 import threading
 from typing import NoReturn
 
+import llvmlite
+
 from checker.worker.executing import Executor
 from checker.worker.jobs import Job
 from checker.worker.programs import RunProgram
@@ -42,6 +44,7 @@ def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
                 if signal.getsignal(number) == signal.SIG_DFL:  # A build then removes its folder.
                     signal.signal(number, signal.default_int_handler)
         if executor.is_emulated:  # It loads sooner before the garbage collector is back.
+            _start_loading_llvm()
             importlib.import_module("checker.emulator.cuda_c.running")
         executor.run(job)
         os._exit(0)
@@ -51,6 +54,13 @@ def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
         other_libraries.watch()
     executor.run(job)
     sys.exit(0)  # Python then calls the script's `atexit` functions, and closes its files.
+
+
+def _start_loading_llvm() -> None:
+    """On another core, while this one imports. `ctypes.CDLL` would hold Python's lock meanwhile."""
+    if sys.platform == "linux":
+        path = os.path.join(*llvmlite.__path__, "binding", "libllvmlite.so")
+        threading.Thread(target=ctypes.CDLL(None).dlopen, args=(os.fsencode(path), os.RTLD_NOW)).start()
 
 
 def _unbuffered(descriptor: int, errors: str) -> io.TextIOWrapper:

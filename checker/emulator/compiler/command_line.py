@@ -59,10 +59,10 @@ _CPP_LIBRARY_MACROS = (
     "HAS_UNICODE HAS_WIDE_CHARACTERS HAS_NO_STD_MODULES PSTL_BACKEND_SERIAL HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE "
     "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE"
 ).split()
-_BEFORE_CPP17 = re.compile(r"-std=\w+\+\+(98|03|0x|11|1y|14)")
-_INCLUDED = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.MULTILINE)
+_BEFORE_CPP17 = r"-std=\w+\+\+(98|03|0x|11|1y|14)"
+_INCLUDED = r'(?m)^\s*#\s*include\s*["<](.+?)[">]'
 # The C++ library's headers have no extension. A macro could name one of them.
-_MAY_USE_CPP_LIBRARY = re.compile(r'\bstd\b|stdc\+\+|#\s*include\b(?!\s*["<][^">]*\.\w+[">])')
+_MAY_USE_CPP_LIBRARY = r'\bstd\b|stdc\+\+|#\s*include\b(?!\s*["<][^">]*\.\w+[">])'
 # Each of NVIDIA's libraries that we have is a folder of headers, of which the engine knows nothing more.
 _OUR_FOLDERS = [clang.INCLUDE, clang.INCLUDE / "implied", *sorted(clang.INCLUDE.glob("libraries/*/"))]
 
@@ -115,7 +115,7 @@ def _included_texts(text: str, flags: Sequence[str], *folders: Path, seen: set[P
     """The student's own headers that a text may include."""
     seen = set() if seen is None else seen
     searched = [*folders, *search_folders(flags)]
-    for name in _INCLUDED.findall(text):
+    for name in re.findall(_INCLUDED, text):
         for path in [Path(name)] if os.path.isabs(name) else [(folder / name).resolve() for folder in searched]:
             if path not in seen and os.path.isfile(path):
                 seen.add(path)
@@ -136,14 +136,14 @@ def _texts(source: Path | str, flags: Sequence[str]) -> list[str]:
 
 
 def _includes_our_cpp(text: str) -> bool:
-    return any(map(our_cpp_header, _INCLUDED.findall(text)))
+    return any(map(our_cpp_header, re.findall(_INCLUDED, text)))
 
 
 def may_use_cpp_library(source: Path | str, flags: Sequence[str]) -> bool:
     """A needless yes costs only the time that libc++ takes to parse."""
     if any(flag.startswith("-include") for flag in flags):
         return True
-    return any(_MAY_USE_CPP_LIBRARY.search(text) or _includes_our_cpp(text) for text in _texts(source, flags))
+    return any(re.search(_MAY_USE_CPP_LIBRARY, text) or _includes_our_cpp(text) for text in _texts(source, flags))
 
 
 def library_flags(host: Target, with_cpp_library: bool) -> list[str]:
@@ -173,8 +173,10 @@ class CommandLine(NamedTuple):
     ) -> "CommandLine":
         with_cpp_library = language == "c++" or (language == "cuda" and may_use_cpp_library(source, flags))
         # Courses ask for the standard that their own day's Thrust needed.
-        if any(map(_BEFORE_CPP17.fullmatch, flags)) and any(map(_includes_our_cpp, _texts(source, flags))):
-            flags = [flag for flag in flags if not _BEFORE_CPP17.fullmatch(flag)]
+        if any(re.fullmatch(_BEFORE_CPP17, flag) for flag in flags) and any(
+            map(_includes_our_cpp, _texts(source, flags))
+        ):
+            flags = [flag for flag in flags if not re.fullmatch(_BEFORE_CPP17, flag)]
         prelude = "prelude_program.h" if language == "cuda" else ""
         return cls(language, flags, library_flags(host or target(), with_cpp_library), prelude)
 

@@ -15,8 +15,8 @@ from checker.frozen import frozen
 
 T = TypeVar("T")
 # clang does not list the files that these look for.
-_PROBED = re.compile(r'(?:__has_(?:include|include_next|embed)\s*\(|#\s*embed)\s*["<](.+?)[">]')
-_LIBRARY_FOLDER = re.compile(r".*?[/\\](?:include[/\\](?:[\w-]+-(?:gnu|any|glibc)[/\\]|implied[/\\]|quick[/\\])?)")
+_PROBED = r'(?:__has_(?:include|include_next|embed)\s*\(|#\s*embed)\s*["<](.+?)[">]'
+_LIBRARY_FOLDER = r".*?[/\\](?:include[/\\](?:[\w-]+-(?:gnu|any|glibc)[/\\]|implied[/\\]|quick[/\\])?)"
 
 
 @frozen
@@ -53,7 +53,7 @@ class Recorder:
         names = {file[len(folder) + 1 :] for file in files for folder in folders if file.startswith(folder + os.sep)}
         names.update(library_names(self._included))
         for text in [self._text, *(clang.read_text(Path(file)) for file in files if os.path.isfile(file))]:
-            names.update(_PROBED.findall(text))
+            names.update(re.findall(_PROBED, text))
         places = {*files, *(os.path.join(folder, name) for folder in folders for name in names)}
         digests = {place: _digest(place) for place in sorted(places)}
         if not all(digests[file] for file in files):
@@ -66,7 +66,7 @@ def library_names(included: Iterable[str]) -> set[str]:
     """How an `#include` names each of these that is a library's, but for the names that only a library may use."""
     roots = str(clang.INCLUDE.parent), str(clang.zig().parent)
     inside = (file.removeprefix(root) for file in included for root in roots if file.startswith(root + os.sep))
-    names = (_LIBRARY_FOLDER.sub("", file, count=1) for file in inside)
+    names = (re.sub(_LIBRARY_FOLDER, "", file, count=1) for file in inside)
     return {name for name in names if not name.startswith("__")}
 
 

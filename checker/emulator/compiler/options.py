@@ -12,7 +12,7 @@ RELAXED_CONSTEXPR = "-D__CUDACC_RELAXED_CONSTEXPR__"
 RELOCATABLE = "-D__CUDACC_RDC__"
 AS_CUDA = "-xcuda"  # every source is CUDA, whatever its name
 _PATHS = {"-I", "-isystem", "-iquote"}
-_STANDARD = re.compile(r"(c|gnu)(\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23)|89|90|99|11|17|18|2x|23)")
+_STANDARD = r"(c|gnu)(\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23)|89|90|99|11|17|18|2x|23)"
 
 
 class Options(NamedTuple):
@@ -56,7 +56,7 @@ def _for_clang(name: str, value: str) -> list[str]:
     if name in ("-D", "-U", "-include", "-w") or re.fullmatch(GCC_SEMANTIC, name):
         return [name + value]
     if name == "-std":
-        if not _STANDARD.fullmatch(value):
+        if not re.fullmatch(_STANDARD, value):
             raise Unsupported(f"the compiler option `-std={value}`")
         return [f"-std={value}"]
     if name == "-ftemplate-depth":

@@ -139,6 +139,8 @@ class Kernel:
 
 @dataclass
 class Program:
+    """A compiled module."""
+
     diagnostics: list[Diagnostic] = field(default_factory=list)
     kernels: dict[str, Kernel] = field(default_factory=dict)
     variables: list[Variable] = field(default_factory=list)

@@ -13,13 +13,14 @@ from checker.emulator.cuda_c.host.sites import Entry, Site
 from checker.emulator.cuda_c.objects import DEVICE_LINK, Archive, Executable, Object, Table
 
 # What only the C++ library defines, after the names that the support code has too.
-_IN_CPP_LIBRARY = re.compile(
+_IN_CPP_LIBRARY = (
     r"(?!__cxa_(atexit|begin_catch|pure_virtual)|__gxx_personality|_ZSt9terminatev|_ZTVN10__cxxabiv1\w+_class_type)"
     r"(_ZN?K?(St|T[VIS])|_ZT[VIS]|__cxa_|__gxx|__dyn)"
 )
 # After one of these, the process is no longer as the next program would expect it, or is still in this one's code.
-_LINGERS = re.compile(
-    r"\w*thr(ea)?d_create\w*|CreateThread|_beginthread\w*|\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
+_LINGERS = (
+    r"\w*thr(ea)?d_create\w*|CreateThread|_beginthread\w*|"
+    r"\w*signal|sigaction|alarm|setitimer|setlocale|freopen|dup2|putenv"
 )
 _Renamed = dict[str, str]
 
@@ -72,7 +73,7 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     if ambiguous := device_linking.ambiguous([one.device for one in objects]):
         return _failed(objects, _errors(objects, [], [source_name(symbol) for symbol in ambiguous]))
     undefined = set().union(*(one.undefined for one in objects)).difference(*(one.defined for one in objects))
-    library = cpp_library.archive(announce) if any(map(_IN_CPP_LIBRARY.match, undefined)) else None
+    library = cpp_library.archive(announce) if any(re.match(_IN_CPP_LIBRARY, symbol) for symbol in undefined) else None
     # A program with no kernels has a module all the same, as loading it starts the device.
     groups = device_linking.groups([one.device for one in objects]) or [[]]
     with host_linking.Linking([one.host_code for one in objects], undefined, library) as host:
@@ -98,7 +99,7 @@ def _link(objects: Sequence[Object], announce: Callable[[str], None] | None) -> 
     first, *others = (replace(program, diagnostics=[]) for program in programs)
     distinct = dict.fromkeys([*(diagnostic for one in objects for diagnostic in one.diagnostics), *said])
     warnings = complaints.without_waits(distinct, programs)
-    has_threads = any(map(_LINGERS.fullmatch, undefined))
+    has_threads = any(re.fullmatch(_LINGERS, symbol) for symbol in undefined)
     return Executable((replace(first, diagnostics=warnings), *others), tuple(tables), tuple(sites), code, has_threads)
 
 

@@ -3,13 +3,12 @@
 import _ctypes
 import ctypes
 import os
-import shutil
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from checker.emulator import driver, pages
@@ -25,6 +24,11 @@ from checker.emulator.events import HostCrashed, HostSegfault, NotChecked
 from checker.emulator.module import place
 from checker.errors import OutOfAddressSpace
 from checker.source.texts import Location
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):  # Windows keeps a library until it is unloaded.
+        os.unlink(path)
 
 
 class Process:
@@ -60,10 +64,13 @@ class Process:
         if not self._executable.library:
             driver.load(driver.Call(self._device, "", None), self._executable.programs[0], self._lines)
             return 1
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows keeps a loaded library.
-            path = Path(folder, f"program{LIBRARY_SUFFIX}")
-            path.write_bytes(self._executable.library)
-            self._library = ctypes.CDLL(str(path))
+        descriptor, path = tempfile.mkstemp(LIBRARY_SUFFIX, "program")
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(self._executable.library)
+            self._library = ctypes.CDLL(path)
+        finally:
+            _remove(path)
         self._library.pf_memory.restype = ctypes.POINTER(Span)
         reserved = Span.from_buffer_copy(self._library.pf_memory().contents)
         if not reserved.start:
@@ -82,7 +89,7 @@ class Process:
                 self._host.report_kept()
             self._host.close()
             getattr(_ctypes, "FreeLibrary" if sys.platform == "win32" else "dlclose")(self._library._handle)
-            shutil.rmtree(folder, ignore_errors=True)
+            _remove(path)
             pages.unmap(reserved.start, reserved.length)
             self._device.program = None
         if self._error:

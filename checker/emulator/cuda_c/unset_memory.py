@@ -35,8 +35,10 @@ class Rows(NamedTuple):
         return rows_of(flat, offset, self.width, self.height, self.pitch)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Shadowed:
+    """Bytes, and which of them are set."""
+
     data: Array
     shadow: Array
     block: Block | None  # if the host can reach it

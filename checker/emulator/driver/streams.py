@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from checker.emulator.timing.clock import DeviceClock, Instant
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class CudaEvent:
     """CUDA's, not one of the facts in events.py."""
 

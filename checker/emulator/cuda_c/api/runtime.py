@@ -72,16 +72,20 @@ def succeed(status: Status) -> None:
     require(not status, status)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Handle:
+    """What a program's handle stands for."""
+
     held: Any  # a stream, an event or a graph
     priority: int = 0
     destroyed_at: Location | None = None
     is_destroyed: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _HostThread:
+    """What CUDA keeps for each."""
+
     last_error: Status = Status.SUCCESS
     stream: Stream | None = None
     is_in_callback: bool = False
