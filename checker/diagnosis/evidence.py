@@ -28,9 +28,6 @@ def pointer_kind(target: Target) -> str:
     return "shared" if target.kind == "device" and target.buffer and target.buffer.is_host_accessible else target.kind
 
 
-_MOVES_A_VECTOR = tuple(f"vector::{call}" for call in "resize reserve push_back insert assign shrink_to_fit".split())
-
-
 @frozen
 class Memory:
     """A buffer, a thread's local variable or a block of the host's, under the student's name and units for it."""
@@ -111,8 +108,11 @@ class Memory:
             return "block" if self.space == Space.SHARED else "module"
         if free.how == "collected" or free.how == "reset":
             return free.how
-        if free.call.endswith(_MOVES_A_VECTOR):
-            return "moved"
+        match self.until(free)[-1:]:
+            # A vector that grows copies its elements to other device memory, and then frees this.
+            case [Copied(source=events.Span(), destination=events.Span(target=to)) as copy] if to.buffer != self.buffer:
+                if copy.where == free.where and copy.call == free.call == "thrust::device_vector":
+                    return "moved"
         return "accident" if free.target.buffer not in (None, self.buffer) else "freed"
 
 

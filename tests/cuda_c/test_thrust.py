@@ -51,6 +51,9 @@ def test_each_mistake_with_thrust_is_placed_at_the_students_line(worker, tmp_pat
         spare[2] = 1; // past-size
         int *gone = dangling();
         thrust::fill(thrust::device, gone, gone + 8, 0); // kernel-after-free.vector
+        auto kept = b.begin();
+        b.push_back(1);
+        cudaMemset(kept.get(), 0, 4); // copy-after-free.vector
         h[4] = 1; // host-stray
         try {
             a[8] = 1; // copy-overrun.thrust
@@ -61,6 +64,7 @@ def test_each_mistake_with_thrust_is_placed_at_the_students_line(worker, tmp_pat
     assert found(run) == marked(text)
     told = " ".join(finding.explanation for finding in run.findings)
     assert "`few` holds 4 ints" in told and "The vector allocated on line" in told
+    assert "The vector freed it on line 10" in told and "The vector moved its elements" in told
     assert "values were 1, 1 and 1. Combining them from left to right gave -1" in told
 
 

@@ -53,7 +53,8 @@ ADDRESSES, TWENTY = host("uint64", 2, holds_addresses=True), host("float32", 20)
 READ, PLANE = operation(Action.READ), {"block": (8, 4, 1)}
 AS_TABLE = array("a", TABLE, pointer_to(FLOAT), ROWS)
 MALLOCED = events.UnsetOrigin("h", line(2))
-BY_VECTOR = replace(free(at(FLOATS), FLOATS), call="thrust::device_vector::resize")
+BY_VECTOR = replace(free(at(FLOATS), FLOATS), call="thrust::device_vector")
+MOVED = events.Copied(line(5), BY_VECTOR.call, events.Span(at(FLOATS), 20), events.Span(at(BYTES), 20), None)
 UP, DOWN = Stream(1, "up"), Stream(2, "down")
 COPYING, RECORD = StreamOp(1, line(2), UP, "copy", "cuMemcpyHtoDAsync"), StreamOp(2, line(3), UP, "record", "done")
 
@@ -331,7 +332,7 @@ CASES = {
     "library-overlap": [in_library("thrust::scatter", racing())],
     "race.functor": [replace(racing(), is_library_kernel=True)],
     "overrun.functor": [replace(faulty(Problem.PAST_END, FLOATS, 80), is_library_kernel=True)],
-    "kernel-after-free.vector": [BY_VECTOR, only(Problem.FREED, at(FLOATS, kind="freed"))],
+    "kernel-after-free.vector": [MOVED, BY_VECTOR, only(Problem.FREED, at(FLOATS, kind="freed"))],
     "copy-after-free.vector": [BY_VECTOR, upload(TWENTY, at(FLOATS, kind="freed"), 80)],
     "copy-overrun.thrust": [replace(upload(TWENTY, BYTES, 80), call="thrust::copy")],
     "copy-bad-address.thrust": [replace(upload(TWENTY, NULL, 80, refused=True), call="thrust::copy")],
