@@ -7,10 +7,10 @@ from checker.worker.programs import RunProgram
 
 RANDOM = """#include <curand_kernel.h>
 __global__ void seed(curandState *states) { curand_init(7, threadIdx.x, 0, states + threadIdx.x); }
-__global__ void draw(curandState *states, float *out, int step, bool stores) {
+__global__ void draw(curandState *states, float *out, int step, int storing) {
     curandState own = states[threadIdx.x * step];
     out[threadIdx.x] = curand_uniform(&own);
-    if (stores) states[threadIdx.x * step] = own;
+    if (threadIdx.x < storing) states[threadIdx.x * step] = own;
 }
 int main(int, char **argv) {
     curandState *states;
@@ -18,9 +18,10 @@ int main(int, char **argv) {
     cudaMalloc(&states, 4 * sizeof *states), cudaMalloc(&out, sizeof host);
     const char how = *argv[1];
     if (how == 'z') cudaMemset(states, 0, 4 * sizeof *states);
-    for (int turn = 0; turn < 2; turn++) {
+    for (int turn = 0; turn < 3; turn++) {
         if (how == 'a' || (!turn && how != 'z' && how != 'u')) seed<<<1, 4>>>(states);
-        draw<<<1, 4>>>(states, out, how != 's', how != 'c' && how != 'a');
+        int storing = how == 'c' || how == 'a' || (how == 'l' && turn) ? 0 : how == 'o' ? 1 : 4;
+        draw<<<1, 4>>>(states, out, how != 's', storing);
     }
     cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
     cudaFree(states), cudaFree(out);
@@ -71,6 +72,8 @@ def first_finding(worker, tmp_path_factory):
         ("right", None),
         ("again from the same seed", None),
         ("copy not stored", ("repeated-numbers", 5)),
+        ("later copies not stored", ("repeated-numbers", 5)),
+        ("one thread stores", ("repeated-numbers", 5)),
         ("unseeded", ("uninitialized", 5)),
         ("zeroed", ("uninitialized", 5)),
         ("shared", ("race", 6)),

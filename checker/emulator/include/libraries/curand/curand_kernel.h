@@ -10,7 +10,7 @@
 struct pf_random_extras {
     double spare_double;  // normal values are made in pairs
     float spare_float;
-    unsigned stamp;  // PF_SEEDED, and for a state that is being watched, the number of its seeding
+    unsigned stamp;  // PF_SEEDED, and for a state that is being watched, its serial number
     unsigned char double_kind, float_kind;
 };
 struct curandStateXORWOW { unsigned d, v[5]; pf_random_extras extras; };
