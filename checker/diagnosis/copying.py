@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from checker.diagnosis.element_types import agree
-from checker.diagnosis.evidence import POINTER_BYTES, Transfer
+from checker.diagnosis.evidence import POINTER_BYTES, Memory, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
 from checker.emulator.events import Buffer, Copied
@@ -21,7 +21,7 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
                 cause = "copy-bad-address.lost-address" if lost else "copy-bad-address"
             yield Finding(cause, copy.where, Transfer(copy, span, state.memory(buffer), related=lost))
         elif not 0 <= span.target.offset <= buffer.size - span.extent:
-            transfer = Transfer(copy, span, state.memory(buffer), other_memories=state.other_sides(copy, span))
+            transfer = Transfer(copy, span, _as_used(buffer, state), other_memories=state.other_sides(copy, span))
             variant = _overrun_variant(transfer, buffer, state)
             if variant == "separate-rows" and len(rows := siblings(buffer, state)) * buffer.size == span.extent:
                 transfer = replace(transfer, rows=tuple(map(state.memory, rows)))
@@ -29,6 +29,13 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
                 # Untyped bytes are best counted in the units of the array that they were meant for.
                 transfer = replace(transfer, memory=state.memory(buffer, element=copy.host.type))
             yield Finding(f"copy-overrun.{variant}", copy.where, transfer)
+
+
+def _as_used(buffer: Buffer, state: RunState) -> Memory:
+    """Where the host never said what it holds, the kernel that wrote it did."""
+    writer = state.writers.get(buffer.number)
+    declared = writer[1].type.target if writer else None
+    return state.memory(buffer, element=state.element(buffer) or (declared and (declared.element or declared)))
 
 
 def _overrun_variant(transfer: Transfer, buffer: Buffer, state: RunState) -> str:

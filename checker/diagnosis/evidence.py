@@ -173,6 +173,7 @@ class Access(KernelArrayUse):
     calls: CallHistory | None  # if the launch was aborted
     blamed_names: tuple[str, ...] = ()  # the parameters, or the kernel, that the cause blames
     blamed_test: Location | None = None
+    is_count_partial: bool = False  # other accesses of its line went wrong too, maybe in other threads
     allowed: int = 1  # the bytes that the allocation has for each element, if too few
     related: Memory | None = None  # the allocation whose address never arrived, or that got two uploads
 
@@ -198,10 +199,6 @@ class Access(KernelArrayUse):
     def has_values(self) -> bool:
         """Whether it is known what the first thread worked out."""
         return bool(self.fault.derivation and (self.fault.derivation.calculations or self.fault.derivation.tests))
-
-    @property
-    def is_launch_flat(self) -> bool:
-        return self.launch.grid[1] * self.launch.block[1] == 1
 
     @property
     def is_within_block(self) -> bool:

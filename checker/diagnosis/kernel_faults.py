@@ -7,7 +7,7 @@ from checker.diagnosis import kernel_causes
 from checker.diagnosis.evidence import BYTE, POINTER_BYTES, Access, CallHistory, Memory, Table
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Fault, Launched, Target
+from checker.emulator.events import Buffer, Fault, Launched, Target
 from checker.emulator.runtime.abi import Action, Problem
 
 # Each problem's cause, or the function that chooses one.
@@ -66,8 +66,15 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         fault = group[0] if group[0].other else _widened(min(group, key=_telling_order), group)
         fault = replace(fault, problem=_problem(fault, launch))
         access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
+        if not fault.other and fault.threads < launch.thread_count:
+            alike = [one.problem for one in _alike(fault, group)]
+            access = replace(access, is_count_partial=len(set(alike)) < len(alike))
         cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
         yield Finding(cause, fault.operation.where, evidence)
+
+
+def _buffer(fault: Fault) -> Buffer | None:
+    return fault.target.buffer if fault.target else None
 
 
 def _problem(fault: Fault, launch: Launched) -> Problem:
@@ -112,16 +119,16 @@ def _holder(launch: Launched, fault: Fault, state: RunState) -> Table | None:
     return None
 
 
+def _alike(fault: Fault, group: list[Fault]) -> list[Fault]:
+    return [one for one in group if one.operation == fault.operation and _buffer(one) == _buffer(fault)]
+
+
 def _widened(fault: Fault, group: list[Fault]) -> Fault:
     """A line such as `a[i + 1] + a[i + 2]` has a fault for each access, and its finding covers them all."""
-    if not (fault.target and fault.target.buffer):
+    if not _buffer(fault):
         return fault
-    alike = [
-        one
-        for one in group
-        if one.operation == fault.operation and one.target and one.target.buffer == fault.target.buffer
-    ]
-    # The accesses of one line share their threads, but two problems were met by different blocks.
+    alike = _alike(fault, group)
+    # The accesses of one line may share their threads, but two problems were met by different blocks.
     by_problem = [[one for one in alike if one.problem == problem] for problem in {one.problem for one in alike}]
     return replace(
         fault,
@@ -138,7 +145,7 @@ def _telling_order(fault: Fault) -> tuple[bool, int]:
 
 
 def _is_consequence(fault: Fault, earlier: tuple[Fault, ...], everything: tuple[Fault, ...]) -> bool:
-    buffer = fault.target and fault.target.buffer
+    buffer = _buffer(fault)
     if fault.problem == Problem.OVERFLOW:
         return any(other.problem in _BAD_READS for other in earlier)
     if fault.problem in (Problem.INVALID_POINTER, Problem.INVALID_CALLEE, Problem.INVALID_VTABLE):

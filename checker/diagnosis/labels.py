@@ -88,7 +88,8 @@ def _flat_axes(launch: Launched, derivation: Derivation | None) -> Iterator[Labe
 def _derivation(derivation: Derivation, whose: str) -> Iterator[Label]:
     lines: dict[Location | None, list[str]] = {}
     stepped = {calculation.name for calculation in derivation.calculations if calculation.changes}
-    for calculation in derivation.calculations:
+    names = [calculation.name for calculation in derivation.calculations]
+    for calculation in sorted(derivation.calculations, key=lambda one: (names.index(one.name), one.changes)):
         lines.setdefault(calculation.where, []).append(_calculation(calculation, calculation.name in stepped))
     for test in derivation.tests:
         lines.setdefault(test.where, []).append(_comparison(test))
@@ -254,6 +255,8 @@ def _of_unread(unread: evidence.LeakedOrUnread, launch: Launched) -> Iterator[La
 
 def _of_conflict(conflict: evidence.StreamConflict) -> Iterator[Label]:
     earlier, later = conflict.race.earlier, conflict.race.later
+    if not conflict.memory.name:
+        yield from (label for label in _lifetime(conflict.memory, conflict.race) if label.role == "allocation")
     between = {step.where: step for step in conflict.race.history if earlier.number < step.number < later.number}
     steps = [step for step in between.values() if step.what in ("record", "wait")][-_MOST_EVENTS:]
     awaited = {step.name for step in steps if step.what == "wait"} - {""}

@@ -205,6 +205,14 @@ def _contents(memory: Memory) -> str:
     return f"{whole}{indices} in {size:,} bytes"
 
 
+def _room(memory: Memory) -> str:
+    """Claims nothing about what it holds."""
+    size, buffer = count(memory.size, "byte"), memory.buffer
+    if buffer and buffer.pitch:
+        return f"{size}: {count(memory.rows, 'row')} of {buffer.width:,}, {buffer.pitch:,} apart"
+    return f"{size}, room for {elements(memory.length, memory.element)}" if memory.element.size > 1 else size
+
+
 def _indices(access: Access) -> str:
     fault, unit, buffer = access.fault, access.memory.element.size, access.memory.buffer
     if buffer and buffer.pitch:
@@ -297,6 +305,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "numpy": _numpy,
     "offsets": _offsets,
     "reached": _reached,
+    "room": _room,
     "signature": _signature,
     "step": _step,
     "thread": thread,

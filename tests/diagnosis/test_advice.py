@@ -21,12 +21,12 @@ float *zeros(int n) { float *p = unset(n); cudaMemset(p, 0, n * sizeof *p); retu
 # Each has a kernel's body, what the host does with it as `k`, and words of the advice or "" for none. They are one
 # program, so none may stop its kernel.
 CASES = {
-    "no guard": ("I a[i] = 1;", "k<<<1, 32>>>(zeros(20), 20, 0);", "indices below `n`"),
+    "no guard": ("I a[i] = 1;", "k<<<1, 32>>>(zeros(20), 20, 0);", "run too"),
     "allocated by the other size": ("I a[i] = 1;", "k<<<1, 32>>>(zeros(20), 20, 32);", ""),
     "no guard in a plane": (
         "a[threadIdx.y * n + threadIdx.x] = 1;",
         "k<<<1, dim3(4, 8)>>>(zeros(20), 4, 5);",
-        "each against its own size",
+        "run too",
     ),
     "shared size in elements": ("TILE s[t] = 1;", "k<<<1, 16, 16>>>(0, 0, 0);", "counts bytes"),
     "global index into a tile": ("TILE s[i] = 1;", "k<<<4, 4, 16>>>(0, 16, 0);", ""),
@@ -68,7 +68,7 @@ CASES = {
         "the same pitch",
     ),
     "too few rows on the host": ("", "cudaMemcpy2D(unset(2048), 64, h, 64, 64, 128, UP);", ""),
-    "address of the pointer": ("", "float *d = unset(8); cudaMemcpy(&d, h, 32, UP);", "`d` and not `&d`"),
+    "address of the pointer": ("", "float *d = unset(8); cudaMemcpy(&d, h, 32, UP);", "one `&` less"),
     "deep copy in the wrong direction": (
         "",
         "float *d = unset(8); cudaMemcpy(unset(2), &d, sizeof d, cudaMemcpyDeviceToDevice);",

@@ -166,7 +166,7 @@ def test_a_race_after_a_skipped_barrier_is_not_told_to_add_one():
 def test_a_range_covers_every_read_of_its_line():
     further = replace(READ_PAST, low=84, high=132, threads=14, site_threads=14)
     (finding,) = diagnose([replace(UNGUARDED, faults=(READ_PAST, further))], is_complete=False)
-    assert "14 of 32 threads read 20..33" in finding.detail
+    assert "At least 14 of 32 threads read 20..33" in finding.detail
 
 
 def test_an_unread_result_shows_the_copy_that_fetched_something_else():

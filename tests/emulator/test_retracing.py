@@ -76,8 +76,11 @@ CASES = {
         "`i` = 0 * 16 + 2 = 2; `s[2]` = 31; `j` = 31 - 1 = 30; "
         "the index `2 * j + n` = 2 * 30 + 20 = 80; `i == 2` is 2 == 2, which is true",
     ),
-    "from_a_float": ("overrun", "`j` = 30, which comes from `a[0]`"),
-    "from_an_atomic": ("overrun", "`slot` = 25"),
+    "from_a_float": (
+        "overrun",
+        "`i` = 0 * 16 + 1 = 1; `j` = 30, which comes from `a[0]`; `i == 1` is 1 == 1, which is true",
+    ),
+    "from_an_atomic": ("overrun", "`i` = 0 * 16 + 3 = 3; `slot` = 25; `i == 3` is 3 == 3, which is true"),
     "from_a_shuffle": ("overrun", "`far` gets its value here; the index `far % 8 + n` = `far` % 8 + 20 = 27"),
     "hashes": ("overrun", None),
     "divides": ("division-by-zero", "`i` = 1 * 16 + 1 = 17; `gap` = 17 - 17 = 0"),

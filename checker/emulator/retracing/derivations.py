@@ -148,7 +148,11 @@ class Retracer:
             for decision in arrival.decisions
             if not subject or any(term.text in names for term in decision.condition.sources())
         ]
-        shown = [one for one in decisions if one.condition.number is not None and holds(one.condition)][-_MOST_TESTS:]
+        # A test of another index may be the one that was meant to keep this thread out.
+        others = [] if self._fault.other else [one for one in arrival.decisions if _is_per_thread(one.condition)]
+        shown = [one for one in decisions or others if one.condition.number is not None and holds(one.condition)][
+            -_MOST_TESTS:
+        ]
         tested = [term for decision in shown for term in decision.condition.sources()]
         terms = {(term.text, term.line, term.changes): term for term in sources + tested if holds(term)}.values()
         calculations = [*filter(None, map(self._calculation, terms))][:_MOST_CALCULATIONS]
