@@ -201,8 +201,9 @@ class Access(KernelArrayUse):
         return bool(self.fault.derivation and (self.fault.derivation.calculations or self.fault.derivation.tests))
 
     @property
-    def is_within_block(self) -> bool:
-        return self.fault.thread // self.launch.block_size == self.fault.other_thread // self.launch.block_size
+    def could_barrier_help(self) -> bool:
+        """Only a race's first pair is known, and in global memory others may lie in different blocks."""
+        return self.memory.space == Space.SHARED or self.launch.thread_count == self.launch.block_size
 
     @property
     def ignores_block(self) -> bool:

@@ -56,7 +56,11 @@ class Finding:
         unshown = len(self.alike) - _MOST_ALIKE
         more = f" The same mistake is made in {wording.count(unshown, 'more place')}." if unshown > 0 else ""
         is_one_of_many = isinstance(self.evidence, Access) and any(other.where != self.where for other in self.alike)
-        scope = f" These figures are for line {self.where.line} alone." if self.where and is_one_of_many else ""
+        scope = ""
+        if self.where and is_one_of_many:
+            scope = (
+                f" The values and counts are for line {self.where.line} alone; other marks may be from other moments."
+            )
         return self.detail + repeats + scope + more
 
     @property

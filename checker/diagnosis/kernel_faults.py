@@ -67,8 +67,8 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         fault = replace(fault, problem=_problem(fault, launch))
         access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
         if not fault.other and fault.threads < launch.thread_count:
-            alike = [one.problem for one in _alike(fault, group)]
-            access = replace(access, is_count_partial=len(set(alike)) < len(alike))
+            reaches = {(one.problem, one.low, one.high) for one in _alike(fault, group)}
+            access = replace(access, is_count_partial=len({problem for problem, *_ in reaches}) < len(reaches))
         cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
         yield Finding(cause, fault.operation.where, evidence)
 

@@ -54,7 +54,8 @@ def _of_fault(access: evidence.Access) -> Iterator[Label]:
     if fault.derivation:
         yield from _derivation(fault.derivation, f"{first or wording.thread(access.thread)}: " if is_race else "")
         yield Label(fault.derivation.declared, f"{quoted(memory.name, 'it')} is declared with no value", "allocation")
-        yield from (Label(one, "this barrier does not order the two", "wait") for one in fault.derivation.barriers)
+        barriers = fault.derivation.barriers if access.could_barrier_help else ()
+        yield from (Label(one, "this barrier does not put the racing accesses in order", "wait") for one in barriers)
     if fault.retracing_error:
         failure = f"the thread's values are missing because of a bug in the checker: {fault.retracing_error}"
         yield Label(fault.operation.where, failure, "calculation")
@@ -165,6 +166,8 @@ def _lifetime(memory: Memory, moment: Event) -> Iterator[Label]:
         how = ", as its last reference goes" if memory.end_reason == "collected" else ""
         ends = "moves its elements here, and frees their old memory" if memory.end_reason == "moved" else ""
         name = quoted(own, "the vector" if ends else "it")
+        if own and memory.free and memory.free.pointer not in (None, own) and "::" not in memory.free.call:
+            name = f"the memory that was allocated as {name}"
         yield Label(memory.ended_at, f"{name} {ends or f'is freed here{how}'}", "free")
 
 

@@ -96,7 +96,8 @@ class Run:
         if not launches:
             return "No kernel was launched, so none was checked" + (f"; only {copied}." if copies else ".")
         threads = count(sum(launch.thread_count for launch in kept) + more.threads, "thread")
-        return f"Checked {launches:,} {'launches' if launches > 1 else 'launch'}, {threads} and {copied}."
+        whose = ", counting the work of libraries" if any(launch.is_library_kernel for launch in kept) else ""
+        return f"Checked {launches:,} {'launches' if launches > 1 else 'launch'}, {threads} and {copied}{whose}."
 
     @property
     def ending(self) -> str:

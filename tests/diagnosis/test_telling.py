@@ -42,7 +42,7 @@ def test_a_finding_gives_its_facts_in_the_students_names():
 
 def test_one_cause_in_one_kernel_is_told_once_and_loses_no_line():
     (finding,) = with_lessons(diagnose([UNGUARDED] * 3, is_complete=False))
-    assert finding.explanation.endswith("This happened 3 times. These figures are for line 9 alone.")
+    assert finding.explanation.count("This happened 3 times. The values and counts are for line 9 alone") == 1
     assert labels(finding)[-1] == (10, "block 0, thread 20 wrote element 20 of `b`")
     assert [(each.where.line, each.repeats, each.lesson) for each in finding.ungrouped] == [(9, 3, 4), (10, 3, 4)]
 
