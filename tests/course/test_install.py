@@ -8,7 +8,8 @@ import venv
 from pathlib import Path
 
 import pytest
-from support import build_wheel, pitfalls
+from hatchling.builders.wheel import WheelBuilder
+from support import ROOT, build_wheel, pitfalls
 
 from checker.course import catalogue
 from checker.course.building import SETUP
@@ -32,6 +33,20 @@ def test_lab_refuses_a_folder_that_it_cannot_use(tmp_path):
     for folder, cause in ((tmp_path / "file" / "inside", "could not be copied"), (catalogue.BUILT_IN, "originals")):
         done = pitfalls("lab", folder, "--copy-only")
         assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_clone_in_a_folder_with_any_name_is_found_in_any_code_page(tmp_path):
+    (clone := tmp_path / "élève 学").mkdir()
+    for name in ("pyproject.toml", "README.md", "tools/hatch_build.py", "checker/__init__.py"):
+        (clone / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, clone / name)
+    for name in ("notebooks", "assets/recordings", "checker/notebook/jupyter/labextensions"):
+        (clone / name).mkdir(parents=True)
+    (wheel,) = WheelBuilder(str(clone)).build(directory=str(tmp_path), versions=["editable"])
+    shutil.unpack_archive(wheel, site := tmp_path / "site", "zip")
+    assert [file.read_bytes().isascii() for file in site.glob("*.pth")] == [True]
+    code = "import site, sys; site.addsitedir(sys.argv[1]); print(ascii(sys.path[-1]))"
+    assert subprocess.check_output([sys.executable, "-S", "-c", code, site], text=True) == f"{str(clone)!a}\n"
 
 
 @pytest.fixture(scope="module")
