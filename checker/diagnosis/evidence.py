@@ -480,7 +480,12 @@ class StreamConflict:
 
     @property
     def is_handover(self) -> bool:
-        """Streams that do the same work were more likely meant to have memory of their own, which a wait would hide."""
+        """Otherwise the streams may have been meant to have memory of their own, which a wait would hide.
+
+        That is so if they do the same work, or if the earlier step only reads and no event shows a wish for order.
+        """
+        if self.race.actions[0] == Action.READ and not self.record:
+            return False
         earlier, later = self.race.earlier, self.race.later
         own = (step for step in (*self.race.history, later) if step.stream == later.stream)
         return not any((step.what, step.name) == (earlier.what, earlier.name) for step in own)

@@ -68,7 +68,10 @@ def faults(launch: Launched, state: RunState) -> Iterator[Finding]:
         access, choice = _access(launch, fault, state), _CAUSES[fault.problem]
         if not fault.other and fault.threads < launch.thread_count:
             reaches = {(one.problem, one.low, one.high) for one in _alike(fault, group)}
-            access = replace(access, is_count_partial=len({problem for problem, *_ in reaches}) < len(reaches))
+            is_partial = len({problem for problem, *_ in reaches}) < len(reaches)
+            # A library's function makes accesses of many kinds, all at its caller's line.
+            is_partial |= any(one.threads > fault.threads and _buffer(one) == _buffer(fault) for one in group)
+            access = replace(access, is_count_partial=is_partial)
         cause, evidence = (choice, access) if isinstance(choice, str) else choice(access, state)
         yield Finding(cause, fault.operation.where, evidence)
 

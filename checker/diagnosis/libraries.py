@@ -15,6 +15,8 @@ _IN_ANY = {
     "race": "library-overlap",
 }
 _IN_THRUST = _IN_ANY | {"overrun": "library-range.thrust", "bad-pointer": "library-pointer.thrust"}
+# Threads that race on a generator's state repeat its numbers, and one that is outside its array looks unseeded.
+_RESULT_OF = {"repeated-numbers": ("race", "out-of-bounds"), "unseeded-state": ("out-of-bounds", "use-after-free")}
 
 
 def refine_cause(finding: Finding) -> Finding:
@@ -23,9 +25,8 @@ def refine_cause(finding: Finding) -> Finding:
 
 
 def without_symptoms(found: list[Finding]) -> list[Finding]:
-    """Threads that race on one generator's state also repeat its numbers, though none of them has a copy."""
-    racing = {finding.where for finding in found if finding.kind == "race"}
-    return [finding for finding in found if not (finding.cause == "repeated-numbers" and finding.where in racing)]
+    seen = {(finding.kind, finding.where) for finding in found}
+    return [one for one in found if not any((kind, one.where) in seen for kind in _RESULT_OF.get(one.cause, ()))]
 
 
 def _cause(finding: Finding) -> str | None:

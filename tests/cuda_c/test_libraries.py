@@ -83,6 +83,12 @@ def test_a_generators_state(first_finding, how, finding):
     assert first_finding("random.cu", how) == finding
 
 
+def test_a_state_outside_its_array_is_not_called_unseeded(run_c):
+    above = "#include <curand_kernel.h>\n__global__ void k(curandState *states) { curand(states + 9); }"
+    run = run_c("curandState *states; cudaMalloc(&states, 48); k<<<1, 1>>>(states); cudaFree(states);", above)
+    assert {finding.kind for finding in run.findings} == {"out-of-bounds"}
+
+
 @pytest.mark.parametrize(
     ("how", "finding"),
     [

@@ -103,6 +103,11 @@ CASES = {
         "cudaStreamWaitEvent(q, e, 0); cudaMemsetAsync(d, 0, 32, q);",
         "before the wait",
     ),
+    "one scratch array for two streams": (
+        "I n = a[i];",
+        "STREAMS cudaMemset(d, 0, 32); k<<<1, 8, 0, p>>>(d, 1, 0); cudaMemsetAsync(d, 0, 32, q);",
+        "",
+    ),
     "chunks with one offset": ("I a[i] = n;", "STREAMS k<<<1, 8, 0, p>>>(d, 1, 0); k<<<1, 8, 0, q>>>(d, 2, 0);", ""),
 }
 

@@ -27,6 +27,7 @@ KERNEL(from_a_float) { I if (i == 1) { a[0] = 30.5f; int j = a[0]; n = a[j]; } }
 KERNEL(from_an_atomic) { SHARE(25) I if (i == 3) { int slot = atomicAdd(&s[3], 1); a[slot] = 1; } }
 KERNEL(from_a_shuffle) { int far = __shfl_sync(0xffff, 7, 0); n = a[far % 8 + n]; }
 KERNEL(hashes) { I if (i == 2) { unsigned h = i; h = (MIX(MIX(MIX(MIX(MIX(h)))))) % 4 + 20; n = a[h]; } }
+KERNEL(narrows) { if (threadIdx.x + blockIdx.x == 0) { signed char at = n * 10; n = a[at]; } }
 KERNEL(divides) { I int gap = i - 17; n /= gap; }
 KERNEL(skips) { if (threadIdx.x < n / 4) __syncthreads(); }
 KERNEL(stuck) { for (int step = n; step >= 0; step /= 2) a[threadIdx.x] = 1; }
@@ -96,7 +97,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def findings(worker, tmp_path_factory):
     path = tmp_path_factory.mktemp("retracing") / "program.py"
-    path.write_text(IMPORTS + PROGRAM.replace("NAMES", repr(list(CASES))), "utf-8")
+    path.write_text(IMPORTS + PROGRAM.replace("NAMES", repr([*CASES, "narrows"])), "utf-8")
     found = worker.run(RunScript(str(path))).findings
     return {finding.evidence.launch.kernel: finding for finding in found if finding.kind != "compile-warning"}
 
@@ -109,13 +110,18 @@ def test_the_thread_is_retraced(findings, kernel):
     assert (finding.cause, told if values is not None else None) == (cause, values)
 
 
+def test_a_value_that_is_cut_to_fit_is_no_false_sum(findings):
+    told = " ".join(label.text for label in findings["narrows"].labels)
+    assert "`at` = 20 * 10 = 200, which its type holds as -56" in told
+
+
 def test_each_line_is_shown_once_and_in_order(findings):
     assert [line[:40] for line in text.excerpt(findings["no_guard"])] == [
         ">  6 | KERNEL(no_guard) { I a[i] = 1; }",
         "     |   - `i` = 1 * 16 + 4 = 20",
         "     |   ^ block 1, thread 4 wrote eleme",
-        "  29 | a = cuda.to_device(np.arange(20, ",
+        "  30 | a = cuda.to_device(np.arange(20, ",
         "     |   - `a` is allocated here, with 8",
-        "  30 | module.get_function(name)(a, offs",
+        "  31 | module.get_function(name)(a, offs",
         "     |   - launches 2 blocks of 16 threa",
     ]

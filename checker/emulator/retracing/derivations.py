@@ -190,6 +190,10 @@ class Retracer:
         if term.kind != "variable" or not term.line:
             return None
         working, value = _short(with_numbers(term.parts[0])), _value(term)
+        exact = term.parts[0].uncast().number
+        # Between `int` and `unsigned` nothing is lost.
+        if value and not term.is_pointer and isinstance(exact, int) and isinstance(term.number, int):
+            value = f"{exact:,}, which its type holds as {value}" if (exact - term.number) % 2**32 else value
         role = "argument" if term.is_passed else "variable"
         return Calculation(self._locate(term.line), role, term.text, working, value, term.changes)  # type: ignore[arg-type]
 
