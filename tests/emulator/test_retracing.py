@@ -97,7 +97,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def findings(worker, tmp_path_factory):
     path = tmp_path_factory.mktemp("retracing") / "program.py"
-    path.write_text(IMPORTS + PROGRAM.replace("NAMES", repr([*CASES, "narrows"])), "utf-8")
+    path.write_text(IMPORTS + PROGRAM.replace("NAMES", repr(["narrows", *CASES])), "utf-8")
     found = worker.run(RunScript(str(path))).findings
     return {finding.evidence.launch.kernel: finding for finding in found if finding.kind != "compile-warning"}
 
