@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from checker.errors import UsageError
-from checker.toolchain import invocation, layout
+from checker.toolchain import invocation, launchers, layout
 
 # CMake and courses' scripts look for these words and numbers.
 _NVCC_VERSION = """\
@@ -50,6 +50,8 @@ def _settings(root: Path) -> str:
     """What CMake reads from `nvcc -v`: the toolkit's folders, the default GPU, and the command that links."""
     top = root.as_posix()
     libraries = f'"-L{top}/{layout.LIB}"'
+    # By its whole path, since CMake would cut PATH at a drive's colon.
+    linker = launchers.program_name(root / layout.HOST_BIN / "g++").as_posix()
     lines = [
         f"TOP={top}",
         f"NVVMIR_LIBRARY_DIR={top}/{layout.LIBDEVICE}",
@@ -57,6 +59,6 @@ def _settings(root: Path) -> str:
         f'INCLUDES="-I{top}/{layout.INCLUDE}"',
         f"LIBRARIES={libraries}",
         "emulator -arch compute_90",
-        f"g++ {libraries} -lcudadevrt -lcudart_static",
+        f'"{linker}" {libraries} -lcudadevrt -lcudart_static',
     ]
     return "\n".join(f"#$ {line}" for line in lines)

@@ -49,9 +49,9 @@ def test_a_slip_in_a_function_is_named_at_the_students_own_line(judge, entries, 
     assert cause or not verdict.findings
 
 
-def test_a_finding_calls_an_input_by_the_name_that_the_case_has(judge, entries):
+def test_a_finding_calls_an_input_by_the_name_that_the_answer_has(judge, entries):
     verdict = verifying.attempt(judge, entries[0], entries[0].solution.replace("(d, in, n", "(d, in + 1, n"))
-    assert "`values`" in verdict.findings[0].headline
+    assert "`in`" in verdict.findings[0].headline
 
 
 def test_a_complaint_is_plain_beside_a_finding(judge, entries):

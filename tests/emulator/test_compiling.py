@@ -115,7 +115,7 @@ def test_a_telling_warning_is_passed_on(run_kernel, found, body):
 @pytest.mark.parametrize(
     ("above", "body", "name"),
     [
-        ("#include <curand_mtgp32.h>", "", "`curand_mtgp32.h`"),
+        ("#include <cusparse.h>", "", "`cusparse.h`"),
         ("", "a[0] = j0f(n);", "`j0f`"),
         ("", 'asm("exit;");', "`exit` in inline assembly"),
         ("", "void *p = a; p = p + 1;", "`void *`"),
