@@ -1,5 +1,6 @@
 """Each source is compiled by itself, as what it is, and the objects are linked."""
 
+import os
 import re
 
 import pytest
@@ -166,6 +167,14 @@ def test_plain_c_and_cpp_can_include_the_runtime(language, host):
     line = command_line.CommandLine.of("", [], language, command_line.target(*host))
     source = "#include <cuda_runtime.h>\n#include <cuda.h>\nvoid f(void **p) { cudaMalloc(p, sizeof(float4)); }"
     assert clang.run([*line.arguments(), "-fsyntax-only", "-"], source=source).stderr == ""
+
+
+def test_a_precompiled_header_survives_installing_again(save):
+    (path,) = save({"a.cu": "#include <cublas_v2.h>\n#include <cuda_runtime.h>\nint n = N;"})
+    assert not compiling.compile_source(path, ["-DN=1"]).has_errors
+    for header in clang.INCLUDE.glob("*.h"):
+        os.utime(header, (header.stat().st_atime, header.stat().st_mtime - 2))
+    assert not compiling.compile_source(path, ["-DN=2"]).has_errors
 
 
 def test_a_precompiled_header_follows_macros_and_survives_damage(save):

@@ -20,6 +20,13 @@ _INCLUDE = re.compile(r'#\s*include\s*(["<])(.+)[">]')
 # A library's header cannot be affected by such a macro: its own names are reserved ones, or in lower case.
 _OWN_MACRO = r"(?!PF_|NDEBUG|CUDA|UNICODE|NOMINMAX)[A-Z][A-Z\d_]*\b.*"
 _HARMLESS = re.compile(rf"#\s*(pragma\s+once|define\s+{_OWN_MACRO})|")
+_PRECOMPILE = (
+    *("-Xclang", "-emit-pch"),
+    # Otherwise each edit would instantiate the templates that the headers themselves use.
+    "-fpch-instantiate-templates",
+    # Installing again changes our headers' dates, and `#pragma once` would then take them for other files.
+    *("-Xclang", "-fno-pch-timestamp"),
+)
 
 
 class Header(NamedTuple):
@@ -37,11 +44,7 @@ def headers(source: Path | str, line: CommandLine, passes: Sequence[Sequence[str
     # Without the student's folders and sizes, so that it serves with any of them.
     flags = [flag for flag in line.flags if not (search_folders([flag]) or re.fullmatch(f"-D{_OWN_MACRO}", flag))]
     shared = line._replace(flags=flags).arguments()
-    # Otherwise each edit would instantiate the templates that the headers themselves use.
-    commands = [
-        [*one, *shared, *clang.LIST_HEADERS, "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-"]
-        for one in passes
-    ]
+    commands = [[*one, *shared, *clang.LIST_HEADERS, *_PRECOMPILE, "-"] for one in passes]
     found = [_recall([text, *command]) for command in commands]
     # A confined worker's own cache is small, and goes when it does.
     if not all(found) and not os.environ.get(cache.SHARED) and cache.is_writable():
