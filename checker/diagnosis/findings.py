@@ -88,7 +88,10 @@ class Finding:
         """The lines that the remedy says are wrong. There are none if it says that a line is missing."""
         role = self._part("blames") or "own"
         labels = replace(self, alike=()).labels if self.remedy else []
-        return [label.where for label in labels if label.role == role and label.where]
+        places = [label.where for label in labels if label.role == role and label.where]
+        # Other memory may be shown too, such as a copy's other side.
+        memory = getattr(self.evidence, "memory", None) if role == "allocation" else None
+        return [place for place in places if not memory or place == memory.declared]
 
     @property
     def advice(self) -> str:
