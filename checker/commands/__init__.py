@@ -1,6 +1,5 @@
 """The `pitfalls` command."""
 
-import gc
 import io
 import os
 import sys
@@ -26,7 +25,6 @@ def _has_nothing_to_parse(words: list[str]) -> bool:
 
 
 def _run(files: list[str], passed_on: list[str]) -> None:
-    gc.disable()  # Imports make no garbage. The run enables it again.
     from checker.commands._running import run
 
     try:

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 import llvmlite
 
+from checker.worker.executing import Executor
 from checker.worker.jobs import Job
 from checker.worker.programs import RunProgram
 from checker.worker.progress import announce
@@ -33,10 +34,6 @@ def main(order: str) -> NoReturn:
 
 def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
     _die_with(caller)
-    if isinstance(job, RunProgram) and backend_name == "emulator":
-        _start_loading_llvm()
-    from checker.worker.executing import Executor
-
     sys.stdout = sys.__stdout__ = _unbuffered(1, "surrogateescape")  # type: ignore[misc]
     sys.stderr = sys.__stderr__ = _unbuffered(2, "backslashreplace")  # type: ignore[misc]
     executor = Executor(os.fdopen(channel, "wb"), backend_name, announce)
@@ -47,6 +44,7 @@ def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
                 if signal.getsignal(number) == signal.SIG_DFL:  # A build then removes its folder.
                     signal.signal(number, signal.default_int_handler)
         if executor.is_emulated:  # It loads sooner before the garbage collector is back.
+            _start_loading_llvm()
             importlib.import_module("checker.emulator.cuda_c.running")
         executor.run(job)
         os._exit(0)
@@ -61,8 +59,6 @@ def run(job: Job, backend_name: str, caller: int, channel: int) -> NoReturn:
 def _start_loading_llvm() -> None:
     """On another core, while this one imports. `ctypes.CDLL` would hold Python's lock meanwhile."""
     if sys.platform == "linux":
-        for name in ("mmap", "zlib"):  # These would have to wait for it, as libraries load one at a time.
-            importlib.import_module(name)
         path = os.path.join(*llvmlite.__path__, "binding", "libllvmlite.so")
         threading.Thread(target=ctypes.CDLL(None).dlopen, args=(os.fsencode(path), os.RTLD_NOW)).start()
 

@@ -144,7 +144,7 @@ class CollectAnswer(Job):
         return plain(names[self.name]) if self.as_data else pack(names[self.name])
 
     def _run_cell(
-        self, position: int, names: dict[str, Any], compiler: "codeop.Compile", trail: TextIO
+        self, position: int, names: dict[str, Any], compiler: codeop.Compile, trail: TextIO
     ) -> Exception | None:
         cell, context = self.cells[position], importlib.import_module("pycuda.autoinit").context
         cell.register()
