@@ -192,6 +192,16 @@ def test_a_program_ends_when_nobody_reads_its_output(start):
     assert has_ended(worker) and "SIGPIPE" in command.stderr.read()
 
 
+def test_an_error_that_only_the_devices_compiler_sees_is_reported_in_a_long_program(tmp_path):
+    """The host's code is by then on its way to another compiler, through a pipe that it does not fit in."""
+    (source := tmp_path / "main.cu").write_text(
+        "int twice(int x) { return 2 * x; }\n__global__ void k(int *a) { *a = twice(*a); }\n"
+        f"int main(int n, char **) {{ {'n = twice(n) + n / n;' * 3000} }}"
+    )
+    done = pitfalls("run", source)
+    assert done.returncode == 1 and "compile-error" in done.stderr
+
+
 def test_a_limit_on_output_that_is_set_holds(programs):
     done = pitfalls("run", programs / "main.cu", "--", "flood", env={**os.environ, "PITFALLS_OUTPUT_KB": "1"})
     assert (done.returncode, len(done.stdout), "PITFALLS_OUTPUT_KB" in done.stderr) == (3, 1025, True)

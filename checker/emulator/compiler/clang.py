@@ -5,6 +5,7 @@ import importlib.util
 import math
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -108,6 +109,9 @@ class Running:
                 resource.prlimit(self._process.pid, resource.RLIMIT_CPU, (int(3 * self._limit + 10),) * 2)
 
     def _read(self, source: str) -> None:
+        if sys.platform != "win32":
+            # It may end before it has read its input. A C program's worker does not ignore this signal.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         self._outputs = self._process.communicate(source.encode(errors="replace"))
 
     def __enter__(self) -> Self:
