@@ -7,7 +7,8 @@ from checker.diagnosis.element_types import agree
 from checker.diagnosis.evidence import POINTER_BYTES, Memory, Transfer
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Copied
+from checker.emulator.events import Buffer, Copied, Span
+from checker.emulator.footprints import Footprint
 
 
 def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
@@ -29,6 +30,19 @@ def bad_range(copy: Copied, state: RunState) -> Iterator[Finding]:
                 # Untyped bytes are best counted in the units of the array that they were meant for.
                 transfer = replace(transfer, memory=state.memory(buffer, element=copy.host.type))
             yield Finding(f"copy-overrun.{variant}", copy.where, transfer)
+
+
+def overlap(copy: Copied, state: RunState) -> Iterator[Finding]:
+    """To copy bytes onto themselves changes nothing."""
+    to, source = copy.destination, copy.source
+    if not (to and source and to != source and (buffer := to.target.buffer) and buffer == source.target.buffer):
+        return
+    if not copy.refused and _bytes_of(to).shared_with(_bytes_of(source)):
+        yield Finding("copy-overlap", copy.where, Transfer(copy, to, state.memory(buffer)))
+
+
+def _bytes_of(span: Span) -> Footprint:
+    return Footprint.of_rows(span.target.offset, span.width, span.rows, span.pitch)
 
 
 def _as_used(buffer: Buffer, state: RunState) -> Memory:

@@ -42,6 +42,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.CompilerDiagnostic: [compiling.diagnostic],
     events.Copied: [
         copying.bad_range,
+        copying.overlap,
         host_copies.bad_host_side,
         copying.wrong_pitch,
         layouts.on_copy,
@@ -52,7 +53,7 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.HostSegfault: [host_code.segfault],
     events.HostCrashed: [host_code.crash],
     events.HostBadIndex: [host_code.bad_index],
-    events.HostConversion: [host_code.conversion],
+    events.Conversion: [host_code.conversion],
     events.HostOverflow: [host_code.overflow],
     events.HostUnsetUse: [results.unset_on_host],
     events.HostInvalidFree: [pointers.bad_free],
@@ -60,7 +61,8 @@ _DETECTORS: dict[type[events.Event], list[Callable[[Any, RunState], Iterator[Fin
     events.CopyDirectionMismatch: [host_copies.wrong_direction],
     events.PrintfLost: [results.lost_printing],
     events.Launched: [element_types.on_launch, layouts.on_launch, kernel_faults.faults],
-    events.LibraryReport: [results.library_report],
+    events.LibraryReport: [results.reported],
+    events.OrderAssumed: [results.reported],
     events.NotSupported: [refusals.not_supported],
     events.Refused: [refusals.refused],
 }
@@ -71,7 +73,7 @@ _AT_THE_END = (pointers.leaks, results.unread_result)
 _SYMPTOMS = {"uninitialized", "untouched", "repeated-numbers", "unread-result", "ignored-error", "integer-overflow"}
 # Warnings that change nothing for the rest of the run.
 _HARMLESS = {
-    *("leak", "unread-result", "lost-printf", "early-clock", "garbled-printf"),
+    *("leak", "unread-result", "lost-printf", "early-clock", "garbled-printf", "lockstep", "unfenced-count"),
     *("compile-warning.format", "compile-warning.removed", "compile-warning.refused"),
 }
 
@@ -108,7 +110,7 @@ class Diagnosis:
             state.update(event)
 
     def finish(self, is_complete: bool) -> list[Finding]:
-        state, found = self._state, list(self._found)
+        state, found = self._state, results.without_avoided(self._found, self._state)
         positions = {id(event): position for position, event in enumerate(state.calls)}
         found += [(positions[id(event)], finding) for detector in _WHOLE_RUN for event, finding in detector(state)]
         if is_complete:

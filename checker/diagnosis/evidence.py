@@ -251,6 +251,11 @@ class KernelOverflow(Access):
 
 
 @frozen(kw_only=True)
+class KernelConversion(Access):
+    conversion: events.Conversion
+
+
+@frozen(kw_only=True)
 class UnsetUploadUse(Access):
     upload: events.UnsetUploaded
 

@@ -6,8 +6,8 @@ from checker.diagnosis.evidence import HostPointerUse
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
 from checker.emulator.events import (
+    Conversion,
     HostBadIndex,
-    HostConversion,
     HostCrashed,
     HostInvalidAccess,
     HostOverflow,
@@ -48,7 +48,7 @@ def bad_index(stray: HostBadIndex, state: RunState) -> Iterator[Finding]:
     yield Finding("host-index.vector" if stray.is_vector else "host-index", stray.where, stray)
 
 
-def conversion(converted: HostConversion, state: RunState) -> Iterator[Finding]:
+def conversion(converted: Conversion, state: RunState) -> Iterator[Finding]:
     yield Finding("integer-overflow.conversion", converted.where, converted)
 
 

@@ -1,14 +1,15 @@
 """Tells apart the causes of kernel faults that look alike. Each function returns a cause, with its evidence."""
 
 import re
+import struct
 from dataclasses import replace
 
 from checker.diagnosis import indexing, sizes
-from checker.diagnosis.evidence import Access, KernelOverflow, UnsetUploadUse
+from checker.diagnosis.evidence import Access, KernelConversion, KernelOverflow, UnsetUploadUse
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Copied, Overflow
+from checker.emulator.events import Buffer, Conversion, Copied, Overflow
 from checker.emulator.hardware import WARP_SIZE
-from checker.emulator.runtime.abi import Action, Lack, Problem, Space
+from checker.emulator.runtime.abi import CONVERSION, Action, Lack, Problem, Space
 
 Diagnosis = tuple[str, Access]
 _CAUSES_BY_LACK = {
@@ -151,6 +152,10 @@ def _is_copied_in_elements(access: Access, state: RunState) -> bool:
 
 def overflow(access: Access, state: RunState) -> Diagnosis:
     fault = access.fault
+    if fault.operation.name == CONVERSION:
+        (value,) = struct.unpack("d", struct.pack("q", fault.index))
+        conversion = Conversion(fault.operation.where, value, 8 * fault.operation.size, is_signed=bool(fault.bound))
+        return "integer-overflow.narrowing", KernelConversion(**vars(access), conversion=conversion)
     operation = Overflow(fault.index, fault.operation.name, fault.bound, 8 * fault.operation.size)
     return "integer-overflow", KernelOverflow(**vars(access), operation=operation)
 

@@ -22,6 +22,7 @@ _CAUSES: dict[Problem, str | Callable[[Access, RunState], kernel_causes.Diagnosi
     Problem.INVALID_CALLEE: "bad-call",
     Problem.INVALID_VTABLE: "bad-call.virtual",
     Problem.READ_ONLY: "constant-written",
+    Problem.LOCAL_ATOMIC: "local-atomic",
     Problem.MISALIGNED: "misaligned",
     Problem.UNSET: kernel_causes.unset,
     Problem.UNSET_AFTER_EXIT: "left-early",

@@ -7,7 +7,16 @@ from checker.diagnosis import sizes
 from checker.diagnosis.evidence import LeakedOrUnread, Transfer, UnsetDownloadUse
 from checker.diagnosis.findings import Finding
 from checker.diagnosis.state import RunState
-from checker.emulator.events import Buffer, Copied, HostUnsetUse, Launched, LibraryReport, PrintfLost
+from checker.emulator.events import (
+    Buffer,
+    Copied,
+    HostUnsetUse,
+    Launched,
+    LibraryReport,
+    OrderAssumed,
+    PrintfLost,
+    UnsetAvoided,
+)
 from checker.emulator.runtime.abi import Space
 
 
@@ -23,7 +32,21 @@ def unset_result(copy: Copied, state: RunState) -> Iterator[Finding]:
         yield Finding(cause, copy.where, _download(copy, buffer, state))
 
 
+def without_avoided(found: list[tuple[int, Finding]], state: RunState) -> list[tuple[int, Finding]]:
+    """To copy unset bytes is no mistake, if the program then leaves them alone."""
+    avoided = {(event.buffer, event.copied_at) for event in state.calls if isinstance(event, UnsetAvoided)}
+
+    def is_avoided(finding: Finding) -> bool:
+        copy = finding.evidence if finding.family == "unset-result" else None
+        return isinstance(copy, Transfer) and (copy.memory.buffer, finding.where) in avoided
+
+    return [pair for pair in found if not is_avoided(pair[1])]
+
+
 def unset_on_host(use: HostUnsetUse, state: RunState) -> Iterator[Finding]:
+    if state.language == "pycuda":
+        yield Finding("host-unset.python", use.where, use)
+        return
     buffer = use.origin.buffer
     copies = (event for event in reversed(state.memory(buffer).history) if isinstance(event, Copied))
     copy = next((copy for copy in copies if copy.unset_bytes and copy.host), None)
@@ -67,7 +90,7 @@ def lost_printing(lost: PrintfLost, state: RunState) -> Iterator[Finding]:
     yield Finding("lost-printf", lost.where, lost)
 
 
-def library_report(report: LibraryReport, state: RunState) -> Iterator[Finding]:
+def reported(report: LibraryReport | OrderAssumed, state: RunState) -> Iterator[Finding]:
     yield Finding(report.cause, report.where, report)
 
 

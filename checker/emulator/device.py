@@ -2,13 +2,13 @@
 
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Container
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from checker import limits
 from checker.emulator import events, hardware
+from checker.emulator.generators import Generators
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.order import Clock, Order
 from checker.emulator.runtime.abi import Abort, ByteState
@@ -72,12 +72,12 @@ class Device:
         self._has_printed = False
         self.kernel_heap_used = 0
         self.order = Order(self.record)
+        self.generators = Generators()
         self.unset_arrays = UnsetArrays(self.memory, self.record)
         self.polled: dict[object, Clock] = {}  # what was unfinished when each question was last answered "not ready"
         self.forget_clock_readings()
         self.stream_ordered: set[int] = set()  # the buffers from cudaMallocAsync
         self.used_services: set[int] = set()  # such as printf, by any kernel so far
-        self.library_counts: Counter[int] = Counter()
         self.launching = threading.Lock()
         # The emulator's stacks and printf buffer have limits of their own, so those values are only kept.
         self.settings = {

@@ -388,6 +388,15 @@ class LibraryReport(Event):
 
 
 @frozen
+class OrderAssumed(Event):
+    """An access relies on an order that a GPU may keep, and that CUDA does not promise."""
+
+    cause: str
+    kernel: str
+    name: str  # of the memory
+
+
+@frozen
 class NotChecked(Event):
     """The run went on, but a check could not be made at this line. It is no finding: the line may well be right."""
 
@@ -475,12 +484,20 @@ class UnsetOrigin:
 
 @frozen
 class HostUnsetUse(Event):
-    """The first time that a C program's host code used a value from this origin, other than to copy it."""
+    """The first time that the host used a value from this origin, other than to copy it."""
 
     origin: UnsetOrigin
     expression: str | None
     inside: str | None  # the library function that used it
     element: int | None = None  # its index in the array that held it
+
+
+@frozen
+class UnsetAvoided(Event):
+    """A copy from this buffer brought unset bytes. Python has picked out the others, or has overwritten these."""
+
+    buffer: Buffer
+    copied_at: Location | None
 
 
 @frozen
@@ -523,8 +540,8 @@ class HostOverflow(Event):
 
 
 @frozen
-class HostConversion(Event):
-    """The first time at this place that a C program's host code converted a float to an integer that cannot hold it."""
+class Conversion(Event):
+    """The first time at this place that a float was converted to an integer that cannot hold it."""
 
     value: float
     bits: int

@@ -367,9 +367,8 @@ class Launch:
                 asked = self.module.program.sites[site]
                 self._where = self.module.locate(asked.line)
                 raise Unsupported(asked.name)
-            if service == Service.COUNT:
-                self.device.library_counts[first] += 1
-                return self.device.library_counts[first]
+            if service == Service.GENERATORS:
+                return self.device.generators.address()
             if service == Service.REPORT:
                 numbers = np.array([first, second], np.int64).view(np.float64).tolist()
                 self._pass_on(site, self.module.program.sites[site].name, *numbers)

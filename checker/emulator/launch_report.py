@@ -19,17 +19,15 @@ from checker.source.texts import Location
 
 _TABLE_ENTRIES = 256
 _LISTED_USES, _LISTED_STORES = 4096, 32
+_ASSUMED_ORDERS = {Gap.LOCKSTEP: "lockstep", Gap.TICKET: "unfenced-count", Gap.CACHED: "stale-cache"}
 _GAPS = {
-    Gap.LOCKSTEP: "whether a warp's lanes stay in step, as this read of volatile `{}` needs. Only `__syncwarp()` makes "
-    "sure of it",
-    Gap.TICKET: "whether this use of `{}` sees what others stored before they counted themselves in. Only a "
-    "`__threadfence()` after the count makes sure of it",
     Gap.RELAXATION: "whether it matters if this read of `{}` comes before or after other threads' atomics on it",
     Gap.EARLY_STOP: "whether it matters which threads see `{}` change in time to return",
     Gap.LOCK_ORDER: "whether this use of `{}` is safe in every order in which threads could take their lock. It or "
     "the use before it is outside the lock, so that depends on what the thread knows of the others' progress",
     Gap.BIT_FIELDS: "whether each bit field of `{}` is set before it is read. In a kernel, to set one counts for its "
     "neighbours too",
+    Gap.OLD_GENERATOR: "whether this generator's numbers came before, as millions of others were seeded after it",
 }
 _MOST_SHARED_PARTS = 1024
 T = TypeVar("T")
@@ -196,10 +194,13 @@ class LaunchReport:
             access_stride=state.access_stride,
         )
 
-    def gaps(self, state: LaunchState, sites: Array) -> Iterator[events.NotChecked]:
+    def gaps(self, state: LaunchState, sites: Array) -> Iterator[events.Event]:
         for number in np.flatnonzero(sites["gap"]).tolist():
-            what = _GAPS[Gap(sites["gap"][number])].format(self.module.program.sites[number].name)
-            yield events.NotChecked(self.site_line(number), what)
+            gap, name, where = Gap(sites["gap"][number]), self.module.program.sites[number].name, self.site_line(number)
+            if gap in _ASSUMED_ORDERS:
+                yield events.OrderAssumed(where, _ASSUMED_ORDERS[gap], self.kernel.name, name)
+            else:
+                yield events.NotChecked(where, _GAPS[gap].format(name))
         if state.is_inexact:
             what = f"some races in {self.kernel.name}, which has more fences and shared words than can be remembered"
             yield events.NotChecked(self.where, what)

@@ -28,7 +28,9 @@ def _repeat_key(event: events.Event) -> object:
             return event.earlier.where
         case events.ArgumentsPassed() | events.Printed() | events.ApiError() | events.FilledNothing():
             return event
-        case events.Synchronized() | events.WaitedToFree() | events.NotChecked() | events.LibraryReport():
+        case events.Synchronized() | events.WaitedToFree() | events.NotChecked():
+            return event
+        case events.LibraryReport() | events.OrderAssumed() | events.HostUnsetUse() | events.UnsetAvoided():
             return event
         case events.ClockReadEarly():
             return event.read_at

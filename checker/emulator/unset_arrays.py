@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from checker.emulator.datatypes import DataType, round_up
-from checker.emulator.events import Array, Event, NotChecked
+from checker.emulator.events import Array, Buffer, Event, NotChecked
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.runtime.abi import ByteState
 
@@ -58,10 +58,19 @@ def unset_bytes(allocation: Allocation, start: int, end: int) -> Array | None:
     return None if unset is None else without_padding(unset[start - first : end - first], kind, start)
 
 
+def never_set(name: str | None, unset: Array, size: int) -> str:
+    """What was not checked of an array that ends its life with unset bytes."""
+    count, subject = np.count_nonzero(unset), f"`{name}`" if name else "this array"
+    return f"whether a library read the {count:,} of {size:,} bytes of {subject} that nothing ever set"
+
+
 class UnsetArrays:
     def __init__(self, memory: Memory, record: Callable[[Event], None]) -> None:
         self._memory, self._record = memory, record
         self.followed: list[Allocation] = []  # those that may still have unset bytes
+        self.has_sent_unset = False  # whether the latest copy took any unset bytes to the host, its own included
+        # If the latest copy brought unset bytes to the host in one piece: from where, which, and how many were set.
+        self.latest_download: tuple[Buffer, Array, int] | None = None
 
     def follow(self, allocation: Allocation) -> None:
         fill(allocation.data, _PATTERN)
@@ -85,10 +94,8 @@ class UnsetArrays:
                 np.maximum(state, ByteState.WRITTEN.value, out=state)
 
     def forget(self, allocation: Allocation) -> None:
-        """When an array's life ends. Python's reads are not seen either."""
+        """When an array's life ends."""
         self.followed.remove(allocation)
         buffer = allocation.buffer
         if (unset := unset_bytes(allocation, 0, buffer.size)) is not None:
-            name, count = f"`{buffer.name}`" if buffer.name else "this array", np.count_nonzero(unset)
-            what = f"whether Python read the {count:,} of {buffer.size:,} bytes of {name} that nothing ever set"
-            self._record(NotChecked(buffer.where, what))
+            self._record(NotChecked(buffer.where, never_set(buffer.name, unset, buffer.size)))

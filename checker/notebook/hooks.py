@@ -60,6 +60,7 @@ class _CellWatcher:
     def report(self, result: Any) -> None:
         if result and result.error_in_exec:
             _uncaught.record(result.error_in_exec)
+        _empty_arrays.record_remarks()
         # A later cell may still free or fetch what this one left, so the program is never complete.
         found = diagnose(list(self._events), is_complete=False, state=self._state)
         gaps = [event for event in self._events if isinstance(event, NotChecked)]

@@ -44,6 +44,10 @@ def is_students(file: str) -> bool:
     return not (file.startswith(libraries) or "site-packages" in file or file in _disowned)
 
 
+def is_ours(file: str) -> bool:
+    return file.startswith(_OURS)
+
+
 def disown_callers() -> None:
     """The code that is running now, such as the script that started a command, is not the student's."""
     _disowned.update([frame.f_code.co_filename for frame in student_frames()])

@@ -97,6 +97,7 @@ class Executor:
 
     def _run(self, job: Job) -> Finished:
         recording: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
+        watching = recording
         if self.is_emulated:
             fresh = device.switch_to(self._new_device(job))
             fresh.is_checking = job.is_check
@@ -120,11 +121,11 @@ class Executor:
 
             _install.forget_context()
             _clocks.watch()
-            _empty_arrays.watch()
+            watching = _empty_arrays.watching()
             device.current().counted_loop = counted_loop
         context = importlib.import_module("pycuda.autoinit").context if job.needs_context else None
         resume_collecting()
-        with recording:
+        with watching, recording:
             value = job.perform()
         if context and not self.is_emulated:
             context.synchronize()  # A late error belongs to this job, not to the next.

@@ -45,9 +45,21 @@ __global__ void k(int *a, half h) {
     a[3] = sqrt(h);  // `sqrt` of a `half`
     [=](int i) { a[i] += 1; }(3);
 }
+__host__ int side() { return 0; }
+__device__ int side() { return 1; }  // one `side` for the host
+__global__ void sides(int *a) { *a = side(); }
+class Owner {
+    struct Hidden { __device__ void operator()(int *) {} };  // `Hidden` as a kernel's template argument
+public:
+    struct Shown { __device__ void operator()(int *) {} };
+    Owner(int *a) { each<<<1, 1>>>([] __device__(int *) {}, a); }  // in a constructor
+    void run(int *a) { each<<<1, 1>>>(Hidden(), a), each<<<1, 1>>>(Shown(), a), side(); }
+};
 int main() {
     int *a;
     cudaMallocManaged(&a, 16), cudaMemset(a, 0, 16);
+    Owner owner(a);
+    owner.run(a);
     k<<<1, 1>>>(a, 9);
     each<<<1, 1>>>([](int *a) { a[0] += 1; }, a);  // marked `__device__`
     cudaDeviceSynchronize();

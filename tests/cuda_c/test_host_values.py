@@ -5,7 +5,7 @@ import random
 import pytest
 
 from checker.emulator.events import (
-    HostConversion,
+    Conversion,
     HostCrashed,
     HostInvalidAccess,
     HostOverflow,
@@ -149,6 +149,9 @@ LOOKALIKES = [
     "Pair b; memset(&b, 0xFE, sizeof b); Pair *c = new Pair; *c = same(b); total += c->y;",
     "std::vector<Pair> b(9, {1, 1}); for (Pair &one : b) (&one.x)[argc] *= -16843010; total += second(b[argc]);",
     "static Pair b = {1, -16843010}; total += second(b);",
+    "static float low; memset(&low, 0xFE, 4); Point b = {1, 1, low + argc}; total += last(b);",
+    "Point b = {1, 1, -1.69473953e38f}; total += last(b);",
+    "std::vector<int> c(2, -16843010); Pair b = {1, 1}; std::swap(b.y, c[argc]); total += second(b);",
     "Pixel b = {254, 254, 254}; total += blue(b);",
 ]
 
@@ -193,10 +196,21 @@ def test_the_host_is_warned_of_a_float_that_its_integer_cannot_hold(run_c):
     others = ["(int)(x * 0x1p31f)", "(int)(x * -2147483649.)", "(unsigned)-x", "(unsigned char)(x * 256)"]
     others += ["(long long)((x - 1) / (x - 1))"]
     run = run_c("\n".join(["float x = argc, sum = 0;", *(f"sum += {cast};" for cast in fitting + others)]))
-    found = [(f"{one.value:.0f}", one.highest) for one in run.of(HostConversion)]
+    found = [(f"{one.value:.0f}", one.highest) for one in run.of(Conversion)]
     ends = [2**31 - 1, 2**31 - 1, 2**32 - 1, 255, 2**63 - 1]
     assert found == list(zip(["2147483648", "-2147483649", "-1", "256", "nan"], ends, strict=True))
     assert {(one.kind, one.severity) for one in run.findings} == {("integer-overflow", "warning")}
+
+
+def test_a_kernel_is_warned_of_a_float_that_a_narrow_integer_does_not_clamp(run_c):
+    fitting = ["(unsigned char)(x * 255.9f)", "(unsigned char)-x", "(signed char)(x * 200)", "(int)(x * 1e20f)"]
+    others = ["(unsigned char)(x * 256)", "(signed char)(x * -129.)", "(short)(x * 7e4f)"]
+    lines = "\n".join(f"*sum += {cast};" for cast in fitting + others)
+    body = "float *sum; cudaMalloc(&sum, 4), cudaMemset(sum, 0, 4); k<<<1, 1>>>(1, sum);"
+    run = run_c(body, f"__global__ void k(float x, float *sum) {{ {lines} }}")
+    found = [one.evidence.conversion for one in run.findings if one.kind == "integer-overflow"]
+    found += [one.evidence.conversion for one in run.findings[0].alike]
+    assert [(one.value, one.highest) for one in found] == [(256, 255), (-129, 127), (7e4, 32767)]
 
 
 def test_a_kernel_finds_an_unset_member_of_its_argument_and_what_a_library_left_out(run_c):

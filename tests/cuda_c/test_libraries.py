@@ -20,7 +20,10 @@ int main(int, char **argv) {
     if (how == 'z') cudaMemset(states, 0, 4 * sizeof *states);
     for (int turn = 0; turn < 3; turn++) {
         if (how == 'a' || (!turn && how != 'z' && how != 'u')) seed<<<1, 4>>>(states);
-        int storing = how == 'c' || how == 'a' || (how == 'l' && turn) ? 0 : how == 'o' ? 1 : 4;
+        static curandState saved[4];
+        if (how == 'p' && !turn) cudaMemcpy(saved, states, sizeof saved, cudaMemcpyDeviceToHost);
+        if (how == 'p' && turn) cudaMemcpy(states, saved, sizeof saved, cudaMemcpyHostToDevice);
+        int storing = how == 'c' || how == 'a' || (how == 'l' && turn) ? 0 : how == 'o' ? 3 : 4;
         draw<<<1, 4>>>(states, out, how != 's', storing);
     }
     cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
@@ -71,9 +74,10 @@ def first_finding(worker, tmp_path_factory):
     [
         ("right", None),
         ("again from the same seed", None),
+        ("put back by the host", None),
         ("copy not stored", ("repeated-numbers", 5)),
         ("later copies not stored", ("repeated-numbers", 5)),
-        ("one thread stores", ("repeated-numbers", 5)),
+        ("one thread does not store", ("repeated-numbers", 5)),
         ("unseeded", ("uninitialized", 5)),
         ("zeroed", ("uninitialized", 5)),
         ("shared", ("race", 6)),

@@ -384,14 +384,25 @@ CASES = {
     "host-stack.large-variable": [events.HostCrashed(line(4), "locals", block(10**8, "local").block)],
     "host-unset": [events.HostUnsetUse(line(4), MALLOCED, None, "fwrite", 3)],
     "host-unset.variable": [events.HostUnsetUse(line(4), events.UnsetOrigin("sum", line(2), True), "sum", None)],
+    "host-unset.python": [events.HostUnsetUse(line(4), events.UnsetOrigin("out", line(2)), None, None)],
+    "stale-cache": [events.OrderAssumed(line(2), "stale-cache", "relax", "v")],
+    "copy-overlap": [events.Copied(line(2), "cuMemcpyDtoD", span(at(FLOATS), 40), span(at(FLOATS, 4), 40), None)],
+    "local-atomic": [only(Problem.LOCAL_ATOMIC)],
+    "lockstep": [events.OrderAssumed(line(2), "lockstep", "fold", "tile")],
+    "unfenced-count": [events.OrderAssumed(line(2), "unfenced-count", "fold", "parts")],
     "unset.uploaded": [events.UnsetUploaded(line(3), FLOATS, MALLOCED), faulty(Problem.UNSET)],
     "unset-result.used": [
         download(replace(TWENTY, span=span(RAW, 80)), FLOATS, 80, unset_bytes=80),
         events.HostUnsetUse(line(4), events.UnsetOrigin("d", line(2), buffer=FLOATS), "h[i]", None, 0),
     ],
     "integer-overflow": [only(Problem.OVERFLOW, operation=events.Operation(line(2), Action.ARITHMETIC, 4, "*", None))],
+    "integer-overflow.narrowing": [
+        only(
+            Problem.OVERFLOW, operation=events.Operation(line(2), Action.ARITHMETIC, 1, "cast", None), index=0x407 << 52
+        )
+    ],
     "integer-overflow.host": [events.HostOverflow(line(4), events.Overflow(2**30, "*", 3, 32), None)],
-    "integer-overflow.conversion": [events.HostConversion(line(4), 3e9, 32, True)],
+    "integer-overflow.conversion": [events.Conversion(line(4), 3e9, 32, True)],
     "integer-overflow.constant": [said("warning", "overflow in expression; result is -1 with type 'int'")],
     "bad-call": [only(Problem.INVALID_CALLEE, ON_HOST)],
     "bad-call.virtual": [only(Problem.INVALID_VTABLE, ON_HOST)],
@@ -455,12 +466,13 @@ CASES = {
 ONLY_IN_PYCUDA = re.compile(
     r"argument-.*|array-.*|(block|grid)-form|(column|mixed)-order.*|object-array.*|python-.*|not-(a-buffer|host|cont).*"
     r"|.*(wrapper|python-escape|gaps|copy-host-gone)|empty-array|scalar-type|prepared-count|mangled|host-overrun"
-    r"|raised.*|other-context|no-context.*|managed-flags|view-as-dense"
+    r"|raised.*|other-context|no-context.*|managed-flags|view-as-dense|host-unset.python"
 )
 ONLY_IN_C = [
     cause
     for cause in CASES
     if re.search("host-bad-pointer|free-wrong-call|copied-owner|^library-|call.library|thrust|functor|vector", cause)
+    or cause in ("host-unset", "host-unset.variable", "unset-result.used")
 ]
 PYTHONS_WORDS = re.compile(r"numpy|np\.|PyCUDA|Python|dtype|GPUArray|mem_alloc|memcpy_|shared=|SourceModule|`stream\.")
 

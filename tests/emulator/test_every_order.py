@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from checker.emulator.events import Launched
+from checker.emulator.events import Launched, NotChecked
 from checker.emulator.runtime.abi import Problem
 
 BLOCK, WORDS, START = 33, 2, 5
@@ -23,6 +23,8 @@ CODE = {
     "lanes": "__syncwarp((unsigned)who);",
     "signal": "FENCE; atomicExch(flags + value, 1);",
     "wait": "while (!atomicAdd(flags + value, 0)) {} FENCE;",
+    "lock": "while (atomicCAS(flags + 100 + value, 0, 1)) {} FENCE;",
+    "unlock": "FENCE; atomicExch(flags + 100 + value, 0);",
 }
 ACCESSES = ("read", "store", "add", "least")
 # A kernel with barriers alone keeps a shorter history, so it is a variant of its own.
@@ -60,6 +62,27 @@ def random_steps(chance, fence):
     return steps
 
 
+def random_steps_with_locks(chance):
+    actors, steps = (
+        chance.sample([(block, thread) for block in range(2) for thread in (0, 32)], chance.randint(2, 4)),
+        [],
+    )
+    for number in range(chance.randint(3, 6)):
+        block, thread = chance.choice(actors)
+        name, word = chance.choice(["read", "store"]), chance.randrange(WORDS)
+        access = Step(name, block, 1 << thread, word, 10 + number)
+        locks = chance.choice([[], [0], [0], [0], [1], [0, 1]])
+        takes = [Step("lock", block, 1 << thread, 0, lock) for lock in locks]
+        gives = [Step("unlock", block, 1 << thread, 0, lock) for lock in chance.sample(locks, len(locks))]
+        steps += [*takes, access, *gives] if chance.random() < 0.8 else [access, *takes, *gives]
+        if chance.random() < 0.5:
+            (other_block, other), flag = chance.choice(actors), len(steps)
+            steps += [Step("signal", block, 1 << thread, 0, flag), Step("wait", other_block, 1 << other, 0, flag)]
+        elif chance.random() < 0.2:
+            steps.append(Step("barrier", block, 2**BLOCK - 1))
+    return steps
+
+
 def search(steps, fence, is_shared):
     """Whether two rival accesses can ever be next at once, and whether the order can change what is read or left."""
     threads = [one for one in THREADS if any(step.block == one[0] and step.who == 1 << one[1] for step in steps)]
@@ -78,6 +101,10 @@ def search(steps, fence, is_shared):
 
     def has_done(places, number):
         return all(left[0] != number for program, at in zip(programs, places, strict=True) for left in program[at:])
+
+    def is_held(places, lock):
+        done = (steps[op[0]] for program, at in zip(programs, places, strict=True) for op in program[:at])
+        return sum(step.name in ("lock", "unlock") and step.value == lock for step in done) % 2
 
     can_meet, endings, seen = False, set(), set()
     pending = [((0,) * len(threads), (START,) * 2 * WORDS, ((),) * len(threads))]
@@ -103,11 +130,14 @@ def search(steps, fence, is_shared):
                 is_in_scope = fence == "device" or signal.block == step.block
                 if is_in_scope and not has_done(places, signal_number):
                     continue
+            elif name == "lock":
+                if is_held(places, step.value):
+                    continue
             elif name == "read":
                 read[at] += (memory[word],)
             elif name == "least":
                 after[word], read[at] = min(reads[at][-1], step.value), reads[at][:-1]
-            elif name != "signal":
+            elif name not in ("signal", "unlock"):
                 after[word] = step.value if name == "store" else memory[word] + 100
             moved = tuple(place + (one in movers) for one, place in enumerate(places))
             pending.append((moved, tuple(after), tuple(read)))
@@ -174,3 +204,21 @@ def test_a_race_is_reported_if_the_order_matters_and_only_if_two_accesses_can_me
         assert is_reported == can_meet or not has_distinct_values, (steps, is_shared)
         verdicts.append(is_reported)
     assert 0.2 < sum(verdicts) / len(verdicts) < 0.8
+
+
+def test_what_only_the_order_of_a_locks_holders_hides_is_reported_or_said_to_be_unchecked(run_program):
+    chance = random.Random("locks")
+    cases = [random_steps_with_locks(chance) for _ in range(400)]
+    launches = [("obey", [(list(CODE).index(step.name), *step[1:]) for step in steps], 0) for steps in cases]
+    run = run_program(PROGRAM % (kernel("obey", "device", False, obeying("device")), launches, START, BLOCK))
+    assert run.has_returned
+    verdicts = []
+    for event in run.events:
+        if isinstance(event, Launched):
+            verdicts.append("race" if event.faults else "clean")
+        elif isinstance(event, NotChecked) and verdicts[-1] == "clean":
+            verdicts[-1] = "unchecked"
+    for steps, verdict in zip(cases, verdicts, strict=True):
+        can_meet, _ = search(steps, "device", is_shared=False)
+        assert verdict in ("unchecked", "race" if can_meet else "clean"), steps
+    assert verdicts.count("unchecked") < len(cases) / 7 < min(map(verdicts.count, ("race", "clean")))

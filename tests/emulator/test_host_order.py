@@ -161,7 +161,7 @@ halved[:4] = 1
     faults = [[(fault.low, fault.high) for fault in launch.faults] for launch in run.of(Launched)]
     assert faults == [[], [], [(56, 63)], [(56, 63)]] * 3
     assert [gap.what for gap in run.not_checked] == [
-        "whether Python read the 16 of 32 bytes of `halved` that nothing ever set"
+        "whether a library read the 16 of 32 bytes of `halved` that nothing ever set"
     ]
 
 

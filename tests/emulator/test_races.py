@@ -65,8 +65,9 @@ for number in range({len(bodies)}):
     module.get_function(f"k{{number}}")(cuda.InOut(np.arange(256, dtype=np.int32) // 16 % 5), {shape})
 ''')
     assert run.has_returned
+    found = [finding for finding in run.findings if finding.severity == "error" or finding.kind == "race"]
     said = {gap.where.line: "unchecked" for gap in run.not_checked}
-    said |= {finding.where.line: finding.cause for finding in reversed(run.findings) if finding.severity == "error"}
+    said |= {finding.where.line: finding.cause for finding in reversed(found)}
     return {body: said.get(line, "") for line, body in enumerate(bodies, 2)}
 
 
@@ -92,7 +93,7 @@ HANDOVERS = {
     (f"D(); {SET}", "a[9] = atomicAdd(a + 1, 0); D();"): "race.between-blocks",
     (f"D(); {SET}", "atomicAdd(a, 1); D();"): "race.between-blocks",
     ("D(); atomicAdd(a, 1);", "if (atomicAdd(a, 1) != 1) return; D(); *a = 0;"): "",
-    ("D(); atomicAdd(a, 1);", "if (atomicAdd(a, 1) != 1) return;"): "unchecked",
+    ("D(); atomicAdd(a, 1);", "if (atomicAdd(a, 1) != 1) return;"): "unfenced-count",
 }
 
 
@@ -141,6 +142,8 @@ def test_a_lock_needs_both_fences_and_orders_only_those_who_take_it(run_program)
 # A flag of its own puts every thread after the first one's store to a[12].
 READY = "if (!i) a[12] = 5, D(), atomicExch(a + 4, 1); while (!atomicAdd(a + 4, 0)); D();"
 
+SECOND_TELLS_THIRD = "if (i == 1) D(), atomicExch(a + 4, 1); if (i < 2) return; while (!atomicAdd(a + 4, 0)); D();"
+
 
 def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_program):
     above = f"{SHORT} __device__ void L(int *a) {{ while (atomicCAS(a, 0, 1)); D(); }}"
@@ -156,6 +159,9 @@ def test_an_access_outside_a_lock_is_not_ordered_by_who_took_it_first(run_progra
         "L(a); a[8] += i; U(a); if (atomicAdd(a + 1, 1) == 2) D(), a[9] = a[8];": "",
         f"{READY} if (!i) a[8] = 7; L(a); a[8] += i; U(a);": "unchecked",
         f"{READY} L(a); a[8] += a[12]; U(a); a[9 + i] = a[12];": "",
+        # A holder's flag is sure to cover its own work, and not an earlier holder's.
+        f"if (i < 2) L(a), a[8 + i] = 7, U(a); {SECOND_TELLS_THIRD} a[12] = a[9];": "",
+        f"if (i < 2) L(a), a[8 + i] = 7, U(a); {SECOND_TELLS_THIRD} a[12] = a[8];": "unchecked",
     }
     for shape in ("block=(1, 1, 1), grid=(3, 1)", "block=(3, 1, 1)"):
         assert outcomes(run_program, "int i = blockIdx.x + threadIdx.x; %s", bodies, shape, above) == bodies
@@ -220,7 +226,7 @@ def test_only_syncwarp_orders_a_warp_and_only_the_lanes_of_its_mask(run_program)
         "a[t] = __shfl_xor_sync(~0u, t, 1); a[t] = s[t ^ 1];": "race.shuffle-as-barrier",
         "a[t] = __ballot_sync(~0u, t); a[t] = s[t ^ 1];": "race.shuffle-as-barrier",
         "__syncwarp(); a[t] = s[0]; if (t != 7) __syncwarp(~0x80); if (!t) s[0] = 1;": "race",
-        "__syncwarp(); volatile int *v = s; for (int by = 16; by; by /= 2) if (t < by) v[t] += v[t + by];": "unchecked",
+        "__syncwarp(); volatile int *v = s; for (int by = 16; by; by /= 2) if (t < by) v[t] += v[t + by];": "lockstep",
         "__syncwarp(0xffff);": "split-warp.outside-mask",
         "a[t] = __any_sync(1, t);": "split-warp.outside-mask",
     }

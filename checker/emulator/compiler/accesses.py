@@ -6,7 +6,7 @@ from checker.emulator.compiler import analysis, bit_fields
 from checker.emulator.compiler.counting import uncounted_loads
 from checker.emulator.compiler.ir import POINTER, Instruction, Type, Value, as_written
 from checker.emulator.compiler.naming import Names
-from checker.emulator.compiler.sharing import own_accesses, undisturbed_loads
+from checker.emulator.compiler.sharing import cached_pointers, own_accesses, undisturbed_loads
 from checker.emulator.compiler.variables import plain_type
 from checker.emulator.compiler.writer import Writer
 from checker.emulator.runtime.abi import Action, Problem, SiteFlag, Space
@@ -35,6 +35,7 @@ class Accesses:
         shared = {name: name if known.size else "dynamic" for name, known in variables if known.space == Space.SHARED}
         self._uncounted = uncounted_loads(self.function, set(shared), set(module.functions))
         self._undisturbed = undisturbed_loads(module, self.function, shared)
+        self._cached = cached_pointers(module, self.function)
         self._own = own_accesses(module, self.function, shared)
         self._fixed = analysis.fixed_slots(self.function) if self.function.is_kernel else set()
         self.names = Names(module, writer.unit.debug, self.function, shows_indices=False)
@@ -102,6 +103,7 @@ class Accesses:
     ) -> tuple[str, str, int]:
         """The base pointer, address and site that the runtime takes for an access."""
         base, steps = analysis.address_chain(self.function, pointer)
+        flags |= SiteFlag.CACHED.when(action == Action.READ and pointer.text in self._cached)
         align = min(align, size & -size or 1, _WIDEST_ACCESS)
         site = self.out.site(action, size=size, align=align, flags=int(flags), name=self.name(base), **details)
         may_pause = self.function.is_kernel and self.out.suspensions < _MOST_OPTIONAL_SUSPENSIONS

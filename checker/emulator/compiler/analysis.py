@@ -10,7 +10,7 @@ from checker.emulator.compiler.ir import Function, Instruction, Module, Type, Va
 
 T = TypeVar("T")
 _WRITING_CALLS, _COPYING_CALLS = ("llvm.mem", "pf.atomic."), ("llvm.memcpy", "llvm.memmove")
-_LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report", "pf.count")
+_LINGERING_CALLS = ("llvm.mem", "vprintf", "pf.malloc", "pf.free", "pf.missing", "pf.report", "pf.generator")
 _COPYING = {"phi", "freeze", "bitcast", "sext", "zext", "trunc", "fpext", "extractvalue", "insertvalue"}
 SHUFFLE = "pf.sync.SHUFFLE"
 _CHOOSING = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "pf.maths.fmin", "pf.maths.fmax")

@@ -4,7 +4,7 @@ from checker.emulator.compiler import clang, overflow
 from checker.emulator.compiler.ir import BINARY, CASTS, DIVISIONS, Instruction
 from checker.emulator.compiler.loops import is_unsigned_counter
 from checker.emulator.compiler.writer import Writer
-from checker.emulator.runtime.abi import Action, Problem
+from checker.emulator.runtime.abi import CONVERSION, Action, Problem
 
 
 def rewrite(out: Writer, step: Instruction) -> str:
@@ -68,4 +68,19 @@ def _truncate(out: Writer, cast: Instruction) -> str:
     if bits == 64 or number.type.bits == 64:
         is_nan = out.let(f"fcmp uno {out.typed(number)}, 0.0")
         result = out.let(f"select i1 {is_nan}, i{bits} {-(2 ** (bits - 1))}, i{bits} {result}")
-    return out.let(f"trunc i32 {result} to {cast.type}") if cast.type.bits < 32 else result
+    if cast.type.bits >= 32:
+        return result
+    if not clang.is_library(out.unit.debug.line(out.debug).file):
+        _check_narrowing(out, cast, result)
+    return out.let(f"trunc i32 {result} to {cast.type}")
+
+
+def _check_narrowing(out: Writer, cast: Instruction, whole: str) -> None:
+    """Programs keep bytes in a `char`, so a signed type may be used up to its last bit."""
+    number, bits, is_signed = cast.operands[0], cast.type.bits, cast.opcode == "fptosi"
+    below = 1 << bits - 1 if is_signed else 0
+    after = out.begin_if(out.let(f"icmp uge i32 {out.let(f'add i32 {whole}, {below}')}, {below + (1 << bits)}"))
+    wide = out.value(number) if number.type.bits == 64 else out.let(f"fpext {out.typed(number)} to double")
+    site = out.line_site(Action.ARITHMETIC, name=CONVERSION, size=cast.type.size)
+    out.runtime("overflow", out.let(f"bitcast double {wide} to i64"), int(is_signed), site)
+    out.end_if(after)

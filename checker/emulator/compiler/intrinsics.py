@@ -31,9 +31,10 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
             return out.let(f"load i32, ptr getelementptr (i32, ptr @pf_builtins, i64 {index})")
         case ["pf", "sync", operation, *_]:
             return _sync(out, Sync[operation], call)
-        case ["pf", "atomic", operation, _, *scope]:
+        case ["pf", "atomic", operation, kind, *scope]:
             flags = SiteFlag.RETRIES.when(call.detail.startswith(RETRYING)) | accesses.signals.get(call.result, 0)
             flags |= SiteFlag.BLOCK_SCOPE.when(scope == ["BLOCK"])
+            flags |= SiteFlag.NOT_LOCAL.when(not kind.startswith("w"))  # `cuda::atomic` works on words, anywhere.
             if call.result not in out.function.users:
                 flags |= SiteFlag.BLIND | SiteFlag.MAY_BE_UNSET.when(Atomic[operation] == Atomic.EXCH)
             size, element = call.type.size, plain_type(call.type)
@@ -47,8 +48,10 @@ def rewrite(out: Writer, accesses: Accesses, call: Instruction) -> str:
         case ["pf", "missing", feature]:
             out.runtime("service", Service.MISSING.value, out.site(Action.CALL, name=feature), 0, 0, returns="i64")
             return "zeroinitializer" if call.result else ""
-        case ["pf", "count"]:
-            return _service(out, Service.COUNT, out.site(Action.CALL), call)
+        case ["pf", "generator", "new"]:
+            return out.runtime("new_generator", returns="i64")
+        case ["pf", "generator", "draw"]:
+            return out.runtime("was_drawn", out.line_site(Action.CALL), *map(out.widen, call.operands), returns="i64")
         case ["pf", "report", cause]:
             return _service(out, Service.REPORT, out.site(Action.CALL, name=cause), call)
         case ["pf", "fence", scope_name]:

@@ -23,7 +23,7 @@ from checker.emulator.compiler.tracing import Tracer
 from checker.emulator.compiler.variables import read_variables
 from checker.emulator.compiler.writer import Unit
 from checker.emulator.datatypes import round_up
-from checker.emulator.hardware import CONSTANT_BYTES, SHARED_BYTES
+from checker.emulator.hardware import ARGUMENT_BYTES, CONSTANT_BYTES, SHARED_BYTES
 from checker.emulator.runtime.abi import Service, Space
 
 _BUILT_IN = {"threadIdx", "blockIdx", "blockDim", "gridDim"}
@@ -165,6 +165,9 @@ def _link_errors(unit: Unit, kernels: dict[str, Kernel]) -> Iterator[Diagnostic]
     for kernel in kernels.values():
         if (size := sum(variables[number].size for number in kernel.shared)) > SHARED_BYTES:
             message = f"`{kernel.name}` declares {size:,} bytes of shared memory; a block may have {SHARED_BYTES:,}"
+            yield Diagnostic("error", kernel.line, message)
+        if (size := kernel.argument_bytes) > ARGUMENT_BYTES:
+            message = f"the parameters of `{kernel.name}` take {size:,} bytes; a kernel may have {ARGUMENT_BYTES:,}"
             yield Diagnostic("error", kernel.line, message)
         for function in analysis.reachable(unit.module, unit.module.functions[kernel.symbol]):
             for call in function.instructions:

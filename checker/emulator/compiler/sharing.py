@@ -18,7 +18,7 @@ _ORDERED_CALLS = (
     "pf.free",
     "pf.missing",
     "pf.report",
-    "pf.count",
+    "pf.generator",
     "pf.clock",
     "pf.sync.BLOCK_AND_GRID",
 )
@@ -42,6 +42,22 @@ def is_separable(module: Module, kernel: Function) -> bool:
         or any(module.globals[name].address_space != 3 for name in written if name in module.globals)
         or any(step.detail.startswith(_ORDERED_CALLS) for step in steps)
     )
+
+
+def cached_pointers(module: Module, function: Function) -> set[str]:
+    """Those that a GPU may read through its read-only cache: `__ldg`'s, and a `__restrict__` input's."""
+    restricted = {one.text for one in function.parameters if function.is_kernel and "noalias" in one.attributes}
+    if restricted:
+        written = _reached(module, function, analysis.store_targets, {})
+        restricted = set() if _ANYWHERE in written else restricted - written
+    private, cached = analysis.private_slots(function), set()
+    for pointer in analysis.load_sources(function):
+        source = function.definitions.get(analysis.address_chain(function, pointer)[0].text)
+        is_asked_for = source and source.opcode == "load" and "pf_cached" in source.pointer.text
+        roots = set(_roots(function, private, [pointer])) if restricted else None
+        if is_asked_for or (roots and roots <= restricted):
+            cached.add(pointer.text)
+    return cached
 
 
 def _reached(module: Module, function: Function, targets: Targets, known: dict[str, set[str]]) -> set[str]:

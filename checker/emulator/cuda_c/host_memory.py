@@ -20,9 +20,9 @@ from checker.emulator.cuda_c.support.records import (
 from checker.emulator.cuda_c.unset_memory import UnsetMemory
 from checker.emulator.device import Device
 from checker.emulator.events import (
+    Conversion,
     HostBadIndex,
     HostBlock,
-    HostConversion,
     HostInvalidAccess,
     HostInvalidFree,
     HostKept,
@@ -157,7 +157,7 @@ class HostMemory(Watcher):
         if (key := (number, "conversion")) not in self._reported:
             self._reported.add(key)
             value, bits = ctypes.c_double.from_address(value_at).value, ctypes.c_int64(bits).value
-            self._device.record(HostConversion(self._locate(number), value, abs(bits), is_signed=bits < 0))
+            self._device.record(Conversion(self._locate(number), value, abs(bits), is_signed=bits < 0))
         return 0
 
     def too_large(self, number: int, record: int, _: int) -> int:

@@ -41,7 +41,7 @@ class HostSide:
     address_taken_at: Location | None = None
     span: Span | None = None
     type: DataType | None = None  # where numpy has no such type
-    unset: tuple[bytes, UnsetOrigin] | None = None  # of an `np.empty` array: the word that it began as, and its origin
+    unset: tuple[bytes, UnsetOrigin] | None = None  # of an `_empty` array: the word that it began as, and its origin
 
     @property
     def element(self) -> DataType:
@@ -110,6 +110,7 @@ def copy(
     call: Call, to: Pitched | HostSide, source: Pitched | HostSide, width: int, rows: int = 1, is_async: bool = False
 ) -> Status:
     host = next((side for side in (to, source) if isinstance(side, HostSide)), None)
+    call.device.unset_arrays.latest_download = None
     if (status := call.begin(waits=bool(host) and not is_async)) or not (width and rows):
         return status
     call.device.order.watcher.pause()
@@ -131,6 +132,7 @@ def copy(
             # What the host can reach always counts as written.
             written.data[...], written.state[...] = read.data, read.state | written.is_shared_with_host
         _record(call, read, written, host)
+        call.device.generators.rewind(written.data)
         if host and host.unset and not written.is_shared_with_host:
             _carry_empty(call, written, host)
         elif call.device.unset_arrays.followed and not written.is_shared_with_host:
@@ -195,16 +197,24 @@ def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:
     host.rows[...] = source.data
     if call.device.scramble:
         passed_values.scramble(host.rows, source.state, call.device.scramble)
-    unset = _unset_offsets(source, host) if not source.state.all() else np.zeros(0, int)
+    call.device.unset_arrays.has_sent_unset = has_unset = not source.state.all()
+    unset = _unset_offsets(source, host) if has_unset else np.zeros(0, int)
     from_kernel = int(np.count_nonzero(source.state > ByteState.WRITTEN.value))
     first = int(unset[0]) if unset.size else 0
+    if unset.size and source.allocation and source.span.rows == 1 and not host.span:
+        (marks := np.zeros(source.span.width, bool))[unset - source.offset] = True
+        call.device.unset_arrays.latest_download = source.allocation.buffer, marks, int(np.count_nonzero(source.state))
     _record(call, source, None, host, unset_bytes=unset.size, first_unset=first, kernel_bytes=from_kernel)
 
 
 def _unset_offsets(source: _DeviceSide, host: HostSide) -> Array:
     """The bytes that nothing wrote, leaving out the padding of structs and of pitched rows."""
     assert source.allocation
-    rows, columns = np.nonzero(source.state == 0)
+    unset = source.state == 0
+    # What comes back as it went up is no news, where the host's array goes on showing it.
+    if host.unset and (returned := matching_bytes(source.data, host.unset[0])) is not None:
+        unset &= ~returned
+    rows, columns = np.nonzero(unset)
     offsets: Array = source.offset + rows * source.span.pitch + columns
     buffer = source.allocation.buffer
     if buffer.pitch:

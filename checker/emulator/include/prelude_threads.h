@@ -74,4 +74,6 @@ PF_VECTOR_ATOMICS(atomicAdd) PF_VECTOR_ATOMICS(atomicAdd_block) PF_VECTOR_ATOMIC
 
 // Cache hints change nothing here.
 #define PF_HINTED_LOAD(name) template <class T> PF_INLINE T name(const T *address) { return *address; }
-PF_HINTED_LOAD(__ldg) PF_HINTED_LOAD(__ldcg) PF_HINTED_LOAD(__ldca) PF_HINTED_LOAD(__ldcs)
+// compiler/sharing.py knows this one by its parameter's name.
+template <class T> PF_INLINE T __ldg(const T *pf_cached) { return *pf_cached; }
+PF_HINTED_LOAD(__ldcg) PF_HINTED_LOAD(__ldca) PF_HINTED_LOAD(__ldcs)

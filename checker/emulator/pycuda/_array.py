@@ -22,6 +22,7 @@ from checker.emulator.pycuda._operators import Operators
 from checker.emulator.pycuda._pagelocked import pagelocked_empty
 from checker.emulator.pycuda._strict import missing_names
 from checker.emulator.pycuda._strided import axes_by_stride, packed_strides, transfer
+from checker.emulator.pycuda._unset_copies import as_result
 from checker.source.calls import current_call
 
 Allocator = Callable[[int], Any]
@@ -131,6 +132,7 @@ class GPUArray(Operators):
     def get(
         self, ary: Array | None = None, pagelocked: bool = False, async_: bool = False, stream: object = None
     ) -> Array:
+        is_new = ary is None and not pagelocked
         if ary is None:
             axes = axes_by_stride(self)
             make: Callable[..., Array] = pagelocked_empty if pagelocked else np.empty
@@ -142,7 +144,7 @@ class GPUArray(Operators):
             raise TypeError("self and ary must have the same dtype")
         ary = ary if ary.shape == self.shape else ary.reshape(self.shape)
         _copy(ary, self, current_call().assigned_to, async_, stream)
-        return ary
+        return as_result(ary) if is_new else ary
 
     def set_async(self, ary: Array, stream: object = None) -> None:
         self.set(ary, True, stream)

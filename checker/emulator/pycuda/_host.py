@@ -7,8 +7,8 @@ import numpy as np
 from checker.emulator import device
 from checker.emulator.driver import HostSide
 from checker.emulator.events import Array
-from checker.emulator.pycuda import _empty_arrays
 from checker.emulator.pycuda._calls import refuse
+from checker.emulator.pycuda._unset_copies import as_destination, as_source
 
 
 def owner_of(value: object) -> object:
@@ -39,4 +39,4 @@ def host_side(source: Any, name: str | None, writable: bool = False) -> HostSide
     # An object array holds the addresses of Python objects. Those are what get copied up; none come down.
     flat = np.array([id(item) for item in flat], np.uintp) if flat.dtype.hasobject else flat
     side = HostSide(array, flat.view(np.uint8)[None], name)
-    return side if writable else _empty_arrays.as_source(side, owner_of(source))
+    return as_destination(side, source) if writable else as_source(side, owner_of(source))

@@ -15,6 +15,7 @@ from checker.emulator.pycuda._clocks import emulated
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._host import host_side
 from checker.emulator.pycuda._strict import missing_function, unsigned, wrong_types
+from checker.emulator.pycuda._unset_copies import after_download, as_result
 from checker.source.calls import current_call, current_line, name_of_result
 
 
@@ -115,6 +116,7 @@ def copy_up(address: int, source: object, name: str | None, is_async: bool = Fal
 def copy_down(to: object, address: int, name: str | None, is_async: bool = False, stream: object = None) -> None:
     host, call = host_side(to, name, writable=True), "cuMemcpyDtoHAsync" if is_async else "cuMemcpyDtoH"
     perform(call, driver.copy, host, Pitched(address), host.rows.size, 1, is_async, stream=stream)
+    after_download(to)
 
 
 def _copy_across(function: str, call: str, dest: object, src: object, size: int, stream: object = None) -> None:
@@ -169,7 +171,7 @@ def to_device(bf_obj: Any) -> DeviceAllocation:
 def from_device(devptr: object, shape: Any, dtype: Any, order: Any = "C") -> Array:
     result: Array = np.empty(shape, dtype, order)
     copy_down(result, address_of("from_device", "the pointer", devptr), current_call().assigned_to)
-    return result
+    return as_result(result)
 
 
 def from_device_like(devptr: object, other_ary: Array) -> Array:

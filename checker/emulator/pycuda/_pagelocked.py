@@ -6,12 +6,13 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from checker.emulator import datatypes, device
+from checker.emulator import datatypes, device, unset_arrays
 from checker.emulator.driver import Status
 from checker.emulator.events import Array, HostData, NotSupported, Owner, ViewCreated
 from checker.emulator.memory import Allocation
 from checker.emulator.pycuda import _guard
 from checker.emulator.pycuda._calls import check, check_stream, perform, refuse
+from checker.emulator.pycuda._empty_arrays import following
 from checker.emulator.pycuda._enumerations import host_alloc_flags, mem_attach_flags
 from checker.emulator.pycuda._exceptions import LogicError
 from checker.emulator.pycuda._memory import DeviceAllocation, allocate
@@ -89,14 +90,14 @@ def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> t
     return allocation, np.ndarray(shape, dtype, allocation.data, order=order)
 
 
-def pagelocked_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+def _pagelocked(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
     if mem_flags > sum(host_alloc_flags):
         check("cuMemHostAlloc", Status.INVALID_VALUE)
     allocation, layout = _share("cuMemHostAlloc", "pagelocked", shape, dtype, order)
     return PagelockedHostAllocation(allocation, mem_flags).as_array(layout)
 
 
-def managed_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+def _managed(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
     if mem_flags not in (mem_attach_flags.GLOBAL, mem_attach_flags.HOST):
         refuse(LogicError("cuMemAllocManaged failed: invalid argument"), "managed-flags", given=mem_flags)
     allocation, layout = _share("cuMemAllocManaged", "managed", shape, dtype, order)
@@ -107,7 +108,7 @@ def managed_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) 
     return array
 
 
-def aligned_empty(shape: Any, dtype: Any, order: Any = "C", alignment: int = _PAGE) -> Array:
+def _aligned(shape: Any, dtype: Any, order: Any = "C", alignment: int = _PAGE) -> Array:
     if alignment < 1 or alignment & (alignment - 1):
         raise LogicError("aligned_malloc failed: invalid argument - alignment must be a power of two")
     room = np.zeros(_size(shape, dtype) + alignment, np.uint8)
@@ -118,6 +119,16 @@ def register_host_memory(ary: Array, flags: int = 0) -> NoReturn:
     feature = "`pycuda.driver.register_host_memory`"
     device.current().record(NotSupported(current_call().where, feature))
     raise SystemError(f"{feature} fails, as it did with PyCUDA 2026.1 on an H100")
+
+
+def _unset(make: Callable[..., Array]) -> Callable[..., Array]:
+    def empty(*args: Any, **options: Any) -> Array:
+        array = make(*args, **options)
+        # The device has filled what it can reach.
+        word = unset_arrays.word_for(datatypes.from_numpy(array.dtype), array.nbytes)
+        return following(array, None if make is _aligned else word)
+
+    return empty
 
 
 def _zeroed(make: Callable[..., Array]) -> Callable[..., Array]:
@@ -138,8 +149,8 @@ def _shaped_like(make: Callable[..., Array]) -> Callable[..., Array]:
     return like
 
 
-pagelocked_zeros, aligned_zeros = _zeroed(pagelocked_empty), _zeroed(aligned_empty)
+pagelocked_empty, managed_empty, aligned_empty = map(_unset, (_pagelocked, _managed, _aligned))
+pagelocked_zeros, managed_zeros, aligned_zeros = map(_zeroed, (_pagelocked, _managed, _aligned))
 pagelocked_empty_like, aligned_empty_like = _shaped_like(pagelocked_empty), _shaped_like(aligned_empty)
 pagelocked_zeros_like, aligned_zeros_like = _shaped_like(pagelocked_zeros), _shaped_like(aligned_zeros)
-managed_zeros = _zeroed(managed_empty)
 managed_empty_like, managed_zeros_like = _shaped_like(managed_empty), _shaped_like(managed_zeros)

@@ -8,10 +8,10 @@ import numpy as np
 from checker.emulator import driver
 from checker.emulator.driver import HostSide, Pitched
 from checker.emulator.pycuda._calls import check_stream, perform, refuse
-from checker.emulator.pycuda._empty_arrays import as_source
 from checker.emulator.pycuda._host import owner_of
 from checker.emulator.pycuda._memory import copy_down, copy_up, memcpy_dtod, memcpy_dtod_async
 from checker.emulator.pycuda._strict import unsigned
+from checker.emulator.pycuda._unset_copies import as_source
 
 
 class _Run(NamedTuple):

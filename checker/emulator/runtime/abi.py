@@ -23,6 +23,8 @@ ACCESS_COST = 16  # in steps, of which most instructions take one
 MAX_FAULTS = 256
 MAX_CALL_DEPTH = 256
 SAMPLED_ACCESSES = 20_000
+GENERATORS = 1 << 22  # cuRAND states whose draws are counted
+CONVERSION = "cast"  # names a site that converts a float. It reports a double, and whether the type is signed
 
 
 class Space(IntEnum):
@@ -70,6 +72,8 @@ class SiteFlag(IntFlag):
     STOPS = 131072  # a volatile load that only decides whether its thread returns
     ACCUMULATES = 262144  # a load whose value only goes back to its word, as in `*total += x`
     BIT_FIELDS = 524288  # a load of their word, to read one or to assign some and not all
+    CACHED = 1048576  # a load that a GPU may take from its read-only cache
+    NOT_LOCAL = 2097152  # an atomic that a GPU does not make on a local variable
 
     def when(self, holds: bool) -> "SiteFlag":
         return self if holds else SiteFlag(0)
@@ -107,14 +111,16 @@ class Lack(IntEnum):
 
 
 class Gap(IntEnum):
-    """Why an access that may be wrong was let pass."""
+    """Why an access that may be wrong was let pass. The first three are races all the same, and get a warning."""
 
     LOCKSTEP = auto()
     TICKET = auto()
+    CACHED = auto()
     RELAXATION = auto()
     EARLY_STOP = auto()
     LOCK_ORDER = auto()
     BIT_FIELDS = auto()
+    OLD_GENERATOR = auto()
 
 
 class Problem(IntEnum):
@@ -148,6 +154,7 @@ class Problem(IntEnum):
     OVERFLOW = auto()
     INVALID_CALLEE = auto()
     INVALID_VTABLE = auto()
+    LOCAL_ATOMIC = auto()
 
 
 class Abort(IntEnum):
@@ -206,7 +213,7 @@ class Service(IntEnum):
     TURN = auto()  # wait for the other half, before a first fault
     MISSING = auto()  # end the run as unsupported; the site's name is the feature
     REPORT = auto()  # one of our libraries has found a mistake; the site's name is its cause
-    COUNT = auto()  # for a library: how many times it has given this key
+    GENERATORS = auto()  # give the address of the table in generators.c
 
 
 _RECORDS = Path(__file__).with_name("records.h").read_text(encoding="utf-8")

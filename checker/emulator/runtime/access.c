@@ -245,6 +245,8 @@ INLINE u64 update(Place place, i64 address, i64 site, i64 operation, u64 value, 
 INLINE u64 atomic(i64 base, i64 address, i64 site, i64 operation, u64 value, u64 replacement, i64 size) {
     Place place = find(base, address, size, site, 1);
     if (!place.data) return 0;
+    if (UNLIKELY(place.variable >= 0 && !place.buffer) && sites[site].flags & SITE_NOT_LOCAL)
+        return report(PROBLEM_LOCAL_ATOMIC, site, -1, place.variable, address, place.offset, -1), kill_thread(ABORT_FAILURE), 0;
     if (!is_set(place, size)) report_unset(place, address, site);
     u64 old = update(place, address, site, operation, value, replacement, size, 0);
     if (size == 4 && place.buffer && needs_history(place.buffer)) remember_span(place, base, site, size);

@@ -1,7 +1,7 @@
 // Checks that a block's threads come to the same barriers, and lets them through. See also compiler/run_ahead.py.
 #include "barriers.h"
 #include "faults.h"
-#include "ordering.h"
+#include "sections.h"
 #include "spans.h"
 
 Barriers pf_barriers __attribute__((aligned(WARP)));
@@ -42,6 +42,7 @@ INLINED int are_all_at_one_barrier(void) {
 
 INLINED void pass_regular_barrier(void) {
     pass_barrier();
+    if (UNLIKELY(block_order.locks_held)) share_sections(0, block_size);
     __builtin_memmove(pf_barriers.sites, pf_barriers.sites + 1, MOST_AHEAD * sizeof *pf_barriers.sites);
     __builtin_memmove(pf_barriers.passable, pf_barriers.passable + 1, MOST_AHEAD * sizeof *pf_barriers.passable);
     pf_barriers.sites[MOST_AHEAD] = -1, pf_barriers.is_vote = 0;

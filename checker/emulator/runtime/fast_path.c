@@ -17,6 +17,9 @@ INLINE int has_more_writers(const Buffer *buffer, const u64 *cell, int is_shared
     return UNLIKELY(buffer->more_writers) && stamp_time(cell[MORE_WRITERS * buffer->cell_count]) >= live_from(is_shared);
 }
 
+// What a lock's holders replaced is kept among the readers, and a barrier does not order that.
+INLINE int may_hide_holders(const Buffer *buffer, int is_shared) { return !is_shared && UNLIKELY(has_locks()) && buffer->more_readers; }
+
 // inlined.c takes over a site in shared memory, as far as it need not move the buffer's ends.
 INLINE void hand_over(Site *here, u64 end, i64 size) {
     if (!(here->flags & SITE_OWN) || block_size == launch->block_x) here->shared_length = end / size;
@@ -24,9 +27,11 @@ INLINE void hand_over(Site *here, u64 end, i64 size) {
 
 INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shared) {
     u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count, now = stamp_now(site);
+    if (may_hide_holders(buffer, is_shared)) return 0;
     for (int word = 0; word < size / 4 && (is_shared || offset < buffer->writers_end); word++) {
         if (UNLIKELY(is_anothers(writers[word], now, is_shared)) && !is_keeping(writers[word])) return 0;
         if (has_more_writers(buffer, writers + word, is_shared)) return 0;
+        if (!is_shared && UNLIKELY(sites[site].flags & SITE_CACHED) && stamp_time(writers[word]) >= launch_clock) return 0;
     }
     // To record one word of two before giving up does no harm.
     for (int word = 0; word < size / 4; word++) {
@@ -43,6 +48,7 @@ INLINE int read_span(Buffer *buffer, i64 offset, i64 site, i64 size, int is_shar
 INLINE int write_span(Buffer *buffer, i64 offset, i64 site, int changes_nothing, i64 size, int is_shared) {
     u64 *writers = buffer->cells + offset / 4, *readers = writers + buffer->cell_count, stamps[2];
     u64 now = stamp_now(site), tick = stamp_time(now) << TIME_SHIFT, live = is_shared ? tick : launch_clock << TIME_SHIFT;
+    if (may_hide_holders(buffer, is_shared)) return 0;
     for (int word = 0; word < size / 4; word++) {
         u64 written = is_shared ? writers[word] : stamp_in(writers + word, offset, buffer->writers_end);
         u64 read = is_shared ? readers[word] : stamp_in(readers + word, offset, buffer->readers_end);

@@ -1,6 +1,7 @@
 // A flag is any word that is written, by an atomic or a volatile store, after a fence. It keeps a clock for each scope
 // of fence. A thread that reads the flag has seen those clocks, and its own next fence makes them known.
 #include "flags.h"
+#include "sections.h"
 
 // The accesses that a lock's holder made before its first fence. Had it come second, nothing would have ordered them.
 typedef struct {
@@ -12,7 +13,9 @@ typedef struct {
     i64 address, owner;
     i64 block;  // that made it, which matters if the scope is the block
     Clock clock;
-    u32 key;
+    Clock sure;  // if it `follows_lock`: as much of `clock` as does not come from who took a lock first
+    u32 key, section;  // the latest, if it is a lock
+    u8 follows_lock;
     u8 is_lock, is_signal;  // whether a thread has given it back as a lock; and written it in any other way than as one
     u8 serves_tickets, deals_tickets;  // whether a thread has passed it on as a ticket lock; and drawn that ticket from it
     u64 written, stamped;  // just after its last write; and the time that `clock` has for its own key
@@ -26,11 +29,12 @@ enum { DEVICE_OWNER = -1, FIRST_SLOTS = 64 };
 static Flag *flags, *last_found;
 static u32 *slots;
 static u64 slot_count, entry_count, flag_count;
+static Clock sure_before_draw;
 int has_unfenced_locks;
 
 void forget_flags(void) {
-    free(flags), free(slots);
-    flags = 0, slots = 0, slot_count = entry_count = flag_count = has_unfenced_locks = 0;
+    free(flags), free(slots), forget_sections();
+    flags = 0, slots = 0, slot_count = entry_count = flag_count = sure_before_draw = has_unfenced_locks = 0;
 }
 
 INLINE int is_entry(const Flag *flag, i64 address, i64 owner) { return flag->address == address && flag->owner == owner; }
@@ -96,23 +100,39 @@ void watch_flag(Word word) { make_flag(word, widest_scope(word)); }
     (narrowest_scope(word) == SCOPE_DEVICE ? action((Word){word.address}, SCOPE_DEVICE, __VA_ARGS__) \
                                            : action(word, SCOPE_BLOCK, __VA_ARGS__))
 
-INLINE Clock *kept_signal(const Flag *flag) { return &block_order.signals[flag->key % KEPT_SIGNALS]; }
+INLINE int is_part_of_lock(const Flag *flag) { return flag->deals_tickets || (!flag->is_signal && (flag->is_lock || flag->serves_tickets)); }
+
+// A word that has only been taken may yet prove to be a lock.
+INLINE Clock sure_part(const Flag *flag) {
+    return flag->deals_tickets || !flag->is_signal ? NO_TIMES : flag->follows_lock ? flag->sure : flag->clock;
+}
+
+INLINE void take_in(const Flag *flag, int scope) {
+    Clocks *own = own_clocks();
+    Clock sure = sure_part(flag), seen = joined(own->seen[scope], flag->clock);
+    if (own->knows_by_chance || sure != flag->clock) own->sure = joined(sure_of(own), sure), own->knows_by_chance = 1, note_news(current);
+    if (seen != own->seen[scope]) own->seen[scope] = seen, note_news(current);
+}
 
 INLINE void see_in_scopes(Word word, int narrowest, int is_ticket) {
     for (int scope = narrowest; scope <= widest_scope(word); scope++) {
         Flag *flag = find_flag(word, scope);
         if (!flag) continue;
-        if (flag->stamped < flag->written) flag->clock = advanced_often(flag->clock, flag->key, flag->written);
+        if (flag->stamped < flag->written) {
+            flag->clock = advanced_often(flag->clock, flag->key, flag->written);
+            if (UNLIKELY(flag->follows_lock)) flag->sure = advanced_often(flag->sure, flag->key, flag->written);
+        }
         flag->stamped = flag->written, block_order.has_waited |= !is_ticket;
-        if (flag->deals_tickets || (!flag->is_signal && (flag->is_lock || flag->serves_tickets)))
-            block_order.has_seen_lock = 1, block_order.has_learnt |= flag->serves_tickets;
-        else if (flag->clock) *kept_signal(flag) = flag->clock, block_order.has_learnt = 1;
-        Clock *seen = &own_clocks()->seen[scope], before = *seen;
-        if ((*seen = joined(before, flag->clock)) != before) note_news(current);
+        if (is_part_of_lock(flag)) block_order.has_seen_lock = 1, block_order.has_learnt |= flag->serves_tickets;
+        else if (flag->clock) block_order.has_learnt = 1, block_order.has_seen_lock |= flag->follows_lock;
+        take_in(flag, scope);
     }
 }
 
-static NOINLINE void see_flags(Word word, int is_ticket) { BY_SCOPES(see_in_scopes, word, is_ticket); }
+static NOINLINE void see_flags(Word word, int is_ticket) {
+    if (is_ticket) sure_before_draw = sure_of(own_clocks());
+    BY_SCOPES(see_in_scopes, word, is_ticket);
+}
 
 INLINED void acquire(Word word, int is_ticket) {
     if (flag_count) see_flags(word, is_ticket);
@@ -122,10 +142,13 @@ INLINED void acquire(Word word, int is_ticket) {
 void pf_see_again(i64 address) {
     for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {
         const Flag *flag = find_flag((Word){address}, scope);
-        if (!flag || !time_in(asides[current->number].seen[scope], flag->key)) continue;
-        Clock *seen = &own_clocks()->seen[scope];
-        *seen = joined(*seen, flag->clock);
+        if (flag && time_in(asides[current->number].seen[scope], flag->key)) take_in(flag, scope);
     }
+}
+
+int is_lock_word(Word word) {
+    const Flag *flag = find_flag(word, widest_scope(word));
+    return flag && (flag->is_lock || flag->serves_tickets);
 }
 
 // Whether the running thread comes after a look at this flag that came after its writes of that time. No fence is
@@ -136,14 +159,7 @@ int has_seen_write(Word word, u64 time) {
     return flag && (time < time_in(own->seen[widest_scope(word)], flag->key) || time < time_in(own->known, flag->key));
 }
 
-// Until a lock is first given back, it looks like any other flag.
-INLINE void forget_as_signal(const Flag *flag) {
-    if (*kept_signal(flag) && time_in(*kept_signal(flag), flag->key)) *kept_signal(flag) = NO_TIMES, block_order.has_seen_lock = 1;
-}
-
 INLINE void note_unlock(Flag *flag, const Lock *lock, int scope, u64 fenced) {
-    if (UNLIKELY(!flag->is_lock) && !flag->is_signal) forget_as_signal(flag);
-    flag->is_lock = 1;
     flag->last_section = (Section){later(lock->taken_at, turn_clock), fenced, current->number};
     if (!lock->unfenced_end[scope]) return;
     flag->unfenced = (Unfenced){block_number, current->number, lock->taken_at, lock->unfenced_end[scope]};
@@ -154,49 +170,68 @@ INLINE int is_current(const Ticket *ticket) { return ticket->drawn_at >= block_o
 
 INLINED void draw_ticket(Word counter, u64 number) {
     Ticket *ticket = &orders[current->number].ticket;
-    if (!is_current(ticket) || !ticket->served_by) *ticket = (Ticket){number, clock_now, counter.address};
+    if (!is_current(ticket) || !ticket->served_by) *ticket = (Ticket){number, clock_now, counter.address, .sure = sure_before_draw};
 }
 
 // After a poll.
 INLINED void see_number(Word word, u64 number) {
     Ticket *ticket = &orders[current->number].ticket;
     if (ticket->number != number || !is_current(ticket) || ticket->served_by || ticket->counter == word.address) return;
-    ticket->served_by = word.address, block_order.has_clocks = 1, count_lock(1);
+    ticket->served_by = word.address, count_lock(1);
+    ticket->section = open_section(word.address, word.is_shared, number + 1);
+    // Until now, the counter may have looked like any other flag.
+    Clocks *own = own_clocks();
+    own->sure = ticket->sure, own->knows_by_chance = 1, note_news(current);
 }
 
 static NOINLINE void pass_ticket_on(Ticket *ticket, int is_shared) {
     Word counter = {ticket->counter, is_shared};
     for (int scope = narrowest_scope(counter); scope <= widest_scope(counter); scope++) {
         Flag *flag = find_flag(counter, scope);
-        if (flag && !flag->deals_tickets) flag->deals_tickets = 1, forget_as_signal(flag);
+        if (flag) flag->deals_tickets = 1;
     }
-    *ticket = (Ticket){0}, count_lock(-1);
+    count_lock(-1), *ticket = (Ticket){0};
 }
 
 INLINE void take_lock(ThreadOrder *own, Word word, u64 free_value, int is_proved, Section previous) {
-    if (launch->orders_partly) count_lock(1);
-    own->lock = (Lock){word.address, free_value, clock_now, .previous = previous, word.is_shared, is_proved};
+    if (launch->orders_partly) count_lock(1), open_section(word.address, word.is_shared, free_value);
+    own->lock = (Lock){word.address, free_value, clock_now, .previous = previous, word.is_shared, is_proved, own->lock.address != 0};
     block_order.has_clocks = 1;
+}
+
+INLINE int has_chance_order(void) { return block_order.has_seen_lock && own_clocks()->knows_by_chance; }
+
+// A thread that has seen a lock knows of the earlier holders' work only by chance, and a flag must not make that sure.
+static NOINLINE void publish_beside_lock(Flag *flag, Clock news, int is_logged) {
+    if (!flag->follows_lock) flag->sure = flag->clock, flag->follows_lock = 1;
+    flag->sure = joined(flag->sure, has_chance_order() ? known_without_locks(is_logged) : news);
 }
 
 INLINE void publish_in_scopes(Word word, int narrowest, u64 old, u64 value, int may_lock) {
     ThreadOrder *own = own_order();
-    int unlocks = own->lock.address == word.address && own->lock.free_value == value;
     int passes_on = own->ticket.served_by == word.address && is_current(&own->ticket) && value == own->ticket.number + 1;
+    u32 section = passes_on ? own->ticket.section : block_order.locks_held ? section_ended_by(word.address, value) : 0;
+    int is_innermost = own->lock.address == word.address && own->lock.free_value == value;
+    int unlocks = is_innermost || (section && !passes_on);
     int is_signal = !unlocks && !passes_on && (!may_lock || own->lock.address == word.address);
     if (passes_on) pass_ticket_on(&own->ticket, word.is_shared);
-    if (unlocks) own->lock.address = own->lock.is_proved = 0;
+    if (is_innermost) own->lock.address = own->lock.is_proved = 0;
     if (unlocks && launch->orders_partly) count_lock(-1);
     Release *released = own->clocks.released;
     Flag *widest = find_flag(word, widest_scope(word));
     int is_proved = widest && widest->is_lock;
     Section previous = is_proved ? widest->last_section : (Section){0};
-    int is_flag = widest || unlocks || released[SCOPE_BLOCK].time || released[SCOPE_BLOCK].clock;
+    int is_flag = widest || unlocks || section || released[SCOPE_BLOCK].time || released[SCOPE_BLOCK].clock;
     for (int scope = widest_scope(word); is_flag && scope >= narrowest; scope--) {
         Flag *flag = widest && scope == widest_scope(word) ? widest : make_flag(word, scope);
-        if (unlocks) note_unlock(flag, &own->lock, scope, released[scope].time);
-        flag->clock = joined(flag->clock, published(released, scope, flag->key));
+        flag->is_lock |= unlocks;
+        if (section && scope == widest_scope(word)) close_section(section, flag->section), flag->section = section;
+        if (is_innermost) note_unlock(flag, &own->lock, scope, released[scope].time);
+        Clock news = published(released, scope, flag->key);
         flag->written = clock_now + 1, flag->is_signal |= is_signal, flag->serves_tickets |= passes_on;
+        if (!is_part_of_lock(flag) && (flag->follows_lock || (news && has_chance_order())))
+            publish_beside_lock(flag, news, released[scope].time != 0);
+        flag->clock = joined(flag->clock, news);
     }
     if (may_lock && !unlocks) take_lock(own, word, old, is_proved, previous);
 }

@@ -53,6 +53,18 @@ static u64 *replaceable(History history, u32 kind) {
     return 0;
 }
 
+INLINE u64 without_revision(u64 stamp) { return stamp & ~(3ull << REVISION_SHIFT); }
+
+NOINLINE void add_to_more(History history, u64 stamp) {
+    if (!history.more) return replace_more(history, stamp);
+    Entry *list = list_in(history.more);
+    u64 newest = later(stamp = without_revision(stamp), history.more);
+    u32 older = list ? list - entries : new_entry(history.more, 0), number = older ? new_entry(stamp, older) : 0;
+    if (number) *history.more_cell = list_from(number, newest), *history.more_use = HOLDS_LISTS;
+    else if (list) list->stamp = stamp, list->kinds |= stamp_kind(stamp), *history.more_cell = list_from(list - entries, newest);
+    else *history.more_cell = stamp;
+}
+
 static NOINLINE void remember_among_many(History history, u64 stamp, u32 kind) {
     Entry *list = list_in(history.more);
     u64 *place = replaceable(history, kind);
@@ -61,10 +73,7 @@ static NOINLINE void remember_among_many(History history, u64 stamp, u32 kind) {
         if (list) *history.more_cell = list_from(list - entries, stamp);
         return;
     }
-    u32 older = list ? list - entries : new_entry(history.more, 0), number = older ? new_entry(stamp, older) : 0;
-    if (number) *history.more_cell = list_from(number, stamp), *history.more_use = HOLDS_LISTS;
-    else if (list) list->stamp = stamp, list->kinds |= kind, *history.more_cell = list_from(list - entries, stamp);
-    else *history.more_cell = stamp;
+    add_to_more(history, stamp);
 }
 
 // Whether a new stamp leaves no need for any in `more`, which is quick to tell in the usual cases.
@@ -73,8 +82,6 @@ INLINE int replaces_more(History history, u32 kind) {
     u32 kinds = history.more & LIST_BIT ? list_in(history.more)->kinds : stamp_kind(history.more);
     return kinds == kind && (!(kind & STORES) || stamp_time(history.more) < turn_clock);
 }
-
-INLINE u64 without_revision(u64 stamp) { return stamp & ~(3ull << REVISION_SHIFT); }
 
 INLINED void replace_more(History history, u64 stamp) {
     if (*history.more_use == HOLDS_LISTS) forget_more(history);

@@ -1,6 +1,6 @@
 // The accesses to each word that a later one could race with. See history.c.
 #pragma once
-#include "ordering.h"
+#include "sections.h"
 
 // A stamp is one access: 38 bits of time, 2 of Revision, 14 of site, 10 of thread.
 enum { REVISION_SHIFT = 24, SITE_SHIFT = 10 };
@@ -86,6 +86,7 @@ typedef struct {
 extern Entry *entries;
 
 #define LIST_BIT (1ull << REVISION_SHIFT)
+#define HOLDER_BIT (2ull << REVISION_SHIFT)  // of a lone stamp: it was made in the same lock as the one that replaced it
 INLINE Entry *entry_at(u32 number) { return number ? &entries[number] : 0; }
 INLINE Entry *list_in(u64 more) { return more & LIST_BIT ? entry_at(more & (LIST_BIT - 1)) : 0; }
 INLINE u64 newest_in(u64 more) { return more & LIST_BIT ? list_in(more)->stamp : more; }
@@ -105,4 +106,6 @@ INLINE History history_of(Buffer *buffer, i64 number, i64 offset, int plane) {
 }
 
 void remember(History history, u64 stamp, u32 kind), replace_more(History history, u64 stamp), forget_more(History history);
+// Adds it to `more`, whatever that holds.
+void add_to_more(History history, u64 stamp);
 void make_cells(Buffer *buffer, i64 shift), forget_lists(void), pf_forget(Buffer *buffer);

@@ -38,7 +38,7 @@ INLINE u64 tick_as(int is_locked) { return pf_barrier_stamp = 0, clock_now += 1 
 
 // Of a block that holds no lock. For one that may, `count_lock` follows.
 void begin_turn(void) {
-    turn_clock = tick_size == 1 ? tick() : tick_as(0);
+    turn_clock = has_locks() ? tick_as(0) : tick();
     if (turn_count < turn_capacity || grow(&turns, &turn_capacity, sizeof *turns, MOST_TURNS))
         turns[turn_count++] = (Turn){clock_now, block_number};
     else if (forgotten_from > clock_now) forgotten_from = clock_now;
@@ -51,9 +51,9 @@ void begin_block_order(int is_alone) {
 }
 
 INLINED void count_lock(int change) {
-    block_order.locks_held += change, block_order.has_unlocked |= change < 0;
-    tick_as(block_order.locks_held > 0);
-    if (UNLIKELY(tick_size == 1)) tick_size = 2, first_lock_clock = clock_now;
+    block_order.locks_held += change;
+    block_order.locks_changed_at = tick_as(block_order.locks_held > 0);
+    if (UNLIKELY(!has_locks())) tick_size = 2, first_lock_clock = clock_now;
 }
 
 // A loop over other blocks' words mostly stays in one turn, or goes on to one nearby.
@@ -91,14 +91,7 @@ INLINE u64 lane_time(u32 thread, int lane) {
     return orders[thread].last_lanes >> lane & 1 ? orders[thread].lanes_clock : lane_clocks[thread][lane];
 }
 
-// Unlike a lock, a flag that is waited for gives the same order in every run.
-static NOINLINE int was_signalled(i64 block, u32 thread, u64 time) {
-    for (const Clock *signal = block_order.signals; signal < block_order.signals + KEPT_SIGNALS; signal++)
-        if (*signal && covers(*signal, block, thread, time)) return 1;
-    return 0;
-}
-
-INLINE Order order_by_clocks(u32 thread, u64 time) {
+INLINED Order order_by_clocks(u32 thread, u64 time) {
     const ThreadOrder *own = &orders[current->number];
     Clock known = block_order.has_clocks ? own_clocks()->known : NO_TIMES;
     if (time < block_order.start && !known) return CONCURRENT;
@@ -112,31 +105,9 @@ INLINE Order order_by_clocks(u32 thread, u64 time) {
     if (!known) return CONCURRENT;
     if (block < 0) return launch->is_inexact = 1, ORDERED;
     if (!covers(known, block, thread, time)) return CONCURRENT;
-    if (!block_order.has_seen_lock || (block_order.locks_held && was_locked_at(time))) return ORDERED;
-    return was_signalled(block, thread, time) ? ORDERED : BY_LOCK_ORDER;
-}
-
-// `*total += x` asks about the same thread's read and store, twice over.
-static struct { u64 earlier, now; } last_ordered;
-INLINE u64 moment(u32 thread, u64 time) { return time * MAX_THREADS + thread; }
-
-static NOINLINE Order find_order(u32 thread, u64 time) {
-    Order order = order_by_clocks(thread, time);
-    if (order == ORDERED) last_ordered.earlier = moment(thread, time), last_ordered.now = moment(current->number, clock_now);
-    return order;
-}
-
-// Most accesses in a lock meet only those of its last holder, and need no clock.
-INLINE int was_handed_over(u32 thread, u64 time) {
-    const Lock *lock = &orders[current->number].lock;
-    if (thread != lock->previous.thread || time < lock->previous.start || time >= lock->previous.end) return 0;
-    return lock->address && lock->taken_at >= block_order.start && lock->is_fenced[lock->is_shared ? SCOPE_BLOCK : SCOPE_DEVICE];
-}
-
-Order order_after(u32 thread, u64 time) {
-    if (block_order.locks_held && was_handed_over(thread, time)) return ORDERED;
-    int is_known = last_ordered.earlier == moment(thread, time) && last_ordered.now == moment(current->number, clock_now);
-    return is_known ? ORDERED : find_order(thread, time);
+    // Unlike a lock, a flag that is waited for gives the same order in every run.
+    int is_sure = !block_order.has_seen_lock || !own->clocks.knows_by_chance || covers(own->clocks.sure, block, thread, time);
+    return is_sure ? ORDERED : BY_LOCK_ORDER;
 }
 
 Order order_without_fence(u32 thread, u64 time) {
@@ -209,6 +180,14 @@ INLINED Clock published(Release *own, int scope, i64 flag_key) {
     return clock;
 }
 
+Clock known_without_locks(int is_logged) {
+    const ThreadOrder *own = own_order();
+    Clock clock = sure_of(&own->clocks);
+    if (barrier_clock > block_order.start) clock = joined(clock, clock_of_barrier(block_key(block_number), barrier_clock));
+    if (own->lanes_clock > barrier_clock) clock = advanced(clock, warp_key(block_number, current->number), 1, &own->lanes_clock);
+    return is_logged ? clock : advanced(clock, thread_key(block_number, current->number), 1, &clock_now);
+}
+
 // Threads that wait for each other pool their clocks. `members` has a bit for each lane, and repeats in a block.
 static Clocks pooled(const Thread *first, i64 count, u32 status, u32 members) {
     static u64 times[SCOPES][MAX_THREADS];
@@ -219,6 +198,7 @@ static Clocks pooled(const Thread *first, i64 count, u32 status, u32 members) {
         const Clocks *own = &orders[first->number + i].clocks;
         times[SCOPE_BLOCK][i] = times[SCOPE_DEVICE][i] = 0;
         if (status_of(first + i) != status || !(members >> i % WARP & 1) || own->pooled_at != all.pooled_at) continue;
+        if (UNLIKELY(all.knows_by_chance | own->knows_by_chance)) all.sure = joined(sure_of(&all), sure_of(own)), all.knows_by_chance = 1;
         all.known = joined(all.known, own->known);
 #pragma unroll
         for (int scope = SCOPE_BLOCK; scope < SCOPES; scope++) {

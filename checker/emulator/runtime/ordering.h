@@ -11,6 +11,7 @@ extern u64 pf_barrier_stamp;
 // From an epoch's first lock on, time goes in twos, and is odd while the running block holds a lock.
 extern u64 tick_size, first_lock_clock;
 INLINE u64 tick(void) { return pf_barrier_stamp = 0, clock_now += tick_size; }
+INLINE int has_locks(void) { return tick_size == 2; }
 INLINE int was_locked_at(u64 time) { return time & 1 && time >= first_lock_clock; }
 
 enum { SCOPES = SCOPE_DEVICE + 1 };
@@ -33,7 +34,7 @@ typedef struct {
     u64 free_value, taken_at;
     u64 unfenced_end[SCOPES];  // when its accesses with no fence of that scope before them ended, or 0
     Section previous;          // the last holder's
-    u8 is_shared, is_proved, is_fenced[SCOPES];
+    u8 is_shared, is_proved, is_nested, is_fenced[SCOPES];
 } Lock;
 
 // What the thread last drew from a counter. It holds a ticket lock from when another word shows it that number, until
@@ -41,6 +42,8 @@ typedef struct {
 typedef struct {
     u64 number, drawn_at;
     i64 counter, served_by;
+    Clock sure;  // as it was before the draw
+    u32 section;
 } Ticket;
 
 typedef struct {
@@ -48,6 +51,8 @@ typedef struct {
     Clock seen[SCOPES];  // what flags have told it of, and a fence of that scope would make known
     Release released[SCOPES];
     u64 pooled_at;  // of the block's clocks that these began as
+    Clock sure;     // if it `knows_by_chance`: as much of `known` and `seen` as does not depend on who took a lock first
+    int knows_by_chance;
 } Clocks;
 
 typedef struct {
@@ -55,11 +60,12 @@ typedef struct {
     u64 warp_clock, lanes_clock;  // of its last `__syncwarp` with the whole warp, and with any lanes
     u32 last_lanes, met_lanes;    // the mask of that one; and all that it has come after since the whole warp met
     u64 last_access;              // its time, which is kept up once the block has clocks
-    Lock lock;
+    Lock lock;  // the latest, if it holds several
     Ticket ticket;
+    u64 section_at;  // when it opened its latest `section`; see sections.c
+    u32 section;
 } ThreadOrder;
 
-enum { KEPT_SIGNALS = 32 };
 typedef struct {
     i64 flag_owner;    // see flags.c
     u64 start, last_shuffle;
@@ -69,10 +75,11 @@ typedef struct {
     int news_end;      // one past the last thread that has learnt anything since the last barrier
     int has_waited;    // whether a thread has looked at a flag other than by drawing a ticket
     int has_seen_lock; // whether a thread has seen a flag that is a lock, or part of a ticket lock
-    int locks_held, has_unlocked;
+    int locks_held;
     int has_learnt;    // whether a thread may know how far others have come: from a read in a lock of what another wrote,
                        // from a ticket, or from a flag that is no lock
-    Clock signals[KEPT_SIGNALS];  // the latest seen of such flags, by their keys
+    u32 last_section;
+    u64 locks_changed_at;  // when a lock was last taken, given back or shared, or else the start of this turn
 } BlockOrder;
 
 // See pf_set_aside.
@@ -96,6 +103,9 @@ INLINE ThreadOrder *thread_order(u32 number) {
 }
 INLINE ThreadOrder *own_order(void) { return thread_order(current->number); }
 INLINE Clocks *own_clocks(void) { return &own_order()->clocks; }
+INLINE Clock sure_of(const Clocks *clocks) {
+    return clocks->knows_by_chance ? clocks->sure : joined(joined(clocks->known, clocks->seen[SCOPE_BLOCK]), clocks->seen[SCOPE_DEVICE]);
+}
 INLINE int has_any_times(const Clocks *clocks) { return (clocks->known | clocks->seen[SCOPE_BLOCK] | clocks->seen[SCOPE_DEVICE]) != 0; }
 
 INLINE void note_news(const Thread *thread) {
@@ -103,16 +113,17 @@ INLINE void note_news(const Thread *thread) {
     if (thread->number >= block_order.news_end) block_order.news_end = thread->number + 1;
 }
 
-// BY_LOCK_ORDER is ordered only by who took a lock first, though not both accesses are inside it.
+// BY_LOCK_ORDER is ordered only by who took a lock first, though no one lock is held at both accesses.
 // UNFENCED is ordered by a flag or a lock, but for the fence that should follow it.
 typedef enum { ORDERED, BY_LOCK_ORDER, UNFENCED, CONCURRENT } Order;
-Order order_after(u32 thread, u64 time);  // never UNFENCED, which takes longer to tell:
+Order order_by_clocks(u32 thread, u64 time);  // It knows of no lock that both hold. Never UNFENCED, which takes longer to tell:
 Order order_without_fence(u32 thread, u64 time);
 i64 block_at(u64 time);  // -1 if it is forgotten
 void count_lock(int change);
 
 // The first keys of a clock are for flags.c. Each thread, warp and block has one of the rest.
 enum { MOST_FLAGS = 1 << 20 };
+Clock known_without_locks(int is_logged);  // that the running thread's own accesses are, as a publication
 Clock published(Release *own, int scope, i64 flag_key);
 
 void begin_epoch(void), begin_turn(void), begin_block_order(int is_alone);

@@ -5,6 +5,8 @@
 #include "history.h"
 #include "spans.h"
 
+enum { MOST_BESIDE_LOCK = 16 };
+
 // The access that is being checked.
 typedef struct {
     Buffer *buffer;
@@ -141,24 +143,62 @@ static int could_undo(u64 stamp) {
 }
 
 INLINE int is_own(u64 stamp) { return stamp_time(stamp) >= turn_clock && stamp_thread(stamp) == current->number; }
-INLINE int is_after_lock(void) { return UNLIKELY(block_order.has_unlocked) && !block_order.locks_held; }
 INLINE int may_learn(i64 site) { return !block_order.has_learnt && !(sites[site].flags & SITE_ACCUMULATES); }
+
+INLINE int was_locked(u64 stamp) { return was_locked_at(stamp_time(stamp)); }
+INLINE u64 common_locks(u64 stamp) { return locks_in_common(stamp_thread(stamp), stamp_time(stamp)); }
+
+INLINE int has_same_locks(u64 stamp) { return stamp_time(stamp) >= block_order.locks_changed_at; }
+INLINE int block_has_lock(void) { return UNLIKELY(block_order.locks_held) && may_be_locks(); }
+INLINE int is_in_lock(const Use *use) { return block_has_lock() && !is_lock_word(word_of(use)); }
+
+// An access in a lock does not stand for the one before it, which the next holder could have met by coming sooner.
+// So that is kept among the readers. Of the same lock's holders, one is kept for all: see `check_holders`.
+// Returns 0 if the running thread is under no lock that it was not under at `stamp`.
+static NOINLINE int keep_beside_lock(u64 stamp, History readers, const Use *use) {
+    u64 held = has_same_locks(stamp) ? 0 : common_locks(stamp_now(use->site)), common = held ? common_locks(stamp) : 0;
+    int is_holders = common == held, count = 0;
+    if (!held || (is_holders && is_own(stamp))) return 0;
+    for (Entry only = {readers.more}, *entry = list_in(readers.more) ?: &only; entry && entry->stamp; entry = entry_at(entry->next)) {
+        if (++count == MOST_BESIDE_LOCK) break;
+        int is_as_strong = !(rivals_of(stamp_kind(stamp)) & ~rivals_of(stamp_kind(entry->stamp)));
+        u64 theirs = is_as_strong && common ? common_locks(entry->stamp) : 0;
+        if (theirs && !(theirs & ~common)) return 1;
+    }
+    if (!readers.first) *readers.first_cell = stamp;
+    // Each holder's store would have to go through a long list.
+    if (count == MOST_BESIDE_LOCK && stamp_kind(stamp) & STORES) leave_unchecked(use->site, GAP_LOCK_ORDER), replace_more(readers, stamp);
+    // A holder's store stands for a holder's read, and the fast path takes no list.
+    else if (is_holders && (!count || (count == 1 && common_locks(readers.more) == held))) replace_more(readers, stamp), *readers.more_cell |= HOLDER_BIT;
+    else add_to_more(readers, stamp);
+    extend(&use->buffer->readers_end, use->offset + sites[use->site].size);
+    return 1;
+}
+
+// Outside the lock, an access must also come after the holders that were not kept: those up to the `latest` access.
+static NOINLINE void check_holders(u64 latest, u64 more, const Use *use) {
+    if (!may_be_locks() || is_lock_word(word_of(use))) return;
+    Entry only = {more, .kinds = use->rivals};
+    for (const Entry *entry = list_in(more) ?: &only; entry && entry->kinds & use->rivals; entry = entry_at(entry->next)) {
+        u64 stamp = entry->stamp, time = stamp_time(stamp);
+        if (!was_locked(stamp) || !(stamp_kind(stamp) & use->rivals) || common_locks(stamp)) continue;
+        if (!follows_holders_since(stamp_thread(stamp), time, stamp_time(latest))) leave_unchecked(use->site, GAP_LOCK_ORDER);
+    }
+}
+
+INLINE int check_readers(History writers, History readers, const Use *use) {
+    if (check_history(readers, use)) return 1;
+    if (UNLIKELY(has_locks()) && readers.more) check_holders(later(writers.first, use->rivals & READS ? readers.first : 0), readers.more, use);
+    return 0;
+}
 
 INLINE void check_read(History writers, History readers, Use use) {
     if (UNLIKELY(block_order.locks_held) && writers.first && may_learn(use.site))
         block_order.has_learnt |= !is_own(writers.first) || writers.more;
     if (UNLIKELY(writers.more) && follows_a_store(writers.first, writers.more)) use.rivals &= ~STORES;
-    if (!check_history(writers, &use) && is_after_lock()) check_history(readers, &use);
-    remember(readers, stamp_now(use.site), sites[use.site].kind);
-}
-
-// A store in a lock does not stand for the one before it: that may be outside the lock, or another holder's, which an
-// access after the lock could meet. One of those is kept, among the readers.
-static NOINLINE void keep_beside_lock(u64 stamp, History readers, const Use *use) {
-    if (!(stamp_kind(stamp) & STORES) || (was_locked_at(stamp_time(stamp)) && (readers.more || is_own(stamp)))) return;
-    if (!readers.first) *readers.first_cell = stamp;
-    replace_more(readers, stamp);
-    extend(&use->buffer->readers_end, use->offset + sites[use->site].size);
+    if (!check_history(writers, &use) && UNLIKELY(has_locks())) check_readers(writers, readers, &use);
+    if (readers.first && is_in_lock(&use) && keep_beside_lock(readers.first, readers, &use)) *readers.first_cell = stamp_now(use.site);
+    else remember(readers, stamp_now(use.site), sites[use.site].kind);
 }
 
 INLINE void check_store(History writers, History readers, Use use, int changes_nothing) {
@@ -169,9 +209,12 @@ INLINE void check_store(History writers, History readers, Use use, int changes_n
         int is_harmless = sites[use.site].flags & SITE_MARKS || order_of(writers.first) == ORDERED || !could_undo(writers.first);
         if (is_harmless) use.rivals &= ~(STORES | READS);
     }
-    if (!(use.rivals & READS && check_history(readers, &use))) check_history(writers, &use);
-    if (UNLIKELY(readers.more & LIST_BIT) && !changes_nothing) forget_more(readers), readers.more = 0;
-    if (UNLIKELY(block_order.locks_held) && writers.first) keep_beside_lock(writers.first, readers, &use);
+    if (!(use.rivals & READS && check_readers(writers, readers, &use))) check_history(writers, &use);
+    if (is_in_lock(&use)) {
+        if (writers.first && stamp_kind(writers.first) & STORES) keep_beside_lock(writers.first, readers, &use);
+    } else if (UNLIKELY(readers.more & LIST_BIT) && !changes_nothing) {
+        forget_more(readers);
+    }
     if (changes_nothing) return remember(writers, stamp, sites[use.site].kind);
     *writers.first_cell = stamp;
     if (UNLIKELY(writers.more)) forget_more(writers);
@@ -202,6 +245,15 @@ INLINE int repeats_own_site(u64 written, u64 more, i64 site, u64 live) {
     return more < live || (more & LIST_BIT ? list_in(more)->kinds : stamp_kind(more)) == KIND_STORE;
 }
 
+// Whether the cell has only the last holder's accesses, and one like them that `keep_beside_lock` has kept.
+INLINE int has_only_holders(u64 written, u64 read, u64 more, u64 live, int writes) {
+    u64 replaced = writes ? written : read, like = written < live && !writes ? read : written;
+    if (more < live) return replaced < live || has_same_locks(replaced);
+    if (!(more & HOLDER_BIT) || orders[current->number].lock.is_nested || !was_handed_over(stamp_thread(like), stamp_time(like))) return 0;
+    if (like == written && !(sites[stamp_site(more)].kind & STORES)) return 0;
+    return replaced == like || was_handed_over(stamp_thread(replaced), stamp_time(replaced));
+}
+
 // Does what check_cell would in the usual cases, where one reader and one writer stand for all, or one site's atomics.
 INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u32 kind, int writes, int changes_nothing) {
     int is_shared = buffer->space == SPACE_SHARED;
@@ -226,19 +278,28 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
     if (kind == KIND_STORE && changes_nothing && read < live && repeats_own_site(written, more_written, site, live))
         return remember(history_of(buffer, number, offset, WRITERS), stamp_now(site), KIND_STORE), 1;
     if (has_unfenced_locks || more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
-    int is_locked = UNLIKELY(block_order.locks_held) && written >= live;
-    if (!writes) return kind == KIND_READ && !(is_locked && may_learn(site)) && !is_after_lock() && (cell[count] = stamp_now(site));
-    if (kind != KIND_STORE && (kind != KIND_VOLATILE_STORE || changes_nothing)) return 0;
-    u64 more = read >= live && buffer->more_readers ? cell[MORE_READERS * count] : 0;
-    int is_holders = is_locked && stamp_site(more) == site;  // See keep_beside_lock. It came before `written`.
-    if (more >= live && (more & LIST_BIT || (!is_holders && order_of(more) != ORDERED))) return 0;
-    if (is_locked && (more < live || !was_locked_at(stamp_time(written)))) return 0;
+    if (writes ? kind != KIND_STORE && (kind != KIND_VOLATILE_STORE || changes_nothing) : kind != KIND_READ) return 0;
+    u64 more = (writes || UNLIKELY(has_locks())) && read >= live && buffer->more_readers ? cell[MORE_READERS * count] : 0;
+    if (more >= live && more & LIST_BIT) return 0;
+    if (block_has_lock() && later(written, read) >= live) {
+        if (!has_only_holders(written, read, more, live, writes) || (!writes && written >= live && may_learn(site))) return 0;
+    } else if (more >= live && ((was_locked(more) && may_be_locks()) || order_of(more) != ORDERED)) {
+        return 0;
+    }
+    if (!writes) return cell[count] = stamp_now(site), 1;
     return *cell = store_stamp(site, written, read, changes_nothing, is_shared), 1;
+}
+
+// A GPU does not keep its read-only cache up to date during a launch.
+static NOINLINE void check_cached_read(const Buffer *buffer, i64 offset, i64 number, i64 site) {
+    u64 written = stamp_in(buffer->cells + number, offset, buffer->writers_end);
+    if (buffer->space == SPACE_GLOBAL && stamp_time(written) >= launch_clock && order_of(written) == ORDERED) leave_unchecked(site, GAP_CACHED);
 }
 
 INLINE void check_cells(Buffer *buffer, i64 offset, i64 size, i64 shift, i64 site, int writes, int changes_nothing) {
     if (UNLIKELY(block_order.has_clocks)) orders[current->number].last_access = clock_now;
     if (UNLIKELY(block_order.locks_held)) note_locked_access();
+    if (!writes && UNLIKELY(sites[site].flags & SITE_CACHED)) check_cached_read(buffer, offset, offset >> shift, site);
     u32 kind = changes_nothing && sites[site].flags & SITE_MAY_KEEP ? KIND_KEEP : sites[site].kind;
     for (i64 done = 0, number = offset >> shift; done < size >> shift; done++, number++)
         if (!check_simple_cell(buffer, number, offset, site, kind, writes, changes_nothing))

@@ -86,6 +86,7 @@ typedef struct {
     Lanes *counted_start, *counted_resume;
     i64 point_count, block_stride, most_traced, traced, block_cycles, most_block_cycles;
     i64 site_count, shared_bytes, stack_bytes, frame_bytes, thread_steps, block_steps, launch_steps, detailed, is_exact, interrupted;
+    i64 generators, repeating_site;  // see generators.c
     i64 resident_blocks, is_cooperative, may_run_ahead, orders_partly, has_block_fence;
     i64 abort, fault_count, touched_count, access_count, access_stride, global_reads, global_writes;  // results
     i64 services, last_storing_x, last_storing_y, last_storing_z, steps, out_of_memory;

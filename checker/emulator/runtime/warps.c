@@ -2,8 +2,8 @@
 #include "warps.h"
 #include "endless.h"
 #include "faults.h"
-#include "ordering.h"
 #include "polls.h"
+#include "sections.h"
 
 enum { ROUNDS_PER_TURN = 1 << 14, FAIR_ROUND = 64 };
 
@@ -33,6 +33,7 @@ static void finish_warp_call(Thread *lanes, int count, u32 group, u32 alive) {
     u32 ballot = 0;
     if (first->operation == SYNC_WARP) pass_warp_barrier(lanes, count, group | (first->mask & ~alive), group);
     else block_order.last_shuffle = clock_now;
+    if (UNLIKELY(block_order.locks_held) && first->operation == SYNC_WARP) share_sections(lanes->number, count);
     FOR_LANES(lane, first->operation == SYNC_ACTIVE || launch->abort ? 0 : group & ~first->mask)
         current = &lanes[lane], report_here(PROBLEM_OUTSIDE_MASK, current->site);
     FOR_LANES(lane, group) ballot |= (u32)(lanes[lane].value != 0) << lane;

@@ -287,13 +287,11 @@ class UnsetValues:
             self._if_real_poison(Type("i8"), byte, to, count, "0")
 
     def _may_store_real_poison(self, store: Instruction) -> bool:
-        """On the stack. No arithmetic comes to that float, and a library's own structs get their values by member."""
-        value, target = store.operands[0], self._function.definitions.get(store.pointer.text)
-        if store.type.name not in _FOLLOWED or value.integer not in (None, repeated(POISON, store.type.size)):
+        """On the stack."""
+        constant = store.operands[0].integer
+        if store.type.name not in _FOLLOWED or constant not in (None, repeated(POISON, store.type.size)):
             return False
-        is_member = bool(target and target.opcode == "getelementptr")
-        is_possible = (store.type.is_integer or value.text in self._origins) and (self._out.is_users or is_member)
-        return is_possible and self._may_be_on_stack(store.pointer) and not self._is_piece_stored(store)
+        return self._may_be_on_stack(store.pointer) and not self._is_piece_stored(store)
 
     def _if_real_poison(self, kind: Type, value: str, to: Value, size: str, origin: str) -> None:
         with self._out.slow_path(self._is_poison(kind, value)):

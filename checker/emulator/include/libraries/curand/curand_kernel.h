@@ -10,7 +10,8 @@
 struct pf_random_extras {
     double spare_double;  // normal values are made in pairs
     float spare_float;
-    unsigned stamp;  // PF_SEEDED, and for a state that is being watched, its serial number
+    unsigned serial, draws;  // see curand_watching.h
+    unsigned short mark;
     unsigned char double_kind, float_kind;
 };
 struct curandStateXORWOW { unsigned d, v[5]; pf_random_extras extras; };
