@@ -9,7 +9,7 @@ template <unsigned SIZE> __device__ void fold(volatile float *s, unsigned t, flo
     if (SIZE >= 128) { if (t < 64) s[t] = sum = sum + s[t + 64]; __syncthreads(); }
     if (t < 32) {
         if (SIZE >= 64) s[t] = sum = sum + s[t + 32];
-        for (int d = 16; d; d /= 2) s[t] = sum = sum + s[t + d];
+        for (int d = 16; d; d /= 2) { __syncwarp(); sum += s[t + d]; __syncwarp(); s[t] = sum; }
     }
 }
 template <class T> struct Dynamic { __device__ operator T *() { extern __shared__ int raw[]; return (T *)raw; } };

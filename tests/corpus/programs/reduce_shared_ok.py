@@ -17,8 +17,10 @@ __global__ void interleaved(int *out, const int *in, int n) {
     if (t == 0) out[blockIdx.x] = s[0];
 }
 __device__ void last_warp(volatile int *s, int t) {
-    s[t] += s[t + 32]; s[t] += s[t + 16]; s[t] += s[t + 8];
-    s[t] += s[t + 4]; s[t] += s[t + 2]; s[t] += s[t + 1];
+    for (int step = 32; step; step /= 2) {
+        int sum = s[t] + s[t + step]; __syncwarp();
+        s[t] = sum; __syncwarp();
+    }
 }
 __global__ void unrolled(int *out, const int *in, int n) {
     extern __shared__ int part[];
