@@ -89,14 +89,17 @@ def test_the_notebook_outlives_an_observed_segfault(tmp_path):
 
 
 def test_an_ordinary_cell_gets_findings_and_no_frames_of_ours(tmp_path):
-    _, silent, refused, fault = run_cells(
+    _, silent, unset, again, refused, fault = run_cells(
         tmp_path,
         UNGUARDED,
         "squares(3);",
+        "out = np.empty(4)\nout.max()",
+        "out.max()",
         "cuda.memcpy_htod(cuda.mem_alloc(4), np.zeros(4))",
         "square_kernel(np.uintp(0), np.int32(1), block=(1, 1, 1))\ncuda.Context.synchronize()",
     )
     assert "out-of-bounds" in shown(silent) and not errors(silent)
+    assert "uninitialized" in shown(unset) and "uninitialized" in shown(again)
     assert "copy-overrun" in shown(refused)
     assert errors(refused)[0].ename == "LogicError" and "checker" not in "".join(errors(refused)[0].traceback)
     assert "Restart the kernel" in shown(fault)

@@ -28,6 +28,7 @@ _DOUBLE_WORD = bytes.fromhex("a7b51c95a43472c1")
 # The lines that have made arrays of each type and word. A plain array may have been given their values.
 origins: dict[tuple[np.dtype[Any], bytes], set[Location | None]] = {}
 _remarks: dict[Location | None, str] = {}
+_reported: set[UnsetOrigin] = set()
 
 
 @dataclass
@@ -73,8 +74,8 @@ class Pattern(Tracker):
             self._report()
         else:
             self._note_set(values)
-            self.left.operations -= 1
-            self._count_look(values)
+        self.left.operations -= 1
+        self._count_look(values)
 
     def after_download(self, values: Array, may_be_unset: bool) -> None:
         if may_be_unset:
@@ -105,8 +106,8 @@ class Pattern(Tracker):
                 self._note_set(part)
 
     def _report(self) -> None:
-        self.is_active, self.is_explained = False, True
-        device.current().record(HostUnsetUse(current_line(), self.origin, None, None))
+        self.is_explained = True
+        report_use(self.origin)
 
     def of_copy(self, size: int) -> "Pattern":
         return replace(self, size=size)
@@ -125,6 +126,13 @@ class Pattern(Tracker):
         if (found := self._find(plain(array))) is not None:
             _remarks[self.origin.where] = unset_arrays.never_set(self.origin.name, found, array.nbytes)
             self.is_explained = True
+
+
+def report_use(origin: UnsetOrigin) -> None:
+    """Once in a program, or in each run of a cell."""
+    if origin not in _reported:
+        _reported.add(origin)
+        device.current().record(HostUnsetUse(current_line(), origin, None, None))
 
 
 def _can_hold_pattern(array: Array) -> bool:
@@ -218,6 +226,7 @@ def watch() -> None:
 def record_remarks() -> None:
     """At the end of a program or a cell. They wait until then, since a finalizer must not record."""
     _allowances.clear()
+    _reported.clear()
     while _remarks:
         where = next(iter(_remarks))
         device.current().record(NotChecked(where, _remarks.pop(where)))
@@ -233,7 +242,7 @@ def watching() -> Iterator[None]:
         record_remarks()
     finally:
         _end_all()
-        for leftovers in (origins, _remarks, _allowances):
+        for leftovers in (origins, _remarks, _allowances, _reported):
             leftovers.clear()
         _tells_subclasses_apart.cache_clear()
         _remark_on_constructors.cache_clear()

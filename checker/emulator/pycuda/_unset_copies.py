@@ -9,7 +9,7 @@ import numpy as np
 
 from checker.emulator import device
 from checker.emulator.driver import HostSide
-from checker.emulator.events import Array, Buffer, HostUnsetUse, NotChecked, UnsetAvoided, UnsetOrigin
+from checker.emulator.events import Array, Buffer, NotChecked, UnsetAvoided, UnsetOrigin
 from checker.emulator.pycuda import _empty_arrays
 from checker.emulator.pycuda._empty_arrays import Pattern
 from checker.emulator.pycuda._followed_array import Followed, Tracker, Unwatched, plain
@@ -99,14 +99,14 @@ class _Download(Tracker):
 
     def use(self, values: Array) -> None:
         if self.bytes_of(values).any():
-            self._stop()
+            self._note_use()
 
     def select(self, array: Array, key: Any, item: Any) -> None:
         unset, key = self.part(array, key)
         if unset[key].any():
             # A view is still followed, and so is a record.
             if not np.may_share_memory(plain(item), array):
-                self._stop()
+                self._note_use()
         elif array.nbytes == self.unset_bytes.size:
             self.left_to_pick -= item.nbytes
             if self.left_to_pick <= 0:
@@ -117,12 +117,11 @@ class _Download(Tracker):
             self.is_avoided = True
             device.current().record(UnsetAvoided(current_line(), self.buffer, self.copied_at))
 
-    def _stop(self) -> None:
-        self.is_active = False
+    def _note_use(self) -> None:
         if self.is_avoided:
-            device.current().record(
-                HostUnsetUse(current_line(), UnsetOrigin(self.buffer.name, self.buffer.where), None, None)
-            )
+            _empty_arrays.report_use(UnsetOrigin(self.buffer.name, self.buffer.where))
+        else:
+            self.is_active = False  # The copy's warning stands.
 
     def end(self, array: Unwatched) -> None:
         """Another array may get its address."""
