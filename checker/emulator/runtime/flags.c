@@ -110,8 +110,9 @@ INLINE Clock sure_part(const Flag *flag) {
 INLINE void take_in(const Flag *flag, int scope) {
     Clocks *own = own_clocks();
     Clock sure = sure_part(flag), seen = joined(own->seen[scope], flag->clock);
-    if (own->knows_by_chance || sure != flag->clock) own->sure = joined(sure_of(own), sure), own->knows_by_chance = 1, note_news(current);
-    if (seen != own->seen[scope]) own->seen[scope] = seen, note_news(current);
+    int is_by_chance = own->knows_by_chance || sure != flag->clock;
+    if (is_by_chance) own->sure = joined(sure_of(own), sure), own->knows_by_chance = 1;
+    if (is_by_chance || seen != own->seen[scope]) own->seen[scope] = seen, note_news(current);
 }
 
 INLINE void see_in_scopes(Word word, int narrowest, int is_ticket) {
@@ -170,7 +171,7 @@ INLINE int is_current(const Ticket *ticket) { return ticket->drawn_at >= block_o
 
 INLINED void draw_ticket(Word counter, u64 number) {
     Ticket *ticket = &orders[current->number].ticket;
-    if (!is_current(ticket) || !ticket->served_by) *ticket = (Ticket){number, clock_now, counter.address, .sure = sure_before_draw};
+    if (!is_current(ticket) || !ticket->served_by) *ticket = (Ticket){0, counter.address, number, clock_now, sure_before_draw};
 }
 
 // After a poll.

@@ -40,8 +40,8 @@ typedef struct {
 // What the thread last drew from a counter. It holds a ticket lock from when another word shows it that number, until
 // it writes the next number there.
 typedef struct {
+    i64 served_by, counter;
     u64 number, drawn_at;
-    i64 counter, served_by;
     Clock sure;  // as it was before the draw
     u32 section;
 } Ticket;
@@ -61,9 +61,9 @@ typedef struct {
     u32 last_lanes, met_lanes;    // the mask of that one; and all that it has come after since the whole warp met
     u64 last_access;              // its time, which is kept up once the block has clocks
     Lock lock;  // the latest, if it holds several
-    Ticket ticket;
     u64 section_at;  // when it opened its latest `section`; see sections.c
     u32 section;
+    Ticket ticket;
 } ThreadOrder;
 
 typedef struct {

@@ -245,13 +245,13 @@ INLINE int repeats_own_site(u64 written, u64 more, i64 site, u64 live) {
     return more < live || (more & LIST_BIT ? list_in(more)->kinds : stamp_kind(more)) == KIND_STORE;
 }
 
+INLINE int is_last_holders(u64 stamp) { return was_handed_over(stamp_thread(stamp), stamp_time(stamp)); }
+
 // Whether the cell has only the last holder's accesses, and one like them that `keep_beside_lock` has kept.
 INLINE int has_only_holders(u64 written, u64 read, u64 more, u64 live, int writes) {
-    u64 replaced = writes ? written : read, like = written < live && !writes ? read : written;
-    if (more < live) return replaced < live || has_same_locks(replaced);
-    if (!(more & HOLDER_BIT) || orders[current->number].lock.is_nested || !was_handed_over(stamp_thread(like), stamp_time(like))) return 0;
-    if (like == written && !(sites[stamp_site(more)].kind & STORES)) return 0;
-    return replaced == like || was_handed_over(stamp_thread(replaced), stamp_time(replaced));
+    if (!(more & HOLDER_BIT) || orders[current->number].lock.is_nested) return 0;
+    if (written < live) return !writes && is_last_holders(read);
+    return sites[stamp_site(more)].kind & STORES && is_last_holders(written) && ((writes && is_own(read)) || is_last_holders(read));
 }
 
 // Does what check_cell would in the usual cases, where one reader and one writer stand for all, or one site's atomics.
@@ -277,14 +277,19 @@ INLINE int check_simple_cell(Buffer *buffer, i64 number, i64 offset, i64 site, u
     }
     if (kind == KIND_STORE && changes_nothing && read < live && repeats_own_site(written, more_written, site, live))
         return remember(history_of(buffer, number, offset, WRITERS), stamp_now(site), KIND_STORE), 1;
-    if (has_unfenced_locks || more_written >= live || !is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
+    if (has_unfenced_locks || more_written >= live) return 0;
     if (writes ? kind != KIND_STORE && (kind != KIND_VOLATILE_STORE || changes_nothing) : kind != KIND_READ) return 0;
     u64 more = (writes || UNLIKELY(has_locks())) && read >= live && buffer->more_readers ? cell[MORE_READERS * count] : 0;
     if (more >= live && more & LIST_BIT) return 0;
-    if (block_has_lock() && later(written, read) >= live) {
-        if (!has_only_holders(written, read, more, live, writes) || (!writes && written >= live && may_learn(site))) return 0;
-    } else if (more >= live && ((was_locked(more) && may_be_locks()) || order_of(more) != ORDERED)) {
-        return 0;
+    int is_locked = block_has_lock();
+    if (is_locked && !writes && written >= live && may_learn(site)) return 0;
+    if (is_locked && more >= live) {
+        if (!has_only_holders(written, read, more, live, writes)) return 0;
+    } else {
+        u64 replaced = writes ? written : read;
+        if (is_locked && replaced >= live && !has_same_locks(replaced)) return 0;
+        if (!is_dead_or_ordered(written, live) || !is_dead_or_ordered(read, live)) return 0;
+        if (more >= live && ((was_locked(more) && may_be_locks()) || order_of(more) != ORDERED)) return 0;
     }
     if (!writes) return cell[count] = stamp_now(site), 1;
     return *cell = store_stamp(site, written, read, changes_nothing, is_shared), 1;
