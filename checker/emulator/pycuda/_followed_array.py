@@ -166,7 +166,7 @@ def plain(value: Any) -> Any:
 
 def _call_from(caller: FrameType, function: Callable[..., Any], arguments: Any, options: Any) -> Any:
     """As if from that line, since numpy's warnings name the line that called it."""
-    code = _CALL.replace(co_filename=caller.f_code.co_filename, co_firstlineno=caller.f_lineno)
+    code = _CALL.replace(co_filename=caller.f_code.co_filename, co_firstlineno=caller.f_lineno or 1)
     try:
         return eval(code, caller.f_globals, {"function": function, "arguments": arguments, "options": options})
     except Exception as error:

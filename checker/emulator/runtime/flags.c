@@ -14,8 +14,9 @@ typedef struct {
     i64 block;  // that made it, which matters if the scope is the block
     Clock clock;
     Clock sure;  // if it `follows_lock`: as much of `clock` as does not come from who took a lock first
-    u32 key, section;  // the latest, if it is a lock
-    u8 follows_lock;
+    u32 key;
+    u32 section;      // the latest, if it is a lock
+    u8 follows_lock;  // whether a thread has written it after seeing a lock
     u8 is_lock, is_signal;  // whether a thread has given it back as a lock; and written it in any other way than as one
     u8 serves_tickets, deals_tickets;  // whether a thread has passed it on as a ticket lock; and drawn that ticket from it
     u64 written, stamped;  // just after its last write; and the time that `clock` has for its own key

@@ -79,7 +79,7 @@ typedef struct {
     int has_learnt;    // whether a thread may know how far others have come: from a read in a lock of what another wrote,
                        // from a ticket, or from a flag that is no lock
     u32 last_section;
-    u64 locks_changed_at;  // when a lock was last taken, given back or shared, or else the start of this turn
+    u64 locks_changed_at;  // when a lock was last taken, given back or shared
 } BlockOrder;
 
 // See pf_set_aside.
@@ -116,15 +116,17 @@ INLINE void note_news(const Thread *thread) {
 // BY_LOCK_ORDER is ordered only by who took a lock first, though no one lock is held at both accesses.
 // UNFENCED is ordered by a flag or a lock, but for the fence that should follow it.
 typedef enum { ORDERED, BY_LOCK_ORDER, UNFENCED, CONCURRENT } Order;
-Order order_by_clocks(u32 thread, u64 time);  // It knows of no lock that both hold. Never UNFENCED, which takes longer to tell:
+// sections.c adds what a common lock orders. This one is never UNFENCED, which takes the next to tell.
+Order order_by_clocks(u32 thread, u64 time);
 Order order_without_fence(u32 thread, u64 time);
 i64 block_at(u64 time);  // -1 if it is forgotten
 void count_lock(int change);
 
 // The first keys of a clock are for flags.c. Each thread, warp and block has one of the rest.
 enum { MOST_FLAGS = 1 << 20 };
-Clock known_without_locks(int is_logged);  // that the running thread's own accesses are, as a publication
 Clock published(Release *own, int scope, i64 flag_key);
+// The part of that which owes nothing to a lock. `is_logged` if publications.c has the thread's own accesses.
+Clock known_without_locks(int is_logged);
 
 void begin_epoch(void), begin_turn(void), begin_block_order(int is_alone);
 void pass_barrier(void), pass_warp_barrier(Thread *lanes, int count, u32 mask, u32 group);
