@@ -494,7 +494,7 @@ class HostUnsetUse(Event):
 
 @frozen
 class UnsetAvoided(Event):
-    """A copy from this buffer brought unset bytes. Python has picked out the others, or has overwritten these."""
+    """A copy from this buffer brought unset bytes. Python picks out or counts the others, or overwrites these."""
 
     buffer: Buffer
     copied_at: Location | None

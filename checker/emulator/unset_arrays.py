@@ -9,9 +9,10 @@ from contextlib import contextmanager
 import numpy as np
 
 from checker.emulator.datatypes import DataType, round_up
-from checker.emulator.events import Array, Buffer, Event, NotChecked
+from checker.emulator.events import Array, Buffer, Event, NotChecked, UnsetAvoided
 from checker.emulator.memory import Allocation, Memory
 from checker.emulator.runtime.abi import ByteState
+from checker.source.texts import Location
 
 # A huge float, of bytes that differ, so that no image's flat patch has it.
 _PATTERN = bytes.fromhex("a7b5dcfe" * 2)
@@ -71,6 +72,9 @@ class UnsetArrays:
         self.has_sent_unset = False  # whether the latest copy took any unset bytes to the host, its own included
         # If the latest copy brought unset bytes to the host in one piece: from where, which, and how many were set.
         self.latest_download: tuple[Buffer, Array, int] | None = None
+        self.fetched_counts: set[int] = set()  # lone integers that a kernel has made and the host has copied
+        # Of copies into plain arrays that were set only up to some element: how many that makes, by buffer and line.
+        self.set_lengths: dict[tuple[Buffer, Location | None], int] = {}
 
     def follow(self, allocation: Allocation) -> None:
         fill(allocation.data, _PATTERN)
@@ -92,6 +96,15 @@ class UnsetArrays:
         finally:
             for state in marked:
                 np.maximum(state, ByteState.WRITTEN.value, out=state)
+
+    def excuse_counted(self) -> None:
+        """A script that fetches how many elements were written, as after a compaction, means to use only those."""
+        for (buffer, where), length in self.set_lengths.items():
+            if length in self.fetched_counts:
+                self._record(UnsetAvoided(where, buffer, where))
+                what = f"whether Python uses more than the first {length:,} elements, which are all that was written"
+                self._record(NotChecked(where, what))
+        self.set_lengths.clear()
 
     def forget(self, allocation: Allocation) -> None:
         """When an array's life ends."""

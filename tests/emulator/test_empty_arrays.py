@@ -153,6 +153,8 @@ def test_unset_bytes_may_be_copied_back_if_python_leaves_them_alone(run_program)
         "cuda.memcpy_dtoh(out, d.gpudata); [out[i] for i in range(5)]": "",
         "cuda.from_device(d.gpudata, 8, np.int32).astype(float)[np.arange(8) < 5].sum()": "",
         "a = d.get(); a[5:] = 0; a.sum()": "",
+        "d.get(np.zeros(8, np.int32))": "unchecked",
+        "d[5:6].fill(1); d.get(np.zeros(8, np.int32))": "unset-result",
         "d.get()": "unset-result",
         "print(d.get()[:2])": "unset-result",
         "a = d.get(); a.sum(); a[:5]": "unset-result",
@@ -161,7 +163,8 @@ def test_unset_bytes_may_be_copied_back_if_python_leaves_them_alone(run_program)
         "a = d.get(); a[:5].sum(); a[4:].sum()": "host-unset.python",
     }
     bodies = {f"{body}; out[:] = 0": cause for body, cause in bodies.items()}
-    assert outcomes(run_program, bodies, start) == bodies
+    count = "n = np.array([4], np.int32); use(cuda.InOut(n), 0)"
+    assert outcomes(run_program, bodies, start, count) == bodies
 
 
 SAME = """a; str(a); a.sum(); a.sum(axis=0); a.T @ a; a[0] @ a[0]; a.mean(); a.std(); a[1, 2]; a[1:, ::2]; a[a > 4]; -a

@@ -201,6 +201,8 @@ def _download(call: Call, source: _DeviceSide, host: HostSide) -> None:
     unset = _unset_offsets(source, host) if has_unset else np.zeros(0, int)
     from_kernel = int(np.count_nonzero(source.state > ByteState.WRITTEN.value))
     first = int(unset[0]) if unset.size else 0
+    if from_kernel and host.array.size == 1 and host.array.dtype.kind in "iu":
+        call.device.unset_arrays.fetched_counts.add(int.from_bytes(source.data.tobytes(), "little"))
     if unset.size and source.allocation and source.span.rows == 1 and not host.span:
         (marks := np.zeros(source.span.width, bool))[unset - source.offset] = True
         call.device.unset_arrays.latest_download = source.allocation.buffer, marks, int(np.count_nonzero(source.state))

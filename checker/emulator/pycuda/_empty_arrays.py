@@ -225,6 +225,7 @@ def watch() -> None:
 
 def record_remarks() -> None:
     """At the end of a program or a cell. They wait until then, since a finalizer must not record."""
+    device.current().unset_arrays.excuse_counted()
     _allowances.clear()
     _reported.clear()
     while _remarks:

@@ -149,16 +149,22 @@ class _Downloaded(Followed):
 
 def after_download(array: object) -> None:
     """Only an array of ours can be followed."""
+    arrays = device.current().unset_arrays
     if not isinstance(array, Unwatched):
+        if isinstance(array, np.ndarray) and arrays.latest_download:
+            buffer, unset_bytes, _ = arrays.latest_download
+            if (first := int(unset_bytes.argmax())) and unset_bytes[first:].all():
+                arrays.set_lengths[buffer, current_line()] = first // array.itemsize
         return
     if isinstance(array.tracker, _Download) and array.tracker.is_active:
         array.tracker.bytes_of(plain(array))[...] = False
-    if latest := (gpu := device.current()).unset_arrays.latest_download:
-        buffer, unset_bytes, set_count = latest
+    if arrays.latest_download:
+        buffer, unset_bytes, set_count = arrays.latest_download
+        arrays.set_lengths.pop((buffer, current_line()), None)
         array.tracker = _Download(buffer, current_line(), id(array), array.ctypes.data, unset_bytes, set_count)
         array.__class__ = _Downloaded
     elif isinstance(array.tracker, Pattern):
-        array.tracker.after_download(plain(array), gpu.unset_arrays.has_sent_unset)
+        array.tracker.after_download(plain(array), arrays.has_sent_unset)
         array.__class__ = Followed if array.tracker.is_active else Unwatched
 
 
