@@ -34,7 +34,7 @@ def unset_result(copy: Copied, state: RunState) -> Iterator[Finding]:
 
 def without_avoided(found: list[tuple[int, Finding]], state: RunState) -> list[tuple[int, Finding]]:
     """To copy unset bytes is no mistake, if the program then leaves them alone."""
-    avoided = {(event.buffer, event.copied_at) for event in state.calls if isinstance(event, UnsetAvoided)}
+    avoided = {(event.buffer, event.where) for event in state.calls if isinstance(event, UnsetAvoided)}
 
     def is_avoided(finding: Finding) -> bool:
         copy = finding.evidence if finding.family == "unset-result" else None

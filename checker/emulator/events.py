@@ -494,10 +494,9 @@ class HostUnsetUse(Event):
 
 @frozen
 class UnsetAvoided(Event):
-    """A copy from this buffer brought unset bytes. Python picks out or counts the others, or overwrites these."""
+    """The copy at `where` brought unset bytes. Python picks out or counts the others, or overwrites these."""
 
     buffer: Buffer
-    copied_at: Location | None
 
 
 @frozen

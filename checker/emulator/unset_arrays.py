@@ -32,14 +32,19 @@ def fill(data: Array, word: bytes) -> None:
     data[whole:] = tuple(word[: data.size - whole])
 
 
-def matching_bytes(rows: Array, word: bytes) -> Array | None:
-    """For each byte, whether it lies in that word. None if none does. Each row starts with a word."""
+def matching_words(rows: Array, word: bytes) -> Array:
+    """For each whole word, whether it is that one. Each row starts with a word."""
     whole = rows.shape[-1] - rows.shape[-1] % len(word)
-    matches = rows[..., :whole].view(f"u{len(word)}") == int.from_bytes(word, "little")
-    if not matches.any():
+    matches: Array = rows[..., :whole].view(f"u{len(word)}") == int.from_bytes(word, "little")
+    return matches
+
+
+def matching_bytes(rows: Array, word: bytes) -> Array | None:
+    """For each byte, whether it lies in that word. None if none does."""
+    if not (matches := matching_words(rows, word)).any():
         return None
     unset = np.zeros(rows.shape, bool)
-    unset[..., :whole] = matches.repeat(len(word), axis=-1)
+    unset[..., : matches.shape[-1] * len(word)] = matches.repeat(len(word), axis=-1)
     return unset
 
 
@@ -101,7 +106,7 @@ class UnsetArrays:
         """A script that fetches how many elements were written, as after a compaction, means to use only those."""
         for (buffer, where), length in self.set_lengths.items():
             if length in self.fetched_counts:
-                self._record(UnsetAvoided(where, buffer, where))
+                self._record(UnsetAvoided(where, buffer))
                 what = f"whether Python uses more than the first {length:,} elements, which are all that was written"
                 self._record(NotChecked(where, what))
         self.set_lengths.clear()

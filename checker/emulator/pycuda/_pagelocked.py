@@ -1,5 +1,7 @@
 """Page-locked, managed and aligned host arrays, each with the owner that PyCUDA gives it."""
 
+import functools
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -90,14 +92,28 @@ def _share(function: str, owner: Owner, shape: Any, dtype: Any, order: Any) -> t
     return allocation, np.ndarray(shape, dtype, allocation.data, order=order)
 
 
-def _pagelocked(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+def _unset(make: Callable[..., Array]) -> Callable[..., Array]:
+    @functools.wraps(make)
+    def empty(*args: Any, **options: Any) -> Array:
+        array = make(*args, **options)
+        if isinstance(array.base, AlignedHostAllocation):
+            return following(array)
+        # The device has filled what it can reach.
+        return following(array, unset_arrays.word_for(datatypes.from_numpy(array.dtype), array.nbytes))
+
+    return empty
+
+
+@_unset
+def pagelocked_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
     if mem_flags > sum(host_alloc_flags):
         check("cuMemHostAlloc", Status.INVALID_VALUE)
     allocation, layout = _share("cuMemHostAlloc", "pagelocked", shape, dtype, order)
     return PagelockedHostAllocation(allocation, mem_flags).as_array(layout)
 
 
-def _managed(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
+@_unset
+def managed_empty(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Array:
     if mem_flags not in (mem_attach_flags.GLOBAL, mem_attach_flags.HOST):
         refuse(LogicError("cuMemAllocManaged failed: invalid argument"), "managed-flags", given=mem_flags)
     allocation, layout = _share("cuMemAllocManaged", "managed", shape, dtype, order)
@@ -108,7 +124,8 @@ def _managed(shape: Any, dtype: Any, order: str = "C", mem_flags: int = 0) -> Ar
     return array
 
 
-def _aligned(shape: Any, dtype: Any, order: Any = "C", alignment: int = _PAGE) -> Array:
+@_unset
+def aligned_empty(shape: Any, dtype: Any, order: Any = "C", alignment: int = _PAGE) -> Array:
     if alignment < 1 or alignment & (alignment - 1):
         raise LogicError("aligned_malloc failed: invalid argument - alignment must be a power of two")
     room = np.zeros(_size(shape, dtype) + alignment, np.uint8)
@@ -121,19 +138,9 @@ def register_host_memory(ary: Array, flags: int = 0) -> NoReturn:
     raise SystemError(f"{feature} fails, as it did with PyCUDA 2026.1 on an H100")
 
 
-def _unset(make: Callable[..., Array]) -> Callable[..., Array]:
-    def empty(*args: Any, **options: Any) -> Array:
-        array = make(*args, **options)
-        # The device has filled what it can reach.
-        word = unset_arrays.word_for(datatypes.from_numpy(array.dtype), array.nbytes)
-        return following(array, None if make is _aligned else word)
-
-    return empty
-
-
 def _zeroed(make: Callable[..., Array]) -> Callable[..., Array]:
     def zeros(*args: Any, **options: Any) -> Array:
-        array = make(*args, **options)
+        array: Array = inspect.unwrap(make)(*args, **options)  # It needs no following.
         array[...] = np.zeros((), array.dtype)
         return array
 
@@ -149,8 +156,7 @@ def _shaped_like(make: Callable[..., Array]) -> Callable[..., Array]:
     return like
 
 
-pagelocked_empty, managed_empty, aligned_empty = map(_unset, (_pagelocked, _managed, _aligned))
-pagelocked_zeros, managed_zeros, aligned_zeros = map(_zeroed, (_pagelocked, _managed, _aligned))
+pagelocked_zeros, managed_zeros, aligned_zeros = map(_zeroed, (pagelocked_empty, managed_empty, aligned_empty))
 pagelocked_empty_like, aligned_empty_like = _shaped_like(pagelocked_empty), _shaped_like(aligned_empty)
 pagelocked_zeros_like, aligned_zeros_like = _shaped_like(pagelocked_zeros), _shaped_like(aligned_zeros)
 managed_empty_like, managed_zeros_like = _shaped_like(managed_empty), _shaped_like(managed_zeros)

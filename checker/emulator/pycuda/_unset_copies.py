@@ -1,6 +1,6 @@
 """Carries what is unset between Python's arrays and the device."""
 
-from collections.abc import Iterator
+import functools
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ from checker.emulator.events import Array, Buffer, NotChecked, UnsetAvoided, Uns
 from checker.emulator.pycuda import _empty_arrays
 from checker.emulator.pycuda._empty_arrays import Pattern
 from checker.emulator.pycuda._followed_array import Followed, Tracker, Unwatched, plain
+from checker.emulator.unset_arrays import matching_words
 from checker.source.calls import current_line
 from checker.source.texts import Location
 
@@ -30,7 +31,7 @@ def as_source(side: HostSide, owner: object) -> HostSide:
             what = f"whether this array is set before a kernel reads it, as it has fewer than {_WORD} bytes"
             device.current().record(NotChecked(pattern.origin.where, what))
         return replace(side, unset=(pattern.word, replace(pattern.origin, name=side.name)))
-    for word, lines in _words_in(side.array.dtype):
+    for word, lines in _words_in(side.array.dtype).items():
         if _holds_twice(side.rows, word):
             return replace(side, unset=(word, UnsetOrigin(side.name, next(iter(lines)) if len(lines) == 1 else None)))
     return side
@@ -41,15 +42,16 @@ def as_destination(side: HostSide, array: object) -> HostSide:
     return replace(side, unset=(pattern.word, pattern.origin)) if isinstance(pattern, Pattern) else side
 
 
-def _words_in(dtype: np.dtype[Any]) -> Iterator[tuple[bytes, set[Location | None]]]:
+def _words_in(dtype: np.dtype[Any]) -> dict[bytes, set[Location | None]]:
     """What numpy makes of each pattern where it gives a plain array of this type, and the lines that have it."""
     words: dict[bytes, set[Location | None]] = {}
     for (made, word), lines in _empty_arrays.origins.items():
         if converted := word if made == dtype else _converted(word, made, dtype):
             words.setdefault(converted, set()).update(lines)
-    yield from words.items()
+    return words
 
 
+@functools.lru_cache(maxsize=256)
 def _converted(word: bytes, made: np.dtype[Any], dtype: np.dtype[Any]) -> bytes | None:
     """None if it does not fit, since it would then become an ordinary value."""
     if not all(one.kind in "iuf" and one.itemsize in (4, 8) for one in (made, dtype)):
@@ -62,8 +64,7 @@ def _converted(word: bytes, made: np.dtype[Any], dtype: np.dtype[Any]) -> bytes 
 
 def _holds_twice(rows: Array, word: bytes) -> bool:
     """In a row, unless it has room for only one. Any array may hold it once by chance."""
-    whole = rows.shape[-1] - rows.shape[-1] % len(word)
-    matches = rows[..., :whole].view(f"u{len(word)}") == int.from_bytes(word, "little")
+    matches = matching_words(rows, word)
     return bool(matches.any() and (matches.size == 1 or (matches[..., 1:] & matches[..., :-1]).any()))
 
 
@@ -115,7 +116,7 @@ class _Download(Tracker):
     def avoid(self) -> None:
         if not self.is_avoided:
             self.is_avoided = True
-            device.current().record(UnsetAvoided(current_line(), self.buffer, self.copied_at))
+            device.current().record(UnsetAvoided(self.copied_at, self.buffer))
 
     def _note_use(self) -> None:
         if self.is_avoided:

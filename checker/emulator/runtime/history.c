@@ -33,10 +33,7 @@ INLINED void forget_more(History history) {
     last->next = first_spare, first_spare = list - entries;
 }
 
-INLINE int stands_for(u32 kind, u64 stamp) {
-    u32 other = stamp_kind(stamp);
-    return (kind == other || !(rivals_of(other) & ~rivals_of(kind))) && order_of(stamp) == ORDERED;
-}
+INLINE int stands_for(u32 kind, u64 stamp) { return is_as_strong(kind, stamp_kind(stamp)) && order_of(stamp) == ORDERED; }
 
 // The stamp of `more` that a new one can take the place of, if any.
 static u64 *replaceable(History history, u32 kind) {

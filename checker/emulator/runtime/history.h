@@ -59,6 +59,9 @@ INLINE u32 rivals_of(u32 kind) {
     return rivals[__builtin_ctz(kind)];
 }
 
+// Whether an access of this kind can race with all that one of the other can.
+INLINE int is_as_strong(u32 kind, u32 other) { return kind == other || !(rivals_of(other) & ~rivals_of(kind)); }
+
 // Of a live stamp.
 INLINE Order order_of(u64 stamp) {
     u64 time = stamp_time(stamp);

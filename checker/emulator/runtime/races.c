@@ -161,8 +161,7 @@ static NOINLINE int keep_beside_lock(u64 stamp, History readers, const Use *use)
     if (!held || (is_holders && is_own(stamp))) return 0;
     for (Entry only = {readers.more}, *entry = list_in(readers.more) ?: &only; entry && entry->stamp; entry = entry_at(entry->next)) {
         if (++count == MOST_BESIDE_LOCK) break;
-        int is_as_strong = !(rivals_of(stamp_kind(stamp)) & ~rivals_of(stamp_kind(entry->stamp)));
-        u64 theirs = is_as_strong && common ? common_locks(entry->stamp) : 0;
+        u64 theirs = common && is_as_strong(stamp_kind(entry->stamp), stamp_kind(stamp)) ? common_locks(entry->stamp) : 0;
         if (theirs && !(theirs & ~common)) return 1;
     }
     if (!readers.first) *readers.first_cell = stamp;
